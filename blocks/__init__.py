@@ -1,0 +1,1 @@
+"""Typed Prefect blocks for credentials."""

@@ -1,0 +1,1 @@
+"""The `landbruget` command: it parses, calls and prints."""

@@ -1,0 +1,1 @@
+"""Schedules, the embedded Prefect server and its worker."""

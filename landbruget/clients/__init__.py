@@ -1,0 +1,1 @@
+"""Network clients. They fetch bytes and prove that none are missing."""

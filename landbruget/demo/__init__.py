@@ -1,0 +1,1 @@
+"""A synthetic Denmark, and loopback replicas of the services that serve it."""

@@ -1,0 +1,1 @@
+"""The steps that a declaration drives: fetch, import, clean and enrich."""

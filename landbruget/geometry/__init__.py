@@ -1,0 +1,1 @@
+"""Repair and overlay of polygons in metres."""

@@ -1,0 +1,1 @@
+"""The store: bronze bytes, the DuckLake catalog, and the gates before it."""

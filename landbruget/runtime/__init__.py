@@ -1,0 +1,1 @@
+"""What every layer shares: errors, the home folder, DuckDB, locks, progress."""

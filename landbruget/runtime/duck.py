@@ -1,0 +1,40 @@
+"""DuckDB connections that load their extensions from wheels and never from the network."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(*extensions: str, **config: str | int | bool) -> Connection:
+    """An in-memory database in UTC. Each extension costs up to 0.2 s, so name only those needed."""
+    con = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, **config}
+    )
+    for name in extensions:
+        root = files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
+        con.load_extension(str(root / f"{name}.duckdb_extension"))
+    con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return con
+
+
+def quote(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+def literal(value: str | Path) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def parquet(paths: Iterable[Path]) -> str:
+    """A table expression over Parquet files. Columns come from the files, never from folder names."""
+    return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
+
+
+def row(con: Connection, query: str) -> tuple:  # type: ignore[type-arg]
+    """The single row of an aggregate query."""
+    (only,) = con.execute(query).fetchall()
+    return only

@@ -1,0 +1,37 @@
+"""Errors meant for the operator. Each says what was expected, what was seen and what to do."""
+
+
+class LandbrugetError(Exception):
+    """A failure that is printed as its message alone, without a traceback."""
+
+    retryable = False
+
+
+class UsageError(LandbrugetError):
+    """The call itself is wrong."""
+
+
+class FetchError(LandbrugetError):
+    """A download failed or could not be proven whole. Trying again may help."""
+
+    retryable = True
+
+
+class RefusedError(FetchError):
+    """The server understood the request and will not answer it, so trying again is pointless."""
+
+    retryable = False
+
+
+class ReadError(LandbrugetError):
+    """A response or file does not hold what its source declares."""
+
+
+class GateError(LandbrugetError):
+    """A table failed a gate and was not published."""
+
+
+class ConflictError(LandbrugetError):
+    """Another run changed the versions that this work was based on."""
+
+    retryable = True

@@ -1,0 +1,1 @@
+"""Declarations: what a source, a table and a model are."""

@@ -1,0 +1,73 @@
+"""Columns: a name, a type and a meaning, and for silver the wire names and the SQL that reads them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypedDict, Unpack
+
+Shape = Literal["polygon", "line", "point", "any"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    """A DuckDB type."""
+    doc: str
+    wire: tuple[str, ...] = ()
+    """What the publisher calls it. Letter case and punctuation do not matter."""
+    parse: str = "{}"
+    """SQL that turns the wire text `{}` into the value, or into null if it is unreadable."""
+    sql: str | None = None
+    """For a derived silver column: SQL over the columns that are read, and derived ones before it."""
+    unit: str | None = None
+    required: bool = False
+    """The attribute must be on the wire, and a row without a value is rejected."""
+    personal: bool = False
+    """May name or locate a person, so it never leaves the lake."""
+    lenient: bool = False
+    """`parse` drops values by rule, so a null is not reported as unreadable."""
+    shape: Shape | None = None
+
+    def read_from(self, *wire: str, required: bool = False) -> "Column":
+        return replace(self, wire=wire, required=required)
+
+
+class Options(TypedDict, total=False):
+    unit: str
+    required: bool
+    personal: bool
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A type with its way of reading wire text. Call it to declare a column."""
+
+    type: str
+    parse: str
+
+    def __call__(self, name: str, *wire: str, doc: str, **options: Unpack[Options]) -> Column:
+        return Column(name, self.type, doc, wire, self.parse, **options)
+
+    def derived(self, name: str, sql: str, *, doc: str, **options: Unpack[Options]) -> Column:
+        return Column(name, self.type, doc, sql=sql, **options)
+
+
+Text = Kind("VARCHAR", "mask_cpr({})")
+"""Anything that a person may have typed. CPR numbers in it are masked."""
+Code = Kind("VARCHAR", "{}")
+"""An identifier that a register issues. It is kept as sent, even where it looks like a CPR number."""
+Integer = Kind("BIGINT", "read_integer({})")
+Number = Kind("DOUBLE", "read_number({})")
+Flag = Kind("BOOLEAN", "read_flag({})")
+Date = Kind("DATE", "read_date({})")
+Timestamp = Kind("TIMESTAMP", "read_timestamp({})")
+"""In UTC."""
+
+
+def geometry(shape: Shape, *, required: bool = True) -> Column:
+    doc = "Location in EPSG:25832, valid and two-dimensional."
+    return Column("geometry", "GEOMETRY", doc, required=required, shape=shape)
+
+
+POLYGON = geometry("polygon")
+YEAR = Column("year", "INTEGER", "The year of the field map.")
+AREA_HA = Number.derived("area_ha", "ST_Area(geometry) / 10000", doc="Area of the outline.", unit="ha")

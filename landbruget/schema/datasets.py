@@ -1,0 +1,55 @@
+"""A dataset: the sources and models that share a lake."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from graphlib import TopologicalSorter
+
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.feeds import Host
+from landbruget.schema.models import Model
+from landbruget.schema.sources import Source
+from landbruget.schema.tables import Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    sources: tuple[Source, ...]
+    models: tuple[Model, ...]
+    hosts: Mapping[str, Host]
+
+    def __post_init__(self) -> None:
+        for model in self.models:
+            if gaps := [name for name in model.inputs if name not in self.tables]:
+                raise LandbrugetError(
+                    f"{model.table.name} reads {', '.join(gaps)}, which no source or model builds. "
+                    "Declare it, or remove it from the model's inputs."
+                )
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        silver = [table for source in self.sources for table in source.tables]
+        return {table.name: table for table in [*silver, *(model.table for model in self.models)]}
+
+    @property
+    def build_order(self) -> list[Model]:
+        models = {model.table.name: model for model in self.models}
+        order = TopologicalSorter({name: model.inputs for name, model in models.items()}).static_order()
+        return [models[name] for name in order if name in models]
+
+    def source(self, name: str) -> Source:
+        sources = {source.name: source for source in self.sources}
+        if name not in sources:
+            close = get_close_matches(name.lower(), sources, n=1)
+            advice = f"Did you mean {close[0]}?" if close else f"The sources are {', '.join(sources)}."
+            raise UsageError(f"There is no source called {name!r}. {advice}")
+        return sources[name]
+
+    def origins(self, table: str) -> list[Source]:
+        """The sources that a table is made from, whose publishers and licences it carries."""
+        for model in self.models:
+            if model.table.name == table:
+                names = {source.name for name in model.inputs for source in self.origins(name)}
+                return [source for source in self.sources if source.name in names]
+        return [source for source in self.sources if any(t.name == table for t in source.tables)]

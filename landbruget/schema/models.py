@@ -1,0 +1,35 @@
+"""A model: a gold table, the tables it reads, and the SQL that builds it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from landbruget.runtime.duck import Connection
+from landbruget.schema.tables import Table
+
+
+class Step(Protocol):
+    """Work that SQL cannot do. It is a frozen dataclass of plain values, since its `repr` is fingerprinted."""
+
+    def run(self, con: Connection, scratch: Path) -> None:
+        """Read the model's inputs from `con`, and leave a temporary table or view there for its SQL."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """Built one partition at a time.
+
+    The SQL is one query. It sees each input under its own name, such as `silver.fields`; an input with
+    the model's partition column shows that partition only, and an absent optional input has no rows.
+    `is_complete('silver.bnbo')` is true if that input is present and covers the whole country.
+    """
+
+    table: Table
+    sql_file: Path
+    requires: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.requires + self.optional

@@ -1,0 +1,58 @@
+"""A source: who publishes it, how it is fetched, and the silver tables that it fills."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, StrEnum
+
+from landbruget.schema.feeds import Feed
+from landbruget.schema.tables import Table
+
+
+@dataclass(frozen=True)
+class Licence:
+    name: str
+    note: str
+
+
+UNKNOWN_LICENCE = Licence("unknown", "The publisher states none that we have seen.")
+
+
+class Evidence(StrEnum):
+    """The best that a source's wire format has been checked against. None is the live service."""
+
+    REAL_FILE = "real file"
+    PROFILE = "profile of a real download"
+    OTHER_CLIENTS = "other clients' code"
+
+
+class Cadence(Enum):
+    """A time-to-live, a little short of the period so that a weekly run never just misses it."""
+
+    WEEKLY = timedelta(days=6)
+    MONTHLY = timedelta(days=27)
+    STATIC = timedelta(days=90)
+    """After that, fetched again only if the server's total has changed."""
+
+
+@dataclass(frozen=True)
+class Credential:
+    name: str
+    """As in `landbruget credentials set NAME`."""
+    query: Mapping[str, str]
+    """The query parameters that carry it, each with the name of the secret that is its value."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    title: str
+    publisher: str
+    licence: Licence
+    evidence: Evidence
+    cadence: Cadence
+    feed: Feed
+    tables: tuple[Table, ...]
+    credential: Credential | None = None
+    unconfirmed: str = ""
+    """What the first live run should check."""

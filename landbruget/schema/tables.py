@@ -1,0 +1,114 @@
+"""A table: its columns, its key, how it is written and what must hold before it is published."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from landbruget.schema.columns import Column
+
+
+class Mode(StrEnum):
+    REPLACE = "replace"
+    """A load replaces each partition that it holds."""
+    MERGE = "merge"
+    """A load updates rows by key. Rows for which `Table.deleted` is true are removed."""
+    HISTORY = "history"
+    """Every state of a row is kept, with `valid_from` and `valid_to`."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    """At least this share of a complete partition's rows have a value in the column."""
+
+    column: str
+    share: float
+    where: str = "true"
+
+
+@dataclass(frozen=True)
+class Holds:
+    """`sql` is true or null in every row."""
+
+    sql: str
+    says: str
+
+
+@dataclass(frozen=True)
+class Agrees:
+    """Two queries give the same single number. In them `this` is the partition, beside a model's inputs."""
+
+    left: str
+    right: str
+    says: str
+    tolerance: float = 0.0
+
+
+Expectation = Filled | Holds | Agrees
+Extent = tuple[float, float, float, float]
+
+DENMARK: Extent = (435_000, 6_040_000, 900_000, 6_410_000)
+"""The land, Bornholm and Christiansø included: west, south, east and north in EPSG:25832."""
+DANISH_WATERS: Extent = (100_000, 5_990_000, 1_020_000, 6_500_000)
+
+LINEAGE = (
+    Column("_bronze_run", "VARCHAR", "The bronze run that this row was read from."),
+    Column("_bronze_page", "VARCHAR", "The response or file in that run."),
+    Column("_bronze_row", "BIGINT", "The row's position in it, from 1."),
+)
+VALIDITY = (
+    Column("valid_from", "TIMESTAMP", "When this state was first fetched."),
+    Column("valid_to", "TIMESTAMP", "When it was found changed or gone; null while it is current."),
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """With its schema: `silver.fields`."""
+    doc: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...]
+    partition: str | None = None
+    """The column whose values are loaded, gated and versioned apart: `year` or `layer`."""
+    partition_hint: str | None = None
+    """SQL that tells from a row of an imported file which partition it belongs to."""
+    mode: Mode = Mode.REPLACE
+    deleted: str = "false"
+    number_repeats: bool = False
+    """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
+    ignore: tuple[str, ...] = ()
+    """Wire attributes that are left out on purpose. Any other unmapped attribute is reported."""
+    expect: tuple[Expectation, ...] = ()
+    extent: Extent = DENMARK
+    max_shrink: float | None = 0.1
+    """The share of its rows that a complete partition may lose from one version to the next."""
+    may_be_empty: bool = False
+    public: bool = False
+    """Only public tables leave the lake, and never their personal or underscored columns."""
+
+    @property
+    def schema(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def short_name(self) -> str:
+        return self.name.partition(".")[2]
+
+    @property
+    def stored_columns(self) -> tuple[Column, ...]:
+        validity = VALIDITY if self.mode is Mode.HISTORY else ()
+        return self.columns + validity + (LINEAGE if self.schema != "gold" else ())
+
+    @property
+    def stored_key(self) -> tuple[str, ...]:
+        return (*self.key, "valid_from") if self.mode is Mode.HISTORY else self.key
+
+    @property
+    def public_columns(self) -> tuple[Column, ...]:
+        return tuple(c for c in self.columns if self.public and not c.personal and not c.name.startswith("_"))
+
+    @property
+    def geometry(self) -> Column | None:
+        return next((column for column in self.columns if column.shape), None)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.stored_columns if column.name == name)

@@ -1,0 +1,52 @@
+"""What holds for every test: no network, no real home, and in CI no skipping."""
+
+import os
+import runpy
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+GUARD = Path(__file__).parent / "support" / "guard"
+SCRATCH = tempfile.TemporaryDirectory(prefix="landbruget-tests-")
+ESCAPES = Path(SCRATCH.name) / "escapes"
+REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+for name in [name for name in os.environ if name.startswith(("PREFECT_", "LANDBRUGET_"))]:
+    del os.environ[name]
+os.environ.update(
+    LANDBRUGET_TEST_ESCAPES=str(ESCAPES),
+    PYTHONPATH=str(GUARD),
+    PREFECT_HOME=str(Path(SCRATCH.name) / "prefect"),
+    XDG_DATA_HOME=str(Path(SCRATCH.name) / "data"),
+)
+runpy.run_path(str(GUARD / "sitecustomize.py"))
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_connection_beyond_loopback():
+    yield
+    if ESCAPES.exists():
+        hosts = sorted(set(ESCAPES.read_text().split()))
+        ESCAPES.unlink()
+        pytest.fail(f"connections were attempted to {hosts}")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA.is_dir():
+        pytest.skip("the agencies' sample files are not beside the checkout")
+    return REAL_DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"CI has everything that tests need, so a skip fails: {report.longrepr}"
+    return report
