@@ -1,0 +1,149 @@
+"""Geometry as it arrives, made valid, metric and canonical. Nothing later repairs or reprojects."""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+from numpy.typing import NDArray
+from shapely import GeometryType
+
+from landbruget.runtime.errors import ReadError
+from landbruget.schema.columns import Shape
+
+Geometries = NDArray[np.object_]
+
+DANISH_GRID = "EPSG:25832"
+DECIMALS = 6
+"""Micrometres. A binary file and its text form differ only beyond that."""
+SINGLE = {"point": GeometryType.POINT, "line": GeometryType.LINESTRING, "polygon": GeometryType.POLYGON}
+MULTI = 3
+"""What turns the type code of a point, line or polygon into that of its multi form."""
+COLLECTION = re.compile(rb"\x01[\x04-\x07]\x00\x00\x00")
+MAX_COLLECTIONS = 1000
+"""In one geometry, at 9 bytes each. GEOS reads them by recursion, and crashes if they nest deeply enough."""
+GATHER = {"point": shapely.multipoints, "line": shapely.multilinestrings, "polygon": shapely.multipolygons}
+MULTI_OF_ONE = {
+    GeometryType.LINESTRING: bytes.fromhex("01 05000000 01000000"),
+    GeometryType.POLYGON: bytes.fromhex("01 06000000 01000000"),
+}
+
+
+def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str = DANISH_GRID) -> pa.Table:
+    """For each row: `geometry` (WKB in `target`, or null), `repaired`, and the `problem` if it is null.
+
+    Polygons become multipolygons in GEOS's normal form (shells clockwise, rings and parts in a fixed
+    order), and lines become multilines that keep their direction.
+    """
+    transformer = None if crs == target else _transformer(crs, target)
+    raw = wkb.to_numpy(zero_copy_only=False)
+    for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > 9 * MAX_COLLECTIONS):
+        if len(COLLECTION.findall(raw[row])) > MAX_COLLECTIONS:
+            raw[row] = b""
+    problem = np.full(len(raw), None, dtype=object)
+    with np.errstate(invalid="ignore", over="ignore"):
+        geometries = _parse(raw, "ignore")
+        repaired = shapely.is_missing(geometries) & wkb.is_valid().to_numpy(zero_copy_only=False)
+        geometries[repaired] = _parse(raw[repaired], "fix")
+
+        def reject(rows: NDArray[np.bool_], why: str) -> None:
+            problem[rows & np.equal(problem, np.array(None))] = why
+            geometries[rows] = None
+
+        reject(repaired & shapely.is_missing(geometries), "malformed geometry")
+        reject(shapely.is_missing(geometries) | shapely.is_empty(geometries), "no geometry")
+        reject(_move(geometries, transformer), "impossible coordinates")
+
+    # Repair by structure keeps what a ring winds round twice, which repair by linework would cut out.
+    invalid = ~shapely.is_valid(geometries) & ~shapely.is_missing(geometries)
+    geometries[invalid] = shapely.make_valid(geometries[invalid], method="structure", keep_collapsed=False)
+    reject(invalid & shapely.is_empty(geometries), "collapsed geometry")
+    if shape != "any":
+        repaired |= _keep(geometries, shape)
+        reject(shapely.is_missing(geometries), f"not a {shape}")
+    return pa.table(
+        {
+            "geometry": _canonical(geometries),
+            "repaired": (repaired | invalid) & ~shapely.is_missing(geometries),
+            "problem": pa.array(problem, pa.string()),
+        }
+    )
+
+
+def _parse(raw: NDArray[np.object_], on_invalid: str) -> Geometries:
+    try:
+        return shapely.from_wkb(raw, on_invalid=on_invalid)
+    except NotImplementedError:  # One curve fails the whole call, so narrow it down.
+        if len(raw) == 1:
+            return np.array([None])
+        return np.concatenate([_parse(half, on_invalid) for half in np.array_split(raw, 2)])
+
+
+@cache
+def _transformer(crs: str, target: str) -> Any:
+    import pyproj
+
+    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
+    try:
+        source = pyproj.CRS(crs)
+        if source.is_projected or source.is_geographic:
+            return pyproj.Transformer.from_crs(source, target, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        pass
+    raise ReadError(
+        f"Expected a known coordinate system, such as {DANISH_GRID} or EPSG:4326, but saw {crs[:80]!r}. "
+        "Save the data with its coordinate system declared."
+    )
+
+
+def _move(geometries: Geometries, transformer: Any) -> NDArray[np.bool_]:
+    """Reproject and round in place. Gives the rows that have a coordinate which is not finite."""
+    before = shapely.get_coordinates(geometries)
+    after = before if transformer is None else np.column_stack(transformer.transform(*before.T))
+    after = after.round(DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
+    counts = shapely.get_num_coordinates(geometries)
+    ends = counts.cumsum()
+
+    def rows_with(ordinates: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        found = np.zeros(len(geometries), dtype=bool)
+        found[ends.searchsorted(np.flatnonzero(ordinates) // 2, side="right")] = True
+        return found
+
+    impossible = rows_with(~np.isfinite(after))
+    moved = rows_with(after != before) & ~impossible
+    if moved.any():
+        geometries[moved] = shapely.set_coordinates(geometries[moved], after[moved.repeat(counts)])
+    return impossible
+
+
+def _keep(geometries: Geometries, shape: Shape) -> NDArray[np.bool_]:
+    """Keep only the parts of the wanted shape, in place. Gives the rows that lost a part or were merged."""
+    kinds = shapely.get_type_id(geometries)
+    changed = np.zeros(len(geometries), dtype=bool)
+    for row in np.flatnonzero(~np.isin(kinds, [GeometryType.MISSING, SINGLE[shape], SINGLE[shape] + MULTI])):
+        parts = shapely.get_parts(geometries[row])
+        while (shapely.get_type_id(parts) >= GeometryType.MULTIPOINT).any():
+            parts = shapely.get_parts(parts)
+        wanted = parts[(shapely.get_type_id(parts) == SINGLE[shape]) & ~shapely.is_empty(parts)]
+        kept = GATHER[shape](wanted) if len(wanted) else None
+        # The polygons of a valid collection may overlap; those of a multipolygon may not.
+        overlapping = kept is not None and not kept.is_valid
+        geometries[row] = shapely.union_all(wanted) if overlapping else kept
+        changed[row] = overlapping or len(wanted) < len(parts)
+    return changed
+
+
+def _canonical(geometries: Geometries) -> pa.Array:
+    kinds = shapely.get_type_id(geometries)
+    lone = (kinds == GeometryType.MULTIPOINT) & (shapely.get_num_geometries(geometries) == 1)
+    geometries[lone] = shapely.get_geometry(geometries[lone], 0)
+    areas = np.isin(kinds, [GeometryType.POLYGON, GeometryType.MULTIPOLYGON])
+    geometries[areas] = shapely.normalize(geometries[areas])
+    wkb = pa.array(shapely.to_wkb(geometries, output_dimension=2, byte_order=1), pa.large_binary())
+    # A multi form of one part is that part behind a header, which costs far less than building it.
+    headers = pa.array([b"", *MULTI_OF_ONE.values()], pa.large_binary())
+    which = np.select([kinds == kind for kind in MULTI_OF_ONE], [1, 2])
+    return pc.binary_join_element_wise(headers.take(which), wkb, pa.scalar(b"", pa.large_binary()))
