@@ -11,9 +11,7 @@ Connection = duckdb.DuckDBPyConnection
 
 def connect(*extensions: str, **config: str | int | bool) -> Connection:
     """An in-memory database in UTC. Each extension costs up to 0.2 s, so name only those needed."""
-    con = duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, **config}
-    )
+    con = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, **config})
     for name in extensions:
         root = files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
         con.load_extension(str(root / f"{name}.duckdb_extension"))

@@ -11,17 +11,17 @@ POLL_SECONDS = 0.01
 
 
 @contextmanager
-def slot(folder: Path, name: str, count: int = 1) -> Iterator[None]:
-    """Wait for one of `count` slots called `name`."""
+def slot(folder: Path, name: str, count: int = 1) -> Iterator[int]:
+    """Wait for one of `count` slots called `name`, and yield its number."""
     locks = [FileLock(folder / f"{name}.{number}.lock") for number in range(count)]
     while True:
-        for lock in locks:
+        for number, lock in enumerate(locks):
             try:
                 lock.acquire(blocking=False)
             except Timeout:
                 continue
             try:
-                yield
+                yield number
             finally:
                 lock.release()
             return

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, Unpack
 
+from landbruget.runtime.duck import quote
+
 Shape = Literal["polygon", "line", "point", "any"]
 
 
@@ -26,6 +28,10 @@ class Column:
     lenient: bool = False
     """`parse` drops values by rule, so a null is not reported as unreadable."""
     shape: Shape | None = None
+
+    @property
+    def quoted(self) -> str:
+        return quote(self.name)
 
     def read_from(self, *wire: str, required: bool = False) -> "Column":
         return replace(self, wire=wire, required=required)
@@ -70,4 +76,8 @@ def geometry(shape: Shape, *, required: bool = True) -> Column:
 
 POLYGON = geometry("polygon")
 YEAR = Column("year", "INTEGER", "The year of the field map.")
+LAYER = Column("layer", "VARCHAR", "The layer that the row comes from.")
 AREA_HA = Number.derived("area_ha", "ST_Area(geometry) / 10000", doc="Area of the outline.", unit="ha")
+OTHER_ATTRIBUTES = Text(
+    "other_attributes", "*", doc="A JSON object of the attributes that no column maps.", personal=True
+)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -119,3 +120,8 @@ class Feed(Protocol):
         """What to fetch, by the partition that it fills. An unpartitioned source has the one key `""`."""
 
     def read(self, table: str, page: Page) -> Iterable[Records]: ...
+
+    def read_file(self, table: str, path: Path) -> Iterable[Records]: ...
+
+    def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
+        """The partition that an imported layer belongs to, going by its name and its attributes."""

@@ -9,12 +9,8 @@ CVR = Column(
     parse="read_cvr({})",
     lenient=True,
 )
-CVR_VALID = Flag.derived(
-    "cvr_valid", "is_valid_cvr(cvr)", doc="The check digit holds and the first digit is not 0."
-)
-CHR = Column(
-    "chr", "VARCHAR", "Livestock site number, padded to 6 digits.", parse="read_chr({})", lenient=True
-)
+CVR_VALID = Flag.derived("cvr_valid", "is_valid_cvr(cvr)", doc="The check digit holds and the first digit is not 0.")
+CHR = Column("chr", "VARCHAR", "Livestock site number, padded to 6 digits.", parse="read_chr({})", lenient=True)
 BFE = Column("bfe", "BIGINT", "Property number.", parse="read_bfe({})")
 MUNICIPALITY_CODE = Column(
     "municipality_code", "VARCHAR", "Municipality code, padded to 4 digits.", parse="pad_digits({}, 4)"

@@ -33,3 +33,7 @@ class Report:
     """Rows left out, by reason."""
     gates: tuple[Verdict, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} {self.partition}".strip()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from landbruget.runtime.duck import literal, quote
 from landbruget.schema.columns import Column
 
 
@@ -79,7 +80,7 @@ class Table:
     """Wire attributes that are left out on purpose. Any other unmapped attribute is reported."""
     expect: tuple[Expectation, ...] = ()
     extent: Extent = DENMARK
-    max_shrink: float | None = 0.1
+    max_shrink: float = 0.1
     """The share of its rows that a complete partition may lose from one version to the next."""
     may_be_empty: bool = False
     public: bool = False
@@ -109,6 +110,20 @@ class Table:
     @property
     def geometry(self) -> Column | None:
         return next((column for column in self.columns if column.shape), None)
+
+    @property
+    def rejects(self) -> "Table":
+        columns = (
+            Column("partition", "VARCHAR", "The year or layer, if the table has one."),
+            Column("reason", "VARCHAR", "Why the row was left out."),
+            Column("row_key", "VARCHAR", "As much of its key as could be read."),
+        )
+        doc = f"The rows left out of {self.name}."
+        return Table(f"rejects.{self.short_name}", doc, columns, key=(), partition="partition")
+
+    def holding(self, partition: str) -> str:
+        """SQL that is true for the rows of a partition."""
+        return f"{quote(self.partition)} = {literal(partition)}" if self.partition else "true"
 
     def column(self, name: str) -> Column:
         return next(column for column in self.stored_columns if column.name == name)

@@ -1,0 +1,154 @@
+"""Bronze: the bytes as received, written once. A run counts only when its manifest, written last, exists."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from landbruget.lake.lake import Lake
+from landbruget.runtime.errors import ReadError
+from landbruget.runtime.files import whole
+from landbruget.schema.feeds import Page
+
+MANIFEST = "manifest.json"
+SCHEMA = pa.schema(
+    {
+        "page": pa.string(),
+        "body": pa.large_binary(),
+        "sha256": pa.string(),
+        "request": pa.string(),
+        "format": pa.string(),
+        "blanked": pa.bool_(),
+        "_fetch_timestamp": pa.timestamp("us", "UTC"),
+        "_source": pa.string(),
+        "_source_crs": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    complete: bool
+    """A proven fetch, or an import that the operator vouched for."""
+    partition: str | None
+    """Null for an import whose files must tell."""
+    pages: list[str]
+    rows: int | None = None
+    proof: str = ""
+    download: str = ""
+    """A hash of what was asked for."""
+    files: list[dict[str, list[str]]] = field(default_factory=list)
+    """For an import: each file, then its companions, with the pages that hold their bytes."""
+    forced: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """One fetch of one partition, or one import. Its id is its path: `<source>/<date>/<run id>`."""
+
+    lake: Lake
+    id: str
+
+    @classmethod
+    def start(cls, lake: Lake, source: str) -> Self:
+        now = datetime.now(UTC)
+        run = cls(lake, f"{source}/{now:%Y-%m-%d}/{now:%H%M%S%f}-{uuid.uuid4().hex[:6]}")
+        lake.folder(f"bronze/{run.id}")
+        return run
+
+    @property
+    def path(self) -> Path:
+        return self.lake.path / "bronze" / self.id
+
+    @property
+    def started(self) -> datetime:
+        _, day, name = self.id.split("/")
+        return datetime.strptime(f"{day} {name.partition('-')[0]}", "%Y-%m-%d %H%M%S%f").replace(tzinfo=UTC)
+
+    @property
+    def finished(self) -> bool:
+        return (self.path / MANIFEST).exists()
+
+    @property
+    def manifest(self) -> Manifest:
+        try:
+            return Manifest(**json.loads((self.path / MANIFEST).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise self._damaged(MANIFEST, str(error)) from None
+
+    def page_names(self) -> list[str]:
+        return sorted(path.stem for path in self.path.glob("*.parquet"))
+
+    def add(self, name: str, page: Page) -> None:
+        digest = hashlib.sha256(page.body).hexdigest()
+        source = self.id.partition("/")[0]
+        row = (
+            name,
+            page.body,
+            digest,
+            page.request,
+            page.format,
+            page.blanked,
+            page.fetched_at,
+            source,
+            page.crs,
+        )
+        table = pa.table([[value] for value in row], schema=SCHEMA)
+        with whole(self._new(f"{name}.parquet")) as draft:
+            pq.write_table(
+                table,
+                draft,
+                compression="zstd",
+                compression_level=1,
+                use_dictionary=False,
+                write_statistics=False,
+            )
+
+    def get(self, name: str) -> Page:
+        try:
+            with pq.ParquetFile(self.path / f"{name}.parquet") as file:
+                (row,) = file.read(use_threads=False).to_pylist()
+        except (OSError, pa.ArrowException) as error:
+            raise self._damaged(name, str(error)) from None
+        if hashlib.sha256(row["body"]).hexdigest() != row["sha256"]:
+            raise self._damaged(name, "its bytes no longer match their hash")
+        return Page(
+            row["body"],
+            row["request"],
+            row["_fetch_timestamp"],
+            row["format"],
+            row["_source_crs"],
+            row["blanked"],
+        )
+
+    def note(self, name: str, text: str) -> None:
+        with whole(self._new(name)) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def finish(self, manifest: Manifest) -> None:
+        self.note(MANIFEST, json.dumps(asdict(manifest), indent=1))
+
+    def _new(self, name: str) -> Path:
+        if self.finished or (self.path / name).exists():
+            raise FileExistsError(f"bronze is never changed: {self.id}/{name}")
+        return self.path / name
+
+    def _damaged(self, name: str, seen: str) -> ReadError:
+        return ReadError(
+            f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, or load the source "
+            "again with --force."
+        )
+
+
+def runs(lake: Lake, source: str) -> Iterator[Run]:
+    """A source's runs, finished or not, newest first."""
+    bronze = lake.path / "bronze"
+    for path in sorted(bronze.glob(f"{source}/????-??-??/*-??????"), reverse=True):
+        yield Run(lake, path.relative_to(bronze).as_posix())

@@ -1,0 +1,96 @@
+"""Partitions that are written and measured, outside any lock, but not yet published."""
+
+import hashlib
+import re
+import uuid
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
+
+from landbruget.lake import catalog
+from landbruget.lake.lake import Lake
+from landbruget.lake.versions import State, Version
+from landbruget.runtime import duck
+from landbruget.runtime.errors import ConflictError, GateError
+from landbruget.runtime.files import flush
+from landbruget.schema.tables import LINEAGE, Table
+
+# DuckLake refuses geometry in the older GeoParquet layout. Small row groups bound a reader's memory.
+PARQUET = "FORMAT parquet, GEOPARQUET_VERSION 'V2', COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 30720"
+
+redo_on_conflict = retry(retry=retry_if_exception_type(ConflictError), stop=stop_after_attempt(8), reraise=True)
+
+
+class Draft:
+    """A change to the lake in the making. On leaving the block, files that were not published are removed."""
+
+    def __init__(self, lake: Lake) -> None:
+        self.lake = lake
+        self.base = lake.state()
+        self.state: State = self.base
+        """The lake as it will be."""
+        self._tables: dict[str, Table] = {}
+        self._files: set[Path] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Asking the catalog, not memory, keeps a file whose commit landed just before an interrupt.
+        published = {self.lake.data / version.file for version in self.lake.state().versions.values()}
+        for file in self._files - published:
+            file.unlink(missing_ok=True)
+
+    def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
+        """Write a query's rows with the declared columns and types, and measure them."""
+        names = [name for name, *_ in con.execute(f"DESCRIBE {query}").fetchall()]
+        if missing := [column.name for column in table.stored_columns if column.name not in names]:
+            raise GateError(
+                f"{table.name} declares {', '.join(missing)}, but its query gives only {', '.join(names)}. "
+                "Correct the query or the declaration."
+            )
+        folder = f"data/{table.schema}/{table.short_name}"
+        if table.partition:
+            folder += f"/{table.partition}={re.sub(r'[^A-Za-z0-9_-]', '_', partition)}"
+        path = self.lake.folder(folder) / f"{uuid.uuid4().hex}.parquet"
+        self._files.add(path)
+        self._tables[table.name] = table
+        typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
+        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({PARQUET})")
+        flush(path)
+        return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
+
+    def accept(self, version: Version) -> bool:
+        """Add a gated version to the change. False if its rows are those already published, which then stay."""
+        published = self.base.versions.get(version.slot)
+        if published and published.content == version.content:
+            version = replace(version, file=published.file, snapshot=published.snapshot)
+        self.state = self.state.updated([version])
+        return not published or published.meaning != version.meaning
+
+    def commit(self, message: str, read: Collection[str] = ()) -> None:
+        versions = list(self.state.versions.values())
+        catalog.commit(self.lake, self.base, versions, self._tables, message, read)
+        self._files -= {self.lake.data / version.file for version in versions}
+
+
+def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:
+    columns = [column for column in table.stored_columns if column not in LINEAGE]
+    names = ", ".join(column.quoted for column in columns)
+    counts = ", ".join(f"count({column.quoted})" for column in columns)
+    rows, total, *filled = duck.row(
+        con, f"SELECT count(*), sum(hash(hash({names}))), {counts} FROM {duck.parquet([path])}"
+    )
+    types = {column.name: column.type for column in table.stored_columns}
+    return Version(
+        table.name,
+        partition,
+        file,
+        types,
+        rows,
+        content=hashlib.sha256(repr((types, rows, total)).encode()).hexdigest()[:32],
+        filled={c.name: count / rows for c, count in zip(columns, filled, strict=True)} if rows else {},
+    )

@@ -1,0 +1,105 @@
+"""Gates judge a partition as it would be published. `this` is a view of it on the connection."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from landbruget.lake.versions import Version
+from landbruget.runtime import duck
+from landbruget.runtime.errors import GateError
+from landbruget.schema.reports import Outcome, Report, Verdict
+from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
+
+# A small layer may lose a few rows or values without that being a trend.
+DRIFT_ALLOWANCE_ROWS = 3
+MAX_FILL_DROP = 0.2
+
+
+class GatesFailed(GateError):
+    """Carries the report, so that the run's account shows every gate and not just the message."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+
+    def __str__(self) -> str:
+        return f"{self.report.label}: {self.report.why}"
+
+
+def judge(con: duck.Connection, table: Table, version: Version, *, may_be_empty: bool) -> Iterator[Verdict]:
+    if not may_be_empty:
+        yield Verdict("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}")
+    yield _unique_key(con, table)
+    for expectation in table.expect:
+        if version.complete or not isinstance(expectation, Filled):
+            yield _expect(con, expectation)
+
+
+def drift(table: Table, version: Version, last: Version | None, *, force: bool) -> Iterator[Verdict]:
+    """Compare with the last good version of the same partition. Only these gates yield to `force`."""
+    if last is None or not last.complete:
+        return
+    if not version.complete:
+        detail = f"an extract of {version.rows:,} rows would replace {last.rows:,} complete rows"
+        verdicts = [Verdict("complete", False, detail)]
+    else:
+        verdicts = [_shrinkage(table, version, last), _fill_drop(version, last)]
+    for verdict in verdicts:
+        if verdict.passed:
+            yield verdict
+        elif force:
+            yield replace(verdict, passed=True, overridden=True)
+        else:
+            yield replace(verdict, detail=f"{verdict.detail} (if that is right, repeat with --force)")
+
+
+def enforce(report: Report, advice: str) -> None:
+    if failed := [verdict for verdict in report.gates if not verdict.passed]:
+        reasons = "; ".join(f"gate '{verdict.gate}' failed: {verdict.detail}" for verdict in failed)
+        why = f"{reasons}. Nothing was published. {advice}"
+        raise GatesFailed(replace(report, outcome=Outcome.FAILED, why=why))
+
+
+def _unique_key(con: duck.Connection, table: Table) -> Verdict:
+    key: Sequence[str] = [duck.quote(name) for name in table.stored_key]
+    count, example = duck.row(
+        con,
+        f"""SELECT count(*), min(concat_ws(', ', {", ".join(key)})) FROM (
+            SELECT {", ".join(key)} FROM this GROUP BY ALL
+            HAVING count(*) > 1 OR {" OR ".join(f"{name} IS NULL" for name in key)})""",
+    )
+    seen = f"{count:,} repeated or empty, such as ({example})" if count else "no repeats"
+    return Verdict("unique key", not count, f"expected one row for each ({', '.join(table.key)}), saw {seen}")
+
+
+def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
+    match expectation:
+        case Filled(column, share, where):
+            (seen,) = duck.row(con, f"SELECT avg(({duck.quote(column)} IS NOT NULL)::INT) FROM this WHERE {where}")
+            saw = "no row that needs one" if seen is None else f"{seen:.1%}"
+            detail = f"expected a value in {share:.0%} of rows, saw {saw}"
+            return Verdict(f"{column} filled", seen is None or seen >= share, detail)
+        case Holds(sql, says):
+            (broken,) = duck.row(con, f"SELECT count(*) FROM this WHERE NOT ({sql})")
+            return Verdict(says, not broken, f"broken in {broken:,} rows")
+        case Agrees(left, right, says, tolerance):
+            one, other = duck.row(con, f"SELECT ({left})::DOUBLE, ({right})::DOUBLE")
+            agree = one == other or (None not in (one, other) and abs(one - other) <= tolerance)
+            return Verdict(says, agree, f"{one} against {other}")
+
+
+def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
+    allowed = max(DRIFT_ALLOWANCE_ROWS, int(last.rows * table.max_shrink))
+    detail = f"expected at least {max(last.rows - allowed, 0):,} rows after {last.rows:,}, saw {version.rows:,}"
+    return Verdict("row drift", last.rows - version.rows <= allowed, detail)
+
+
+def _fill_drop(version: Version, last: Version) -> Verdict:
+    allowed = max(MAX_FILL_DROP, DRIFT_ALLOWANCE_ROWS / max(version.rows, 1))
+    drops = [
+        f"{name} went from {before:.0%} to {after:.0%} filled"
+        for name, after in version.filled.items()
+        # A column that empties altogether has usually been renamed, however sparse it was.
+        if (before := last.filled.get(name, 0)) - after > allowed
+        or (after == 0 and before * last.rows > DRIFT_ALLOWANCE_ROWS)
+    ]
+    return Verdict("fill drift", not drops, ", ".join(drops) or "no column emptied")

@@ -1,0 +1,71 @@
+"""Picks up where an interrupted fetch stopped: at its last page, or at a download that was never cleaned."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import takewhile
+from pathlib import Path
+
+from landbruget.lake.bronze import Manifest, Run, runs
+from landbruget.lake.lake import Lake
+from landbruget.schema.feeds import Download, Page, Proof
+
+RECENT = timedelta(hours=24)
+
+
+def identity(*parts: object) -> str:
+    """Hashed, since an address that the operator gave may hold a credential."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _marker(run: Run) -> Path:
+    return run.lake.folder("spent") / run.id.replace("/", "_")
+
+
+def spend(run: Run) -> None:
+    """Its pages proved inconsistent or were refused, so the next run must fetch anew. Bronze keeps them."""
+    _marker(run).touch()
+
+
+def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
+    since = datetime.now(UTC) - RECENT
+    since = max(since, after or since)
+    young = takewhile(lambda run: run.started > since, runs(lake, source))
+    return (run for run in young if not _marker(run).exists())
+
+
+def uncleaned(lake: Lake, source: str, download: Download, after: datetime | None) -> Run | None:
+    """A recent, proven run of this download that is newer than what silver holds."""
+    finished = (run for run in _recent(lake, source, after) if run.finished)
+    return next((run for run in finished if run.manifest.download == identity(download)), None)
+
+
+class BronzePages:
+    """The `Pages` of one download. Only one fetch of a source may run at a time."""
+
+    def __init__(self, lake: Lake, source: str, download: Download, after: datetime | None) -> None:
+        self._lake, self._source, self._download, self._after = lake, source, download, after
+
+    def begin(self, signature: str) -> Sequence[str]:
+        marker = f"{identity(self._download, signature)}.begun"
+        candidates = _recent(self._lake, self._source, self._after)
+        if run := next((r for r in candidates if (r.path / marker).exists() and not r.finished), None):
+            self.run = run
+        else:
+            self.run = Run.start(self._lake, self._source)
+            self.run.note(marker, "")
+        return self.run.page_names()
+
+    def add(self, name: str, page: Page) -> None:
+        self.run.add(name, page)
+
+    def get(self, name: str) -> Page:
+        return self.run.get(name)
+
+    def abandon(self) -> None:
+        spend(self.run)
+
+    def finish(self, partition: str, proof: Proof, *, forced: bool) -> Run:
+        download = identity(self._download)
+        self.run.finish(Manifest(True, partition, list(proof.pages), proof.rows, proof.how, download, forced=forced))
+        return self.run

@@ -1,0 +1,77 @@
+"""What the catalog knows about each partition of each table."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Self
+
+Slot = tuple[str, str]
+"""A table's name and a partition's value, which is empty in a table without partitions."""
+
+
+@dataclass(frozen=True)
+class Version:
+    table: str
+    partition: str
+    file: str
+    """The Parquet file that holds all of its rows, relative to the lake's data folder."""
+    columns: dict[str, str]
+    rows: int
+    content: str
+    """A hash of the rows that ignores their order and their bronze lineage."""
+    filled: dict[str, float]
+    """The share of rows that have a value, by column."""
+    recipe: str = ""
+    """The fingerprint of what made it."""
+    complete: bool = False
+    """False for an extract, and for gold that requires one."""
+    as_of: datetime = datetime.min  # noqa: DTZ901
+    """When its fetch or import began. For gold, that of the oldest input."""
+    forced: bool = False
+    bronze: list[str] = field(default_factory=list)
+    """The bronze runs that rebuild it."""
+    inputs: list[tuple[str, str, int | None]] = field(default_factory=list)
+    """For gold: each table and partition that it read, with the snapshot (null for the same commit)."""
+    covers: list[str] = field(default_factory=list)
+    """For gold: the silver behind it that was complete."""
+    snapshot: int | None = None
+    """The snapshot that brought these rows; null until they are committed."""
+
+    @property
+    def slot(self) -> Slot:
+        return self.table, self.partition
+
+    @property
+    def meaning(self) -> tuple[str, bool, list[str]]:
+        """All that a reader of this version depends on."""
+        return self.content, self.complete, self.covers
+
+    def to_json(self) -> str:
+        return json.dumps({**asdict(self), "as_of": self.as_of.isoformat()})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        record = json.loads(text)
+        record["as_of"] = datetime.fromisoformat(record["as_of"])
+        record["inputs"] = [tuple(entry) for entry in record["inputs"]]
+        return cls(**record)
+
+
+@dataclass(frozen=True)
+class State:
+    """The lake at one moment. A lake that has no catalog yet has no id."""
+
+    id: str | None = None
+    snapshot: int = 0
+    versions: Mapping[Slot, Version] = field(default_factory=dict)
+
+    def of(self, table: str) -> list[Version]:
+        return [self.versions[slot] for slot in sorted(self.versions) if slot[0] == table]
+
+    def updated(self, versions: Iterable[Version]) -> "State":
+        return State(self.id, self.snapshot, {**self.versions, **{v.slot: v for v in versions}})
+
+    def without(self, tables: Iterable[str]) -> "State":
+        names = set(tables)
+        return State(self.id, self.snapshot, {s: v for s, v in self.versions.items() if s[0] not in names})

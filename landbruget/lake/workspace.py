@@ -1,0 +1,34 @@
+"""Heavy steps share a few slots and one memory budget, across all processes that use a home."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from landbruget.runtime import duck
+from landbruget.runtime.home import Home
+from landbruget.runtime.slots import slot
+from landbruget.schema import macros
+
+SLOTS = 2
+MEMORY_PER_SLOT = "800MB"
+
+
+@contextmanager
+def workspace(home: Home) -> Iterator[tuple[duck.Connection, Path]]:
+    """Wait for a slot. Yields a connection with spatial SQL and our macros, and an empty scratch folder."""
+    with slot(home.folder("locks"), "heavy", SLOTS) as number:
+        scratch = home.folder("scratch") / str(number)
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
+        scratch.mkdir()
+        try:
+            with duck.connect(
+                "spatial",
+                memory_limit=MEMORY_PER_SLOT,
+                temp_directory=str(scratch / "spill"),
+                preserve_insertion_order=False,
+            ) as con:
+                macros.install(con)
+                yield con, scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
