@@ -1,0 +1,8 @@
+"""Danish agriculture: its sources and its gold models."""
+
+from landbruget.denmark.gold import MODELS
+from landbruget.denmark.publishers import HOSTS
+from landbruget.denmark.sources import SOURCES
+from landbruget.schema.datasets import Dataset
+
+DENMARK = Dataset("denmark", SOURCES, MODELS, HOSTS)

@@ -1,0 +1,22 @@
+"""The publishers, servers and credentials that several sources share."""
+
+from landbruget.schema.feeds import Host
+from landbruget.schema.sources import Credential, Licence
+
+AGRICULTURAL_AGENCY = "Styrelsen for Grøn Arealomlægning og Vandmiljø (formerly Landbrugsstyrelsen)"
+ENVIRONMENT_AGENCY = "Miljøstyrelsen"
+ENVIRONMENT_PORTAL = "Danmarks Miljøportal"
+
+BASIC_DATA = Licence("CC BY 4.0", "Free basic data. The licence is as other users state it, and unconfirmed.")
+
+FVM_WFS = "https://geodata.fvm.dk/geoserver/wfs"
+PORTAL_WFS = "https://arld-extgeo.miljoeportal.dk/geoserver/wfs"
+MILJOEGIS = "https://wfs2-miljoegis.mim.dk"
+
+DATAFORDELER_KEY = Credential("datafordeler", query={"apiKey": "api_key"})
+
+HOSTS = {
+    # Its real limit is unpublished; other clients keep to this rate.
+    "wfs.datafordeler.dk": Host(concurrency=4, requests_per_second=2),
+    "geodata.fvm.dk": Host(concurrency=4, timeout_seconds=900),
+}

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+from landbruget.clients.wfs import Wfs
+from landbruget.denmark.publishers import AGRICULTURAL_AGENCY, FVM_WFS
+from landbruget.engine.feeds import Yearly
+from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text
+from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.sources import Cadence, Evidence, Licence, Source
+from landbruget.schema.tables import Filled, Table
+
+# Some files give the area under basic payment where the rest give 0 or 1.
+PAID = replace(Flag, parse="coalesce(read_flag({}), read_number({}) > 0)")
+
+FIELDS = Table(
+    "silver.fields",
+    "The fields declared in each year's application for area support.",
+    columns=(
+        YEAR,
+        Code.derived(
+            "field_id",
+            "coalesce(journal_number || '/' || field_number, outline_id(geometry))",
+            doc="Journal and field number, or a hash of the outline without them. Repeats end in ~2, ~3.",
+        ),
+        CVR.read_from("CVR"),
+        CVR_VALID,
+        Text("journal_number", "Journalnr", "JOURNALNUM", doc="The application, from 2014."),
+        Text("field_number", "Marknr", "MARKNUMMER", doc="The farmer's own label; not unique alone."),
+        Text("block_id", "Markblok", "BLOKNR", doc="The field block, from 2016."),
+        Text("applicant_id", "Ansoeger", "KUNDE_LB", "ANSNR", doc="Until 2013. Not a CVR.", personal=True),
+        Integer("crop_code", "Afgkode", "AFGRKODE", doc="The agency's crop code, from 2010."),
+        Text("crop_name", "Afgroede", "AFGR_DENAV", doc="The crop in Danish. Names drift between years."),
+        Integer("crop_group", "Hovedafg", doc="Main crop group, in 2016 only."),
+        Number(
+            "declared_area_ha",
+            "IMK_areal",
+            "GEOMETRISK",
+            "AREAL_HA",
+            doc="As mapped.",
+            unit="ha",
+            required=True,
+        ),
+        Number("applied_area_ha", "Ansoegt", doc="Area applied for, 2010 to 2014.", unit="ha"),
+        PAID("basic_payment", "GB", doc="Declared for basic payment. It does not mean organic."),
+        Number("basic_payment_area_ha", "GBanmeldt", doc="Area declared for it, from 2017.", unit="ha"),
+        AREA_HA,
+        POLYGON,
+    ),
+    key=("year", "field_id"),
+    number_repeats=True,
+    partition="year",
+    partition_hint=r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)",
+    ignore=("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA", "ansME", "ansMElavb"),
+    expect=(
+        Filled("cvr", 0.8, where="year >= 2016"),
+        Filled("field_number", 0.8, where="year >= 2014"),
+        Filled("journal_number", 0.8, where="year >= 2014"),
+        Filled("crop_code", 0.8, where="year >= 2010"),
+    ),
+)
+
+SOURCE = Source(
+    name="fields",
+    title="Declared crop fields (Marker)",
+    publisher=AGRICULTURAL_AGENCY,
+    licence=Licence("CC0-1.0", "As the fiboa project states it; not confirmed with the publisher."),
+    evidence=Evidence.REAL_FILE,
+    cadence=Cadence.WEEKLY,
+    feed=Yearly(
+        Wfs(FVM_WFS, "Marker:Marker_{year}", "geojson"),
+        first_year=2008,
+        # A spray year starts on 1 August, and is harvested on the next year's fields.
+        also_years="SELECT DISTINCT plan_year + 1 FROM silver.spray_journals",
+    ),
+    tables=(FIELDS,),
+    unconfirmed="The server's page cap, and whether it pages in a stable order without a sort key.",
+)

@@ -1,0 +1,23 @@
+"""A failure as a line of the run's account, with the age of the data that stands in its place."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from landbruget.lake.gates import GatesFailed
+from landbruget.lake.lake import Lake
+from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.sources import Source
+
+
+def report_failure(subject: str, error: BaseException) -> Report:
+    return error.report if isinstance(error, GatesFailed) else Report(subject, Outcome.FAILED, why=str(error))
+
+
+def report_source_failure(source: Source, lake: Lake, error: BaseException) -> Report:
+    report = report_failure(source.name, error)
+    if versions := lake.state().of(source.tables[0].name):
+        fetched = max(version.as_of for version in versions)
+        note = f"gold uses the version of {fetched:%Y-%m-%d %H:%M} UTC, {(datetime.now(UTC) - fetched).days} days old"
+    else:
+        note = "there is no earlier version, so gold goes without it"
+    return replace(report, notes=(*report.notes, note))

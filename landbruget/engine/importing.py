@@ -1,0 +1,87 @@
+"""Files to bronze. They are cleaned from there, so silver can be rebuilt after the originals are gone."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from landbruget.lake.bronze import Manifest, Run
+from landbruget.lake.lake import Lake
+from landbruget.readers.files import SUFFIXES, companions
+from landbruget.runtime import progress
+from landbruget.runtime.errors import UsageError
+from landbruget.schema.feeds import Page
+from landbruget.schema.sources import Source
+
+# A larger file takes several rows in bronze, so that it is never in memory whole.
+CHUNK_BYTES = 64 << 20
+
+
+def store_files(
+    source: Source,
+    lake: Lake,
+    paths: Sequence[Path],
+    *,
+    year: int | None = None,
+    layer: str | None = None,
+    complete: bool = False,
+    force: bool = False,
+) -> str:
+    """Gives the bronze run to clean. The same bytes given twice are taken once."""
+    if lake.home.synthetic:
+        raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
+    partition = _partition(source, year, layer)
+    groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(paths))}
+    run, files, pages = Run.start(lake, source.name), [], []
+    for group in groups.values():
+        stored: dict[str, list[str]] = {}
+        for path in dict.fromkeys(group):
+            progress.advance(source.name, f"storing {path.name}")
+            with path.open("rb") as file:
+                while (chunk := file.read(CHUNK_BYTES)) or path.name not in stored:
+                    pages.append(f"{len(pages):05}")
+                    run.add(pages[-1], Page(chunk, f"file:{path.name}", datetime.now(UTC), "file"))
+                    stored.setdefault(path.name, []).append(pages[-1])
+        files.append(stored)
+    run.finish(Manifest(complete, partition, pages, files=files, forced=force))
+    return run.id
+
+
+def _partition(source: Source, year: int | None, layer: str | None) -> str | None:
+    column = source.tables[0].partition
+    given = {name: str(value) for name, value in {"year": year, "layer": layer}.items() if value is not None}
+    if wrong := given.keys() - {column}:
+        raise UsageError(f"{source.name} is not kept by {min(wrong)}. Leave out --{min(wrong)}.")
+    if year is not None and not 2000 <= year <= 2099:
+        raise UsageError(f"Expected a year such as 2024, but saw {year}.")
+    if layer is not None and layer not in source.feed.layers:
+        raise UsageError(f"{source.name} has no layer {layer!r}. Use one of {', '.join(source.feed.layers)}.")
+    return given.get(column) if column else ""
+
+
+def _expand(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        if path.is_dir():
+            visible = (
+                p for p in path.rglob("*") if not any(n[0] == "." or n == "__MACOSX" for n in p.relative_to(path).parts)
+            )
+            found = sorted(p for p in visible if p.is_file() and p.suffix.lower() in SUFFIXES)
+            # ArcGIS saves metadata as fields.shp.xml.
+            found = [p for p in found if not p.name.lower().endswith(".shp.xml")]
+            if not found:
+                raise UsageError(f"{path} holds no map file ({', '.join(sorted(SUFFIXES))}).")
+            files += found
+        elif path.is_file():
+            files.append(path)
+        else:
+            raise UsageError(f"{path} does not exist. Check the path.")
+    return files
+
+
+def _digest(group: Sequence[Path]) -> tuple[str, ...]:
+    digests = []
+    for path in group:
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return tuple(digests)

@@ -1,0 +1,123 @@
+"""Writes and gates one partition of `staged`, with its rejects."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from landbruget.engine import writing
+from landbruget.engine.staging import OUTSIDE, Staged
+from landbruget.lake import gates
+from landbruget.lake.bronze import Run
+from landbruget.lake.drafts import Draft
+from landbruget.lake.versions import Version
+from landbruget.runtime import duck
+from landbruget.schema.columns import OTHER_ATTRIBUTES
+from landbruget.schema.reports import Outcome, Report, Verdict
+from landbruget.schema.tables import Mode, Table
+
+MAX_OUTSIDE = 0.01
+MAX_REJECTED = 0.05
+MAX_UNREADABLE = 0.05
+MAX_MISPLACED = 0.05
+
+
+def load(
+    con: duck.Connection, draft: Draft, table: Table, partition: str, run: Run, staged: Staged, recipe: str
+) -> Report:
+    manifest, lake = run.manifest, draft.lake
+    last = draft.state.versions.get((table.name, partition))
+    onto = last if table.mode is not Mode.REPLACE else None
+    con.execute(f"CREATE OR REPLACE VIEW part AS FROM staged WHERE _partition = {duck.literal(partition)}")
+
+    old = lake.rows(table, [onto] if onto else [])
+    kept = "(FROM part WHERE _reject IS NULL)"
+    query = writing.resulting_rows(table, kept, old, complete=manifest.complete, as_of=run.started)
+    version = replace(
+        draft.write(con, table, partition, query),
+        recipe=recipe,
+        complete=manifest.complete or bool(onto and onto.complete),
+        as_of=run.started,
+        forced=manifest.forced,
+        bronze=[*(onto.bronze if onto else []), run.id],
+    )
+
+    con.execute(f"CREATE OR REPLACE VIEW this AS FROM {lake.rows(table, [version])}")
+    rejects = dict(con.execute("SELECT _reject, count(*) FROM part WHERE _reject IS NOT NULL GROUP BY 1").fetchall())
+    rows_in, repaired = duck.row(con, "SELECT count(*), count_if(_repaired AND _reject IS NULL) FROM part")
+    unreadable = dict(
+        con.execute(
+            "SELECT name, count(*) FROM (SELECT unnest(string_split(_unreadable, ',')) AS name FROM part "
+            "WHERE _unreadable <> '') GROUP BY 1 ORDER BY 1"
+        ).fetchall()
+    )
+    verdicts = (
+        *_reading_gates(con, table, partition, rows_in, rejects, unreadable),
+        *_conservation(table, version, rows_in, rejects),
+        *gates.judge(con, table, version, may_be_empty=table.may_be_empty),
+        *gates.drift(table, version, last, force=manifest.forced),
+    )
+    notes = [f"{repaired:,} shapes repaired"] if repaired else []
+    notes += [f"{count:,} unreadable values of {name} are null" for name, count in unreadable.items()]
+    if staged.unknown:
+        fate = "kept in other_attributes" if OTHER_ATTRIBUTES in table.columns else "left in bronze"
+        notes.append(f"unknown attributes, {fate}: {', '.join(sorted(staged.unknown))}")
+    notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+    if not version.complete:
+        replaced = last and not onto and last.content != version.content
+        notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
+    report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, verdicts, tuple(notes))
+    gates.enforce(report, f"The input is kept in bronze/{run.id}.")
+
+    draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
+    return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
+
+
+def _reading_gates(
+    con: duck.Connection,
+    table: Table,
+    partition: str,
+    rows: int,
+    rejects: dict[str, int],
+    unreadable: dict[str, int],
+) -> Iterator[Verdict]:
+    if table.geometry:
+        outside = rejects.get(OUTSIDE, 0)
+        advice = " (is the coordinate system declared right?)" * bool(outside)
+        yield Verdict("extent", outside <= rows * MAX_OUTSIDE, f"{outside:,} of {rows:,} rows lie outside{advice}")
+    lost = {reason: count for reason, count in rejects.items() if reason != writing.REPEAT}
+    allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED))
+    reasons = ", ".join(f"{count:,} with {reason}" for reason, count in lost.items()) or "none"
+    yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
+    bad = [
+        f"{count:,} of {rows:,} values of {table.column(name).wire[0]} are no {table.column(name).type.lower()}"
+        for name, count in unreadable.items()
+        if count > rows * MAX_UNREADABLE
+    ]
+    yield Verdict("types", not bad, ", ".join(bad) or "the values have their declared types")
+    if table.partition_hint:
+        count, others = duck.row(
+            con,
+            f"""SELECT count(*), string_agg(DISTINCT hint, ', ' ORDER BY hint)
+            FROM (SELECT ({table.partition_hint})::VARCHAR AS hint FROM part) WHERE hint <> {duck.literal(partition)}""",
+        )
+        seen = f"{count:,} of {rows:,} rows belong to {others}" if count else "no row says otherwise"
+        yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")
+
+
+def _conservation(table: Table, version: Version, rows: int, rejects: dict[str, int]) -> Iterator[Verdict]:
+    if table.mode is Mode.REPLACE:
+        rejected = sum(rejects.values())
+        detail = f"{rows:,} in, {version.rows:,} kept, {rejected:,} rejected"
+        yield Verdict("rows add up", rows == version.rows + rejected, detail)
+
+
+def _rejects(con: duck.Connection, draft: Draft, table: Table, kept: Version, *, keep_earlier: bool) -> Version:
+    """A reject holds its reason, its cleaned key and its place in bronze, and never a value as it was sent."""
+    key = ", ".join(map(duck.quote, table.key))
+    query = f"""
+        SELECT _partition AS partition, _reject AS reason, nullif(concat_ws(', ', {key}), '') AS row_key,
+            _bronze_run, _bronze_page, _bronze_row
+        FROM part WHERE _reject IS NOT NULL"""
+    if keep_earlier:
+        earlier = draft.state.versions[table.rejects.name, kept.partition]
+        query += f" UNION ALL BY NAME FROM {draft.lake.rows(table.rejects, [earlier])}"
+    return replace(draft.write(con, table.rejects, kept.partition, query), as_of=kept.as_of)

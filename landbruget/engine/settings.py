@@ -1,0 +1,74 @@
+"""The operator's corrections to the declarations, from `settings.toml` in the home."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
+from landbruget.runtime.text import decode
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.feeds import Host
+
+T = TypeVar("T")
+
+DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
+SOURCE = {**DOWNLOAD, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
+HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
+
+
+@dataclass(frozen=True)
+class Settings:
+    hosts: Mapping[str, Host]
+    download: Mapping[str, Any]
+    """For every download of the source."""
+    layers: Mapping[str, Mapping[str, Any]]
+    """For the download of one partition."""
+    ca_bundle: Path | None
+    legacy_renegotiation: bool
+
+
+def load(home: Home, dataset: Dataset, source: str) -> Settings:
+    path = home.settings_file
+    try:
+        file = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Correct it.") from None
+
+    def checked(section: Any, name: str, allowed: Mapping[str, Any]) -> dict[str, Any]:
+        if not isinstance(section, dict):
+            raise UsageError(f"{path}: expected {name} to be a [section], but it is a value. Correct it.")
+        for key, value in section.items():
+            if key not in allowed:
+                raise UsageError(f"{path}: [{name}] has no setting {key!r}. Use one of {', '.join(allowed)}.")
+            amount = key == "page_size" or key in HOST
+            if not isinstance(value, allowed[key]) or (amount and value <= 0):
+                kind = "a number above 0" if amount else getattr(allowed[key], "__name__", "text")
+                raise UsageError(f"{path}: expected {kind} for {key} in [{name}]. Correct it.")
+        return section
+
+    checked(file, "top level", {"sources": dict, "hosts": dict})
+    sources = checked(file.get("sources", {}), "sources", {each.name: dict for each in dataset.sources})
+    mine = checked(sources.get(source, {}), f"sources.{source}", SOURCE)
+    hosts = dict(dataset.hosts)
+    for name, section in file.get("hosts", {}).items():
+        hosts[name] = replace(hosts.get(name, Host()), **checked(section, f"hosts.{name}", HOST))
+    return Settings(
+        hosts,
+        {key: value for key, value in mine.items() if key in DOWNLOAD},
+        {n: checked(s, f"sources.{source}.layers.{n}", DOWNLOAD) for n, s in mine.get("layers", {}).items()},
+        home.path / Path(mine["ca_bundle"]).expanduser() if "ca_bundle" in mine else None,
+        mine.get("legacy_renegotiation", False),
+    )
+
+
+def tuned(declared: T, changes: Mapping[str, Any]) -> T:
+    """A feed or download with these fields changed, wherever in it they occur."""
+    if isinstance(declared, dict):
+        return {key: tuned(value, changes) for key, value in declared.items()}  # type: ignore[return-value]
+    if not is_dataclass(declared) or isinstance(declared, type):
+        return declared
+    values = {f.name: changes.get(f.name, tuned(getattr(declared, f.name), changes)) for f in fields(declared)}
+    return replace(declared, **values)

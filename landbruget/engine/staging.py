@@ -1,0 +1,106 @@
+"""One bronze run as the typed table `staged`, in which each row that cannot be kept has its `_reject`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from landbruget.engine import wire
+from landbruget.engine.batches import Batch, batches, naming
+from landbruget.lake.bronze import Run
+from landbruget.runtime import duck, progress
+from landbruget.runtime.errors import ReadError
+from landbruget.schema.sources import Source
+from landbruget.schema.tables import LINEAGE, Table
+
+OUTSIDE = "outside the expected extent"
+
+
+@dataclass
+class Staged:
+    partitions: list[str] = field(default_factory=list)
+    rows: int = 0
+    unknown: set[str] = field(default_factory=set)
+    """Attributes that the declaration neither maps nor ignores."""
+
+
+def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
+    staged, manifest = Staged(), run.manifest
+    partitions: dict[object, str] = {}
+    _create(con, table)
+    for batch in batches(source, table, run, scratch):
+        if not batch.rows.num_rows:
+            continue
+        con.register("batch", batch.rows)
+        # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
+        unit = (batch.origin, batch.layer) if manifest.files else None
+        with naming(batch.origin):
+            found = wire.match(table, batch.attributes)
+            if unit not in partitions:
+                wire.require(table, found, batch.attributes)
+                partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
+        typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
+        con.execute(f"INSERT INTO staged BY NAME {_judged(table, typed)}")
+        staged.rows += batch.rows.num_rows
+        staged.unknown.update(found.unknown)
+        progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
+    held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()
+    staged.partitions = [partition for (partition,) in held] or [manifest.partition or ""]
+    if manifest.partition and table.partition and staged.partitions != [manifest.partition]:
+        raise ReadError(
+            f"Expected the {table.partition} {manifest.partition} only, but the rows say "
+            f"{', '.join(staged.partitions)}. Leave out --{table.partition}."
+        )
+    return staged
+
+
+def _create(con: duck.Connection, table: Table) -> None:
+    columns = ", ".join(f"{c.quoted} {c.type}" for c in table.columns + LINEAGE)
+    con.execute(
+        f"CREATE OR REPLACE TABLE staged ({columns}, _partition VARCHAR, _reject VARCHAR, _repaired BOOLEAN, "
+        "_unreadable VARCHAR)"
+    )
+
+
+def _partition(
+    con: duck.Connection, source: Source, table: Table, batch: Batch, found: wire.Match, given: str | None
+) -> str:
+    """As given, else as the rows say, else as the layer's name says. A file's name is the last to be trusted."""
+    if not table.partition or given or table.partition in found.found or table.column(table.partition).sql:
+        return given or ""
+    hinted = None
+    if table.partition_hint:
+        typed = wire.typing_query(table, found, "batch", "NULL")
+        (hinted,) = duck.row(con, f"SELECT mode({table.partition_hint})::VARCHAR FROM ({typed})")
+    names = (batch.layer or "", Path(batch.origin).stem)
+    partition = hinted or next(
+        filter(None, (source.feed.partition_named(n, batch.attributes) for n in names if n)), None
+    )
+    if not partition:
+        raise ReadError(f"Neither its rows nor its name tell which {table.partition} it is. Give --{table.partition}.")
+    return partition
+
+
+def _judged(table: Table, typed: str) -> str:
+    """Adds the derived columns, and the first reason, if any, to leave a row out."""
+    query = (
+        f"SELECT * EXCLUDE (_geometry){', ST_GeomFromWKB(_geometry) AS geometry' * bool(table.geometry)} FROM ({typed})"
+    )
+    for column in table.columns:
+        if column.sql:
+            query = f"SELECT *, ({column.sql})::{column.type} AS {column.quoted} FROM ({query})"
+    reasons = ["_problem"]
+    if table.geometry:
+        west, south, east, north = table.extent
+        reasons.append(
+            f"CASE WHEN ST_XMin(geometry) < {west} OR ST_YMin(geometry) < {south} "
+            f"OR ST_XMax(geometry) > {east} OR ST_YMax(geometry) > {north} THEN '{OUTSIDE}' END"
+        )
+    reasons += [
+        f"CASE WHEN {column.quoted} IS NULL THEN 'no readable {column.name}' END"
+        for column in table.columns
+        if column.required or column.name in table.key
+    ]
+    partition = f"coalesce({duck.quote(table.partition)}::VARCHAR, '')" if table.partition else "''"
+    return (
+        f"SELECT * EXCLUDE (_problem), coalesce({', '.join(reasons)}) AS _reject, {partition} AS _partition "
+        f"FROM ({query})"
+    )

@@ -1,0 +1,65 @@
+"""The SQL that settles repeated keys in `staged`, and that applies each of the three write modes."""
+
+from datetime import datetime
+
+from landbruget.runtime import duck
+from landbruget.schema.tables import Mode, Table
+
+REPEAT = "joined to the row that has the same key and attributes"
+ARRIVAL = "_bronze_page, _bronze_row"
+
+
+def settle_repeats(con: duck.Connection, table: Table) -> None:
+    """Rows that share a key are numbered if the table says so. Otherwise those with equal attributes become
+    one, with the union of their shapes, and any that contradict each other are left for the key gate."""
+    key = ", ".join(map(duck.quote, table.key))
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE repeats AS
+        SELECT rowid AS _row, * FROM staged
+        WHERE _reject IS NULL AND rowid IN (
+            SELECT rowid FROM staged WHERE _reject IS NULL QUALIFY count(*) OVER (PARTITION BY {key}) > 1)""")
+    if not duck.row(con, "SELECT count(*) FROM repeats")[0]:
+        return
+    settled = _numbered(table, key) if table.number_repeats else _joined(table)
+    con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
+
+
+def _numbered(table: Table, key: str) -> str:
+    last = duck.quote(table.key[-1])
+    place = ["ST_XMin(geometry)", "ST_YMin(geometry)", "outline_id(geometry)"] if table.geometry else []
+    order = ", ".join([*place, *(column.quoted for column in table.columns if not column.shape)])
+    number = f"row_number() OVER (PARTITION BY {key} ORDER BY {order})"
+    return f"SELECT * EXCLUDE (_row) REPLACE (concat({last}, '~' || nullif({number}, 1)) AS {last}) FROM repeats"
+
+
+def _joined(table: Table) -> str:
+    measured = [c for c in table.columns if "geometry" in (c.sql or "") and c.name not in table.key]
+    same = ", ".join(c.quoted for c in table.columns if not c.shape and c not in measured)
+    changes = [f"CASE WHEN row_number() OVER (alike ORDER BY {ARRIVAL}) > 1 THEN '{REPEAT}' END AS _reject"]
+    if table.geometry:
+        changes.append("ST_Multi(ST_Normalize(ST_Union_Agg(geometry) OVER alike)) AS geometry")
+    query = f"SELECT * EXCLUDE (_row) REPLACE ({', '.join(changes)}) FROM repeats WINDOW alike AS (PARTITION BY {same})"
+    for column in measured:
+        query = f"SELECT * REPLACE (({column.sql}) AS {column.quoted}) FROM ({query})"
+    return query
+
+
+def resulting_rows(table: Table, new: str, old: str, *, complete: bool, as_of: datetime) -> str:
+    """The whole partition, once the rows of the table expression `new` are written onto those of `old`."""
+    key = " AND ".join(f"a.{name} = b.{name}" for name in map(duck.quote, table.key))
+    if table.mode is Mode.REPLACE:
+        return f"FROM {new}"
+    if table.mode is Mode.MERGE:
+        return f"""
+            SELECT a.* FROM {old} a ANTI JOIN {new} b ON {key}
+            UNION ALL BY NAME FROM {new} WHERE ({table.deleted}) IS NOT TRUE"""
+    values = [column.quoted for column in table.columns]
+    same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
+    now = f"TIMESTAMP '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
+    # An extract says nothing about the rows that it lacks.
+    spoken_of = "true" if complete else f"EXISTS (FROM {new} b WHERE {key})"
+    ended = f"a.valid_to IS NULL AND {spoken_of} AND NOT EXISTS (FROM {new} b WHERE {same})"
+    return f"""
+        SELECT * REPLACE (CASE WHEN {ended} THEN {now} ELSE valid_to END AS valid_to) FROM {old} a
+        UNION ALL BY NAME
+        SELECT a.*, {now} AS valid_from FROM {new} a ANTI JOIN (FROM {old} WHERE valid_to IS NULL) b ON {same}"""

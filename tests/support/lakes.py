@@ -1,0 +1,48 @@
+"""Lakes filled directly, for tests of what comes after silver."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import shapely
+
+from landbruget.denmark import DENMARK
+from landbruget.lake.drafts import Draft
+from landbruget.lake.lake import Lake
+from landbruget.lake.workspace import workspace
+from landbruget.runtime.home import Home
+
+
+def new_lake(tmp_path):
+    return Lake(Home(tmp_path / "home"))
+
+
+def put(lake, table, rows, *, partition="", complete=True):
+    """Publish dicts (or an Arrow table with WKB) as one partition. Columns left out are null."""
+    table = DENMARK.tables[table] if isinstance(table, str) else table
+    if isinstance(rows, list):
+        names = {name for row in rows for name in row} or {table.key[-1]}
+        columns = {name: [row.get(name) for row in rows] for name in names}
+        if "geometry" in columns:
+            columns["geometry"] = pa.array(shapely.to_wkb(columns["geometry"]), pa.binary())
+        rows = pa.table(columns)
+
+    def value(column):
+        if column.name == table.partition:
+            return f"'{partition}'"
+        if column.name not in rows.column_names:
+            return "NULL"
+        return "ST_Multi(ST_GeomFromWKB(geometry))" if column.shape else column.quoted
+
+    with Draft(lake) as draft, workspace(lake.home) as (con, _):
+        con.register("given", rows)
+        query = f"SELECT {', '.join(f'{value(c)} AS {c.quoted}' for c in table.stored_columns)} FROM given"
+        version = draft.write(con, table, partition, query)
+        draft.accept(replace(version, complete=complete, as_of=datetime.now(UTC)))
+        draft.commit("test")
+
+
+def query(lake, sql):
+    """Rows as dicts, read from the published catalog as a user would."""
+    with lake.connect("spatial") as con:
+        return con.execute(sql).to_arrow_table().to_pylist()
