@@ -1,0 +1,83 @@
+"""Polygons read straight from WKB, and the tree that finds those whose boxes meet."""
+
+import numpy as np
+import pyarrow as pa
+
+from landbruget.geometry import kernels
+from landbruget.geometry.kernels import Floats, Ints, Shapes
+from landbruget.runtime.errors import ReadError
+
+SMALLEST_RING_BYTES = 4 + 4 * 16
+NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
+
+
+def read(wkb: pa.Array, *, vertices: bool = True) -> Shapes:
+    """Without `vertices` the result has boxes and areas, but cannot be overlaid."""
+    wkb = wkb.cast(pa.large_binary())
+    _, offset_buffer, data = wkb.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[wkb.offset : wkb.offset + len(wkb) + 1].copy()
+    size = int(offsets[-1] - offsets[0])
+    room = size // SMALLEST_RING_BYTES  # Pages that are never written cost nothing.
+    out = Shapes(
+        xy=np.empty((size // 16 if vertices else 0, 2)),
+        blocks=np.empty((0, 4)),
+        starts=np.empty(room + 1, np.int64),
+        signs=np.empty(room),
+        ring_boxes=np.empty((room, 4)),
+        first=np.empty(len(wkb) + 1, np.int64),
+        boxes=np.tile(NOWHERE, (len(wkb), 1)),
+        areas=np.zeros(len(wkb)),
+    )
+    raw = np.frombuffer(data or b"", np.uint8)
+    raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
+    if kernels.parse(raw, offsets, out) >= 0:
+        raise ReadError("The overlay expected two-dimensional polygons, but met another kind of geometry.")
+    rings = out.first[-1]
+    xy = out.xy[: out.starts[rings]]
+    return out._replace(xy=xy, blocks=_pyramid(xy), ring_boxes=out.ring_boxes[:rings])
+
+
+def owners(shapes: Shapes) -> Ints:
+    """The feature that each ring belongs to."""
+    return np.arange(len(shapes.boxes)).repeat(np.diff(shapes.first))
+
+
+def _pyramid(items: Floats) -> Floats:
+    blocks = np.tile(NOWHERE, (len(items) // (kernels.FAN - 1), 1))
+    kernels.pyramid(items, blocks)
+    return blocks
+
+
+class Tree:
+    """Boxes in Hilbert order, so that neighbours in `order` are neighbours on the ground."""
+
+    def __init__(self, boxes: Floats) -> None:
+        self.order = np.argsort(_hilbert(np.nan_to_num(boxes[:, :2], posinf=0)))
+        self.boxes = boxes[self.order]
+        self.blocks = _pyramid(self.boxes)
+
+    def search(self, queries: Floats, after: Ints | None = None) -> tuple[Ints, Ints]:
+        """Places in `order` and the queries that they meet, sorted by both.
+
+        After a hit at `place`, a query goes on from `after[place]`, by default the next.
+        """
+        after = np.arange(1, len(self.boxes) + 1) if after is None else after
+        found = np.empty(8 * (len(queries) + len(self.boxes)), np.int64)
+        while (total := kernels.search(self.boxes, self.blocks, after, queries, found)) > len(found):
+            found = np.empty(total, np.int64)
+        found = np.sort(found[:total])
+        return found >> 32, found & 0xFFFFFFFF
+
+
+def _hilbert(points: Floats) -> Ints:
+    """Each point's distance along a Hilbert curve that has a few cells for every point."""
+    side = 2 << (len(points).bit_length() // 2 + 1)
+    points = points - points.min(axis=0, initial=np.inf)
+    x, y = (points * ((side - 1) / points.max(initial=1.0))).astype(np.int32).T
+    distance = np.zeros(len(points), np.int64)
+    while side := side // 2:
+        right, up = (x & side) > 0, (y & side) > 0
+        distance = distance * 4 + ((3 * right) ^ up)
+        flip = -(right & ~up).astype(np.int32)
+        x, y = np.where(up, x, y ^ flip), np.where(up, y, x ^ flip)
+    return distance
