@@ -1,0 +1,51 @@
+from dataclasses import replace
+from pathlib import Path
+
+from landbruget.denmark.gold import zones
+from landbruget.denmark.gold.zones import area, share
+from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Agrees, Table
+
+
+def accounts_for(column: str, of_field: str) -> Agrees:
+    """Compare with all fields, less those of companies whose total is unknown."""
+    fields = f"SELECT coalesce(fsum({of_field}), 0) FROM gold.field_environment"
+    return Agrees(
+        f"SELECT coalesce(fsum({column}), 0) + ({fields} WHERE cvr_valid IS NOT TRUE) FROM this",
+        f"{fields} ANTI JOIN (SELECT cvr FROM this WHERE {column} IS NULL) USING (cvr)",
+        f"companies and unattributed fields add up to the total {column}",
+        tolerance=0.01,
+    )
+
+
+MODEL = Model(
+    Table(
+        "gold.company_environment",
+        "The sums of `gold.field_environment` for each company with a valid CVR. "
+        "A sum is null if it is unknown for any of the company's fields.",
+        columns=(
+            YEAR,
+            Code("cvr", doc="Company number, 8 digits and valid."),
+            Flag("field_map_is_extract", doc="The company may then have more fields than are summed here."),
+            Integer("fields", doc="The fields that it declared."),
+            area("area_m2", "Their area."),
+            *(replace(column, doc=f"Over its fields: {column.doc}") for column in zones.ZONE_AREAS),
+            share("bnbo_share_of_area", "`bnbo_m2` divided by `area_m2`."),
+            share("wetland_share_of_area", "`wetland_m2` divided by `area_m2`."),
+            Column("_fields", "VARCHAR[]", "The `field_id` of each of its fields."),
+        ),
+        key=("year", "cvr"),
+        partition="year",
+        expect=(
+            accounts_for("fields", "1"),
+            *(accounts_for(name, name) for name in ("area_m2", "bnbo_m2", "wetland_m2", "water_project_m2")),
+            *zones.ZONE_GATES,
+        ),
+        # The field maps before 2016 name no companies.
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("gold.field_environment",),
+)

@@ -1,0 +1,18 @@
+WITH companies AS (
+    SELECT
+        year,
+        cvr,
+        count(*) AS fields,
+        -- Decimals add up to the same in any order.
+        CASE WHEN count(COLUMNS('_m2$')) = count(*) THEN sum(COLUMNS('_m2$')::DECIMAL(18, 4)) END,
+        list_sort(list(field_id)) AS _fields
+    FROM gold.field_environment
+    WHERE cvr_valid
+    GROUP BY year, cvr
+)
+SELECT
+    *,
+    NOT is_complete('gold.field_environment') AS field_map_is_extract,
+    round(bnbo_m2 / nullif(area_m2, 0), 6) AS bnbo_share_of_area,
+    round(wetland_m2 / nullif(area_m2, 0), 6) AS wetland_share_of_area
+FROM companies

@@ -1,0 +1,18 @@
+WITH pieces AS (
+    SELECT field_id, count(*) AS rows, sum(area_m2::DECIMAL(18, 4)) AS total
+    FROM gold.field_properties
+    GROUP BY field_id
+)
+SELECT
+    year,
+    field_id,
+    ST_Area(geometry)::DECIMAL(18, 4) AS area_m2,
+    known(rows, is_complete('silver.cadastre')) AS properties,
+    known(total, is_complete('silver.cadastre')) AS pieces_m2,
+    dropped_m2,
+    fit(uncovered_m2, area_m2) AS uncovered_m2,
+    repeated_m2 AS counted_twice_m2,
+    NOT is_complete('silver.cadastre') AS cadastre_is_extract
+FROM silver.fields
+JOIN coverage ON base = field_id
+LEFT JOIN pieces USING (field_id)

@@ -1,0 +1,97 @@
+"""What the field tables share: the layers as they are overlaid, the columns that result, and their gates."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
+from landbruget.runtime.duck import Connection
+from landbruget.schema.columns import Code, Column, Number
+from landbruget.schema.tables import Holds
+
+FIELDS = Zones("silver.fields", "field_id")
+PROPERTIES = Zones("silver.cadastre", "bfe", by="bfe")
+BNBO = Zones(
+    "silver.bnbo",
+    "zone_id",
+    by="coalesce(status_group, 'unknown')",
+    # Land is completed only if every zone over it is known to be.
+    precedence=("action_required", "unknown", "completed"),
+    where="in_force",
+)
+WETLANDS = Zones("silver.wetlands", "polygon_id", by="peat_class", precedence=(">12", "6-12"))
+PROJECTS = Zones(
+    "silver.water_projects",
+    "layer || '/' || project_id",
+    where="coalesce(stage, '') NOT IN ('study', 'proposal')",
+)
+ZONE_TABLES = (BNBO.table, WETLANDS.table, PROJECTS.table)
+
+
+@dataclass(frozen=True)
+class Sql:
+    """A step of statements that several models share. It holds their text, so that is fingerprinted."""
+
+    text: str
+
+    def run(self, con: Connection, scratch: Path) -> None:
+        con.execute(self.text)
+
+
+WITH_ZONES = Sql(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+
+
+def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
+    return (
+        Areas("bnbo_areas", BNBO, within=PROJECTS, split=split),
+        Areas("wetland_areas", WETLANDS, within=PROJECTS, split=split),
+        Areas("project_areas", PROJECTS, split=split),
+    )
+
+
+def area(name: str, doc: str) -> Column:
+    return Number(name, doc=doc, unit="m²")
+
+
+def share(name: str, doc: str) -> Column:
+    return Number(name, doc=doc, unit="0 to 1")
+
+
+def within(part: str, whole: str) -> Holds:
+    return Holds(f"{part} BETWEEN 0 AND {whole}", f"{part} is between 0 and {whole}")
+
+
+def adds_up(whole: str, *parts: str) -> Holds:
+    total = " + ".join(f"coalesce({part}, 0)" for part in parts)
+    return Holds(f"abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
+
+
+FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.")
+ZONE_AREAS = (
+    area("bnbo_m2", "In any well protection zone (BNBO) in force. Null if that is unknown."),
+    area("bnbo_action_required_m2", "In a BNBO that needs action or is not yet reviewed."),
+    area("bnbo_unknown_status_m2", "In a BNBO of unknown status, and none that needs action."),
+    area("bnbo_completed_m2", "Only in BNBOs where action is completed or not needed."),
+    area("bnbo_in_project_m2", "In both a BNBO and a water project."),
+    area("bnbo_action_required_in_project_m2", "The part of `bnbo_action_required_m2` in a water project."),
+    area("wetland_m2", "On carbon-rich lowland soil. Null if that is unknown."),
+    area("wetland_over_12_m2", "On soil with over 12% organic carbon."),
+    area("wetland_6_to_12_m2", "On soil with 6 to 12% organic carbon, and not mapped as over 12% too."),
+    area("wetland_other_m2", "On carbon-rich soil of any other class."),
+    area("wetland_in_project_m2", "On carbon-rich soil and in a water project."),
+    area("water_project_m2", "In any water project, studies and proposals left out. Null if that is unknown."),
+)
+ZONE_LINEAGE = (
+    Column("_bnbo_zones", "VARCHAR[]", "The `zone_id` of each BNBO that overlaps."),
+    Column("_wetland_polygons", "VARCHAR[]", "The `polygon_id` of each wetland polygon that overlaps."),
+    Column("_water_projects", "VARCHAR[]", "`layer/project_id` of each water project that overlaps."),
+)
+ZONE_GATES = (
+    *(within(part, "area_m2") for part in ("bnbo_m2", "wetland_m2", "water_project_m2")),
+    within("bnbo_in_project_m2", "bnbo_m2"),
+    within("bnbo_in_project_m2", "water_project_m2"),
+    within("bnbo_action_required_in_project_m2", "bnbo_action_required_m2"),
+    within("wetland_in_project_m2", "wetland_m2"),
+    within("wetland_in_project_m2", "water_project_m2"),
+    adds_up("bnbo_m2", "bnbo_action_required_m2", "bnbo_unknown_status_m2", "bnbo_completed_m2"),
+    adds_up("wetland_m2", "wetland_over_12_m2", "wetland_6_to_12_m2", "wetland_other_m2"),
+)
