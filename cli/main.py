@@ -1,0 +1,52 @@
+"""The entry point. It stays light: commands import Prefect and the engine only when they run."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from cli.terminal import announce, say
+from landbruget.demo.replicas import prepare_home
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.home import Home
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+class UsesLake(TyperCommand):
+    """Acts only once the arguments have parsed, so that `--help` touches no home."""
+
+    def invoke(self, ctx: Any) -> Any:
+        if ctx.find_root().params["demo"]:
+            prepare_home(ctx.obj)
+        announce(ctx.obj)
+        return super().invoke(ctx)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"landbruget {version('landbruget')}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    ctx: typer.Context,
+    demo: Annotated[bool, typer.Option("--demo", help="Use the demo's home, where all data is synthetic.")] = False,
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show it.")] = False,
+) -> None:
+    """Danish public data on agriculture as complete, traceable tables. Start with `landbruget demo`."""
+    ctx.obj = Home.locate(demo=demo or ctx.invoked_subcommand == "demo")
+
+
+def main() -> None:
+    try:
+        app(prog_name="landbruget")
+    except LandbrugetError as error:
+        say(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        say(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        sys.exit(1)
