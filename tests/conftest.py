@@ -50,3 +50,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"CI has everything that tests need, so a skip fails: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def lake(tmp_path):
+    from tests.support.lakes import new_lake
+
+    return new_lake(tmp_path)

@@ -97,7 +97,8 @@ def _reading_gates(
         count, others = duck.row(
             con,
             f"""SELECT count(*), string_agg(DISTINCT hint, ', ' ORDER BY hint)
-            FROM (SELECT ({table.partition_hint})::VARCHAR AS hint FROM part) WHERE hint <> {duck.literal(partition)}""",
+            FROM (SELECT ({table.partition_hint})::VARCHAR AS hint FROM part)
+            WHERE hint <> {duck.literal(partition)}""",
         )
         seen = f"{count:,} of {rows:,} rows belong to {others}" if count else "no row says otherwise"
         yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")

@@ -88,9 +88,9 @@ def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
 
 
 def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
-    allowed = max(DRIFT_ALLOWANCE_ROWS, int(last.rows * table.max_shrink))
-    detail = f"expected at least {max(last.rows - allowed, 0):,} rows after {last.rows:,}, saw {version.rows:,}"
-    return Verdict("row drift", last.rows - version.rows <= allowed, detail)
+    before, after = last.current_rows, version.current_rows
+    least = max(before - max(DRIFT_ALLOWANCE_ROWS, int(before * table.max_shrink)), 0)
+    return Verdict("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
 
 
 def _fill_drop(version: Version, last: Version) -> Verdict:

@@ -43,6 +43,11 @@ class Version:
         return self.table, self.partition
 
     @property
+    def current_rows(self) -> int:
+        """In a table that keeps history, the rows whose state has not ended."""
+        return round(self.rows * (1 - self.filled.get("valid_to", 0)))
+
+    @property
     def meaning(self) -> tuple[str, bool, list[str]]:
         """All that a reader of this version depends on."""
         return self.content, self.complete, self.covers

@@ -1,0 +1,58 @@
+import pytest
+
+from landbruget.runtime.errors import GateError
+from landbruget.schema.tables import Filled
+from tests.support.lakes import query
+from tests.support.toy import load, plot, plots, square, toy
+
+SOURCE = toy(expect=(Filled("cvr", 0.8),))
+DRIFTING = {
+    "row drift": plots(89),
+    "fill drift": [plot(n, Udbytte=None) for n in range(100)],
+}
+BROKEN = {
+    "not empty": [],
+    "unique key": [*plots(100), plot(7, Udbytte="9")],
+    "cvr filled": [plot(n, CVR="" if n < 21 else "12345674") for n in range(100)],
+    "extent": [*plots(98), plot(98, wkt=square(9000)), plot(99, wkt=square(9001))],
+    "rejects": [plot(n, wkt=None) if n < 6 else plot(n) for n in range(100)],
+    "types": [plot(n, Udbytte="høj") if n < 6 else plot(n) for n in range(100)],
+}
+
+
+@pytest.fixture
+def filled(lake):
+    load(lake, plots(100), source=SOURCE)
+    return lake
+
+
+@pytest.mark.parametrize("gate", BROKEN)
+def test_a_broken_table_is_not_published_even_by_force(filled, gate):
+    before = filled.catalog.read_bytes()
+    with pytest.raises(GateError, match=f"silver.plots 2024: .*gate '{gate}' failed") as caught:
+        load(filled, BROKEN[gate], source=SOURCE, force=True)
+    assert not caught.value.retryable
+    assert filled.catalog.read_bytes() == before
+
+
+@pytest.mark.parametrize("gate", DRIFTING)
+def test_drift_stops_a_load_until_it_is_forced_and_that_is_recorded(filled, gate):
+    with pytest.raises(GateError, match=f"gate '{gate}' failed.*--force"):
+        load(filled, DRIFTING[gate], source=SOURCE)
+    report = load(filled, DRIFTING[gate], source=SOURCE, force=True)
+    assert [verdict.gate for verdict in report.gates if verdict.overridden] == [gate]
+    assert filled.state().of("silver.plots")[0].forced
+
+
+def test_drift_within_bounds_passes_and_is_judged_by_partition(filled):
+    assert load(filled, plots(90), source=SOURCE).rows == 90
+    assert load(filled, plots(2), source=SOURCE, year="2025").rows == 2
+
+
+def test_an_extract_loads_but_replaces_complete_data_only_by_force(filled):
+    assert load(filled, [plot(1, CVR="")], source=SOURCE, complete=False, year="2023").rows == 1
+    with pytest.raises(GateError, match="an extract of 99 rows would replace 100 complete rows"):
+        load(filled, plots(99), source=SOURCE, complete=False)
+    load(filled, plots(3), source=SOURCE, complete=False, force=True)
+    assert len(query(filled, "FROM silver.plots WHERE year = 2024")) == 3
+    assert not any(version.complete for version in filled.state().of("silver.plots"))
