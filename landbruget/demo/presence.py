@@ -1,0 +1,58 @@
+"""Who serves a demo home and who uses it. Each holds a file lock, which even a killed process gives back."""
+
+import json
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from landbruget.runtime.files import whole
+
+
+@dataclass(frozen=True)
+class Presence:
+    """Hold `guard` around every other call: testing a lock takes it for a moment, which misleads others."""
+
+    folder: Path
+
+    def guard(self) -> BaseFileLock:
+        return FileLock(self.folder / "guard.lock")
+
+    def new_lock(self, role: str) -> BaseFileLock:
+        return FileLock(self.folder / f"{role}-{uuid.uuid4().hex}.lock", thread_local=False)
+
+    def in_use(self) -> bool:
+        return bool(self._held("user"))
+
+    def address(self) -> str | None:
+        """Of the server that is both announced and alive."""
+        alive = self._held("server")
+        if not self._announcement.exists():
+            return None
+        announced = json.loads(self._announcement.read_bytes())
+        return announced["url"] if announced["lock"] in alive else None
+
+    def announce(self, url: str, lock: str) -> None:
+        with whole(self._announcement) as draft:
+            draft.write_text(json.dumps({"url": url, "lock": lock}))
+
+    def withdraw(self) -> None:
+        """The server ends when it sees this."""
+        self._announcement.unlink(missing_ok=True)
+
+    @property
+    def _announcement(self) -> Path:
+        return self.folder / "address.json"
+
+    def _held(self, role: str) -> list[str]:
+        held = []
+        for path in self.folder.glob(f"{role}-*.lock"):
+            try:
+                with FileLock(path, blocking=False):
+                    pass
+            except Timeout:
+                held.append(path.name)
+            else:
+                path.unlink(missing_ok=True)
+        return held

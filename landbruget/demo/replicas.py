@@ -1,0 +1,136 @@
+"""Starting and finding the replicas. Light to import."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from landbruget.demo import DEFAULT_FIELDS, DEFAULT_SEED, size
+from landbruget.demo.control import Replicas
+from landbruget.demo.presence import Presence
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.files import whole
+from landbruget.runtime.home import HOME_VARIABLE, Home
+
+if TYPE_CHECKING:
+    from landbruget.demo.world import World
+
+FOLDER = "replicas"
+
+
+def listen() -> tuple[socket.socket, str]:
+    listener = socket.create_server(("127.0.0.1", 0), backlog=256)
+    return listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@contextmanager
+def serving(world: "World", cap: int | None = None) -> Iterator[Replicas]:
+    """Replicas in threads of this process. `cap` is the most rows that a WFS page holds."""
+    from landbruget.demo.server import Server
+
+    listener, url = listen()
+    with listener, Server(listener, world, cap) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield Replicas(url)
+        finally:
+            server.faults.clear()
+            server.shutdown()
+
+
+def prepare_home(home: Home, fields: int | None = None, seed: int | None = None) -> None:
+    """Make `home` the demo's. A size or seed that is not given stays as it was."""
+    if not home.synthetic and _holds_data(home):
+        raise UsageError(
+            f"{home.path} holds real data, which the demo must not mix with. "
+            f"Unset {HOME_VARIABLE}, or point it at an empty folder."
+        )
+    size.check(DEFAULT_FIELDS if fields is None else fields, seed or 0)
+    presence = Presence(home.folder(FOLDER))
+    with presence.guard():
+        last = world_of(home) if home.synthetic else None
+        usual_fields, usual_seed = last or (DEFAULT_FIELDS, DEFAULT_SEED)
+        fields, seed = fields or usual_fields, usual_seed if seed is None else seed
+        if last == (fields, seed):
+            return
+        if presence.in_use():
+            raise UsageError(
+                f"Another command is using the demo in {home.path}, with {usual_fields:,} fields and seed "
+                f"{usual_seed}. Let it end before changing the size or the seed."
+            )
+        # The lakes go first: if this is cut short, what is left still belongs to the recorded world.
+        if last and home.lakes.exists():
+            shutil.rmtree(home.lakes)
+        with whole(home.demo_file) as draft:
+            draft.write_text(json.dumps({"fields": fields, "seed": seed}))
+
+
+def world_of(home: Home) -> tuple[int, int]:
+    """The number of fields and the seed of the demo in `home`."""
+    try:
+        recorded = json.loads(home.demo_file.read_bytes())
+        return int(recorded["fields"]), int(recorded["seed"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(
+            f"Expected the demo's size and seed in {home.demo_file}, but it is missing or damaged. "
+            "Run `landbruget demo` in an empty home."
+        ) from error
+
+
+@contextmanager
+def running(home: Home) -> Iterator[Replicas]:
+    """The replicas of a prepared home, in a process that lasts while any command is inside this block."""
+    presence = Presence(home.folder(FOLDER))
+    with ExitStack() as stack:
+        with presence.guard():
+            # A server that nobody uses is about to end, and may carry its last user's faults.
+            url = presence.address() if presence.in_use() else None
+            stack.enter_context(presence.new_lock("user"))
+            url = url or _start(presence, *world_of(home))
+        yield Replicas(url)
+
+
+def mirror_url(home: Home) -> str:
+    """The address of the replicas that now serve `home`."""
+    presence = Presence(home.folder(FOLDER))
+    with presence.guard():
+        url = presence.address() if presence.in_use() else None
+    if url is None:
+        raise LandbrugetError(
+            f"{home.path} is a demo home, but its replicas are not running. "
+            "Run `landbruget demo`, or keep `landbruget --demo serve` up while deployments run."
+        )
+    return url
+
+
+def _holds_data(home: Home) -> bool:
+    in_lakes = home.lakes.is_dir() and any(home.lakes.iterdir())
+    return in_lakes or any(home.path.glob("prefect.db")) or any(home.path.glob("*/prefect.db"))
+
+
+def _start(presence: Presence, fields: int, seed: int) -> str:
+    log = presence.folder / "errors.log"
+    with log.open("wb") as errors:
+        # Its own session keeps one command's Ctrl-C from ending replicas that another still uses.
+        # -P keeps a folder called `landbruget` in the working directory from being imported instead.
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "landbruget.demo", presence.folder, str(fields), str(seed)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+            start_new_session=True,
+        )
+    threading.Thread(target=child.wait, daemon=True).start()
+    assert child.stdout
+    with child.stdout:
+        url, _, lock = child.stdout.readline().strip().partition(" ")
+    if not lock:
+        raise LandbrugetError(f"The demo's replicas did not start. The reason is in {log}.")
+    presence.announce(url, lock)
+    return url
