@@ -1,0 +1,93 @@
+"""What GeoJSON and Esri JSON have in common: a list of features, each with an object of attributes."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from landbruget.readers import wkb
+from landbruget.readers.columns import Columns, pivot
+from landbruget.readers.scanners import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT
+from landbruget.readers.strings import shortest
+from landbruget.readers.tree import Nodes, Tree, server_error
+from landbruget.runtime.errors import ReadError
+
+
+def json_features(tree: Tree) -> Nodes:
+    """The features of a document that may be cut short. A lone GeoJSON feature is a list of one."""
+    features = tree.children(tree.find("features"))
+    return tree.find() if not len(features) and _word(tree, "type") == "Feature" else features
+
+
+def check_collection(tree: Tree) -> None:
+    """Refuse a whole document that reports an error or has no list of features."""
+    if error := tree.value("error") or tree.value("exceptions"):
+        raise server_error(_reason(error))
+    if tree.kind[tree.find("features")[0]] != ARRAY and _word(tree, "type") != "Feature":
+        keys = tree.names.take(tree.name[tree.children(tree.find())[:5]]).to_pylist()
+        seen = f"an object with the keys {str(keys)[:200]}" if tree.kind[0] == OBJECT else "no object"
+        raise ReadError(f'Expected JSON with a list of "features", but saw {seen}. Give a feature collection.')
+
+
+def _word(tree: Tree, key: str) -> str | None:
+    return tree.raw(tree.find(key))[0].as_py()
+
+
+def _reason(error: object) -> str:
+    parts = error.values() if isinstance(error, dict) else error if isinstance(error, list) else None
+    return str(error) if parts is None else " ".join(map(_reason, parts))
+
+
+def values_of(tree: Tree, nodes: Nodes) -> pa.Array:
+    """As text. Integers are kept digit for digit, since an id can be longer than a double."""
+    values = tree.texts(nodes)
+    numbers = np.flatnonzero(tree.kind[nodes] == NUMBER)
+    fractions = numbers[np.asarray(pc.match_substring_regex(values.take(numbers), "[.eE]"))]
+    where = np.zeros(len(nodes), np.bool_)
+    where[fractions] = True
+    return pc.replace_with_mask(values, where, shortest(values.take(fractions).cast(pa.float64())))
+
+
+def attributes(tree: Tree, features: Nodes, key: str, *, typed: bool) -> Columns:
+    holders = tree.child(features, key)
+    nodes = tree.children(holders[tree.kind[holders] == OBJECT])
+    row = np.searchsorted(features, tree.parent[tree.parent[nodes]])
+    columns = pivot(tree, nodes, values_of(tree, nodes), row, len(features))
+    if not typed:
+        return columns
+    nodes = nodes[tree.kind[nodes] != NULL]
+    return [(name, _typed(values, set(tree.kind[nodes[tree.named([name], nodes)]]))) for name, values in columns]
+
+
+def _typed(values: pa.Array, kinds: set[int]) -> pa.Array:
+    if not kinds:
+        return pa.nulls(len(values))
+    for kind, arrow_type in ((BOOLEAN, pa.bool_()), (NUMBER, pa.int64()), (NUMBER, pa.float64())):
+        try:
+            if kinds == {kind}:
+                return values.cast(arrow_type)
+        except pa.ArrowInvalid:
+            continue
+    return values
+
+
+def geometries_of(tree: Tree, features: Nodes) -> tuple[Nodes, wkb.Problems]:
+    """Each feature's geometry object, or -1."""
+    geometries = tree.child(features, "geometry")
+    problems = wkb.Problems(len(features))
+    odd = (tree.kind[features] != OBJECT) | ~np.isin(tree.kind[geometries], (OBJECT, NULL))
+    problems.note(np.flatnonzero(odd), wkb.MALFORMED)
+    return np.where(tree.kind[geometries] == OBJECT, geometries, -1), problems
+
+
+def filled(tree: Tree, nodes: Nodes) -> Nodes:
+    """The nodes that are neither null nor an empty array."""
+    empty = (tree.kind[nodes] == ARRAY) & ~tree.marked(tree.parent)[nodes]
+    return nodes[(tree.kind[nodes] != NULL) & ~empty]
+
+
+def one_run_a_point(first: Nodes, points: Nodes, split: Nodes) -> tuple[Nodes, Nodes, Nodes]:
+    """Break the runs marked in `split` into their points. Gives each new run's old one, start and length."""
+    copies = np.where(split, points, 1)
+    old = np.repeat(np.arange(len(first)), copies)
+    within = np.arange(len(old)) - (np.cumsum(copies) - copies)[old]
+    return old, first[old] + within, np.where(split, 1, points)[old]

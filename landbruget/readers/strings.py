@@ -1,0 +1,60 @@
+"""Whole-column work on Arrow text."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from landbruget.runtime.text import decode
+
+UTF8 = (
+    r"^(?:[\x00-\x7f]|(?:[\xc2-\xdf]|\xe0[\xa0-\xbf]|\xed[\x80-\x9f]"
+    r"|(?:[\xe1-\xec\xee\xef]|\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf])[\x80-\xbf])*$"
+)
+# A few bytes on their own, such as one degree sign, are too little for `decode` to accept as text.
+PREAMBLE = b"The distinct values of one column follow, one on each line. " * 4
+
+
+def slices(data: Any, starts: NDArray[Any], ends: NDArray[Any]) -> pa.Array:
+    """Copy byte ranges of a buffer, given in rising order, into a binary array."""
+    offsets = np.zeros(2 * len(starts) + 1, np.int32)
+    offsets[1::2], offsets[2::2] = starts, ends
+    ranges_and_gaps = pa.Array.from_buffers(
+        pa.binary(), 2 * len(starts), [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    )
+    return ranges_and_gaps.take(np.arange(1, 2 * len(starts), 2))
+
+
+def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any]]) -> pa.Array:
+    """Pass the distinct values that need Python through `change`, all in one call."""
+    where = pa.array(where).fill_null(False)
+    if not where.true_count:
+        return values
+    distinct = values.filter(where).dictionary_encode()
+    changed = pa.array(change(distinct.dictionary.to_pylist()), values.type)
+    return pc.replace_with_mask(values, where, changed.take(distinct.indices))
+
+
+def text(values: pa.Array) -> pa.Array:
+    """Binary values as strings. Arrow holds UTF-8, so only the others change; one layer can mix the two."""
+    return rewrite(values, pc.invert(pc.match_substring_regex(values, UTF8)), _decode).cast(pa.string())
+
+
+def _decode(values: list[bytes]) -> list[str]:
+    lines = iter(decode(b"\n".join([PREAMBLE, *values])).split("\n")[1:])
+    return ["\n".join(islice(lines, value.count(b"\n") + 1)) for value in values]
+
+
+def shortest(numbers: pa.Array) -> pa.Array:
+    """Doubles as the shortest text that reads back the same, never with an exponent. NaN is null."""
+    texts = pc.if_else(pc.is_nan(numbers), None, numbers).cast(pa.string())
+    return rewrite(texts, pc.match_substring(texts, "e"), lambda many: [f"{Decimal(one):f}" for one in many])
+
+
+def empty_to_null(values: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(pc.binary_length(values), 0), None, values)
