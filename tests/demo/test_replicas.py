@@ -10,9 +10,10 @@ import shapely
 from lxml import etree
 
 from landbruget.demo import API_KEY, render, sources, store
-from landbruget.demo.replicas import serving
+from landbruget.demo.replicas import prepare_home, running, serving
 from landbruget.demo.service import Layer
 from landbruget.demo.wfs import GeoServer
+from landbruget.runtime.home import Home
 
 FVM = "geodata.fvm.dk/geoserver/wfs"
 MATRIKLEN = "wfs.datafordeler.dk/MATRIKLEN2/MatGaeldendeOgForeloebigWFS/1.0.0/WFS"
@@ -32,6 +33,15 @@ def features(replicas, http):
         return http.get(f"{replicas.url}/{address}", params=query | more)
 
     return get
+
+
+@pytest.fixture(scope="module")
+def apart(tmp_path_factory):
+    """Replicas in a process of their own, since pyogrio holds the GIL while it waits for them."""
+    home = Home(tmp_path_factory.mktemp("demo"))
+    prepare_home(home)
+    with running(home) as replicas:
+        yield replicas
 
 
 def where(table, column, value):
@@ -61,17 +71,17 @@ def read_with_gdal(source, **options):
         (BNBO, "dai:status_bnbo", "bnbo", {"Status_bnbo": "status", "indtagsnr": "intake"}),
     ],
 )
-def test_gdal_pages_through_a_layer_and_gets_the_worlds_rows(replicas, world, address, layer, name, columns):
-    table, outlines = read_with_gdal(f"WFS:{replicas.url}/{address}", layer=layer)
+def test_gdal_pages_through_a_layer_and_gets_the_worlds_rows(apart, world, address, layer, name, columns):
+    table, outlines = read_with_gdal(f"WFS:{apart.url}/{address}", layer=layer)
     truth = world.layer(name)
     for wire_name, column in columns.items():
         assert table[wire_name].to_pylist() == truth[column].to_pylist()
     assert_same_outlines(outlines, truth)
-    assert len(replicas.requests(layer=layer, asks="page")) >= len(truth) / 600
+    assert len(apart.requests(layer=layer, asks="page")) >= len(truth) / 600
 
 
-def test_gdal_reads_the_municipalities(replicas, world):
-    source = f"WFS:{replicas.url}/{DAGI}?apiKey={API_KEY}"
+def test_gdal_reads_the_municipalities(apart, world):
+    source = f"WFS:{apart.url}/{DAGI}?apiKey={API_KEY}"
     table, outlines = read_with_gdal(source, layer="dagi10:Kommuneinddeling")
     truth = where(world.layer("dagi"), "kind", "municipality")
     assert table["kommunekode"].to_pylist() == truth["code"].to_pylist()
@@ -79,12 +89,12 @@ def test_gdal_reads_the_municipalities(replicas, world):
     assert_same_outlines(outlines, truth)
 
 
-def test_gdal_pages_through_the_arcgis_layer(replicas, world):
-    table, outlines = read_with_gdal(f"ESRIJSON:{replicas.url}/{NST}/0/query?where=1%3D1&outFields=*&f=json")
+def test_gdal_pages_through_the_arcgis_layer(apart, world):
+    table, outlines = read_with_gdal(f"ESRIJSON:{apart.url}/{NST}/0/query?where=1%3D1&outFields=*&f=json")
     truth = where(world.layer("water_projects"), "layer", NST_LAYER)
     assert table["projektnavn"].to_pylist() == truth["title"].to_pylist()
     assert_same_outlines(outlines, truth)
-    assert len(replicas.requests(layer=NST_LAYER, asks="page")) > 1
+    assert len(apart.requests(layer=NST_LAYER, asks="page")) > 1
 
 
 def test_every_wfs_layer_is_listed_described_and_served(replicas, http, features):
