@@ -7,7 +7,8 @@ from landbruget.readers.columns import pivot, table
 from landbruget.readers.crs import crs_name, needs_swap, northing_first
 from landbruget.readers.gml_geometry import GEOMETRIES, Geometries
 from landbruget.readers.scanners import ELEMENT
-from landbruget.readers.tree import Nodes, Tree, reported_error, server_error
+from landbruget.readers.strings import null_where
+from landbruget.readers.tree import Nodes, NotFeaturesError, Tree, reported_error, server_error
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
 
@@ -36,7 +37,7 @@ def gml_features(tree: Tree) -> Nodes:
         features, members = np.concatenate([features, inside[~nested]]), np.concatenate([members, found])
         collections = inside[nested]
     if not len(members) and tree.name_of(0) not in COLLECTIONS:
-        raise ReadError(
+        raise NotFeaturesError(
             f"Expected a GML FeatureCollection, but the document is a <{tree.name_of(0)[:80]}>. "
             "Give the answer to a GetFeature request."
         )
@@ -68,7 +69,7 @@ def gml_records(tree: Tree, features: Nodes) -> Records:
     # An empty geometry property is not an attribute.
     leaves = leaves[~np.isin(tree.name[leaves], tree.name[tree.parent[roots]]) | (tree.end > tree.start)[leaves]]
     values = tree.texts(leaves)
-    values = pc.if_else(pc.ascii_is_space(values), None, values)
+    values = null_where(values, pc.ascii_is_space(values))
     columns = pivot(tree, leaves, values, row_of[leaves], len(features))
     ids = tree.texts(tree.child(features, "id", "fid"))
     rows = table(columns, ids, shapes.wkb(), shapes.problems.column())

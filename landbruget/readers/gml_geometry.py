@@ -80,7 +80,7 @@ class Geometries:
         run_part = np.searchsorted(parts, tree.above(runs, is_part))
         self._check_rings(runs, run_part, part_type, xy[run_first] != xy[run_first + run_points - 1])
 
-        order = np.argsort(run_part, kind="stable")
+        order = np.argsort(run_part, kind="stable")  # They are out of order only where parts are nested.
         return wkb.Shapes(
             xy,
             self._containers(parts),

@@ -7,9 +7,8 @@ import pyarrow.compute as pc
 from landbruget.readers import wkb
 from landbruget.readers.columns import Columns, pivot
 from landbruget.readers.scanners import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT
-from landbruget.readers.strings import shortest
-from landbruget.readers.tree import Nodes, Tree, server_error
-from landbruget.runtime.errors import ReadError
+from landbruget.readers.strings import holding, shortest
+from landbruget.readers.tree import Nodes, NotFeaturesError, Tree, server_error
 
 
 def json_features(tree: Tree) -> Nodes:
@@ -25,7 +24,7 @@ def check_collection(tree: Tree) -> None:
     if tree.kind[tree.find("features")[0]] != ARRAY and _word(tree, "type") != "Feature":
         keys = tree.names.take(tree.name[tree.children(tree.find())[:5]]).to_pylist()
         seen = f"an object with the keys {str(keys)[:200]}" if tree.kind[0] == OBJECT else "no object"
-        raise ReadError(f'Expected JSON with a list of "features", but saw {seen}. Give a feature collection.')
+        raise NotFeaturesError(f'Expected JSON with a list of "features", but saw {seen}. Give a feature collection.')
 
 
 def _word(tree: Tree, key: str) -> str | None:
@@ -40,11 +39,8 @@ def _reason(error: object) -> str:
 def values_of(tree: Tree, nodes: Nodes) -> pa.Array:
     """As text. Integers are kept digit for digit, since an id can be longer than a double."""
     values = tree.texts(nodes)
-    numbers = np.flatnonzero(tree.kind[nodes] == NUMBER)
-    fractions = numbers[np.asarray(pc.match_substring_regex(values.take(numbers), "[.eE]"))]
-    where = np.zeros(len(nodes), np.bool_)
-    where[fractions] = True
-    return pc.replace_with_mask(values, where, shortest(values.take(fractions).cast(pa.float64())))
+    fractions = pa.array((tree.kind[nodes] == NUMBER) & holding(values, b".eE"))
+    return pc.replace_with_mask(values, fractions, shortest(values.filter(fractions).cast(pa.float64())))
 
 
 def attributes(tree: Tree, features: Nodes, key: str, *, typed: bool) -> Columns:

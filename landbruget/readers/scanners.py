@@ -4,6 +4,9 @@ They share one file because Numba's cache notices changes only in the file of th
 Every array access is bounds-checked, and the GIL is released.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -23,23 +26,27 @@ TUPLES, ONE_POINT = 0, -1
 
 MAX_DEPTH = 64
 
+# Numba compiles a function again for every integer literal that it is called with, but only once for these.
+int64: Callable[..., int] = np.int64  # type: ignore[assignment]
+
 LT, GT, SLASH, BANG, QUESTION, EQUALS, QUOTE, APOSTROPHE, COLON, COMMA, BACKSLASH = b"<>/!?=\"':,\\"
 OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT, PLUS, MINUS, DOT, ZERO, NINE, E, SPACE = b"[]{}+-.09e "
 TRUE, FALSE, NIL, NAN, COMMENT, COMMENT_END, CDATA, CDATA_END, INSTRUCTION_END = (
-    np.int64(int.from_bytes(word))
+    int64(int.from_bytes(word))
     for word in (b"true", b"false", b"null", b"NaN", b"<!--", b"-->", b"<![CDA", b"]]>", b"?>")
 )
 POWERS = np.array([float(10**exponent) for exponent in range(19)])
 
 # Nothing here allocates, so reference counting and Python wrappers would only cost time.
-kernel = njit(cache=True, nogil=True, boundscheck=True, _nrt=False, no_cfunc_wrapper=True)
-helper = njit(boundscheck=True, _nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
+kernel = njit(**OPTIONS, cache=True, nogil=True)
+helper = njit(**OPTIONS | {"no_cpython_wrapper": True}, forceinline=True)
 
 
 @helper
 def _at(data: Bytes, i: int) -> int:
-    """The byte at `i`, or 0 beyond the end. No loop carries on past a 0."""
-    return np.int64(data[np.uint64(i)]) if np.uint64(i) < np.uint64(data.size) else 0  # type: ignore[return-value]
+    """The byte at `i`, or 0 beyond the end. A 0 is valid nowhere, so it ends every loop."""
+    return int64(data[np.uint64(i)]) if np.uint64(i) < np.uint64(data.size) else 0
 
 
 @helper
@@ -50,7 +57,7 @@ def _skip_space(data: Bytes, i: int) -> int:
 
 
 @helper
-def _starts(data: Bytes, i: int, word: np.int64) -> int:
+def _starts(data: Bytes, i: int, word: int) -> int:
     """The length of `word`, which holds its letters as bytes of an integer, if it stands at `i`. Else 0."""
     seen = length = 0
     while seen < word and length < 6:
@@ -60,7 +67,7 @@ def _starts(data: Bytes, i: int, word: np.int64) -> int:
 
 
 @helper
-def _past(data: Bytes, i: int, word: np.int64) -> int:
+def _past(data: Bytes, i: int, word: int) -> int:
     while _at(data, i) and not _starts(data, i, word):
         i += 1
     return i + _starts(data, i, word)
@@ -129,17 +136,20 @@ def _name_end(data: Bytes, i: int) -> int:
         i += 1
 
 
+@helper
+def _next_tag(data: Bytes, i: int) -> int:
+    while i < data.size and data[np.uint64(i)] != LT:
+        i += 1
+    return i
+
+
 @kernel
 def scan_xml(data: Bytes, i: int, nodes: Table) -> tuple[int, int, int]:
     """List elements and their attributes in document order. Gives the outcome, where, and the node count."""
-    count = depth = np.int64(0)
-    parent = np.int64(-1)
+    count = depth = int64(0)
+    parent = int64(-1)
     while count < nodes.shape[1] and depth <= MAX_DEPTH:
-        if depth == 0:
-            i = _skip_space(data, i)
-        else:
-            while _at(data, i) != LT and _at(data, i):
-                i += 1
+        i = _next_tag(data, i) if depth else _skip_space(data, i)
         if _at(data, i) != LT:
             return (WHOLE if i >= data.size and count and not depth else BROKEN), i, count
         mark = _at(data, i + 1)
@@ -169,17 +179,17 @@ def scan_xml(data: Bytes, i: int, nodes: Table) -> tuple[int, int, int]:
             element, end = count, _name_end(data, i + 1)
             if end == i + 1 or (count and not depth):
                 return BROKEN, i, count
-            _add(nodes, element, parent, np.int64(ELEMENT), i + 1, end, end)
+            _add(nodes, element, parent, int64(ELEMENT), i + 1, end, end)
             i, count = _skip_space(data, end), count + 1
             while _at(data, i) != GT and _at(data, i) != SLASH and count < nodes.shape[1]:
                 name, end = i, _name_end(data, i)
                 equals = _skip_space(data, end)
                 i = _skip_space(data, equals + 1)
                 quote = _at(data, i)
-                if _at(data, equals) != EQUALS or not (quote == QUOTE or quote == APOSTROPHE):
+                if _at(data, equals) != EQUALS or (quote != QUOTE and quote != APOSTROPHE):
                     return BROKEN, i, count
-                _add(nodes, count, element, np.int64(ATTRIBUTE), name, end, i + 1)
-                i = _past(data, i + 1, np.int64(quote))
+                _add(nodes, count, element, int64(ATTRIBUTE), name, end, i + 1)
+                i = _past(data, i + 1, quote)
                 nodes[END, count] = i - 1
                 i, count = _skip_space(data, i), count + 1
             if _at(data, i) == GT:
@@ -195,10 +205,10 @@ def scan_xml(data: Bytes, i: int, nodes: Table) -> tuple[int, int, int]:
 @kernel
 def scan_coordinates(data: Bytes, lists: NDArray[np.int64], xy: Doubles, spans: Table, counts: Table) -> None:
     """Read GML coordinate lists, each a start, an end and a stride. One that is not whole points counts -1."""
-    point = np.int64(0)
+    point = int64(0)
     for index in range(counts.size):
         i, end, stride = _skip_space(data, lists[0, index]), lists[1, index], lists[2, index]
-        first, axis, sound = point, np.int64(0), True
+        first, axis, sound = point, int64(0), True
         while sound and i < end:
             after = _ordinate(data, i, xy, spans, point, axis)
             i, axis = _skip_space(data, after), axis + 1
@@ -228,7 +238,7 @@ def _positions(data: Bytes, i: int, xy: Doubles, spans: Table, point: int) -> tu
     nested = _at(data, _skip_space(data, i + 1)) == OPEN_LIST
     i = _skip_space(data, i + nested)
     while _at(data, i) == OPEN_LIST:
-        axis = np.int64(0)
+        axis = int64(0)
         while i >= 0 and (axis == 0 or _at(data, i) == COMMA):
             i = _skip_space(data, i + 1)
             if axis > 1 and _starts(data, i, NIL):  # ArcGIS writes null for a missing height or measure.
@@ -253,8 +263,8 @@ def _positions(data: Bytes, i: int, xy: Doubles, spans: Table, point: int) -> tu
 @kernel
 def scan_json(data: Bytes, i: int, nodes: Table, xy: Doubles, spans: Table) -> tuple[int, int, int]:
     """List values in document order, with their keys. Gives the outcome, where, and the node count."""
-    count = depth = point = np.int64(0)
-    parent = np.int64(-1)
+    count = depth = point = int64(0)
+    parent = int64(-1)
     while count < nodes.shape[1] and depth <= MAX_DEPTH:
         i = name = name_end = _skip_space(data, i)
         if depth and nodes[KIND, parent] == OBJECT:
@@ -284,7 +294,7 @@ def scan_json(data: Bytes, i: int, nodes: Table, xy: Doubles, spans: Table) -> t
             return BROKEN, i, count
         _add(nodes, count, parent, kind, name, name_end, i)
         nodes[END, count], nodes[POINTS, count] = end, point - first
-        opened = kind == OBJECT or kind == ARRAY
+        opened = OBJECT <= kind <= ARRAY
         if opened:
             parent, depth = count, depth + 1
         i, count = _skip_space(data, end), count + 1

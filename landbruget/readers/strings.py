@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import reduce
 from itertools import islice
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -20,14 +22,26 @@ UTF8 = (
 PREAMBLE = b"The distinct values of one column follow, one on each line. " * 4
 
 
-def slices(data: Any, starts: NDArray[Any], ends: NDArray[Any]) -> pa.Array:
-    """Copy byte ranges of a buffer, given in rising order, into a binary array."""
+def slices(data: Any, starts: NDArray[Any], ends: NDArray[Any], null: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Copy byte ranges of a buffer into a binary array."""
+    buffer = pa.py_buffer(data)
+    # Arrow trusts offsets, and would read outside the buffer.
+    if len(starts) and (starts.min() < 0 or ends.max() > buffer.size or (ends < starts).any()):
+        raise IndexError("a range lies outside its buffer")
     offsets = np.zeros(2 * len(starts) + 1, np.int32)
     offsets[1::2], offsets[2::2] = starts, ends
-    ranges_and_gaps = pa.Array.from_buffers(
-        pa.binary(), 2 * len(starts), [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    )
-    return ranges_and_gaps.take(np.arange(1, 2 * len(starts), 2))
+    # Every second value is a range. Those in between are never touched, so their lengths can be anything.
+    ranges = pa.Array.from_buffers(pa.binary(), 2 * len(starts), [None, pa.py_buffer(offsets), buffer])
+    return ranges.take(pa.array(np.arange(1, 2 * len(starts), 2, np.int32), mask=null))
+
+
+def holding(values: pa.Array, letters: bytes) -> NDArray[np.bool_]:
+    """Which values have one of these bytes. Several times as fast as a regular expression."""
+    _, offsets, data = values.buffers()
+    content = np.frombuffer(data, np.uint8)
+    hits = np.flatnonzero(reduce(or_, (content == letter for letter in letters)))
+    bounds = np.frombuffer(offsets, np.int32)[values.offset :][: len(values) + 1]
+    return np.diff(np.searchsorted(hits, bounds)) > 0
 
 
 def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any]]) -> pa.Array:
@@ -42,7 +56,9 @@ def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any
 
 def text(values: pa.Array) -> pa.Array:
     """Binary values as strings. Arrow holds UTF-8, so only the others change; one layer can mix the two."""
-    return rewrite(values, pc.invert(pc.match_substring_regex(values, UTF8)), _decode).cast(pa.string())
+    foreign = np.asarray(pc.invert(pc.string_is_ascii(values.view(pa.string()))).fill_null(False)).copy()
+    foreign[foreign] = pc.invert(pc.match_substring_regex(values.filter(foreign), UTF8))
+    return rewrite(values, foreign, _decode).view(pa.string())
 
 
 def _decode(values: list[bytes]) -> list[str]:
@@ -52,9 +68,13 @@ def _decode(values: list[bytes]) -> list[str]:
 
 def shortest(numbers: pa.Array) -> pa.Array:
     """Doubles as the shortest text that reads back the same, never with an exponent. NaN is null."""
-    texts = pc.if_else(pc.is_nan(numbers), None, numbers).cast(pa.string())
-    return rewrite(texts, pc.match_substring(texts, "e"), lambda many: [f"{Decimal(one):f}" for one in many])
+    texts = null_where(numbers, pc.is_nan(numbers)).cast(pa.string())
+    return rewrite(texts, holding(texts, b"e"), lambda many: [f"{Decimal(one):f}" for one in many])
 
 
 def empty_to_null(values: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(pc.binary_length(values), 0), None, values)
+    return null_where(values, pc.equal(pc.binary_length(values), 0))
+
+
+def null_where(values: pa.Array, where: pa.Array) -> pa.Array:
+    return pc.if_else(where, None, values) if where.true_count else values

@@ -14,7 +14,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from landbruget.readers import scanners as scan
-from landbruget.readers.strings import rewrite, slices, text
+from landbruget.readers.strings import holding, rewrite, slices, text
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
 
@@ -27,6 +27,10 @@ MAX_NODES = 2**24
 WINDOW_BYTES = 16 * 2**20
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 EXCEPTION_TEXT = re.compile(rb"<(?:\w+:)?(?:ExceptionText|ServiceException)(?:\s[^<>]*)?>(?:\s*<!\[CDATA\[)?([^<]+)")
+
+
+class NotFeaturesError(ReadError):
+    """A document of some other kind, as opposed to a broken collection of features."""
 
 
 class Tree:
@@ -54,7 +58,8 @@ class Tree:
         table = table[:, : count + 1].copy()
         table[:, count] = -1, scan.NULL, 0, 0, 0, 0, 0
         self.parent = table[scan.PARENT].astype(np.intp)
-        self.kind, self.start, self.end, self.points = table[[scan.KIND, scan.START, scan.END, scan.POINTS]]
+        self.kind = table[scan.KIND].astype(np.int8)
+        self.start, self.end, self.points = table[scan.START], table[scan.END], table[scan.POINTS]
         self.name_start = table[scan.NAME_START]
         self.names, self.name = self._intern(table[scan.NAME_START, :count], table[scan.NAME_END, :count])
 
@@ -62,17 +67,15 @@ class Tree:
         """The distinct names, without XML prefixes, and the number of each node's name."""
         spelled = pa.concat_arrays([slices(self.data, starts, ends), pa.array([b""])]).dictionary_encode()
         names = text(spelled.dictionary)
-        if self.syntax == "XML":
-            names = pc.replace_substring_regex(names, "^[^:]*:", "")
-        else:
-            names = self._unescape(names)
+        xml = self.syntax == "XML"
+        names = pc.replace_substring_regex(names, "^[^:]*:", "") if xml else self._unescape(names)
         local = names.dictionary_encode()
         return local.dictionary, local.indices.to_numpy().astype(np.intp)[spelled.indices.to_numpy()]
 
     def named(self, names: Collection[str], nodes: Nodes | None = None) -> Mask:
         """Which of `nodes`, or of all nodes, have one of these names."""
         hit = pc.is_in(self.names, pa.array(list(names), pa.string())).to_numpy(zero_copy_only=False)
-        return hit[self.name if nodes is None else self.name[nodes]]
+        return hit.take(self.name if nodes is None else self.name.take(nodes))
 
     def name_of(self, node: int) -> str:
         return self.names[self.name[node]].as_py()
@@ -84,7 +87,7 @@ class Tree:
         return mask
 
     def children(self, nodes: Nodes) -> Nodes:
-        return np.flatnonzero(self.marked(nodes)[self.parent])
+        return np.flatnonzero(self.marked(nodes).take(self.parent))
 
     def child(self, nodes: Nodes, *names: str) -> Nodes:
         """For each of `nodes`, its JSON member or XML attribute of one of these names."""
@@ -105,22 +108,20 @@ class Tree:
 
     def above(self, nodes: Nodes, wanted: Mask) -> Nodes:
         """For each of `nodes`, the nearest wanted node among itself and its ancestors."""
+        stops = wanted.copy()
+        stops[-1] = True
         found = nodes.copy()
-        climbing = np.arange(len(nodes))
-        while len(climbing := climbing[(found[climbing] >= 0) & ~wanted[found[climbing]]]):
-            found[climbing] = self.parent[found[climbing]]
+        climbing = np.flatnonzero(~stops.take(found))
+        while len(climbing):
+            found[climbing] = parents = self.parent.take(found.take(climbing))
+            climbing = climbing[~stops.take(parents)]
         return found
 
     def raw(self, nodes: Nodes) -> pa.Array:
         """The content of nodes as it is spelled, without the quotes of a JSON string."""
-        real = nodes[nodes >= 0]
-        order = np.argsort(real, kind="stable")
-        ordered = real[order]
-        quoted = self.kind[ordered] == scan.STRING
-        values = slices(self.data, self.start[ordered] + quoted, self.end[ordered] - quoted)
-        place = np.zeros(len(nodes), np.intp)
-        place[np.flatnonzero(nodes >= 0)[order]] = np.arange(len(real))
-        return text(values).take(pa.array(place, mask=self.kind[nodes] == scan.NULL))
+        quoted = self.kind[nodes] == scan.STRING
+        values = slices(self.data, self.start[nodes] + quoted, self.end[nodes] - quoted, self.kind[nodes] == scan.NULL)
+        return text(values)
 
     def texts(self, nodes: Nodes) -> pa.Array:
         """The values of nodes, none of which may hold another. A JSON array or object stays JSON."""
@@ -129,8 +130,8 @@ class Tree:
     def _unescape(self, values: pa.Array, strings: Mask | bool = True) -> pa.Array:
         try:
             if self.syntax == "XML":
-                return rewrite(values, pc.match_substring_regex(values, "[&<\r]"), _xml_texts)
-            return rewrite(values, pc.and_(pc.match_substring(values, "\\"), strings), _json_strings)
+                return rewrite(values, holding(values, b"&<\r"), _xml_texts)
+            return rewrite(values, holding(values, b"\\") & strings, _json_strings)
         except (etree.XMLSyntaxError, orjson.JSONDecodeError):
             raise ReadError(f"A text holds an escape that {self.syntax} does not have. Get it anew.") from None
 

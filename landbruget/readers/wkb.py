@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.readers.scanners import Doubles
+from landbruget.readers.strings import null_where, slices
 from landbruget.readers.tree import Nodes
 
 POINT, LINE, POLYGON, MULTIPOINT, MULTILINE, MULTIPOLYGON, COLLECTION = range(1, 8)
@@ -76,19 +77,12 @@ class Shapes:
         used[run_at[run_type == POINT]] = False
 
         heads = _binary(headers.view(np.uint8)[used.ravel()], np.concatenate([[0], np.cumsum(used.sum(axis=1))]))
-        pieces = pc.binary_join_element_wise(heads, self._point_bytes(run_at, len(headers)), b"")
-        _, offsets, data = pieces.buffers()
-        present = (runs_in_row > 0) & (self.problems.codes == 0)
+        starts, ends = np.zeros((2, len(headers)), np.intp)
+        starts[run_at], ends[run_at] = self.run_first * 16, (self.run_first + self.run_points) * 16
+        points = slices(self.xy.astype("<f8", copy=False).reshape(-1), starts, ends)
+        _, offsets, data = pc.binary_join_element_wise(heads, points, b"").buffers()
         joined = _binary(data, np.frombuffer(offsets, np.int32)[row_at])
-        return joined if present.all() else pc.if_else(present, joined, None)
-
-    def _point_bytes(self, run_at: Nodes, pieces: int) -> pa.Array:
-        order = np.argsort(self.run_first, kind="stable")
-        offsets = np.stack([self.run_first, self.run_first + self.run_points], axis=1)[order].ravel() * 16
-        runs_and_gaps = _binary(self.xy.astype("<f8", copy=False).reshape(-1), np.concatenate([[0, 0], offsets]))
-        chosen = np.zeros(pieces, np.intp)
-        chosen[run_at[order]] = 2 + 2 * np.arange(len(order))
-        return runs_and_gaps.take(chosen)
+        return null_where(joined, pa.array((runs_in_row == 0) | (self.problems.codes > 0)))
 
     def _check(self) -> None:
         run_row, run_type = self.part_row[self.run_part], self.part_type[self.run_part]

@@ -1,0 +1,92 @@
+"""Map files of any size, as batches of the same rows that pages give."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from landbruget.readers.archives import unpack
+from landbruget.readers.gdal_files import FORMATS, SIDECARS, gdal_layers, sidecars
+from landbruget.readers.geoparquet import parquet_layers
+from landbruget.readers.layers import Layer
+from landbruget.readers.text_files import gml_layers, json_layers
+from landbruget.readers.tree import NotFeaturesError
+from landbruget.runtime.errors import ReadError
+from landbruget.schema.feeds import Records
+
+READERS = {
+    **dict.fromkeys(FORMATS, gdal_layers),
+    **dict.fromkeys((".geojson", ".json", ".topojson"), json_layers),
+    **dict.fromkeys((".gml", ".xml"), gml_layers),
+    **dict.fromkeys((".parquet", ".geoparquet"), parquet_layers),
+}
+SUFFIXES = (".zip", *READERS)
+"""The suffixes of map files, in lower case."""
+
+MAX_LAYERS = 500
+
+
+def companions(path: Path) -> list[Path]:
+    """The files beside `path` that `read_file` needs with it."""
+    return sorted(sidecars(path).values())
+
+
+def read_file(path: Path, *, layers: Sequence[str] = (), typed: bool = False) -> Iterator[Records]:
+    """Every layer that has geometry, or only those named in `layers` if the file has any of them.
+
+    With `typed`, attributes keep the types that the file gives them. GML and JSON have no schema, so two
+    batches of one layer can differ in their columns, and with `typed` in a column's type.
+    """
+    with TemporaryDirectory(prefix="landbruget-") as scratch, _about(path.name):
+        found = _layers(path, Path(scratch), typed)
+        if len(found) > MAX_LAYERS:
+            raise ReadError(f"Saw {len(found):,} layers, above the limit of {MAX_LAYERS}. Export those you need.")
+        wanted = {name.casefold() for name in layers}
+        empty = True
+        for member, layer in [one for one in found if one[1].name.casefold() in wanted] or found:
+            with _about(member):
+                for records in layer.batches():
+                    empty = False
+                    yield replace(records, layer=layer.name)
+        if empty:
+            raise ReadError("Expected features with geometry, but found none. Check that it is the right file.")
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ReadError as error:
+        raise ReadError(f"{name}: {error}" if name else str(error)) from None
+
+
+def _layers(path: Path, scratch: Path, typed: bool) -> list[tuple[str, Layer]]:
+    """Each layer, with the name of the archive's member that holds it."""
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise ReadError(f"Expected a file, but there is none at {path}. Check the path.")
+    if suffix not in SUFFIXES:
+        raise ReadError(f"Expected a map file ({', '.join(SUFFIXES)}), but saw {suffix!r}. Convert it to one.")
+    if suffix != ".zip":
+        return [("", layer) for layer in READERS[suffix](path, typed=typed)]
+    found = []
+    members = unpack(path, scratch, {*READERS, ".zip"}.union(*SIDECARS.values()))
+    for name, member in members.items():
+        with _about(name):
+            found += [(name, layer) for layer in _member_layers(member, typed)]
+    return found
+
+
+def _member_layers(member: Path, typed: bool) -> list[Layer]:
+    suffix = member.suffix.lower()
+    if suffix == ".zip":
+        raise ReadError("Expected map files, but this is another archive. Unpack the outer one first.")
+    if suffix not in READERS or member.name.lower().endswith(".shp.xml"):
+        return []
+    try:
+        return READERS[suffix](member, typed=typed)
+    except NotFeaturesError:
+        if suffix in (".xml", ".json"):  # Archives carry their metadata under these suffixes too.
+            return []
+        raise
