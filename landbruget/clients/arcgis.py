@@ -1,23 +1,125 @@
 """A layer of an ArcGIS REST service."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote_plus
 
+from landbruget.clients import paging
+from landbruget.clients.redaction import CREDENTIAL, redact
+from landbruget.clients.replies import Params
+from landbruget.clients.scans import esri_document, scan_esri
+from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Pages, Proof, Tell
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
 
+EVERY_ROW = {"where": "1=1"}
+FEATURES = {"f": "json", "outFields": "*", "returnGeometry": "true", "outSR": str(paging.EPSG)}
+USUAL_CAP = 1000
+
 
 @dataclass(frozen=True)
 class ArcGis:
     url: str
+    """The service, ending in MapServer or FeatureServer."""
     layer: int | str
+    """An id, or a name to find in the service's listing."""
     name: str | None = None
+    """What the layer must be called. Ids get reassigned."""
     page_size: int = 2000
 
+    def __repr__(self) -> str:
+        return f"ArcGis{(redact(self.url), self.layer, self.name, self.page_size)}"
+
     def count(self, session: "Session") -> int | None:
-        raise NotImplementedError
+        return _count(session, self._find(session)[0])
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
-        raise NotImplementedError
+        return paging.download(session, lambda: self._open(session), pages, tell)
+
+    def _open(self, session: "Session") -> paging.Layer:
+        url, about = self._find(session)
+        id_field = about.get("objectIdField") or next(
+            (field["name"] for field in about["fields"] or () if field.get("type") == "esriFieldTypeOID"), None
+        )
+        if id_field is None:
+            raise RefusedError(f"{redact(url)} has no object id to page by. Choose a feature layer.")
+        total = _count(session, url)
+        abilities = about.get("advancedQueryCapabilities") or {}
+        can_sort = abilities.get("supportsOrderBy", about.get("supportsAdvancedQueries", bool(abilities)))
+        query = {**FEATURES, "orderByFields": id_field if can_sort else None}
+        can_page = abilities.get("supportsPagination")
+        select = _by_offset if can_page else _by_id_range(session, url, id_field, total)
+        return paging.Layer(
+            name=about["name"],
+            url=url,
+            format="esri",
+            page_size=min(self.page_size, about.get("maxRecordCount") or USUAL_CAP),
+            params=lambda start, count: {**query, **select(start, count)},
+            scan=lambda body: scan_esri(body, id_field),
+            total=total,
+            recount=lambda: _count(session, url),
+            exact=True,
+            order=None if can_page else f"in ranges of {id_field}",
+        )
+
+    def _find(self, session: "Session") -> tuple[str, dict[str, Any]]:
+        """The layer's query address and its description."""
+        number = self.layer if isinstance(self.layer, int) else self._number(session, self.layer)
+        about = _ask(session, self._address(f"/{number}"), "fields")
+        found = about.setdefault("name", "")
+        if self.name is not None and found.casefold() != self.name.casefold():
+            raise RefusedError(
+                f"Expected layer {number} of {redact(self.url)} to be {self.name!r}, but it is {found!r}. "
+                "The ids have moved: name the layer instead."
+            )
+        return self._address(f"/{number}/query"), about
+
+    def _number(self, session: "Session", name: str) -> int:
+        listing = _ask(session, self._address(""), "layers")["layers"]
+        layers = [layer for layer in listing if not layer.get("subLayerIds")]
+        numbers = [layer["id"] for layer in layers if layer["name"].casefold() == name.casefold()]
+        if len(numbers) != 1:
+            similar = get_close_matches(name, [layer["name"] for layer in layers], 5, cutoff=0)
+            raise RefusedError(
+                f"Expected one layer called {name!r} at {redact(self.url)}, but found {len(numbers)}. "
+                f"The nearest: {', '.join(map(repr, similar)) or 'none'}. Check the name, or give an id."
+            )
+        return numbers[0]
+
+    def _address(self, path: str) -> str:
+        """A pasted URL may point at a layer or hold a filter. Only its service and credentials count."""
+        base, _, query = self.url.strip().partition("?")
+        service = re.sub(r"(/\d+(/query)?)?/*$", "", base, count=1)
+        kept = [pair for pair in query.split("&") if CREDENTIAL.fullmatch(unquote_plus(pair.split("=")[0]))]
+        return f"{service}{path}?{'&'.join(kept)}".removesuffix("?")
+
+
+def _ask(session: "Session", url: str, key: str, **params: str) -> dict[str, Any]:
+    reply = session.get(url, {"f": "json", **params}, check=lambda reply: esri_document(reply.body, key))
+    return esri_document(reply.body, key)
+
+
+def _count(session: "Session", url: str) -> int:
+    return int(_ask(session, url, "count", **EVERY_ROW, returnCountOnly="true")["count"])
+
+
+def _by_offset(start: int, count: int) -> Params:
+    return {**EVERY_ROW, "resultOffset": start, "resultRecordCount": count}
+
+
+def _by_id_range(session: "Session", url: str, id_field: str, total: int) -> Callable[[int, int], Params]:
+    listed = _ask(session, url, "objectIds", **EVERY_ROW, returnIdsOnly="true")["objectIds"]
+    ids = sorted(set(map(int, listed or ())))
+    if len(ids) != total:
+        raise FetchError(f"{redact(url)} counts {total:,} rows but lists {len(ids):,} ids. Run again later.")
+
+    def select(start: int, count: int) -> Params:
+        chosen = ids[start : start + count]
+        return {"where": f"{id_field}>={chosen[0]} AND {id_field}<={chosen[-1]}"} if chosen else {}
+
+    return select

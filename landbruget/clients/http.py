@@ -1,13 +1,60 @@
-"""One source's conversation with its servers."""
+"""One source's conversation with its servers: limits, retries, TLS and secrecy."""
 
-from collections.abc import Mapping
+import io
+import logging
+import ssl
+import time
+from base64 import b64encode
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypedDict, Unpack
 
+import certifi
+import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
+
+from landbruget.clients import addresses, limits
+from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
+from landbruget.clients.replies import BrokenError, BusyError, Check, CredentialError, Params, Reply, quote
+from landbruget.runtime.errors import FetchError, RefusedError, UsageError
 from landbruget.schema.feeds import Host
+
+MAX_BYTES = 256 * 2**20
+MAX_REDIRECTS = 5
+# Datafordeler now and then answers 401 to a good key.
+CREDENTIAL_ATTEMPTS = 3
+DIVISIBLE_ATTEMPTS = 2
+OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
+LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
+
+
+class Options(TypedDict, total=False):
+    headers: Mapping[str, str]
+    check: Check
+    """Inspects an accepted reply inside the retry."""
+    explain: Check
+    """Sees a reply with an error status first, and may raise a more exact error."""
+    accept: Collection[int]
+    """Statuses besides 2xx that are normal answers, such as 404."""
+    max_bytes: int
+    divisible: bool
+    """The caller can ask for less, so a BrokenError is handed over after few attempts."""
+
+
+@dataclass(frozen=True, repr=False)
+class _Request:
+    method: str
+    url: httpx.URL
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: Mapping[str, Any] = field(default_factory=dict)
+    secret_query: Mapping[str, str] = field(default_factory=dict)
 
 
 class Session:
+    """Safe from many threads. Cookies last as long as the session."""
+
     def __init__(
         self,
         hosts: Mapping[str, Host],
@@ -21,10 +68,207 @@ class Session:
         attempts: int = 6,
         backoff_seconds: float = 0.5,
     ) -> None:
-        raise NotImplementedError
+        self._hosts, self._locks = hosts, locks
+        self._secret_query, self._secret_host = secret_query, secret_host
+        self._attempts = attempts
+        self._backoff = wait_exponential(backoff_seconds, max=30) + wait_random(0, backoff_seconds)
+        self._mirror = addresses.parse(mirror) if mirror else None
+        if self._mirror and not addresses.is_loopback(self._mirror):
+            raise UsageError(f"A mirror must be on loopback, but this one is on {self._mirror.host}.")
+        self._secrets = Secrets()
+        for name, value in secret_query.items():
+            self._secrets.learn(name, value)
+        self._client = httpx.Client(
+            verify=_tls(ca_bundle, legacy_renegotiation),
+            headers={"User-Agent": "landbruget", "Accept-Encoding": "gzip"},
+            # A proxy from the environment would carry a mirror's traffic off the machine.
+            trust_env=mirror is None,
+        )
+        for name in LOGGERS:
+            logging.getLogger(name).addFilter(self._secrets)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        raise NotImplementedError
+        self._client.close()
+        for name in LOGGERS:
+            logging.getLogger(name).removeFilter(self._secrets)
+
+    def host(self, url: str) -> Host:
+        return self._hosts.get(addresses.parse(url).host, Host())
+
+    def get(self, url: str, params: Params | None = None, **options: Unpack[Options]) -> Reply:
+        return self._exchange("GET", url, params or {}, {}, options)
+
+    def post(
+        self,
+        url: str,
+        params: Params | None = None,
+        *,
+        json: Any = None,
+        form: Mapping[str, str] | None = None,
+        content: bytes | None = None,
+        **options: Unpack[Options],
+    ) -> Reply:
+        """Retried like `get`, so only for requests that read. The body is not recorded in the page."""
+        body = {"json": json, "data": form, "content": content}
+        return self._exchange("POST", url, params or {}, body, options)
+
+    def _exchange(self, method: str, url: str, params: Params, body: Mapping[str, Any], options: Options) -> Reply:
+        request = self._prepare(method, addresses.with_params(addresses.parse(url), params), body, options)
+        shown = self._secrets.hide(redact(str(request.url)), is_data=True)
+        retrying = Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, FetchError)),
+            stop=lambda state: state.attempt_number >= self._allowed(_failure(state), options),
+            wait=lambda state: max(self._backoff(state), getattr(_failure(state), "seconds", 0)),
+            reraise=True,
+        )
+        try:
+            return retrying(self._attempt, request, shown, options)
+        except FetchError as error:
+            kind, problem = type(error), self._secrets.hide(str(error))
+        tries = retrying.statistics["attempt_number"]
+        # Raised out here so that it has no chained cause, which would hold the URL with its key.
+        raise kind(f"{problem} [{method} {shown}{f', tried {tries} times' if tries > 1 else ''}]")
+
+    def _allowed(self, error: BaseException | None, options: Options) -> int:
+        if isinstance(error, CredentialError):
+            return min(self._attempts, CREDENTIAL_ATTEMPTS)
+        if isinstance(error, BrokenError) and options.get("divisible"):
+            return min(self._attempts, DIVISIBLE_ATTEMPTS)
+        return 1 if isinstance(error, RefusedError) else self._attempts
+
+    def _prepare(self, method: str, url: httpx.URL, body: Mapping[str, Any], options: Options) -> _Request:
+        headers = dict(options.get("headers", {}))
+        if url.userinfo:
+            self._secrets.learn("password", url.password or url.username)
+            headers["Authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
+            url = url.copy_with(username="", password="")
+        tokens = [(name, value.rpartition(" ")[2]) for name, value in headers.items()]
+        for name, value in [*url.params.multi_items(), *tokens]:
+            if CREDENTIAL.fullmatch(name):
+                self._secrets.learn(name, value)
+        is_private = url.scheme == "https" or addresses.is_loopback(url)
+        is_owner = self._secret_host in (url.host, f"{url.host}:{url.port}")
+        return _Request(method, url, headers, body, self._secret_query if is_private and is_owner else {})
+
+    def _attempt(self, request: _Request, shown: str, options: Options) -> Reply:
+        for _ in range(MAX_REDIRECTS + 1):
+            response, received = self._send(request, options.get("max_bytes", MAX_BYTES))
+            if not response.has_redirect_location:
+                break
+            request = self._redirected(request, response)
+        else:
+            raise RefusedError(f"The server redirected more than {MAX_REDIRECTS} times. Check the address.")
+        body = self._secrets.blank(received, is_data=response.is_success)
+        reply = Reply(
+            body,
+            shown,
+            datetime.now(UTC),
+            blanked=body != received,
+            status=response.status_code,
+            headers=response.headers,
+        )
+        if not response.is_success and reply.status not in options.get("accept", ()):
+            _fail(reply, options.get("explain"))
+        if check := options.get("check"):
+            check(reply)
+        return reply
+
+    def _send(self, request: _Request, max_bytes: int) -> tuple[httpx.Response, bytes]:
+        host = self._hosts.get(request.url.host, Host())
+        url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
+        with limits.turn(self._locks, request.url.host, host):
+            deadline = time.monotonic() + host.timeout_seconds
+            timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
+            try:
+                with self._client.stream(
+                    request.method, url, headers=request.headers, timeout=timeout, **request.body
+                ) as response:
+                    return response, _read(response, max_bytes, deadline)
+            except httpx.HTTPError as error:
+                raise _transport_failure(error, host) from None
+
+    def _redirected(self, request: _Request, response: httpx.Response) -> _Request:
+        url = addresses.parse(str(request.url.join(response.headers["Location"])))
+        if request.url.scheme == "https" and url.scheme == "http":
+            raise RefusedError(f"The server redirected to unencrypted http://{url.host}. Check the address.")
+        if response.status_code not in (307, 308):
+            request = replace(request, method="GET", body={})
+        if addresses.origin(url) == addresses.origin(request.url):
+            return replace(request, url=url)
+        if request.method != "GET":
+            raise RefusedError(f"The server asked for the body to be sent to {url.host}. Check the address.")
+        # A redirect often repeats the query, key and all.
+        echoes = [
+            name
+            for name, value in url.params.multi_items()
+            if self._secrets.hide(f"{name}={value}", is_data=True) != f"{name}={value}"
+        ]
+        cleaned = self._secrets.hide(str(addresses.without(url, echoes)), is_data=True)
+        return _Request("GET", httpx.URL(cleaned).copy_with(username="", password=""))
+
+
+def _tls(ca_bundle: Path | None, legacy_renegotiation: bool) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=certifi.where())
+    if ca_bundle:
+        try:
+            context.load_verify_locations(ca_bundle)
+        except OSError as error:
+            raise UsageError(f"Expected PEM certificates in {ca_bundle}, but: {error}.") from None
+    if legacy_renegotiation:
+        context.options |= OP_LEGACY_SERVER_CONNECT
+    return context
+
+
+def _failure(state: RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
+def _read(response: httpx.Response, max_bytes: int, deadline: float) -> bytes:
+    # One layer of gzip inflates a chunk to 64 MB at most. Two layers could fill memory within one chunk.
+    if "," in response.headers.get("Content-Encoding", ""):
+        raise RefusedError("The response is compressed more than once, which was not asked for.")
+    body = io.BytesIO()
+    for chunk in response.iter_bytes():
+        if body.tell() + len(chunk) > max_bytes:
+            raise BrokenError(f"The response is over the limit of {max_bytes:,} bytes. Ask for less at once.")
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("deadline")
+        body.write(chunk)
+    return body.getvalue()
+
+
+def _transport_failure(error: httpx.HTTPError, host: Host) -> FetchError:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return RefusedError(
+            f"The server's certificate is not trusted: {error}. If its issuer is one that you trust, "
+            "give the source a CA bundle."
+        )
+    if "UNSAFE_LEGACY_RENEGOTIATION" in str(error):
+        return RefusedError("The server needs legacy TLS renegotiation. Allow that for this source.")
+    if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+        return FetchError(f"Could not connect: {error}. Check the address and the network, then run again.")
+    if isinstance(error, httpx.TimeoutException):
+        return BrokenError(f"No whole answer came within {host.timeout_seconds:g} s. Run again later.")
+    if isinstance(error, httpx.LocalProtocolError):
+        return RefusedError("A header holds a character that HTTP forbids. Check the credentials.")
+    return BrokenError(f"The transfer broke off: {str(error).rstrip('.')}. Run again later.")
+
+
+def _fail(reply: Reply, explain: Check | None) -> None:
+    seen = f"The server answered HTTP {reply.status} with {quote(reply.body)}."
+    if reply.status == 401:
+        raise CredentialError(f"{seen} Check the source's credentials; a new key may need 15 minutes.")
+    if reply.status == 429 or (reply.status >= 500 and "Retry-After" in reply.headers):
+        busy = BusyError(f"{seen} It is busy; run again later.")
+        busy.seconds = limits.pause(reply.headers.get("Retry-After", ""))
+        raise busy
+    if explain:
+        explain(reply)
+    if reply.status >= 500 or reply.status == 408:
+        # A gateway gives up on a page that takes too long to make.
+        raise (BrokenError if reply.status == 504 else FetchError)(f"{seen} Run again later.")
+    remedy = "Check the address and the source's access." if reply.status == 403 else "Check the address."
+    raise RefusedError(f"{seen} {remedy}")

@@ -1,12 +1,34 @@
-"""A WFS 2.0 layer."""
+"""A WFS 2.0 layer, and finding the form of request that its server accepts."""
 
-from dataclasses import dataclass
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Literal
 
+from landbruget.clients import ows, paging
+from landbruget.clients.redaction import redact
+from landbruget.clients.replies import CredentialError, Params, Reply
+from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
+from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Pages, Proof, Tell
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
+
+# A pasted URL may carry these. A filter among them would pass a part of the layer off as the whole.
+PASTED = dict.fromkeys(
+    [
+        *("typeName", "typeNames", "srsName", "outputFormat", "resultType", "acceptVersions", "sections"),
+        *("count", "maxFeatures", "startIndex", "sortBy", "propertyName"),
+        *("bbox", "filter", "cql_filter", "featureId", "resourceId", "storedQuery_id"),
+    ]
+)
+NEEDS_SORTING = re.compile(r"natural order|primary key|manual sort", re.IGNORECASE)
+BAD_FORMAT = re.compile(r"output ?format", re.IGNORECASE)
+BAD_SORTING = re.compile(r"sort|property", re.IGNORECASE)
+BAD_NAME = re.compile(r"type ?name|feature ?type|namespace|layer", re.IGNORECASE)
+REFUSAL = re.compile(r'"(.*)"')
 
 
 @dataclass(frozen=True)
@@ -17,11 +39,135 @@ class Wfs:
     sort_by: str | None = None
     page_size: int = 10_000
 
+    def __repr__(self) -> str:
+        return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
+
     def layer_names(self, session: "Session") -> list[str]:
-        raise NotImplementedError
+        reply = session.get(
+            self.url,
+            _request("GetCapabilities"),
+            check=lambda reply: ows.layer_names(reply.body),
+            explain=ows.explain,
+        )
+        return ows.layer_names(reply.body)
 
     def count(self, session: "Session") -> int | None:
-        raise NotImplementedError
+        accepted, total = self._negotiate(session)
+        is_cap = total is not None and accepted._peek(session, total).ids
+        return None if is_cap else total
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
-        raise NotImplementedError
+        return paging.download(session, lambda: self._open(session), pages, tell)
+
+    def _open(self, session: "Session") -> paging.Layer:
+        accepted, total = self._negotiate(session)
+        order = f"sorted by {accepted.sort_by}" if accepted.sort_by else None
+        if self.sort_by and not accepted.sort_by:
+            order = f"unsorted, as the server would not sort by {self.sort_by}"
+        return paging.Layer(
+            name=accepted.layer,
+            url=self.url,
+            format=accepted.format,
+            page_size=self.page_size,
+            params=accepted._params,
+            scan=accepted._scan,
+            total=total,
+            recount=lambda: accepted._total(session),
+            order=order,
+            explain=ows.explain,
+        )
+
+    def _params(self, start: int, count: int) -> Params:
+        return _request(
+            "GetFeature",
+            typeNames=self.layer,
+            srsName=f"EPSG:{paging.EPSG}",
+            outputFormat="application/json" if self.format == "geojson" else None,
+            sortBy=self.sort_by,
+            startIndex=start,
+            count=count,
+        )
+
+    def _scan(self, body: bytes) -> Scan:
+        return scan_geojson(body) if self.format == "geojson" else scan_gml(body)
+
+    def _peek(self, session: "Session", position: int) -> Scan:
+        def check(reply: Reply) -> None:
+            if self.format == "geojson" and ROOT.match(reply.body):
+                raise RefusedError('The server sent GML, as if to say "unknown output format".')
+            self._scan(reply.body)
+
+        reply = session.get(self.url, self._params(position, 1), check=check, explain=ows.explain)
+        return self._scan(reply.body)
+
+    def _total(self, session: "Session") -> int | None:
+        """The server's total, which may be a cap. The second row is asked for, to try paging as well."""
+        second = self._peek(session, 1)
+        if second.ids and second.matched is not None:
+            return second.matched
+        hits = _request("GetFeature", typeNames=self.layer, resultType="hits")
+        with suppress(RefusedError):
+            reply = session.get(self.url, hits, check=lambda reply: scan_gml(reply.body), explain=ows.explain)
+            return scan_gml(reply.body).matched
+        return None
+
+    def _negotiate(self, session: "Session") -> tuple["Wfs", int | None]:
+        """This layer as the server will give it, and its total."""
+        tried = [self]
+        while True:
+            try:
+                return tried[-1], tried[-1]._total(session)
+            except CredentialError:
+                raise
+            except RefusedError as refusal:
+                other = tried[-1]._alternative(session, refusal)
+                if other in tried:
+                    raise
+                tried.append(other)
+
+    def _alternative(self, session: "Session", refusal: RefusedError) -> "Wfs":
+        """Order and format may be given up, because the proof depends on neither."""
+        quoted = REFUSAL.search(str(refusal))
+        said = quoted[1].replace(self.layer.rpartition(":")[2], "") if quoted else ""
+        if NEEDS_SORTING.search(said):
+            return replace(self, sort_by=self._every_attribute(session))
+        if BAD_FORMAT.search(said):
+            return replace(self, format="gml")
+        if self.sort_by and BAD_SORTING.search(said):
+            return replace(self, sort_by=None)
+        if BAD_NAME.search(said) and (offered := self._offered_name(session)) != self.layer:
+            return replace(self, layer=offered)
+        return replace(self, sort_by=None) if self.sort_by else replace(self, format="gml")
+
+    def _every_attribute(self, session: "Session") -> str:
+        """A sort key for a table that has none. Rows that tie on it differ in geometry at most."""
+        request = _request("DescribeFeatureType", typeNames=self.layer, typeName=self.layer)
+        with suppress(FetchError):
+            if names := ows.attribute_names(session.get(self.url, request).body):
+                return ",".join(names)
+        raise RefusedError(
+            f"{redact(self.url)} pages {self.layer} only when sorted, and did not list its attributes. "
+            "Give the source a unique attribute to sort by."
+        )
+
+    def _offered_name(self, session: "Session") -> str:
+        names = self.layer_names(session)
+        if self.layer in names:
+            return self.layer
+        same = [name for name in names if _local(name) == _local(self.layer)]
+        if len(same) == 1:
+            return same[0]
+        close = get_close_matches(_local(self.layer), set(map(_local, names)), 5)
+        similar = same or [name for name in names if _local(name) in close] or names[:5]
+        raise RefusedError(
+            f"{redact(self.url)} has no layer {self.layer}. The nearest of its {len(names)} layers: "
+            f"{', '.join(map(repr, similar)) or 'none'}. Check the address and the year."
+        )
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2].lower()
+
+
+def _request(name: str, **params: str | int | None) -> Params:
+    return {"service": "WFS", "version": "2.0.0", "request": name, **PASTED, **params}

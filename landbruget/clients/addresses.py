@@ -1,0 +1,51 @@
+"""Where a request goes, and which credentials may go with it."""
+
+import ipaddress
+from collections.abc import Collection
+
+import httpx
+
+from landbruget.clients.redaction import redact
+from landbruget.clients.replies import Params
+from landbruget.runtime.errors import RefusedError
+
+
+def parse(url: str) -> httpx.URL:
+    try:
+        address = httpx.URL(url.strip())
+    except (httpx.InvalidURL, ValueError):
+        address = httpx.URL()
+    if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+        # A password with a stray character is what most often spoils a URL, and then it cannot be located.
+        shown = redact(url.rpartition("@")[2])
+        raise RefusedError(f"Expected an http:// or https:// address, but got {shown!r}. Correct the URL.")
+    return address
+
+
+def without(url: httpx.URL, names: Collection[str]) -> httpx.URL:
+    unwanted = {name.lower() for name in names}
+    kept = tuple(pair for pair in url.params.multi_items() if pair[0].lower() not in unwanted)
+    return url if len(kept) == len(url.params.multi_items()) else url.copy_with(params=kept)
+
+
+def with_params(url: httpx.URL, params: Params) -> httpx.URL:
+    given = {name: value for name, value in params.items() if value is not None}
+    url = without(url, params)
+    return url.copy_merge_params(given) if given else url
+
+
+def origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def is_loopback(url: httpx.URL) -> bool:
+    try:
+        return ipaddress.ip_address(url.host).is_loopback
+    except ValueError:
+        return url.host == "localhost"
+
+
+def mirrored(url: httpx.URL, mirror: httpx.URL | None) -> httpx.URL:
+    if mirror is None or is_loopback(url):
+        return url
+    return mirror.copy_with(raw_path=mirror.raw_path.rstrip(b"/") + b"/" + url.netloc + url.raw_path)

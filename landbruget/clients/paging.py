@@ -1,0 +1,241 @@
+"""Fetches a layer page by page, many at once, and proves that the pages hold every row once."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from landbruget.clients.ranges import MAX_SPLITS, Range, Ranges
+from landbruget.clients.redaction import redact
+from landbruget.clients.replies import BrokenError, Check, Params, Reply
+from landbruget.clients.scans import Scan
+from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+EPSG = 25832
+ROUNDS = 3
+MAX_ROWS = 50_000_000
+# Two pages of one row can be alike by chance.
+ALIKE_PAGES = 3
+
+
+class ShiftedError(FetchError):
+    """The pages do not add up to the layer."""
+
+
+@dataclass(frozen=True, repr=False)
+class Layer:
+    """A layer as its server offers it right now."""
+
+    name: str
+    url: str
+    format: str
+    page_size: int
+    params: Callable[[int, int], Params]
+    """The query for so many rows from a position."""
+    scan: Callable[[bytes], Scan]
+    total: int | None
+    recount: Callable[[], int | None]
+    exact: bool = False
+    """The total is never a cap, so no page beyond it is asked for."""
+    order: str | None = None
+    explain: Check = lambda reply: None
+
+
+@dataclass(frozen=True)
+class Part:
+    """What is remembered of a page: eight bytes a row."""
+
+    start: int
+    keys: "array[int]"
+    by_id: bool
+    last_content: int | None
+    matched: int | None
+
+    @classmethod
+    def of(cls, start: int, scan: Scan, by_content: bool = False) -> "Part":
+        rows = len(scan.ids)
+        by_id = not by_content and None not in scan.ids
+        keys = array("q", map(hash, scan.ids) if by_id else map(scan.content, range(rows)))
+        return cls(start, keys, by_id, scan.content(rows - 1) if rows else None, scan.matched)
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.keys)
+
+
+def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, tell: Tell) -> Proof:
+    for _ in range(ROUNDS):
+        layer = open_layer()
+        try:
+            return _Download(session, layer, pages, tell).run()
+        except ShiftedError as error:
+            pages.abandon()
+            problem = str(error)
+    raise FetchError(
+        f"{layer.name} at {redact(layer.url)} could not be proven whole in {ROUNDS} downloads: {problem}. "
+        "Run again when the layer is not being edited, or sort the source on a unique attribute."
+    )
+
+
+def _name(start: int) -> str:
+    return f"{start:09d}"
+
+
+def _distinct(groups: Iterable[Iterable[int]]) -> int:
+    import numpy as np  # Declarations import this module, and must import quickly.
+
+    keys = array("q")
+    for group in groups:
+        keys.extend(group)
+    ordered = np.sort(keys)
+    return len(keys) - int(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+
+class _Download:
+    def __init__(self, session: "Session", layer: Layer, pages: Pages, tell: Tell) -> None:
+        self.session, self.layer, self.pages, self.tell = session, layer, pages, tell
+        self.workers = session.host(layer.url).concurrency
+
+    def run(self) -> Proof:
+        layer = self.layer
+        query = sorted((name, value) for name, value in layer.params(0, 0).items() if value is not None)
+        names = self.pages.begin(f"{redact(layer.url)} {query} total {layer.total}")
+        try:
+            resumed = [self._stored(int(name)) for name in names]
+        except (ReadError, BrokenError):
+            raise ShiftedError("a page kept from an earlier download is damaged") from None
+        parts = self._read(resumed, layer.page_size, self._keep)
+        rows = parts[-1].stop if parts else 0
+        counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
+        how = [self._confirm_identity(parts, rows, has_lasting_ids), counted, layer.order]
+        return Proof(tuple(_name(part.start) for part in parts), rows, "; ".join(filter(None, how)))
+
+    def _stored(self, start: int, by_content: bool = False) -> Part:
+        return Part.of(start, self.layer.scan(self.pages.get(_name(start)).body), by_content)
+
+    def _get(self, asked: Range, by_content: bool = False) -> tuple[Part, Reply]:
+        layer = self.layer
+        checked = []
+
+        def check(reply: Reply) -> None:
+            scan = layer.scan(reply.body)
+            if len(scan.ids) > asked.size:
+                raise RefusedError(
+                    f"Asked for {asked.size} rows and got {len(scan.ids)}: the server does not page. "
+                    "Import the layer from a file instead."
+                )
+            if not scan.ids and asked.start < (layer.total or 0):
+                raise ShiftedError(f"the page at row {asked.start:,} of {layer.total:,} was empty")
+            checked.append(Part.of(asked.start, scan, by_content))
+
+        params = layer.params(asked.start, asked.size)
+        reply = self.session.get(layer.url, params, check=check, explain=layer.explain, divisible=asked.divisible)
+        return checked[-1], reply
+
+    def _keep(self, asked: Range) -> Part:
+        part, reply = self._get(asked)
+        if part.keys:
+            crs = f"EPSG:{EPSG}"
+            page = Page(reply.body, reply.request, reply.fetched_at, self.layer.format, crs, reply.blanked)
+            self.pages.add(_name(part.start), page)
+        return part
+
+    def _read(self, held: Sequence[Part], page_size: int, fetch: Callable[[Range], Part]) -> list[Part]:
+        """Every page from the first row to the last, in order."""
+        total = self.layer.total
+        ranges = Ranges(page_size, total, self.layer.exact, {part.start: len(part.keys) for part in held})
+        parts, done = list(held), sum(len(part.keys) for part in held)
+        alike: Counter[int] = Counter()
+        running: dict[Future[Part], Range] = {}
+        with ThreadPoolExecutor(self.workers) as pool:
+            while True:
+                self.tell(done, total if total is not None and done <= total else None)
+                while len(running) < self.workers and (asked := ranges.take()):
+                    running[pool.submit(fetch, asked)] = asked
+                if not running:
+                    break
+                future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+                asked = running.pop(future)
+                if isinstance(future.exception(), BrokenError) and asked.divisible:
+                    ranges.broke(asked)
+                    continue
+                part = future.result()
+                ranges.received(asked, len(part.keys))
+                if part.keys:
+                    parts.append(part)
+                    done += len(part.keys)
+                    self._refuse_endless(part, alike)
+        parts.sort(key=lambda part: part.start)
+        if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), ranges.end]:
+            raise ShiftedError(f"the layer ended at row {ranges.end:,}, yet rows came from beyond it")
+        return parts
+
+    def _refuse_endless(self, part: Part, alike: Counter[int]) -> None:
+        mark = hash(part.keys.tobytes())
+        alike[mark] += 1
+        if alike[mark] >= ALIKE_PAGES or part.stop > MAX_ROWS:
+            seen = "the same rows at every position" if part.stop <= MAX_ROWS else f"over {MAX_ROWS:,} rows"
+            raise RefusedError(
+                f"{self.layer.name} at {redact(self.layer.url)} gave {seen}, so the server seems to ignore "
+                "the start index. Import the layer from a file instead."
+            )
+
+    def _confirm_extent(self, parts: list[Part], resumed: list[Part], rows: int) -> tuple[str, bool]:
+        """Shows that no row slipped between two pages. Also tells whether ids outlast a request.
+
+        A row deleted behind the download moves a later one out of reach and repeats nothing. A steady total
+        rules that out. Without one, and across an interruption, the last row of a page must still be there.
+        """
+        before = self.layer.total
+        stated = {before, *(part.matched for part in parts)} - {None}
+        is_steady = stated == {rows} and before == rows
+        resumed_starts = {part.start for part in resumed}
+        seams = [part for part in resumed if part.stop not in resumed_starts] if is_steady else parts
+        # With no seam in doubt, one row is still read again, to see if it keeps its id.
+        sampled = seams or parts[:-1][:1]
+        with ThreadPoolExecutor(self.workers) as pool:
+            recount = pool.submit(self.layer.recount)
+            again = list(pool.map(lambda part: self._reread_last(part, rows), sampled))
+        after = recount.result()
+        if after != before:
+            raise ShiftedError(f"the server's total went from {before} to {after} meanwhile")
+        if (highest := max(total or 0 for total in [0, *stated])) > rows:
+            raise ShiftedError(f"{rows:,} rows came, but the server counted {highest:,}")
+        ends = [(1, part.last_content) for part in seams]
+        if seams and [(len(row.keys), row.last_content) for row in again] != ends:
+            raise ShiftedError("rows moved while the pages were fetched")
+        has_lasting_ids = all(any(key in part.keys for part in parts) for row in again[:1] for key in row.keys)
+        if is_steady:
+            return "equal to the server's total before and after", has_lasting_ids
+        return "no trusted total, so read to an empty page and each page's end read again", has_lasting_ids
+
+    def _reread_last(self, part: Part, rows: int) -> Part:
+        """At the layer's end it asks for one row more, which must not be there."""
+        beyond = part.stop == rows and not self.layer.exact
+        return self._get(Range(part.stop - 1, part.stop + beyond, splits=MAX_SPLITS))[0]
+
+    def _confirm_identity(self, parts: list[Part], rows: int, has_lasting_ids: bool) -> str:
+        """Shows that no row came twice, which would mean that another never came."""
+        by_id = has_lasting_ids and all(part.by_id for part in parts)
+        if by_id and (ids := _distinct(part.keys for part in parts)) == rows:
+            return f"{rows:,} distinct ids"
+        parts = [self._stored(part.start, by_content=True) if part.by_id else part for part in parts]
+        distinct = _distinct(part.keys for part in parts)
+        if by_id and distinct < rows:
+            raise ShiftedError(f"{rows:,} rows held only {ids:,} distinct ids")
+        found = f"{rows:,} rows without usable ids, {distinct:,} distinct by content"
+        # One response cannot hold a row twice, so twins within a page are real.
+        if not by_id and distinct == sum(len(set(part.keys)) for part in parts):
+            return found
+        # Twins on two pages look just like a shifted row, but a shift does not survive other page breaks.
+        page_size = max(max(len(part.keys) for part in parts) - 1, 1)
+        second = self._read([], page_size, lambda asked: self._get(asked, by_content=True)[0])
+        if b"".join(part.keys for part in second) != b"".join(part.keys for part in parts):
+            raise ShiftedError("rows repeated, and a second reading gave another order")
+        return f"{found}, in the same order on a second reading with other page breaks"

@@ -1,0 +1,64 @@
+"""What a server answered, and the ways in which an answer can be wrong."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.runtime.text import decode
+from landbruget.schema.feeds import Page
+
+HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
+PERSONAL_NUMBER = re.compile(r"\b\d{6}-?\d{4}\b")
+
+
+@dataclass(frozen=True)
+class Reply(Page):
+    """A page, with the parts of the response that bronze does not keep."""
+
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+Check = Callable[[Reply], object]
+"""Raises FetchError to have the request sent again, or RefusedError to give up."""
+Params = Mapping[str, str | int | None]
+"""A key replaces its namesake in the URL, in any case. None removes it."""
+
+
+class BrokenError(FetchError):
+    """The answer was cut short, too slow or too large, so asking for less may help."""
+
+
+class BusyError(FetchError):
+    """The server named a time to wait."""
+
+    seconds = 0.0
+
+
+class CredentialError(RefusedError):
+    """The server does not accept who is asking."""
+
+
+def excerpt(text: str) -> str:
+    """A server's words, made fit for one line of an error."""
+    words = "".join(letter if letter.isprintable() else " " for letter in text[:2000]).split()
+    return PERSONAL_NUMBER.sub("[number]", " ".join(words))[:300].rstrip(".")
+
+
+def describe(body: bytes) -> str:
+    """Names a body that was not the expected one. It may hold personal data, so it is not quoted."""
+    head = body[:1000].strip()
+    if HTML.search(head):
+        return "an HTML page (a login, maintenance or proxy page, or the wrong address)"
+    return {b"": "an empty body", b"<": "other XML", b"{": "other JSON"}.get(head[:1], "something else")
+
+
+def quote(body: bytes) -> str:
+    """What the body of an error response says."""
+    if not body.strip() or HTML.search(body[:1000]):
+        return describe(body)
+    try:
+        return f'"{excerpt(decode(body[:2000]))}"'
+    except ReadError:
+        return "binary data"
