@@ -99,7 +99,7 @@ def _json_objects(table: pa.Table) -> pa.Array:
 
 def _encoded(features: pa.Array, latin1: bool) -> list[bytes]:
     if latin1:
-        return [feature.encode("latin-1") for feature in features.to_pylist()]
+        return [feature.encode("latin-1", "replace") for feature in features.to_pylist()]
     return features.cast(pa.binary()).to_pylist()
 
 

@@ -4,8 +4,11 @@ Land is divided into boxes on a lattice. An outline has a vertex at every lattic
 each point is moved by a function of its position alone, so neighbours share their edges bit for bit.
 """
 
+import mmap
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -117,5 +120,12 @@ def wkb(geometries: Array) -> pa.Array:
 
 
 def in_batches(rows: Array, build: Callable[[Array], pa.Table]) -> pa.Table:
-    """Geometry objects take several times the room of WKB, so only a batch of them exists at a time."""
-    return pa.concat_tables(build(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
+    """The outlines of all Denmark take 1.5 GB, so each batch goes to a nameless file, which is then mapped."""
+    batches = (build(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
+    first = next(batches)
+    with tempfile.TemporaryFile() as file:
+        with pa.ipc.new_stream(file, first.schema) as stream:
+            for batch in chain([first], batches):
+                stream.write(batch)
+        file.flush()
+        return pa.ipc.open_stream(pa.py_buffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))).read_all()

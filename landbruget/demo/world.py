@@ -47,6 +47,7 @@ class World:
             with self._building:
                 if key not in self._built:
                     self._built[key] = build(self, *arguments)
+                    pa.default_memory_pool().release_unused()
         return self._built[key]
 
     def random(self, purpose: str) -> np.random.Generator:

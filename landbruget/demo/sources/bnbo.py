@@ -83,7 +83,7 @@ def status_bnbo(world: World) -> pa.Table:
             "Status": "legal_status",
             "Off_kode": constant(1, count),
             "Offentlig": constant("Synlig for alle", count),
-            "CVR_kode": constant("99999996", count),
+            "CVR_kode": constant("99999993", count),
             "CVR_navn": constant("Demo Styrelse", count),
             "Bruger_id": uuids(random, count),
             "Shape_area": pc.round(truth["area_m2"], 2),

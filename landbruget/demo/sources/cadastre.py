@@ -30,7 +30,8 @@ def build(world: World) -> pa.Table:
     since = moments(random, "1970-01-01", "2026-01-01", count)
     return pa.table(
         {
-            "bfe": 1_000_000 + 3 * random.permutation(count),
+            # Only roughly in order, so that sorting on it matters and is still cheap to serve.
+            "bfe": 1_000_000 + 3 * np.argsort(np.arange(count) + random.normal(0, 2000, count)),
             "business_process": pick(random, PROCESSES, count),
             "registered_at": moments(random, "2018-06-02", "2026-01-01", count),
             "effective_at": pc.if_else(random.random(count) < 0.2, YEAR_ONE, since),
