@@ -1,0 +1,87 @@
+"""One transaction on PostgreSQL that suits Supabase's pooler and timeouts, and never shows the password."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from landbruget.runtime.errors import LandbrugetError, UsageError
+
+T = TypeVar("T")
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+UPLOAD_LOCK = int.from_bytes(b"landbrug")
+DEFAULTS = {"connect_timeout": 20, "keepalives_idle": 60, "application_name": "landbruget"}
+# A transaction pooler lends the session to others afterwards, so nothing here outlives the transaction.
+# The idle limit frees the lock of a client whose machine has vanished.
+BEGIN = """
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL statement_timeout = 0;
+    SET LOCAL lock_timeout = 0;
+    SET LOCAL idle_in_transaction_session_timeout = '1h';
+    SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'"""
+# Waiting to alter a table holds up every later reader of it, so that wait is short.
+TAKE_TURN = f"SELECT pg_advisory_xact_lock({UPLOAD_LOCK}); SET LOCAL lock_timeout = '30s'"
+
+
+class DatabaseUnavailableError(LandbrugetError):
+    """The database could not be reached, or broke off. Trying again may help."""
+
+    retryable = True
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    try:
+        given = conninfo_to_dict(url.strip())
+    except (psycopg.Error, UnicodeError):
+        given = {}
+    host, port, name = (str(given.get(part, "")) for part in ("host", "port", "dbname"))
+    # An unescaped @ or / in a password puts pieces of it in these parts, which libpq's messages quote.
+    if not given or "@" in host + name or port.strip("0123456789,"):
+        raise UsageError(
+            "Expected a database URL like postgresql://USER:PASSWORD@HOST:5432/postgres, with any of @ / % and "
+            "spaces in the password percent-encoded. Supabase shows it under Connect; it is not the project URL."
+        )
+    options = {**DEFAULTS, **given, "client_encoding": "utf8"}
+    local = set(str(given.get("hostaddr", host)).split(",")) <= LOOPBACK
+    if not local and not os.environ.get("PGSSLMODE", "").startswith("verify"):
+        options.setdefault("sslmode", "require")
+    return options
+
+
+def in_turn(url: str, work: Callable[[Connection], T]) -> T:
+    """Wait until no other upload is under way, do `work`, and commit."""
+    options = connection_options(url)
+    connected = False
+    try:
+        with psycopg.connect(**options, prepare_threshold=None) as pg:
+            connected = True
+            pg.execute(BEGIN)
+            pg.execute(TAKE_TURN)
+            return work(pg)
+    except psycopg.Error as error:
+        failure = _explained(error, connected)
+    # Raised out here so that it has no context: psycopg's errors hold the connection, and so the password.
+    raise failure
+
+
+def _explained(error: psycopg.Error, connected: bool) -> LandbrugetError:
+    parts = filter(None, [error.diag.message_primary or str(error), error.diag.message_detail])
+    said = " ".join("; ".join(parts).split()).rstrip(".")
+    if not connected:
+        return DatabaseUnavailableError(
+            f"Could not connect to the database: {said}. Check the URL and its password, and that the project is "
+            "not paused. Without IPv6, use Supabase's pooler URL. For a server without TLS, add ?sslmode=disable."
+        )
+    if isinstance(error, psycopg.OperationalError | psycopg.errors.IdleInTransactionSessionTimeout):
+        return DatabaseUnavailableError(
+            f"The upload broke off: {said}. The database holds no part of an unfinished upload. Run it again."
+        )
+    if isinstance(error, psycopg.errors.DependentObjectsStillExist):
+        remedy = "What is no longer public must go, so drop or change what depends on it, and upload again."
+    else:
+        remedy = "Correct that in the database, or connect as its owner, and upload again."
+    return LandbrugetError(f"The database refused the upload, and nothing was changed: {said}. {remedy}")
