@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.support.postgres"]
+
 GUARD = Path(__file__).parent / "support" / "guard"
 SCRATCH = tempfile.TemporaryDirectory(prefix="landbruget-tests-")
 ESCAPES = Path(SCRATCH.name) / "escapes"
@@ -57,3 +59,24 @@ def lake(tmp_path):
     from tests.support.lakes import new_lake
 
     return new_lake(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def world():
+    from landbruget.demo.world import World
+
+    return World(fields=400, seed=7)
+
+
+@pytest.fixture(scope="session")
+def _replicas(world):
+    from landbruget.demo.replicas import serving
+
+    with serving(world, cap=150) as replicas:
+        yield replicas
+
+
+@pytest.fixture
+def replicas(_replicas):
+    yield _replicas
+    _replicas.reset()

@@ -32,7 +32,8 @@ def store_files(
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     partition = _partition(source, year, layer)
     groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(paths))}
-    run, files, pages = Run.start(lake, source.name), [], []
+    run, files = Run.start(lake, source.name), []
+    pages: list[str] = []
     for group in groups.values():
         stored: dict[str, list[str]] = {}
         for path in dict.fromkeys(group):

@@ -29,6 +29,8 @@ def judge(con: duck.Connection, table: Table, version: Version, *, may_be_empty:
     if not may_be_empty:
         yield Verdict("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}")
     yield _unique_key(con, table)
+    if table.partition and table.schema == "gold":
+        yield _expect(con, Holds(table.holding(version.partition), f"one {table.partition} at a time"))
     for expectation in table.expect:
         if version.complete or not isinstance(expectation, Filled):
             yield _expect(con, expectation)

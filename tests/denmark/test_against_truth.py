@@ -1,0 +1,43 @@
+"""Each source through its replica, over HTTP, against the rows that the generator made."""
+
+from collections import Counter
+
+import pytest
+import shapely
+
+from landbruget.denmark import DENMARK
+from tests.support.lakes import query
+from tests.support.pipeline import demo_lake, run
+
+# Silver's columns, each with its name in the truth.
+COMPARED = {
+    "fields": {
+        **{name: name for name in ("cvr", "cvr_valid", "field_number", "block_id", "crop_code", "crop_name")},
+        "declared_area_ha": "declared_area_ha",
+    },
+    "cadastre": {"bfe": "bfe", "last_process": "business_process", "is_common_lot": "common_lot"},
+    "dagi": {"code": "code", "name": "name"},
+    "soil_types": {"polygon_id": "serial", "soil_class": "soil_code", "soil_name": "soil_name"},
+    "wetlands": {"peat_class": "peat_class"},
+    "bnbo": {"zone_id": "zone_id", "status": "status", "legal_state": "legal_status", "intake_number": "intake"},
+    "water_projects": {},
+}
+
+
+def test_every_source_is_compared():
+    assert set(COMPARED) == {source.name for source in DENMARK.sources}
+
+
+@pytest.mark.parametrize("name", COMPARED)
+def test_silver_holds_exactly_the_generated_rows(tmp_path, world, replicas, name):
+    lake, columns = demo_lake(tmp_path), COMPARED[name]
+    reports = run(lake, name, replicas, years=world.years[-1:])
+    assert [note for report in reports for note in report.notes if "repaired" not in note] == []
+
+    def summary(row, names):
+        shape = shapely.make_valid(shapely.from_wkb(row["geometry"]))
+        return (*(row[name] for name in names), round(shape.area), *shape.bounds)
+
+    silver = query(lake, f"SELECT * REPLACE (ST_AsWKB(geometry) AS geometry) FROM silver.{name}")
+    truth = world.layer(name).to_pylist()
+    assert Counter(summary(row, columns) for row in silver) == Counter(summary(row, columns.values()) for row in truth)

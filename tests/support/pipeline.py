@@ -1,0 +1,32 @@
+"""The core's steps in a row, without Prefect."""
+
+from landbruget.demo import API_KEY
+from landbruget.demo.replicas import prepare_home
+from landbruget.denmark import DENMARK
+from landbruget.engine.clean import clean
+from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.importing import store_files
+from tests.support.lakes import new_lake
+
+# The replicas need no sparing, and a test should not wait for the real services' rate limits.
+UNHURRIED = "".join(f'[hosts."{host}"]\nrequests_per_second = 10000\n' for host in DENMARK.hosts)
+
+
+def demo_lake(tmp_path, settings=""):
+    lake = new_lake(tmp_path)
+    prepare_home(lake.home)
+    lake.home.settings_file.write_text(UNHURRIED + settings)
+    return lake
+
+
+def run(lake, name, replicas=None, **options):
+    source = DENMARK.source(name)
+    if replicas:
+        options = {"mirror": replicas.url, "secrets": {"api_key": API_KEY}, **options}
+    fetched = fetch(DENMARK, source, lake, Request(**options))
+    return fetched.skipped + clean(source, lake, fetched.runs)
+
+
+def import_files(lake, name, *paths, **options):
+    source = DENMARK.source(name)
+    return clean(source, lake, [store_files(source, lake, paths, **options)])
