@@ -17,14 +17,22 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 
 from landbruget.clients import addresses, limits
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
-from landbruget.clients.replies import BrokenError, BusyError, Check, CredentialError, Params, Reply, quote
+from landbruget.clients.replies import (
+    BrokenError,
+    BusyError,
+    Check,
+    CredentialError,
+    DoubtfulError,
+    Params,
+    Reply,
+    quote,
+)
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
 from landbruget.schema.feeds import Host
 
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 5
-# Datafordeler now and then answers 401 to a good key.
-CREDENTIAL_ATTEMPTS = 3
+DOUBTFUL_ATTEMPTS = 3
 DIVISIBLE_ATTEMPTS = 2
 OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
 LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
@@ -133,8 +141,8 @@ class Session:
         raise kind(f"{problem} [{method} {shown}{f', tried {tries} times' if tries > 1 else ''}]")
 
     def _allowed(self, error: BaseException | None, options: Options) -> int:
-        if isinstance(error, CredentialError):
-            return min(self._attempts, CREDENTIAL_ATTEMPTS)
+        if isinstance(error, DoubtfulError):
+            return min(self._attempts, DOUBTFUL_ATTEMPTS)
         if isinstance(error, BrokenError) and options.get("divisible"):
             return min(self._attempts, DIVISIBLE_ATTEMPTS)
         return 1 if isinstance(error, RefusedError) else self._attempts

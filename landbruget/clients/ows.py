@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from landbruget.clients.replies import BrokenError, Reply, describe, excerpt
+from landbruget.clients.replies import BrokenError, DoubtfulError, Reply, describe, excerpt
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.runtime.text import decode
 
@@ -17,7 +17,7 @@ LASTING = re.compile(
 )
 
 
-def raise_if_report(body: bytes) -> None:
+def raise_if_report(body: bytes, refusal: type[RefusedError] = DoubtfulError) -> None:
     """Raises the error that an exception report states, wherever in the body it starts."""
     mention = body.find(b"ExceptionReport")
     report = REPORT.search(body, max(mention - 100, 0)) if mention >= 0 else None
@@ -30,12 +30,13 @@ def raise_if_report(body: bytes) -> None:
     except ReadError:
         said = "an unreadable error"
     if LASTING.search(said):
-        raise RefusedError(f'The server refused: "{said}". Check the address and the source\'s layer.')
+        raise refusal(f'The server refused: "{said}". Check the address and the source\'s layer.')
     raise BrokenError(f'The server reported: "{said}". Run again later.')
 
 
 def explain(reply: Reply) -> None:
-    raise_if_report(reply.body)
+    """With an error status as well, a refusal is believed at once."""
+    raise_if_report(reply.body, RefusedError)
 
 
 def layer_names(capabilities: bytes) -> list[str]:

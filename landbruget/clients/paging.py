@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from landbruget.clients.ranges import MAX_SPLITS, Range, Ranges
 from landbruget.clients.redaction import redact
-from landbruget.clients.replies import BrokenError, Check, Params, Reply
+from landbruget.clients.replies import BrokenError, Check, CredentialError, Params, Reply
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
@@ -22,6 +22,9 @@ ROUNDS = 3
 MAX_ROWS = 50_000_000
 # Two pages of one row can be alike by chance.
 ALIKE_PAGES = 3
+
+Seen = TypeVar("Seen")
+Found = TypeVar("Found")
 
 
 class ShiftedError(FetchError):
@@ -87,6 +90,16 @@ def _name(start: int) -> str:
     return f"{start:09d}"
 
 
+def _passing(inspect: Callable[[Seen], Found], seen: Seen) -> Found:
+    """The server accepted this query when the layer was opened, so a refusal of one page may pass."""
+    try:
+        return inspect(seen)
+    except CredentialError:
+        raise
+    except RefusedError as refusal:
+        raise BrokenError(str(refusal)) from None
+
+
 def _distinct(groups: Iterable[Iterable[int]]) -> int:
     import numpy as np  # Declarations import this module, and must import quickly.
 
@@ -124,7 +137,7 @@ class _Download:
         checked = []
 
         def check(reply: Reply) -> None:
-            scan = layer.scan(reply.body)
+            scan = _passing(layer.scan, reply.body)
             if len(scan.ids) > asked.size:
                 raise RefusedError(
                     f"Asked for {asked.size} rows and got {len(scan.ids)}: the server does not page. "
@@ -135,7 +148,13 @@ class _Download:
             checked.append(Part.of(asked.start, scan, by_content))
 
         params = layer.params(asked.start, asked.size)
-        reply = self.session.get(layer.url, params, check=check, explain=layer.explain, divisible=asked.divisible)
+        reply = self.session.get(
+            layer.url,
+            params,
+            check=check,
+            explain=lambda reply: _passing(layer.explain, reply),
+            divisible=asked.divisible,
+        )
         return checked[-1], reply
 
     def _keep(self, asked: Range) -> Part:

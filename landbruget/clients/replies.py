@@ -36,8 +36,12 @@ class BusyError(FetchError):
     seconds = 0.0
 
 
-class CredentialError(RefusedError):
-    """The server does not accept who is asking."""
+class DoubtfulError(RefusedError):
+    """A refusal that servers also send by mistake, so it is believed only after a few attempts."""
+
+
+class CredentialError(DoubtfulError):
+    """The server does not accept who is asking. Datafordeler now and then says so of a good key."""
 
 
 def excerpt(text: str) -> str:

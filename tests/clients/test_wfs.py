@@ -146,6 +146,8 @@ DAMAGE = {
     "cut": lambda body: body[: len(body) // 2],
     "error": lambda body: report("Database is down", "NoApplicableCode"),
     "error appended": lambda body: body[:300] + report("Database is down", "NoApplicableCode"),
+    "refusal": lambda body: (400, report("Unable to complete operation")),
+    "refusal as a page": lambda body: report("Unable to complete operation"),
     "html": lambda body: b"<html><body>Maintenance</body></html>",
     "empty": lambda body: b"",
     "reset": lambda body: None,
@@ -166,6 +168,10 @@ def test_a_page_that_stays_damaged_fails_the_download(fetch, pages, damage):
     assert failure.value.retryable
     assert "000000040" not in pages.kept
     assert len(fetch.seen) < 60
+
+
+def test_a_stray_refusal_of_the_first_request_is_asked_again(fetch):
+    assert fetch(Fake(spoil=at(1, DAMAGE["refusal as a page"], times=2))) == ALL
 
 
 def test_pages_shrink_until_they_arrive_whole(fetch):
