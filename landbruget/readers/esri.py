@@ -124,18 +124,17 @@ def _single_points(tree: Tree, geometries: Nodes, problems: wkb.Problems) -> tup
 def _shells(xy: Doubles, first: Nodes, points: Nodes, row: Nodes) -> Nodes:
     """For each ring, the smallest shell of its row that contains it, if it is a hole. Else the ring itself.
 
-    Shells run clockwise. A row with no such ring was written the other way round.
+    Shells run as the row's largest ring does. That should be clockwise, but converted data can be reversed.
     """
     shell_of = np.arange(len(first))
     if not len(first):
         return shell_of
     ring, at, _ = one_run_a_point(first, points, np.ones(len(first), np.bool_))
     rings = shapely.linearrings(xy[at].clip(-1e100, 1e100), indices=ring)
-    clockwise = ~shapely.is_ccw(rings)
-    is_shell = clockwise | (np.bincount(row, clockwise) == 0)[row]
-    shells, holes = np.flatnonzero(is_shell), np.flatnonzero(~is_shell)
-    polygons = shapely.polygons(rings)
+    polygons, winding = shapely.polygons(rings), shapely.is_ccw(rings)
     area = shapely.area(polygons)
+    largest = np.lexsort((-area, row))[np.searchsorted(row, row)]
+    shells, holes = np.flatnonzero(winding == winding[largest]), np.flatnonzero(winding != winding[largest])
     inner = shapely.point_on_surface(polygons[holes])
     for one in np.unique(row[holes]):
         own_shells = shells[slice(*np.searchsorted(row[shells], [one, one + 1]))]

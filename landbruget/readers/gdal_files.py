@@ -101,7 +101,9 @@ def _batches(files: Mapping[str, Path], suffix: str, layer: str, typed: bool) ->
         crs = crs_name(meta["crs"]) if meta["crs"] and not UNDEFINED.search(meta["crs"]) else None
         names = reader.schema.names
         names = _recoded(pa.array(names)).to_pylist() if undecoded else names
+        rows = 0
         for batch in reader:
+            rows += len(batch)
             fids, *values, geometry = batch.columns
             columns = [
                 (name, _recoded(column) if undecoded else column)
@@ -110,6 +112,9 @@ def _batches(files: Mapping[str, Path], suffix: str, layer: str, typed: bool) ->
             if suffix == ".gpkg" and names[0] != "fid":
                 columns.insert(0, (names[0], fids))  # GeoPackage made an attribute its row number.
             yield Records(typed_rows(columns, fids, geometry, typed=typed), crs)
+        # FlatGeobuf that is cut between two features reads without complaint.
+        if suffix == ".fgb" and rows < (promised := pyogrio.read_info(link)["features"]):
+            raise ReadError(f"The file should have {promised:,} features, but has {rows:,}. Copy it again.")
 
 
 def _recoded(values: pa.Array) -> pa.Array:

@@ -40,7 +40,7 @@ POWERS = np.array([float(10**exponent) for exponent in range(19)])
 # Nothing here allocates, so reference counting and Python wrappers would only cost time.
 OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
 kernel = njit(**OPTIONS, cache=True, nogil=True)
-helper = njit(**OPTIONS | {"no_cpython_wrapper": True}, forceinline=True)
+helper = njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)  # type: ignore[call-overload]
 
 
 @helper
@@ -74,34 +74,34 @@ def _past(data: Bytes, i: int, word: int) -> int:
 
 
 @helper
+def _digits(data: Bytes, i: int, value: int) -> tuple[int, int]:
+    while ZERO <= _at(data, i) <= NINE:
+        value = value * 10 + (_at(data, i) - ZERO)
+        i += 1
+    return i, value
+
+
+@helper
 def _number(data: Bytes, start: int) -> tuple[int, float]:
     """Where the number at `start` ends, or -1, and its value.
 
     One division of two exactly held numbers rounds as `float` does. Any other number gives NaN.
     """
     first = _at(data, start)
-    i = start + (first == MINUS) + (first == PLUS)
-    mantissa = digits = 0
-    point = -1
-    while True:
-        byte = _at(data, i)
-        if ZERO <= byte <= NINE:
-            mantissa = mantissa * 10 + byte - ZERO
-            digits += 1
-        elif byte == DOT and point < 0:
-            point = digits
-        else:
-            break
-        i += 1
+    whole = start + (first == MINUS) + (first == PLUS)
+    i, mantissa = _digits(data, whole, int64(0))
+    digits, decimals = i - whole, 0
+    if _at(data, i) == DOT:
+        end, mantissa = _digits(data, i + 1, mantissa)
+        i, decimals = end, end - i - 1
+    digits += decimals
     value = np.nan
-    if byte | 32 == E:
+    if _at(data, i) | 32 == E:
         i += 1 + (_at(data, i + 1) == MINUS) + (_at(data, i + 1) == PLUS)
-        if not ZERO <= _at(data, i) <= NINE:
-            digits = 0
-        while ZERO <= _at(data, i) <= NINE:
-            i += 1
+        end, _ = _digits(data, i, mantissa)
+        i = end if end > i else -1
     elif digits <= 18 and mantissa <= 2**53:
-        value = mantissa / POWERS[digits - point if point >= 0 else 0]
+        value = mantissa / POWERS[decimals]
     return (i if digits else -1), (-value if first == MINUS else value)
 
 

@@ -32,7 +32,7 @@ def slices(data: Any, starts: NDArray[Any], ends: NDArray[Any], null: NDArray[np
     offsets[1::2], offsets[2::2] = starts, ends
     # Every second value is a range. Those in between are never touched, so their lengths can be anything.
     ranges = pa.Array.from_buffers(pa.binary(), 2 * len(starts), [None, pa.py_buffer(offsets), buffer])
-    return ranges.take(pa.array(np.arange(1, 2 * len(starts), 2, np.int32), mask=null))
+    return ranges.take(pa.array(np.arange(1, 2 * len(starts), 2, dtype=np.int32), mask=null))
 
 
 def holding(values: pa.Array, letters: bytes) -> NDArray[np.bool_]:

@@ -36,7 +36,8 @@ class NotFeaturesError(ReadError):
 class Tree:
     """Nodes are numbered in document order from the root, 0. The node -1 stands for "none" and is null."""
 
-    def __init__(self, body: bytes, syntax: Syntax, *, more_follows: bool = False) -> None:
+    def __init__(self, body: bytes, syntax: Syntax, *, more_follows: bool = False, skipped: int = 0) -> None:
+        """A window of a file may be cut short, and has `skipped` bytes of earlier features left out."""
         if len(body) > MAX_BYTES:
             raise ReadError(f"One page or feature is above the limit of {MAX_BYTES >> 20} MB. Split it.")
         self.body = body = decode(body).encode() if body.startswith(UTF16_MARKS) else body
@@ -52,10 +53,10 @@ class Tree:
             outcome, stop, count = scan.scan_json(self.data, first, table, self._xy, self._spans)
         cut_short = outcome == scan.BROKEN and stop > len(body) - len("<![CDATA[")
         if outcome != scan.WHOLE and not (more_follows and cut_short):
-            raise self._refusal(outcome, stop, cut_short)
+            raise self._refusal(outcome, stop, cut_short, skipped)
         if outcome != scan.WHOLE:
             count = max(count - 1, 0)  # The last node may be cut in two.
-        table = table[:, : count + 1].copy()
+        table = table[:, : count + 1]
         table[:, count] = -1, scan.NULL, 0, 0, 0, 0, 0
         self.parent = table[scan.PARENT].astype(np.intp)
         self.kind = table[scan.KIND].astype(np.int8)
@@ -150,7 +151,7 @@ class Tree:
         ends = np.cumsum(self.points)
         return settle(self.data, self._xy[: ends[-1]], self._spans), ends - self.points
 
-    def _refusal(self, outcome: int, stop: int, cut_short: bool) -> ReadError:
+    def _refusal(self, outcome: int, stop: int, cut_short: bool, skipped: int) -> ReadError:
         opening = self.body[:200].removeprefix(codecs.BOM_UTF8).lstrip().lower()
         if reported := reported_error(self.body):
             return reported
@@ -170,7 +171,7 @@ class Tree:
             seen = "it ends before the document does"
         else:
             line = self.body.count(b"\n", 0, stop) + 1
-            seen = f"it is malformed at byte {stop:,}, on line {line:,}"
+            seen = f"it is malformed at byte {skipped + stop:,}" + ("" if skipped else f", on line {line:,}")
         return ReadError(f"Expected features in {self.syntax}, but {seen}. Check the source and get it anew.")
 
 
@@ -210,17 +211,18 @@ def windows(file: IO[bytes], syntax: Syntax, features_of: Callable[[Tree], Nodes
 
     Each begins as the file does. Only the last holds what follows the features.
     """
-    body = file.read(WINDOW_BYTES)
+    body, skipped = file.read(WINDOW_BYTES), 0
     if body.startswith(UTF16_MARKS):
         body += file.read(MAX_BYTES)
     while more := file.read(max(WINDOW_BYTES, len(body) // 2)):
-        tree = Tree(body, syntax, more_follows=True)
-        features = features_of(tree)
+        tree = Tree(body, syntax, more_follows=True, skipped=skipped)
+        features = features_of(tree) if len(tree.parent) > 1 else np.zeros(0, np.intp)
         if len(features) > 1:
             yield tree, features[:-1]
             # An element opens one byte before its name, and a JSON value where its content does.
             opens = tree.name_start[features] - 1 if syntax == "XML" else tree.start[features]
             body = body[: opens[0]] + body[opens[-1] :]
+            skipped += int(opens[-1] - opens[0])
         body += more
-    tree = Tree(body, syntax)
+    tree = Tree(body, syntax, skipped=skipped)
     yield tree, features_of(tree)
