@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from cli import running, serving
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -39,6 +40,14 @@ def root(
 ) -> None:
     """Danish public data on agriculture as complete, traceable tables. Start with `landbruget demo`."""
     ctx.obj = Home.locate(demo=demo or ctx.invoked_subcommand == "demo")
+
+
+app.command()(running.demo)
+app.command(cls=UsesLake)(running.run)
+app.command("import", cls=UsesLake)(running.import_files)
+app.command(cls=UsesLake)(running.upload)
+app.command(cls=UsesLake)(serving.serve)
+app.command(cls=UsesLake)(serving.env)
 
 
 def main() -> None:

@@ -1,0 +1,44 @@
+"""A block type for each credential. The block that is used has the credential's own name."""
+
+from collections.abc import Mapping
+
+from prefect.blocks.core import Block
+from prefect.exceptions import ObjectNotFound
+from pydantic import Field, SecretStr
+
+from blocks.registry import KINDS
+
+
+class DatafordelerKey(Block):
+    """The API key of a Datafordeler IT system. Landbruget uses the block named `datafordeler`."""
+
+    _block_type_name = "Datafordeler Key"
+
+    api_key: SecretStr = Field(title="API key")
+
+
+class SupabaseDatabase(Block):
+    """The PostgreSQL database that public tables are uploaded to. Landbruget uses the block named `supabase`."""
+
+    _block_type_name = "Supabase Database"
+
+    database_url: SecretStr = Field(title="Database URL", description="postgresql://USER:PASSWORD@HOST:5432/postgres")
+
+
+def block_type(name: str) -> type[Block]:
+    return globals()[KINDS[name].block]
+
+
+def save(name: str, secrets: Mapping[str, str]) -> None:
+    block_type(name)(**secrets).save(name, overwrite=True)
+
+
+def load(name: str) -> dict[str, str] | None:
+    """The secrets as plain values, or None if they have not been set."""
+    try:
+        block = block_type(name).load(name)
+    except ValueError as error:
+        if isinstance(error.__cause__, ObjectNotFound):
+            return None
+        raise
+    return {field: getattr(block, field).get_secret_value() for field in KINDS[name].variables}

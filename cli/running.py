@@ -1,0 +1,130 @@
+"""The commands that run flows. Each refuses a wrong call before Prefect starts."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.launching import launch
+from cli.terminal import announce, plain
+from landbruget.demo.replicas import prepare_home
+from landbruget.denmark import DENMARK
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import HOME_VARIABLE, Home
+from tasks.addresses import DATABASE_URL, SOURCE_URL
+
+UNIFIED = "flows.unified:unified"
+QUERY = "SELECT year, count(*) AS fields, round(sum(area_m2) / 1e4) AS ha FROM gold.field_environment GROUP BY 1"
+
+Force = Annotated[bool, typer.Option("--force", help="Load and rebuild again, and accept drift from the last version.")]
+
+
+def demo(
+    ctx: typer.Context,
+    fields: Annotated[int | None, typer.Option(metavar="N", help="Fields a year. At first 2,000.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Another seed gives another Denmark.")] = None,
+) -> None:
+    """Run everything on a synthetic Denmark, with no network and no credentials."""
+    prepare_home(ctx.obj, fields, seed)
+    announce(ctx.obj)
+    command = f"{_as_called()} --demo"
+    launch(ctx.obj, UNIFIED, fetches=True)
+    advice = [
+        "\nAll of this is synthetic. Try next:",
+        f"  {command} status",
+        f'  {command} sql "{QUERY}"',
+        f"  {command} serve",
+    ]
+    print(plain("\n".join(advice)))
+
+
+def run(
+    ctx: typer.Context,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all sources.")] = None,
+    year: Annotated[
+        list[int] | None, typer.Option(metavar="Y", min=2000, max=2099, help="Fetch this year. May be repeated.")
+    ] = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace one source's endpoint.")] = None,
+    force: Force = False,
+    replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
+) -> None:
+    """Fetch and clean the sources that are due, build gold, and upload if a database is set."""
+    sources = [DENMARK.source(name) for name in dict.fromkeys(names or ())]
+    if replay and (url is not None or year):
+        raise UsageError(
+            f"--replay rebuilds all that bronze holds and fetches nothing. Leave out --{'year' if year else 'url'}."
+        )
+    if url is not None and len(sources) != 1:
+        raise UsageError("--url replaces the endpoint of one source, so name exactly one: `run fields --url URL`.")
+    if url is not None and ctx.obj.synthetic:
+        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    if year and sources and not any(source.tables[0].partition == "year" for source in sources):
+        raise UsageError(f"{sources[0].name} is not kept by year. Leave out --year.")
+    _check_settings(ctx.obj, [source.name for source in sources], url)
+    SOURCE_URL.set(url)
+    chosen = [source.name for source in sources]
+    launch(ctx.obj, UNIFIED, fetches=not replay, sources=chosen, years=year or [], force=force, replay=replay)
+
+
+def import_files(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The source that the files belong to.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    year: Annotated[int | None, typer.Option(metavar="Y", help="The year, if the files do not tell.")] = None,
+    layer: Annotated[str | None, typer.Option(metavar="L", help="The layer, if the files do not tell.")] = None,
+    complete: Annotated[bool, typer.Option("--complete", help="The files cover the whole country.")] = False,
+    force: Force = False,
+) -> None:
+    """Load a source from files, build gold, and upload if a database is set."""
+    from landbruget.engine import importing
+
+    source = DENMARK.source(name)
+    if ctx.obj.synthetic:
+        raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
+    importing._partition(source, year, layer)
+    importing._expand(paths)
+    files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
+    launch(ctx.obj, f"flows.sources:{name}", files=files, years=years, layer=layer, complete=complete, force=force)
+
+
+def upload(
+    ctx: typer.Context,
+    database_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="By default, the one from `credentials set supabase`.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite another lake's, newer or more complete data.")
+    ] = False,
+) -> None:
+    """Upload the public tables to Supabase's PostgreSQL."""
+    if database_url is not None and not database_url.strip():
+        raise UsageError("--database-url is empty. Give it a value, or leave it out to use the stored one.")
+    if database_url is None and ctx.obj.synthetic:
+        raise UsageError("The demo never uses a stored database. Name one with --database-url.")
+    DATABASE_URL.set(database_url)
+    launch(ctx.obj, "flows.upload:upload", replace=replace)
+
+
+def _check_settings(home: Home, names: list[str], url: str | None) -> None:
+    from landbruget.engine import fetch, settings
+
+    for name in names or [source.name for source in DENMARK.sources]:
+        settings.load(home, DENMARK, name)
+        fetch._replacement(DENMARK.source(name), url)
+
+
+def _as_called() -> str:
+    """The words that start this program again, in the same home, from the shell that called it."""
+    program = Path(sys.argv[0]).absolute()
+    if "UV" in os.environ:
+        # uv puts the program on PATH for this call only.
+        in_project = "UV_RUN_RECURSION_DEPTH" in os.environ and Path.cwd().is_relative_to(Path(sys.prefix).parent)
+        words = "uv run landbruget" if in_project else shlex.quote(str(program))
+    else:
+        words = "landbruget" if shutil.which("landbruget") == str(program) else shlex.quote(sys.argv[0])
+    home = os.environ.get(HOME_VARIABLE)
+    return f"{HOME_VARIABLE}={shlex.quote(home)} {words}" if home else words

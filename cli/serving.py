@@ -1,0 +1,50 @@
+"""`serve`, and `env`, which points Prefect's own command at it."""
+
+import shlex
+import signal
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from cli.terminal import plain, say
+from deployments import embedded, environment, service
+from landbruget.runtime.errors import LandbrugetError
+
+
+def serve(
+    ctx: typer.Context,
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="On loopback. 0 takes any free one.")] = 4200,
+) -> None:
+    """Run the Prefect server, its UI, a worker and all deployments, until Ctrl-C."""
+
+    def waiting() -> None:
+        say("Another command is using this home's Prefect database. Waiting for it to end.")
+
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    say("Starting Prefect.")
+    with suppress(KeyboardInterrupt), service.serving(ctx.obj, port, waiting) as up:
+        lines = ["Serving the deployments on the server in PREFECT_API_URL."]
+        if up.url:
+            lines = [
+                f"Serving. The UI is at {up.url}",
+                f"Log in with the line that this prints: cat {shlex.quote(str(environment.login_file(ctx.obj)))}",
+                f'In another shell: eval "$(landbruget{" --demo" * ctx.obj.synthetic} env)"',
+                "  and then: prefect deployment run unified/weekly --watch",
+            ]
+        print(plain("\n".join([*lines, "Ctrl-C stops it."])), flush=True)
+        up.watch()
+    still_up = embedded.wait_until_unused(ctx.obj)
+    say("Stopped, but the server stays up until another command that uses it ends." if still_up else "Stopped.")
+
+
+def env(ctx: typer.Context) -> None:
+    """Print the exports that point `prefect` at the running `serve`: eval "$(landbruget env)"."""
+    url = embedded.address(ctx.obj)
+    if url is None:
+        command = f"landbruget{' --demo' * ctx.obj.synthetic} serve"
+        raise LandbrugetError(f"No Prefect server is up for {ctx.obj.path}. Start `{command}` first.")
+    print("unset PREFECT_API_KEY PREFECT_PROFILE")
+    for name, value in environment.exports(ctx.obj, url).items():
+        print(f"export {name}={shlex.quote(value)}")

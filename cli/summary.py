@@ -1,0 +1,91 @@
+"""What a run did, in a screenful: a line for each table that changed, the rest folded, and failures in full."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from landbruget.schema.reports import Outcome, Report
+
+NOTE_CHARACTERS = 36
+
+
+def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list[str], list[str]]:
+    """The lines of the summary, and those of the failures."""
+    uploads = [report for report in account.get("upload", ()) if report.outcome is not Outcome.FAILED]
+    tables: dict[str, list[Report]] = defaultdict(list)
+    for name, reports in account.items():
+        for report in reports:
+            if name != "upload" and report.outcome is not Outcome.FAILED:
+                tables[report.subject].append(report)
+    changed = {name: reports for name, reports in tables.items() if _any(reports, Outcome.PUBLISHED)}
+    standing = {name: reports for name, reports in tables.items() if name not in changed}
+    lines = [*_table(changed, width)]
+    for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
+        lines += textwrap.wrap(line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    failures = [
+        line
+        for name, reports in account.items()
+        for report in reports
+        if report.outcome is Outcome.FAILED
+        for line in _failure(name, report)
+    ]
+    return lines, failures
+
+
+def _any(reports: Iterable[Report], outcome: Outcome) -> bool:
+    return any(report.outcome is outcome for report in reports)
+
+
+def _table(changed: Mapping[str, Sequence[Report]], width: int) -> Iterator[str]:
+    if not changed:
+        return
+    rows = [("Published", "Rows", "Partitions", "Notes")]
+    for name, reports in changed.items():
+        counted = [report for report in reports if report.rows is not None]
+        rejected = sum(sum(report.rejects.values()) for report in reports)
+        notes = [f"{rejected:,} rejected"] * bool(rejected) + [note for report in reports for note in report.notes]
+        total = sum(report.rows or 0 for report in counted)
+        rows.append((name, f"{total:,}", _partitions(counted), "; ".join(dict.fromkeys(notes))))
+    first, second, third = (max(len(row[column]) for row in rows) for column in range(3))
+    room = max(width - first - second - third - 6, NOTE_CHARACTERS)
+    for name, count, partitions, note in rows:
+        note = textwrap.shorten(note, room, placeholder=" ...")
+        yield f"{name:<{first}}  {count:>{second}}  {partitions:<{third}}  {note}".rstrip()
+
+
+def _partitions(reports: Sequence[Report]) -> str:
+    names = sorted(report.partition for report in reports)
+    if len(names) < 2:
+        return "".join(names)
+    if not all(name.isdecimal() for name in names):
+        return f"{len(names)} layers"
+    unbroken = int(names[-1]) - int(names[0]) == len(names) - 1
+    return f"{names[0]}-{names[-1]}" if unbroken else f"{len(names)} years"
+
+
+def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[Report]]) -> Iterator[str]:
+    """A skip that has rows left them standing. One without any, and every wait, needs its reason told."""
+    if current := [name for name, reports in standing.items() if any(r.rows is not None for r in reports)]:
+        yield f"Up to date: {', '.join(current)}"
+    reasons: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for reports in every:
+        for report in reports:
+            if report.rows is None:
+                reasons[report.outcome, report.why].append(report.label)
+    for (outcome, why), labels in reasons.items():
+        yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
+
+
+def _uploaded(reports: Sequence[Report]) -> Iterator[str]:
+    changed = [report for report in reports if report.outcome is Outcome.PUBLISHED]
+    if changed:
+        names = ", ".join(dict.fromkeys(report.subject for report in changed))
+        yield f"Uploaded: {names}"
+    elif reports:
+        ((why, _),) = Counter(report.why for report in reports).most_common(1)
+        yield f"Nothing uploaded: {why or 'the database is up to date'}"
+
+
+def _failure(name: str, report: Report) -> Iterator[str]:
+    yield f"FAILED {name}: {'' if report.label == name else f'{report.label}: '}{report.why.removeprefix(f'{name}: ')}"
+    yield from (f"  {note}" for note in report.notes)

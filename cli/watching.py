@@ -1,0 +1,69 @@
+"""Progress on standard error: live on a terminal, and otherwise a plain line at growing intervals."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from cli.terminal import plain, say
+from flows import FINISHED
+from landbruget.runtime import progress
+
+FIRST_LINE_SECONDS = 5
+LONGEST_PAUSE_SECONDS = 300
+SHOWN_LIVE = 12
+SHOWN_PLAIN = 3
+
+
+class Board:
+    """What each part of the run last said."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._latest: dict[str, str] = {}
+        self._spinner = Spinner("dots")
+
+    def hear(self, subject: str, doing: str, done: int, total: int | None) -> None:
+        amount = f" {done:,} of {total:,}" if total else f" {done:,}" if done else ""
+        self._latest[subject] = f"{doing.strip()}{amount}"
+
+    def lines(self, most: int) -> list[str]:
+        latest = self._latest.copy()
+        busy = [f"{subject}: {doing}" for subject, doing in latest.items() if doing != FINISHED]
+        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        count = f"{len(latest) - len(busy)} done, {len(busy)} under way" if latest else "starting Prefect"
+        return [f"[{minutes}:{seconds:02}] {count}", *busy[:most]]
+
+    def __rich__(self) -> Spinner:
+        self._spinner.update(text=Text(plain("\n  ".join(self.lines(SHOWN_LIVE))), no_wrap=True, overflow="ellipsis"))
+        return self._spinner
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    board, console = Board(), Console(stderr=True)
+    live = Live(board, console=console, transient=True, redirect_stdout=False)
+    with progress.listening(board.hear), live if console.is_interactive else _in_lines(board):
+        yield
+
+
+@contextmanager
+def _in_lines(board: Board) -> Iterator[None]:
+    over = threading.Event()
+
+    def tell() -> None:
+        pause: float = FIRST_LINE_SECONDS
+        while not over.wait(pause):
+            say("; ".join(board.lines(SHOWN_PLAIN)))
+            pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
+
+    threading.Thread(target=tell, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

@@ -1,0 +1,51 @@
+"""Prefect's own server, with the two changes that the embedded one needs."""
+
+import gc
+import socket
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+from prefect.server.api.server import create_app
+from prefect.server.database.configurations import AioSqliteConfiguration
+from prefect.server.database.dependencies import set_database_config
+from sqlalchemy.ext.asyncio import AsyncSession
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+class ImmediateSqlite(AioSqliteConfiguration):
+    """A deferred transaction that meets another writer fails at once, and the client then backs off for seconds.
+    An immediate one waits its turn."""
+
+    def begin_transaction(  # type: ignore[override]
+        self, session: AsyncSession, with_for_update: bool = False
+    ) -> AbstractAsyncContextManager[Any]:
+        return super().begin_transaction(session, with_for_update=True)
+
+
+def own_origin_only(app: ASGIApp) -> ASGIApp:
+    """Any page in the operator's browser can send requests to loopback. Only the UI's are let through."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            own = f"http://{headers.get('host', '')}"
+            if urlsplit(own).hostname not in ("127.0.0.1", "localhost") or headers.get("origin", own) != own:
+                return await PlainTextResponse("Foreign origins are refused.", 403)(scope, receive, send)
+        return await app(scope, receive, send)
+
+    return checked
+
+
+def serve(listener: socket.socket, *, lean: bool) -> None:
+    """A lean server records runs, and has no UI and no scheduler."""
+    set_database_config(ImmediateSqlite("sqlite+aiosqlite:///prefect.db"))
+    app = own_origin_only(create_app(ephemeral=lean))
+    gc.freeze()
+    gc.enable()
+    # A client that reuses a connection just as the server closes it would back off and retry.
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=5)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,113 @@
+"""`python -m deployments.worker`: registers the deployments and runs them, until its standard input closes.
+
+`serve` holds the other end, so the worker and its runs end however `serve` does.
+"""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pkgutil import resolve_name
+
+import httpx
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.deployments.runner import EntrypointType
+from prefect.logging import get_logger
+from prefect.schedules import Cron
+from prefect.states import Cancelled
+from prefect.workers.process import ProcessWorker
+
+from blocks.credentials import block_type
+from blocks.registry import KINDS
+from deployments import environment
+from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE
+from flows import liveness
+from landbruget.runtime.home import HOME_VARIABLE, Home
+
+# Each run is a process with its own copy of Prefect and the engine.
+RUNS_AT_ONCE = 2
+SWEEP_SECONDS = 5
+
+
+def register(home: Home) -> None:
+    # Any other worker that is started on this server then fills the same lake, and the demo's stays synthetic.
+    variables = {} if environment.chosen_server() else {"env": {HOME_VARIABLE: str(home.path)}}
+    for each in DEPLOYMENTS:
+        resolve_name(each.entrypoint).to_deployment(
+            each.name,
+            description=each.description,
+            parameters=each.parameters,
+            schedules=[Cron(cron, timezone=TIMEZONE) for cron in each.crons],
+            work_pool_name=POOL,
+            job_variables=variables,
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        ).apply()
+    for name in KINDS:
+        block_type(name).register_type_and_schema()
+
+
+def tidy_queue() -> None:
+    """What was left in the queue while no worker ran."""
+    pool = WorkPoolFilter.model_validate({"name": {"any_": [POOL]}})
+    due = {"expected_start_time": {"before_": datetime.now(UTC)}}
+    with get_client(sync_client=True) as client:
+
+        def runs(state: str) -> list[FlowRun]:
+            wanted = FlowRunFilter.model_validate({"state": {"type": {"any_": [state]}}, **due})
+            return client.read_flow_runs(work_pool_filter=pool, flow_run_filter=wanted)
+
+        while repeats := superseded(runs("SCHEDULED")):
+            for run in repeats:
+                client.set_flow_run_state(run.id, Cancelled(message="A later run does the same work."), force=True)
+        # These were still starting when the last worker stopped. On a shared server they may be another worker's.
+        if not environment.chosen_server() and (starting := runs("PENDING")):
+            liveness.crash(client, [run.id for run in starting])
+
+
+def superseded(overdue: Sequence[FlowRun]) -> list[FlowRun]:
+    """All but the latest of the runs that have the same deployment and parameters."""
+    ordered = sorted(overdue, key=lambda run: str(run.expected_start_time))
+    latest = {(run.deployment_id, repr(run.parameters)): run.id for run in ordered}
+    return [run for run in ordered if run.id not in latest.values()]
+
+
+async def work(home: Home) -> None:
+    worker = ProcessWorker(POOL, limit=RUNS_AT_ONCE)
+    # The worker makes its own pool. `prefect work-pool create` would have the server call GitHub.
+    async with ProcessWorker(POOL, name=worker.name) as founder:
+        await founder.sync_with_backend()
+    await asyncio.to_thread(register, home)
+    await asyncio.to_thread(tidy_queue)
+    print("ready", flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    await asyncio.gather(worker.start(), sweep(home))
+
+
+async def sweep(home: Home) -> None:
+    while True:
+        try:
+            await asyncio.to_thread(liveness.end_abandoned, home)
+        except httpx.HTTPError as error:
+            get_logger("landbruget").warning("Abandoned runs could not be ended this time: %r", error)
+        await asyncio.sleep(SWEEP_SECONDS)
+
+
+async def main() -> None:
+    loop, working = asyncio.get_running_loop(), asyncio.create_task(work(Home.locate()))
+
+    def stop_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        loop.call_soon_threadsafe(working.cancel)
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    await asyncio.wait([working])
+    if not working.cancelled():
+        working.result()
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,73 @@
+"""How every flow ends: gold, the upload, the artifact, and a state that names what failed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from prefect import State
+from prefect.logging import get_run_logger
+from prefect.runtime import flow_run
+from prefect.states import Completed, Failed
+
+from flows import FINISHED
+from landbruget.engine.failures import report_failure
+from landbruget.lake import accounts
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.reports import Outcome, Report
+from tasks import artifacts, steps
+
+Account = Mapping[str, Sequence[Report]]
+"""A run's reports, by the source that they are about, then `gold` and `upload`."""
+
+
+def run_name() -> str:
+    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def accounted(
+    name: str, work: Callable[[], Sequence[Report]], failure: Callable[[Exception], Report] | None = None
+) -> Account:
+    """A failure becomes a report, so that the rest of the run goes on."""
+    progress.advance(name, "starting")
+    try:
+        reports = work()
+    except LandbrugetError as error:
+        reports = [failure(error) if failure else report_failure(name, error)]
+    accounts.record(steps.current_lake(), name, reports)
+    progress.advance(name, FINISHED)
+    return {name: reports}
+
+
+def gold_and_upload(force: bool) -> Account:
+    gold = accounted("gold", lambda: steps.enrich(force))
+    if failed(gold):
+        why = "gold failed, and new silver must not be published beside old gold"
+        return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}
+    return {**gold, **accounted("upload", lambda: steps.upload(replace=False, required=False))}
+
+
+def failed(account: Account) -> list[str]:
+    return [name for name, reports in account.items() if any(r.outcome is Outcome.FAILED for r in reports)]
+
+
+def conclude(account: Account) -> State:
+    reports = [report for reports in account.values() for report in reports]
+    artifacts.attach(str(flow_run.flow_name), reports, synthetic=steps.current_lake().home.synthetic)
+    get_run_logger().info("%s", "\n".join(map(_log_line, reports)) or "Nothing to do.")
+    return state_of(account)
+
+
+def state_of(account: Account) -> State:
+    """The state carries the account to the caller in this process."""
+    reports = [report for reports in account.values() for report in reports]
+    if names := failed(account):
+        first = next(report.why for report in reports if report.outcome is Outcome.FAILED)
+        return Failed(message=f"Failed: {', '.join(names)}. {first}", data=account)
+    if reports and all(report.outcome is Outcome.SKIPPED for report in reports):
+        return Completed(name="Skipped", message="; ".join(dict.fromkeys(r.why for r in reports)), data=account)
+    return Completed(message=artifacts.tally(reports), data=account)
+
+
+def _log_line(report: Report) -> str:
+    rows = "" if report.rows is None else f", {report.rows:,} rows"
+    return f"{report.label}: {report.outcome}{rows}{f' ({report.why})' if report.why else ''}"

@@ -1,0 +1,75 @@
+"""One flow for each source, made from its declaration and importable by its name: `flows.sources.fields`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from prefect import Flow, State, flow
+
+from flows.ending import accounted, conclude, gold_and_upload, run_name
+from flows.liveness import alive
+from landbruget.denmark import DENMARK
+from landbruget.engine.failures import report_source_failure
+from landbruget.runtime.errors import UsageError
+from landbruget.schema.reports import Report
+from landbruget.schema.sources import Source
+from tasks import steps
+
+
+def source_flow(source: Source) -> Flow[..., State]:
+    def load(
+        years: tuple[int, ...] = (),
+        refresh: bool = False,
+        force: bool = False,
+        replay: bool = False,
+        files: tuple[str, ...] = (),
+        layer: str | None = None,
+        complete: bool = False,
+        publish: bool = True,
+    ) -> State:
+        """
+        Args:
+            years: For a source that is kept by year. By default, the newest.
+            refresh: Fetch although the time-to-live has not passed.
+            force: Fetch and rebuild, and accept drift from the last version.
+            replay: Rebuild from bronze and fetch nothing.
+            files: Import these files or folders, on the worker's machine, instead of fetching.
+            layer: The layer that the files hold, if their names do not tell.
+            complete: The files cover the whole country.
+            publish: Then build gold and upload.
+        """
+
+        def work() -> list[Report]:
+            if files:
+                return _import(source.name, files, years, layer, complete, force)
+            return steps.clean(source.name, [], replay=True) if replay else _fetch(source.name, years, force, refresh)
+
+        lake = steps.current_lake()
+        with alive(lake.home):
+            account = accounted(source.name, work, partial(report_source_failure, source, lake))
+            return conclude({**account, **(gold_and_upload(force) if publish else {})})
+
+    # Prefect finds a flow again by its function's module and name.
+    load.__name__ = load.__qualname__ = source.name
+    description = f"{source.title}, from {source.publisher}."
+    return flow(load, name=source.name, description=description, flow_run_name=run_name, persist_result=False)
+
+
+def _fetch(name: str, years: Sequence[int], force: bool, refresh: bool) -> list[Report]:
+    fetched = steps.fetch(name, years, force, refresh)
+    # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
+    cleaned = steps.clean(name, fetched.runs, replay=False)
+    rebuilt = {report.label for report in cleaned}
+    return [*(report for report in fetched.skipped if report.label not in rebuilt), *cleaned]
+
+
+def _import(
+    name: str, files: Sequence[str], years: Sequence[int], layer: str | None, complete: bool, force: bool
+) -> list[Report]:
+    if len(years) > 1:
+        raise UsageError(f"An import takes one year, but was given {len(years)}. Import each year by itself.")
+    run = steps.store(name, files, years[0] if years else None, layer, complete, force)
+    return steps.clean(name, [run], replay=False)
+
+
+FLOWS = {source.name: source_flow(source) for source in DENMARK.sources}
+globals().update(FLOWS)

@@ -1,0 +1,65 @@
+"""The parent flow: the sources side by side, then gold, then the upload."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from prefect import State, flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from flows.ending import Account, conclude, gold_and_upload, run_name, state_of
+from flows.liveness import alive
+from flows.sources import FLOWS
+from landbruget.denmark import DENMARK
+from landbruget.engine.failures import report_source_failure
+from landbruget.schema.sources import Cadence
+from tasks import steps
+
+if TYPE_CHECKING:
+    SourceName = str
+else:
+    # The UI offers these as a list to choose from.
+    SourceName = Literal[tuple(FLOWS)]
+
+
+@task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
+def run_source(name: str, parameters: Mapping[str, Any]) -> State:
+    """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
+    result = FLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
+    return state_of(_account(name, result))
+
+
+@flow(task_runner=ThreadPoolTaskRunner(len(FLOWS)), flow_run_name=run_name, persist_result=False)  # type: ignore[arg-type]
+def unified(
+    sources: tuple[SourceName, ...] = (),
+    years: tuple[int, ...] = (),
+    refresh_weekly: bool = False,
+    force: bool = False,
+    replay: bool = False,
+) -> State:
+    """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
+
+    Args:
+        sources: By default, all of them.
+        years: For sources that are kept by year. By default, the newest.
+        refresh_weekly: Fetch the weekly sources although their time-to-live has not passed.
+        force: Fetch and rebuild, and accept drift from the last version.
+        replay: Rebuild from bronze and fetch nothing.
+    """
+    with alive(steps.current_lake().home):
+        futures = {}
+        for name in dict.fromkeys(sources or FLOWS):
+            refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
+            parameters = {"years": years, "refresh": refresh, "force": force, "replay": replay}
+            futures[name] = run_source.submit(name, parameters)
+        account: Account = {}
+        for name, future in futures.items():
+            account = {**account, **_account(name, future.result(raise_on_failure=False))}
+        return conclude({**account, **gold_and_upload(force)})
+
+
+def _account(name: str, result: Any) -> Account:
+    """A run that broke outside its steps leaves an exception in place of its account."""
+    if isinstance(result, BaseException):
+        return {name: [report_source_failure(DENMARK.source(name), steps.current_lake(), result)]}
+    return result

@@ -1,0 +1,18 @@
+"""The upload by itself."""
+
+from prefect import State, flow
+
+from flows.ending import accounted, conclude, run_name
+from flows.liveness import alive
+from tasks import steps
+
+
+@flow(flow_run_name=run_name, persist_result=False)
+def upload(replace: bool = False) -> State:
+    """Upload the public tables, as they are now, to the database in the `supabase` block.
+
+    Args:
+        replace: Overwrite what another lake, a newer snapshot or complete data put there.
+    """
+    with alive(steps.current_lake().home):
+        return conclude(accounted("upload", lambda: steps.upload(replace, required=True)))

@@ -1,0 +1,86 @@
+"""The steps of a run. They take names and ids, and load their own credentials, since parameters are shown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from blocks import credentials
+from landbruget.demo import API_KEY
+from landbruget.demo.replicas import mirror_url
+from landbruget.denmark import DENMARK
+from landbruget.engine import clean as cleaning
+from landbruget.engine import enrich as enriching
+from landbruget.engine import fetch as fetching
+from landbruget.engine import importing
+from landbruget.lake.lake import Lake
+from landbruget.publish import postgres
+from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.home import Home
+from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.sources import Credential
+from tasks.addresses import DATABASE_URL, SOURCE_URL
+from tasks.guard import guarded, step
+
+
+def current_lake() -> Lake:
+    return Lake(Home.locate())
+
+
+@step("fetch {name}")
+def fetch(name: str, years: Sequence[int], force: bool, refresh: bool) -> fetching.Fetched:
+    source, lake, url = DENMARK.source(name), current_lake(), SOURCE_URL.get()
+    with guarded():
+        secrets = _secrets(source.credential, lake.home) if source.credential else None
+    with guarded({**(secrets or {}), "url": url}):
+        mirror = mirror_url(lake.home) if lake.home.synthetic else None
+        return fetching.fetch(
+            DENMARK, source, lake, fetching.Request(tuple(years), url, force, refresh, secrets, mirror)
+        )
+
+
+@step("store files for {name}")
+def store(name: str, files: Sequence[str], year: int | None, layer: str | None, complete: bool, force: bool) -> str:
+    with guarded():
+        return importing.store_files(
+            DENMARK.source(name),
+            current_lake(),
+            [Path(file) for file in files],
+            year=year,
+            layer=layer,
+            complete=complete,
+            force=force,
+        )
+
+
+@step("clean {name}")
+def clean(name: str, runs: Sequence[str], replay: bool) -> list[Report]:
+    with guarded():
+        return cleaning.clean(DENMARK.source(name), current_lake(), runs, replay=replay)
+
+
+@step("build gold")
+def enrich(force: bool) -> list[Report]:
+    with guarded():
+        return enriching.enrich(DENMARK, current_lake(), force=force)
+
+
+@step("upload")
+def upload(replace: bool, required: bool) -> list[Report]:
+    """Having no database is a failure only where the upload is all that was asked for."""
+    lake, url = current_lake(), DATABASE_URL.get()
+    why = "the demo uploads only with `upload --database-url URL`"
+    if not url and not lake.home.synthetic:
+        why = "no database; set one with `landbruget credentials set supabase`"
+        with guarded():
+            url = (credentials.load("supabase") or {}).get("database_url")
+    if not url:
+        if required:
+            raise LandbrugetError(why)
+        return [Report("upload", Outcome.SKIPPED, why=why)]
+    with guarded({"database_url": url}):
+        return postgres.upload(DENMARK, lake, url, replace=replace)
+
+
+def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:
+    if home.synthetic:
+        return dict.fromkeys(credential.query.values(), API_KEY)
+    return credentials.load(credential.name)
