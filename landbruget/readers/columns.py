@@ -6,7 +6,7 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from landbruget.readers.strings import empty_to_null
+from landbruget.readers.strings import composed, empty_to_null
 from landbruget.readers.tree import Nodes, Tree
 from landbruget.runtime.errors import ReadError
 
@@ -51,5 +51,5 @@ def table(columns: Iterable[tuple[str, pa.Array]], ids: pa.Array, geometry: pa.A
     for name, values in columns:
         while name in RESERVED or name in named:
             name += "_"
-        named[name] = values
+        named[name] = composed(values)
     return pa.table(named | dict(zip(RESERVED, (empty_to_null(ids), geometry, problems), strict=True)))

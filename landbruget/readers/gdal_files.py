@@ -6,6 +6,7 @@ given only files that begin as their suffix promises, as links under plain names
 
 import re
 import struct
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -34,6 +35,9 @@ DOS_CODE_PAGE = re.compile(rb"(?<!\d)(437|850|865)(?!\d)")
 AS_BYTES = "ISO-8859-1"
 # GeoPackage marks a layer without a system by these made-up ones.
 UNDEFINED = re.compile(r"Undefined (geographic |cartesian )?SRS", re.IGNORECASE)
+
+# GDAL corrects this itself, and its notice would name a scratch file.
+warnings.filterwarnings("ignore", ".*linked-layer.* invalid winding order", RuntimeWarning)
 
 
 def sidecars(path: Path) -> dict[str, Path]:

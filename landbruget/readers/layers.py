@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import orjson
@@ -20,10 +21,13 @@ BATCH_ROWS = 10_000
 PLAIN_HEADERS = pa.array([bytes([1, kind, 0, 0, 0]) for kind in range(wkb.POINT, wkb.COLLECTION + 1)])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Layer:
     name: str
     batches: Callable[[], Iterator[Records]]
+
+    def __post_init__(self) -> None:
+        self.name = normalize("NFC", self.name)  # File names from macOS have their accents apart.
 
 
 def typed_rows(columns: Columns, numbers: pa.Array, geometry: pa.Array, *, typed: bool) -> pa.Table:

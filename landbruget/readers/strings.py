@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import islice
 from operator import or_
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -64,6 +65,13 @@ def text(values: pa.Array) -> pa.Array:
 def _decode(values: list[bytes]) -> list[str]:
     lines = iter(decode(b"\n".join([PREAMBLE, *values])).split("\n")[1:])
     return ["\n".join(islice(lines, value.count(b"\n") + 1)) for value in values]
+
+
+def composed(values: pa.Array) -> pa.Array:
+    """macOS can store å as an a and a ring, which would match no other å. Such marks begin with one byte."""
+    if values.type != pa.string():
+        return values
+    return rewrite(values, holding(values, b"\xcc"), lambda many: [normalize("NFC", one) for one in many])
 
 
 def shortest(numbers: pa.Array) -> pa.Array:

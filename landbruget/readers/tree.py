@@ -53,7 +53,7 @@ class Tree:
             outcome, stop, count = scan.scan_json(self.data, first, table, self._xy, self._spans)
         cut_short = outcome == scan.BROKEN and stop > len(body) - len("<![CDATA[")
         if outcome != scan.WHOLE and not (more_follows and cut_short):
-            raise self._refusal(outcome, stop, cut_short, skipped)
+            raise self._refusal(outcome, stop, skipped)
         if outcome != scan.WHOLE:
             count = max(count - 1, 0)  # The last node may be cut in two.
         table = table[:, : count + 1]
@@ -151,7 +151,7 @@ class Tree:
         ends = np.cumsum(self.points)
         return settle(self.data, self._xy[: ends[-1]], self._spans), ends - self.points
 
-    def _refusal(self, outcome: int, stop: int, cut_short: bool, skipped: int) -> ReadError:
+    def _refusal(self, outcome: int, stop: int, skipped: int) -> ReadError:
         opening = self.body[:200].removeprefix(codecs.BOM_UTF8).lstrip().lower()
         if reported := reported_error(self.body):
             return reported
@@ -167,7 +167,7 @@ class Tree:
             seen = f"it holds more than the limit of {MAX_NODES:,} values in one page or feature"
         elif stop < len(codecs.BOM_UTF8) + 1:
             seen = "it begins as something else"
-        elif cut_short:
+        elif stop >= len(self.body):
             seen = "it ends before the document does"
         else:
             line = self.body.count(b"\n", 0, stop) + 1

@@ -113,6 +113,12 @@ def test_a_zip_made_on_any_desktop_is_read(tmp_path):
     assert shapes(only(path, layers=["blokke"])) == BOXES
 
 
+def test_accents_stored_apart_are_joined(tmp_path):
+    path = zipped(tmp_path / "a.zip", {"a\u030a.json": geojson_page((BOXES[0], {"n": "Va\u030arbyg"}), name="a\u030a")})
+    records = only(path)
+    assert (records.layer, column(records, "n")) == ("å", ["Vårbyg"])
+
+
 def test_companions_are_found_in_any_case(tmp_path):
     for name in ("a.b.shp", "a.b.SHX", "A.B.dbf", "a.b.prj", "a.dbf", "a.b.txt"):
         (tmp_path / name).touch()
@@ -255,7 +261,7 @@ def test_a_zip_is_never_read_in_part(tmp_path, members, message):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("suffix", ["zip", "parquet", "topojson", "shp", "fgb"])
+@pytest.mark.parametrize("suffix", ["zip", "parquet", "topojson", "shp", "fgb", "gpkg"])
 def test_a_damaged_file_gives_an_error_or_rows(tmp_path, suffix):
     path, rng = tmp_path / f"a.{suffix}", random.Random(3)
     if suffix == "zip":

@@ -18,7 +18,7 @@ from tests.readers.writers import column, esri_page, geojson_page, gml_geometry,
 
 ROUNDS = 250
 
-texts = st.text(st.characters(exclude_categories=("Cc", "Cs", "Cn")), max_size=8).filter(str.strip)
+texts = st.text(st.characters(exclude_categories=("Cc", "Cs", "Cn", "Mn")), max_size=8).filter(str.strip)
 features = st.lists(
     st.tuples(st.none() | writers.geometries, st.dictionaries(st.sampled_from(["a", "b.c", "æ"]), texts)),
     max_size=4,
