@@ -13,7 +13,7 @@ FVM_WFS = "https://geodata.fvm.dk/geoserver/wfs"
 PORTAL_WFS = "https://arld-extgeo.miljoeportal.dk/geoserver/wfs"
 MILJOEGIS = "https://wfs2-miljoegis.mim.dk"
 
-DATAFORDELER_KEY = Credential("datafordeler", query={"apiKey": "api_key"})
+DATAFORDELER_KEY = Credential("datafordeler", ("api_key",), query={"apiKey": "api_key"})
 
 HOSTS = {
     # Its real limit is unpublished; other clients keep to this rate.

@@ -54,12 +54,18 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
 
 def _page_jobs(source: Source, table: Table, run: Run) -> Iterator[Callable[[], list[Batch]]]:
     def read(name: str) -> list[Batch]:
-        page, first, done = run.get(name), 1, []
-        with naming(page.request):
-            for records in source.feed.read(table.name, page):
-                done.append(_batch(table, records, page.request, run.id, name, first))
-                first += records.rows.num_rows
-        return done
+        pages, done = run.pack(name), []
+        for number, page in enumerate(pages, 1):
+            label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
+            with naming(page.request):
+                for records in source.feed.read(table.name, page):
+                    done.append(_batch(table, records, page.request, run.id, label, first))
+                    first += records.rows.num_rows
+        if len(pages) == 1 or not done:
+            return done
+        # Each batch costs a query, which is too much for a small response.
+        rows = pa.concat_tables([batch.rows for batch in done], promote_options="default")
+        return [Batch(rows, _attributes(rows), done[0].origin, done[0].layer)]
 
     return (partial(read, name) for name in run.manifest.pages)
 
@@ -82,12 +88,16 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterato
                 first += records.rows.num_rows
 
 
+def _attributes(rows: pa.Table) -> list[str]:
+    return [name for name in rows.column_names if not name.startswith("_")]
+
+
 def _batch(table: Table, records: Records, origin: str, run: str, page: str, first: int) -> Batch:
     rows, count = records.rows, records.rows.num_rows
-    attributes = [name for name in rows.column_names if not name.startswith("_")]
+    attributes = _attributes(rows)
     problem = rows["_problem"] if "_problem" in rows.column_names else pa.nulls(count, pa.string())
     geometry, repaired = pa.nulls(count, pa.large_binary()), pa.nulls(count, pa.bool_())
-    if (column := table.geometry) and column.shape and count:
+    if (column := table.geometry) and column.shape and not column.sql and count:
         if records.crs is None:
             raise ReadError(
                 "Expected a declared coordinate system, but there is none. Save the layer with one "

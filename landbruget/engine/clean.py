@@ -50,6 +50,8 @@ def clean(source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bo
                             raise
                         applied = [Report(f"bronze/{run.id}", Outcome.SKIPPED, why=str(error))]
                     reports.update({(report.subject, report.partition): report for report in applied})
+        if not reports and any(run.manifest.files for run in new):
+            raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
         draft.commit(source.name)
     return [reports[slot] for slot in sorted(reports)]
 
@@ -60,6 +62,7 @@ def recipe(source: Source, table: Table) -> str:
 
 def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> list[Run]:
     """The runs to apply, in order. A table that must be built up again is emptied in the draft."""
+    new = [run for run in new if table in source.filled_by(run.manifest.tables)]
     versions = draft.base.of(table.name)
     stale = [version for version in versions if version.recipe != recipe(source, table)]
     if table.mode is Mode.REPLACE:
@@ -83,6 +86,11 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
     return table.mode is Mode.REPLACE and last is not None and last.as_of > run.started
 
 
+def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
+    """A fetch of no rows is gated like any other, unless it is a merge that had no news."""
+    return [] if table.mode is Mode.MERGE and (table.partition or state.of(table.name)) else [partition or ""]
+
+
 def _apply(
     con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run
 ) -> Iterator[Report]:
@@ -92,13 +100,15 @@ def _apply(
         return
     try:
         staged = stage(con, scratch, source, table, run)
-        if table is source.tables[0] and manifest.rows not in (None, staged.rows):
+        if manifest.files and not staged.partitions:
+            return
+        if table is source.filled_by(manifest.tables)[0] and manifest.rows not in (None, staged.rows):
             raise ReadError(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
                 f"bronze/{run.id}. Correct the reader and use `landbruget run --replay`."
             )
         settle_repeats(con, table)
-        for partition in staged.partitions:
+        for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)
             else:

@@ -1,7 +1,7 @@
 """The feeds of map sources: a fixed set of layers, or one layer a year."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ import duckdb
 from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
 from landbruget.runtime.errors import RefusedError, UsageError
-from landbruget.schema.feeds import Download, Page, Records, Wanted
+from landbruget.schema.feeds import Feed, Page, Part, Records, Wanted
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -21,8 +21,14 @@ def _local(layer: str | int) -> str:
     return str(layer).rpartition(":")[2]
 
 
-class MapFeed:
+class MapFeed(Feed):
     """The readers are imported on use, so that listing the sources stays quick."""
+
+    @property
+    def suffixes(self) -> Collection[str]:
+        from landbruget.readers.files import SUFFIXES
+
+        return SUFFIXES
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.pages import read_page
@@ -39,7 +45,7 @@ class MapFeed:
 class Layers(MapFeed):
     """Each layer fills the partition that it is listed under."""
 
-    parts: dict[str, Wfs | ArcGis]
+    downloads: dict[str, Wfs | ArcGis]
     told_by: Mapping[str, str] = field(default_factory=dict)
     """For files of any name: an attribute that gives away each layer, tried in order."""
 
@@ -54,18 +60,18 @@ class Layers(MapFeed):
 
     @property
     def urls(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(part.url for part in self.parts.values()))
+        return tuple(dict.fromkeys(part.url for part in self.downloads.values()))
 
     @property
     def layers(self) -> tuple[str, ...]:
-        return tuple(filter(None, self.parts))
+        return tuple(filter(None, self.downloads))
 
-    def downloads(self, session: "Session", wanted: Wanted) -> Mapping[str, Download]:
-        return self.parts
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        return [Part(name, download, name) for name, download in self.downloads.items()]
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         name = _local(layer).lower()
-        for partition, part in self.parts.items():
+        for partition, part in self.downloads.items():
             if name in (partition, _local(part.layer).lower()):
                 return partition
         if not self.told_by:
@@ -89,11 +95,7 @@ class Yearly(MapFeed):
     def urls(self) -> tuple[str, ...]:
         return (self.template.url,)
 
-    @property
-    def layers(self) -> tuple[str, ...]:
-        return ()
-
-    def downloads(self, session: "Session", wanted: Wanted) -> Mapping[str, Download]:
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         if early := [year for year in wanted.years if year < self.first_year]:
             raise UsageError(f"The layers start in {self.first_year}, so there is none for {early[0]}.")
         offered = self._offered(session)
@@ -104,7 +106,7 @@ class Yearly(MapFeed):
                 "layer has been renamed, set `layer` in settings.toml."
             )
         years = wanted.years or {*list(offered)[-self.newest :], *(self._needed(wanted) & set(offered))}
-        return {str(year): replace(self.template, layer=offered[year]) for year in sorted(years)}
+        return [Part(str(year), replace(self.template, layer=offered[year]), str(year)) for year in sorted(years)]
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", layer))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
-from landbruget.readers.files import SUFFIXES, companions
+from landbruget.readers.files import companions
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import Page
@@ -31,7 +31,7 @@ def store_files(
     if lake.home.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     partition = _partition(source, year, layer)
-    groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(paths))}
+    groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(source, paths))}
     run, files = Run.start(lake, source.name), []
     pages: list[str] = []
     for group in groups.values():
@@ -60,18 +60,20 @@ def _partition(source: Source, year: int | None, layer: str | None) -> str | Non
     return given.get(column) if column else ""
 
 
-def _expand(paths: Sequence[Path]) -> list[Path]:
+def _expand(source: Source, paths: Sequence[Path]) -> list[Path]:
+    if not (suffixes := source.feed.suffixes):
+        raise UsageError(f"{source.name} has no file form. Fetch it with `landbruget run {source.name}`.")
     files = []
     for path in paths:
         if path.is_dir():
             visible = (
                 p for p in path.rglob("*") if not any(n[0] == "." or n == "__MACOSX" for n in p.relative_to(path).parts)
             )
-            found = sorted(p for p in visible if p.is_file() and p.suffix.lower() in SUFFIXES)
+            found = sorted(p for p in visible if p.is_file() and p.suffix.lower() in suffixes)
             # ArcGIS saves metadata as fields.shp.xml.
             found = [p for p in found if not p.name.lower().endswith(".shp.xml")]
             if not found:
-                raise UsageError(f"{path} holds no map file ({', '.join(sorted(SUFFIXES))}).")
+                raise UsageError(f"{path} holds no file for {source.name} ({', '.join(sorted(suffixes))}).")
             files += found
         elif path.is_file():
             files.append(path)

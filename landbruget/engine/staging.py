@@ -43,8 +43,8 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
         staged.unknown.update(found.unknown)
         progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
     held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()
-    staged.partitions = [partition for (partition,) in held] or [manifest.partition or ""]
-    if manifest.partition and table.partition and staged.partitions != [manifest.partition]:
+    staged.partitions = [partition for (partition,) in held]
+    if manifest.partition and table.partition and set(staged.partitions) - {manifest.partition}:
         raise ReadError(
             f"Expected the {table.partition} {manifest.partition} only, but the rows say "
             f"{', '.join(staged.partitions)}. Leave out --{table.partition}."
@@ -81,9 +81,8 @@ def _partition(
 
 def _judged(table: Table, typed: str) -> str:
     """Adds the derived columns, and the first reason, if any, to leave a row out."""
-    query = (
-        f"SELECT * EXCLUDE (_geometry){', ST_GeomFromWKB(_geometry) AS geometry' * bool(table.geometry)} FROM ({typed})"
-    )
+    shape = ", ST_GeomFromWKB(_geometry) AS geometry" if table.geometry and not table.geometry.sql else ""
+    query = f"SELECT * EXCLUDE (_geometry){shape} FROM ({typed})"
     for column in table.columns:
         if column.sql:
             query = f"SELECT *, ({column.sql})::{column.type} AS {column.quoted} FROM ({query})"

@@ -47,6 +47,8 @@ class Manifest:
     files: list[dict[str, list[str]]] = field(default_factory=list)
     """For an import: each file, then its companions, with the pages that hold their bytes."""
     forced: bool = False
+    tables: list[str] = field(default_factory=list)
+    """The tables that it fills, if not all of the source's."""
 
 
 @dataclass(frozen=True)
@@ -86,47 +88,30 @@ class Run:
     def page_names(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("*.parquet"))
 
-    def add(self, name: str, page: Page) -> None:
-        digest = hashlib.sha256(page.body).hexdigest()
+    def add(self, name: str, *pages: Page) -> None:
         source = self.id.partition("/")[0]
-        row = (
-            name,
-            page.body,
-            digest,
-            page.request,
-            page.format,
-            page.blanked,
-            page.fetched_at,
-            source,
-            page.crs,
-        )
-        table = pa.table([[value] for value in row], schema=SCHEMA)
+        rows = [
+            (name, p.body, _sha256(p.body), p.request, p.format, p.blanked, p.fetched_at, source, p.crs) for p in pages
+        ]
+        table = pa.table(list(zip(*rows, strict=True)), schema=SCHEMA) if rows else SCHEMA.empty_table()
         with whole(self._new(f"{name}.parquet")) as draft:
             pq.write_table(
-                table,
-                draft,
-                compression="zstd",
-                compression_level=1,
-                use_dictionary=False,
-                write_statistics=False,
+                table, draft, compression="zstd", compression_level=1, use_dictionary=False, write_statistics=False
             )
 
     def get(self, name: str) -> Page:
+        return self.pack(name)[0]
+
+    def pack(self, name: str) -> list[Page]:
         try:
             with pq.ParquetFile(self.path / f"{name}.parquet") as file:
-                (row,) = file.read(use_threads=False).to_pylist()
+                rows = file.read(use_threads=False).to_pylist()
         except (OSError, pa.ArrowException) as error:
             raise self._damaged(name, str(error)) from None
-        if hashlib.sha256(row["body"]).hexdigest() != row["sha256"]:
+        if any(_sha256(row["body"]) != row["sha256"] for row in rows):
             raise self._damaged(name, "its bytes no longer match their hash")
-        return Page(
-            row["body"],
-            row["request"],
-            row["_fetch_timestamp"],
-            row["format"],
-            row["_source_crs"],
-            row["blanked"],
-        )
+        fields = ("body", "request", "_fetch_timestamp", "format", "_source_crs", "blanked")
+        return [Page(*(row[name] for name in fields)) for row in rows]
 
     def note(self, name: str, text: str) -> None:
         with whole(self._new(name)) as draft:
@@ -145,6 +130,10 @@ class Run:
             f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, or load the source "
             "again with --force."
         )
+
+
+def _sha256(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
 
 
 def runs(lake: Lake, source: str) -> Iterator[Run]:

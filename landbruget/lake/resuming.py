@@ -56,8 +56,8 @@ class BronzePages:
             self.run.note(marker, "")
         return self.run.page_names()
 
-    def add(self, name: str, page: Page) -> None:
-        self.run.add(name, page)
+    def add(self, name: str, *pages: Page) -> None:
+        self.run.add(name, *pages)
 
     def get(self, name: str) -> Page:
         return self.run.get(name)
@@ -65,7 +65,7 @@ class BronzePages:
     def abandon(self) -> None:
         spend(self.run)
 
-    def finish(self, partition: str, proof: Proof, *, forced: bool) -> Run:
-        download = identity(self._download)
-        self.run.finish(Manifest(True, partition, list(proof.pages), proof.rows, proof.how, download, forced=forced))
+    def finish(self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = ()) -> Run:
+        pages, download = list(proof.pages), identity(self._download)
+        self.run.finish(Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables)))
         return self.run

@@ -1,10 +1,13 @@
 """What passes between a source's feed, the clients, the readers and bronze."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+from landbruget.runtime.errors import LandbrugetError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -47,10 +50,11 @@ class Pages(Protocol):
         The signature holds whatever must be unchanged for old pages to count, such as the server's total.
         """
 
-    def add(self, name: str, page: Page) -> None:
-        """Keep a checked page. A name is made of letters, digits, `-` and `_`, and is used once."""
+    def add(self, name: str, *pages: Page) -> None:
+        """Keep a checked page, or a pack of small ones. A name has letters, digits, `-` and `_`, and is used once."""
 
-    def get(self, name: str) -> Page: ...
+    def get(self, name: str) -> Page:
+        """The first page of that name."""
 
     def abandon(self) -> None:
         """These pages cannot make a whole, so never resume them. `begin` then starts afresh."""
@@ -61,7 +65,8 @@ class Proof:
     """The pages that together hold every row once, and how that is known."""
 
     pages: tuple[str, ...]
-    rows: int
+    rows: int | None
+    """If given, the reader must find just so many for the first table that the download fills."""
     how: str
 
 
@@ -103,25 +108,56 @@ class Wanted:
 
     years: tuple[int, ...]
     lake: "Connection"
-    """The lake's current tables, for a feed that depends on what other sources hold."""
+    """The current silver tables, for a feed that depends on what the lake holds. Absent ones are empty."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The source's credential. It is empty if the run names another server."""
 
 
-class Feed(Protocol):
-    """How a source is fetched and read."""
+@dataclass(frozen=True)
+class Part:
+    """A download, and where its rows go. Parts are fetched side by side, and resumed one by one."""
+
+    name: str
+    """For messages and settings."""
+    download: Download
+    partition: str = ""
+    """The partition that it fills, unless the rows themselves say, or the table has none."""
+    tables: tuple[str, ...] = ()
+    """The tables that it fills, if not all of the source's."""
+
+
+class NothingToFetch(LandbrugetError):
+    """A feed lacks an input, so its source is skipped. The message is the reason."""
+
+
+class Feed(ABC):
+    """How a source is fetched and read. A frozen dataclass, whose `url`, `layer` and `page_size` are settings."""
 
     @property
-    def urls(self) -> tuple[str, ...]: ...
+    @abstractmethod
+    def urls(self) -> tuple[str, ...]:
+        """The first is the one that a credential belongs to."""
 
     @property
     def layers(self) -> tuple[str, ...]:
         """The partitions that make the source whole, if they are a fixed set."""
+        return ()
 
-    def downloads(self, session: "Session", wanted: Wanted) -> Mapping[str, Download]:
-        """What to fetch, by the partition that it fills. An unpartitioned source has the one key `""`."""
+    @property
+    def suffixes(self) -> Collection[str]:
+        """Those of the files that can be imported."""
+        return ()
 
+    @abstractmethod
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]: ...
+
+    @abstractmethod
     def read(self, table: str, page: Page) -> Iterable[Records]: ...
 
-    def read_file(self, table: str, path: Path) -> Iterable[Records]: ...
+    def read_file(self, table: str, path: Path) -> Iterable[Records]:
+        """Nothing, if the file holds another of the source's tables."""
+        return ()
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         """The partition that an imported layer belongs to, going by its name and its attributes."""
+        return None

@@ -1,7 +1,7 @@
 """A source: who publishes it, how it is fetched, and the silver tables that it fills."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import Enum, StrEnum
 
@@ -39,8 +39,10 @@ class Cadence(Enum):
 class Credential:
     name: str
     """As in `landbruget credentials set NAME`."""
-    query: Mapping[str, str]
-    """The query parameters that carry it, each with the name of the secret that is its value."""
+    secrets: tuple[str, ...]
+    """The fields of its block."""
+    query: Mapping[str, str] = field(default_factory=dict)
+    """Query parameters that every request carries, each with the secret that is its value."""
 
 
 @dataclass(frozen=True)
@@ -56,3 +58,7 @@ class Source:
     credential: Credential | None = None
     unconfirmed: str = ""
     """What the first live run should check."""
+
+    def filled_by(self, names: Collection[str]) -> list[Table]:
+        """The tables that a part or bronze run fills, which are all unless it names some."""
+        return [table for table in self.tables if not names or table.name in names]

@@ -39,7 +39,8 @@ def imported(marker, tmp_path_factory):
 
 
 def test_the_zip_named_2024_holds_the_fields_of_2023(imported):
-    totals = """SELECT year, count(*) AS fields, round(sum(area_ha), 2) AS ha, round(sum(declared_area_ha), 2) AS stated,
+    totals = """SELECT year, count(*) AS fields, round(sum(area_ha), 2) AS ha,
+        round(sum(declared_area_ha), 2) AS stated,
         count(DISTINCT cvr) AS cvrs, count_if(cvr_valid) AS attributed, count(DISTINCT crop_code) AS crops
         FROM silver.fields GROUP BY year"""
     assert query(imported, totals) == [

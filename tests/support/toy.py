@@ -10,7 +10,7 @@ import shapely
 from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Number, Text
-from landbruget.schema.feeds import Page, Records
+from landbruget.schema.feeds import Feed, Page, Records
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
@@ -34,9 +34,11 @@ PLOTS = Table(
 
 
 @dataclass(frozen=True)
-class JsonRows:
+class JsonRows(Feed):
     urls = ("http://127.0.0.1/",)
-    layers = ()
+
+    def parts(self, session, wanted):
+        return []
 
     def read(self, table, page):
         rows = json.loads(page.body)

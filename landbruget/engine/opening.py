@@ -1,0 +1,70 @@
+"""Opens a source: applies the operator's settings, decides where its credential may go, and lists its parts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+
+from landbruget.clients.http import Session
+from landbruget.engine import settings
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.feeds import NothingToFetch, Part, Wanted
+from landbruget.schema.sources import Source
+
+
+@dataclass(frozen=True)
+class Request:
+    years: tuple[int, ...] = ()
+    url: str | None = None
+    force: bool = False
+    refresh: bool = False
+    """Fetch although the time-to-live has not passed, as when a schedule fires. Overrides no gate."""
+    secrets: Mapping[str, str] | None = field(default=None, repr=False)
+    """The source's credential, if it has been set."""
+    mirror: str | None = None
+
+
+@contextmanager
+def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Iterator[tuple[Session, Sequence[Part]]]:
+    if lake.home.synthetic != bool(request.mirror):
+        raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
+    chosen = settings.load(lake.home, dataset, source.name)
+    usual = settings.tuned(source.feed, chosen.download)
+    feed = settings.tuned(usual, _replacement(source, request.url))
+    secrets: Mapping[str, str] = {}
+    # The operator's settings may move a source with its credential. An address given for one run may not.
+    if source.credential and urlsplit(feed.urls[0])[:2] == urlsplit(usual.urls[0])[:2]:
+        if request.secrets is None:
+            raise NothingToFetch(f"no credentials; set them with `landbruget credentials set {source.credential.name}`")
+        secrets = request.secrets
+    query = source.credential.query if source.credential and secrets else {}
+    with Session(
+        chosen.hosts,
+        lake.home.folder("locks"),
+        secret_query={key: secrets[name] for key, name in query.items()},
+        secret_host=urlsplit(feed.urls[0]).hostname if query else None,
+        mirror=request.mirror,
+        ca_bundle=chosen.ca_bundle,
+        legacy_renegotiation=chosen.legacy_renegotiation,
+    ) as session:
+        state = lake.state()
+        with duck.connect() as con:
+            lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
+            parts = feed.parts(session, Wanted(request.years, con, secrets))
+        yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
+
+
+def _replacement(source: Source, url: str | None) -> dict[str, str]:
+    if url is None:
+        return {}
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise UsageError("Expected --url to start with https:// or http://. To load a file, use `landbruget import`.")
+    if len(source.feed.urls) != 1:
+        raise UsageError(
+            f"{source.name} comes from {len(source.feed.urls)} servers, so one --url cannot stand in. "
+            f"Set `url` under [sources.{source.name}.layers.NAME] in settings.toml."
+        )
+    return {"url": url}
