@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import reduce
-from itertools import islice
+from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 from unicodedata import normalize
@@ -15,12 +14,7 @@ from numpy.typing import NDArray
 
 from landbruget.runtime.text import decode
 
-UTF8 = (
-    r"^(?:[\x00-\x7f]|(?:[\xc2-\xdf]|\xe0[\xa0-\xbf]|\xed[\x80-\x9f]"
-    r"|(?:[\xe1-\xec\xee\xef]|\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf])[\x80-\xbf])*$"
-)
-# A few bytes on their own, such as one degree sign, are too little for `decode` to accept as text.
-PREAMBLE = b"The distinct values of one column follow, one on each line. " * 4
+_decode = lru_cache(maxsize=50_000)(decode)
 
 
 def slices(data: Any, starts: NDArray[Any], ends: NDArray[Any], null: NDArray[np.bool_] | None = None) -> pa.Array:
@@ -56,15 +50,9 @@ def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any
 
 
 def text(values: pa.Array) -> pa.Array:
-    """Binary values as strings. Arrow holds UTF-8, so only the others change; one layer can mix the two."""
-    foreign = np.asarray(pc.invert(pc.string_is_ascii(values.view(pa.string()))).fill_null(False)).copy()
-    foreign[foreign] = pc.invert(pc.match_substring_regex(values.filter(foreign), UTF8))
-    return rewrite(values, foreign, _decode).view(pa.string())
-
-
-def _decode(values: list[bytes]) -> list[str]:
-    lines = iter(decode(b"\n".join([PREAMBLE, *values])).split("\n")[1:])
-    return ["\n".join(islice(lines, value.count(b"\n") + 1)) for value in values]
+    """Binary values as strings. Each is decoded by itself, since one layer can mix encodings."""
+    beyond_ascii = pc.invert(pc.string_is_ascii(values.view(pa.string())))
+    return rewrite(values, beyond_ascii, lambda many: list(map(_decode, many))).view(pa.string())
 
 
 def composed(values: pa.Array) -> pa.Array:

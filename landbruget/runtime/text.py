@@ -1,14 +1,17 @@
 """Bytes to text. Danish servers label ISO-8859-1 as UTF-8, so a label is never trusted."""
 
+from math import inf
+
 from charset_normalizer import from_bytes
 
 from landbruget.runtime.errors import ReadError
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of preference. The library's own ranking goes by looks, which misleads on a few bytes such as `§`."""
+
 
 def decode(data: bytes) -> str:
-    best = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if best is None:
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    if not matches:
         raise ReadError("Expected text in UTF-8, UTF-16 or Windows-1252, but the bytes are none of these.")
-    return str(best)
+    return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))
