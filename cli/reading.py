@@ -1,0 +1,85 @@
+"""The commands that only read. They import nothing heavy, so that they answer within a second."""
+
+from itertools import chain
+from typing import Annotated
+
+import typer
+from duckdb.sqltypes import DuckDBPyType
+
+from cli.printing import Format, FormatOption, show, show_table
+from cli.terminal import say
+from landbruget.denmark import DENMARK
+from landbruget.lake.lake import Lake
+from landbruget.publish.querying import answer
+from landbruget.publish.status import Standing, standings
+
+BATCH_ROWS = 2048
+
+
+def sources(form: FormatOption = Format.TABLE) -> None:
+    """List the sources, their licences, and what each one's format has been checked against."""
+    names = ("name", "title", "publisher", "licence", "evidence", "cadence", "credential")
+    rows = [
+        (
+            s.name,
+            s.title,
+            s.publisher,
+            s.licence.name,
+            s.evidence,
+            s.cadence.name.lower(),
+            s.credential and s.credential.name,
+        )
+        for s in DENMARK.sources
+    ]
+    if form is Format.TABLE:
+        show_table(names, rows, below=("title", "publisher"), null="-")
+    else:
+        show(names, rows, form)
+
+
+def status(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """Show each table's rows and freshness, what gold waits for, and the last failures."""
+    lake = Lake(ctx.obj)
+    rows = list(standings(DENMARK, lake))
+    if form is Format.TABLE:
+        names = ("table", "parts", *Standing._fields[2:])
+        days = [(*row[:5], row.fetched and row.fetched.date(), *row[6:]) for row in rows]
+        show_table(names, days, below=("note",), null="-")
+    else:
+        show(Standing._fields, rows, form)
+    if not lake.catalog.exists():
+        say("Nothing is published yet. Start with `landbruget run` or `landbruget import`, or try `landbruget demo`.")
+
+
+def sql(
+    ctx: typer.Context,
+    query: Annotated[str, typer.Argument(help='One DuckDB query. "SHOW ALL TABLES" lists what there is.')],
+    as_of: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="A snapshot number, a date (its end) or a time, in UTC.")
+    ] = None,
+    lake: Annotated[str, typer.Option(metavar="NAME", help="The lake to read.")] = "denmark",
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Run read-only SQL on the lake, as it is or as it was."""
+    with answer(ctx.obj, lake, query, as_of) as result:
+        names = _distinct(result.columns)
+        printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
+        first = printable.fetchmany(BATCH_ROWS)  # so that a query which fails prints no header
+        show(names, chain(first, chain.from_iterable(iter(lambda: printable.fetchmany(BATCH_ROWS), []))), form)
+
+
+def _printable(position: int, kind: DuckDBPyType) -> str:
+    """Numbers, flags and nested values keep their types. DuckDB spells the rest, and so geometry as WKT."""
+    kept = ("boolean", "float", "double", "decimal", "list", "array", "struct", "map")
+    keep = (kind.id in kept or kind.id.endswith(("int", "integer"))) and "GEOMETRY" not in str(kind)
+    return f"#{position}" if keep else f"#{position}::VARCHAR"
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """In JSON a column would hide an earlier one of the same name."""
+    taken: list[str] = []
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken.append(name)
+    return taken

@@ -1,0 +1,111 @@
+"""The lake as people query it: now or as it was, and for the `sql` command, sealed against any side effect."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, time
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.home import Home
+
+When = int | str | date | None
+MEMORY_LIMIT = "2GB"
+
+
+def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
+    lakes = sorted(catalog.parent.name for catalog in home.lakes.glob(f"*/{Lake(home).catalog.name}"))
+    if lakes and name not in lakes:
+        raise UsageError(
+            f"There is no lake called {name!r} in {home.lakes}. Use --lake with one of {', '.join(lakes)}."
+        )
+    lake = Lake(home, name)
+    con = lake.connect("spatial")
+    version = [] if as_of is None else [f"SNAPSHOT_VERSION {_snapshot(con, str(as_of).strip())}"]
+    con.execute("USE memory; DETACH lake")
+    # Hiding the catalog keeps its thirty tables out of SHOW ALL TABLES.
+    lake.attach(con, lake.catalog, "READ_ONLY", "META_HIDDEN true", *version)
+    con.execute("USE lake")
+    return con
+
+
+def _snapshot(con: duck.Connection, when: str) -> int:
+    if re.fullmatch("[0-9]{1,18}", when):
+        wanted = f"snapshot_id = {when}"
+    else:
+        wanted = f"snapshot_time <= TIMESTAMPTZ '{_moment(when).isoformat()}'"
+    found, first, last, since = duck.row(
+        con,
+        f"""SELECT max(snapshot_id) FILTER ({wanted}), min(snapshot_id), max(snapshot_id),
+            strftime(min(snapshot_time), '%Y-%m-%d %H:%M:%S')
+        FROM catalog.ducklake_snapshot WHERE snapshot_id > 0""",
+    )
+    if found is None:
+        raise UsageError(
+            f"The lake has no version as of {when}. Its snapshots are {first} to {last}, the first from {since} UTC; "
+            'list them with `landbruget sql "FROM snapshots()"`.'
+        )
+    return found
+
+
+def _moment(when: str) -> datetime:
+    try:
+        is_day = len(when) <= len("2024-12-31")
+        moment = datetime.combine(date.fromisoformat(when), time.max) if is_day else datetime.fromisoformat(when)
+    except ValueError:
+        raise UsageError(
+            f"Expected a snapshot number, a date (2025-03-31) or a time (2025-03-31T14:00), but saw {when!r}."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+@contextmanager
+def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
+    """One query's result, to be fetched within the block. An error on the way becomes one message."""
+    with TemporaryDirectory(prefix="landbruget-sql-") as spill, open_lake(home, name, as_of) as con:
+        _seal(con, Lake(home, name), spill)
+        try:
+            _require_query(con, query)
+            yield con.sql(query)
+        except duckdb.Error as error:
+            raise _explained(con, error) from None
+
+
+def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
+    """Naming the lake's files, not its folder, leaves a function that writes or deletes nothing to act on."""
+    files = con.execute("SELECT DISTINCT record->>'file' FROM catalog.landbruget_versions").fetchall()
+    con.execute(f"""
+        SET temp_directory = {duck.literal(spill)};
+        SET memory_limit = '{MEMORY_LIMIT}';
+        SET allowed_paths = [{", ".join(duck.literal(lake.data / file) for (file,) in files)}];
+        SET enable_external_access = false;
+        SET lock_configuration = true""")
+
+
+def _require_query(con: duck.Connection, query: str) -> None:
+    # PIVOT brings a statement that has no text, which creates a temporary type for its columns.
+    statements = con.extract_statements(query)
+    kinds = [s.type.name for s in statements if s.query or s.type != duckdb.StatementType.CREATE]
+    if kinds != ["SELECT"]:
+        raise UsageError(
+            "`sql` only reads, so it takes one SELECT, DESCRIBE, SHOW or SUMMARIZE, but saw "
+            f"{', '.join(kinds) or 'none'}. To save a result, add --format csv and redirect it to a file."
+        )
+    if "enable_profiling" in query.lower():
+        raise UsageError("`sql` only reads, and profiling can write a file. Use `landbruget.connect()` in Python.")
+
+
+def _explained(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
+    message = str(error).strip()
+    if isinstance(error, duckdb.PermissionException):
+        message = "`sql` reads the lake and no other file or address. For that, use `landbruget.connect()` in Python."
+    elif isinstance(error, duckdb.CatalogException) and "Table with name" in message:
+        tables = con.execute(
+            "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = 'lake' ORDER BY 1"
+        ).fetchall()
+        message = f"{message.splitlines()[0]} The tables are {', '.join(name for (name,) in tables)}."
+    return LandbrugetError(message)

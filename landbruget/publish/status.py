@@ -1,0 +1,98 @@
+"""How each table of a lake stands, from its catalog and its accounts alone."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from landbruget.lake import accounts
+from landbruget.lake.accounts import Account
+from landbruget.lake.lake import Lake
+from landbruget.lake.versions import State, Version
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.models import Model
+from landbruget.schema.sources import Source
+from landbruget.schema.tables import Table
+
+
+class Standing(NamedTuple):
+    table: str
+    partitions: int | None = None
+    rows: int | None = None
+    rejects: int | None = None
+    coverage: str | None = None
+    fetched: datetime | None = None
+    """For gold, when its oldest input was."""
+    state: str = ""
+    note: str | None = None
+
+
+def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
+    """Every table, and then gold as a whole if it failed, and the upload if there has been one."""
+    state, latest = lake.state(), accounts.latest(lake)
+    for source in dataset.sources:
+        for table in source.tables:
+            standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
+            yield _with_failure(standing, latest.get(source.name))
+    for model in dataset.build_order:
+        standing = _measured(state, model.table)
+        if needs := _needs(dataset, state, model):
+            yield standing._replace(state="waiting", note=f"needs {', '.join(needs)}")
+        else:
+            yield standing._replace(state="built" if _up_to_date(dataset, state, model) else "due")
+    if (gold := latest.get("gold")) and gold.failure:
+        yield _with_failure(Standing("gold"), gold)
+    if upload := latest.get("upload"):
+        yield _with_failure(Standing("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
+
+
+def _measured(state: State, table: Table) -> Standing:
+    versions, rejects = state.of(table.name), state.of(table.rejects.name)
+    if not versions:
+        return Standing(table.name)
+    complete = [version.complete for version in versions]
+    return Standing(
+        table.name,
+        len(versions),
+        sum(version.rows for version in versions),
+        sum(version.rows for version in rejects) if table.schema == "silver" else None,
+        "complete" if all(complete) else "mixed" if any(complete) else "extract",
+        max(version.as_of for version in versions),
+    )
+
+
+def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str:
+    """An extract satisfies no time-to-live. Old years are not fetched again, so of years the newest decides."""
+    if not versions:
+        return "absent"
+    deciding = versions[-1:] if table.partition == "year" else versions
+    now = datetime.now(UTC)
+    return "fresh" if all(v.complete and now < v.as_of + source.cadence.value for v in deciding) else "due"
+
+
+def _with_failure(standing: Standing, account: Account | None) -> Standing:
+    if not account or not account.failure:
+        return standing
+    return standing._replace(state="failed", note=f"at {account.ended:%Y-%m-%d %H:%M} UTC: {account.failure}")
+
+
+def _needs(dataset: Dataset, state: State, model: Model) -> list[str]:
+    """The required inputs that are absent, or that lack a partition which another of them has."""
+    held = {name: {version.partition for version in state.of(name)} for name in model.requires}
+    alike = [name for name in held if held[name] and dataset.tables[name].partition == model.table.partition]
+    wanted = {partition for name in alike for partition in held[name]}
+    absent = [name for name in held if not held[name]]
+    return absent + [f"{name} {partition}" for name in alike for partition in sorted(wanted - held[name])]
+
+
+def _up_to_date(dataset: Dataset, state: State, model: Model) -> bool:
+    """Whether it is built from the silver that is there now. A change of code shows only in a run."""
+    built = {version.partition: version for version in state.of(model.table.name)}
+    for name in model.inputs:
+        alike = dataset.tables[name].partition == model.table.partition
+        for version in state.of(name):
+            if alike and name in model.requires and version.partition not in built:
+                return False
+            readers = [each for each in built.values() if not alike or each.partition == version.partition]
+            if name.startswith("silver.") and any((*version.slot, version.snapshot) not in r.inputs for r in readers):
+                return False
+    return bool(built)
