@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import running, serving
+from cli import credentials, overlay, reading, running, serving
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
+from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 
@@ -22,7 +23,7 @@ class UsesLake(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         if ctx.find_root().params["demo"]:
             prepare_home(ctx.obj)
-        announce(ctx.obj)
+        announce(ctx.obj, ctx.params.get("lake", DENMARK.name))
         return super().invoke(ctx)
 
 
@@ -36,7 +37,9 @@ def _show_version(asked: bool) -> None:
 def root(
     ctx: typer.Context,
     demo: Annotated[bool, typer.Option("--demo", help="Use the demo's home, where all data is synthetic.")] = False,
-    _: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show it.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Danish public data on agriculture as complete, traceable tables. Start with `landbruget demo`."""
     ctx.obj = Home.locate(demo=demo or ctx.invoked_subcommand == "demo")
@@ -48,6 +51,15 @@ app.command("import", cls=UsesLake)(running.import_files)
 app.command(cls=UsesLake)(running.upload)
 app.command(cls=UsesLake)(serving.serve)
 app.command(cls=UsesLake)(serving.env)
+app.command(cls=UsesLake)(reading.sources)
+app.command(cls=UsesLake)(reading.status)
+app.command(cls=UsesLake)(reading.sql)
+app.command()(overlay.overlay)
+
+credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that sources and the upload need.")
+credentials_app.command("set", cls=UsesLake)(credentials.set_credential)
+credentials_app.command("list", cls=UsesLake)(credentials.list_credentials)
+app.add_typer(credentials_app, name="credentials")
 
 
 def main() -> None:

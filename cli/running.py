@@ -1,24 +1,20 @@
 """The commands that run flows. Each refuses a wrong call before Prefect starts."""
 
-import os
-import shlex
-import shutil
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cli.launching import launch
-from cli.terminal import announce, plain
+from cli.terminal import announce, as_called, plain
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import UsageError
-from landbruget.runtime.home import HOME_VARIABLE, Home
+from landbruget.runtime.home import Home
 from tasks.addresses import DATABASE_URL, SOURCE_URL
 
 UNIFIED = "flows.unified:unified"
-QUERY = "SELECT year, count(*) AS fields, round(sum(area_m2) / 1e4) AS ha FROM gold.field_environment GROUP BY 1"
+QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field_environment GROUP BY 1 ORDER BY 1"
 
 Force = Annotated[bool, typer.Option("--force", help="Load and rebuild again, and accept drift from the last version.")]
 
@@ -30,8 +26,8 @@ def demo(
 ) -> None:
     """Run everything on a synthetic Denmark, with no network and no credentials."""
     prepare_home(ctx.obj, fields, seed)
-    announce(ctx.obj)
-    command = f"{_as_called()} --demo"
+    announce(ctx.obj, DENMARK.name)
+    command = as_called(ctx.obj)
     launch(ctx.obj, UNIFIED, fetches=True)
     advice = [
         "\nAll of this is synthetic. Try next:",
@@ -86,7 +82,7 @@ def import_files(
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     importing._partition(source, year, layer)
-    importing._expand(paths)
+    importing._expand(source, paths)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
     launch(ctx.obj, f"flows.sources:{name}", files=files, years=years, layer=layer, complete=complete, force=force)
 
@@ -110,21 +106,8 @@ def upload(
 
 
 def _check_settings(home: Home, names: list[str], url: str | None) -> None:
-    from landbruget.engine import fetch, settings
+    from landbruget.engine import opening, settings
 
     for name in names or [source.name for source in DENMARK.sources]:
         settings.load(home, DENMARK, name)
-        fetch._replacement(DENMARK.source(name), url)
-
-
-def _as_called() -> str:
-    """The words that start this program again, in the same home, from the shell that called it."""
-    program = Path(sys.argv[0]).absolute()
-    if "UV" in os.environ:
-        # uv puts the program on PATH for this call only.
-        in_project = "UV_RUN_RECURSION_DEPTH" in os.environ and Path.cwd().is_relative_to(Path(sys.prefix).parent)
-        words = "uv run landbruget" if in_project else shlex.quote(str(program))
-    else:
-        words = "landbruget" if shutil.which("landbruget") == str(program) else shlex.quote(sys.argv[0])
-    home = os.environ.get(HOME_VARIABLE)
-    return f"{HOME_VARIABLE}={shlex.quote(home)} {words}" if home else words
+        opening._replacement(DENMARK.source(name), url)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import plain, say
+from cli.terminal import as_called, plain, program, say
 from deployments import embedded, environment, service
 from landbruget.runtime.errors import LandbrugetError
 
@@ -30,21 +30,21 @@ def serve(
             lines = [
                 f"Serving. The UI is at {up.url}",
                 f"Log in with the line that this prints: cat {shlex.quote(str(environment.login_file(ctx.obj)))}",
-                f'In another shell: eval "$(landbruget{" --demo" * ctx.obj.synthetic} env)"',
-                "  and then: prefect deployment run unified/weekly --watch",
+                "To run the weekly job now, in another shell:",
+                f'  eval "$({as_called(ctx.obj)} env)"',
+                f"  {program('prefect')} deployment run unified/weekly --watch",
             ]
         print(plain("\n".join([*lines, "Ctrl-C stops it."])), flush=True)
         up.watch()
-    still_up = embedded.wait_until_unused(ctx.obj)
-    say("Stopped, but the server stays up until another command that uses it ends." if still_up else "Stopped.")
+    down = embedded.wait_until_down(ctx.obj)
+    say("Stopped." if down else "Stopped, but the server stays up until another command that uses it ends.")
 
 
 def env(ctx: typer.Context) -> None:
     """Print the exports that point `prefect` at the running `serve`: eval "$(landbruget env)"."""
     url = embedded.address(ctx.obj)
     if url is None:
-        command = f"landbruget{' --demo' * ctx.obj.synthetic} serve"
-        raise LandbrugetError(f"No Prefect server is up for {ctx.obj.path}. Start `{command}` first.")
+        raise LandbrugetError(f"No Prefect server is up for {ctx.obj.path}. Start `{as_called(ctx.obj)} serve` first.")
     print("unset PREFECT_API_KEY PREFECT_PROFILE")
     for name, value in environment.exports(ctx.obj, url).items():
         print(f"export {name}={shlex.quote(value)}")

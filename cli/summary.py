@@ -79,7 +79,7 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
 def _uploaded(reports: Sequence[Report]) -> Iterator[str]:
     changed = [report for report in reports if report.outcome is Outcome.PUBLISHED]
     if changed:
-        names = ", ".join(dict.fromkeys(report.subject for report in changed))
+        names = ", ".join(dict.fromkeys(report.subject.removeprefix("upload ") for report in changed))
         yield f"Uploaded: {names}"
     elif reports:
         ((why, _),) = Counter(report.why for report in reports).most_common(1)

@@ -1,9 +1,13 @@
 """Lines for the operator. Messages quote what servers sent, so they are made harmless first."""
 
+import os
+import shlex
+import shutil
 import sys
 import unicodedata
+from pathlib import Path
 
-from landbruget.runtime.home import Home
+from landbruget.runtime.home import HOME_VARIABLE, Home
 
 
 def plain(text: str) -> str:
@@ -15,5 +19,22 @@ def say(text: str) -> None:
     print(plain(text), file=sys.stderr, flush=True)
 
 
-def announce(home: Home) -> None:
-    say(f"Lake: {home.lakes / 'denmark'}{' (synthetic demo data)' if home.synthetic else ''}")
+def announce(home: Home, lake: str) -> None:
+    say(f"Lake: {home.lakes / lake}{' (synthetic demo data)' if home.synthetic else ''}")
+
+
+def as_called(home: Home) -> str:
+    """The words that start this program again, in the same home, from the shell that called it."""
+    chosen = f"{HOME_VARIABLE}={shlex.quote(str(home.path))} " if os.environ.get(HOME_VARIABLE) else ""
+    return f"{chosen}{program('landbruget')}{' --demo' * home.synthetic}"
+
+
+def program(name: str) -> str:
+    """How the calling shell finds a program of this installation."""
+    path = Path(sys.executable).with_name(name)
+    if "UV" not in os.environ:
+        found = shutil.which(name)
+        return name if found and Path(found).resolve() == path.resolve() else shlex.quote(str(path))
+    # uv puts the programs on PATH for this call only.
+    in_project = "UV_RUN_RECURSION_DEPTH" in os.environ and Path.cwd().is_relative_to(Path(sys.prefix).parent)
+    return f"uv run {name}" if in_project else shlex.quote(str(path))

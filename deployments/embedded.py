@@ -7,16 +7,18 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 
+from filelock import FileLock, Timeout
+
 from deployments import environment
+from deployments.server import DATABASE_LOCK, POLL_SECONDS
 from landbruget.demo.presence import Presence
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
 
 START_SECONDS = 300
-POLL_SECONDS = 0.2
 
 
 def presence_of(home: Home) -> Presence:
@@ -47,12 +49,11 @@ def full(home: Home, port: int, waiting: Callable[[], None]) -> Iterator[str]:
     with ExitStack() as stack:
         while True:
             with presence.guard():
-                if not (presence.address() and presence.in_use()):
-                    if not presence.address():
-                        stack.enter_context(presence.new_lock("user"))
-                        url = _start(home, presence, port, "full")
-                        break
-                elif not told:
+                if not presence.address():
+                    stack.enter_context(presence.new_lock("user"))
+                    url = _start(home, presence, port, "full")
+                    break
+                if presence.in_use() and not told:
                     waiting()
                     told = True
             time.sleep(POLL_SECONDS)
@@ -69,15 +70,16 @@ def wait_until_up(home: Home, url: str) -> None:
         raise _not_started(home) from None
 
 
-def wait_until_unused(home: Home) -> bool:
-    """Wait for the server to end, so that its port is free. True if it stays up for another command."""
+def wait_until_down(home: Home) -> bool:
+    """Wait for the server to end, so that its port is free. False if it stays up for another command."""
     presence = presence_of(home)
     while True:
         with presence.guard():
             if presence.in_use():
-                return True
-            if not presence._held("server"):
                 return False
+            if not presence.address():
+                with suppress(Timeout), FileLock(environment.folder(home) / DATABASE_LOCK, blocking=False):
+                    return True
         time.sleep(POLL_SECONDS)
 
 

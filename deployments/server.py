@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from landbruget.demo.presence import Presence
 
+DATABASE_LOCK = "database.lock"
 POLL_SECONDS = 0.2
 SHUTDOWN_SECONDS = 30
 
@@ -47,7 +48,7 @@ def main(folder: str, url: str, descriptor: str, kind: str) -> None:
         from deployments.api import serve
 
         # The last server may still be shutting down.
-        with FileLock("database.lock"):
+        with FileLock(DATABASE_LOCK):
             serve(socket.socket(fileno=int(descriptor)), lean=kind == "lean")
 
 

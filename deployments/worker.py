@@ -15,10 +15,10 @@ import httpx
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.client.schemas.objects import FlowRun
-from prefect.deployments.runner import EntrypointType
 from prefect.logging import get_logger
 from prefect.schedules import Cron
 from prefect.states import Cancelled
+from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
 
 from blocks.credentials import block_type

@@ -51,7 +51,7 @@ def source_flow(source: Source) -> Flow[..., State]:
     # Prefect finds a flow again by its function's module and name.
     load.__name__ = load.__qualname__ = source.name
     description = f"{source.title}, from {source.publisher}."
-    return flow(load, name=source.name, description=description, flow_run_name=run_name, persist_result=False)
+    return flow(name=source.name, description=description, flow_run_name=run_name, persist_result=False)(load)
 
 
 def _fetch(name: str, years: Sequence[int], force: bool, refresh: bool) -> list[Report]:

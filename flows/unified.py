@@ -29,7 +29,7 @@ def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     return state_of(_account(name, result))
 
 
-@flow(task_runner=ThreadPoolTaskRunner(len(FLOWS)), flow_run_name=run_name, persist_result=False)  # type: ignore[arg-type]
+@flow(task_runner=ThreadPoolTaskRunner(len(FLOWS)), flow_run_name=run_name, persist_result=False)
 def unified(
     sources: tuple[SourceName, ...] = (),
     years: tuple[int, ...] = (),

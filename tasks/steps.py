@@ -82,5 +82,5 @@ def upload(replace: bool, required: bool) -> list[Report]:
 
 def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:
     if home.synthetic:
-        return dict.fromkeys(credential.query.values(), API_KEY)
+        return dict.fromkeys(credential.secrets, API_KEY)
     return credentials.load(credential.name)

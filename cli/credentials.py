@@ -1,0 +1,57 @@
+"""`credentials set` and `credentials list`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from blocks.registry import KINDS
+from cli.printing import Format, FormatOption, show
+from landbruget.runtime.errors import UsageError
+
+
+def set_credential(
+    ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(KINDS)}.")]
+) -> None:
+    """Store a credential, encrypted, from its environment variable or else a hidden prompt."""
+    from deployments.connection import connected
+
+    if name not in KINDS:
+        # It is not repeated, since it may be the secret itself, put in the wrong place.
+        raise UsageError(f"There is no credential of that name. Use one of {', '.join(KINDS)}.")
+    if ctx.obj.synthetic:
+        raise UsageError("This is the demo's home, which uses no real credentials. Set them in another home.")
+    secrets = {field: _ask(field, variable) for field, variable in KINDS[name].variables.items()}
+    with connected(ctx.obj) as ready:
+        from blocks import credentials
+
+        ready()
+        credentials.save(name, secrets)
+    print(f"Stored {name}.")
+
+
+def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """Show which credentials are set. No secret is ever printed."""
+    from deployments.connection import connected
+
+    states = dict.fromkeys(KINDS, "not used by the demo")
+    if not ctx.obj.synthetic:
+        with connected(ctx.obj) as ready:
+            from blocks import credentials
+
+            ready()
+            states = {name: "set" if credentials.load(name) else "not set" for name in KINDS}
+    rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
+    show(["name", "state", "needed_for", "variables"], rows, form)
+
+
+def _ask(field: str, variable: str) -> str:
+    # A pasted value often brings a space or a line break along.
+    if value := os.environ.get(variable, "").strip():
+        return value
+    if not sys.stdin.isatty():
+        raise UsageError(f"{variable} is not set, and there is no terminal to ask on. Set it and repeat.")
+    while not value:
+        value = typer.prompt(f"{field} (hidden)", hide_input=True, err=True).strip()
+    return value
