@@ -17,7 +17,7 @@ Box = tuple[float, float, float, float]
 POLYGON, MULTIPOLYGON = 3, 6
 FAN_BITS = 3
 FAN = 1 << FAN_BITS
-BOUND, WITHIN = -1, -2
+BASE, PIECE, WITHIN = -1, -2, -3
 """The roles in a sweep, beside that of a zone, which is the number of its output row."""
 X0, Y0, X1, SLOPE, SIGN, MEMBER, LEFT, RIGHT = range(8)
 """The columns of an edge. The last two are its heights at the sides of the current slab."""
@@ -122,8 +122,8 @@ def pyramid(items: Floats, blocks: Floats) -> None:
 
 @helper
 def _leap(blocks: Floats, count: int, i: int, end: int, box: Box) -> int:
-    """How many of the `count` items can be passed over from `i`, as all lie to one side of the box."""
-    step, level, bits = 0, 0, FAN_BITS
+    """How many edges from point `i` can be taken as one, since all lie to one side of the box."""
+    step, level, bits = 1, 0, FAN_BITS
     while i & ((1 << bits) - 1) == 0 and i + (1 << bits) <= end and _apart(blocks, level + (i >> bits), box):
         step, level, bits = 1 << bits, level + (count >> bits), bits + FAN_BITS
     return step
@@ -168,17 +168,18 @@ def _add_edge(edges: Floats, n: int, xa: float, ya: float, xb: float, yb: float,
 
 
 @njit(**INNER)
-def _clip(xy: Floats, blocks: Floats, i: int, end: int, sign: float, box: Box, edges: Floats, n: int) -> int:
+def _clip(shapes: Shapes, ring: int, box: Box, edges: Floats, n: int) -> int:
     """Append what matters of a ring inside the box, measured from the box's corner.
 
     Edges beside or below the box are above none of its points. A stretch that passes over the box is
-    above all of them whatever its course, so one edge along the top stands for it.
+    above all of them whatever its course, so one edge along the top stands for it. Outside the box,
+    the signs then add up to nonsense.
     """
+    xy, sign, i, end = shapes.xy, shapes.signs[ring], shapes.starts[ring], shapes.starts[ring + 1] - 1
     west, south, east, north = box
     width, height, lid_from, lid_to = east - west, north - south, 0.0, 0.0
     while i < end:
-        step = _leap(blocks, len(xy), i, end, box)
-        j = i + max(step, 1)
+        j = i + _leap(shapes.blocks, len(xy), i, end, box)
         xa, ya, xb, yb = xy[i, 0] - west, xy[i, 1] - south, xy[j, 0] - west, xy[j, 1] - south
         i = j
         if max(xa, xb) <= 0 or min(xa, xb) >= width or max(ya, yb) < 0:
@@ -193,45 +194,63 @@ def _clip(xy: Floats, blocks: Floats, i: int, end: int, sign: float, box: Box, e
     return _add_edge(edges, n, lid_from, height, lid_to, height, sign, width)
 
 
+@helper
+def _index(edges: Floats, n: int, width: float, ends: Ints, entries: Ints) -> float:
+    """List the edges that reach each of some equal strips, in `entries[ends[s]:ends[s + 1]]`.
+
+    Gives the strips in a metre, chosen so that there are at most three entries for an edge.
+    """
+    span = width
+    for e in range(n):
+        span += edges[e, X1] - edges[e, X0]
+    scale = n / span
+    strips = int(width * scale) + 3
+    for strip in range(strips):
+        ends[strip] = 0
+    for e in range(n):
+        for strip in range(int(edges[e, X0] * scale), int(edges[e, X1] * scale) + 1):
+            ends[strip + 2] += 1
+    for strip in range(1, strips):
+        ends[strip] += ends[strip - 1]
+    for e in range(n):
+        for strip in range(int(edges[e, X0] * scale), int(edges[e, X1] * scale) + 1):
+            entries[ends[strip + 1]] = e
+            ends[strip + 1] += 1
+    return scale
+
+
 @kernel
-def integrate(shapes: Shapes, features: Ints, rings: Ints, edges: Floats, out: Floats) -> None:
-    """The area that each feature shares with its ring, negative for a hole.
+def integrate(shapes: Shapes, features: Ints, rings: Ints, edges: Floats, work: Ints, out: Floats) -> None:
+    """The area that each feature shares with its ring, negative for a hole. A feature's pairs should adjoin.
 
     It is the sum of `s(e) s(f) ∫ min(y_e - y_f, 0) dx` over the edges of the two that share an x interval.
     """
-    xy, blocks, starts, signs = shapes.xy, shapes.blocks, shapes.starts, shapes.signs
+    ends, entries, own, scale, box = work[0], work[1], np.int64(0), 0.0, (0.0, 0.0, 0.0, 0.0)
     for pair in range(len(out)):
-        feature, ring = features[pair], rings[pair]
-        west, south, east, north = box = _box(shapes.boxes, feature)
-        n = _clip(xy, blocks, starts[ring], starts[ring + 1] - 1, signs[ring], box, edges, np.int64(0))
-        if (
-            n == 1
-            and edges[0, Y0] == north - south
-            and edges[0, SLOPE] == 0
-            and edges[0, X1] - edges[0, X0] == east - west
-        ):
-            out[pair] = edges[0, SIGN] * shapes.areas[feature]  # The ring surrounds the whole box.
-            continue
+        feature = features[pair]
+        if pair == 0 or feature != features[pair - 1]:
+            box, own = _box(shapes.boxes, feature), np.int64(0)
+            for ring in range(shapes.first[feature], shapes.first[feature + 1]):
+                own = _clip(shapes, ring, box, edges, own)
+            scale = _index(edges, own, box[2] - box[0], ends, entries) if own else 0.0
         total = 0.0
-        for f in range(n):
-            x0, y0, x1, slope = edges[f, X0], edges[f, Y0], edges[f, X1], edges[f, SLOPE]
-            strip = (west + x0 - 1e-6, -np.inf, west + x1 + 1e-6, np.inf)
-            for own in range(shapes.first[feature], shapes.first[feature + 1]):
-                i, end, part = starts[own], starts[own + 1] - 1, 0.0
-                while i < end:
-                    step = _leap(blocks, len(xy), i, end, strip)
-                    if step == 0:
-                        xa, xb = xy[i, 0] - west, xy[i + 1, 0] - west
-                        left, right = max(min(xa, xb), x0), min(max(xa, xb), x1)
-                        if left < right:
-                            ya, rise = xy[i, 1] - south, (xy[i + 1, 1] - xy[i, 1]) / (xb - xa)
-                            a = ya + rise * (left - xa) - (y0 + slope * (left - x0))
-                            b = ya + rise * (right - xa) - (y0 + slope * (right - x0))
-                            low, high = min(min(a, b), 0.0), max(a, b)
-                            twice = low + high if high <= 0 else low * low / (low - high)
-                            part += twice * (right - left if xa < xb else left - right)
-                    i += max(step, 1)
-                total += part * signs[own] * edges[f, SIGN]
+        for f in range(own, _clip(shapes, rings[pair], box, edges, own) if own else 0):
+            x0, y0, x1, slope, part = edges[f, X0], edges[f, Y0], edges[f, X1], edges[f, SLOPE], 0.0
+            if y0 == box[3] - box[1] and slope == 0 and x1 - x0 == box[2] - box[0]:
+                total += 2 * edges[f, SIGN] * shapes.areas[feature]  # It is above the whole feature.
+                continue
+            for strip in range(int(x0 * scale), int(x1 * scale) + 1):
+                for entry in range(ends[strip], ends[strip + 1]):
+                    e = entries[entry]
+                    left, right = max(edges[e, X0], x0), min(edges[e, X1], x1)
+                    a = edges[e, Y0] + edges[e, SLOPE] * (left - edges[e, X0]) - (y0 + slope * (left - x0))
+                    b = edges[e, Y0] + edges[e, SLOPE] * (right - edges[e, X0]) - (y0 + slope * (right - x0))
+                    low, high = min(min(a, b), 0.0), max(a, b)
+                    # Two edges count in the strip where they first meet.
+                    if (left < right) & (int(left * scale) == strip):
+                        twice = low + high if high <= 0 else low * low / (low - high)
+                        part += twice * (right - left) * edges[e, SIGN]
+            total += part * edges[f, SIGN]
         out[pair] = total / 2
 
 
@@ -287,28 +306,21 @@ def sweep(
 ) -> None:
     """Measure unions, by cutting each job's polygons into trapezoids and counting what covers each.
 
-    Job `j` has the members `jobs[j]` up to `jobs[j + 1]`: first its bounds, the base feature leading, and
-    last its zones in order of precedence. Land inside all bounds goes to the first row of `out` that covers
-    it, and to the `shares` of every member that does. No outline is built, so shared edges need no care.
+    Job `j` has the members `jobs[j]` up to `jobs[j + 1]`: the base feature, any piece, those to be within,
+    and the zones in order of precedence. Land inside base and piece goes to the first row of `out` that
+    covers it, and to the `shares` of each member that does. No outline is built, so shared edges need no care.
     """
-    xy, blocks, starts, order, active, depth = (
-        shapes.xy,
-        shapes.blocks,
-        shapes.starts,
-        work[0],
-        work[1],
-        work[2],
-    )
+    order, active, depth = work[0], work[1], work[2]
     for job in range(len(jobs) - 1):
-        box, n, bounds = _box(shapes.boxes, features[jobs[job]]), np.int64(0), 0
+        box, n, uncut = _box(shapes.boxes, features[jobs[job]]), np.int64(0), roles[jobs[job] + 1] != PIECE
         first_row = last_row = roles[jobs[job + 1] - 1]
         for member in range(jobs[job], jobs[job + 1]):
-            before, bounds = n, bounds + (roles[member] == BOUND)
+            before = n
             if 0 <= roles[member] < first_row:
                 first_row = roles[member]
             for ring in range(shapes.first[features[member]], shapes.first[features[member] + 1]):
                 if not _apart(shapes.ring_boxes, ring, box):
-                    n = _clip(xy, blocks, starts[ring], starts[ring + 1] - 1, shapes.signs[ring], box, edges, n)
+                    n = _clip(shapes, ring, box, edges, n)
             for edge in range(before, n):
                 edges[edge, MEMBER] = member
         _sort_by_start(edges, n, order)
@@ -324,10 +336,10 @@ def sweep(
             right = _slab(edges, active, count, left, right, 1e-12 * (width + box[3] - box[1]))
             for row in range(first_row, last_row + 1):
                 depth[row] = 0
-            bounded, within, passed = 0, 0, 0.0
+            base, piece, within, passed = 0, int(uncut), 0, 0.0
             for i in range(count):
                 edge = active[i]
-                if bounded == bounds:
+                if base > 0 and piece > 0:
                     above, row = active[i - 1], first_row
                     area = (edges[above, LEFT] - edges[edge, LEFT]) + (edges[above, RIGHT] - edges[edge, RIGHT])
                     area *= (right - left) / 2
@@ -342,8 +354,10 @@ def sweep(
                         out[row, REPEATED] += area * (depth[row] - 1)
                 member, sign = int(edges[edge, MEMBER]), int(edges[edge, SIGN])
                 shares[member] -= sign * passed
-                if roles[member] == BOUND:
-                    bounded += sign
+                if roles[member] == BASE:
+                    base += sign
+                elif roles[member] == PIECE:
+                    piece += sign
                 elif roles[member] == WITHIN:
                     within += sign
                 else:

@@ -38,24 +38,17 @@ def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str
     Polygons become multipolygons in GEOS's normal form (shells clockwise, rings and parts in a fixed
     order), and lines become multilines that keep their direction.
     """
-    transformer = None if crs == target else _transformer(crs, target)
-    raw = wkb.to_numpy(zero_copy_only=False)
-    for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > 9 * MAX_COLLECTIONS):
-        if len(COLLECTION.findall(raw[row])) > MAX_COLLECTIONS:
-            raw[row] = b""
-    problem = np.full(len(raw), None, dtype=object)
-    with np.errstate(invalid="ignore", over="ignore"):
-        geometries = _parse(raw, "ignore")
-        repaired = shapely.is_missing(geometries) & wkb.is_valid().to_numpy(zero_copy_only=False)
-        geometries[repaired] = _parse(raw[repaired], "fix")
+    projection = None if crs == target else transformer(crs, target)
+    geometries, repaired = parse(wkb)
+    problem = np.full(len(wkb), None, dtype=object)
 
-        def reject(rows: NDArray[np.bool_], why: str) -> None:
-            problem[rows & np.equal(problem, np.array(None))] = why
-            geometries[rows] = None
+    def reject(rows: NDArray[np.bool_], why: str) -> None:
+        problem[rows & np.equal(problem, np.array(None))] = why
+        geometries[rows] = None
 
-        reject(repaired & shapely.is_missing(geometries), "malformed geometry")
-        reject(shapely.is_missing(geometries) | shapely.is_empty(geometries), "no geometry")
-        reject(_move(geometries, transformer), "impossible coordinates")
+    reject(repaired & shapely.is_missing(geometries), "malformed geometry")
+    reject(shapely.is_missing(geometries) | shapely.is_empty(geometries), "no geometry")
+    reject(_move(geometries, projection), "impossible coordinates")
 
     # Repair by structure keeps what a ring winds round twice, which repair by linework would cut out.
     invalid = ~shapely.is_valid(geometries) & ~shapely.is_missing(geometries)
@@ -73,6 +66,19 @@ def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str
     )
 
 
+@np.errstate(invalid="ignore")
+def parse(wkb: pa.Array | pa.ChunkedArray) -> tuple[Geometries, NDArray[np.bool_]]:
+    """The geometries, and which were malformed. Those are None, unless closing their rings was enough."""
+    raw = wkb.to_numpy(zero_copy_only=False)
+    for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > 9 * MAX_COLLECTIONS):
+        if len(COLLECTION.findall(raw[row])) > MAX_COLLECTIONS:
+            raw[row] = b""
+    geometries = _parse(raw, "ignore")
+    malformed = shapely.is_missing(geometries) & wkb.is_valid().to_numpy(zero_copy_only=False)
+    geometries[malformed] = _parse(raw[malformed], "fix")
+    return geometries, malformed
+
+
 def _parse(raw: NDArray[np.object_], on_invalid: str) -> Geometries:
     try:
         return shapely.from_wkb(raw, on_invalid=on_invalid)
@@ -83,7 +89,8 @@ def _parse(raw: NDArray[np.object_], on_invalid: str) -> Geometries:
 
 
 @cache
-def _transformer(crs: str, target: str) -> Any:
+def transformer(crs: str, target: str) -> Any:
+    """A pyproj transformer that takes and gives easting or longitude first."""
     import pyproj
 
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
@@ -99,10 +106,11 @@ def _transformer(crs: str, target: str) -> Any:
     )
 
 
-def _move(geometries: Geometries, transformer: Any) -> NDArray[np.bool_]:
+@np.errstate(invalid="ignore", over="ignore")
+def _move(geometries: Geometries, projection: Any) -> NDArray[np.bool_]:
     """Reproject and round in place. Gives the rows that have a coordinate which is not finite."""
     before = shapely.get_coordinates(geometries)
-    after = before if transformer is None else np.column_stack(transformer.transform(*before.T))
+    after = before if projection is None else np.column_stack(projection.transform(*before.T))
     after = after.round(DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
     counts = shapely.get_num_coordinates(geometries)
     ends = counts.cumsum()

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.geometry import kernels, shapes
-from landbruget.geometry.kernels import AREA, BOUND, INSIDE, REPEATED, UNCOVERED, WITHIN, Floats, Ints, Shapes
+from landbruget.geometry.kernels import AREA, BASE, INSIDE, PIECE, REPEATED, UNCOVERED, WITHIN, Floats, Ints, Shapes
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Measure, Zones
 
 DECIMALS = 4
@@ -106,7 +106,7 @@ def _overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
     # The tree pairs rings, so that the far parts and holes of a huge polygon cost nothing.
     place, ring = tree.search(outlines.ring_boxes[first_ring:])
     base, ring, areas = tree.order[place], ring + first_ring, np.empty(len(ring))
-    kernels.integrate(outlines, base, ring, np.empty((len(outlines.xy), 8)), areas)
+    kernels.integrate(outlines, base, ring, *_workspace(outlines), areas)
     feature = shapes.owners(outlines)[ring]
     pair, heads = _runs(base, feature)
     area = np.bincount(pair, areas).astype(float)
@@ -170,14 +170,18 @@ def _unions(
     features = np.concatenate(
         [base[whole], bound[cut], within.feature[inner] if within else NONE, zones.feature[member]]
     )
-    roles = np.concatenate([np.full(len(whole) + len(cut), BOUND), np.full(len(inner), WITHIN), row[member]])
+    roles = np.concatenate([np.repeat([BASE, PIECE, WITHIN], [len(whole), len(cut), len(inner)]), row[member]])
     order, found = np.argsort(jobs, kind="stable"), np.zeros(len(jobs))
-    room = 3 * len(outlines.xy) + len(out)  # One layer may serve as zones, `within` and `split` at once.
     starts = np.append(_runs(jobs[order])[1], len(jobs))
-    work = np.empty((3, room), np.int64)
-    kernels.sweep(outlines, starts, features[order], roles[order], np.empty((room, 8)), work, out, found)
+    kernels.sweep(outlines, starts, features[order], roles[order], *_workspace(outlines, len(out)), out, found)
     shares[member] = found[roles[order] >= 0]
     return out, shares
+
+
+def _workspace(outlines: Shapes, rows: int = 0) -> tuple[Floats, Ints]:
+    """Room for the worst case, of which only the pages that are written cost memory."""
+    edges = 3 * len(outlines.xy)  # One layer may serve as zones, `within` and `split` at once.
+    return np.empty((edges, 8)), np.empty((3, max(2 * edges, rows)), np.int64)
 
 
 def _rounded(areas: Floats) -> Floats:

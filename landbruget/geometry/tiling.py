@@ -15,7 +15,7 @@ from landbruget.geometry.kernels import Floats, Ints
 from landbruget.geometry.overlay import Overlay, Zones
 from landbruget.geometry.tile import Tile
 
-MEMORY_BYTES = 256 << 20
+MEMORY_BYTES = 128 << 20
 """How much of the input is held before it goes to disk."""
 TILE_M2 = 2e9
 """The ground that a tile's boxes may cover. Large base features draw in many zones, so fewer share a tile."""
@@ -108,6 +108,7 @@ def overlay(plan: Overlay, read: Reader, scratch: Path, threads: int) -> dict[st
             return Tile(base, zones).measure(plan.measures)
 
         results = list(pool.map(measure, range(tiling.count)))
+    pa.default_memory_pool().release_unused()  # Else Arrow keeps it from the query that follows.
     return {name: pa.concat_tables(result[name] for result in results) for name in results[0]}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from landbruget.geometry import tiling
@@ -103,6 +103,12 @@ def assert_matches(rows, scope, zones, projects, *, ranked):
             assert row["zones"] == [i for i in same if cut(scope, zones[i]).area > 0.01]
 
 
+# The parcel crosses the top of the field's box twice, and runs wholly above it in between.
+ARCHES = shapely.Polygon([(0, 0), (0, 100), (50, 0), (0, 150), (0.001, 0), (0.002, 100)])
+
+
+@settings(phases=[Phase.explicit, Phase.generate])  # Shrinking a failure takes minutes.
+@example([placed(shapely.box(0, 0, 50, 50))], [], [], [polygonal(shapely.make_valid(placed(ARCHES)))])
 @given(base=layer(3), zones=layer(9), projects=layer(2), parcels=layer(3))
 def test_areas_equal_those_of_geos(measure, base, zones, projects, parcels):
     zones = zones + base[:1]  # One zone shares every edge with a base feature.
