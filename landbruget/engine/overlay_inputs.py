@@ -1,0 +1,143 @@
+"""A polygon file of any origin, in a coordinate system in which areas can be measured."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+
+from landbruget.geometry import shapes
+from landbruget.geometry.prepare import DANISH_GRID, parse, prepare, transformer
+from landbruget.readers.files import read_file
+from landbruget.runtime.errors import ReadError, UsageError
+from landbruget.schema.feeds import Records
+from landbruget.schema.tables import DENMARK, Extent
+
+DEGREES = "EPSG:4326"
+NO_AREA = ("no geometry", "collapsed geometry", "not a polygon")
+RESERVED = ["_id", "_geometry", "_problem"]
+REACH_M = 4_000_000
+"""How far from the base's centre a flat map is trusted."""
+BATCH_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Polygons:
+    attributes: pa.Table
+    wkb: pa.ChunkedArray
+    crs: str
+    count: int
+    """Features in the file, of which only those with an area are kept."""
+    repaired: int
+    without_area: int
+
+    @property
+    def extent(self) -> Extent:
+        boxes = np.concatenate([shapes.read(chunk, vertices=False).boxes for chunk in self.wkb.chunks])
+        return (*boxes[:, :2].min(axis=0, initial=np.inf), *boxes[:, 2:].max(axis=0, initial=-np.inf))
+
+
+def load(path: Path, layer: str | None, near: Polygons | None = None) -> Polygons:
+    """Read the polygons in the system of `near`, or else in one that suits where they lie."""
+    rows, crs = _read(path, layer, "--zones-layer" if near else "--base-layer")
+    rows, count = _with_id(rows, always=near is not None), len(rows)
+    try:
+        if near and crs != near.crs:
+            rows = rows.filter(_reaches(rows["_geometry"], crs, near))
+        target = near.crs if near else _projection(rows["_geometry"], crs)
+        polygons = replace(_prepared(rows, crs, target), count=count)
+    except ReadError as error:
+        raise ReadError(f"{path.name}: {error}") from error
+    if near and crs != target and np.any(np.subtract(polygons.extent, near.extent) * [-1, -1, 1, 1] > REACH_M):
+        raise ReadError(
+            f"{path.name} has a zone that reaches over {REACH_M // 1000:,} km from the base. Clip it first."
+        )
+    return polygons
+
+
+def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, str]:
+    """The file's one layer of polygons, or the one that is named."""
+    layers: dict[str, list[Records]] = defaultdict(list)
+    for records in read_file(path, typed=True):
+        layers[records.layer or ""].append(records)
+    names = [name for name, parts in layers.items() if any(map(_has_polygons, parts))]
+    if not names:
+        raise ReadError(f"Expected polygons in {path.name}, but it has none.")
+    if wanted not in names and (wanted or len(names) > 1):
+        raise UsageError(f"The polygon layers of {path.name} are {', '.join(names)}. Name one with {option}.")
+    parts = layers[wanted or names[0]]
+    systems = {part.crs for part in parts if _has_polygons(part)}
+    if len(systems) > 1 or not (crs := systems.pop()):
+        raise ReadError(f"Expected {path.name} to declare one coordinate system. Save it with one, such as a .prj.")
+    try:
+        return pa.concat_tables([part.rows for part in parts], promote_options="permissive"), crs
+    except pa.ArrowException as error:
+        raise ReadError(f"{path.name} has a column whose type changes from row to row: {error}") from error
+
+
+def _has_polygons(records: Records) -> bool:
+    # The type code of a polygon, multipolygon or collection, in either byte order.
+    heads = pc.binary_slice(records.rows["_geometry"], 0, 5).drop_null().unique().to_pylist()
+    return any(sum(head[1:]) in (3, 6, 7) for head in heads)
+
+
+def _boxes(wkb: pa.ChunkedArray) -> np.ndarray:
+    """NaN where there is no geometry, or none that can be read."""
+    return shapely.bounds(parse(wkb)[0])
+
+
+def _projection(wkb: pa.ChunkedArray, crs: str) -> str:
+    """The Danish grid for Denmark, so that areas equal the lake's. Elsewhere, an equal-area map of the spot."""
+    boxes = _boxes(wkb)
+    corners = boxes[np.isfinite(boxes).all(axis=1)].reshape(-1, 2)
+    x, y = corners.T if crs == DANISH_GRID else transformer(crs, DANISH_GRID).transform(*corners.T)
+    if np.all((x >= DENMARK[0]) & (y >= DENMARK[1]) & (x <= DENMARK[2]) & (y <= DENMARK[3])):
+        return DANISH_GRID
+    longitude, latitude = transformer(crs, DEGREES).transform(*corners.T)
+    if not (np.all(np.abs(longitude) <= 180) and np.all(np.abs(latitude) <= 90)):
+        raise ReadError(f"The coordinates do not fit {crs[:80]}. Save the file with its true coordinate system.")
+    if max(np.ptp(longitude), np.ptp(latitude)) > 70:
+        raise ReadError("The base spans over 70 degrees, which no flat map measures well. Split it by region.")
+    return f"+proj=laea +lon_0={np.median(longitude):.2f} +lat_0={np.median(latitude):.2f} +datum=WGS84"
+
+
+def _reaches(wkb: pa.ChunkedArray, crs: str, base: Polygons) -> np.ndarray:
+    """False for zones far from the base. The base's projection could turn those inside out."""
+    west, south, east, north = transformer(base.crs, crs).transform_bounds(*base.extent)
+    margin = max(east - west, north - south)
+    boxes = _boxes(wkb)
+    far = (boxes[:, 2:] < [west - margin, south - margin]) | (boxes[:, :2] > [east + margin, north + margin])
+    return ~(far[:, 0] | far[:, 1])
+
+
+def _prepared(rows: pa.Table, crs: str, target: str) -> Polygons:
+    batches = [rows["_geometry"].slice(start, BATCH_ROWS) for start in range(0, len(rows) or 1, BATCH_ROWS)]
+    with ThreadPoolExecutor(2) as pool:
+        result = pa.concat_tables(pool.map(partial(prepare, crs=crs, shape="polygon", target=target), batches))
+    problems = rows["_problem"].drop_null().to_pylist() + result["problem"].drop_null().to_pylist()
+    if broken := [problem for problem in problems if problem not in NO_AREA]:
+        raise ReadError(f"Some features cannot be measured ({broken[0]}). Correct or remove them.")
+    kept = result["geometry"].is_valid()
+    return Polygons(
+        attributes=rows.drop_columns(RESERVED).filter(kept),
+        wkb=result["geometry"].filter(kept) if result["geometry"].null_count else result["geometry"],
+        crs=target,
+        count=len(rows),
+        repaired=pc.sum(result["repaired"], min_count=0).as_py(),
+        without_area=result["geometry"].null_count,
+    )
+
+
+def _with_id(rows: pa.Table, *, always: bool) -> pa.Table:
+    """Offer the feature's id, or else its position, as `id`. A position is added to a base only for want of more."""
+    if "id" in map(str.lower, rows.column_names):
+        return rows
+    positions = pa.arange(0, len(rows))
+    ids = positions if rows["_id"].null_count else rows["_id"].combine_chunks()
+    telling = not ids.cast(pa.string()).equals(positions.cast(pa.string()))
+    return rows.add_column(0, "id", ids) if always or telling or rows.num_columns == len(RESERVED) else rows

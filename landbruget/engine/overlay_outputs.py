@@ -1,0 +1,59 @@
+"""A table of overlaps as a file, in the format that its suffix names."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv, parquet
+
+from landbruget.runtime.files import whole
+
+MAPS = {
+    # A base feature may have several rows, so an attribute called `fid` cannot serve as the row id.
+    ".gpkg": ("GPKG", {"FID": "overlap_fid"}),
+    ".geojson": ("GeoJSON", {"RFC7946": "YES", "COORDINATE_PRECISION": "9"}),
+}
+SUFFIXES = (".parquet", ".csv", *MAPS)
+
+
+def write(out: Path, rows: pa.Table, outlines: pa.ChunkedArray | None, crs: str) -> None:
+    suffix = out.suffix.lower()
+    with whole(out) as draft:
+        if suffix == ".parquet":
+            parquet.write_table(rows, draft, compression="zstd")
+        elif suffix == ".csv":
+            names = _inert(pa.array(rows.column_names)).to_pylist()
+            csv.write_csv(pa.table([_inert(_flat(column)) for column in rows.columns], names), draft)
+        else:
+            _write_map(draft, out, rows, outlines, crs)
+
+
+def _write_map(draft: Path, out: Path, rows: pa.Table, outlines: pa.ChunkedArray, crs: str) -> None:
+    import pyogrio
+
+    driver, options = MAPS[out.suffix.lower()]
+    rows = pa.table([*map(_flat, rows.columns), outlines], [*rows.column_names, "_geometry"])
+    # GDAL wants the real suffix, and leaves journals beside the file.
+    with TemporaryDirectory(prefix=".", dir=out.parent) as folder:
+        path = Path(folder) / out.name
+        pyogrio.write_arrow(rows, path, "overlaps", driver, "_geometry", "MultiPolygon", crs, layer_options=options)
+        path.replace(draft)
+
+
+def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """What a cell cannot hold, as text."""
+    if pa.types.is_dictionary(column.type) or pa.types.is_null(column.type):
+        return column.cast(pa.string())
+    if pa.types.is_nested(column.type) or pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        texts = [None if value is None else orjson.dumps(value, default=str) for value in column.to_pylist()]
+        return pa.array(texts, pa.string())
+    return column
+
+
+def _inert(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
+    """Text that a spreadsheet will not run as a formula."""
+    if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
+        return column
+    return pc.replace_substring_regex(column.cast(pa.large_string()), r"^(\s*[=+\-@]|[\t\r])", r"'\1")
