@@ -76,7 +76,7 @@ class Tile:
 
         used = shares > TOUCH_M2
         counts = np.bincount(row[used], minlength=len(heads))
-        kept = counts > 0
+        kept = (counts > 0) | (out[:, AREA] > TOUCH_M2)  # Several zones may each barely enter a piece.
         offsets = np.append(0, counts[kept].cumsum())
         table, heads = self.layers[measure.zones], heads[kept]
         columns = {"base": self.base["key"].take(zones.base[heads])}

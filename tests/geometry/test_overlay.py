@@ -168,6 +168,14 @@ def test_zones_that_only_touch_are_no_overlap(measure):
     assert (float(coverage["dropped_m2"]), float(coverage["uncovered_m2"])) == (0.008, 9999.992)
 
 
+def test_slivers_that_add_up_to_an_overlap_in_a_piece_are_kept(measure):
+    # Dropped, they would leave a piece with more area within projects than it has of projects.
+    zones = [shapely.box(0, 0, 50.0002, 40), shapely.box(0, 60, 50.0002, 100)]
+    layers = {"base": [shapely.box(0, 0, 100, 100)], "projects": zones, "parcels": [shapely.box(50, 0, 100, 100)]}
+    (row,) = measure((Areas("pieces", WITHIN, split=SPLIT),), **layers)["pieces"]
+    assert float(row["area_m2"]) == 0.016
+
+
 def coast(vertices, phase=0.0):
     angle = np.linspace(0, 2 * np.pi, vertices, endpoint=False)
     radius = 10_000 + 900 * np.sin(angle * 37 + phase) + 20 * np.sin(angle * 2003)
