@@ -1,5 +1,6 @@
 """The commands that only read. They import nothing heavy, so that they answer within a second."""
 
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Annotated
 
@@ -42,13 +43,29 @@ def status(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
     lake = Lake(ctx.obj)
     rows = list(standings(DENMARK, lake))
     if form is Format.TABLE:
-        names = ("table", "parts", *Standing._fields[2:])
-        days = [(*row[:5], row.fetched and row.fetched.date(), *row[6:]) for row in rows]
-        show_table(names, days, below=("note",), null="-")
+        _show_compactly(rows)
     else:
         show(Standing._fields, rows, form)
     if not lake.catalog.exists():
         say("Nothing is published yet. Start with `landbruget run` or `landbruget import`, or try `landbruget demo`.")
+
+
+def _show_compactly(rows: list[Standing]) -> None:
+    """Within 80 columns. Tables that were never fetched share a line, and gold is left out until there is data."""
+    absent = [row.table for row in rows if row.state == "absent"]
+    hidden = ("absent",) if any(row.partitions for row in rows) else ("absent", "waiting")
+    shown = [row for row in rows if row.state not in hidden]
+    if absent:
+        shown.append(Standing("not fetched yet", state="absent", note=", ".join(absent)))
+    names = ("table", "parts", "rows", "rejects", "coverage", "age", "state", "note")
+    show_table(
+        names, [(*row[:5], row.fetched and _age(row.fetched), *row[6:]) for row in shown], below=("note",), null="-"
+    )
+
+
+def _age(moment: datetime) -> str:
+    age = datetime.now(UTC) - moment
+    return f"{age.days}d" if age.days > 0 else f"{max(age.total_seconds(), 0) // 3600:.0f}h"
 
 
 def sql(

@@ -65,6 +65,8 @@ def test_a_source_is_due_once_its_time_has_passed(lake):
         draft.accept(replace(draft.base.versions["silver.fields", "2024"], as_of=then))
         draft.commit("test")
     assert [status(lake)["silver.fields"][name] for name in ("fetched", "state")] == [then.isoformat(), "due"]
+    lines = [line.split() for line in call(reading.status, lake.home).stdout.splitlines()]
+    assert ["silver.fields", "1", "1", "0", "complete", "7d", "due"] in lines
 
 
 def test_gold_says_what_it_waits_for_and_when_its_input_has_moved_on(lake):

@@ -1,1 +1,22 @@
+import shutil
+
+import pytest
+
+from tests.publish.farms import fill
+from tests.support.lakes import new_lake
 from tests.support.postgres import database, postgres  # noqa: F401
+
+
+@pytest.fixture(scope="session")
+def first_lake(tmp_path_factory):
+    lake = new_lake(tmp_path_factory.mktemp("first"))
+    fill(lake)
+    return lake
+
+
+@pytest.fixture
+def lake(first_lake, tmp_path):
+    """A lake with five plots. Copying one is much quicker than filling one."""
+    lake = new_lake(tmp_path)
+    shutil.copytree(first_lake.home.path, lake.home.path)
+    return lake

@@ -13,7 +13,6 @@ from landbruget.publish.session import DatabaseUnavailableError
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from tests.publish.farms import contents, dataset, fill
-from tests.support.lakes import new_lake
 
 DIES_HALFWAY = """
 import os, signal, sys
@@ -29,10 +28,8 @@ with progress.listening(lambda _, doing, *__: doing == "sending totals" and os.k
 
 
 @pytest.fixture
-def lake(tmp_path, database):
+def lake(lake, database):
     """The database holds five plots, and the lake has moved on to eight."""
-    lake = new_lake(tmp_path)
-    fill(lake, 5)
     upload(dataset(), lake, database.url)
     fill(lake, 8, "Rug")
     return lake

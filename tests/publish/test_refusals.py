@@ -16,13 +16,6 @@ from tests.support.lakes import new_lake, put
 from tests.support.postgres import PASSWORD
 
 
-@pytest.fixture
-def lake(tmp_path):
-    lake = new_lake(tmp_path)
-    fill(lake)
-    return lake
-
-
 def needs_replace(lake, database, message):
     before = contents(database)
     with pytest.raises(UploadRefusedError, match=message):

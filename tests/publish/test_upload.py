@@ -14,20 +14,14 @@ from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column, Date, Flag, Integer, Number, Text, Timestamp, geometry
 from landbruget.schema.reports import Outcome
 from landbruget.schema.tables import Mode, Table
-from tests.publish.farms import PLOTS, TOTALS, contents, dataset, fill, plots
-from tests.support.lakes import new_lake, put
+from tests.publish.farms import PLOTS, TOTALS, contents, dataset, plots
+from tests.support.lakes import put
 
 TO_DEGREES = pyproj.Transformer.from_crs(25832, 4326, always_xy=True)
 
 
 @pytest.fixture
-def lake(tmp_path):
-    return new_lake(tmp_path)
-
-
-@pytest.fixture
 def uploaded(lake, database):
-    fill(lake)
     upload(dataset(), lake, database.url)
 
 
@@ -66,7 +60,6 @@ def test_a_polygon_that_the_transform_breaks_is_repaired(lake, database):
 
 
 def test_only_public_tables_and_columns_leave(lake, database):
-    fill(lake)
     put(lake, "silver.fields", [{"field_id": "a"}], partition="2024")
     upload(dataset(PLOTS, replace(TOTALS, public=False)), lake, database.url)
     assert database.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == [("plots",)]
@@ -144,7 +137,7 @@ def test_only_changed_rows_travel_and_vanished_ones_go(lake, database):
     rows = plots(200)
     for year in ("2023", "2024"):
         put(lake, PLOTS, rows, partition=year)
-    upload(dataset(), lake, database.url)
+    upload(dataset(PLOTS), lake, database.url)
     before = row_versions(database)
     rows[0]["crop"] = None
     rows[1]["geometry"] = shapely.box(5e5, 63e5, 500_001, 6_300_001)
@@ -154,7 +147,7 @@ def test_only_changed_rows_travel_and_vanished_ones_go(lake, database):
     (lake.data / lake.state().versions["gold.plots", "2023"].file).unlink()  # Reading it would now fail.
     sent = []
     with progress.listening(lambda _, doing, done, total: sent.append(done)):
-        reports = upload(dataset(), lake, database.url)
+        reports = upload(dataset(PLOTS), lake, database.url)
     after = row_versions(database)
     assert {key for key in after if after[key] != before.get(key)} == {"2024p0", "2024p1", "2024new"}
     assert before.keys() - after.keys() == {"2024p2"}
@@ -241,7 +234,6 @@ def test_a_table_that_stops_being_public_goes_but_never_takes_a_view_with_it(upl
 
 
 def test_absent_postgis_is_created_or_else_the_message_says_how(lake, postgres):
-    fill(lake)
     with postgres.copy("template0") as bare:
         with pytest.raises(LandbrugetError, match="CREATE EXTENSION postgis"):
             upload(dataset(), lake, bare.url)
