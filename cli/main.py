@@ -14,7 +14,13 @@ from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 
 
 class UsesLake(TyperCommand):

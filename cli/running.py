@@ -24,7 +24,7 @@ def demo(
     fields: Annotated[int | None, typer.Option(metavar="N", help="Fields a year. At first 2,000.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Another seed gives another Denmark.")] = None,
 ) -> None:
-    """Run everything on a synthetic Denmark, with no network and no credentials."""
+    """Run everything offline, on a synthetic Denmark."""
     prepare_home(ctx.obj, fields, seed)
     announce(ctx.obj, DENMARK.name)
     command = as_called(ctx.obj)
@@ -48,7 +48,7 @@ def run(
     force: Force = False,
     replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
 ) -> None:
-    """Fetch and clean the sources that are due, build gold, and upload if a database is set."""
+    """Fetch what is due, build gold, and upload."""
     sources = [DENMARK.source(name) for name in dict.fromkeys(names or ())]
     if replay and (url is not None or year):
         raise UsageError(
@@ -75,7 +75,7 @@ def import_files(
     complete: Annotated[bool, typer.Option("--complete", help="The files cover the whole country.")] = False,
     force: Force = False,
 ) -> None:
-    """Load a source from files, build gold, and upload if a database is set."""
+    """Load a source from files, build gold, and upload."""
     from landbruget.engine import importing
 
     source = DENMARK.source(name)

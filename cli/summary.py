@@ -67,11 +67,12 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
     """A skip that has rows left them standing. One without any, and every wait, needs its reason told."""
     if current := [name for name, reports in standing.items() if any(r.rows is not None for r in reports)]:
         yield f"Up to date: {', '.join(current)}"
-    reasons: dict[tuple[str, str], list[str]] = defaultdict(list)
+    reasons: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for reports in every:
+        alike = len({(report.outcome, report.why) for report in reports}) == 1
         for report in reports:
             if report.rows is None:
-                reasons[report.outcome, report.why].append(report.label)
+                reasons[report.outcome, report.why][report.subject if alike else report.label] = None
     for (outcome, why), labels in reasons.items():
         yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
 

@@ -50,21 +50,22 @@ def failed(account: Account) -> list[str]:
     return [name for name, reports in account.items() if any(r.outcome is Outcome.FAILED for r in reports)]
 
 
-def conclude(account: Account) -> State:
+def conclude(account: Account, source: str | None = None) -> State:
     reports = [report for reports in account.values() for report in reports]
     artifacts.attach(str(flow_run.flow_name), reports, synthetic=steps.current_lake().home.synthetic)
     get_run_logger().info("%s", "\n".join(map(_log_line, reports)) or "Nothing to do.")
-    return state_of(account)
+    return state_of(account, source)
 
 
-def state_of(account: Account) -> State:
-    """The state carries the account to the caller in this process."""
+def state_of(account: Account, source: str | None) -> State:
+    """A source's run is Skipped if the source was. The state carries the account to the caller in this process."""
     reports = [report for reports in account.values() for report in reports]
     if names := failed(account):
         first = next(report.why for report in reports if report.outcome is Outcome.FAILED)
         return Failed(message=f"Failed: {', '.join(names)}. {first}", data=account)
-    if reports and all(report.outcome is Outcome.SKIPPED for report in reports):
-        return Completed(name="Skipped", message="; ".join(dict.fromkeys(r.why for r in reports)), data=account)
+    if source and {report.outcome for report in account[source]} == {Outcome.SKIPPED}:
+        why = "; ".join(dict.fromkeys(report.why for report in account[source]))
+        return Completed(name="Skipped", message=why, data=account)
     return Completed(message=artifacts.tally(reports), data=account)
 
 

@@ -46,7 +46,7 @@ def source_flow(source: Source) -> Flow[..., State]:
         lake = steps.current_lake()
         with alive(lake.home):
             account = accounted(source.name, work, partial(report_source_failure, source, lake))
-            return conclude({**account, **(gold_and_upload(force) if publish else {})})
+            return conclude({**account, **(gold_and_upload(force) if publish else {})}, source.name)
 
     # Prefect finds a flow again by its function's module and name.
     load.__name__ = load.__qualname__ = source.name

@@ -26,7 +26,7 @@ else:
 def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
     result = FLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
-    return state_of(_account(name, result))
+    return state_of(_account(name, result), name)
 
 
 @flow(task_runner=ThreadPoolTaskRunner(len(FLOWS)), flow_run_name=run_name, persist_result=False)

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+from deployments import embedded
+from deployments.environment import NO_TELEMETRY
+from landbruget.demo.replicas import prepare_home, running
+from landbruget.runtime.home import Home
+from tests.support.commands import finished, landbruget, started
+from tests.support.pipeline import UNHURRIED
+
+# Some tests import Prefect into this process.
+os.environ.update(NO_TELEMETRY)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture(scope="package")
+def demo(tmp_path_factory):
+    """A home in which `demo` has run, and what that printed."""
+    home = Home(tmp_path_factory.mktemp("demo") / "the demo's home")
+    prepare_home(home, 40)
+    home.settings_file.write_text(UNHURRIED)
+    return home, landbruget(home, "demo")
+
+
+@pytest.fixture(scope="module")
+def served(demo):
+    """The demo's home with `serve` up, whose server the commands then share."""
+    home, _ = demo
+    with started(home, "--demo", "serve", "--port", 0) as serve:
+        assert serve.stdout.readline().startswith("Serving"), serve.stderr.read()
+        yield home
+        serve.terminate()
+        assert "Stopped." in finished(serve).stderr
+    assert embedded.address(home) is None
+
+
+@pytest.fixture
+def replicas(demo):
+    with running(demo[0]) as replicas:
+        replicas.reset()
+        yield replicas
+        replicas.reset()

@@ -1,0 +1,66 @@
+from markdown_it import MarkdownIt
+
+from cli.summary import summarise
+from landbruget.schema.reports import Outcome, Report, Verdict
+from tasks.artifacts import markdown
+
+YEARS = ("2023", "2024", "2025")
+
+
+def test_a_summary_folds_partitions_and_counts_every_one():
+    reports = [
+        Report("silver.fields", Outcome.SKIPPED, "2023", "fresh", 1000),
+        Report("silver.fields", Outcome.PUBLISHED, "2024", rows=200, rejects={"no shape": 2}),
+        Report("silver.fields", Outcome.UNCHANGED, "2025", rows=30, rejects={"no shape": 1}),
+    ]
+    (_, line), failures = summarise({"fields": reports}, 100)
+    assert line.split() == ["silver.fields", "1,230", "2023-2025", "3", "rejected"]
+    assert not failures
+
+
+def test_a_week_of_26_sources_fits_a_screen():
+    def source(n):
+        outcome = Outcome.PUBLISHED if n < 10 else Outcome.SKIPPED
+        return [Report(f"silver.source_{n}", outcome, year, rows=5, notes=("a long note " * 20,)) for year in YEARS]
+
+    lines, _ = summarise({f"source_{n}": source(n) for n in range(26)}, 100)
+    assert len(lines) <= 16
+    assert max(map(len, lines)) <= 100
+    assert all(f"silver.source_{n}" in " ".join(lines) for n in range(26))
+
+
+def test_skips_waits_and_failures_keep_their_reasons():
+    remedy = f"{'Expected rows. ' * 30}Repeat with --force."
+    account = {
+        "dagi": [Report("dagi", Outcome.SKIPPED, why="no credentials")],
+        "cadastre": [Report("cadastre", Outcome.SKIPPED, why="no credentials")],
+        "bnbo": [Report("bnbo", Outcome.FAILED, why=remedy, notes=("3 days old",))],
+        "gold": [Report("gold.field_soil", Outcome.WAITING, year, "needs silver.soil_types") for year in YEARS],
+    }
+    assert summarise(account, 100) == (
+        ["Skipped: dagi, cadastre (no credentials)", "Waiting: gold.field_soil (needs silver.soil_types)"],
+        [f"FAILED bnbo: {remedy}", "  3 days old"],
+    )
+
+
+def rendered(*reports, synthetic=False):
+    return MarkdownIt("commonmark").enable("table").render(markdown(reports, synthetic=synthetic))
+
+
+def test_the_artifact_holds_rows_rejects_gates_and_reasons():
+    gates = (Verdict("row drift", True, "saw 1,200", overridden=True),)
+    page = rendered(
+        Report("silver.fields", Outcome.PUBLISHED, "2024", "", 1200, {"no shape": 7}, gates, ("an extract",)),
+        Report("silver.bnbo", Outcome.SKIPPED, why="fresh until Monday"),
+    )
+    for cell in ("silver.fields 2024", "1,200", "no shape", "7", "overridden", "an extract", "fresh until Monday"):
+        assert f">{cell}</td>" in page
+    assert "Synthetic" not in page
+    assert "Synthetic" in rendered(synthetic=True)
+
+
+def test_text_from_a_source_stays_text_in_the_artifact():
+    sent = "<script>x</script> ![a](http://a.invalid/a.png) [b](http://b.invalid) | c\n# d `e` *f*"
+    page = rendered(Report("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
+    assert not [tag for tag in ("<script", "<img", "<a ", "<h1", "<em") if tag in page]
+    assert page.count("[b](http://b.invalid) | c # d `e` *f*") == 2

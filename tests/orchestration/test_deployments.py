@@ -1,0 +1,72 @@
+from datetime import UTC, datetime
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from prefect.flows import load_flow_from_entrypoint
+from pydantic import SecretStr
+
+from blocks.credentials import block_type
+from blocks.registry import KINDS
+from deployments.catalogue import DEPLOYMENTS, render
+from deployments.worker import superseded
+from landbruget.denmark import DENMARK
+from landbruget.runtime.errors import FetchError, RefusedError
+from tasks import guard
+
+
+def test_prefect_yaml_is_current():
+    stored = (Path(__file__).parents[2] / "prefect.yaml").read_text()
+    assert stored == render(), "run: python -m deployments.catalogue > prefect.yaml"
+
+
+@pytest.mark.parametrize("deployment", DEPLOYMENTS, ids=lambda deployment: deployment.entrypoint)
+def test_a_deployment_fits_its_flow(deployment):
+    flow = load_flow_from_entrypoint(deployment.entrypoint, use_placeholder_flow=False)
+    assert flow.name == deployment.entrypoint.rpartition(".")[2]
+    assert deployment.parameters.keys() <= flow.parameters.properties.keys()
+    assert flow.validate_parameters(deployment.parameters).items() >= deployment.parameters.items()
+    assert not flow.parameters.required
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_field_of_a_block_is_a_secret_with_a_variable(name):
+    fields = {field: info.annotation for field, info in block_type(name).model_fields.items()}
+    assert fields == dict.fromkeys(KINDS[name].variables, SecretStr)
+
+
+def test_every_credential_that_a_source_needs_can_be_set():
+    needed = {source.credential.name: set(source.credential.secrets) for source in DENMARK.sources if source.credential}
+    assert needed == {name: set(KINDS[name].variables) for name in needed}
+
+
+def test_only_the_latest_of_like_runs_stays_in_the_queue():
+    def run(day, deployment="weekly", **parameters):
+        due = datetime(2026, 1, day, tzinfo=UTC)
+        return SimpleNamespace(id=day, expected_start_time=due, deployment_id=deployment, parameters=parameters)
+
+    overdue = [run(19), run(5), run(12), run(6, force=True), run(7, "other")]
+    assert [each.id for each in superseded(overdue)] == [5, 12]
+
+
+@pytest.mark.parametrize(
+    ("kind", "retryable"), [(FetchError, True), (RefusedError, False), (OSError, True), (ValueError, False)]
+)
+@pytest.mark.parametrize(
+    "given",
+    [
+        "hunter2-Kode",
+        "postgresql://me:hunter2%2DKode@127.0.0.1/db",
+        "host=127.0.0.1 password='hunter2-Kode'",
+        "http://127.0.0.1/wfs?a=b&apikey=hunter2-Kode",
+    ],
+)
+def test_an_error_leaves_a_step_without_its_secret(monkeypatch, kind, retryable, given):
+    logged, secret = [], "hunter2-Kode"
+    monkeypatch.setattr(guard, "get_run_logger", lambda: SimpleNamespace(error=lambda _, text: logged.append(text)))
+    with pytest.raises(guard.StepError, match="refused REDACTED") as raised, guard.guarded({"value": given}):
+        raise kind(f"refused {secret}")
+    assert raised.value.retryable is retryable
+    assert raised.value.__suppress_context__
+    assert len(logged) == (kind is ValueError)
+    assert secret not in "".join(logged)

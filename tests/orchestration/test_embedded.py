@@ -1,0 +1,87 @@
+"""Commands with no `serve` up, which start and share a server of their own."""
+
+import shlex
+import socket
+import subprocess
+
+import pytest
+
+from deployments import embedded
+from landbruget.denmark import DENMARK
+from landbruget.lake.lake import Lake
+from tests.support.commands import Api, eventually, finished, landbruget, started, variables
+from tests.support.lakes import query
+
+BNBO = "dai:status_bnbo"
+
+
+def test_the_demo_builds_every_table_and_says_so(demo):
+    home, printed = demo
+    assert "(synthetic demo data)" in printed.stderr
+    lines = {line.split()[0]: line.split() for line in printed.stdout.splitlines() if line}
+    for table in DENMARK.tables:
+        (counted,) = query(Lake(home), f"SELECT count(*) AS n FROM {table}")
+        assert counted["n"] > 0
+        assert lines[table][1] == f"{counted['n']:,}"
+
+
+def test_what_the_demo_suggests_works_as_printed(demo):
+    home, printed = demo
+    *reading, serve = printed.stdout.partition("Try next:\n")[2].splitlines()
+    elsewhere = {**variables(home), "LANDBRUGET_HOME": ""}
+    outputs = [
+        subprocess.check_output(line, shell=True, env=elsewhere, text=True, cwd=home.path.parent) for line in reading
+    ]
+    assert "silver.fields" in outputs[0]
+    assert "wetland_ha" in outputs[1]
+    assert shlex.split(serve)[-2:] == ["--demo", "serve"]
+
+
+def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_up_after_a_kill(demo, replicas):
+    home, _ = demo
+    before = Lake(home).state().snapshot
+    replicas.fault("stall", layer=BNBO)
+    with started(home, "run", "bnbo", "--force") as first:
+        eventually(lambda: replicas.requests(layer=BNBO))
+        api = Api.of(home)
+        (killed, *_), (killed_parent, *_) = api.runs("bnbo"), api.runs("unified")
+        assert killed["state_type"] == "RUNNING"
+        replicas.fault("stall", layer="natur:kulstof2022")
+        with started(home, "run", "wetlands", "--force") as second:
+            eventually(lambda: replicas.requests(layer="natur:kulstof2022"))
+            assert embedded.address(home) == api.url
+            assert api.runs("bnbo")[0]["state_type"] == "RUNNING"
+            first.kill()
+            replicas.clear_faults()
+            finished(second)
+    eventually(lambda: embedded.wait_until_down(home))
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", int(api.url.rpartition(":")[2])))
+
+    with embedded.shared(home):
+        assert "Up to date" in landbruget(home, "run").stdout
+        api = Api.of(home)
+        states = {run["id"]: run["state_type"] for flow in ("bnbo", "unified") for run in api.runs(flow)}
+        assert states[killed["id"]] == states[killed_parent["id"]] == "CRASHED"
+        assert "RUNNING" not in states.values()
+        # The demo's own server ended with its command, and had recorded everything by then.
+        assert {task["state_type"] for task in api.tasks(api.runs("unified")[-1]).values()} == {"COMPLETED"}
+    assert Lake(home).state().snapshot == before
+
+
+def test_a_busy_port_is_a_clear_error(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        refused = landbruget(home, "--demo", "serve", "--port", taken.getsockname()[1], expect=1)
+    assert "Address already in use. Choose another with --port." in refused.stderr
+
+
+def test_a_chosen_server_that_is_down_is_named_and_not_replaced(home):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
+        assert f"Prefect at {url} failed" in landbruget(home, "--demo", "run", expect=1, PREFECT_API_URL=url).stderr
+    assert not (home.path / "prefect" / "prefect.db").exists()
+
+
+def test_env_without_serve_says_what_to_start(home):
+    assert "serve` first" in landbruget(home, "env", expect=1).stderr
