@@ -7,15 +7,19 @@ from pathlib import Path
 import duckdb
 
 Connection = duckdb.DuckDBPyConnection
+_verified: set[str] = set()
 
 
 def connect(*extensions: str, **config: str | int | bool) -> Connection:
-    """An in-memory database in UTC. Each extension costs up to 0.2 s, so name only those needed."""
-    con = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False, **config})
+    """An in-memory database in UTC, with the named extensions."""
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    # Checking an extension's signature takes 0.2 s, twenty times as long as loading it. Once a process is enough.
+    con = duckdb.connect(config={**offline, "allow_unsigned_extensions": _verified.issuperset(extensions), **config})
     for name in extensions:
         root = files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
         con.load_extension(str(root / f"{name}.duckdb_extension"))
-    con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    _verified.update(extensions)
+    con.execute("SET allow_unsigned_extensions = false; SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
 
 
