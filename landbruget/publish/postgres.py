@@ -15,9 +15,9 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.tables import Table
 
-# The buffer lets DuckDB's other threads transform rows while this one sends them. With the joins as written,
-# only keys and hashes go in a hash table, never geometry.
-STREAMING = "SET streaming_buffer_size = '32MB'; SET disabled_optimizers = 'join_order,build_side_probe_side'"
+# The buffer counts 16 bytes for a geometry of any size, so a larger one would hold most of a partition.
+# With the joins as written, only keys and hashes go in a hash table, never geometry.
+STREAMING = "SET streaming_buffer_size = '2MB'; SET disabled_optimizers = 'join_order,build_side_probe_side'"
 
 
 def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = False) -> list[Report]:
