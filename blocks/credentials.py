@@ -17,6 +17,15 @@ class DatafordelerKey(Block):
     api_key: SecretStr = Field(title="API key")
 
 
+class CvrLogin(Block):
+    """A login to the company register's system-to-system access. Landbruget uses the block named `cvr`."""
+
+    _block_type_name = "CVR Login"
+
+    username: SecretStr
+    password: SecretStr
+
+
 class SupabaseDatabase(Block):
     """The PostgreSQL database that public tables are uploaded to. Landbruget uses the block named `supabase`."""
 

@@ -15,5 +15,6 @@ class Kind:
 
 KINDS = {
     "datafordeler": Kind("DatafordelerKey", "sources on Datafordeler", {"api_key": "DATAFORDELER_API_KEY"}),
+    "cvr": Kind("CvrLogin", "the company register", {"username": "CVR_USERNAME", "password": "CVR_PASSWORD"}),
     "supabase": Kind("SupabaseDatabase", "the upload", {"database_url": "SUPABASE_DB_URL"}),
 }

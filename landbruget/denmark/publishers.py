@@ -14,9 +14,19 @@ PORTAL_WFS = "https://arld-extgeo.miljoeportal.dk/geoserver/wfs"
 MILJOEGIS = "https://wfs2-miljoegis.mim.dk"
 
 DATAFORDELER_KEY = Credential("datafordeler", ("api_key",), query={"apiKey": "api_key"})
+CVR_LOGIN = Credential("cvr", ("username", "password"))
 
 HOSTS = {
     # Its real limit is unpublished; other clients keep to this rate.
     "wfs.datafordeler.dk": Host(concurrency=4, requests_per_second=2),
+    "graphql.datafordeler.dk": Host(concurrency=4, requests_per_second=5, timeout_seconds=120),
+    "distribution.virk.dk": Host(concurrency=4, requests_per_second=10),
+    "opendataapi.dmi.dk": Host(concurrency=4, requests_per_second=50),
+    "spfsus.dk": Host(concurrency=2, requests_per_second=0.5),
+    "dma.mst.dk": Host(concurrency=4, requests_per_second=10),
+    "data.geus.dk": Host(concurrency=2, timeout_seconds=600),
+    "kemidata.miljoeportal.dk": Host(concurrency=2, timeout_seconds=600),
+    "ws.fvst.dk": Host(concurrency=6, requests_per_second=60, timeout_seconds=1800),
+    "vetstat.fvst.dk": Host(concurrency=4, requests_per_second=40),
     "geodata.fvm.dk": Host(concurrency=4, timeout_seconds=900),
 }

@@ -41,8 +41,10 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
             raise NothingToFetch(f"no credentials; set them with `landbruget credentials set {source.credential.name}`")
         secrets = request.secrets
     query = source.credential.query if source.credential and secrets else {}
+    # The rate limits spare the real servers. The replicas need no sparing.
+    hosts = {name: replace(h, requests_per_second=None) if request.mirror else h for name, h in chosen.hosts.items()}
     with Session(
-        chosen.hosts,
+        hosts,
         lake.home.folder("locks"),
         secret_query={key: secrets[name] for key, name in query.items()},
         secret_host=urlsplit(feed.urls[0]).hostname if query else None,

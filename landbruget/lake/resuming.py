@@ -62,6 +62,9 @@ class BronzePages:
     def get(self, name: str) -> Page:
         return self.run.get(name)
 
+    def pack(self, name: str) -> Sequence[Page]:
+        return self.run.pack(name)
+
     def abandon(self) -> None:
         spend(self.run)
 

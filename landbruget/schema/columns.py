@@ -81,3 +81,15 @@ AREA_HA = Number.derived("area_ha", "ST_Area(geometry) / 10000", doc="Area of th
 OTHER_ATTRIBUTES = Text(
     "other_attributes", "*", doc="A JSON object of the attributes that no column maps.", personal=True
 )
+
+
+def point(easting: str, northing: str, *, required: bool = False) -> Column:
+    """A location from two SQL expressions in EPSG:25832. It is null where either is."""
+    return replace(geometry("point", required=required), sql=f"ST_Point({easting}, {northing})")
+
+
+def row_id(*columns: Column) -> Column:
+    """The key of a table that has no natural one. With `number_repeats`, real repeats survive."""
+    values = ", ".join("outline_id(geometry)" if column.shape else column.quoted for column in columns)
+    doc = "A hash of the row. Identical rows end in ~2, ~3."
+    return Code.derived("row_id", f"left(md5(json_array({values})::VARCHAR), 16)", doc=doc)

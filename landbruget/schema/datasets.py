@@ -46,6 +46,14 @@ class Dataset:
             raise UsageError(f"There is no source called {name!r}. {advice}")
         return sources[name]
 
+    def before(self, source: Source) -> list[Source]:
+        """The sources whose keys it needs, which a run that has both must finish first."""
+
+        def is_needed(table: Table) -> bool:
+            return any(need == table.name or need in table.columns for need in source.needs)
+
+        return [other for other in self.sources if other is not source and any(map(is_needed, other.tables))]
+
     def origins(self, table: str) -> list[Source]:
         """The sources that a table is made from, whose publishers and licences it carries."""
         for model in self.models:

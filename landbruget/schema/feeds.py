@@ -56,6 +56,8 @@ class Pages(Protocol):
     def get(self, name: str) -> Page:
         """The first page of that name."""
 
+    def pack(self, name: str) -> Sequence[Page]: ...
+
     def abandon(self) -> None:
         """These pages cannot make a whole, so never resume them. `begin` then starts afresh."""
 
@@ -78,6 +80,9 @@ class Download(Protocol):
 
     def count(self, session: "Session") -> int | None:
         """The server's total, if it gives one that can be trusted."""
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        """A few rows, in as small a request as the service allows, for `doctor` to read with the feed."""
 
     def fetch(self, session: "Session", pages: Pages, tell: "Tell") -> Proof: ...
 

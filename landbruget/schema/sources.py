@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import Enum, StrEnum
 
+from landbruget.schema.columns import Column
 from landbruget.schema.feeds import Feed
 from landbruget.schema.tables import Table
+
+UNIFIED = "unified"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Evidence(StrEnum):
     """The best that a source's wire format has been checked against. None is the live service."""
 
     REAL_FILE = "real file"
+    DOCUMENTATION = "the publisher's guide"
     PROFILE = "profile of a real download"
     OTHER_CLIENTS = "other clients' code"
 
@@ -56,6 +60,10 @@ class Source:
     feed: Feed
     tables: tuple[Table, ...]
     credential: Credential | None = None
+    needs: tuple[str | Column, ...] = ()
+    """What its feed reads from the lake: tables by name, or a column in every table that has it."""
+    pipeline: str = UNIFIED
+    """The flow that runs it. Those outside the unified flow have a schedule or trigger of their own."""
     unconfirmed: str = ""
     """What the first live run should check."""
 

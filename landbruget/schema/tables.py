@@ -82,6 +82,8 @@ class Table:
     extent: Extent = DENMARK
     max_shrink: float = 0.1
     """The share of its rows that a complete partition may lose from one version to the next."""
+    national_rows: int | None = None
+    """About how many rows the whole table has, or one year of it, for `doctor` to compare with."""
     may_be_empty: bool = False
     public: bool = False
     """Only public tables leave the lake, and never their personal or underscored columns."""

@@ -1,13 +1,12 @@
 """Each source through its replica, over HTTP, against the rows that the generator made."""
 
-from collections import Counter
+from pathlib import Path
 
 import pytest
-import shapely
 
 from landbruget.denmark import DENMARK
-from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run
+from tests.support.truth import assert_same_rows
 
 # Silver's columns, each with its name in the truth.
 COMPARED = {
@@ -25,7 +24,8 @@ COMPARED = {
 
 
 def test_every_source_is_compared():
-    assert set(COMPARED) == {source.name for source in DENMARK.sources}
+    elsewhere = {path.stem.removeprefix("test_") for path in Path(__file__).parent.glob("test_*.py")}
+    assert {s.name for s in DENMARK.sources if not {s.name, s.pipeline} & {*COMPARED, *elsewhere}} == set()
 
 
 @pytest.mark.parametrize("name", COMPARED)
@@ -34,10 +34,4 @@ def test_silver_holds_exactly_the_generated_rows(tmp_path, world, replicas, name
     reports = run(lake, name, replicas, years=world.years[-1:])
     assert [note for report in reports for note in report.notes if "repaired" not in note] == []
 
-    def summary(row, names):
-        shape = shapely.make_valid(shapely.from_wkb(row["geometry"]))
-        return (*(row[name] for name in names), round(shape.area), *shape.bounds)
-
-    silver = query(lake, f"SELECT * REPLACE (ST_AsWKB(geometry) AS geometry) FROM silver.{name}")
-    truth = world.layer(name).to_pylist()
-    assert Counter(summary(row, columns) for row in silver) == Counter(summary(row, columns.values()) for row in truth)
+    assert_same_rows(lake, f"silver.{name}", world.layer(name), columns)

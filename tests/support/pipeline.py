@@ -8,21 +8,19 @@ from landbruget.engine.fetch import Request, fetch
 from landbruget.engine.importing import store_files
 from tests.support.lakes import new_lake
 
-# The replicas need no sparing, and a test should not wait for the real services' rate limits.
-UNHURRIED = "".join(f'[hosts."{host}"]\nrequests_per_second = 10000\n' for host in DENMARK.hosts)
-
 
 def demo_lake(tmp_path, settings=""):
     lake = new_lake(tmp_path)
     prepare_home(lake.home)
-    lake.home.settings_file.write_text(UNHURRIED + settings)
+    lake.home.settings_file.write_text(settings)
     return lake
 
 
 def run(lake, name, replicas=None, **options):
     source = DENMARK.source(name)
     if replicas:
-        options = {"mirror": replicas.url, "secrets": {"api_key": API_KEY}, **options}
+        secrets = dict.fromkeys(source.credential.secrets, API_KEY) if source.credential else None
+        options = {"mirror": replicas.url, "secrets": secrets, **options}
     fetched = fetch(DENMARK, source, lake, Request(**options))
     return fetched.skipped + clean(source, lake, fetched.runs)
 

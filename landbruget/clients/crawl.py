@@ -1,0 +1,109 @@
+"""A resumable download of many requests: one for each item of a list, or each following from the last."""
+
+import hashlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from typing import TYPE_CHECKING, TypeVar
+
+from landbruget.clients.replies import CredentialError
+from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+T = TypeVar("T")
+
+# So many failures with no success between them mean that the server is down, not that some items are bad.
+MAX_FAILURES_IN_A_ROW = 20
+MAX_CHAIN = 100_000
+
+
+class Crawl:
+    """Each call is a stage, and gives its pages lazily, so that the next stage can be built from them."""
+
+    def __init__(self, session: "Session", pages: Pages, tell: Tell, signature: str = "") -> None:
+        self._session, self._pages, self._tell = session, pages, tell
+        self._held = set(pages.begin(signature))
+        self._names: list[str] = []
+
+    def each(
+        self, stage: str, url: str, items: Sequence[T], fetch: Callable[[T], Iterable[Page]], pack: int = 100
+    ) -> Iterator[Page]:
+        """As many at once as the host of `url` allows, kept in packs. The error names every item that failed."""
+        groups = [items[start : start + pack] for start in range(0, len(items), pack)]
+        packs = {f"{stage}-{n:06}-{hashlib.sha256(repr(g).encode()).hexdigest()[:8]}": g for n, g in enumerate(groups)}
+        missing = {name: group for name, group in packs.items() if name not in self._held}
+        done = len(items) - sum(map(len, missing.values()))
+        failed: list[tuple[T, FetchError]] = []
+        in_a_row = 0
+        workers = self._session.host(url).concurrency
+        pool = ThreadPoolExecutor(workers)
+        try:
+            for name, futures in _ahead(pool, missing, lambda item: list(fetch(item)), 4 * workers):
+                received, failures = [], len(failed)
+                for item, future in zip(missing[name], futures, strict=True):
+                    try:
+                        received += future.result()
+                        in_a_row, done = 0, done + 1
+                    except CredentialError:
+                        raise
+                    except FetchError as error:
+                        failed.append((item, error))
+                        if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW:
+                            raise _failure(stage, failed, " in a row, so the rest were not tried") from None
+                    self._tell(done, len(items))
+                if len(failed) == failures:
+                    self._pages.add(name, *received)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if failed:
+            raise _failure(stage, failed, f" of {len(items):,}")
+        return self._kept(list(packs))
+
+    def chain(self, stage: str, fetch: Callable[[Page | None], Page | None]) -> Iterator[Page]:
+        """`fetch` gets the page before, or None at the start, and gives None when that page was the last."""
+        names: list[str] = []
+        last = None
+        for number in count():
+            name = f"{stage}-{number:06}"
+            if name in self._held:
+                page = self._pages.get(name)
+            elif (following := fetch(last)) is None:
+                break
+            elif number >= MAX_CHAIN or (last and following.body == last.body):
+                self._pages.abandon()
+                raise RefusedError(f"The pages of {stage} never end: the server seems to ignore the position.")
+            else:
+                self._pages.add(name, page := following)
+            names.append(name)
+            last = page
+            self._tell(len(names), None)
+        return self._kept(names)
+
+    def proof(self, how: str, rows: int | None = None) -> Proof:
+        return Proof(tuple(self._names), rows, how)
+
+    def _kept(self, names: list[str]) -> Iterator[Page]:
+        self._names += names
+        return (page for name in names for page in self._pages.pack(name))
+
+
+def _ahead(
+    pool: ThreadPoolExecutor, packs: dict[str, Sequence[T]], work: Callable[[T], list[Page]], spare: int
+) -> Iterator[tuple[str, list[Future[list[Page]]]]]:
+    """Each pack's futures, with `spare` more items under way so that no worker idles between packs."""
+    started: deque[tuple[str, list[Future[list[Page]]]]] = deque()
+    for name, items in packs.items():
+        started.append((name, [pool.submit(work, item) for item in items]))
+        while sum(len(futures) for _, futures in started) - len(started[0][1]) >= spare:
+            yield started.popleft()
+    yield from started
+
+
+def _failure(stage: str, failed: Sequence[tuple[object, FetchError]], extent: str) -> FetchError:
+    kind = FetchError if any(error.retryable for _, error in failed) else RefusedError
+    items = ", ".join(str(item) for item, _ in failed)
+    return kind(f"{stage}: {len(failed):,} failed{extent}: {items}. The first: {failed[0][1]}")
