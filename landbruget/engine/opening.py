@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import date
 from urllib.parse import urlsplit
 
 from landbruget.clients.http import Session
@@ -25,6 +26,9 @@ class Request:
     secrets: Mapping[str, str] | None = field(default=None, repr=False)
     """The source's credential, if it has been set."""
     mirror: str | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    """A backfill, which is fetched however fresh the source is."""
 
 
 @contextmanager
@@ -55,7 +59,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         state = lake.state()
         with duck.connect() as con:
             lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
-            parts = feed.parts(session, Wanted(request.years, con, secrets))
+            parts = feed.parts(session, Wanted(request.years, con, secrets, request.first_day, request.last_day))
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 
 

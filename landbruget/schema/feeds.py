@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -116,6 +116,9 @@ class Wanted:
     """The current silver tables, for a feed that depends on what the lake holds. Absent ones are empty."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The source's credential. It is empty if the run names another server."""
+    first_day: date | None = None
+    last_day: date | None = None
+    """The range of a backfill, both ends included, for a feed that is fetched by date."""
 
 
 @dataclass(frozen=True)
