@@ -1,12 +1,12 @@
 """Matches the attributes on the wire to a table's columns, and writes the SQL that types them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from landbruget.runtime.duck import literal, quote
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.columns import OTHER_ATTRIBUTES, Column
+from landbruget.schema.names import plain
 from landbruget.schema.tables import Table
 
 SHAPEFILE_NAME_LENGTH = 10
@@ -31,10 +31,6 @@ class Match:
     unknown: list[str]
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 def read_columns(table: Table) -> list[Column]:
     return [column for column in table.columns if column.wire and column != OTHER_ATTRIBUTES]
 
@@ -49,7 +45,7 @@ def match(table: Table, attributes: Sequence[str]) -> Match:
         *((column, column.name) for column in table.columns if column in columns or column.name == table.partition),
     ]
     for column, name in spellings:
-        hits = [attribute for attribute in free if _plain(attribute) == _plain(name)]
+        hits = [attribute for attribute in free if plain(attribute) == plain(name)]
         if column.name in found or not hits:
             continue
         if len(hits) > 1:
@@ -62,8 +58,8 @@ def match(table: Table, attributes: Sequence[str]) -> Match:
         *(name for _, name in spellings),
         *(c.name for c in table.stored_columns),
     ]
-    expected = {_plain(spelling) for name in known for spelling in (name, name[:SHAPEFILE_NAME_LENGTH])}
-    return Match(found, [attribute for attribute in free if _plain(attribute) not in expected])
+    expected = {plain(spelling) for name in known for spelling in (name, name[:SHAPEFILE_NAME_LENGTH])}
+    return Match(found, [attribute for attribute in free if plain(attribute) not in expected])
 
 
 def require(table: Table, found: Match, attributes: Sequence[str]) -> None:

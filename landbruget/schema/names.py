@@ -1,0 +1,16 @@
+"""How the names of attributes and headers are compared."""
+
+import re
+import unicodedata
+
+SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
+
+
+def unescaped(text: str) -> str:
+    """Excel writes a character that XML would not take as `_xHHHH_`."""
+    return re.sub(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_", lambda found: chr(int(found[1], 16)), text)
+
+
+def plain(name: str) -> str:
+    """Without letter case, punctuation and escapes, and with æ, ø and å spelt out."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", unescaped(name)).casefold().translate(SPELT_OUT))
