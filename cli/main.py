@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import credentials, overlay, reading, running, serving
+from cli import credentials, doctor, overlay, reading, running, serving
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
@@ -59,6 +59,7 @@ app.command(cls=UsesLake)(serving.serve)
 app.command(cls=UsesLake)(serving.env)
 app.command(cls=UsesLake)(reading.sources)
 app.command(cls=UsesLake)(reading.status)
+app.command(cls=UsesLake)(doctor.doctor)
 app.command(cls=UsesLake)(reading.sql)
 app.command()(overlay.overlay)
 

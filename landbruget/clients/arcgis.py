@@ -1,7 +1,7 @@
 """A layer of an ArcGIS REST service."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from landbruget.clients.redaction import CREDENTIAL, redact
 from landbruget.clients.replies import Params
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -37,6 +37,9 @@ class ArcGis:
 
     def count(self, session: "Session") -> int | None:
         return _count(session, self._find(session)[0])
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        return paging.sample(session, self._open(session))
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         return paging.download(session, lambda: self._open(session), pages, tell)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 EPSG = 25832
 ROUNDS = 3
+SAMPLE_ROWS = 20
 MAX_ROWS = 50_000_000
 # Two pages of one row can be alike by chance.
 ALIKE_PAGES = 3
@@ -84,6 +85,16 @@ def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, 
         f"{layer.name} at {redact(layer.url)} could not be proven whole in {ROUNDS} downloads: {problem}. "
         "Run again when the layer is not being edited, or sort the source on a unique attribute."
     )
+
+
+def sample(session: "Session", layer: Layer) -> list[Page]:
+    params = layer.params(0, min(layer.page_size, SAMPLE_ROWS))
+    reply = session.get(layer.url, params, check=lambda reply: layer.scan(reply.body), explain=layer.explain)
+    return [_page(layer, reply)]
+
+
+def _page(layer: Layer, reply: Reply) -> Page:
+    return Page(reply.body, reply.request, reply.fetched_at, layer.format, f"EPSG:{EPSG}", reply.blanked)
 
 
 def _name(start: int) -> str:
@@ -160,9 +171,7 @@ class _Download:
     def _keep(self, asked: Range) -> Part:
         part, reply = self._get(asked)
         if part.keys:
-            crs = f"EPSG:{EPSG}"
-            page = Page(reply.body, reply.request, reply.fetched_at, self.layer.format, crs, reply.blanked)
-            self.pages.add(_name(part.start), page)
+            self.pages.add(_name(part.start), _page(self.layer, reply))
         return part
 
     def _read(self, held: Sequence[Part], page_size: int, fetch: Callable[[Range], Part]) -> list[Part]:

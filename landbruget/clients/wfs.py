@@ -1,6 +1,7 @@
 """A WFS 2.0 layer, and finding the form of request that its server accepts."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -11,7 +12,7 @@ from landbruget.clients.redaction import redact
 from landbruget.clients.replies import CredentialError, Params, Reply
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -55,6 +56,9 @@ class Wfs:
         accepted, total = self._negotiate(session)
         is_cap = total is not None and accepted._peek(session, total).ids
         return None if is_cap else total
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        return paging.sample(session, self._open(session))
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         return paging.download(session, lambda: self._open(session), pages, tell)

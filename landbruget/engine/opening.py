@@ -29,6 +29,8 @@ class Request:
     first_day: date | None = None
     last_day: date | None = None
     """A backfill, which is fetched however fresh the source is."""
+    attempts: int = 6
+    """Of each request."""
 
 
 @contextmanager
@@ -53,6 +55,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         secret_query={key: secrets[name] for key, name in query.items()},
         secret_host=urlsplit(feed.urls[0]).hostname if query else None,
         mirror=request.mirror,
+        attempts=request.attempts,
         ca_bundle=chosen.ca_bundle,
         legacy_renegotiation=chosen.legacy_renegotiation,
     ) as session:

@@ -1,0 +1,67 @@
+"""`doctor`: a small request to each source, checked against its declaration."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from cli.printing import Format, FormatOption, show
+from cli.terminal import plain
+from landbruget.demo import API_KEY, replicas
+from landbruget.denmark import DENMARK
+from landbruget.lake.lake import Lake
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
+from landbruget.schema.sources import Credential, Source
+
+
+def doctor(
+    ctx: typer.Context,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all sources.")] = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Try another endpoint for one.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Ask each source for a few rows, and say what a run would stumble on. Nothing is stored."""
+    from landbruget.engine.doctor import Diagnosis, diagnose
+    from landbruget.engine.opening import Request
+
+    home = ctx.obj
+    sources = [DENMARK.source(name) for name in dict.fromkeys(names or ())] or [
+        s for s in DENMARK.sources if s.feed.urls
+    ]
+    if url is not None and len(sources) != 1:
+        raise UsageError("--url replaces the endpoint of one source, so name exactly one.")
+    secrets = _secrets(home, [source.credential for source in sources if source.credential])
+    with replicas.running(home) if home.synthetic else nullcontext() as mirror, ThreadPoolExecutor(8) as pool:
+
+        def examine(source: Source) -> Diagnosis:
+            mine = secrets[source.credential.name] if source.credential else None
+            request = Request(url=url, secrets=mine, mirror=mirror.url if mirror else None, attempts=2)
+            return diagnose(DENMARK, source, Lake(home), request)
+
+        diagnoses = []
+        for each in pool.map(examine, sources):
+            diagnoses.append(each)
+            if form is Format.TABLE:
+                size = [f"{each.rows:,} rows of about {each.expected_rows:,}"] if each.rows is not None else []
+                print(plain(f"{each.source:24} {each.state:8} {' '.join(each.findings or size)}".rstrip()), flush=True)
+    if form is not Format.TABLE:
+        rows = [(d.source, d.state, d.rows, d.expected_rows, " ".join(d.findings) or None) for d in diagnoses]
+        show(("source", "state", "rows", "expected_rows", "findings"), rows, form)
+    if any(diagnosis.state == "failed" for diagnosis in diagnoses):
+        raise typer.Exit(1)
+
+
+def _secrets(home: Home, credentials: Sequence[Credential]) -> dict[str, Mapping[str, str] | None]:
+    """Prefect, which holds the blocks, is started only if one is needed."""
+    if home.synthetic or not credentials:
+        return {credential.name: dict.fromkeys(credential.secrets, API_KEY) for credential in credentials}
+    from deployments.connection import connected
+
+    with connected(home) as ready:
+        from blocks.credentials import load
+
+        ready()
+        return {name: load(name) for name in {credential.name for credential in credentials}}

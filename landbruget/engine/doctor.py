@@ -1,0 +1,134 @@
+"""Checks a source against its declaration with small requests, and stores nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+
+import pyarrow as pa
+
+from landbruget.clients.http import Session
+from landbruget.clients.replies import CredentialError
+from landbruget.engine import wire
+from landbruget.engine.batches import _batch
+from landbruget.engine.opening import Request, opened
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema import macros
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.feeds import NothingToFetch, Page, Part
+from landbruget.schema.sources import Source
+from landbruget.schema.tables import Filled, Table
+
+SAMPLE_ROWS = 200
+# National counts drift, and old years differ. Beyond this factor, it is probably another layer.
+PLAUSIBLE_FACTOR = 2
+
+
+@dataclass
+class Diagnosis:
+    source: str
+    state: str = "ok"
+    """`ok`, `changed` (a run would work), `skipped` or `failed`."""
+    findings: list[str] = field(default_factory=list)
+    rows: int | None = None
+    """What the server counts, in the tables that have an expected size."""
+    expected_rows: int | None = None
+
+    def add(self, finding: str, *, fatal: bool) -> None:
+        self.state = "failed" if fatal or self.state == "failed" else "changed"
+        if finding not in self.findings:
+            self.findings.insert(0 if fatal else len(self.findings), finding)
+
+
+def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Diagnosis:
+    diagnosis = Diagnosis(source.name)
+    try:
+        with opened(dataset, source, lake, request) as (session, parts), duck.connect("spatial") as con:
+            macros.install(con)
+            counts = [(part, _examine(con, session, source, part, diagnosis)) for part in _telling(source, parts)]
+            _compare_sizes(source, counts, diagnosis, synthetic=lake.home.synthetic)
+    except NothingToFetch as reason:
+        return Diagnosis(source.name, "skipped", [str(reason)])
+    except CredentialError as error:
+        command = (
+            f" Replace them with `landbruget credentials set {source.credential.name}`." if source.credential else ""
+        )
+        diagnosis.add(f"{error}{command}", fatal=True)
+    except LandbrugetError as error:
+        diagnosis.add(str(error), fatal=True)
+    return diagnosis
+
+
+def _telling(source: Source, parts: Sequence[Part]) -> list[Part]:
+    """Each fixed layer may have moved by itself. Of parts that differ only in their period, the last will do."""
+    return list({(p.tables, p.partition if p.partition in source.feed.layers else ""): p for p in parts}.values())
+
+
+def _examine(con: duck.Connection, session: Session, source: Source, part: Part, diagnosis: Diagnosis) -> int | None:
+    try:
+        pages = part.download.sample(session)
+        for table in source.filled_by(part.tables):
+            for finding, fatal in _check(con, source, table, pages):
+                diagnosis.add(f"{table.short_name}: {finding}" if len(source.tables) > 1 else finding, fatal=fatal)
+        return part.download.count(session)
+    except CredentialError:
+        raise
+    except LandbrugetError as error:
+        diagnosis.add(f"{part.name}: {error}" if part.name else str(error), fatal=True)
+        return None
+
+
+def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[Page]) -> Iterator[tuple[str, bool]]:
+    """Each finding, and whether it would stop a run."""
+    firsts = (next(iter(source.feed.read(table.name, page)), None) for page in pages)
+    samples = [replace(first, rows=first.rows[:SAMPLE_ROWS]) for first in firsts if first and first.rows.num_rows]
+    batches = [_batch(table, records, "", "", "", 1) for records in samples]
+    if not batches:
+        return
+    rows = pa.concat_tables([batch.rows for batch in batches], promote_options="default")
+    match = wire.match(table, list(dict.fromkeys(name for batch in batches for name in batch.attributes)))
+    yield from _names(table, match)
+    con.register("batch", rows)
+    typed = wire.typing_query(table, match, "batch", "NULL")
+    for column in wire.read_columns(table):
+        bad, good = duck.row(
+            con,
+            f"SELECT count_if('{column.name}' IN string_split(_unreadable, ',')), count({column.quoted}) FROM ({typed})",
+        )
+        if bad > good:
+            yield f"{match.found[column.name]} is no longer a {column.type.lower()}. Correct its declaration.", True
+    if table.geometry and rows["_problem"].null_count == 0:
+        yield f"No sampled row has a usable shape: {rows['_problem'][0]}. Check the layer.", True
+
+
+def _names(table: Table, match: wire.Match) -> Iterator[tuple[str, bool]]:
+    """Servers omit empty attributes, so the absence of an optional one tells only beside a new name."""
+    relied_on = {expectation.column for expectation in table.expect if isinstance(expectation, Filled)}
+    unknown = {name.casefold(): name for name in match.unknown}
+    for column in wire.read_columns(table):
+        if column.name in match.found:
+            continue
+        name, fatal = column.wire[0], column.required or column.name in relied_on
+        if close := get_close_matches(name.casefold(), unknown, 1):
+            new = unknown.pop(close[0])
+            yield f"{name} is missing, perhaps renamed {new}. Add that name to the column {column.name}.", fatal
+        elif fatal:
+            yield f"{name} is missing. Add its new name to the column {column.name}, or check the layer.", True
+    if unknown:
+        yield f"New attributes: {', '.join(unknown.values())}. Map them, or list them in `ignore`.", False
+
+
+def _compare_sizes(
+    source: Source, counts: Sequence[tuple[Part, int | None]], diagnosis: Diagnosis, *, synthetic: bool
+) -> None:
+    for table in source.tables:
+        mine = [count for part, count in counts if source.filled_by(part.tables)[0] is table]
+        if not table.national_rows or not mine or None in mine:
+            continue
+        rows, expected = sum(filter(None, mine)), table.national_rows
+        diagnosis.rows = (diagnosis.rows or 0) + rows
+        diagnosis.expected_rows = (diagnosis.expected_rows or 0) + expected
+        if not rows or not (synthetic or expected / PLAUSIBLE_FACTOR <= rows <= expected * PLAUSIBLE_FACTOR):
+            finding = f"{table.short_name} has {rows:,} rows where about {expected:,} are expected. Check the layer."
+            diagnosis.add(finding, fatal=not rows)
