@@ -4,7 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from landbruget.clients.replies import CredentialError
@@ -63,24 +63,30 @@ class Crawl:
             raise _failure(stage, failed, f" of {len(items):,}")
         return self._kept(list(packs))
 
-    def chain(self, stage: str, fetch: Callable[[Page | None], Page | None]) -> Iterator[Page]:
+    def chain(self, stage: str, fetch: Callable[[Page | None], Page | None], pack: int = 1) -> Iterator[Page]:
         """`fetch` gets the page before, or None at the start, and gives None when that page was the last."""
-        names: list[str] = []
-        last = None
-        for number in count():
-            name = f"{stage}-{number:06}"
-            if name in self._held:
-                page = self._pages.get(name)
-            elif (following := fetch(last)) is None:
-                break
-            elif number >= MAX_CHAIN or (last and following.body == last.body):
-                self._pages.abandon()
-                raise RefusedError(f"The pages of {stage} never end: the server seems to ignore the position.")
-            else:
-                self._pages.add(name, page := following)
-            names.append(name)
-            last = page
-            self._tell(len(names), None)
+        names = list(takewhile(self._held.__contains__, (f"{stage}-{number:06}" for number in count())))
+        last = self._pages.pack(names[-1])[-1] if names else None
+        waiting: list[Page] = []
+
+        def keep() -> None:
+            if waiting:
+                received, waiting[:] = waiting[:], []
+                names.append(f"{stage}-{len(names):06}")
+                self._pages.add(names[-1], *received)
+
+        try:
+            while (page := fetch(last)) is not None:
+                done = len(names) * pack + len(waiting)
+                if done >= MAX_CHAIN or (last and page.body == last.body):
+                    self._pages.abandon()
+                    raise RefusedError(f"The pages of {stage} never end: the server seems to ignore the position.")
+                waiting.append(last := page)
+                if len(waiting) == pack:
+                    keep()
+                self._tell(done + 1, None)
+        finally:
+            keep()
         return self._kept(names)
 
     def proof(self, how: str, rows: int | None = None) -> Proof:
