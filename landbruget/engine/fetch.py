@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from landbruget.clients.http import Session
@@ -32,11 +32,17 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
     try:
         with (
             slot(lake.folder("locks"), f"fetch-{source.name}"),
-            opened(dataset, source, lake, request) as (session, parts),
+            opened(dataset, source, lake, _resumed(source, lake, request)) as (session, parts),
         ):
             return _fetch_all(source, lake, session, parts, request)
     except NothingToFetch as reason:
         return Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
+
+
+def _resumed(source: Source, lake: Lake, request: Request) -> Request:
+    state = lake.state()
+    published = max((version.as_of for table in source.tables for version in state.of(table.name)), default=None)
+    return replace(request, began=resuming.began(lake, source.name, datetime.now(UTC) if request.force else published))
 
 
 def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Part], request: Request) -> Fetched:
@@ -54,7 +60,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         table = source.filled_by(part.tables)[0].name
         held = [version for version in state.of(table) if part.partition in ("", version.partition)]
         last = max(held, key=lambda version: version.as_of, default=None)
-        if last and (why := _still_fresh(source, lake, session, part.download, last, request)):
+        if last and not part.due and (why := _still_fresh(source, lake, session, part.download, last, request)):
             return Report(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
         after = datetime.now(UTC) if request.force else last.as_of if last else None
         if run := resuming.uncleaned(lake, source.name, part.download, after):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
 
 from landbruget.clients.http import Session
@@ -29,6 +29,7 @@ class Request:
     first_day: date | None = None
     last_day: date | None = None
     """A backfill, which is fetched however fresh the source is."""
+    began: datetime = field(default_factory=lambda: datetime.now(UTC))
     attempts: int = 6
     """Of each request."""
 
@@ -62,7 +63,8 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         state = lake.state()
         with duck.connect() as con:
             lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
-            parts = feed.parts(session, Wanted(request.years, con, secrets, request.first_day, request.last_day))
+            wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
+            parts = feed.parts(session, wanted)
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
+from landbruget.runtime.files import whole
 from landbruget.schema.feeds import Download, Page, Proof
 
 RECENT = timedelta(hours=24)
@@ -32,6 +33,18 @@ def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
     since = max(since, after or since)
     young = takewhile(lambda run: run.started > since, runs(lake, source))
     return (run for run in young if not _marker(run).exists())
+
+
+def began(lake: Lake, source: str, after: datetime | None) -> datetime:
+    """Now, or if an unpublished fetch has left something to resume, when that one began."""
+    stamp, now = lake.folder("began") / source, datetime.now(UTC)
+    if stamp.exists() and any(_recent(lake, source, after)):
+        earlier = datetime.fromisoformat(stamp.read_text(encoding="ascii"))
+        if now - earlier < RECENT:
+            return earlier
+    with whole(stamp) as draft:
+        draft.write_text(now.isoformat(), encoding="ascii")
+    return now
 
 
 def uncleaned(lake: Lake, source: str, download: Download, after: datetime | None) -> Run | None:

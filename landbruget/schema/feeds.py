@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -119,6 +119,8 @@ class Wanted:
     first_day: date | None = None
     last_day: date | None = None
     """The range of a backfill, both ends included, for a feed that is fetched by date."""
+    began: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """When the fetch first began. It is the same after a resume, so a register can be read as of one instant."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,8 @@ class Part:
     """The partition that it fills, unless the rows themselves say, or the table has none."""
     tables: tuple[str, ...] = ()
     """The tables that it fills, if not all of the source's."""
+    due: bool = False
+    """The feed has seen that the lake lacks something, so the part does not wait for its time-to-live."""
 
 
 class NothingToFetch(LandbrugetError):
