@@ -5,7 +5,7 @@ import logging
 import ssl
 import time
 from base64 import b64encode
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -106,6 +106,10 @@ class Session:
     def host(self, url: str) -> Host:
         return self._hosts.get(addresses.parse(url).host, Host())
 
+    def conceal(self, name: str, value: str) -> None:
+        """Blank a credential that travels in request bodies, wherever a server echoes it."""
+        self._secrets.learn(name, value)
+
     def get(self, url: str, params: Params | None = None, **options: Unpack[Options]) -> Reply:
         return self._exchange("GET", url, params or {}, {}, options)
 
@@ -116,10 +120,13 @@ class Session:
         *,
         json: Any = None,
         form: Mapping[str, str] | None = None,
-        content: bytes | None = None,
+        content: bytes | Callable[[], bytes] | None = None,
         **options: Unpack[Options],
     ) -> Reply:
-        """Retried like `get`, so only for requests that read. The body is not recorded in the page."""
+        """Retried like `get`, so only for requests that read. The body is not recorded in the page.
+
+        A function as `content` is called just before each attempt, for a body that expires.
+        """
         body = {"json": json, "data": form, "content": content}
         return self._exchange("POST", url, params or {}, body, options)
 
@@ -190,9 +197,10 @@ class Session:
         with limits.turn(self._locks, request.url.host, host):
             deadline = time.monotonic() + host.timeout_seconds
             timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
+            body = {name: value() if callable(value) else value for name, value in request.body.items()}
             try:
                 with self._client.stream(
-                    request.method, url, headers=request.headers, timeout=timeout, **request.body
+                    request.method, url, headers=request.headers, timeout=timeout, **body
                 ) as response:
                     return response, _read(response, max_bytes, deadline)
             except httpx.HTTPError as error:
