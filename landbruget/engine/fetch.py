@@ -84,7 +84,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
 def _still_fresh(
     source: Source, lake: Lake, session: Session, download: Download, last: Version, request: Request
 ) -> str | None:
-    if request.force or request.refresh or request.url or request.first_day or not last.complete:
+    if request.force or request.refresh or request.url or not last.complete:
         return None
     due = last.as_of + source.cadence.value
     if datetime.now(UTC) < due:

@@ -11,6 +11,7 @@ from landbruget.lake.drafts import Draft
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.schema.columns import OTHER_ATTRIBUTES
+from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.tables import Mode, Table
 
@@ -29,8 +30,8 @@ def load(
     con.execute(f"CREATE OR REPLACE VIEW part AS FROM staged WHERE _partition = {duck.literal(partition)}")
 
     old = lake.rows(table, [onto] if onto else [])
-    kept = "(FROM part WHERE _reject IS NULL)"
-    query = writing.resulting_rows(table, kept, old, complete=manifest.complete, as_of=run.started)
+    deletions = lake.rows(table.deletions, draft.state.of(table.deletions.name)) if table.deletions else None
+    query = writing.resulting_rows(table, "part", old, deletions, complete=manifest.complete, as_of=run.started)
     version = replace(
         draft.write(con, table, partition, query),
         recipe=recipe,
@@ -57,6 +58,8 @@ def load(
     )
     notes = [f"{repaired:,} shapes repaired"] if repaired else []
     notes += [f"{count:,} unreadable values of {name} are null" for name, count in unreadable.items()]
+    if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
+        notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
     if staged.unknown:
         fate = "kept in other_attributes" if OTHER_ATTRIBUTES in table.columns else "left in bronze"
         notes.append(f"unknown attributes, {fate}: {', '.join(sorted(staged.unknown))}")
@@ -83,7 +86,9 @@ def _reading_gates(
         outside = rejects.get(OUTSIDE, 0)
         advice = " (is the coordinate system declared right?)" * bool(outside)
         yield Verdict("extent", outside <= rows * MAX_OUTSIDE, f"{outside:,} of {rows:,} rows lie outside{advice}")
-    lost = {reason: count for reason, count in rejects.items() if reason != writing.REPEAT}
+    # A feed that goes on after a failed request sets its own limit on them.
+    harmless = (writing.REPEAT, writing.SUPERSEDED, UNANSWERED)
+    lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
     allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED))
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in lost.items()) or "none"
     yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")

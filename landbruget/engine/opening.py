@@ -28,7 +28,7 @@ class Request:
     mirror: str | None = None
     first_day: date | None = None
     last_day: date | None = None
-    """A backfill, which is fetched however fresh the source is."""
+    """The range of a backfill, both ends included."""
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
     attempts: int = 6
     """Of each request."""

@@ -1,17 +1,19 @@
 """The SQL that settles repeated keys in `staged`, and that applies each of the three write modes."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from landbruget.runtime import duck
 from landbruget.schema.tables import Mode, Table
 
 REPEAT = "joined to the row that has the same key and attributes"
+SUPERSEDED = "a later version came in the same load"
 ARRIVAL = "_bronze_page, _bronze_row"
 
 
 def settle_repeats(con: duck.Connection, table: Table) -> None:
-    """Rows that share a key are numbered if the table says so. Otherwise those with equal attributes become
-    one, with the union of their shapes, and any that contradict each other are left for the key gate."""
+    """Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
+    equal attributes become one, with the union of their shapes, and contradictions are left for the key gate."""
     key = ", ".join(map(duck.quote, table.key))
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE repeats AS
@@ -20,7 +22,12 @@ def settle_repeats(con: duck.Connection, table: Table) -> None:
             SELECT rowid FROM staged WHERE _reject IS NULL QUALIFY count(*) OVER (PARTITION BY {key}) > 1)""")
     if not duck.row(con, "SELECT count(*) FROM repeats")[0]:
         return
-    settled = _numbered(table, key) if table.number_repeats else _joined(table)
+    if table.version:
+        order = f"{duck.quote(table.version)} DESC, ({table.deleted}) IS TRUE DESC, _row DESC"
+        later = f"CASE WHEN row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1 THEN '{SUPERSEDED}' END"
+        settled = f"SELECT * EXCLUDE (_row) REPLACE ({later} AS _reject) FROM repeats"
+    else:
+        settled = _numbered(table, key) if table.number_repeats else _joined(table)
     con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
 
 
@@ -44,22 +51,38 @@ def _joined(table: Table) -> str:
     return query
 
 
-def resulting_rows(table: Table, new: str, old: str, *, complete: bool, as_of: datetime) -> str:
-    """The whole partition, once the rows of the table expression `new` are written onto those of `old`."""
-    key = " AND ".join(f"a.{name} = b.{name}" for name in map(duck.quote, table.key))
+def resulting_rows(table: Table, load: str, old: str, deletions: str | None, *, complete: bool, as_of: datetime) -> str:
+    """The whole partition, once the staged rows in `load` are written onto those of the table expression `old`."""
+    new = f"(FROM {load} WHERE _reject IS NULL)"
     if table.mode is Mode.REPLACE:
         return f"FROM {new}"
     if table.mode is Mode.MERGE:
-        return f"""
-            SELECT a.* FROM {old} a ANTI JOIN {new} b ON {key}
-            UNION ALL BY NAME FROM {new} WHERE ({table.deleted}) IS NOT TRUE"""
-    values = [column.quoted for column in table.columns]
-    same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
+        return _merged(table, new, old, deletions)
+    key = _equal(table.key)
+    same = " AND ".join(f"a.{c.quoted} IS NOT DISTINCT FROM b.{c.quoted}" for c in table.columns)
     now = f"TIMESTAMP '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
-    # An extract says nothing about the rows that it lacks.
-    spoken_of = "true" if complete else f"EXISTS (FROM {new} b WHERE {key})"
-    ended = f"a.valid_to IS NULL AND {spoken_of} AND NOT EXISTS (FROM {new} b WHERE {same})"
+    # An extract says nothing about the rows that it lacks, and a row that could not be read is not known to be gone.
+    unknown = f"EXISTS (FROM {load} b WHERE _reject <> '{REPEAT}' AND {_equal(table.scope or table.key)})"
+    spoken_of = f"EXISTS (FROM {new} b WHERE {key})" + f" OR NOT {unknown}" * complete
+    ended = f"a.valid_to IS NULL AND ({spoken_of}) AND NOT EXISTS (FROM {new} b WHERE {same})"
     return f"""
         SELECT * REPLACE (CASE WHEN {ended} THEN {now} ELSE valid_to END AS valid_to) FROM {old} a
         UNION ALL BY NAME
         SELECT a.*, {now} AS valid_from FROM {new} a ANTI JOIN (FROM {old} WHERE valid_to IS NULL) b ON {same}"""
+
+
+def _merged(table: Table, new: str, old: str, deletions: str | None) -> str:
+    replaced, added = _equal(table.key), f"FROM {new} WHERE ({table.deleted}) IS NOT TRUE"
+    if table.version:
+        version = duck.quote(table.version)
+        added = f"SELECT a.* FROM ({added}) a ANTI JOIN {old} b ON {replaced} AND b.{version} > a.{version}"
+        replaced += f" AND b.{version} >= a.{version}"
+    if deletions:
+        added = f"SELECT a.* FROM ({added}) a ANTI JOIN {deletions} b ON {replaced}"
+    if table.removes:
+        old = f"(SELECT old.* FROM {old} old ANTI JOIN (FROM {new} WHERE {table.deleted}) new ON {table.removes})"
+    return f"SELECT a.* FROM {old} a ANTI JOIN {new} b ON {replaced} UNION ALL BY NAME {added}"
+
+
+def _equal(columns: Sequence[str]) -> str:
+    return " AND ".join(f"a.{name} = b.{name}" for name in map(duck.quote, columns))

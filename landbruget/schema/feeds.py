@@ -107,6 +107,10 @@ class Records:
     """The name that the file or response gives the layer."""
 
 
+UNANSWERED = "no answer for "
+"""Starts the `_problem` of a row that stands for a request that failed. The rest names it in the run's account."""
+
+
 @dataclass(frozen=True)
 class Wanted:
     """What a run asks of a feed."""

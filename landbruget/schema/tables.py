@@ -74,6 +74,14 @@ class Table:
     """SQL that tells from a row of an imported file which partition it belongs to."""
     mode: Mode = Mode.REPLACE
     deleted: str = "false"
+    removes: str | None = None
+    """For a merge: SQL over `old` and `new` that says which further rows a deleting row takes with it."""
+    version: str | None = None
+    """For a merge: the column whose highest value wins, in whatever order the loads come."""
+    deletions: "Table | None" = None
+    """For a merge with a version: an earlier table of the source, which remembers each deleted key and its version."""
+    scope: tuple[str, ...] = ()
+    """For history: the columns that one answer is about, if not the key. A rejected row ends no state in its scope."""
     number_repeats: bool = False
     """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
     ignore: tuple[str, ...] = ()

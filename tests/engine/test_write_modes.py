@@ -3,6 +3,7 @@ import pytest
 from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import GateError
+from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.reports import Outcome
 from landbruget.schema.tables import Mode
 from tests.support.lakes import query
@@ -67,3 +68,24 @@ def test_history_that_loses_most_of_its_current_rows_is_drift(lake):
     load(lake, plots(50), source=HISTORY)
     with pytest.raises(GateError, match="row drift"):
         load(lake, plots(5), source=HISTORY)
+
+
+def test_a_row_that_is_rejected_does_not_end_its_history(lake):
+    load(lake, plots(3), source=HISTORY)
+    report = load(lake, [plot(0), plot(1, _problem=f"{UNANSWERED}plot 1")], source=HISTORY)
+    assert [name for name, _, _, end in states(lake) if end is None] == ["0", "1"]
+    assert "not updated, with no answer for plot 1" in report.notes
+
+
+def test_the_highest_version_wins_within_a_load_and_across_loads(lake):
+    source = toy(mode=Mode.MERGE, deleted="remark = 'slettet'", version="yield_t")
+    load(lake, [plot(0, Udbytte="7"), plot(0, Udbytte="2"), plot(1, Udbytte="3"), plot(2, Udbytte="3")], source=source)
+    load(lake, [plot(0, Udbytte="5"), plot(1, Udbytte="4"), plot(2, Udbytte="1", Bemaerkning="slettet")], source=source)
+    assert yields(lake) == {"0": 7, "1": 4, "2": 3}
+
+
+def test_a_deleting_row_can_clear_a_range_that_the_same_load_fills_again(lake):
+    source = toy(mode=Mode.MERGE, deleted="remark = 'slettet'", removes="old.plot >= new.plot")
+    load(lake, plots(4), source=source)
+    load(lake, [plot(1, Bemaerkning="slettet"), plot(3, Udbytte="7")], source=source)
+    assert yields(lake) == {"0": 1.5, "3": 7}
