@@ -64,12 +64,10 @@ def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Acco
 
 
 def _run(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:
-    from deployments.connection import flush
     from flows.liveness import end_abandoned
 
     end_abandoned(home)
     state = flow(**parameters, return_state=True)
-    flush()
     result = state.result(raise_on_failure=False)
     if isinstance(result, BaseException):
         raise result

@@ -1,5 +1,6 @@
-"""Prefect's own server, with the two changes that the embedded one needs."""
+"""Prefect's own server, with the changes that the embedded one needs."""
 
+import asyncio
 import gc
 import socket
 from contextlib import AbstractAsyncContextManager
@@ -10,6 +11,7 @@ import uvicorn
 from prefect.server.api.server import create_app
 from prefect.server.database.configurations import AioSqliteConfiguration
 from prefect.server.database.dependencies import set_database_config
+from prefect.server.utilities.messaging.memory import Topic
 from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -24,6 +26,15 @@ class ImmediateSqlite(AioSqliteConfiguration):
         self, session: AsyncSession, with_for_update: bool = False
     ) -> AbstractAsyncContextManager[Any]:
         return super().begin_transaction(session, with_for_update=True)
+
+
+class Thorough(uvicorn.Server):
+    """Task states arrive as events and wait in memory, where a plain shutdown would drop them."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        while any(not each._queue.empty() for each in Topic.by_name("events")._subscriptions):
+            await asyncio.sleep(0.05)
+        await super().shutdown(sockets)
 
 
 def own_origin_only(app: ASGIApp) -> ASGIApp:
@@ -48,4 +59,4 @@ def serve(listener: socket.socket, *, lean: bool) -> None:
     gc.enable()
     # A client that reuses a connection just as the server closes it would back off and retry.
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=5)
-    uvicorn.Server(config).run([listener])
+    Thorough(config).run([listener])

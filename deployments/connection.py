@@ -1,6 +1,7 @@
 """Points this process at a Prefect server for the length of a command. Light: it must run before Prefect loads."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -19,7 +20,11 @@ def connected(home: Home) -> Iterator[Callable[[], None]]:
         os.environ.clear()
         os.environ.update(settings)
         with explained():
-            yield partial(embedded.wait_until_up, home, url) if url else greet
+            try:
+                yield partial(embedded.wait_until_up, home, url) if url else greet
+            finally:
+                if not isinstance(sys.exception(), KeyboardInterrupt):
+                    _flush()
 
 
 @contextmanager
@@ -46,7 +51,7 @@ def greet() -> None:
         client.hello()
 
 
-def flush() -> None:
+def _flush() -> None:
     """Prefect sends logs and task states in the background, and the embedded server ends with the command."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker

@@ -81,6 +81,10 @@ def for_server(home: Home) -> dict[str, str]:
         # Registering Prefect's own block types imports every integration, and no flow here uses them.
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
         "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+        # Written one at a time, task states fall far behind a fan-out.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+        "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
         # With one run scheduled ahead, a machine that slept for weeks wakes to one run.
         "PREFECT_SERVER_SERVICES_SCHEDULER_MIN_RUNS": "1",
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from textwrap import shorten
 
 from prefect import State
 from prefect.logging import get_run_logger
@@ -18,6 +19,9 @@ from tasks import artifacts, steps
 
 Account = Mapping[str, Sequence[Report]]
 """A run's reports, by the source that they are about, then `gold` and `upload`."""
+
+# The artifact and the log hold every reason in full.
+REASON_CHARACTERS = 200
 
 
 def run_name() -> str:
@@ -62,7 +66,7 @@ def state_of(account: Account, source: str | None) -> State:
     reports = [report for reports in account.values() for report in reports]
     if names := failed(account):
         first = next(report.why for report in reports if report.outcome is Outcome.FAILED)
-        return Failed(message=f"Failed: {', '.join(names)}. {first}", data=account)
+        return Failed(message=f"Failed: {', '.join(names)}. {shorten(first, REASON_CHARACTERS)}", data=account)
     if source and {report.outcome for report in account[source]} == {Outcome.SKIPPED}:
         why = "; ".join(dict.fromkeys(report.why for report in account[source]))
         return Completed(name="Skipped", message=why, data=account)

@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from textwrap import wrap
+from urllib.parse import quote
 
 from prefect.artifacts import create_markdown_artifact
 
 from landbruget.schema.reports import Outcome, Report, Verdict
 
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+ADDRESS = re.compile(r"://|www\.|@", re.IGNORECASE)
+CODE_WIDTH = 76
 
 
 def attach(name: str, reports: Sequence[Report], *, synthetic: bool) -> None:
@@ -23,19 +27,25 @@ def tally(reports: Sequence[Report]) -> str:
 
 
 def markdown(reports: Sequence[Report], *, synthetic: bool) -> str:
-    failures = [f"- **{_text(r.label)}**: {_text(r.why)}" for r in reports if r.outcome is Outcome.FAILED]
+    failures = [_failure(r) for r in reports if r.outcome is Outcome.FAILED]
     rejects = [(r.label, reason, f"{count:,}") for r in reports for reason, count in r.rejects.items()]
     notes = [(r.label, note) for r in reports for note in r.notes]
     gates = [(r.label, gate.gate, _result(gate), gate.detail) for r in reports for gate in r.gates]
     parts = [
         "**Synthetic demo data. No figure here describes a real farm.**" if synthetic else "",
-        "\n".join(["## Failed", "", *failures]) if failures else "",
+        "\n\n".join(["## Failed", *failures]) if failures else "",
         _table("Tables", ["Table", "Outcome", "Rows", "Rejected", "Gates passed", "Why"], map(_line, reports)),
         _table("Rejects", ["Table", "Reason", "Rows"], rejects),
         _table("Notes", ["Table", "Note"], notes),
         _table("Gates", ["Table", "Gate", "Result", "Detail"], gates),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _failure(report: Report) -> str:
+    """The message as a block of code, in which nothing is markup and a long address can be broken."""
+    lines = wrap(" ".join(report.why.split()), CODE_WIDTH, initial_indent="    ", subsequent_indent="    ")
+    return "\n".join([f"**{_text(report.label)}**", "", *lines])
 
 
 def _line(report: Report) -> Sequence[str]:
@@ -63,4 +73,11 @@ def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> s
 
 def _text(text: str) -> str:
     """Messages quote what servers sent, which must not become a link, an image, HTML or a new row."""
-    return PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+    return " ".join(map(_word, text.split()))
+
+
+def _word(word: str) -> str:
+    # The UI makes a link of an address even when it is escaped, but not when it is code.
+    if ADDRESS.search(word):
+        return f"`{quote(word, safe=':/?=&@%,;()[]')}`"
+    return PUNCTUATION.sub(r"\\\g<0>", word)

@@ -63,4 +63,4 @@ def test_text_from_a_source_stays_text_in_the_artifact():
     sent = "<script>x</script> ![a](http://a.invalid/a.png) [b](http://b.invalid) | c\n# d `e` *f*"
     page = rendered(Report("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
     assert not [tag for tag in ("<script", "<img", "<a ", "<h1", "<em") if tag in page]
-    assert page.count("[b](http://b.invalid) | c # d `e` *f*") == 2
+    assert "<code>[b](http://b.invalid)</code> | c # d `e` *f*</td>" in page

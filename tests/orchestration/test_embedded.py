@@ -65,8 +65,16 @@ def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_
         assert states[killed["id"]] == states[killed_parent["id"]] == "CRASHED"
         assert "RUNNING" not in states.values()
         # The demo's own server ended with its command, and had recorded everything by then.
-        assert {task["state_type"] for task in api.tasks(api.runs("unified")[-1]).values()} == {"COMPLETED"}
+        recorded = api.tasks(api.runs("unified")[-1])
+        assert {task["state_type"] for task in recorded.values()} == {"COMPLETED"}
+        assert {"build gold", "upload"} <= recorded.keys()
     assert Lake(home).state().snapshot == before
+
+
+def test_a_brief_command_ends_its_server_without_a_complaint(home):
+    assert landbruget(home, "credentials", "set", "datafordeler", DATAFORDELER_API_KEY="k").stderr.count("\n") == 1
+    assert landbruget(home, "credentials", "list").stderr.count("\n") == 1
+    assert eventually(lambda: embedded.wait_until_down(home))
 
 
 def test_a_busy_port_is_a_clear_error(home):
