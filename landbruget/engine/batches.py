@@ -1,11 +1,12 @@
 """Reads a bronze run as batches of wire text with valid geometry in EPSG:25832, a few pages ahead."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.feeds import Records
+from landbruget.schema.feeds import Page, Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
@@ -31,6 +32,9 @@ class Batch:
     layer: str | None
 
 
+Job = Callable[[], Iterable[Batch]]
+
+
 @contextmanager
 def naming(origin: str) -> Iterator[None]:
     """Puts the file or request in front of a reading error."""
@@ -43,7 +47,7 @@ def naming(origin: str) -> Iterator[None]:
 def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Batch]:
     jobs = _file_jobs(source, table, run, scratch) if run.manifest.files else _page_jobs(source, table, run)
     with ThreadPoolExecutor(THREADS) as pool:
-        ahead: deque[Future[list[Batch]]] = deque()
+        ahead: deque[Future[Iterable[Batch]]] = deque()
         for job in jobs:
             ahead.append(pool.submit(job))
             if len(ahead) > THREADS:
@@ -52,16 +56,22 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
             yield from ahead.popleft().result()
 
 
-def _page_jobs(source: Source, table: Table, run: Run) -> Iterator[Callable[[], list[Batch]]]:
-    def read(name: str) -> list[Batch]:
-        pages, done = run.pack(name), []
-        for number, page in enumerate(pages, 1):
-            label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
-            with naming(page.request):
-                for records in source.feed.read(table.name, page):
-                    done.append(_batch(table, records, page.request, run.id, label, first))
-                    first += records.rows.num_rows
-        if len(pages) == 1 or not done:
+def _page_jobs(source: Source, table: Table, run: Run) -> Iterator[Job]:
+    def each(page: Page, label: str) -> Iterator[Batch]:
+        first = 1
+        with naming(page.request):
+            for records in source.feed.read(table.name, page):
+                yield _batch(table, records, page.request, run.id, label, first)
+                first += records.rows.num_rows
+
+    def read(name: str) -> Iterable[Batch]:
+        pages = run.pack(name)
+        if len(pages) == 1:
+            # One response may hold millions of rows, so only its start is read ahead.
+            rest = each(pages[0], name)
+            return chain(list(islice(rest, 2)), rest)
+        done = [batch for number, page in enumerate(pages, 1) for batch in each(page, f"{name}#{number}")]
+        if not done:
             return done
         # Each batch costs a query, which is too much for a small response.
         rows = pa.concat_tables([batch.rows for batch in done], promote_options="default")
@@ -70,7 +80,7 @@ def _page_jobs(source: Source, table: Table, run: Run) -> Iterator[Callable[[], 
     return (partial(read, name) for name in run.manifest.pages)
 
 
-def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Callable[[], list[Batch]]]:
+def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Job]:
     def read(records: Records, name: str, page: str, first: int) -> list[Batch]:
         with naming(name):
             return [_batch(table, records, name, run.id, page, first)]
