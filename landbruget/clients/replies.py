@@ -2,7 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import orjson
 
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.runtime.text import decode
@@ -66,3 +71,21 @@ def quote(body: bytes) -> str:
         return f'"{excerpt(decode(body[:2000]))}"'
     except ReadError:
         return "binary data"
+
+
+def json_object(reply: Page) -> dict[str, Any]:
+    """For a check: the body as a JSON object, or an error that has the request sent again."""
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(document := orjson.loads(reply.body), dict):
+            return document
+    seen = "JSON that is cut short" if reply.body.lstrip().startswith(b"{") else describe(reply.body)
+    raise FetchError(f"Expected a JSON object, but saw {seen}. Check the address, or run again later.")
+
+
+def noted(page: Page, **facts: str) -> Page:
+    """Adds to a page's request what its address does not say, such as the keys in a posted query."""
+    return replace(page, request=f"{page.request.partition('#')[0]}#{urlencode(notes(page) | facts)}")
+
+
+def notes(page: Page) -> dict[str, str]:
+    return dict(parse_qsl(page.request.partition("#")[2]))

@@ -21,6 +21,7 @@ HOSTS = {
     "wfs.datafordeler.dk": Host(concurrency=4, requests_per_second=2),
     "graphql.datafordeler.dk": Host(concurrency=4, requests_per_second=5, timeout_seconds=120),
     "distribution.virk.dk": Host(concurrency=4, requests_per_second=10),
+    "regnskaber.virk.dk": Host(concurrency=4, requests_per_second=20),
     "opendataapi.dmi.dk": Host(concurrency=4, requests_per_second=50),
     "spfsus.dk": Host(concurrency=2, requests_per_second=0.5),
     "dma.mst.dk": Host(concurrency=4, requests_per_second=10),

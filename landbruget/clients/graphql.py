@@ -1,0 +1,100 @@
+"""One entity of a bitemporal GraphQL register, such as Datafordeler's, read by cursor as of one instant."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from landbruget.clients.crawl import Crawl
+from landbruget.clients.replies import CredentialError, DoubtfulError, Reply, excerpt, json_object, noted
+from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+LARGEST_PAGE = 1000
+PAGES_IN_A_PACK = 20
+
+
+@dataclass(frozen=True)
+class Entity:
+    url: str
+    layer: str
+    """The register and its version, which follow `url` in the address."""
+    name: str
+    fields: str
+    one_of: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Only rows that have one of these values in each of these fields."""
+    instant: str = ""
+    page_size: int = LARGEST_PAGE
+
+    def count(self, session: "Session") -> None:
+        return None
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        return [self._page(session, 10, None)]
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        size = min(self.page_size, LARGEST_PAGE)
+
+        def following(last: Page | None) -> Page | None:
+            if last is None:
+                return self._page(session, size, None)
+            position = _connection(last)["pageInfo"]
+            return self._page(session, size, position["endCursor"]) if position["hasNextPage"] else None
+
+        crawl = Crawl(session, pages, lambda done, total: tell(done * size, None))
+        crawl.chain("page", following, PAGES_IN_A_PACK)
+        return crawl.proof(f"followed the cursor to its last page, as of {self.instant}; the server gives no total")
+
+    def _page(self, session: "Session", size: int, cursor: str | None) -> Page:
+        arguments = {"first": size, "after": cursor, "registreringstid": self.instant, "virkningstid": self.instant}
+        given = [f"{name}: {_literal(value)}" for name, value in arguments.items() if value]
+        if tests := [f"{name}: {{in: {_literal(values)}}}" for name, values in self.one_of.items()]:
+            given.append(f"where: {{{', '.join(tests)}}}")
+        selection = f"pageInfo {{ hasNextPage endCursor }} nodes {{ {self.fields} }}"
+        query = f"query {{ {self.name}({', '.join(given)}) {{ {selection} }} }}"
+        address = f"{self.url.rstrip('/')}/{self.layer}"
+        reply = session.post(address, json={"query": query}, check=_check, explain=_explain)
+        return noted(reply, entity=self.name, instant=self.instant, after=cursor or "")
+
+
+def nodes(page: Page) -> list[dict[str, Any]]:
+    return _connection(page)["nodes"]
+
+
+def _connection(page: Page) -> dict[str, Any]:
+    return next(iter(orjson.loads(page.body)["data"].values()))
+
+
+def _literal(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _refuse_errors(document: Mapping[str, Any]) -> None:
+    """Rows may come beside the errors, but then some are missing."""
+    if errors := document.get("errors"):
+        said = excerpt(_literal(errors))
+        if "DAF-AUTH" in said:
+            raise CredentialError(f"The server refused the key: {said}. A new key may need 15 minutes.")
+        raise DoubtfulError(f"Expected rows, but the server said: {said}. If it lasts, check the version in `layer`.")
+
+
+def _check(reply: Reply) -> None:
+    document = json_object(reply)
+    _refuse_errors(document)
+    data = document.get("data")
+    match next(iter(data.values()), None) if isinstance(data, dict) else None:
+        case {"nodes": list(), "pageInfo": {"hasNextPage": False} | {"hasNextPage": True, "endCursor": str()}}:
+            return
+    raise FetchError("Expected rows and the position of the next page, but saw other JSON. Run again later.")
+
+
+def _explain(reply: Reply) -> None:
+    if reply.status in (404, 410):
+        raise RefusedError(
+            f"The server answered HTTP {reply.status}, so this version of the register may be retired. "
+            "Set `layer` to the current one, under [sources.NAME.layers.PART] in settings.toml."
+        )
