@@ -35,6 +35,9 @@ class ArcGis:
     def __repr__(self) -> str:
         return f"ArcGis{(redact(self.url), self.layer, self.name, self.page_size)}"
 
+    def layer_names(self, session: "Session") -> list[str]:
+        return [layer["name"] for layer in self._listing(session)]
+
     def count(self, session: "Session") -> int | None:
         return _count(session, self._find(session)[0])
 
@@ -82,9 +85,12 @@ class ArcGis:
             )
         return self._address(f"/{number}/query"), about
 
+    def _listing(self, session: "Session") -> list[dict[str, Any]]:
+        """Groups hold no rows, and are left out."""
+        return [layer for layer in _ask(session, self._address(""), "layers")["layers"] if not layer.get("subLayerIds")]
+
     def _number(self, session: "Session", name: str) -> int:
-        listing = _ask(session, self._address(""), "layers")["layers"]
-        layers = [layer for layer in listing if not layer.get("subLayerIds")]
+        layers = self._listing(session)
         numbers = [layer["id"] for layer in layers if layer["name"].casefold() == name.casefold()]
         if len(numbers) != 1:
             similar = get_close_matches(name, [layer["name"] for layer in layers], 5, cutoff=0)
