@@ -25,6 +25,7 @@ def source_flow(source: Source) -> Flow[..., State]:
         layer: str | None = None,
         complete: bool = False,
         publish: bool = True,
+        years_optional: bool = False,
     ) -> State:
         """
         Args:
@@ -36,12 +37,15 @@ def source_flow(source: Source) -> Flow[..., State]:
             layer: The layer that the files hold, if their names do not tell.
             complete: The files cover the whole country.
             publish: Then build gold and upload.
+            years_optional: Pass over a year that the source lacks, instead of failing.
         """
 
         def work() -> list[Report]:
             if files:
                 return _import(source.name, files, years, layer, complete, force)
-            return steps.clean(source.name, [], replay=True) if replay else _fetch(source.name, years, force, refresh)
+            if replay:
+                return steps.clean(source.name, [], replay=True)
+            return _fetch(source.name, years, force, refresh, years_optional)
 
         lake = steps.current_lake()
         with alive(lake.home):
@@ -54,8 +58,8 @@ def source_flow(source: Source) -> Flow[..., State]:
     return flow(name=source.name, description=description, flow_run_name=run_name, persist_result=False)(load)
 
 
-def _fetch(name: str, years: Sequence[int], force: bool, refresh: bool) -> list[Report]:
-    fetched = steps.fetch(name, years, force, refresh)
+def _fetch(name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool) -> list[Report]:
+    fetched = steps.fetch(name, years, force, refresh, years_optional)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = steps.clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}

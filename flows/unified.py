@@ -51,7 +51,7 @@ def unified(
         for name in dict.fromkeys(sources or FLOWS):
             refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
             parameters = {"years": years, "refresh": refresh, "force": force, "replay": replay}
-            futures[name] = run_source.submit(name, parameters)
+            futures[name] = run_source.submit(name, {**parameters, "years_optional": not sources})
         account: Account = {}
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}

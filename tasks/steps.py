@@ -26,15 +26,14 @@ def current_lake() -> Lake:
 
 
 @step("fetch {name}")
-def fetch(name: str, years: Sequence[int], force: bool, refresh: bool) -> fetching.Fetched:
+def fetch(name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool) -> fetching.Fetched:
     source, lake, url = DENMARK.source(name), current_lake(), SOURCE_URL.get()
     with guarded():
         secrets = _secrets(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
-        return fetching.fetch(
-            DENMARK, source, lake, fetching.Request(tuple(years), url, force, refresh, secrets, mirror)
-        )
+        request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional=years_optional)
+        return fetching.fetch(DENMARK, source, lake, request)
 
 
 @step("store files for {name}")

@@ -1,8 +1,9 @@
-"""The feeds of map sources: a fixed set of layers, or one layer a year."""
+"""The feeds of map sources: a fixed set of layers, one layer a year, or one of those for each table."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,10 @@ import duckdb
 
 from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
-from landbruget.runtime.errors import RefusedError, UsageError
-from landbruget.schema.feeds import Feed, Page, Part, Records, Wanted
+from landbruget.engine import wire
+from landbruget.runtime.errors import ReadError, RefusedError
+from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.tables import Table
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -19,6 +22,16 @@ if TYPE_CHECKING:
 
 def _local(layer: str | int) -> str:
     return str(layer).rpartition(":")[2]
+
+
+def _require_years(wanted: Wanted, offered: Collection[int]) -> None:
+    """A year that a source lacks is a failure only if the source was asked for by name."""
+    if lacking := sorted(set(wanted.years) - set(offered)):
+        why = f"no layer for {', '.join(map(str, lacking))}; the server has {', '.join(map(str, sorted(offered)))}"
+        if not wanted.years_optional:
+            raise RefusedError(f"There is {why}. Ask for one of those years.")
+        if not set(wanted.years) & set(offered):
+            raise NothingToFetch(why)
 
 
 class MapFeed(Feed):
@@ -83,45 +96,117 @@ class Layers(MapFeed):
 
 @dataclass(frozen=True)
 class Yearly(MapFeed):
-    """One layer a year, named with `{year}`. By default the newest that the server has are fetched."""
+    """One layer a year, named with `{year}` or `{yy}`. By default the newest that the server has are fetched."""
 
-    template: Wfs
-    first_year: int
-    newest: int = 3
+    wfs: Wfs
+    newest: int = 1
     also_years: str | None = None
     """A query on the lake for more years that are needed. Until its tables exist, there are none."""
+    arcgis: ArcGis | None = None
+    """A copy of the same layers. It fills the same partitions, so the two are never added together."""
+    route: str = "wfs"
+
+    @property
+    def routes(self) -> dict[str, Wfs | ArcGis]:
+        return {"wfs": self.wfs, **({"arcgis": self.arcgis} if self.arcgis else {})}
 
     @property
     def urls(self) -> tuple[str, ...]:
-        return (self.template.url,)
+        return (self.routes[self.route].url,)
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        if early := [year for year in wanted.years if year < self.first_year]:
-            raise UsageError(f"The layers start in {self.first_year}, so there is none for {early[0]}.")
-        offered = self._offered(session)
-        if not offered or set(wanted.years) - set(offered):
-            raise RefusedError(
-                f"Expected {self.template.layer} for {', '.join(map(str, wanted.years)) or 'some year'}, but the "
-                f"server has it for {', '.join(map(str, offered)) or 'no year'}. Ask for another year, or if the "
-                "layer has been renamed, set `layer` in settings.toml."
-            )
-        years = wanted.years or {*list(offered)[-self.newest :], *(self._needed(wanted) & set(offered))}
-        return [Part(str(year), replace(self.template, layer=offered[year]), str(year)) for year in sorted(years)]
+        offered = self.offered(session)
+        _require_years(wanted, offered)
+        return self.chosen(offered, wanted)
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
+        if year := self._year_of(layer):
+            return str(year)
         years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", layer))
         return years.pop() if len(years) == 1 else None
 
-    def _offered(self, session: "Session") -> dict[int, str]:
-        pattern = re.escape(_local(self.template.layer)).replace(r"\{year\}", r"(\d{4})")
-        # Another workspace may have a layer of the same name; ours sorts last and so wins.
-        workspace = self.template.layer.removesuffix(_local(self.template.layer))
-        names = sorted(self.template.layer_names(session), key=lambda name: name.startswith(workspace))
-        matches = ((re.fullmatch(pattern, _local(name), re.IGNORECASE), name) for name in names)
-        return dict(sorted({int(m[1]): name for m, name in matches if m and m.groups()}.items()))
+    def offered(self, session: "Session") -> dict[int, str]:
+        """The server's name for each year's layer."""
+        template = self.routes[self.route]
+        names, pattern = template.layer_names(session), str(template.layer)
+        dated = {name: year for name in names if (year := self._year_of(name))}
+        if not dated:
+            nearest = ", ".join(map(repr, get_close_matches(pattern, names, 3, cutoff=0))) or "none"
+            raise RefusedError(
+                f"Expected layers named like {pattern}, but the server has none. The nearest: {nearest}. "
+                "If they have been renamed, set `layer` in settings.toml, with {year} or {yy} in it."
+            )
+        # Another workspace may have layers of the same name. They count only if ours has gone.
+        ours = [name for name in dated if name.startswith(pattern.removesuffix(_local(pattern)))]
+        return {dated[name]: name for name in ours or dated}
+
+    def chosen(self, offered: Mapping[int, str], wanted: Wanted) -> list[Part]:
+        years = set(wanted.years) or {*sorted(offered)[-self.newest :], *self._needed(wanted)}
+        template = self.routes[self.route]
+        return [Part(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
+
+    def _year_of(self, layer: str) -> int | None:
+        """Letter case and punctuation do not matter, since servers and GIS programs change both."""
+        digits = {"{year}": r"20(\d\d)", "{yy}": r"(\d\d)"}
+        words = re.findall(r"\{year}|\{yy}|[^\W_]+", _local(self.routes[self.route].layer))
+        found = re.fullmatch(r"[\W_]*".join(digits.get(word, word) for word in words), _local(layer), re.IGNORECASE)
+        return 2000 + int(found[1]) if found and found.groups() else None
 
     def _needed(self, wanted: Wanted) -> set[int]:
         try:
             return {year for (year,) in wanted.lake.execute(self.also_years).fetchall()} if self.also_years else set()
         except duckdb.CatalogException:
             return set()
+
+
+@dataclass(frozen=True)
+class ByTable(MapFeed):
+    """Each table has a layer of its own, or one a year. Its parts are called after it."""
+
+    feeds: Mapping[Table, Wfs | Yearly]
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(f.urls[0] if isinstance(f, Yearly) else f.url for f in self.feeds.values()))
+
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        parts, years = [], set[int]()
+        for table, feed in self.feeds.items():
+            if isinstance(feed, Yearly):
+                offered = feed.offered(session)
+                years.update(offered)
+                for part in feed.chosen(offered, wanted):
+                    parts.append(replace(part, name=f"{table.short_name}_{part.name}", tables=(table.name,)))
+            else:
+                parts.append(Part(table.short_name, feed, tables=(table.name,)))
+        if years:
+            _require_years(wanted, years)
+        return parts
+
+    def read_file(self, table: str, path: Path) -> Iterable[Records]:
+        owners: dict[str | None, str] = {}
+        for records in super().read_file(table, path):
+            if records.layer not in owners:
+                owners[records.layer] = self._owner(records).name
+            if owners[records.layer] == table:
+                yield records
+
+    def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
+        years = (feed.partition_named(layer, attributes) for feed in self.feeds.values() if isinstance(feed, Yearly))
+        return next(filter(None, years), None)
+
+    def _owner(self, records: Records) -> Table:
+        """The table that reads most of a layer's attributes, and then the one that misses fewest."""
+        attributes = [name for name in records.rows.column_names if not name.startswith("_")]
+
+        def fit(table: Table) -> tuple[int, int]:
+            found = len(wire.match(table, attributes).found)
+            return found, found - len(wire.read_columns(table))
+
+        best, second, *_ = sorted(self.feeds, key=fit, reverse=True)
+        if fit(best) == fit(second):
+            raise ReadError(
+                f"Its attributes ({', '.join(attributes) or 'none'}) fit {best.name} and {second.name} equally. "
+                "Export the layer with all of its attributes."
+            )
+        return best

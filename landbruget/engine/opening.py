@@ -26,6 +26,7 @@ class Request:
     secrets: Mapping[str, str] | None = field(default=None, repr=False)
     """The source's credential, if it has been set."""
     mirror: str | None = None
+    years_optional: bool = False
     first_day: date | None = None
     last_day: date | None = None
     """The range of a backfill, both ends included."""
@@ -39,7 +40,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
     if lake.home.synthetic != bool(request.mirror):
         raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
     chosen = settings.load(lake.home, dataset, source.name)
-    usual = settings.tuned(source.feed, chosen.download)
+    usual = chosen.applied_to(source.feed)
     feed = settings.tuned(usual, _replacement(source, request.url))
     secrets: Mapping[str, str] = {}
     # The operator's settings may move a source with its credential. An address given for one run may not.
@@ -64,7 +65,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         with duck.connect() as con:
             lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
             wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
-            parts = feed.parts(session, wanted)
+            parts = feed.parts(session, replace(wanted, years_optional=request.years_optional))
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 
 

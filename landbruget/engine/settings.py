@@ -6,16 +6,17 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from landbruget.engine.feeds import ByTable, Layers, Yearly
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
 from landbruget.runtime.text import decode
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Host
+from landbruget.schema.feeds import Feed, Host
 
 T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
-SOURCE = {**DOWNLOAD, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
+SOURCE = {**DOWNLOAD, "route": str, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
 
@@ -25,9 +26,16 @@ class Settings:
     download: Mapping[str, Any]
     """For every download of the source."""
     layers: Mapping[str, Mapping[str, Any]]
-    """For the download of one partition."""
+    """For the download of one partition or table."""
     ca_bundle: Path | None
     legacy_renegotiation: bool
+
+    def applied_to(self, feed: Feed) -> Feed:
+        """A table's own settings apply before its years are looked up, so that they can name its layers."""
+        feed = tuned(feed, self.download)
+        if isinstance(feed, ByTable):
+            return ByTable({t: tuned(own, self.layers.get(t.short_name, {})) for t, own in feed.feeds.items()})
+        return feed
 
 
 def load(home: Home, dataset: Dataset, source: str) -> Settings:
@@ -52,16 +60,27 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
     checked(file, "top level", {"sources": dict, "hosts": dict})
     sources = checked(file.get("sources", {}), "sources", {each.name: dict for each in dataset.sources})
     mine = checked(sources.get(source, {}), f"sources.{source}", SOURCE)
+    if mine and (problem := _misfit(dataset.source(source).feed, mine)):
+        raise UsageError(f"{path}: [sources.{source}] {problem}.")
     hosts = dict(dataset.hosts)
     for name, section in file.get("hosts", {}).items():
         hosts[name] = replace(hosts.get(name, Host()), **checked(section, f"hosts.{name}", HOST))
     return Settings(
         hosts,
-        {key: value for key, value in mine.items() if key in DOWNLOAD},
+        {key: value for key, value in mine.items() if key in (*DOWNLOAD, "route")},
         {n: checked(s, f"sources.{source}.layers.{n}", DOWNLOAD) for n, s in mine.get("layers", {}).items()},
         home.path / Path(mine["ca_bundle"]).expanduser() if "ca_bundle" in mine else None,
         mine.get("legacy_renegotiation", False),
     )
+
+
+def _misfit(feed: Feed, section: Mapping[str, Any]) -> str | None:
+    routes = list(feed.routes) if isinstance(feed, Yearly) else []
+    if "route" in section and section["route"] not in routes:
+        return f"has no route {section['route']!r}. {'Use ' + ' or '.join(routes) if routes else 'Leave it out'}"
+    if "layer" in section and (isinstance(feed, ByTable) or (isinstance(feed, Layers) and len(feed.downloads) > 1)):
+        return "has several layers, and `layer` would replace them all. Set it in the section `layers.NAME` below it"
+    return None
 
 
 def tuned(declared: T, changes: Mapping[str, Any]) -> T:

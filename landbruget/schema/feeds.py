@@ -125,6 +125,8 @@ class Wanted:
     """The range of a backfill, both ends included, for a feed that is fetched by date."""
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
     """When the fetch first began. It is the same after a resume, so a register can be read as of one instant."""
+    years_optional: bool = False
+    """The years were asked of every source, so one that lacks them is skipped."""
 
 
 @dataclass(frozen=True)

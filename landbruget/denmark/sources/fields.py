@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
 from landbruget.denmark.publishers import AGRICULTURAL_AGENCY, FVM_WFS
 from landbruget.engine.feeds import Yearly
@@ -8,6 +9,14 @@ from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 from landbruget.schema.tables import Filled, Table
 
+ROAD_DIRECTORATE = "https://kort.vd.dk/server/rest/services/Grunddata/Marker_og_Markblokke/MapServer"
+ADDED_BY_ROAD_DIRECTORATE = (
+    *("DatoForHentning", "dato_oprettet", "dato_ophav", "dato_redigeret"),
+    *("initialer_oprettet", "initialer_redigeret", "slet", "opdateringsfrekvens"),
+)
+SCHEME_FLAGS = ("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA", "ansME", "ansMElavb")
+# A spray year starts on 1 August, and is harvested on the next year's fields.
+SPRAYED_YEARS = "SELECT DISTINCT plan_year + 1 FROM silver.spray_journals"
 # Some files give the area under basic payment where the rest give 0 or 1.
 PAID = replace(Flag, parse="coalesce(read_flag({}), read_number({}) > 0)")
 
@@ -49,13 +58,14 @@ FIELDS = Table(
     number_repeats=True,
     partition="year",
     partition_hint=r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)",
-    ignore=("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA", "ansME", "ansMElavb"),
+    ignore=(*SCHEME_FLAGS, *ADDED_BY_ROAD_DIRECTORATE),
     expect=(
         Filled("cvr", 0.8, where="year >= 2016"),
         Filled("field_number", 0.8, where="year >= 2014"),
         Filled("journal_number", 0.8, where="year >= 2014"),
         Filled("crop_code", 0.8, where="year >= 2010"),
     ),
+    national_rows=615_788,
 )
 
 SOURCE = Source(
@@ -67,10 +77,10 @@ SOURCE = Source(
     cadence=Cadence.WEEKLY,
     feed=Yearly(
         Wfs(FVM_WFS, "Marker:Marker_{year}", "geojson"),
-        first_year=2008,
-        # A spray year starts on 1 August, and is harvested on the next year's fields.
-        also_years="SELECT DISTINCT plan_year + 1 FROM silver.spray_journals",
+        newest=3,
+        also_years=SPRAYED_YEARS,
+        arcgis=ArcGis(ROAD_DIRECTORATE, "Marker {year}"),
     ),
     tables=(FIELDS,),
-    unconfirmed="The server's page cap, and whether it pages in a stable order without a sort key.",
+    unconfirmed="The server's page cap, whether it pages in a stable order unsorted, and the ArcGIS layers' names.",
 )
