@@ -44,6 +44,7 @@ BNBO = Table(
     key=("zone_id",),
     ignore=("temakode", "temanavn", "off_kode", "offentlig", "bruger_id"),
     expect=(Filled("status_group", 0.9), Filled("legal_state", 0.5)),
+    national_rows=5_394,
 )
 
 SOURCE = Source(

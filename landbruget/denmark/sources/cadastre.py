@@ -32,6 +32,7 @@ CADASTRE = Table(
     ignore=("id.namespace",),
     # Properties come and go slowly: losing one in a hundred means that pages are missing.
     max_shrink=0.01,
+    national_rows=2_159_449,
 )
 
 SOURCE = Source(

@@ -34,6 +34,7 @@ DAGI = Table(
     partition="layer",
     ignore=("id.namespace",),
     extent=DANISH_WATERS,
+    national_rows=1_204,
 )
 
 SOURCE = Source(

@@ -18,6 +18,7 @@ SOIL_TYPES = Table(
     key=("polygon_id",),
     ignore=("TEMANAVN",),
     expect=(Filled("soil_name", 0.95),),
+    national_rows=13_520,
 )
 
 SOURCE = Source(

@@ -65,6 +65,7 @@ WATER_PROJECTS = Table(
     number_repeats=True,
     partition="layer",
     ignore=("enhedskontakt",),
+    national_rows=3_967,
 )
 
 SOURCE = Source(

@@ -18,6 +18,7 @@ WETLANDS = Table(
     key=("polygon_id",),
     number_repeats=True,
     max_shrink=0.01,
+    national_rows=1_702_479,
 )
 
 SOURCE = Source(
