@@ -24,6 +24,12 @@ SHAPE = {"geometryType": "esriGeometryPolygon", "spatialReference": {"wkid": 258
 class ArcGis(Service):
     titles: tuple[tuple[int, str], ...]
     """Each layer's id and name. Faults, edits and the log know a layer by its name."""
+    large: bool = False
+    """Its layers are the size of the field map, so their pages must not be tiny."""
+
+    def cap(self, view: View) -> int:
+        """2,000 at national size, and so low in the default demo that even a few rows take two pages."""
+        return min(view.store.cap, 2000) if self.large else max(3, view.store.cap**2 // 450_000)
 
     def subject(self, request: Request) -> tuple[str, str | None]:
         number, _, operation = request.address.removeprefix(self.address).strip("/").partition("/")
@@ -40,12 +46,12 @@ class ArcGis(Service):
         asks, name = self.subject(request)
         if asks == "index":
             layers = [{"id": key, "name": title} for key, title in self.titles if title in view.layers]
-            return Response.json({"maxRecordCount": _cap(view), "layers": layers})
+            return Response.json({"maxRecordCount": self.cap(view), "layers": layers})
         if name not in view.layers:
             raise BadRequestError("Invalid URL")
         layer = view.layers[name]
         if asks != "schema":
-            return _query(request, view, layer)
+            return _query(request, view, layer, self.cap(view))
         return Response.json(
             {
                 "id": next(key for key, title in self.titles if title == name),
@@ -54,7 +60,7 @@ class ArcGis(Service):
                 "geometryType": SHAPE["geometryType"],
                 "objectIdField": "OBJECTID",
                 "fields": _fields(view, layer),
-                "maxRecordCount": _cap(view),
+                "maxRecordCount": self.cap(view),
                 "supportedQueryFormats": "JSON",
                 "advancedQueryCapabilities": {"supportsPagination": True, "supportsOrderBy": True},
             }
@@ -62,11 +68,6 @@ class ArcGis(Service):
 
     def error(self, error: BadRequestError) -> Response:
         return Response.json({"error": {"code": 400, "message": str(error), "details": []}})
-
-
-def _cap(view: View) -> int:
-    """2,000 at national size, and so low in the default demo that even a few rows take two pages."""
-    return max(3, view.store.cap**2 // 450_000)
 
 
 def _fields(view: View, layer: Layer) -> list[dict[str, str]]:
@@ -77,7 +78,7 @@ def _fields(view: View, layer: Layer) -> list[dict[str, str]]:
     ]
 
 
-def _query(request: Request, view: View, layer: Layer) -> Response:
+def _query(request: Request, view: View, layer: Layer, cap: int) -> Response:
     query = request.query
     if query.get("where", "").replace(" ", "") != "1=1" or query.get("outsr", "25832") != "25832":
         raise BadRequestError("This replica answers where=1=1 in EPSG:25832 only")
@@ -91,7 +92,7 @@ def _query(request: Request, view: View, layer: Layer) -> Response:
     keys = [key.split() for key in query.get("orderbyfields", "").split(",") if key.strip()]
     sort = tuple((key[0], "descending" if key[-1].upper() == "DESC" else "ascending") for key in keys)
     start = request.number("resultoffset", 0)
-    count = min(request.number("resultrecordcount", _cap(view)), _cap(view))
+    count = min(request.number("resultrecordcount", cap), cap)
     page = view.page(layer, render.esri, start, count, sort)
     head: dict[str, Any] = {"objectIdFieldName": "OBJECTID", **SHAPE, "fields": _fields(view, layer)}
     if start + len(page) < total:

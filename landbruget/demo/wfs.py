@@ -1,6 +1,7 @@
-"""A WFS 2.0 that behaves like GeoServer, alone or behind Datafordeler's gateway."""
+"""A WFS 2.0 that behaves like GeoServer, alone or behind Datafordeler's gateway, or like MapServer."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import ClassVar
 from urllib.parse import urlencode
@@ -11,6 +12,7 @@ import pyarrow as pa
 from landbruget.demo import API_KEY, render
 from landbruget.demo.service import BadRequestError, Layer, Request, Response, Service
 from landbruget.demo.store import Sort, View
+from landbruget.demo.values import Array, text
 
 XML = '<?xml version="1.0" encoding="UTF-8"?>'
 WFS = "http://www.opengis.net/wfs/2.0"
@@ -21,6 +23,12 @@ GML_FORMATS = (GML_FORMAT, "text/xml; subtype=gml/3.2", "gml32")
 JSON_FORMATS = ("application/json", "json")
 ASKS = {"getcapabilities": "index", "describefeaturetype": "schema"}
 NOT_REPLICATED = ("filter", "cql_filter", "bbox", "resourceid", "propertyname")
+MEMBER = re.compile(rb'(.*?) gml:id="[^"]*">(.*)<ms:msGeometry>.*<gml:pos>(.*)</gml:pos>.*</ms:msGeometry>(.*)')
+MAPSERVER_POINT = (
+    f'%s><gml:boundedBy><gml:Envelope srsName="{render.CRS}"><gml:lowerCorner>%s</gml:lowerCorner>'
+    "<gml:upperCorner>%s</gml:upperCorner></gml:Envelope></gml:boundedBy>"
+    f'<ms:msGeometry><gml:Point srsName="{render.CRS}"><gml:pos>%s</gml:pos></gml:Point></ms:msGeometry>%s%s'
+).encode()
 XSD_TYPES = {
     pa.string(): "string",
     pa.bool_(): "boolean",
@@ -32,8 +40,8 @@ XSD_TYPES = {
 
 
 @dataclass(frozen=True)
-class GeoServer(Service):
-    formats: ClassVar[tuple[str, ...]] = GML_FORMATS + JSON_FORMATS
+class Wfs(Service):
+    formats: ClassVar[tuple[str, ...]] = GML_FORMATS
 
     def subject(self, request: Request) -> tuple[str, str | None]:
         hits = request.query.get("resulttype", "").lower() == "hits"
@@ -54,7 +62,10 @@ class GeoServer(Service):
         if asks == "schema":
             return _schema([known[name] for name in wanted], view)
         self._check(request)
-        return _features(request, view, known[wanted[0]], hits=asks == "count")
+        return self.features(request, view, known[wanted[0]], hits=asks == "count")
+
+    def features(self, request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
+        raise NotImplementedError
 
     def error(self, error: BadRequestError) -> Response:
         report = (
@@ -118,6 +129,36 @@ class GeoServer(Service):
 
 
 @dataclass(frozen=True)
+class GeoServer(Wfs):
+    formats: ClassVar[tuple[str, ...]] = GML_FORMATS + JSON_FORMATS
+
+    def features(self, request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
+        (start, count), total = _window(request, view), view.count(layer)
+        if not hits and request.query.get("outputformat", "").lower() in JSON_FORMATS:
+            return _json_collection(view.page(layer, render.geojson, start, count, _sort(request)), total)
+        page = [] if hits else view.page(layer, render.gml, start, count, _sort(request))
+        return _gml_collection(request, layer, page, total, more=start + len(page) < total)
+
+
+@dataclass(frozen=True)
+class MapServer(Wfs):
+    """Layers of points, named `ms:...`. Only the last page tells the total, and a count stops at the cap."""
+
+    def subject(self, request: Request) -> tuple[str, str | None]:
+        asks, name = super().subject(request)
+        return asks, name and f"ms:{name.removeprefix('ms:')}"
+
+    def features(self, request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
+        if "sortby" in request.query:
+            return replace(self.error(BadRequestError(f"Layer {layer.name} does not support sorting")), status=403)
+        (start, count), total = _window(request, view), view.count(layer)
+        page = [] if hits else view.page(layer, _mapserver_points, start, count)
+        more = start + len(page) < total
+        matched = min(total, view.store.cap) if hits else total if page and not more else "unknown"
+        return _gml_collection(request, layer, page, matched, more=more)
+
+
+@dataclass(frozen=True)
 class Datafordeler(GeoServer):
     formats = GML_FORMATS
 
@@ -172,27 +213,46 @@ def _sort(request: Request) -> Sort:
     )
 
 
-def _features(request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
-    start = request.number("startindex", 0)
-    count = min(request.number("count", request.number("maxfeatures", view.store.cap)), view.store.cap)
-    as_json = not hits and request.query.get("outputformat", "").lower() in JSON_FORMATS
-    page = [] if hits else view.page(layer, render.geojson if as_json else render.gml, start, count, _sort(request))
-    total = view.count(layer)
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    if as_json:
-        end = (
-            f'],"totalFeatures":{total},"numberMatched":{total},"numberReturned":{len(page)},'
-            f'"timeStamp":"{now}","crs":{{"type":"name","properties":{{"name":"{render.CRS}"}}}}}}'
-        )
-        return Response(b"".join([b'{"type":"FeatureCollection","features":[', b",".join(page), end.encode()]))
+def _window(request: Request, view: View) -> tuple[int, int]:
+    count = request.number("count", request.number("maxfeatures", view.store.cap))
+    return request.number("startindex", 0), min(count, view.store.cap)
 
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _json_collection(page: list[bytes], total: int) -> Response:
+    end = (
+        f'],"totalFeatures":{total},"numberMatched":{total},"numberReturned":{len(page)},'
+        f'"timeStamp":"{_now()}","crs":{{"type":"name","properties":{{"name":"{render.CRS}"}}}}}}'
+    )
+    return Response(b"".join([b'{"type":"FeatureCollection","features":[', b",".join(page), end.encode()]))
+
+
+def _gml_collection(request: Request, layer: Layer, page: list[bytes], matched: int | str, *, more: bool) -> Response:
     root = (
         f'{XML}<wfs:FeatureCollection xmlns:wfs="{WFS}" xmlns:gml="{GML}" {_xmlns(layer)} '
-        f'numberMatched="{total}" numberReturned="{len(page)}" timeStamp="{now}"'
+        f'numberMatched="{matched}" numberReturned="{len(page)}" timeStamp="{_now()}"'
     )
     if not page:
         return Response(f"{root}/>".encode(), GML_FORMAT)
-    if start + len(page) < total:
+    if more:
         same = {name.upper(): value for name, value in request.query.items() if name != "apikey"}
-        root += f" next={quoteattr(_link(request, **same | {'STARTINDEX': start + len(page)}))}"
+        following = request.number("startindex", 0) + len(page)
+        root += f" next={quoteattr(_link(request, **same | {'STARTINDEX': following}))}"
     return Response(b"".join([f"{root}>".encode(), *page, b"</wfs:FeatureCollection>"]), GML_FORMAT)
+
+
+def _mapserver_points(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
+    """No ids, an empty element for a null, and an envelope ahead of everything else."""
+    attributes = {name: text(rows[name]).fill_null("") for name in rows.column_names if name != "geometry"}
+    members = render.gml(layer, pa.table({**attributes, "geometry": rows["geometry"]}), numbers)
+
+    def rearranged(member: bytes) -> bytes:
+        found = MEMBER.fullmatch(member)
+        assert found
+        opening, elements, position, closing = found.groups()
+        return MAPSERVER_POINT % (opening, *[position] * 3, elements, closing)
+
+    return list(map(rearranged, members))

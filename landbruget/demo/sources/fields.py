@@ -14,6 +14,7 @@ from landbruget.demo.values import Array, draw, padded, runs, some, text, with_g
 from landbruget.demo.wfs import GeoServer
 from landbruget.demo.world import World
 
+FVM = GeoServer("geodata.fvm.dk/geoserver/wfs")
 YEARS = range(2008, World.years[-1] + 1)
 CROPS = (
     (1, "Vårbyg", 17),
@@ -72,7 +73,7 @@ def build(world: World, year: int) -> pa.Table:
         "field_number": field_number,
         "applicant_id": pc.if_else(farm % 3 == 0, text(farm + 70_000_000), text(farm + 1000)),
         "stated_cvr": farms["stated_cvr"],
-        "block_id": with_gaps(random, _block_ids(world.once(land), field), 0.02),
+        "block_id": with_gaps(random, block_ids(world.once(land).field_block[field]), 0.02),
         "crop_code": np.array(codes, np.int32)[crop],
         "crop_name": pa.array([_crop_name(name, year) for name in names]).take(crop),
         "main_crop_group": np.array(codes, np.int32)[crop] // 10,
@@ -102,8 +103,7 @@ def _crop_name(name: str, year: int) -> str:
     return name[:40] if year <= 2011 else name
 
 
-def _block_ids(ground: Land, field: Array) -> pa.Array:
-    block = ground.field_block[field]
+def block_ids(block: Array) -> pa.Array:
     return text(500_000 + block // 100, "-", padded(block % 100, 2))
 
 
@@ -194,7 +194,7 @@ def marker(year: int, world: World) -> pa.Table:
 
 LAYERS = [
     Layer(
-        GeoServer("geodata.fvm.dk/geoserver/wfs"),
+        FVM,
         f"Marker:Marker_{year}",
         partial(marker, year),
         latin1=("json",),

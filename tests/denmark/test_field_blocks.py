@@ -1,0 +1,32 @@
+import pytest
+
+from tests.support.lakes import query
+from tests.support.maps import assert_as_generated, empty_columns, fetched, years
+from tests.support.pipeline import import_files, run
+
+TABLE = "silver.field_blocks"
+
+
+def test_the_newest_year_is_fetched_and_every_field_lies_in_its_block(tmp_path, world, replicas):
+    lake = fetched(tmp_path, "field_blocks", replicas)
+    assert years(lake, TABLE) == [2026]
+    assert_as_generated(lake, TABLE, world.layer("field_blocks", 2026))
+    assert empty_columns(lake, TABLE) == {"tare_area_ha", "support_pct"}
+
+    run(lake, "fields", replicas, years=(2026,))
+    inside = f"""SELECT count(*) AS n FROM silver.fields f JOIN {TABLE} b USING (year, block_id)
+        WHERE ST_Area(ST_Intersection(f.geometry, b.geometry)) > 0.99 * ST_Area(f.geometry)"""
+    assert query(lake, inside) == query(lake, "SELECT count(block_id) AS n FROM silver.fields")
+
+
+@pytest.mark.parametrize("year", [2005, 2017])
+def test_older_years_have_other_attributes(tmp_path, world, replicas, year):
+    lake = fetched(tmp_path, "field_blocks", replicas, years=(year,))
+    assert_as_generated(lake, TABLE, world.layer("field_blocks", year))
+
+
+def test_the_recorded_response_gives_its_stated_and_measured_area(lake, real_data):
+    import_files(lake, "field_blocks", real_data / "fields" / "markblokke_2026_wfs.json")
+    totals = f"""SELECT year, count(*) AS n, round(sum(gross_area_ha), 2) AS stated, round(sum(area_ha), 2) AS measured,
+        min(block_id) AS first FROM {TABLE} GROUP BY 1"""
+    assert query(lake, totals) == [{"year": 2026, "n": 6, "stated": 92.76, "measured": 92.78, "first": "578137-88"}]
