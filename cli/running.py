@@ -7,6 +7,7 @@ import typer
 
 from cli.launching import launch
 from cli.terminal import announce, as_called, plain
+from flows import plan
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import UsageError
@@ -28,7 +29,7 @@ def demo(
     prepare_home(ctx.obj, fields, seed)
     announce(ctx.obj, DENMARK.name)
     command = as_called(ctx.obj)
-    launch(ctx.obj, UNIFIED, fetches=True)
+    launch(ctx.obj, UNIFIED, fetches=True, sources=plan.PIPELINES)
     advice = [
         "\nAll of this is synthetic. Try next:",
         f"  {command} status",
@@ -40,7 +41,12 @@ def demo(
 
 def run(
     ctx: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all sources.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...", help=f"Sources or pipelines ({', '.join(plan.PIPELINES)}: the first by default)."
+        ),
+    ] = None,
     year: Annotated[
         list[int] | None, typer.Option(metavar="Y", min=2000, max=2099, help="Fetch this year. May be repeated.")
     ] = None,
@@ -49,7 +55,7 @@ def run(
     replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
 ) -> None:
     """Fetch what is due, build gold, and upload."""
-    sources = [DENMARK.source(name) for name in dict.fromkeys(names or ())]
+    sources = plan.chosen(names or (), replay=replay)
     if replay and (url is not None or year):
         raise UsageError(
             f"--replay rebuilds all that bronze holds and fetches nothing. Leave out --{'year' if year else 'url'}."
@@ -58,12 +64,11 @@ def run(
         raise UsageError("--url replaces the endpoint of one source, so name exactly one: `run fields --url URL`.")
     if url is not None and ctx.obj.synthetic:
         raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
-    if year and sources and not any(source.tables[0].partition == "year" for source in sources):
+    if year and not any(source.tables[0].partition == "year" for source in sources):
         raise UsageError(f"{sources[0].name} is not kept by year. Leave out --year.")
     _check_settings(ctx.obj, [source.name for source in sources], url)
     SOURCE_URL.set(url)
-    chosen = [source.name for source in sources]
-    launch(ctx.obj, UNIFIED, fetches=not replay, sources=chosen, years=year or [], force=force, replay=replay)
+    launch(ctx.obj, UNIFIED, fetches=not replay, sources=names or [], years=year or [], force=force, replay=replay)
 
 
 def import_files(
@@ -108,6 +113,6 @@ def upload(
 def _check_settings(home: Home, names: list[str], url: str | None) -> None:
     from landbruget.engine import opening, settings
 
-    for name in names or [source.name for source in DENMARK.sources]:
+    for name in names:
         settings.load(home, DENMARK, name)
         opening._replacement(DENMARK.source(name), url)

@@ -5,10 +5,13 @@ from typing import Any
 
 import yaml
 
+from flows.plan import DRIVE, PIPELINES
 from landbruget.denmark import DENMARK
 
 POOL = "landbruget"
 TIMEZONE = "UTC"
+# A crawl of the herds takes hours. Both have ended by Monday, when other sources look up their keys.
+OWN_SCHEDULES = {"chr": "0 2 * * 6", "svineflytning": "0 2 * * 0"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,13 @@ DEPLOYMENTS = (
         {"refresh_weekly": True},
         crons=("0 2 * * 1",),
     ),
+    *(
+        Deployment(
+            "weekly", f"flows.sources.{name}", f"Fetch {name}, build gold, and upload.", {"refresh": True}, (cron,)
+        )
+        for name, cron in OWN_SCHEDULES.items()
+        if name in PIPELINES
+    ),
     Deployment("manual", "flows.upload.upload", "Upload the public tables as they are now."),
     *(
         Deployment(
@@ -38,6 +48,7 @@ DEPLOYMENTS = (
             {"refresh": True},
         )
         for source in DENMARK.sources
+        if source.pipeline != DRIVE
     ),
 )
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from prefect import State, flow, task
+from prefect import State, allow_failure, flow, task
 from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from flows import plan
 from flows.ending import Account, conclude, gold_and_upload, run_name, state_of
 from flows.liveness import alive
 from flows.sources import FLOWS
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     SourceName = str
 else:
     # The UI offers these as a list to choose from.
-    SourceName = Literal[tuple(FLOWS)]
+    SourceName = Literal[plan.NAMES]
 
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
@@ -39,19 +41,26 @@ def unified(
 ) -> State:
     """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
 
+    A source that needs the keys of others starts when those have ended, well or not.
+
     Args:
-        sources: By default, all of them.
+        sources: Sources and pipelines. By default the pipeline `unified`, or in a replay all of them.
         years: For sources that are kept by year. By default, the newest.
         refresh_weekly: Fetch the weekly sources although their time-to-live has not passed.
         force: Fetch and rebuild, and accept drift from the last version.
         replay: Rebuild from bronze and fetch nothing.
     """
     with alive(steps.current_lake().home):
-        futures = {}
-        for name in dict.fromkeys(sources or FLOWS):
-            refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
-            parameters = {"years": years, "refresh": refresh, "force": force, "replay": replay}
-            futures[name] = run_source.submit(name, {**parameters, "years_optional": not sources})
+        futures: dict[str, PrefectFuture[Any]] = {}
+        for name, needs in plan.subflows(sources, replay=replay).items():
+            parameters = {
+                "years": years,
+                "years_optional": name not in sources,
+                "refresh": refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY,
+                "force": force,
+                "replay": replay,
+            }
+            futures[name] = run_source.submit(name, parameters, wait_for=[allow_failure(futures[n]) for n in needs])
         account: Account = {}
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}

@@ -7,7 +7,6 @@ from deployments.environment import NO_TELEMETRY
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.runtime.home import Home
 from tests.support.commands import finished, landbruget, started
-from tests.support.pipeline import UNHURRIED
 
 # Some tests import Prefect into this process.
 os.environ.update(NO_TELEMETRY)
@@ -20,10 +19,9 @@ def home(tmp_path):
 
 @pytest.fixture(scope="package")
 def demo(tmp_path_factory):
-    """A home in which `demo` has run, and what that printed."""
+    """A home in which `demo` has run, and what that printed. It is the only run of every source: other tests name a few."""
     home = Home(tmp_path_factory.mktemp("demo") / "the demo's home")
     prepare_home(home, 40)
-    home.settings_file.write_text(UNHURRIED)
     return home, landbruget(home, "demo")
 
 

@@ -19,7 +19,7 @@ from tests.support.commands import landbruget
         ("run bnbo --year 2024", "not kept by year"),
         ("import fields absent.zip", "absent.zip does not exist"),
         ("import bnbo absent.zip --year 2024", "not kept by year"),
-        ("credentials set elsewhere", "datafordeler, supabase"),
+        ("credentials set elsewhere", "Use one of datafordeler, "),
         ("credentials set supabase", "SUPABASE_DB_URL is not set, and there is no terminal"),
         ("demo --fields 1", "The demo takes"),
         ("--demo upload", "--database-url"),

@@ -59,7 +59,7 @@ def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_
         socket.create_connection(("127.0.0.1", int(api.url.rpartition(":")[2])))
 
     with embedded.shared(home):
-        assert "Up to date" in landbruget(home, "run").stdout
+        assert "Up to date" in landbruget(home, "run", "bnbo").stdout
         api = Api.of(home)
         states = {run["id"]: run["state_type"] for flow in ("bnbo", "unified") for run in api.runs(flow)}
         assert states[killed["id"]] == states[killed_parent["id"]] == "CRASHED"

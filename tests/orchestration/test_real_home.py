@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from blocks.registry import KINDS
 from deployments import embedded
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
@@ -11,7 +12,6 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from tests.support.commands import Api, landbruget
 from tests.support.lakes import query
-from tests.support.pipeline import UNHURRIED
 from tests.support.postgres import PASSWORD, database, postgres  # noqa: F401
 
 TOKEN = "given-Token-81c7"
@@ -39,7 +39,7 @@ def test_an_import_reaches_gold_through_the_sources_flow(real, real_data):
 
 def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, database, tmp_path):  # noqa: F811
     api, cadastre = Api.of(real), replicas.mirror(DENMARK.source("cadastre").feed.urls[0])
-    real.settings_file.write_text(f'{UNHURRIED}[sources.cadastre]\nurl = "{cadastre}"\n')
+    real.settings_file.write_text(f'[sources.cadastre]\nurl = "{cadastre}"\n')
     profile = tmp_path / ".prefect" / "profiles.toml"
     profile.parent.mkdir()
     profile.write_text('active = "other"\n[profiles.other]\nPREFECT_API_URL = "http://127.0.0.1:9/api"\n')
@@ -57,7 +57,7 @@ def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, data
 
     call("credentials", "set", "datafordeler", DATAFORDELER_API_KEY=f"{API_KEY}\n")
     listed = json.loads(call("credentials", "list", "--format", "json").stdout)
-    assert {row["name"]: row["state"] for row in listed} == {"datafordeler": "set", "supabase": "not set"}
+    assert {row["name"]: row["state"] for row in listed} == {**dict.fromkeys(KINDS, "not set"), "datafordeler": "set"}
     assert "silver.cadastre" in call("run", "cadastre").stdout
 
     fields = replicas.mirror(DENMARK.source("fields").feed.urls[0])

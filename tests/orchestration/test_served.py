@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 
+from deployments.catalogue import DEPLOYMENTS
 from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
 from landbruget.lake.lake import Lake
@@ -47,12 +48,13 @@ def test_a_home_is_served_once(served):
 
 def test_the_weekly_deployment_refreshes_the_weekly_sources_only(served, replicas):
     api, before = Api.of(served), Lake(served).state().snapshot
-    prefect(served, "deployment run unified/weekly --watch", served.path.parent)
+    sources = [DENMARK.source(name) for name in ("bnbo", "wetlands")]
+    assert [source.cadence for source in sources] == [Cadence.WEEKLY, Cadence.STATIC]
+    prefect(served, """deployment run unified/weekly -p 'sources=["bnbo","wetlands"]' --watch""", served.path.parent)
     run = api.runs("unified")[0]
     assert (run["state_name"], bool(run["deployment_id"])) == ("Completed", True)
     assert "Synthetic demo data" in api.artifact(run)
-    states = {source.name: api.runs(source.name)[0]["state_name"] for source in DENMARK.sources}
-    assert states == {s.name: "Completed" if s.cadence is Cadence.WEEKLY else "Skipped" for s in DENMARK.sources}
+    assert [api.runs(source.name)[0]["state_name"] for source in sources] == ["Completed", "Skipped"]
     assert Lake(served).state().snapshot == before
 
 
@@ -60,7 +62,7 @@ def test_prefect_yaml_deploys_and_a_source_then_builds_gold_itself(served, repli
     api = Api.of(served)
     prefect(served, "--no-prompt deploy --all", Path(__file__).parents[2])
     deployments = api.post("deployments/filter")
-    assert len(deployments) == len(DENMARK.sources) + 2
+    assert len(deployments) == len(DEPLOYMENTS)
     assert not any(deployment["pull_steps"] for deployment in deployments)
     prefect(served, "deployment run wetlands/refresh --watch", served.path.parent)
     assert replicas.requests(layer=WETLANDS, asks="page")

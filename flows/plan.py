@@ -1,0 +1,32 @@
+"""What a run is made of, and in which order. Light, so that a wrong name is refused before Prefect starts."""
+
+from collections.abc import Sequence
+from graphlib import TopologicalSorter
+
+from landbruget.denmark import DENMARK
+from landbruget.schema.sources import UNIFIED, Source
+
+DRIVE = "drive"
+PIPELINES = tuple(dict.fromkeys([UNIFIED, *(source.pipeline for source in DENMARK.sources)]))
+NAMES = tuple(dict.fromkeys([*PIPELINES, *(source.name for source in DENMARK.sources)]))
+
+
+def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
+    """The sources that these names of sources and pipelines stand for."""
+    sources: dict[str, Source] = {}
+    for name in names or (PIPELINES if replay else [UNIFIED]):
+        members = [s for s in DENMARK.sources if s.pipeline == name] if name in PIPELINES else [DENMARK.source(name)]
+        sources.update({source.name: source for source in members})
+    return list(sources.values())
+
+
+def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:
+    """Each subflow with those that it waits for, which come before it."""
+    sources = chosen(names, replay=replay)
+    flow_of = {source.name: source.name for source in sources}
+    needs: dict[str, set[str]] = {name: set() for name in flow_of.values()}
+    # A replay reads bronze alone, so no source needs another.
+    for source in () if replay else sources:
+        earlier = {flow_of[other.name] for other in DENMARK.before(source) if other.name in flow_of}
+        needs[flow_of[source.name]] |= earlier - {flow_of[source.name]}
+    return {name: sorted(needs[name]) for name in TopologicalSorter(needs).static_order()}
