@@ -54,7 +54,10 @@ def greet() -> None:
 def _flush() -> None:
     """Prefect sends logs and task states in the background, and the embedded server ends with the command."""
     from prefect.events.worker import EventsWorker
+    from prefect.logging.configuration import setup_logging
     from prefect.logging.handlers import APILogWorker
 
+    # Where no flow has run, nothing has yet kept Prefect's remarks off the console.
+    setup_logging()
     APILogWorker.drain_all()
     EventsWorker.drain_all()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
+from prefect.transactions import Transaction
 
 from flows.ending import Account, conclude, gold_and_upload, run_name, state_of
 from flows.liveness import alive
@@ -25,7 +26,12 @@ else:
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
 def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
-    result = FLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
+    # Inside this task's transaction, one failed attempt would show steps that published as rolled back.
+    outer = Transaction.__var__.set(None)  # type: ignore[arg-type]
+    try:
+        result = FLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
+    finally:
+        Transaction.__var__.reset(outer)
     return state_of(_account(name, result), name)
 
 

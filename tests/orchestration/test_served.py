@@ -84,7 +84,9 @@ def test_a_broken_source_is_named_while_a_faltering_one_is_retried_and_publishes
     assert parent["state_type"] == child["state_type"] == "FAILED"
     assert parent["state"]["message"].startswith("Failed: bnbo.")
     assert api.ended_task(child, "fetch bnbo")["run_count"] == 1
-    assert api.ended_task(api.runs("wetlands")[0], "fetch wetlands")["run_count"] == 2
+    assert api.ended_task(parent, "wetlands")["state_name"] == "Completed"
+    retried = api.ended_task(api.runs("wetlands")[0], "fetch wetlands")
+    assert (retried["state_name"], retried["run_count"]) == ("Completed", 2)
     assert api.ended_task(parent, "build gold")["state_type"] == "COMPLETED"
 
 
