@@ -23,12 +23,22 @@ def settle_repeats(con: duck.Connection, table: Table) -> None:
     if not duck.row(con, "SELECT count(*) FROM repeats")[0]:
         return
     if table.version:
-        order = f"{duck.quote(table.version)} DESC, ({table.deleted}) IS TRUE DESC, _row DESC"
-        later = f"CASE WHEN row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1 THEN '{SUPERSEDED}' END"
-        settled = f"SELECT * EXCLUDE (_row) REPLACE ({later} AS _reject) FROM repeats"
+        settled = _latest(table, key, table.version)
     else:
         settled = _numbered(table, key) if table.number_repeats else _joined(table)
     con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
+
+
+def _latest(table: Table, key: str, version: str) -> str:
+    order = f"{duck.quote(version)} DESC, ({table.deleted}) IS TRUE DESC, _row DESC"
+    reasons = [f"WHEN _row < max(_row) OVER file THEN '{REPEAT}'"] if table.adds_up else []
+    reasons.append(f"WHEN row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1 THEN '{SUPERSEDED}'")
+    sums = (
+        f"CASE WHEN bool_and({name} IS NOT NULL) OVER file THEN sum({name}) OVER file END AS {name}"
+        for name in map(duck.quote, table.adds_up)
+    )
+    changes = ", ".join([f"CASE {' '.join(reasons)} END AS _reject", *sums])
+    return f"SELECT * EXCLUDE (_row) REPLACE ({changes}) FROM repeats WINDOW file AS (PARTITION BY {key}, _bronze_page)"
 
 
 def _numbered(table: Table, key: str) -> str:

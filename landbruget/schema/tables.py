@@ -78,6 +78,8 @@ class Table:
     """For a merge: SQL over `old` and `new` that says which further rows a deleting row takes with it."""
     version: str | None = None
     """For a merge: the column whose highest value wins, in whatever order the loads come."""
+    adds_up: tuple[str, ...] = ()
+    """For a merge with a version: the columns that are summed over the rows of one file that share a key."""
     deletions: "Table | None" = None
     """For a merge with a version: an earlier table of the source, which remembers each deleted key and its version."""
     scope: tuple[str, ...] = ()
