@@ -1,0 +1,41 @@
+"""For services that are web sites: the links in their pages, and the JSON behind them."""
+
+from typing import Any
+
+import httpx
+import orjson
+
+from landbruget.clients import addresses
+from landbruget.clients.replies import describe
+from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.runtime.text import decode
+from landbruget.schema.feeds import Page
+
+
+def own_link(base: str, link: str) -> str | None:
+    """Where a link leads, if that is on the host of `base`. The scheme and the port are always those of `base`."""
+    site = addresses.parse(base)
+    try:
+        target = addresses.parse(str(site.join(link.strip())))
+    except (httpx.InvalidURL, ValueError, RefusedError):
+        return None
+    return str(site.copy_with(raw_path=target.raw_path, fragment=None)) if target.host == site.host else None
+
+
+def resolved(page: Page, link: str | None) -> str | None:
+    """A page's link in full, or as it stands if it leaves the host."""
+    return (own_link(page.request, link) or link) if link else None
+
+
+def json_object(page: Page, *members: str) -> dict[str, Any]:
+    """As a request's check, it has anything else asked for again."""
+    try:
+        document = orjson.loads(decode(page.body))
+    except (ValueError, ReadError):
+        document = None
+    if not isinstance(document, dict) or any(document.get(member) is None for member in members):
+        raise FetchError(
+            f"Expected JSON with {' and '.join(members)}, but saw {describe(page.body)}. "
+            "Check the address, or run again later."
+        )
+    return document

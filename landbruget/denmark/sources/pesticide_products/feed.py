@@ -1,0 +1,138 @@
+"""The register's export: a dialog gives a token, the token orders a workbook, and the answer links to it."""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from landbruget.clients.http import Session
+from landbruget.clients.pages import json_object, own_link
+from landbruget.clients.replies import describe
+from landbruget.denmark.sources.pesticide_products.tables import SUBSTANCES
+from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.names import plain
+
+TOKEN = "__RequestVerificationToken"
+FILTERS = """ProductName RegNo PestControlType ActiveSubstanceType CASNumber ProductGroupPesticide ProductGroupBiocide
+    ProductType AuthorizationHolder AuthorizationDateInterval LoadTaxDateInterval MinorUse Use"""
+SEARCH = {
+    **dict.fromkeys(FILTERS.split(), ""),
+    "Page": "0",
+    "PageSize": "10",
+    "SortingKey": "ProductName",
+    "SortingDirection": "Ascending",
+}
+EXCEL = {"IsIframeOffline": "False", "ExportFormat": "3"}
+HEADERS = ("produktnavn", "registrerings_nr", "aktivstofnavn_e")
+ZERO = re.compile(r"0([.,]0*)?")
+
+Row = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Export:
+    url: str
+
+    def count(self, session: Session) -> None:
+        return None
+
+    def sample(self, session: Session) -> Sequence[Page]:
+        """The page size does not limit an export, so this is all of it."""
+        entry = f"{self.url.rstrip('/')}/External/Entry"
+        token = _token(session.get(f"{entry}/ExportDialog", SEARCH, check=_token))
+        form = {**SEARCH, **EXCEL, TOKEN: token}
+        path = _ordered(session.post(f"{entry}/GenerateDocument", form=form, check=_ordered))
+        if not (link := own_link(self.url, path)):
+            raise RefusedError("Expected the export on the register's own host, but it is on another. Import it.")
+        return [session.get(link, check=_check_workbook)]
+
+    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+        if not pages.begin(""):
+            pages.add("export", *self.sample(session))
+        return Proof(("export",), None, "one whole workbook, of a search without filters")
+
+
+def _token(dialog: Page) -> str:
+    from landbruget.readers import html
+
+    if dialog.body.strip() and (values := html.parse(dialog.body).xpath("//input[@name=$name]/@value", name=TOKEN)):
+        return str(values[0])
+    raise FetchError(f"Expected the export dialog, but saw {describe(dialog.body)} with no token. Check the address.")
+
+
+def _ordered(answer: Page) -> str:
+    order = json_object(answer, "Validated")
+    if order["Validated"] is not True or not order.get("Url"):
+        raise FetchError("The register did not accept the order for an export. Run again later, or import its file.")
+    return str(order["Url"])
+
+
+def _check_workbook(export: Page) -> None:
+    # A zip file's index comes last, so one that is cut short has none.
+    if not zipfile.is_zipfile(io.BytesIO(export.body)):
+        raise FetchError(f"Expected a whole workbook, but saw {describe(export.body)}. Run again later.")
+
+
+@dataclass(frozen=True)
+class Register(Feed):
+    url: str = "https://bmd.mst.dk"
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (self.url,)
+
+    @property
+    def suffixes(self) -> Collection[str]:
+        return (".xlsx",)
+
+    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+        return [Part("", Export(self.url))]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        return _read(table, page.body, page.request)
+
+    def read_file(self, table: str, path: Path) -> Iterable[Records]:
+        return _read(table, path, path.name)
+
+
+def _read(table: str, workbook: bytes | Path, name: str) -> Iterator[Records]:
+    from landbruget.readers.rows import records
+    from landbruget.readers.tables import read_table
+
+    for sheet in read_table(workbook, name, HEADERS):
+        headers = sheet.rows.column_names
+        if table == SUBSTANCES.name:
+            products = sheet.rows.rename_columns([plain(header) for header in headers]).to_pylist()
+            yield records(substance for product in products for substance in _substances(product))
+        else:
+            loads = [header for header in headers if "belastning" in plain(header) and "dato" not in plain(header)]
+            yield records(_without_unassessed(product, loads) for product in sheet.rows.to_pylist())
+
+
+def _without_unassessed(product: Row, loads: Sequence[str]) -> Row:
+    assessed = any(not ZERO.fullmatch(product[load] or "0") for load in loads)
+    return product if assessed else {**product, **dict.fromkeys(loads)}
+
+
+def _substances(product: Row) -> Iterator[dict[str, object]]:
+    def items(header: str) -> list[str]:
+        return [item.strip() for item in (product.get(header) or "").split(";")]
+
+    names = items("aktivstofnavne")
+    numbers, amounts, units = (
+        listed if len(listed) == len(names) else [""] * len(names)
+        for listed in map(items, ("casnr", "koncentrationer", "enheder"))
+    )
+    for position, (name, number, amount, unit) in enumerate(zip(names, numbers, amounts, units, strict=True), 1):
+        if name:
+            yield {
+                "registrerings_nr": product["registreringsnr"],
+                "position": position,
+                "aktivstofnavn": name,
+                "cas_nr": number if re.search(r"\d", number) else None,
+                "koncentration": amount if unit else None,
+                "enhed": unit if amount else None,
+            }
