@@ -1,0 +1,138 @@
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from landbruget.clients.crawl import Crawl
+from landbruget.clients.http import Session
+from landbruget.clients.pages import json_object
+from landbruget.clients.replies import Reply
+from landbruget.runtime.errors import RefusedError
+from landbruget.schema.columns import Date, Flag, Integer, Text
+from landbruget.schema.feeds import Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.identifiers import CHR
+from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
+from landbruget.schema.tables import Filled, Mode, Table
+
+PIG_HERDS = "SELECT DISTINCT herd_number FROM silver.herds WHERE species_code = 15 AND valid_to IS NULL ORDER BY 1"
+UNKNOWN_HERD = "unknown herd"
+HERDS_A_PACK = 60
+"""Two minutes' work, which is the most that an interruption loses."""
+HERDS_SAMPLED = 10
+NO_VALUE = ("0001-01-01", "Ingen data fundet")
+
+HEALTH = Table(
+    "silver.spf_health",
+    "The health status of pig herds. The scheme serves only the present, so each state is kept.",
+    columns=(
+        Integer("herd_number", "herdNumber", doc="The herd, as in `silver.herds`.", required=True),
+        CHR.read_from("chrNumber"),
+        Text("health_status", "healthData.healthStatus", doc="Such as `Blå SPF + Myc`. `Ukendt` is unknown."),
+        Flag.derived("has_status", "lower(health_status) <> 'ukendt'", doc="A herd outside the scheme has none."),
+        Text("status_colour", "healthData.healthStatusColor", doc="Red is breeding, blue production, green new."),
+        Text("conditional_status", "healthData.conditionalStatus", doc="`Nej` if the status has no condition."),
+        Text("supplementary_status", "healthData.supplementaryStatus", doc="Additions to the status."),
+        Text("active_conditions", "activeConditionalStatus", doc="A JSON list.", personal=True),
+        Text("monitored_diseases", "healthControlInfo", doc="A JSON list of diseases tested for, not those found."),
+        Flag("danish_approved", "danishCertificate.approved", doc="Approved under the DANISH product standard."),
+        Flag("danish_expired", "danishCertificate.isExpired", doc="That approval has expired."),
+        Date("danish_certified_on", "danishCertificate.date", doc="The certificate's date."),
+        Date("danish_expires_on", "danishCertificate.expiryDate", doc="Its expiry."),
+        Text("danish_certificate", "danishCertificate.pdfFileName", doc="Its file name.", personal=True),
+        Date("salmonella_date", "salmonellaData.salmonellaDate", doc="The date of the salmonella status."),
+        Text("salmonella_status", "salmonellaData.salmonellaStatus", doc="The status."),
+        Text("salmonella_levels", "salmonellaData.salmonellaLevel", doc="A JSON list."),
+        Text("salmonella_indexes", "salmonellaData.salmonellaIndexes", doc="A JSON list."),
+        Text("salmonella_tests", "salmonellaData.salmonellaTestResults", doc="A JSON list.", personal=True),
+        Flag("salmonella_has_details", "salmonellaData.hasIndexDetails", doc="The scheme has more on the index."),
+        Flag("salmonella_shown", "salmonellaData.showData", doc="If false, empty lists say nothing about the herd."),
+        Text("delivery_options", "deliveryOptions", doc="How pigs may leave the herd; a JSON list."),
+        Text("reception_options", "receptionOptions", doc="How they may arrive; a JSON list."),
+        Text("jointly_run_farms", "susCoRunningFarms", doc="A JSON list.", personal=True),
+    ),
+    key=("herd_number",),
+    mode=Mode.HISTORY,
+    ignore=(
+        *("ownerNumber", "name", "veterinarians", "hasAccessToDetails", "googleAnalytics"),
+        *(f"address.{part}" for part in ("farmName", "line1", "postalCode", "city", "name")),
+    ),
+    expect=(Filled("health_status", 0.8),),
+)
+
+
+@dataclass(frozen=True)
+class Herds:
+    url: str
+    digest: str
+    numbers: tuple[int, ...] = field(repr=False)
+
+    def count(self, session: Session) -> None:
+        return None
+
+    def sample(self, session: Session) -> Sequence[Page]:
+        numbers = self.numbers[:: max(1, len(self.numbers) // HERDS_SAMPLED)][:HERDS_SAMPLED]
+        for number in numbers:
+            if (page := self._get(session, number)).format != UNKNOWN_HERD:
+                return [page]
+        raise RefusedError(f"Expected a herd, but all {len(numbers)} that were tried gave HTTP 404. Check the address.")
+
+    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+        crawl = Crawl(session, pages, tell)
+        replies = crawl.each("herds", self.url, self.numbers, lambda n: [self._get(session, n)], HERDS_A_PACK)
+        known = sum(reply.format != UNKNOWN_HERD for reply in replies)
+        return crawl.proof(f"each of {len(self.numbers):,} pig herds was asked for, and {known:,} are known", known)
+
+    def _get(self, session: Session, number: int) -> Page:
+        def check(reply: Reply) -> None:
+            if reply.status != 404:
+                json_object(reply, "ownerDetailInfo")
+
+        address = f"{self.url.rstrip('/')}/{number}/da/false/0/0/false"
+        reply = session.get(address, {"format": "json"}, accept=(404,), check=check)
+        return replace(reply, format=UNKNOWN_HERD if reply.status == 404 else f"herd {number}")
+
+
+@dataclass(frozen=True)
+class Scheme(Feed):
+    url: str = "https://spfsus.dk/api/farm"
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (self.url,)
+
+    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+        if not (numbers := tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())):
+            raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
+        return [Part("", Herds(self.url, hashlib.sha256(repr(numbers).encode()).hexdigest()[:16], numbers))]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        from landbruget.readers.rows import records
+
+        if page.format == UNKNOWN_HERD:
+            return []
+        reply = json_object(page, "ownerDetailInfo")
+        row = dict(_leaves({**reply.pop("ownerDetailInfo"), **(reply.pop("healthStatus", None) or {}), **reply}))
+        is_other = page.format != f"herd {str(row.get('herdNumber')).strip().lstrip('0')}"
+        return [records([{**row, "_problem": "a reply that is not for the herd asked about" if is_other else None}])]
+
+
+def _leaves(members: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in members.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{name}.")
+        elif value is not None and not (isinstance(value, str) and value.startswith(NO_VALUE)):
+            yield prefix + name, value
+
+
+SOURCE = Source(
+    name="spf_health",
+    title="Health status of pig herds (SPF)",
+    publisher="SPF-Sundhedsstyringen, an industry scheme",
+    licence=UNKNOWN_LICENCE,
+    evidence=Evidence.OTHER_CLIENTS,
+    cadence=Cadence.WEEKLY,
+    feed=Scheme(),
+    tables=(HEALTH,),
+    needs=("silver.herds",),
+    unconfirmed="The terms of use, the rate limit, and all values of a herd that has a status.",
+)
