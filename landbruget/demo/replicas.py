@@ -10,17 +10,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+import httpx
+
 from landbruget.demo import DEFAULT_FIELDS, DEFAULT_SEED, size
 from landbruget.demo.control import Replicas
 from landbruget.demo.presence import Presence
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.files import whole
-from landbruget.runtime.home import HOME_VARIABLE, Home
+from landbruget.runtime.home import DEMO_FILE, HOME_VARIABLE, Home
 
 if TYPE_CHECKING:
     from landbruget.demo.world import World
 
 FOLDER = "replicas"
+SUPPLIED = {f"work_inspections/{DEMO_FILE}": "https://publicdata.at.dk/demo"}
+"""The files that an operator would export by hand and leave in the inbox, and where the replicas have them."""
 
 
 def listen() -> tuple[socket.socket, str]:
@@ -66,6 +70,8 @@ def prepare_home(home: Home, fields: int | None = None, seed: int | None = None)
         # The lakes go first: if this is cut short, what is left still belongs to the recorded world.
         if last and home.lakes.exists():
             shutil.rmtree(home.lakes)
+        for name in SUPPLIED:
+            (home.inbox / name).unlink(missing_ok=True)
         with whole(home.demo_file) as draft:
             draft.write_text(json.dumps({"fields": fields, "seed": seed}))
 
@@ -92,7 +98,18 @@ def running(home: Home) -> Iterator[Replicas]:
             url = presence.address() if presence.in_use() else None
             stack.enter_context(presence.new_lock("user"))
             url = url or _start(presence, *world_of(home))
-        yield Replicas(url)
+        replicas = Replicas(url)
+        supply(home, replicas)
+        yield replicas
+
+
+def supply(home: Home, replicas: Replicas) -> None:
+    for name, address in SUPPLIED.items():
+        if not (path := home.inbox / name).exists():
+            export = httpx.get(replicas.mirror(address), trust_env=False, timeout=300).raise_for_status()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with whole(path) as draft:
+                draft.write_bytes(export.content)
 
 
 def mirror_url(home: Home) -> str:
@@ -110,7 +127,12 @@ def mirror_url(home: Home) -> str:
 
 def _holds_data(home: Home) -> bool:
     in_lakes = home.lakes.is_dir() and any(home.lakes.iterdir())
-    return in_lakes or any(home.path.glob("prefect.db")) or any(home.path.glob("*/prefect.db"))
+    return (
+        in_lakes
+        or any(home.inbox.glob("*/*"))
+        or any(home.path.glob("prefect.db"))
+        or any(home.path.glob("*/prefect.db"))
+    )
 
 
 def _start(presence: Presence, fields: int, seed: int) -> str:

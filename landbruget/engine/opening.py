@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
 
 from landbruget.clients.http import Session
-from landbruget.engine import settings
+from landbruget.engine import inbox, settings
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -65,7 +65,9 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         with duck.connect() as con:
             lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
             wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
-            parts = feed.parts(session, replace(wanted, years_optional=request.years_optional))
+            wanted = replace(wanted, years_optional=request.years_optional)
+            folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
+            parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 HOME_VARIABLE = "LANDBRUGET_HOME"
+DEMO_FILE = "demo.csv"
+"""The only file that the demo's home takes from an inbox, since any other may be real."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ class Home:
     @property
     def lakes(self) -> Path:
         return self.path / "lakes"
+
+    @property
+    def inbox(self) -> Path:
+        """Has a folder for each source whose files the operator supplies."""
+        return self.path / "inbox"
 
     def folder(self, name: str) -> Path:
         """A folder in the home, created on demand. The home is its owner's alone, since bronze is private."""

@@ -127,6 +127,10 @@ class Wanted:
     """When the fetch first began. It is the same after a resume, so a register can be read as of one instant."""
     years_optional: bool = False
     """The years were asked of every source, so one that lacks them is skipped."""
+    inbox: Path | None = None
+    """The folder in which the operator may leave files for the source."""
+    unread: Sequence[Path] = ()
+    """The files there that silver has not been built from, oldest first."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,97 @@
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from landbruget.clients.http import Session
+from landbruget.engine.inbox import Files
+from landbruget.runtime.errors import ReadError
+from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
+from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
+from landbruget.schema.tables import Holds, Mode, Table
+
+DASHBOARD = "https://publicdata.at.dk/reports/powerbi/Data%20på%20nettet/Tilsynsindblikket"
+# An export in another letter case must not count twice.
+LOWER = "lower(mask_cpr({}))"
+IDENTITY = (
+    Date("decided_on", "Dato", doc="The day of the decision.", required=True),
+    replace(
+        Code("p_number", "P-nummer", doc="The production unit. There is no CVR.", required=True), parse="digits({})"
+    ),
+    replace(Text("decision", "Afgørelse", doc="Such as `påbud` or `strakspåbud`.", required=True), parse=LOWER),
+    replace(Text("topic", "Arbejdsmiljøproblem (emne)", doc="The problem, in lower case."), parse=LOWER),
+)
+HEADERS = [*(column.wire[0] for column in IDENTITY), "Antal", "Påklaget", "Efterkommet"]
+
+
+def marked(name: str, word: str, doc: str) -> Column:
+    """The column repeats its header where it applies. A word that is not known to mean no gives null."""
+    mark = f"""CASE WHEN lower({{}}) = lower('{word}') THEN true
+        WHEN {{}} IS NULL OR lower({{}}) = lower('ikke {word}') THEN false ELSE read_flag({{}}) END"""
+    return Column(name, "BIGINT", doc, (word,), f"({mark})::INTEGER * decisions", lenient=True)
+
+
+INSPECTIONS = Table(
+    "silver.work_inspections",
+    "Decisions on workplaces, gathered from every export. Sum `decisions`; do not count rows.",
+    columns=(
+        *IDENTITY,
+        row_id(*IDENTITY),
+        Integer("decisions", "Antal", doc="How many decisions the row stands for.", required=True),
+        marked("appealed_decisions", "Påklaget", "How many of them had been appealed when last exported."),
+        marked("complied_decisions", "Efterkommet", "How many had been complied with."),
+        Text("unit_name", "Produktionsenhed", doc="Often a person's name.", personal=True),
+        Text("industry", "Branche", doc="In Danish; there is no code."),
+        Text("address", "Produktionenhedens adresse", "Produktionsenhedens adresse", doc="The unit's.", personal=True),
+        Date.derived("exported_through", "max(decided_on) OVER ()", doc="The last day in the export that it is from."),
+    ),
+    key=("row_id",),
+    mode=Mode.MERGE,
+    version="exported_through",
+    adds_up=("decisions", "appealed_decisions", "complied_decisions"),
+    expect=(Holds("decisions > 0", "every row stands for a decision"),),
+)
+
+
+@dataclass(frozen=True)
+class Exports(Feed):
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (DASHBOARD,)
+
+    @property
+    def suffixes(self) -> Collection[str]:
+        return (".csv", ".tsv", ".txt", ".xlsx")
+
+    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+        if not wanted.unread:
+            raise NothingToFetch(f"no new export; save the table of Tilsynsindblikket as CSV in {wanted.inbox}")
+        return [Part("", Files.of(wanted.unread), due=True)]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        return _read(page.body, page.request)
+
+    def read_file(self, table: str, path: Path) -> Iterable[Records]:
+        if path.suffix.lower() not in self.suffixes:
+            # The exports in an archive would be added up as if they were one.
+            raise ReadError(f"Expected one export as {', '.join(self.suffixes)}. Unpack or rename it.")
+        return _read(path, path.name)
+
+
+def _read(export: bytes | Path, name: str) -> Iterable[Records]:
+    from landbruget.readers.tables import read_table
+
+    return read_table(export, name, HEADERS)
+
+
+SOURCE = Source(
+    name="work_inspections",
+    title="Workplace inspection decisions",
+    publisher="Arbejdstilsynet",
+    licence=UNKNOWN_LICENCE,
+    evidence=Evidence.OTHER_CLIENTS,
+    cadence=Cadence.MONTHLY,
+    feed=Exports(),
+    tables=(INSPECTIONS,),
+    unconfirmed="The form of dates, what stands for not appealed and not complied with, and how far back it goes.",
+)

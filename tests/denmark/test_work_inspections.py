@@ -1,0 +1,124 @@
+"""Exports of workplace decisions, imported and from the inbox."""
+
+import csv
+import os
+from collections import Counter
+
+import pytest
+
+from landbruget.demo.replicas import prepare_home, supply
+from landbruget.denmark import DENMARK
+from landbruget.engine.clean import clean
+from landbruget.runtime.errors import ReadError, UsageError
+from landbruget.schema.reports import Outcome
+from tests.support.lakes import query
+from tests.support.pipeline import demo_lake, import_files, run
+
+NAME = "work_inspections"
+HEADER = (
+    "Dato,Antal,Afgørelse,Arbejdsmiljøproblem (emne),Påklaget,Efterkommet,Produktionsenhed,P-nummer,Branche,"
+    "Produktionenhedens adresse"
+)
+# The P-number has the shape of a CPR number.
+REST = "Demo,1001019996,Avl,Demovej 1"
+JANUARY = (
+    f"2026-01-02,1,Påbud,Asbest,,,{REST}",
+    f"2026-01-20,1,Påbud,Støj,,,{REST}",
+    f"2026-01-20,1,Påbud,Støj,,,{REST}",
+    f"20-01-2026,2,Påbud,Støj,Påklaget,Efterkommet,{REST}",
+)
+MARCH = (f"2026-01-20,4,PÅBUD,Støj,,Efterkommet,{REST}", f"2026-03-01,1,Påbud,,Ikke påklaget,Afventer,{REST}")
+AFTER_JANUARY = [("asbest", 1, 0, 0), ("støj", 4, 2, 2)]
+AFTER_BOTH = [("asbest", 1, 0, 0), ("støj", 4, 0, 4), (None, 1, 0, None)]
+
+
+def export(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join([HEADER, *lines]), encoding="utf-8")
+    return path
+
+
+def counts(lake):
+    sql = f"SELECT topic, decisions, appealed_decisions, complied_decisions FROM silver.{NAME} ORDER BY decided_on"
+    return [tuple(row.values()) for row in query(lake, sql)]
+
+
+def test_the_demo_loads_its_own_export_and_no_other_file(tmp_path, world, replicas):
+    lake = demo_lake(tmp_path)
+    supply(lake.home, replicas)
+    export(lake.home.inbox / NAME / "real.csv", JANUARY)
+    (report,) = run(lake, NAME, replicas)
+    assert report.notes == ()
+
+    def total(rows, complied):
+        totals = Counter()
+        for row in rows:
+            key = (row["decided_on"], row["p_number"], row["decision"].lower(), row["topic"].lower(), row["unit_name"])
+            totals.update({(*key, "all"): row["decisions"], (*key, "complied"): complied(row)})
+        return totals
+
+    assert total(query(lake, f"FROM silver.{NAME}"), lambda row: row["complied_decisions"]) == total(
+        world.layer(NAME).to_pylist(), lambda row: row["decisions"] * row["complied"]
+    )
+
+
+def test_a_home_with_a_file_in_its_inbox_cannot_become_the_demos(lake):
+    export(lake.home.inbox / NAME / "real.csv", JANUARY)
+    with pytest.raises(UsageError, match="holds real data"):
+        prepare_home(lake.home)
+
+
+def test_repeats_within_an_export_add_up(tmp_path, lake):
+    import_files(lake, NAME, export(tmp_path / "a.csv", JANUARY))
+    assert counts(lake) == AFTER_JANUARY
+    assert {row["p_number"] for row in query(lake, f"FROM silver.{NAME}")} == {"1001019996"}
+
+
+@pytest.mark.parametrize("imports", ["j m", "m j", "jm", "mj"])
+def test_exports_accumulate_and_the_later_state_stands_in_any_order(tmp_path, lake, imports):
+    files = {"j": export(tmp_path / "j.csv", JANUARY), "m": export(tmp_path / "m.csv", MARCH)}
+    for together in imports.split():
+        import_files(lake, NAME, *(files[name] for name in together))
+    assert counts(lake) == AFTER_BOTH
+
+
+def test_a_run_takes_new_and_changed_files_from_the_inbox(lake):
+    def outcome():
+        (report,) = run(lake, NAME)
+        return report.outcome, report.why
+
+    inbox = lake.home.inbox / NAME
+    skipped = (Outcome.SKIPPED, f"no new export; save the table of Tilsynsindblikket as CSV in {inbox}")
+    assert outcome() == skipped
+    export(inbox / "tilsyn.csv", JANUARY)
+    (inbox / "~$tilsyn.xlsx").write_bytes(b"held open")
+    assert (outcome()[0], counts(lake)) == (Outcome.PUBLISHED, AFTER_JANUARY)
+    (inbox / "tilsyn.csv").rename(inbox / "januar.csv")
+    assert outcome() == skipped
+
+    os.utime(export(inbox / "z, saved first.csv", [line.replace(",4,", ",3,") for line in MARCH]), (1, 1))
+    export(inbox / "januar.csv", MARCH)
+    assert (outcome()[0], counts(lake)) == (Outcome.PUBLISHED, AFTER_BOTH)
+    assert outcome() == skipped
+    assert clean(DENMARK.source(NAME), lake, replay=True)[0].outcome is Outcome.UNCHANGED
+
+
+def test_a_wrong_file_in_the_inbox_is_named_and_holds_nothing_up_once_removed(lake):
+    export(lake.home.inbox / NAME / "tilsyn.csv", JANUARY)
+    (wrong := lake.home.inbox / NAME / "notes.csv").write_text("a,b\n1,2")
+    with pytest.raises(ReadError, match=r"notes\.csv"):
+        run(lake, NAME)
+    wrong.unlink()
+    run(lake, NAME)
+    assert counts(lake) == AFTER_JANUARY
+
+
+def test_real_rows_load_under_the_agencys_headers(tmp_path, lake, real_data):
+    _, *lines = (real_data / "work_safety" / "arbejdstilsynet_inspections.csv").read_text("utf-8").splitlines()
+    import_files(lake, NAME, export(tmp_path / "real.csv", lines))
+    rows, real = query(lake, f"FROM silver.{NAME}"), list(csv.reader(lines))
+    assert sorted((str(r["decided_on"]), r["p_number"], r["topic"], r["address"]) for r in rows) == sorted(
+        (line[0], line[7], line[3], line[9]) for line in real
+    )
+    totals = [sum(row[name] for row in rows) for name in ("decisions", "appealed_decisions", "complied_decisions")]
+    assert (len(rows), totals) == (20, [22, 0, 11])
