@@ -1,0 +1,111 @@
+"""Daily values on DMI's 10 km grid, a month and a parameter at a time."""
+
+from calendar import monthrange
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import product
+from typing import TYPE_CHECKING
+
+from landbruget.clients.crawl import Crawl
+from landbruget.clients.replies import BrokenError
+from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from landbruget.clients.http import Session
+
+Keys = set[tuple[str, str]]
+"""Cells, each with a day."""
+
+
+def days_in(month: date) -> int:
+    return monthrange(month.year, month.month)[1]
+
+
+def features(page: Page) -> "pa.Table":
+    from landbruget.readers.geojson import read_geojson
+
+    return read_geojson(page.body).rows.drop_columns("_geometry")
+
+
+@dataclass(frozen=True)
+class GridMonths:
+    url: str
+    parameters: tuple[str, ...]
+    months: tuple[date, ...]
+    """Each by its first day, in order."""
+    page_size: int
+
+    def count(self, session: "Session") -> None:
+        """The server states no total."""
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        return [self._ask(session, self.parameters[0], self.months[-1], self.months[-1], 20)[0]]
+
+    def exist(self, session: "Session") -> bool:
+        """Whether the server has any value of the first parameter, from the first month to the last."""
+        return self._ask(session, self.parameters[0], self.months[0], self.months[-1], 1)[1].num_rows > 0
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        crawl = Crawl(session, pages, tell)
+        items = [f"{parameter} {month}" for month, parameter in product(self.months, self.parameters)]
+        crawl.each("month", self.url, items, lambda item: self._proven(session, *item.split()), pack=1)
+        return crawl.proof(
+            "each month was paged to an empty page, and has each of its cells once on every day, "
+            "or else has the same gaps when read with other page breaks"
+        )
+
+    def _proven(self, session: "Session", parameter: str, start: str) -> list[Page]:
+        month = date.fromisoformat(start)
+        pages, keys = self._read(session, parameter, month, self.page_size)
+        if keys and len(keys) == len({cell for cell, _ in keys}) * days_in(month):
+            return pages
+        # Gaps are real in the current month, and in years when a parameter was not measured.
+        first_page = features(pages[0]).num_rows if pages else 1
+        if self._read(session, parameter, month, first_page * 2 // 3 + 1)[1] != keys:
+            raise FetchError("Two readings of the month gave different days or cells. Run again later.")
+        return pages
+
+    def _read(self, session: "Session", parameter: str, month: date, limit: int) -> tuple[list[Page], Keys]:
+        """A short page may be a silent cap, so only an empty one is the end."""
+        pages, keys, offset = [], Keys(), 0
+        while True:
+            page, rows = self._ask(session, parameter, month, month, limit, offset)
+            if not rows.num_rows:
+                return pages, {(cell, day) for cell, day in keys if day.startswith(page.format)}
+            pages.append(page)
+            keys |= _keys(rows)
+            if len(keys) != (offset := offset + rows.num_rows):
+                raise FetchError("A cell came twice for one day, so the pages shifted. Run again later.")
+
+    def _ask(
+        self, session: "Session", parameter: str, first: date, last: date, limit: int, offset: int = 0
+    ) -> tuple[Page, "pa.Table"]:
+        """The page's format is its first month, by which the reader tells any days from outside it."""
+        read = []
+
+        def check(reply: Page) -> None:
+            try:
+                read.append(features(reply))
+            except ReadError as error:
+                raise BrokenError(str(error)) from None
+
+        # A value is sent only if the interval encloses its Danish day, which starts one or two hours before UTC's.
+        interval = f"{first - timedelta(1)}T21:00:00Z/{last + timedelta(days_in(last))}T01:00:00Z"
+        params = {"parameterId": parameter, "timeResolution": "day", "datetime": interval}
+        reply = session.get(self.url, {**params, "limit": limit, "offset": offset}, check=check)
+        return replace(reply, format=f"{first:%Y-%m}", crs="EPSG:4326"), read[-1]
+
+
+def _keys(rows: "pa.Table") -> Keys:
+    if any(name not in rows.column_names or rows[name].null_count for name in ("cellId", "from")):
+        raise RefusedError(
+            f"Expected cellId and from in every feature, but saw {', '.join(rows.column_names)}. "
+            "If one has been renamed, correct the source."
+        )
+    return {
+        (cell, start[:10]) for cell, start in zip(rows["cellId"].to_pylist(), rows["from"].to_pylist(), strict=True)
+    }
