@@ -1,55 +1,164 @@
-"""Tables in CSV files and workbooks, found by their headers."""
+"""Tables in CSV files, workbooks and PDFs, found by their headers among titles, totals and notes."""
 
-import csv
-import io
-import zipfile
-from collections.abc import Collection, Iterator
-from datetime import date
-from itertools import islice
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook
+import pyarrow.compute as pc
 
+from landbruget.readers.cells import EMPTY, Array, Block
+from landbruget.readers.notation import Dates, Notation, Numbers
+from landbruget.readers.sheets import HEADER_ROWS, IsHeader, sheets
 from landbruget.runtime.errors import ReadError
-from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Records
-from landbruget.schema.names import plain, unescaped
+from landbruget.schema.names import plain, without_cpr
+
+TOTAL = (
+    r"(?i)^((hoved|sub|grand ?|sam\w+ )?(total(t|er)?|sum)( i ?alt| for .*)?|i ?alt|samlet"
+    r"|(\d+|ukendt cvr) (total|i ?alt)):?$"
+)
+UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer)?[)\]]?", re.IGNORECASE)
+RAGGED = "more cells than headers"
+SHOWN_HEADERS = 25
 
 
-def read_table(data: bytes | Path, name: str, headers: Collection[str]) -> Iterator[Records]:
-    """The rows under every header row that has all of `headers`, as text under the file's own header texts."""
-    wanted, seen, found = {plain(header) for header in headers}, list[str](), False
-    for sheet, rows in _sheets(data.read_bytes() if isinstance(data, Path) else data):
-        for row in islice(rows, 50):
-            seen = max(seen, row, key=len)
-            if wanted <= {plain(cell) for cell in row}:
-                found, filled = True, (each for each in rows if any(each))
-                while batch := list(islice(filled, 50_000)):
-                    columns = {
-                        h: [(r[i] or None) if i < len(r) else None for r in batch] for i, h in enumerate(row) if h
-                    }
-                    yield Records(pa.table({h: pa.array(v, pa.string()) for h, v in columns.items()}), layer=sheet)
+class NoTableError(ReadError):
+    """No row has the wanted headers. The message is what was seen instead."""
+
+
+@dataclass(frozen=True)
+class Found:
+    sheet: str | None
+    headers: list[str]
+    blocks: Iterator[Block]
+    """The rows below the headers, without totals and repeats of the headers."""
+    fields: int | None
+    """In a CSV file, how many the header row has."""
+
+
+def read_table(
+    data: bytes | Path, name: str, headers: Collection[str], numbers: Collection[str] = (), dates: Collection[str] = ()
+) -> Iterator[Records]:
+    """The rows of every sheet that has all of `headers`, as text under the file's own header texts.
+
+    The columns named in `numbers` and `dates` come with a decimal point and in ISO form, however they were written.
+    """
+    wanted = {plain(header) for header in headers}
+    notations = {Numbers(): numbers, Dates(): dates}
+    try:
+        for found in find_tables(data, lambda row: wanted <= set(map(plain, row))):
+            places = {
+                notation: [i for i, header in enumerate(found.headers) if plain(header) in map(plain, names)]
+                for notation, names in notations.items()
+            }
+            for block in found.blocks:
+                rows: dict[str, pa.Array] = {}
+                for header, values in zip(found.headers, columns(found, block, places), strict=True):
+                    # A repeated header keeps its column, so that a table which reads it reports the clash.
+                    while header in rows:
+                        header += " "
+                    if header.strip():
+                        rows[header] = values
+                if (shifted := ragged(found, block)).any():
+                    rows["_problem"] = pc.if_else(shifted, RAGGED, None)
+                yield Records(pa.table(rows), layer=found.sheet)
+    except NoTableError as seen:
+        raise ReadError(f"{name}: expected the headers {', '.join(headers)}, but saw {seen}.") from None
+    except ReadError as error:
+        raise ReadError(f"{name}: {error}") from None
+
+
+def find_tables(data: bytes | Path, is_header: IsHeader, sheet: str | None = None) -> Iterator[Found]:
+    """A table for each sheet that has a header row. A hidden sheet counts only if it is named."""
+    seen, names, any_found = list[str](), [], False
+    for each in sheets(data, is_header):
+        names.append(each.name or "")
+        if plain(each.name or "") != plain(sheet) if sheet else each.hidden:
+            continue
+        above: list[str] = []
+        for block, number in _top_rows(each.blocks):
+            row = block.row(number)
+            if headers := next(filter(is_header, _spellings(above, row)), None):
+                fields = None if block.widths is None else int(block.widths[number])
+                headers += [""] * ((fields or 0) - len(headers))
+                rest = chain([_without_units(block.where(slice(number + 1, None)))], each.blocks)
+                yield Found(each.name, headers, _rows(rest, row, block.lines[number]), fields)
+                any_found = True
                 break
-    if not found:
-        raise ReadError(f"{name}: expected the headers {', '.join(headers)}, but saw {', '.join(seen) or 'none'}.")
+            above, seen = row, max(seen, [cell for cell in row if re.search(r"[^\W\d]", cell)], key=len)
+    if not any_found:
+        shown = ", ".join(cell[:40] for cell in seen[:SHOWN_HEADERS]) + " and more" * (len(seen) > SHOWN_HEADERS)
+        absent = sheet and plain(sheet) not in map(plain, names)
+        raise NoTableError(without_cpr(f"no sheet {sheet}, only {', '.join(names)}" if absent else shown or "no table"))
 
 
-def _sheets(data: bytes) -> Iterator[tuple[str | None, Iterator[list[str]]]]:
-    members = zipfile.ZipFile(io.BytesIO(data)).namelist() if data.startswith(b"PK") else []
-    if data.startswith(b"\xd0\xcf") or "xl/workbook.xml" in members:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in book.sheet_names:
-            yield name, ([_text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python())
-    elif members:
-        for member in members:
-            yield from _sheets(zipfile.ZipFile(io.BytesIO(data)).read(member))
-    else:
-        text = decode(data)
-        yield None, csv.reader(io.StringIO(text, newline=""), delimiter=max(";,\t|", key=text[:2000].count))
+def columns(found: Found, block: Block, notations: dict[Notation, list[int]]) -> list[pa.Array]:
+    """A column for each header. Each notation is settled in the columns that it lists."""
+    places = [block.places(i) for i in range(len(found.headers))]
+    values = [block.at(each) for each in places]
+    sound = ~ragged(found, block)
+    for notation, chosen in notations.items():
+        written = {i: (places[i] != EMPTY) & ~block.typed[places[i]] & sound for i in chosen}
+        names = {f"{found.headers[i]} (column {i + 1})": i for i in chosen if written[i].any()}
+        for name, settled in notation.settle(
+            {n: (values[i], written[i]) for n, i in names.items()}, block.lines
+        ).items():
+            values[names[name]] = settled
+    return values
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, date):
-        return cell.isoformat()
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else unescaped(str(cell))
+def ragged(found: Found, block: Block) -> Array:
+    """In a CSV file, a cell beyond the headers means that a separator has shifted the row."""
+    return (block.cells[:, found.fields :] != EMPTY).any(axis=1) if found.fields else np.zeros(len(block), bool)
+
+
+def _top_rows(blocks: Iterator[Block]) -> Iterator[tuple[Block, int]]:
+    return islice(((block, number) for block in blocks for number in range(len(block))), HEADER_ROWS)
+
+
+def _spellings(above: Sequence[str], row: list[str]) -> list[list[str]]:
+    """A header may stand in the row, be merged down from the row above, or be split between the two."""
+    pairs = list(zip([*above, *[""] * len(row)], row, strict=False))
+    return [row, [lower or upper for upper, lower in pairs], [f"{upper} {lower}".strip() for upper, lower in pairs]]
+
+
+def _without_units(block: Block) -> Block:
+    return block.where(slice(1, None)) if len(block) and all(map(UNIT.fullmatch, block.row(0))) else block
+
+
+def _rows(blocks: Iterator[Block], header_row: list[str], line: int) -> Iterator[Block]:
+    titles = {plain(title) for title in header_row} - {""}
+    for block in blocks:
+        if merged := [top for top in block.merged if top > line]:
+            raise ReadError(
+                f"Row {min(merged):,} has a cell that is merged with those below, which may mean each of the rows or "
+                "all of them together. Unmerge it, and fill in the cells."
+            )
+        first = block.at(block.cells[np.arange(len(block)), (block.cells != EMPTY).argmax(axis=1)]).dictionary_encode()
+        labels = pc.or_(
+            pc.match_substring_regex(first.dictionary, TOTAL), pc.is_in(first.dictionary, pa.array(header_row))
+        )
+        kept = np.ones(len(block), bool)
+        for number in np.flatnonzero(labels.take(first.indices).to_numpy(zero_copy_only=False)):
+            row = block.row(number)
+            filled = [cell for cell in row if cell]
+            if set(map(plain, filled)) != titles:
+                kept[number] = not _is_total(filled)
+            elif all(plain(cell) in ("", plain(title)) for cell, title in zip(row, header_row, strict=False)):
+                kept[number] = False
+            else:
+                raise ReadError(
+                    f"Row {block.lines[number]:,} has the headers in other places. Give it a sheet of its own."
+                )
+        if kept.any():
+            yield block if kept.all() else block.where(kept)
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    """A label and then only figures. A firm or product that is called Total has words beside it."""
+    words = (cell for cell in cells[1:] if re.search(r"[^\W\d]{4}", cell) and not re.match(TOTAL, cell))
+    return bool(re.match(TOTAL, cells[0])) and not any(words)

@@ -206,15 +206,18 @@ def settle(data: scan.Bytes, xy: scan.Doubles, spans: scan.Table) -> scan.Double
     return xy
 
 
-def windows(file: IO[bytes], syntax: Syntax, features_of: Callable[[Tree], Nodes]) -> Iterator[tuple[Tree, Nodes]]:
+def windows(
+    file: IO[bytes], syntax: Syntax, features_of: Callable[[Tree], Nodes], size: int | None = None
+) -> Iterator[tuple[Tree, Nodes]]:
     """A document of any size as small ones, each with the nodes of the features that are whole in it.
 
     Each begins as the file does. Only the last holds what follows the features.
     """
-    body, skipped = file.read(WINDOW_BYTES), 0
+    size = size or WINDOW_BYTES
+    body, skipped = file.read(size), 0
     if body.startswith(UTF16_MARKS):
         body += file.read(MAX_BYTES)
-    while more := file.read(max(WINDOW_BYTES, len(body) // 2)):
+    while more := file.read(max(size, len(body) // 2)):
         tree = Tree(body, syntax, more_follows=True, skipped=skipped)
         features = features_of(tree) if len(tree.parent) > 1 else np.zeros(0, np.intp)
         if len(features) > 1:

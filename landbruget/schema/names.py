@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 
@@ -11,6 +12,12 @@ def unescaped(text: str) -> str:
     return re.sub(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_", lambda found: chr(int(found[1], 16)), text)
 
 
+@lru_cache(maxsize=10_000)
 def plain(name: str) -> str:
     """Without letter case, punctuation and escapes, and with æ, ø and å spelt out."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", unescaped(name)).casefold().translate(SPELT_OUT))
+
+
+def without_cpr(text: str) -> str:
+    """For file names and messages, where masking a number too many does no harm."""
+    return re.sub(r"(?<!\d)\d{5,6}[- ._]?\d{4}(?!\d)", "[CPR]", text)

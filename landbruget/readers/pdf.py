@@ -1,0 +1,96 @@
+"""A table in a PDF with text. An empty cell leaves no trace in the text, so cells are placed by position."""
+
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import pdfplumber
+from pdfplumber.utils import cluster_objects
+from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
+
+from landbruget.readers.cells import Block
+from landbruget.runtime.errors import ReadError
+
+Phrase = dict[str, Any]
+
+MAX_PAGES = 2_000
+MAX_STREAM_BYTES = 32 * 2**20
+FIRST_PAGES = 3
+PAGE_NUMBER = re.compile(r"(side|page) \d+( (af|of) \d+)?|\d+ ?(/|af) ?\d+", re.IGNORECASE)
+
+
+def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Block]:
+    """A block for each page. Rows are numbered by their page."""
+    _check_streams(body)
+    header: list[Phrase] = []
+    try:
+        with pdfplumber.open(io.BytesIO(body)) as pdf:
+            if len(pdf.pages) > MAX_PAGES:
+                raise ReadError(f"It has {len(pdf.pages):,} pages, above the limit of {MAX_PAGES:,}. Split it.")
+            for number, page in enumerate(pdf.pages, 1):
+                lines = _lines(page.extract_words())
+                page.close()
+                # Columns may move between pages, and what stands above a page's header is no row.
+                if (top := next((i for i, line in enumerate(lines) if is_header(_texts(line))), None)) is not None:
+                    header, lines = lines[top], lines[top:]
+                rows = [_placed(line, header, number) if header else _texts(line) for line in lines]
+                yield Block.of_rows(rows, [number] * len(rows))
+                if not header and number == FIRST_PAGES:
+                    return
+    except (PdfminerException, MalformedPDFException):
+        raise ReadError("Expected a PDF, but it is damaged or locked with a password. Get it anew.") from None
+
+
+def _check_streams(body: bytes) -> None:
+    """The library unpacks a stream whole, whatever its size."""
+    view = memoryview(body)
+    for found in re.finditer(rb"(?<!end)stream\r?\n", body):
+        try:
+            unpacked = zlib.decompressobj().decompress(view[found.end() : found.end() + 2**20], MAX_STREAM_BYTES)
+        except zlib.error:
+            continue
+        if len(unpacked) == MAX_STREAM_BYTES:
+            raise ReadError(f"A part of it unpacks to over the limit of {MAX_STREAM_BYTES >> 20} MB. Get it anew.")
+
+
+def _lines(words: list[Phrase]) -> list[list[Phrase]]:
+    """Words that are no more than a space apart make one phrase."""
+    lines = []
+    for line in cluster_objects(words, "top", 3):
+        phrases: list[Phrase] = []
+        for word in sorted(line, key=lambda word: word["x0"]):
+            if phrases and word["x0"] - phrases[-1]["x1"] < 0.4 * word["height"]:
+                phrases[-1] = {**phrases[-1], "text": f"{phrases[-1]['text']} {word['text']}", "x1": word["x1"]}
+            else:
+                phrases.append(word)
+        lines.append(phrases)
+    if lines and len(lines[-1]) == 1 and re.fullmatch(r"\d{1,4}", lines[-1][0]["text"]):
+        lines.pop()
+    return [line for line in lines if not any(PAGE_NUMBER.fullmatch(text) for text in _texts(line))]
+
+
+def _texts(line: Sequence[Phrase]) -> list[str]:
+    return [phrase["text"] for phrase in line]
+
+
+def _placed(line: Sequence[Phrase], header: Sequence[Phrase], page: int) -> list[str]:
+    row = [""] * len(header)
+    for phrase in line:
+        column = _column(phrase, header)
+        if row[column] and not phrase["text"][0].isalpha():
+            raise ReadError(
+                f"On page {page}, two cells stand under {header[column]['text']}. Ask for it as a workbook."
+            )
+        row[column] = f"{row[column]} {phrase['text']}"
+    return row
+
+
+def _column(phrase: Phrase, header: Sequence[Phrase]) -> int:
+    """The header above it. Between two, a number is set to the right of its own, and a text to the left."""
+    above = [i for i, title in enumerate(header) if min(phrase["x1"], title["x1"]) > max(phrase["x0"], title["x0"])]
+    before = sum(title["x1"] <= phrase["x0"] for title in header)
+    if above:
+        return above[0]
+    return min(before, len(header) - 1) if phrase["text"][0].isalpha() else max(before - 1, 0)
