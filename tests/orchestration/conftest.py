@@ -19,7 +19,7 @@ def home(tmp_path):
 
 @pytest.fixture(scope="package")
 def demo(tmp_path_factory):
-    """A home in which `demo` has run, and what that printed. It is the only run of every source: other tests name a few."""
+    """A home in which `demo` has run, and what that printed. No other test runs every source."""
     home = Home(tmp_path_factory.mktemp("demo") / "the demo's home")
     prepare_home(home, 40)
     return home, landbruget(home, "demo")
