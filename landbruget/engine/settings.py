@@ -1,5 +1,6 @@
 """The operator's corrections to the declarations, from `settings.toml` in the home."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
 SOURCE = {**DOWNLOAD, "route": str, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
+DRIVE = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
 
@@ -29,6 +31,10 @@ class Settings:
     """For the download of one partition or table."""
     ca_bundle: Path | None
     legacy_renegotiation: bool
+    folder_id: str | None
+    """The folder of regulatory files, if it is in Google Drive."""
+    folder: Path | None
+    """The same, if it is a local one other than the inbox."""
 
     def applied_to(self, feed: Feed) -> Feed:
         """A table's own settings apply before its years are looked up, so that they can name its layers."""
@@ -57,7 +63,12 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
                 raise UsageError(f"{path}: expected {kind} for {key} in [{name}]. Correct it.")
         return section
 
-    checked(file, "top level", {"sources": dict, "hosts": dict})
+    checked(file, "top level", {"sources": dict, "hosts": dict, "drive": dict})
+    drive = checked(file.get("drive", {}), "drive", DRIVE)
+    if len(drive) > 1:
+        raise UsageError(f"{path}: [drive] has both folder_id and folder. Keep one.")
+    if "folder_id" in drive and not re.fullmatch(r"[A-Za-z0-9_-]+", drive["folder_id"]):
+        raise UsageError(f"{path}: expected folder_id to be the id alone, which follows /folders/ in its address.")
     sources = checked(file.get("sources", {}), "sources", {each.name: dict for each in dataset.sources})
     mine = checked(sources.get(source, {}), f"sources.{source}", SOURCE)
     if mine and (problem := _misfit(dataset.source(source).feed, mine)):
@@ -71,6 +82,8 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         {n: checked(s, f"sources.{source}.layers.{n}", DOWNLOAD) for n, s in mine.get("layers", {}).items()},
         home.path / Path(mine["ca_bundle"]).expanduser() if "ca_bundle" in mine else None,
         mine.get("legacy_renegotiation", False),
+        drive.get("folder_id"),
+        home.path / Path(drive["folder"]).expanduser() if "folder" in drive else None,
     )
 
 

@@ -10,6 +10,7 @@ from landbruget.schema.feeds import Feed
 from landbruget.schema.tables import Table
 
 UNIFIED = "unified"
+DRIVE = "drive"
 
 
 @dataclass(frozen=True)
