@@ -27,9 +27,9 @@ def _local(layer: str | int) -> str:
 def _require_years(wanted: Wanted, offered: Collection[int]) -> None:
     """A year that a source lacks is a failure only if the source was asked for by name."""
     if lacking := sorted(set(wanted.years) - set(offered)):
-        why = f"no layer for {', '.join(map(str, lacking))}; the server has {', '.join(map(str, sorted(offered)))}"
+        why = f"no layer for {', '.join(map(str, lacking))}; the layers run from {min(offered)} to {max(offered)}"
         if not wanted.years_optional:
-            raise RefusedError(f"There is {why}. Ask for one of those years.")
+            raise RefusedError(f"There is {why}. Ask for another year.")
         if not set(wanted.years) & set(offered):
             raise NothingToFetch(why)
 

@@ -21,7 +21,7 @@ def test_a_lacking_year_skips_a_source_unless_it_was_named(tmp_path, replicas, n
     lake = demo_lake(tmp_path)
     (report,) = run(lake, name, replicas, years=(2026,), years_optional=True)
     assert (report.outcome, report.why[:17]) == (Outcome.SKIPPED, "no layer for 2026")
-    with pytest.raises(RefusedError, match=r"no layer for 2026; the server has .*2024\."):
+    with pytest.raises(RefusedError, match=r"no layer for 2026; the layers run from 201. to 2024\."):
         run(lake, name, replicas, years=(2024, 2026))
     assert {r.partition for r in run(lake, name, replicas, years=(2024, 2026), years_optional=True)} == {"2024"}
 

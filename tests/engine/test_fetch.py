@@ -46,7 +46,7 @@ def test_the_newest_three_years_are_discovered_and_older_ones_come_on_request(la
     assert outcomes(run(lake, "fields", replicas, years=(2008,))) == {"2008": Outcome.PUBLISHED}
     (row,) = query(lake, "SELECT count(DISTINCT field_id) n, count(cvr) c FROM silver.fields WHERE year = 2008")
     assert row == {"n": 400, "c": 0}
-    with pytest.raises(RefusedError, match=r"for 2031; the server has 2008, .*2026"):
+    with pytest.raises(RefusedError, match=r"for 2031; the layers run from 2008 to 2026"):
         run(lake, "fields", replicas, years=(2031,))
 
 

@@ -8,15 +8,19 @@ from landbruget.schema.identifiers import CHR, CVR, CVR_VALID
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Table
 
+FIELD = (
+    Text("owner_number", "EjerNr", doc="Not known to be a CVR; do not join on it as one.", personal=True),
+    Code("block_id", "MarkBlok", doc="The field block."),
+    Text("field_number", "MarkNr", doc="The farmer's own label."),
+)
+
 ANALYSIS_FIELDS = Table(
     "silver.analysis_fields",
     "Each year's fields with owner number and crop category. The same land as `silver.fields`: never add the two.",
     columns=(
         YEAR,
-        row_id(POLYGON),
-        Text("owner_number", "EjerNr", doc="Not known to be a CVR; do not join on it as one.", personal=True),
-        Code("block_id", "MarkBlok", doc="The field block."),
-        Text("field_number", "MarkNr", doc="The farmer's own label."),
+        row_id(*FIELD),
+        *FIELD,
         Integer("crop_code", "AfgNr", doc="The agency's crop code."),
         Text("crop_name", "AfgNavn", doc="The crop in Danish."),
         Text("crop_category", "AfgKat", doc="The crop's category."),
@@ -83,7 +87,7 @@ SOURCE = Source(
     cadence=Cadence.STATIC,
     feed=ByTable(
         {
-            ANALYSIS_FIELDS: Yearly(Wfs(FVM_WFS, "Jordbrugsanalyser:Marker{yy}", page_size=20_000)),
+            ANALYSIS_FIELDS: Yearly(Wfs(FVM_WFS, "Jordbrugsanalyser:Marker{yy}")),
             LIVESTOCK_SNAPSHOTS: Yearly(Wfs(FVM_WFS, "Jordbrugsanalyser:CHR{yy}", "geojson")),
         }
     ),

@@ -37,7 +37,8 @@ SOURCE = Source(
     evidence=Evidence.REAL_FILE,
     cadence=Cadence.MONTHLY,
     feed=Yearly(
-        Wfs(FVM_WFS, "Markblokke:Markblokke_{year}", "geojson"), arcgis=ArcGis(ROAD_DIRECTORATE, "Markblokke {year}")
+        Wfs(FVM_WFS, "Markblokke:Markblokke_{year}", "geojson", page_size=5000),
+        arcgis=ArcGis(ROAD_DIRECTORATE, "Markblokke {year}"),
     ),
     tables=(FIELD_BLOCKS,),
     unconfirmed="The attributes of 2009 to 2015, what the block types mean, and the ArcGIS layers' names.",
