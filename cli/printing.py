@@ -17,6 +17,7 @@ from typing import Annotated, Any
 import typer
 
 from cli.terminal import plain, say
+from landbruget.runtime.text import FORMULA
 
 Row = Sequence[Any]
 
@@ -25,7 +26,6 @@ WIDEST_CELL = 300
 NARROWEST_CUT = 16
 GAP = "  "
 NULL = "NULL"
-FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 NUMBER = re.compile(r"[+-][0-9]+([.,][0-9]+)?")
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
@@ -150,7 +150,7 @@ def _csv_cell(value: Any) -> str:
     if _is_number(value):
         return str(value)
     text = CONTROL.sub(lambda found: plain(found[0]), _text(value))
-    if FORMULA.match(text) and not NUMBER.fullmatch(text):
+    if re.match(FORMULA, text) and not NUMBER.fullmatch(text):
         text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]|^$', text) else text
 

@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 
 from deployments import environment
 from deployments.server import DATABASE_LOCK, POLL_SECONDS
-from landbruget.demo.presence import Presence
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
+from landbruget.runtime.presence import Presence
 
 START_SECONDS = 300
 

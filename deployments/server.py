@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from landbruget.demo.presence import Presence
+from landbruget.runtime.presence import Presence
 
 DATABASE_LOCK = "database.lock"
 POLL_SECONDS = 0.2

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from deployments.environment import NO_TELEMETRY
+
 pytest_plugins = ["tests.support.postgres"]
 
 GUARD = Path(__file__).parent / "support" / "guard"
@@ -19,6 +21,7 @@ for name in [name for name in os.environ if name.startswith(("PREFECT_", "LANDBR
     del os.environ[name]
 os.environ.update(
     LANDBRUGET_TEST_ESCAPES=str(ESCAPES),
+    **NO_TELEMETRY,
     PYTHONPATH=str(GUARD),
     PREFECT_HOME=str(Path(SCRATCH.name) / "prefect"),
     XDG_DATA_HOME=str(Path(SCRATCH.name) / "data"),

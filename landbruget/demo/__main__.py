@@ -7,8 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from landbruget.demo.presence import Presence
 from landbruget.demo.replicas import listen
+from landbruget.runtime.presence import Presence
 
 POLL_SECONDS = 0.2
 

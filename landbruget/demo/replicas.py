@@ -14,10 +14,10 @@ import httpx
 
 from landbruget.demo import DEFAULT_FIELDS, DEFAULT_SEED, size
 from landbruget.demo.control import Replicas
-from landbruget.demo.presence import Presence
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.files import whole
 from landbruget.runtime.home import DEMO_FILE, HOME_VARIABLE, Home
+from landbruget.runtime.presence import Presence
 
 if TYPE_CHECKING:
     from landbruget.demo.world import World

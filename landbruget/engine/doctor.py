@@ -90,12 +90,10 @@ def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[P
     match = wire.match(table, list(dict.fromkeys(name for batch in batches for name in batch.attributes)))
     yield from _names(table, match)
     con.register("batch", rows)
-    typed = wire.typing_query(table, match, "batch", "NULL")
+    con.execute(f"CREATE OR REPLACE TABLE typed AS {wire.typing_query(table, match, 'batch', 'NULL')}")
     for column in wire.read_columns(table):
-        bad, good = duck.row(
-            con,
-            f"SELECT count_if('{column.name}' IN string_split(_unreadable, ',')), count({column.quoted}) FROM ({typed})",
-        )
+        unreadable = f"'{column.name}' IN string_split(_unreadable, ',')"
+        bad, good = duck.row(con, f"SELECT count_if({unreadable}), count({column.quoted}) FROM typed")
         if bad > good:
             yield f"{match.found[column.name]} is no longer a {column.type.lower()}. Correct its declaration.", True
     if table.geometry and rows["_problem"].null_count == 0:

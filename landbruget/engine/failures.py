@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
+from landbruget.runtime.text import counted
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 
@@ -17,7 +18,8 @@ def report_source_failure(source: Source, lake: Lake, error: BaseException) -> R
     report = report_failure(source.name, error)
     if versions := lake.state().of(source.tables[0].name):
         fetched = max(version.as_of for version in versions)
-        note = f"gold uses the version of {fetched:%Y-%m-%d %H:%M} UTC, {(datetime.now(UTC) - fetched).days} days old"
+        age = counted((datetime.now(UTC) - fetched).days, "day")
+        note = f"gold uses the version of {fetched:%Y-%m-%d %H:%M} UTC ({age} old)"
     else:
         note = "there is no earlier version, so gold goes without it"
     return replace(report, notes=(*report.notes, note))

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from landbruget.runtime.files import whole
+from landbruget.runtime.text import FORMULA
 
 MAPS = {
     # A base feature may have several rows, so an attribute called `fid` cannot serve as the row id.
@@ -56,4 +57,4 @@ def _inert(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
     """Text that a spreadsheet will not run as a formula."""
     if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return column
-    return pc.replace_substring_regex(column.cast(pa.large_string()), r"^(\s*[=+\-@]|[\t\r])", r"'\1")
+    return pc.replace_substring_regex(column.cast(pa.large_string()), FORMULA, r"'\1")

@@ -1,4 +1,4 @@
-"""Bytes to text. Danish servers label ISO-8859-1 as UTF-8, so a label is never trusted."""
+"""Text on its way in and out."""
 
 from math import inf
 
@@ -8,10 +8,17 @@ from landbruget.runtime.errors import ReadError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of preference. The library's own ranking goes by looks, which misleads on a few bytes such as `§`."""
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+"""The start of a cell that a spreadsheet would run."""
 
 
 def decode(data: bytes) -> str:
+    """Danish servers label ISO-8859-1 as UTF-8, so a label is never trusted."""
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
     if not matches:
         raise ReadError("Expected text in UTF-8, UTF-16 or Windows-1252, but the bytes are none of these.")
     return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding)))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

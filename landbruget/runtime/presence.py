@@ -1,4 +1,4 @@
-"""Who serves a demo home and who uses it. Each holds a file lock, which even a killed process gives back."""
+"""Who runs a shared server and who uses it. Each holds a file lock, which even a killed process gives back."""
 
 import json
 import uuid
