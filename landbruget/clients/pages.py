@@ -1,25 +1,27 @@
 """For services that are web sites: the links in their pages, and the JSON behind them."""
 
 from typing import Any
+from urllib.parse import urljoin, urlsplit, urlunsplit
 
 import httpx
 import orjson
 
-from landbruget.clients import addresses
 from landbruget.clients.replies import describe
-from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.runtime.errors import FetchError, ReadError
 from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Page
 
 
 def own_link(base: str, link: str) -> str | None:
     """Where a link leads, if that is on the host of `base`. The scheme and the port are always those of `base`."""
-    site = addresses.parse(base)
+    site = urlsplit(base)
     try:
-        target = addresses.parse(str(site.join(link.strip())))
-    except (httpx.InvalidURL, ValueError, RefusedError):
+        target = urlsplit(urljoin(base, link.strip()))
+        # Spelt as a request records it, so that a link and the page that it leads to can be joined.
+        address = str(httpx.URL(urlunsplit((site.scheme, site.netloc, target.path, target.query, ""))))
+    except (httpx.InvalidURL, ValueError):
         return None
-    return str(site.copy_with(raw_path=target.raw_path, fragment=None)) if target.host == site.host else None
+    return address if target.hostname == site.hostname else None
 
 
 def resolved(page: Page, link: str | None) -> str | None:

@@ -143,6 +143,7 @@ def test_a_record_that_states_two_company_numbers_is_given_to_neither():
     [
         (" /a?b=1 ", "https://dma.mst.dk/a?b=1"),
         ("http://someone@DMA.mst.dk:8080/a", "https://dma.mst.dk/a"),
+        ("/gård 1", "https://dma.mst.dk/g%C3%A5rd%201"),
         ("//elsewhere.invalid/a", None),
         ("https://dma.mst.dk@elsewhere.invalid/a", None),
         ("https://dma.mst.dk.elsewhere.invalid/a", None),
