@@ -34,14 +34,23 @@ CREATE MACRO read_chr(value) AS pad_digits(value, 6);
 
 CREATE MACRO read_bfe(value) AS nullif(try_cast(digits(value) AS BIGINT), 0);
 
--- A date and four digits, with or without the leading zero. No checksum has applied since 2007.
+-- A date and four digits, as people type them; a numeric cell drops the leading zero. There is no checksum.
 CREATE MACRO mask_cpr_once(value) AS regexp_replace(
-    value, '(^|\D)(?:0?[1-9]|[12]\d|3[01])(?:0[1-9]|1[0-2])\d\d[- ]?\d{4}($|\D)', '\1[CPR]\2', 'g'
+    value,
+    '(^|\D)(?:'
+        || '[1-9](?:0[1-9]|1[0-2])\d\d[- ]?'
+        || '|(?:0[1-9]|[12]\d|3[01])(?:0[1-9]|1[0-2])\d\d[\p{Pd}\p{Zs}./]{0,3}'
+        || '|(?:0[1-9]|[12]\d|3[01])[-./ ]?(?:0[1-9]|1[0-2])[-./ ]?(?:19|20)?\d\d\p{Zs}?\p{Pd}\p{Zs}?'
+        || ')\d{4}($|\D)',
+    '\1[CPR]\2',
+    'g'
 );
 
--- Twice, because neighbours share the character between them.
-CREATE MACRO mask_cpr(value) AS
-    CASE WHEN regexp_matches(value, '\d{5}') THEN mask_cpr_once(mask_cpr_once(value)) ELSE value END;
+-- Twice, because neighbours share the character between them. The first test is a quick way out for most text.
+CREATE MACRO mask_cpr(value) AS CASE
+    WHEN regexp_matches(value, '\d\D?\d\d\D?\d\d(?:\d\d)?\D{0,3}\d{4}(?:$|\D)') THEN mask_cpr_once(mask_cpr_once(value))
+    ELSE value
+END;
 
 -- The same for an outline wherever its rings start and however its parts are ordered.
 CREATE MACRO outline_id(shape) AS left(md5(ST_AsWKB(ST_Normalize(shape))::BLOB), 16);
