@@ -196,12 +196,22 @@ def test_no_overlap_in_an_extract_is_unknown(tmp_path):
     assert field(lake, "mistyped", "bnbo_m2, bnbo_completed_m2, bnbo_in_project_m2") == (1_000, None, None)
     assert field(lake, "beside", "bnbo_m2, wetland_m2, water_project_m2, bnbo_share_of_field") == (None,) * 4
     assert rows(lake, "field_properties", "bnbo_m2", "bfe = 4") == [(None,)]
-    coverage = rows(lake, "field_property_coverage", "properties, cadastre_is_extract", "field_id = 'nameless'")
-    assert coverage == [(None, True)]
+    coverage = rows(
+        lake, "field_property_coverage", "properties, uncovered_m2, cadastre_is_extract", "field_id = 'nameless'"
+    )
+    assert coverage == [(None, None, True)]
     assert rows(lake, "company_environment", COMPANY) == [
         (FIRM, True, 2, 110_000, None, None, ["beside", "large"]),
         (OTHER_FIRM, True, 1, 50, None, 50, ["tiny"]),
     ]
+
+
+def test_an_extract_names_a_municipality_only_if_no_other_can_hold_more(tmp_path):
+    lake = new_lake(tmp_path)
+    put(lake, "silver.fields", FIELDS[:2], partition="2024")
+    put(lake, "silver.dagi", [strip(900, 1060, code="0760")], partition="municipality", complete=False)
+    enrich(FIELD_TABLES, lake)
+    assert rows(lake, "field_environment", "field_id, municipality_code") == [("beside", "0760"), ("large", None)]
 
 
 def test_fields_alone_give_nulls_and_leave_the_other_tables_waiting(tmp_path):

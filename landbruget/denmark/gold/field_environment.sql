@@ -8,7 +8,12 @@ statuses AS (
     GROUP BY base
 ),
 largest AS (
-    SELECT base, min((-area_m2, class))[2] AS municipality_code FROM municipality_areas GROUP BY base
+    SELECT base, min((-part.area_m2, class))[2] AS municipality_code
+    FROM municipality_areas AS part
+    JOIN fields USING (base)
+    GROUP BY base, fields.area_m2
+    -- A municipality that an extract lacks could hold all the rest of the field.
+    HAVING is_complete('silver.dagi') OR max(part.area_m2) > fields.area_m2 - sum(part.area_m2)
 ),
 municipalities AS (
     SELECT code AS municipality_code, name AS municipality_name FROM silver.dagi WHERE layer = 'municipality'

@@ -9,9 +9,9 @@ SELECT
     ST_Area(geometry)::DECIMAL(18, 4) AS area_m2,
     known(rows, is_complete('silver.cadastre')) AS properties,
     known(total, is_complete('silver.cadastre')) AS pieces_m2,
-    dropped_m2,
-    fit(uncovered_m2, area_m2) AS uncovered_m2,
-    repeated_m2 AS counted_twice_m2,
+    CASE WHEN pieces_m2 IS NOT NULL THEN dropped_m2 END AS dropped_m2,
+    CASE WHEN pieces_m2 IS NOT NULL THEN fit(uncovered_m2, area_m2) END AS uncovered_m2,
+    CASE WHEN pieces_m2 IS NOT NULL THEN repeated_m2 END AS counted_twice_m2,
     NOT is_complete('silver.cadastre') AS cadastre_is_extract
 FROM silver.fields
 JOIN coverage ON base = field_id
