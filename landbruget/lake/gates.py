@@ -44,7 +44,7 @@ def drift(table: Table, version: Version, last: Version | None, *, force: bool) 
         detail = f"an extract of {version.rows:,} rows would replace {last.rows:,} complete rows"
         verdicts = [Verdict("complete", False, detail)]
     else:
-        verdicts = [_shrinkage(table, version, last), _fill_drop(version, last)]
+        verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
     for verdict in verdicts:
         if verdict.passed:
             yield verdict
@@ -95,13 +95,14 @@ def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
     return Verdict("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
 
 
-def _fill_drop(version: Version, last: Version) -> Verdict:
+def _fill_drop(table: Table, version: Version, last: Version) -> Verdict:
     allowed = max(MAX_FILL_DROP, DRIFT_ALLOWANCE_ROWS / max(version.rows, 1))
+    growth = max(version.rows / max(last.rows, 1), 1) if table.looked_up else 1
     drops = [
         f"{name} went from {before:.0%} to {after:.0%} filled"
         for name, after in version.filled.items()
         # A column that empties altogether has usually been renamed, however sparse it was.
-        if (before := last.filled.get(name, 0)) - after > allowed
+        if (before := last.filled.get(name, 0)) - after * growth > allowed
         or (after == 0 and before * last.rows > DRIFT_ALLOWANCE_ROWS)
     ]
     return Verdict("fill drift", not drops, ", ".join(drops) or "no column emptied")

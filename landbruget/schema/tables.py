@@ -95,6 +95,8 @@ class Table:
     national_rows: int | None = None
     """About how many rows the whole table has, or one year of it, for `doctor` to compare with."""
     may_be_empty: bool = False
+    looked_up: bool = False
+    """It grows with the keys that other tables name. New rows may be unlike the old, so only lost values are drift."""
     public: bool = False
     """Only public tables leave the lake, and never their personal or underscored columns."""
 
