@@ -1,0 +1,119 @@
+"""The register's documents, in which nearly every field is a history, as the rows of the tables."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from landbruget.denmark.sources.companies.tables import COMPANIES, FILINGS, PERIOD_END, PERIOD_START, UNITS
+from landbruget.schema.tables import Table
+
+Document = dict[str, Any]
+
+COMPANY, UNIT = "Vrvirksomhed", "VrproduktionsEnhed"
+SUMMARIES = {
+    "navne": "nyesteNavn",
+    "beliggenhedsadresse": "nyesteBeliggenhedsadresse",
+    "hovedbranche": "nyesteHovedbranche",
+    "virksomhedsform": "nyesteVirksomhedsform",
+}
+SECONDARY = ("bibranche1", "bibranche2", "bibranche3")
+# The two monthly series may overlap, and then the later one here, which is the newer, wins.
+SERIES = {
+    "aarsbeskaeftigelse": ("year", ""),
+    "kvartalsbeskaeftigelse": ("quarter", "kvartal"),
+    "maanedsbeskaeftigelse": ("month", "maaned"),
+    "erstMaanedsbeskaeftigelse": ("month", "maaned"),
+}
+OF_REPORT = ("urn", "cvrNummer", "dokumentUrl", *PERIOD_START.wire, *PERIOD_END.wire)
+"""What the row of a report takes from its filing."""
+COUNTS = ("aar", "antalAnsatte", "antalAarsvaerk", "intervalKodeAntalAnsatte", "intervalKodeAntalAarsvaerk")
+
+
+def paths(root: str) -> tuple[str, ...]:
+    """What to ask for. Persons and contact details are not among it, so they never reach bronze."""
+    wires = [wire for column in (COMPANIES if root == COMPANY else UNITS).columns for wire in column.wire]
+    names = [wire if wire.startswith("virksomhedMetadata") else wire.partition(".")[0] for wire in wires]
+    more = ["penheder", *(f"virksomhedMetadata.{name}" for name in SUMMARIES.values())] if root == COMPANY else []
+    return tuple(f"{root}.{name}" for name in dict.fromkeys([*names, *more, *SERIES]))
+
+
+def under(root: str, hits: Iterable[Document]) -> list[Document]:
+    return [document for hit in hits if (document := dig(hit, f"_source.{root}"))]
+
+
+def dig(value: Any, path: str) -> Any:
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _picked(table: Table, state: Document) -> Document:
+    values = ((wire, dig(state, wire)) for column in table.columns for wire in column.wire)
+    return {wire: value for wire, value in values if value is not None}
+
+
+def _period(entry: Document) -> tuple[str, str]:
+    return dig(entry, "periode.gyldigTil") or "9999", dig(entry, "periode.gyldigFra") or ""
+
+
+def _latest(history: Iterable[Document] | None) -> Document | None:
+    """Entries come in no order, and a closed firm has none that is open."""
+    return max(history or (), key=_period, default=None)
+
+
+def newest(document: Document) -> Document:
+    """The document with each history replaced by one entry: the register's own summary of it, or the latest."""
+    state = dict(document)
+    for name in (*SUMMARIES, "virksomhedsstatus", "livsforloeb", "virksomhedsrelation"):
+        summary = dig(document, f"virksomhedMetadata.{SUMMARIES[name]}") if name in SUMMARIES else None
+        state[name] = summary or _latest(document.get(name))
+    for name in SECONDARY:
+        state[name] = _latest(entry for entry in document.get(name) or () if not dig(entry, "periode.gyldigTil"))
+    attributes = document.get("attributter") or ()
+    state["attributter"] = {each.get("type"): dig(_latest(each.get("vaerdier")), "vaerdi") for each in attributes}
+    return state
+
+
+def company(document: Document) -> Document:
+    return _picked(COMPANIES, newest(document))
+
+
+def unit(document: Document, forms: Mapping[str, str]) -> Document:
+    """A unit has no legal form of its own, so it takes its owner's."""
+    state = newest(document)
+    state["virksomhedsform"] = {"virksomhedsformkode": forms.get(str(dig(state, "virksomhedsrelation.cvrNummer")))}
+    return _picked(UNITS, state)
+
+
+def owners(document: Document) -> Iterator[Document]:
+    for relation in document.get("virksomhedsrelation") or ():
+        dated = {path: dig(relation, path) for path in ("cvrNummer", "periode.gyldigFra", "periode.gyldigTil")}
+        yield {"pNummer": document.get("pNummer"), **dated}
+
+
+def employment(document: Document, key: str) -> Iterator[Document]:
+    entries = {
+        (period, entry.get("aar"), entry.get(number) if number else 1): entry
+        for series, (period, number) in SERIES.items()
+        for entry in sorted(document.get(series) or (), key=lambda entry: entry.get("sidstOpdateret") or "")
+    }
+    for (period, _, number), entry in entries.items():
+        yield {key: document.get(key), "serie": period, "nummer": number} | {name: entry.get(name) for name in COUNTS}
+
+
+def _annual_reports(hit: Document) -> list[Document]:
+    return [each for each in dig(hit, "_source.dokumenter") or () if each.get("dokumentType") == "AARSRAPPORT"]
+
+
+def filing(hit: Document) -> Document:
+    urls = (
+        each.get("dokumentUrl") for each in _annual_reports(hit) if each.get("dokumentMimeType") == "application/xml"
+    )
+    return _picked(FILINGS, hit["_source"] | {"urn": hit.get("_id"), "dokumentUrl": next(urls, None)})
+
+
+def current_reports(hits: Iterable[Document]) -> list[Document]:
+    """Of the annual reports for one firm and period, the one that was published last."""
+    filings = [filing(hit) for hit in hits if _annual_reports(hit)]
+    filings.sort(key=lambda each: (each.get("offentliggoerelsesTidspunkt", ""), each.get("omgoerelse", False)))
+    end = PERIOD_END.wire[0]
+    return list({(each.get("cvrNummer"), each[end]): each for each in filings if end in each}.values())

@@ -1,0 +1,164 @@
+"""What is asked of the register, and of the server that holds the annual reports."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlsplit
+
+from landbruget.clients.crawl import Crawl
+from landbruget.clients.elasticsearch import Index, hits
+from landbruget.clients.replies import HTML, DoubtfulError, Reply, describe, noted
+from landbruget.denmark.sources.companies import documents
+from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
+from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+UNITS = Index("cvr-permanent/produktionsenhed", f"{UNIT}.pNummer", documents.paths(UNIT))
+INDEXES = {
+    "owners": replace(UNITS, source=(f"{UNIT}.virksomhedsrelation",)),
+    "companies": Index("cvr-permanent/virksomhed", f"{COMPANY}.cvrNummer", documents.paths(COMPANY)),
+    "units": UNITS,
+    "filings": Index("offentliggoerelser", "cvrNummer"),
+}
+"""By the format that their pages get."""
+BATCHES_IN_A_PACK = 4
+SAMPLE = 10
+GONE = (404, 410)
+LARGEST_REPORT = 64 << 20
+
+
+class Batch(tuple[str, ...]):
+    def __str__(self) -> str:
+        return f"the {len(self)} numbers from {self[0]}"
+
+
+class Numbers(tuple[str, ...]):
+    def __repr__(self) -> str:
+        return hashlib.sha256(" ".join(self).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Search:
+    url: str
+    page_size: int
+    """How many numbers one request asks about."""
+    cvrs: Numbers
+    p_numbers: Numbers
+    login: Mapping[str, str] = field(repr=False)
+
+    def count(self, session: "Session") -> None:
+        return None
+
+    def _ask(self, session: "Session", kind: str, keys: Sequence[str]) -> Iterator[Page]:
+        url = self.url
+        if self.login and kind != "filings":
+            # The session moves these to a header, and from then on blanks them wherever they show.
+            user = ":".join(quote(self.login[name], safe="") for name in ("username", "password"))
+            url = url.replace("://", f"://{user}@", 1)
+        return (replace(page, format=kind) for page in INDEXES[kind].look_up(session, url, keys))
+
+    def _ask_all(
+        self, session: "Session", crawl: Crawl, kind: str, keys: Iterable[str], forms: Mapping[str, str] = {}
+    ) -> Iterator[Page]:
+        def one(batch: Batch) -> Iterator[Page]:
+            return (_with_forms(page, forms) if forms else page for page in self._ask(session, kind, batch))
+
+        ordered = sorted(set(keys))
+        batches = [Batch(ordered[start : start + self.page_size]) for start in range(0, len(ordered), self.page_size)]
+        return crawl.each(kind, self.url, batches, one, BATCHES_IN_A_PACK)
+
+    def _firms(self, session: "Session", crawl: Crawl) -> set[str]:
+        """The lake's numbers, and those of all who have owned a unit that the lake names."""
+        return {
+            *self.cvrs,
+            *(cvr for page in self._ask_all(session, crawl, "owners", self.p_numbers) for cvr in _owners(page)),
+        }
+
+
+def _owners(page: Page) -> set[str]:
+    relations = (relation for unit in under(UNIT, hits(page)) for relation in documents.owners(unit))
+    return {str(relation["cvrNummer"]) for relation in relations if relation["cvrNummer"]}
+
+
+def _with_forms(page: Page, forms: Mapping[str, str]) -> Page:
+    """A page is read on its own, so one of units carries the legal forms of their owners."""
+    return noted(page, **{cvr: forms[cvr] for cvr in sorted(_owners(page)) if cvr in forms})
+
+
+@dataclass(frozen=True)
+class Register(Search):
+    """Asks about every number each time, which takes minutes, so that a correction leaves nothing stale behind."""
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        firms = list(self._ask(session, "companies", self.cvrs[:SAMPLE]))
+        units = [unit for page in firms for firm in under(COMPANY, hits(page)) for unit in _units(firm)]
+        return [*firms, *self._ask(session, "units", [*units, *self.p_numbers[:SAMPLE]][:SAMPLE])]
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        crawl = Crawl(session, pages, tell)
+        units, forms, found = set(self.p_numbers), {}, 0
+        for page in self._ask_all(session, crawl, "companies", self._firms(session, crawl)):
+            for firm in under(COMPANY, hits(page)):
+                found += 1
+                units.update(_units(firm))
+                if form := dig(documents.newest(firm), "virksomhedsform.virksomhedsformkode"):
+                    forms[str(firm.get("cvrNummer"))] = str(form)
+        self._ask_all(session, crawl, "units", units, forms)
+        return crawl.proof("every number was asked about, and each reply held all the hits that it counted", found)
+
+
+def _units(firm: documents.Document) -> list[str]:
+    return [str(unit["pNummer"]) for unit in firm.get("penheder") or () if unit.get("pNummer")]
+
+
+@dataclass(frozen=True)
+class Reports(Search):
+    held: Numbers
+    """The filings whose figures the lake has. A filed report never changes."""
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        lists = list(self._ask(session, "filings", self.cvrs[:SAMPLE]))
+        return [*lists, *(self._report(session, filing) for filing in _in_xbrl(lists)[:1])]
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        crawl, held = Crawl(session, pages, tell), set(self.held)
+        filings = _in_xbrl(self._ask_all(session, crawl, "filings", self._firms(session, crawl)))
+        new = {filing["urn"]: filing for filing in filings if filing["urn"] not in held}
+        url = next((filing["dokumentUrl"] for filing in new.values()), self.url)
+        crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])])
+        return crawl.proof(f"each list of filings was whole, and all {len(new):,} new reports were asked for")
+
+    def _report(self, session: "Session", filing: documents.Document) -> Page:
+        url = filing["dokumentUrl"]
+        host = urlsplit(url).hostname or ""
+        if not host.endswith(".virk.dk") and host != urlsplit(self.url).hostname:
+            raise RefusedError(f"Expected the report on virk.dk, but the register points to {host!r}.")
+        reply = None
+        with suppress(DoubtfulError):
+            reply = session.get(url, accept=GONE, max_bytes=LARGEST_REPORT, check=_check_report)
+        # One that was filed damaged must not hold up all the others. Its row says that it could not be read.
+        reply = reply or session.get(url, max_bytes=LARGEST_REPORT)
+        facts = {name: str(filing[name]) for name in documents.OF_REPORT if name in filing}
+        return noted(replace(reply, format="gone" if reply.status in GONE else "xbrl"), **facts)
+
+
+def _in_xbrl(lists: Iterable[Page]) -> list[documents.Document]:
+    return [each for page in lists for each in documents.current_reports(hits(page)) if "dokumentUrl" in each]
+
+
+def _check_report(reply: Reply) -> None:
+    from landbruget.readers import xbrl
+
+    if reply.status in GONE:
+        return
+    if HTML.search(reply.body[:1000]) and b"xbrl" not in reply.body:
+        raise FetchError(f"Expected XBRL, but saw {describe(reply.body)}. Run again later.")
+    try:
+        xbrl.parse(reply.body)
+    except ReadError as error:
+        raise DoubtfulError(str(error)) from None

@@ -1,0 +1,221 @@
+"""The company register and annual reports, through the replica and from real files."""
+
+from dataclasses import replace
+from datetime import date
+
+import pyarrow.compute as pc
+import pytest
+
+from landbruget.clients.http import Session
+from landbruget.demo import API_KEY
+from landbruget.demo.sources.companies import CONTRACTOR, filings
+from landbruget.demo.virk import LOGIN, PERSON
+from landbruget.denmark import DENMARK
+from landbruget.engine.clean import clean
+from landbruget.engine.doctor import diagnose
+from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.opening import opened
+from landbruget.lake import bronze
+from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError
+from landbruget.schema.columns import Code
+from landbruget.schema.feeds import Page
+from landbruget.schema.reports import Outcome
+from landbruget.schema.tables import Table
+from tests.support.lakes import put, query
+from tests.support.pipeline import demo_lake, import_files, run
+from tests.support.truth import assert_same_rows
+
+SOURCE = DENMARK.source("companies")
+SECRETS = {"username": API_KEY, "password": API_KEY}
+INSPECTIONS = Table("silver.work_inspections", "Inspections.", (Code("p_number", doc="The unit."),), ("p_number",))
+FIGURES = ("cvr", "filing_id", "revenue", "gross_profit", "profit", "equity", "assets")
+
+
+def same(*names):
+    return {name: name for name in names}
+
+
+def farmed(folder, farms, settings=""):
+    lake = demo_lake(folder, settings)
+    put(lake, "silver.fields", farms.select(["cvr", "cvr_valid"]), partition="2025")
+    return lake
+
+
+@pytest.fixture
+def no_pauses(monkeypatch):
+    monkeypatch.setitem(Session.__init__.__kwdefaults__, "backoff_seconds", 0)
+
+
+@pytest.fixture(scope="module")
+def fetched(tmp_path_factory, world, _replicas):
+    """A lake that names the farms, the contractor's unit and a unit that does not exist."""
+    lake = farmed(tmp_path_factory.mktemp("companies"), world.farms, "[sources.companies]\npage_size = 3")
+    table = DENMARK.tables.get(INSPECTIONS.name, INSPECTIONS)
+    put(lake, table, [{"p_number": world.layer("companies")["p_number"][-1].as_py()}, {"p_number": "1000000001"}])
+    holder = replace(SOURCE, name="inspections", tables=(table,))
+    dataset = replace(DENMARK, sources=(*DENMARK.sources, holder))
+    reports = clean(SOURCE, lake, fetch(dataset, SOURCE, lake, Request(mirror=_replicas.url, secrets=SECRETS)).runs)
+    assert [(report.rejects, report.notes) for report in reports] == [({}, ())] * len(SOURCE.tables)
+    _replicas.reset()
+    return lake
+
+
+def test_firms_and_units_are_in_their_newest_state_and_flagged_by_legal_form(fetched, world):
+    names = ("cvr", "name", "street", "industry_code", "legal_form_code", "is_personal", "advertising_protected")
+    assert_same_rows(fetched, "silver.companies", world.layer("companies"), same(*names))
+    assert_same_rows(fetched, "silver.production_units", world.layer("companies"), same("p_number", *names))
+    states = query(fetched, "SELECT DISTINCT status, ended_on, capital, industry_code_2 FROM silver.companies")
+    assert {tuple(state.values()) for state in states} == {
+        ("AKTIV", None, None, None),
+        ("NORMAL", None, 125_000, None),
+        ("OPHØRT", date(2025, 12, 31), None, None),
+    }
+
+
+def test_a_unit_resolves_to_its_owner_on_the_day(fetched, world):
+    seller, buyer, *_, contractor = world.layer("companies").to_pylist()
+
+    def owners(unit, day):
+        where = f"p_number = '{unit['p_number']}' AND '{day}' BETWEEN owned_from AND coalesce(owned_to, '9999-01-01')"
+        return [row["cvr"] for row in query(fetched, f"SELECT cvr FROM silver.production_unit_owners WHERE {where}")]
+
+    assert (owners(buyer, "2022-06-30"), owners(buyer, "2022-07-01")) == ([seller["cvr"]], [buyer["cvr"]])
+    assert owners(contractor, "2024-01-01") == [CONTRACTOR]
+
+
+def test_the_newer_monthly_series_wins_and_a_band_is_no_count(fetched, world):
+    employers = world.layer("companies").filter(pc.field("employees") > 0)
+    for table, key in (("silver.company_employees", "cvr"), ("silver.production_unit_employees", "p_number")):
+        for period in ("period = 'month' AND number_in_year = 9", "period = 'quarter' AND number_in_year = 3"):
+            assert_same_rows(fetched, table, employers, same(key, "employees"), period)
+        (years,) = query(fetched, f"SELECT count(employees) n, count(employees_band) b FROM {table} WHERE year = 2014")
+        assert years == {"n": 0, "b": len(employers)}
+
+
+def test_each_period_has_its_own_figures_from_its_newest_filing(fetched, world):
+    filed = world.once(filings)
+    assert_same_rows(fetched, "silver.company_filings", filed, same("filing_id", "cvr", "is_refiled"))
+    assert_same_rows(fetched, "silver.annual_reports", filed.filter(filed["is_current"]), same(*FIGURES))
+    kinds = query(fetched, "SELECT DISTINCT period_end, currency, reading FROM silver.annual_reports ORDER BY 1")
+    assert [tuple(kind.values()) for kind in kinds] == [
+        (date(2011, 12, 31), None, "It is not in XBRL."),
+        (date(2025, 12, 31), "DKK", "read"),
+    ]
+
+
+def test_numbers_that_the_register_lacks_are_recorded_and_not_asked_again(fetched, world, replicas):
+    lacking = world.farms.filter(world.farms["cvr_valid"])["cvr"][-1].as_py()
+    unknown = query(fetched, "SELECT kind, number FROM silver.company_lookups WHERE NOT found ORDER BY 1")
+    assert unknown == [{"kind": "cvr", "number": lacking}, {"kind": "p_number", "number": "1000000001"}]
+    assert {report.outcome for report in run(fetched, "companies", replicas)} == {Outcome.SKIPPED}
+    assert replicas.requests() == []
+
+
+def test_no_login_and_no_owner_reaches_bronze_and_no_person_reaches_silver(fetched, replicas):
+    pages = [
+        page for each in bronze.runs(fetched, "companies") for name in each.page_names() for page in each.pack(name)
+    ]
+    with opened(DENMARK, SOURCE, fetched, Request(mirror=replicas.url, secrets=SECRETS)) as (_, parts):
+        kept = repr([parts, [(page.request, page.body) for page in pages]])
+    assert PERSON in kept
+    assert not any(word in kept for word in (API_KEY, LOGIN[6:], "deltager", "ontaktoplysning"))
+    assert not any(PERSON in repr(query(fetched, f"FROM {table.name}")) for table in SOURCE.tables)
+
+
+@pytest.mark.usefixtures("no_pauses")
+def test_doctor_passes_a_good_login_and_names_a_bad_one_without_showing_it(fetched, replicas):
+    assert diagnose(DENMARK, SOURCE, fetched, Request(mirror=replicas.url, secrets=SECRETS)).findings == []
+    wrong = {"username": "someone", "password": "æ@:/%41#word"}
+    (finding,) = diagnose(DENMARK, SOURCE, fetched, Request(mirror=replicas.url, secrets=wrong)).findings
+    assert "credentials set cvr" in finding
+    assert "word" not in finding
+    assert "https://distribution.virk.dk" in finding
+
+
+def test_without_a_valid_cvr_the_source_is_skipped(tmp_path, world, replicas):
+    lake = farmed(tmp_path, world.farms.filter(~pc.field("cvr_valid")))
+    (report,) = run(lake, "companies", replicas)
+    assert (report.outcome, "no valid CVR" in report.why) == (Outcome.SKIPPED, True)
+
+
+def test_a_new_cvr_is_fetched_at_once_and_only_the_reports_that_the_lake_lacks(tmp_path, world, replicas):
+    filed = world.once(filings).filter(pc.field("is_current") & (pc.field("cvr") != CONTRACTOR))
+    first, *others = filed.filter(pc.field("document").is_valid()).to_pylist()
+    lake = farmed(tmp_path, world.farms.filter(pc.field("cvr") == first["cvr"]))
+    # At first the register has only the report that is later refiled.
+    replicas.drop_last("offentliggoerelser", len(world.once(filings)) - 2)
+    run(lake, "companies", replicas)
+    assert query(lake, "SELECT filing_id FROM silver.annual_reports WHERE assets > 0") == [
+        {"filing_id": "urn:ofk:oid:2"}
+    ]
+
+    replicas.reset()
+    put(lake, "silver.fields", world.farms.select(["cvr", "cvr_valid"]), partition="2025")
+    replicas.fault("status", status=404, layer="regnskaber", times=1)
+    run(lake, "companies", replicas)
+    assert len(replicas.requests(layer="regnskaber")) == 1 + len(others)
+    assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server does not have it.'")) == 1
+
+    replicas.reset()
+    run(lake, "companies", replicas, refresh=True)
+    assert len(replicas.requests(layer="regnskaber")) == 1
+    assert_same_rows(lake, "silver.annual_reports", filed, same(*FIGURES))
+
+
+@pytest.mark.usefixtures("no_pauses")
+def test_a_web_page_in_place_of_reports_fails_but_a_damaged_report_does_not(tmp_path, world, replicas):
+    lake = farmed(tmp_path, world.farms)
+    replicas.fault("html", layer="regnskaber")
+    with pytest.raises(FetchError, match=r"reports: \d failed of \d: urn:ofk:oid:.*an HTML page") as caught:
+        run(lake, "companies", replicas)
+    assert not isinstance(caught.value, RefusedError)
+    replicas.reset()
+    replicas.fault("error", layer="regnskaber")
+    run(lake, "companies", replicas)
+    assert {request["layer"] for request in replicas.requests()} == {"regnskaber"}
+    (row,) = query(lake, "SELECT DISTINCT assets, reading FROM silver.annual_reports WHERE document_url <> ''")
+    assert row["assets"] is None
+    assert "damaged" in row["reading"]
+
+
+def test_reports_that_nearly_all_cannot_be_read_are_not_published(lake):
+    damaged = bronze.Run.start(lake, "companies")
+    filed = "#cvrNummer=12345674&dokumentUrl=x&regnskab.regnskabsperiode.slutDato={}-12-31"
+    damaged.add("a", *(Page(b"<other/>", filed.format(year), damaged.started, "xbrl") for year in range(2000, 2021)))
+    damaged.finish(bronze.Manifest(True, "", ["a"], tables=["silver.annual_reports"]))
+    with pytest.raises(GateError, match="most reports in XBRL can be read"):
+        clean(SOURCE, lake, [damaged.id])
+
+
+def test_the_real_files_give_their_known_values(lake, real_data):
+    import_files(lake, "companies", real_data / "cvr")
+    columns = "cvr, name, industry_code, production_units, is_personal, advertising_protected, capital, postcode"
+    (firm,) = query(lake, f"SELECT {columns} FROM silver.companies")
+    assert tuple(firm.values()) == ("25052943", "MAGENTA ApS", "620200", 2, False, True, 125_000, "1112")
+    periods = query(lake, "SELECT period, count(*) n FROM silver.company_employees GROUP BY 1")
+    assert {row["period"]: row["n"] for row in periods} == {"year": 14, "quarter": 63, "month": 19}
+    columns = "cvr, period_start, period_end, currency, assets, equity, profit"
+    assert [tuple(row.values()) for row in query(lake, f"SELECT {columns} FROM silver.annual_reports ORDER BY 1")] == [
+        ("32295843", date(2012, 7, 1), date(2013, 6, 30), "DKK", 1_774_821, None, 69_411),
+        ("33070691", date(2020, 8, 1), date(2021, 7, 31), "DKK", 17_530_647, 8_036_888, 2_235_024),
+        ("65305216", date(2020, 1, 1), date(2020, 12, 31), "DKK", 4_545_803_000, 975_853_000, -28_633_000),
+    ]
+
+
+LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("bomb.xml", f'<!DOCTYPE xbrl [<!ENTITY e0 "ha">{LAUGHS}]><xbrl>&e12;</xbrl>', "entity bomb"),
+        ("other.xml", "<other/>", "other XML"),
+        ("cut.json", '{"hits": {', "damaged at line 1"),
+        ("other.json", "[]", "other JSON"),
+        ("flat.json", '{"hits": {"hits": [{"_source": {"Vrvirksomhed": {"attributter": [1]}}}]}}', "another layout"),
+    ],
+)
+def test_a_file_of_another_kind_is_refused_by_name(lake, tmp_path, name, text, says):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ReadError, match=f"{name}: .*{says}"):
+        import_files(lake, "companies", tmp_path / name)
