@@ -57,7 +57,10 @@ def clean(source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bo
 
 
 def recipe(source: Source, table: Table) -> str:
-    return fingerprint(table, Path(inspect.getfile(type(source.feed))).read_bytes())
+    """A source that is a package reads with more files than its feed's."""
+    feed = Path(inspect.getfile(type(source.feed)))
+    files = sorted(feed.parent.glob("*.py")) if feed.parent.name == source.name else [feed]
+    return fingerprint(table, *(file.read_bytes() for file in files))
 
 
 def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> list[Run]:
