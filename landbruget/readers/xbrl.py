@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 
 from lxml import etree
 
@@ -52,23 +53,21 @@ def facts(body: bytes, names: Collection[str]) -> list[Fact]:
     """Those of these names that have a value and a context."""
     root = parse(body)
     contexts = {each.get("id"): each for each in root.iterchildren(f"{INSTANCE}context")}
-    units = {each.get("id"): _local(_text(each, "measure")) for each in root.iterchildren(f"{INSTANCE}unit")}
+    units = {each.get("id"): _local(each.findtext("{*}measure", "")) for each in root.iterchildren(f"{INSTANCE}unit")}
+    context = cache(lambda name: _context(contexts[name]))
     return [
-        Fact(str(each.tag), value, _context(context), units.get(each.get("unitRef"), ""), _decimals(each))
+        Fact(str(each.tag), value, context(name), units.get(each.get("unitRef"), ""), _decimals(each))
         for each in root.iter(*names)
-        if (value := (each.text or "").strip()) and (context := contexts.get(each.get("contextRef"))) is not None
+        if (value := (each.text or "").strip()) and (name := each.get("contextRef")) in contexts
     ]
 
 
 def _context(element: etree._Element) -> Context:
     narrowing = element.iter(f"{INSTANCE}scenario", f"{INSTANCE}segment")
     members = tuple(_local(member.text or "") for group in narrowing for member in group)
-    end = _text(element, "endDate") or _text(element, "instant")
-    return Context(_text(element, "identifier"), _text(element, "startDate")[:10], end[:10], members)
-
-
-def _text(element: etree._Element, name: str) -> str:
-    return next(((each.text or "").strip() for each in element.iter(INSTANCE + name)), "")
+    texts = {str(each.tag).removeprefix(INSTANCE): (each.text or "").strip() for each in element.iter()}
+    end = texts.get("endDate") or texts.get("instant", "")
+    return Context(texts.get("identifier", ""), texts.get("startDate", "")[:10], end[:10], members)
 
 
 def _local(name: str) -> str:
