@@ -26,6 +26,18 @@ class CvrLogin(Block):
     password: SecretStr
 
 
+class FvstLogin(Block):
+    """An account at Fødevarestyrelsen's web services, with its certificate. Landbruget uses the block named `fvst`."""
+
+    _block_type_name = "FVST Login"
+
+    username: SecretStr
+    password: SecretStr
+    certificate: SecretStr = Field(description="A MitID Erhverv certificate: the PKCS#12 file, in base64.")
+    certificate_password: SecretStr = SecretStr("")
+    client_id: SecretStr = Field(SecretStr(""), description="KlientId, if the service desk has assigned one.")
+
+
 class SupabaseDatabase(Block):
     """The PostgreSQL database that public tables are uploaded to. Landbruget uses the block named `supabase`."""
 

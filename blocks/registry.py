@@ -11,10 +11,24 @@ class Kind:
     purpose: str
     variables: Mapping[str, str]
     """Each secret field of the block, with the environment variable that `credentials set` takes it from."""
+    optional: tuple[str, ...] = ()
+    """The fields that may be left empty."""
 
 
 KINDS = {
     "datafordeler": Kind("DatafordelerKey", "sources on Datafordeler", {"api_key": "DATAFORDELER_API_KEY"}),
     "cvr": Kind("CvrLogin", "the company register", {"username": "CVR_USERNAME", "password": "CVR_PASSWORD"}),
+    "fvst": Kind(
+        "FvstLogin",
+        "livestock and pig movements",
+        {
+            "username": "FVST_USERNAME",
+            "password": "FVST_PASSWORD",
+            "certificate": "FVST_CERTIFICATE",
+            "certificate_password": "FVST_CERTIFICATE_PASSWORD",
+            "client_id": "FVST_CLIENT_ID",
+        },
+        optional=("certificate_password", "client_id"),
+    ),
     "supabase": Kind("SupabaseDatabase", "the upload", {"database_url": "SUPABASE_DB_URL"}),
 }

@@ -1,7 +1,11 @@
 """`credentials set` and `credentials list`."""
 
+import base64
 import os
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,6 +13,8 @@ import typer
 from blocks.registry import KINDS
 from cli.printing import Format, FormatOption, show
 from landbruget.runtime.errors import UsageError
+
+MAX_CERTIFICATE_BYTES = 2**20
 
 
 def set_credential(
@@ -22,7 +28,10 @@ def set_credential(
         raise UsageError(f"There is no credential of that name. Use one of {', '.join(KINDS)}.")
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, which uses no real credentials. Set them in another home.")
-    secrets = {field: _ask(field, variable) for field, variable in KINDS[name].variables.items()}
+    kind = KINDS[name]
+    secrets = {field: _ask(field, variable, field in kind.optional) for field, variable in kind.variables.items()}
+    if "certificate" in secrets:
+        secrets["certificate"] = _certificate(secrets)
     with connected(ctx.obj) as ready:
         from blocks import credentials
 
@@ -46,12 +55,28 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
     show(["name", "state", "needed_for", "variables"], rows, form)
 
 
-def _ask(field: str, variable: str) -> str:
+def _ask(field: str, variable: str, optional: bool) -> str:
     # A pasted value often brings a space or a line break along.
     if value := os.environ.get(variable, "").strip():
         return value
+    if optional:
+        ask = sys.stdin.isatty() and variable not in os.environ
+        return (
+            typer.prompt(f"{field} (hidden, or Enter for none)", "", True, show_default=False, err=True) if ask else ""
+        )
     if not sys.stdin.isatty():
         raise UsageError(f"{variable} is not set, and there is no terminal to ask on. Set it and repeat.")
     while not value:
         value = typer.prompt(f"{field} (hidden)", hide_input=True, err=True).strip()
     return value
+
+
+def _certificate(secrets: Mapping[str, str]) -> str:
+    """Given as a path or in base64. The block holds the file itself, since a worker may be on another machine."""
+    from landbruget.clients.wsse import Signer
+
+    certificate = secrets["certificate"]
+    with suppress(OSError), Path(certificate).expanduser().open("rb") as file:
+        certificate = base64.b64encode(file.read(MAX_CERTIFICATE_BYTES)).decode()
+    Signer(secrets["username"], secrets["password"], certificate, secrets["certificate_password"])
+    return certificate

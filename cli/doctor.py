@@ -9,7 +9,8 @@ import typer
 
 from cli.printing import Format, FormatOption, show
 from cli.terminal import plain
-from landbruget.demo import API_KEY, replicas
+from landbruget.demo import replicas
+from landbruget.demo.credentials import secrets_for
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -57,7 +58,7 @@ def doctor(
 def _secrets(home: Home, credentials: Sequence[Credential]) -> dict[str, Mapping[str, str] | None]:
     """Prefect, which holds the blocks, is started only if one is needed."""
     if home.synthetic or not credentials:
-        return {credential.name: dict.fromkeys(credential.secrets, API_KEY) for credential in credentials}
+        return {credential.name: secrets_for(credential) for credential in credentials}
     from deployments.connection import connected
 
     with connected(home) as ready:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from blocks import credentials
-from landbruget.demo import API_KEY
+from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import mirror_url
 from landbruget.denmark import DENMARK
 from landbruget.engine import clean as cleaning
@@ -81,5 +81,5 @@ def upload(replace: bool, required: bool) -> list[Report]:
 
 def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:
     if home.synthetic:
-        return dict.fromkeys(credential.secrets, API_KEY)
+        return secrets_for(credential)
     return credentials.load(credential.name)

@@ -1,6 +1,6 @@
 """The core's steps in a row, without Prefect."""
 
-from landbruget.demo import API_KEY
+from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
@@ -19,7 +19,7 @@ def demo_lake(tmp_path, settings=""):
 def run(lake, name, replicas=None, **options):
     source = DENMARK.source(name)
     if replicas:
-        secrets = dict.fromkeys(source.credential.secrets, API_KEY) if source.credential else None
+        secrets = secrets_for(source.credential) if source.credential else None
         options = {"mirror": replicas.url, "secrets": secrets, **options}
     fetched = fetch(DENMARK, source, lake, Request(**options))
     return fetched.skipped + clean(source, lake, fetched.runs)

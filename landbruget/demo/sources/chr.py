@@ -2,10 +2,15 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from landbruget.demo import chr_answers as answers
+from landbruget.demo import livestock
+from landbruget.demo.farms import CPR_SHAPED
+from landbruget.demo.fvst import Operation, Soap, served
 from landbruget.demo.land import land
 from landbruget.demo.service import Layer
-from landbruget.demo.values import apportion, draw, runs, some
+from landbruget.demo.values import apportion, draw, runs, some, text
 from landbruget.demo.world import World
 
 NATIONAL_HERDS = 50_000
@@ -54,4 +59,152 @@ def build(world: World) -> pa.Table:
     )
 
 
-LAYERS: list[Layer] = []
+def species(world: World) -> pa.Table:
+    """The last pair has no herds, and its species code is 0."""
+    pairs = [*(kind[:4] for kind in KINDS), (0, "Dyr", 66, "Dyrskue")]
+    return pa.table(list(zip(*pairs, strict=True)), ["DyreArtKode", "DyreArtTekst", "BrugsArtKode", "BrugsArtTekst"])
+
+
+def herds(world: World) -> pa.Table:
+    truth = world.layer("chr")
+    holders = {}
+    for role, column in (("Ejer", "farm"), ("Bruger", "keeper_farm")):
+        farms = world.farms.take(truth[column])
+        holders |= {
+            f"{role}/CvrNummer": farms["stated_cvr"],
+            f"{role}/CprNummer": CPR_SHAPED,
+            f"{role}/Navn": farms["name"],
+            f"{role}/Adressebeskyttelse": "N",
+        }
+    return served(
+        {
+            "BesaetningsNummer": truth["herd_number"],
+            "ChrNummer": truth["chr"],
+            "DyreArtKode": truth["species_code"],
+            "DyreArtTekst": truth["species"],
+            "BrugsArtKode": truth["usage_code"],
+            "BrugsArtTekst": truth["usage"],
+            "VirksomhedsArtTekst": "Demobesætning",
+            "Oekologisk": pc.if_else(pc.match_substring(truth["usage"], "økologisk"), "Ja", "Nej"),
+            "DatoOpret": "2001-03-01+01:00",
+            "DatoOpdatering": "2025-06-01+02:00",
+            "DatoOphoer": None,
+            "BesStrDatoAjourfoert": "2025-06-01",
+            "BesPraksis/PraksisNr": "9001",
+            "BesPraksis/PraksisNavn": "Demo Dyrlæger",
+            "animals": truth["animals"],
+            **holders,
+        }
+    )
+
+
+def sites(world: World) -> pa.Table:
+    """One site has zeros for coordinates."""
+    truth = world.layer("chr").take(livestock.firsts(world.layer("chr")["chr"]))
+    placed = np.arange(len(truth)) != 1
+    return served(
+        {
+            "ChrNummer": truth["chr"],
+            "Ejendom/Adresse": text("Demovej ", np.arange(len(truth)) + 1),
+            "Ejendom/PostNummer": "8800",
+            "Ejendom/PostDistrikt": "Demoby",
+            "Ejendom/KommuneNummer": "791",
+            "Ejendom/KommuneNavn": "Demo Kommune",
+            "FVST/FoedevareRegionsNummer": "1",
+            "StaldKoordinater/StaldKoordinatX": truth["easting"].to_numpy() * placed,
+            "StaldKoordinater/StaldKoordinatY": truth["northing"].to_numpy() * placed,
+        }
+    )
+
+
+def events(world: World) -> pa.Table:
+    truth = world.once(livestock.events)
+    return served(
+        {
+            "chr": truth["chr"],
+            "DyreArtKode": truth["species_code"],
+            "SygdomsKode": "DEMO",
+            "SygdomsTekst": "Demosyge",
+            "VeterinaerStatusKode": truth["status_code"],
+            "SygdomsNiveauKode": truth["level_code"],
+            "DatoVeterinaerStatus": truth["status_on"],
+            "VeterinaerHaendelseBemaerkning": truth["remark"],
+        }
+    )
+
+
+def contacts(world: World) -> pa.Table:
+    names = ["herd", "species", "FlytteDato", "KontaktType", "ChrNummer", "BesaetningsNummer"]
+    return served(dict(zip(names, world.once(livestock.contacts).columns, strict=True)))
+
+
+def stays(world: World) -> pa.Table:
+    names = ["herd", "CkrNr", "DatoIndgaaet", "DatoAfgaaet", "BesaetningsNummerTil"]
+    return served({**dict(zip(names, world.once(livestock.stays).columns, strict=True)), "Koen": "Ko"})
+
+
+def antibiotics(world: World) -> pa.Table:
+    names = ["CHRNummer", "DyreArtKode", "Aar", "Maaned", "CVRNummer", "Dyredage", "Dyredoser", "ADDPer100DyrPerDag"]
+    columns = dict(zip(names, world.once(livestock.antibiotics).columns, strict=True))
+    return served({**columns, "Aldersgruppekode": "1", "Aldersgruppe": "Demogruppe", "Kommunenr": "791"})
+
+
+def _service(name: str, *operations: Operation) -> Soap:
+    return Soap(f"ws.fvst.dk/service/{name}", operations)
+
+
+HERD = {"BesaetningsNummer": "int", "DyreArtKode": "int"}
+PERIOD = {"PeriodeFra": "date", "PeriodeTil": "date"}
+# Wrappers that start with "Demo" stand in for names that are unknown.
+SPECIES = _service(
+    "CHR_stamdataWS",
+    Operation(
+        "ListDyrearterMedBrugsarter", "DemoArterRequest", {"DyreArtKode": "int?"}, "chr:species", answers.species
+    ),
+)
+HERDS = _service(
+    "CHR_besaetningWS",
+    Operation(
+        "listBesaetningerMedBrugsart",
+        "CHR_besaetningListBesaetningerMedBrugsartRequest",
+        {"DyreArtKode": "int", "BrugsArtKode": "int", "FraBesNr": "int?"},
+        "chr:species",
+        answers.herd_list,
+    ),
+    Operation(
+        "hentStamoplysninger",
+        "CHR_besaetningHentStamoplysningerRequest",
+        {**HERD, "vis": "string?"},
+        "chr:herds",
+        answers.herd,
+    ),
+)
+SITES = _service(
+    "CHR_ejendomWS", Operation("hentOplysninger", "DemoEjendomRequest", {"ChrNummer": "int"}, "chr:sites", answers.site)
+)
+DIKO = _service(
+    "DIKOWS", Operation("besaetningListFlytninger", "DemoDikoRequest", HERD, "chr:contacts", answers.contacts)
+)
+CATTLE = _service(
+    "CHR_dyrWS",
+    Operation(
+        "besListAktOms", "CHR_dyrChrBesListeRequest", {"BesaetningsNummer": "int", **PERIOD}, "chr:stays", answers.stays
+    ),
+)
+USE = Operation(
+    "hentAntibiotikaforbrug",
+    "VetStat_CHRHentAntibiotikaForbrugRequest",
+    {"DyreArtKode": "int", **PERIOD, "CHRNummer": "int"},
+    "chr:antibiotics",
+    answers.antibiotics,
+)
+
+LAYERS = [
+    Layer(SPECIES, "chr:species", species),
+    Layer(HERDS, "chr:herds", herds),
+    Layer(SITES, "chr:sites", sites),
+    Layer(SITES, "chr:events", events),
+    Layer(DIKO, "chr:contacts", contacts),
+    Layer(CATTLE, "chr:stays", stays),
+    Layer(Soap("vetstat.fvst.dk/vetstat/services/external/CHRWS", (USE,)), "chr:antibiotics", antibiotics),
+]

@@ -1,0 +1,25 @@
+"""What the sources on Fødevarestyrelsen's web services share. `client` is slow to import."""
+
+import re
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from landbruget.schema.columns import Kind
+from landbruget.schema.feeds import Page
+from landbruget.schema.sources import Credential
+
+PUBLISHER = "Fødevarestyrelsen, through CGI"
+SERVICES = "https://ws.fvst.dk/service"
+LOGIN = Credential("fvst", ("username", "password", "certificate", "certificate_password", "client_id"))
+
+Day = Kind("DATE", "read_date(left({}, 10))")
+"""An XML date, which may have a zone after it."""
+
+
+def danish_day(moment: datetime) -> date:
+    return moment.astimezone(ZoneInfo("Europe/Copenhagen")).date()
+
+
+def asked(page: Page) -> dict[str, str]:
+    """The request's fields, which a response does not always repeat."""
+    return dict(re.findall(r" (\w+)=(\S+)", page.request))

@@ -1,0 +1,117 @@
+"""Each question as calls to its service, and what counts as an answer to it."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from urllib.parse import urljoin
+
+from landbruget.denmark import fvst
+from landbruget.denmark.fvst.client import Client, has_more
+from landbruget.denmark.sources.chr.asks import EARLIER_STAYS, HERD_LIST, Ask, numbers
+from landbruget.readers.elements import Element
+from landbruget.runtime.errors import RefusedError
+from landbruget.schema.feeds import Page
+
+VETSTAT = "https://vetstat.fvst.dk/vetstat/services/external/CHRWS"
+STAY_WINDOW = timedelta(days=45)
+
+# The codes for "none" are unpublished, so words must do. A technical failure matches none of these.
+ANY_MESSAGE = "."
+SILENCE = "^$"
+ABSENT = r"findes ikke|ikke findes|eksisterer ikke|ikke fundet|ophørt|ingen (aktive )?(dyr|besætning)"
+UNKNOWN_TO_VETSTAT = "VETWS008"
+
+
+@dataclass(frozen=True)
+class Calls:
+    client: Client
+    url: str
+    today: date
+
+    @property
+    def vetstat(self) -> str:
+        """It moves with the register, so that a test host's herds never meet the live service."""
+        return VETSTAT if self.url == fvst.SERVICES else urljoin(self.url, "/" + VETSTAT.split("/", 3)[3])
+
+    def species(self) -> Page:
+        return self.client.call(self._at("CHR_stamdataWS"), "ListDyrearterMedBrugsarter", "species_usages", {}).page
+
+    def herd_list(self, pair: tuple[int, int], *, whole: bool = True) -> list[Page]:
+        fields, pages = {"DyreArtKode": pair[0], "BrugsArtKode": pair[1]}, list[Page]()
+        while True:
+            answer = self.client.call(
+                self._at("CHR_besaetningWS"),
+                "listBesaetningerMedBrugsart",
+                HERD_LIST,
+                fields,
+                nothing=None if pages else ANY_MESSAGE,
+            )
+            pages.append(answer.page)
+            if answer.response is None or not whole:
+                return pages
+            herds = numbers(answer.response, "BesNrListe")
+            if min(herds, default=0) < fields.get("FraBesNr", 0):
+                raise RefusedError("Expected the next page of herds, but the list started over.")
+            if not has_more(answer.response, "FlereBesaetninger", len(herds)):
+                return pages
+            fields = {**fields, "FraBesNr": max(herds) + 1}
+
+    def herd(self, ask: Ask) -> list[Page]:
+        """Asks for closed herds too, so that a closure is an answer and not a message."""
+
+        def check(response: Element) -> None:
+            _expect(response, "{*}Besaetning/{*}BesaetningsNummer", ask.herd)
+
+        fields = {**ask.wire, "vis": "OphoerteBesaetninger"}
+        url, nothing = self._at("CHR_besaetningWS"), None if ask.listed else ABSENT
+        return [self.client.call(url, "hentStamoplysninger", ask.subject, fields, nothing=nothing, check=check).page]
+
+    def site(self, ask: Ask) -> list[Page]:
+        """The answer holds the site's veterinary events too."""
+
+        def check(response: Element) -> None:
+            _expect(response, "{*}EjendomsOplysninger/{*}ChrNummer", ask.site)
+
+        return [self.client.call(self._at("CHR_ejendomWS"), "hentOplysninger", ask.subject, ask.wire, check=check).page]
+
+    def contacts(self, ask: Ask) -> list[Page]:
+        url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{ABSENT}"
+        return [self.client.call(url, "besaetningListFlytninger", ask.subject, ask.wire, nothing=nothing).page]
+
+    def stays(self, ask: Ask) -> list[Page]:
+        """In windows, since a slaughterhouse's list can take half an hour."""
+        assert ask.since
+        pages = []
+        for number in range((self.today - ask.since) // STAY_WINDOW + 1):
+            first = ask.since + number * STAY_WINDOW
+            last = min(first + STAY_WINDOW - timedelta(days=1), self.today)
+            answer = self.client.call(
+                self._at("CHR_dyrWS"),
+                "besListAktOms",
+                ask.subject if last == self.today else EARLIER_STAYS,
+                {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
+                nothing=ABSENT,
+                check=_lists_its_animals,
+            )
+            pages.append(answer.page)
+        return pages
+
+    def antibiotics(self, ask: Ask) -> list[Page]:
+        fields = {"DyreArtKode": ask.species, "PeriodeFra": ask.since, "PeriodeTil": self.today, "CHRNummer": ask.site}
+        answer = self.client.call(
+            self.vetstat, "hentAntibiotikaforbrug", ask.subject, fields, nothing=UNKNOWN_TO_VETSTAT
+        )
+        return [answer.page]
+
+    def _at(self, service: str) -> str:
+        return f"{self.url.rstrip('/')}/{service}"
+
+
+def _expect(response: Element, path: str, number: int | None) -> None:
+    if response.findtext(path, "").strip() != str(number):
+        raise RefusedError(f"Expected {number} in {path.replace('{*}', '')}, but the answer is about something else.")
+
+
+def _lists_its_animals(response: Element) -> None:
+    entries = response.findall(".//{*}Enkeltdyrsoplysninger")
+    if not any(map(len, entries)) and any((entry.text or "0").strip() != "0" for entry in entries):
+        raise RefusedError("Expected a list of animals, but got only their number.")

@@ -1,0 +1,129 @@
+"""The crawl of the whole register: species, herd lists, herds, and then what hangs on each herd and site."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from landbruget.clients.crawl import Crawl
+from landbruget.denmark import fvst
+from landbruget.denmark.sources.chr.asks import CATTLE, GAP, PIGS, Ask, active_herds, numbers
+from landbruget.denmark.sources.chr.gaps import answers, gather
+from landbruget.denmark.sources.chr.tables import ANTIBIOTICS, CATTLE_STAYS, CONTACTS, HERDS, SITES
+from landbruget.readers.elements import parse
+from landbruget.runtime.errors import RefusedError
+from landbruget.schema.feeds import Page, Pages, Proof, Tell
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+    from landbruget.denmark.sources.chr.calls import Calls
+
+Herd = tuple[int, int]
+"""Its number and its species."""
+
+IN_DIKO = range(12, 16)
+FIRST_STAYS = timedelta(days=89)
+# Reports come late and are corrected, so each run asks again for the end of what it has.
+STAYS_OVERLAP, ANTIBIOTICS_OVERLAP = timedelta(days=30), timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    url: str
+    today: date
+    secrets: Mapping[str, str] = field(repr=False)
+    known: Mapping[Herd, int] = field(repr=False)
+    """The site of each herd that the lake holds as active."""
+    covered: Mapping[tuple[str, int, int], date] = field(repr=False)
+    """The last day answered, by subject, herd or site, and species."""
+
+    def count(self, session: "Session") -> None:
+        return None
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        """One call to each service, about the first herd of cattle."""
+        calls = self._calls(session)
+        species = calls.species()
+        cattle = (calls.herd_list(pair, whole=False) for pair in _pairs(species) if pair[0] == CATTLE)
+        herd = next((herd for pages in cattle for herd in sorted(_listed(pages))), None)
+        if herd is None:
+            raise RefusedError("Expected herds of cattle, but the register lists none. Check the account's access.")
+        pages = calls.herd(Ask(HERDS.short_name, *herd))
+        for site in _sites(pages, {}).values():
+            pages += calls.site(Ask(SITES.short_name, site=site))
+            pages += calls.contacts(Ask(CONTACTS.short_name, *herd))
+            pages += calls.stays(Ask(CATTLE_STAYS.short_name, *herd, since=self.today))
+            pages += calls.antibiotics(self._antibiotics(site, CATTLE))
+        return [species, *pages]
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        calls, crawl = self._calls(session), Crawl(session, pages, tell)
+        (species,) = crawl.each("species", self.url, ["the list of species"], lambda _: [calls.species()])
+        listed = _listed(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))
+
+        # A herd that has left the list is asked for too: only the register's word closes it.
+        herds = sorted({*listed, *self.known})
+        asks = [Ask(HERDS.short_name, *herd, listed=herd in listed) for herd in herds]
+        active = _sites(answers(crawl, self.url, asks, calls.herd, pack=200), self.known)
+        sites = [Ask(SITES.short_name, site=site) for site in sorted(set(active.values()))]
+        contacts = [Ask(CONTACTS.short_name, *herd, listed=herd in active) for herd in herds if herd[1] in IN_DIKO]
+        stays = [self._stays(number) for number, species in herds if species == CATTLE]
+        kept = {(site, species) for (_, species), site in [*self.known.items(), *active.items()]}
+        uses = [self._antibiotics(site, species) for site, species in sorted(kept) if species in (CATTLE, PIGS)]
+
+        # VetStat is another server, with limits of its own.
+        with ThreadPoolExecutor(1) as beside:
+            vetstat = beside.submit(gather, crawl, calls.vetstat, uses, calls.antibiotics, pack=100)
+            gather(crawl, self.url, sites, calls.site, pack=200)
+            gather(crawl, self.url, contacts, calls.contacts, pack=100)
+            gather(crawl, self.url, stays, calls.stays, pack=25)
+        vetstat.result()
+        return crawl.proof("each list was paged to its end, and each herd and site answered or is named as a gap")
+
+    def _calls(self, session: "Session") -> "Calls":
+        from landbruget.denmark.fvst.client import Client
+        from landbruget.denmark.sources.chr.calls import Calls
+
+        return Calls(Client(session, self.secrets), self.url, self.today)
+
+    def _stays(self, herd: int) -> Ask:
+        last = self.covered.get((CATTLE_STAYS.short_name, herd, CATTLE))
+        since = min(last, self.today) - STAYS_OVERLAP if last else self.today - FIRST_STAYS
+        return Ask(CATTLE_STAYS.short_name, herd, CATTLE, since=since)
+
+    def _antibiotics(self, site: int, species: int) -> Ask:
+        """Whole months only. The first is safely inside the service's five years, even if the crawl lasts days."""
+        since = (date(self.today.year - 5, self.today.month, 1) + timedelta(days=self.today.day + 34)).replace(day=1)
+        if last := self.covered.get((ANTIBIOTICS.short_name, site, species)):
+            since = max(since, (last - ANTIBIOTICS_OVERLAP).replace(day=1))
+        return Ask(ANTIBIOTICS.short_name, species=species, site=site, since=since)
+
+
+def _pairs(species: Page) -> list[tuple[int, int]]:
+    root = parse(species.body)
+    kinds, usages = numbers(root, "DyreArtKode"), numbers(root, "BrugsArtKode")
+    if not kinds or len(kinds) != len(usages):
+        raise RefusedError(f"Expected pairs of species and usage, but got {len(kinds)} and {len(usages)} codes.")
+    return sorted(set(zip(kinds, usages, strict=True)))
+
+
+def _listed(lists: Iterable[Page]) -> set[Herd]:
+    species = ((page, int(fvst.asked(page)["DyreArtKode"])) for page in lists)
+    return {(number, kind) for page, kind in species for number in numbers(parse(page.body), "BesNrListe")}
+
+
+def _sites(pages: Iterable[Page], known: Mapping[Herd, int]) -> dict[Herd, int]:
+    """The site of each herd that is active, or that gave no answer and was active before."""
+    sites = {}
+    for page in pages:
+        if page.format == GAP:
+            ask, _ = Ask.of_gap(page)
+            if (herd := (ask.herd or 0, ask.species or 0)) in known:
+                sites[herd] = known[herd]
+            continue
+        asked = fvst.asked(page)
+        for element in active_herds(parse(page.body)):
+            if (site := element.findtext("{*}ChrNummer", "").strip()).isdecimal():
+                sites[int(asked["BesaetningsNummer"]), int(asked["DyreArtKode"])] = int(site)
+    return sites

@@ -1,0 +1,178 @@
+"""Starts the crawl from what the lake holds, and reads each kind of answer into its tables' rows."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from landbruget.denmark import fvst
+from landbruget.denmark.sources.chr import tables
+from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask, active_herds
+from landbruget.denmark.sources.chr.crawl import Snapshot
+from landbruget.readers.elements import Element, leaves, parse
+from landbruget.schema.feeds import UNANSWERED, Feed, Page, Part, Records, Wanted
+from landbruget.schema.tables import Table
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+Rows = Iterator[Mapping[str, object]]
+
+TOTAL = re.compile(r"\bi ?alt\b", re.IGNORECASE)
+STAYS, ANTIBIOTICS = tables.CATTLE_STAYS.short_name, tables.ANTIBIOTICS.short_name
+
+
+@dataclass(frozen=True)
+class Register(Feed):
+    url: str = fvst.SERVICES
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (self.url,)
+
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        herds = f"SELECT herd_number, species_code, chr::INT FROM {tables.HERDS.name} WHERE valid_to IS NULL"
+        known = {(number, species): site for number, species, site in wanted.lake.execute(herds).fetchall()}
+        periods = f"SELECT subject, number, species_code, max(last_day) FROM {tables.COVERAGE.name} GROUP BY ALL"
+        covered = {row[:3]: row[3] for row in wanted.lake.execute(periods).fetchall()}
+        return [Part("", Snapshot(self.url, fvst.danish_day(wanted.began), wanted.secrets, known, covered))]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        from landbruget.readers.rows import records
+
+        rows = list(_rows(table, page))
+        return [records(rows)] if rows else []
+
+
+def _rows(table: str, page: Page) -> Rows:
+    if table == tables.COVERAGE.name:
+        yield from _coverage(page)
+    elif page.format == GAP:
+        ask, reason = Ask.of_gap(page)
+        if table == tables.GAPS.name:
+            yield {"subject": ask.subject, "item": str(ask), "number": ask.herd or ask.site, "reason": reason}
+        elif ask.subject == READERS[table][0]:
+            yield _unanswered(next(each for each in tables.TABLES if each.name == table), ask)
+    elif table in READERS:
+        subject, reader = READERS[table]
+        if subject == (STAYS if page.format == EARLIER_STAYS else page.format):
+            yield from reader(parse(page.body), page)
+
+
+def _unanswered(table: Table, ask: Ask) -> Mapping[str, object]:
+    """A rejected row, which keeps the table's last known rows standing."""
+    known = {name.lower(): value for name, value in ask.wire.items()}
+    row = {column.wire[0]: known.get(column.wire[0].lower()) for column in table.columns if column.required}
+    return {**row, "_problem": f"{UNANSWERED}{ask}"}
+
+
+def _species_usages(answer: Element, page: Page) -> Rows:
+    return map(leaves, answer.iter("{*}Response"))
+
+
+def _herds(answer: Element, page: Page) -> Rows:
+    for herd in active_herds(answer):
+        totals = [size for size in _sizes(herd) if _is_total(size)]
+        total = totals[0].get("BesaetningsStoerrelse") if len(totals) == 1 else None
+        yield {**leaves(herd, {"BesStr", "Ejer", "Bruger", "LeveringsErklaeringer"}), "BesaetningsStoerrelse": total}
+
+
+def _herd_sizes(answer: Element, page: Page) -> Rows:
+    for herd in active_herds(answer):
+        yield from ({**_herd_key(page), **size} for size in _sizes(herd) if not _is_total(size))
+
+
+def _herd_holders(answer: Element, page: Page) -> Rows:
+    """Nothing but the company number is ever picked out of a person."""
+    for herd in active_herds(answer):
+        for role, name in (("owner", "Ejer"), ("keeper", "Bruger")):
+            yield {**_herd_key(page), "role": role, "CvrNummer": herd.findtext(f"{{*}}{name}/{{*}}CvrNummer")}
+
+
+def _sites(answer: Element, page: Page) -> Rows:
+    for site in answer.iter("{*}EjendomsOplysninger"):
+        problems = site.findtext("{*}VeterinaereHaendelser/{*}VeterinaereProblemer")
+        own = leaves(site, {"Besaetninger", "VeterinaereHaendelser", "SamdriftNaboaftaler"})
+        yield {**own, "VeterinaereProblemer": problems}
+
+
+def _veterinary_events(answer: Element, page: Page) -> Rows:
+    return ({**fvst.asked(page), **leaves(event)} for event in answer.iter("{*}VeterinaerHaendelse"))
+
+
+def _contacts(answer: Element, page: Page) -> Rows:
+    """How far back the list goes is unknown, so it replaces only the days from its first."""
+    other = {"ChrNummer": "other/ChrNummer", "BesaetningsNummer": "other/BesaetningsNummer"}
+    herd, found = _herd_key(page), filter(None, map(leaves, answer.iter("{*}Flytninger")))
+    moves = [{other.get(name, name): value for name, value in move.items()} for move in found]
+    if days := [day for move in moves if (day := move.get("FlytteDato"))]:
+        yield {**herd, "FlytteDato": min(days)}
+    yield from (_needing("KontaktType", {**herd, **move}) for move in moves)
+
+
+def _stays(answer: Element, page: Page) -> Rows:
+    asked = fvst.asked(page)
+    herd = {"BesaetningsNummer": asked["BesaetningsNummer"]}
+    if _has_response(answer):
+        yield {**herd, "DatoIndgaaet": asked["PeriodeFra"]}
+    for stay in filter(None, map(leaves, answer.iter("{*}Enkeltdyrsoplysninger"))):
+        # A stay that goes on past this window comes again in the next.
+        if page.format == STAYS or (stay.get("DatoAfgaaet") or "9")[:10] <= asked["PeriodeTil"]:
+            yield _needing("CkrNr", {**stay, **herd})
+
+
+def _antibiotics(answer: Element, page: Page) -> Rows:
+    asked = fvst.asked(page)
+    site = {name: asked[name] for name in ("CHRNummer", "DyreArtKode")}
+    if _has_response(answer):
+        yield {**site, "Aar": asked["PeriodeFra"][:4], "Maaned": asked["PeriodeFra"][5:7]}
+    yield from (_needing("Aldersgruppekode", {**site, **leaves(use)}) for use in answer.iter("{*}Data"))
+
+
+def _coverage(page: Page) -> Rows:
+    """A herd without animals is covered. A site that VetStat does not know is not."""
+    if page.format in (STAYS, EARLIER_STAYS):
+        asked = fvst.asked(page)
+        yield {"subject": STAYS, "number": asked.pop("BesaetningsNummer"), "DyreArtKode": CATTLE, **asked}
+    elif page.format == ANTIBIOTICS and b"VETWS" not in page.body:
+        asked = fvst.asked(page)
+        yield {"subject": ANTIBIOTICS, "number": asked.pop("CHRNummer"), **asked}
+
+
+def _needing(name: str, row: dict[str, str | None]) -> Mapping[str, object]:
+    """A row without this attribute stands for the start of an answer, and clears what the answer replaces."""
+    return row if (row.get(name) or "").strip() else {**row, "_problem": f"no {name}"}
+
+
+def _has_response(answer: Element) -> bool:
+    return next(answer.iter("{*}Response"), None) is not None
+
+
+def _herd_key(page: Page) -> dict[str, str]:
+    asked = fvst.asked(page)
+    return {name: asked[name] for name in ("BesaetningsNummer", "DyreArtKode")}
+
+
+def _sizes(herd: Element) -> list[dict[str, str | None]]:
+    return [size for size in map(leaves, herd.iter("{*}BesStr")) if size]
+
+
+def _is_total(size: Mapping[str, str | None]) -> bool:
+    return bool(TOTAL.search(size.get("BesaetningsStoerrelseTekst") or ""))
+
+
+READERS: dict[str, tuple[str, Callable[[Element, Page], Rows]]] = {
+    table.name: (subject.short_name, reader)
+    for table, subject, reader in (
+        (tables.SPECIES_USAGES, tables.SPECIES_USAGES, _species_usages),
+        (tables.HERDS, tables.HERDS, _herds),
+        (tables.HERD_SIZES, tables.HERDS, _herd_sizes),
+        (tables.HERD_HOLDERS, tables.HERDS, _herd_holders),
+        (tables.SITES, tables.SITES, _sites),
+        (tables.VETERINARY_EVENTS, tables.SITES, _veterinary_events),
+        (tables.CONTACTS, tables.CONTACTS, _contacts),
+        (tables.CATTLE_STAYS, tables.CATTLE_STAYS, _stays),
+        (tables.ANTIBIOTICS, tables.ANTIBIOTICS, _antibiotics),
+    )
+}
+"""Each table, with the answers that it is read from."""

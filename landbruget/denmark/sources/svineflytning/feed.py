@@ -1,0 +1,135 @@
+"""Pig movements, asked for by the days on which they were last changed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from landbruget.clients.crawl import Crawl
+from landbruget.denmark import fvst
+from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
+from landbruget.readers.elements import leaves, parse
+from landbruget.runtime.errors import FetchError, RefusedError, UsageError
+from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+    from landbruget.denmark.fvst.client import Answer, Client
+
+EARLIEST = date(2012, 6, 1)
+WINDOW_DAYS = 3
+FIRST_LOAD = timedelta(days=365)
+PASSES = 3
+FINAL, OPEN, FURTHER = "ended window", "open window", "further page"
+
+
+def windows(first: date, last: date) -> list[date]:
+    """The first days of the windows that cover a range. They lie on one grid, so any two can be ordered."""
+    low, high = ((day - EARLIEST).days // WINDOW_DAYS for day in (first, last))
+    return [EARLIEST + timedelta(days=WINDOW_DAYS * number) for number in range(low, high + 1)]
+
+
+def backfill(first: date, last: date | None, today: date) -> list[date]:
+    if not EARLIEST <= first <= min(last or today, today):
+        raise UsageError(
+            f"Expected a range that starts between {EARLIEST} and today, and ends no earlier, "
+            f"but got {first} to {last or today}. Correct the dates."
+        )
+    return windows(first, min(last or today, today))
+
+
+@dataclass(frozen=True)
+class Changes:
+    url: str
+    first_days: tuple[date, ...]
+    today: date
+    secrets: Mapping[str, str] = field(repr=False)
+
+    def count(self, session: "Session") -> None:
+        return None
+
+    def sample(self, session: "Session") -> Sequence[Page]:
+        return [self._ask(self._client(session), self.today - timedelta(days=1)).page]
+
+    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+        client, crawl = self._client(session), Crawl(session, pages, tell)
+        crawl.each("windows", self.url, self.first_days, lambda first: self._window(client, first), pack=10)
+        return crawl.proof("each window was paged to its end, and its pages stayed the same", len(self.first_days))
+
+    def _client(self, session: "Session") -> "Client":
+        from landbruget.denmark.fvst.client import Client
+
+        return Client(session, self.secrets)
+
+    def _window(self, client: "Client", first: date) -> list[Page]:
+        """Pages go by position, so a record that is corrected meanwhile leaves, and another is skipped."""
+        for _ in range(PASSES):
+            pages = self._pages(client, first)
+            if all(_keys(self._ask(client, first, start)) == keys for start, keys, _ in pages[:-1]):
+                return [page for _, _, page in pages]
+        raise FetchError(f"The window kept changing while it was read, {PASSES} times. Run again later.")
+
+    def _pages(self, client: "Client", first: date) -> list[tuple[int, list[tuple[str | None, ...]], Page]]:
+        from landbruget.denmark.fvst.client import has_more
+
+        pages, start = [], 1
+        while True:
+            answer = self._ask(client, first, start)
+            assert answer.response is not None
+            keys = _keys(answer)
+            pages.append((start, keys, answer.page))
+            more = has_more(answer.response, "FlereFlytninger", len(keys))
+            if (more or start > 1) and answer.response.get("FraFlytningNr") != str(start):
+                raise RefusedError(f"Expected a page that starts at movement {start:,}, but got another.")
+            if not more:
+                return pages
+            start += len(keys)
+
+    def _ask(self, client: "Client", first: date, start: int = 1) -> "Answer":
+        last = first + timedelta(days=WINDOW_DAYS - 1)
+        fields: dict[str, object] = {"RegistreringsDatoFra": first, "RegistreringsDatoTil": min(last, self.today)}
+        format = FINAL if last < self.today else OPEN
+        if start > 1:
+            fields["FraFlytningNr"], format = start, FURTHER
+        return client.call(self.url, "listAlleFlytningerIPerioden", format, fields)
+
+
+def _keys(answer: "Answer") -> list[tuple[str | None, ...]]:
+    assert answer.response is not None
+    moves = answer.response.iter("{*}Svineflytning")
+    return [(move.findtext("{*}Oprindelse"), move.findtext("{*}Id")) for move in moves]
+
+
+@dataclass(frozen=True)
+class Movements(Feed):
+    url: str = f"{fvst.SERVICES}/SvineflytningWS"
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (self.url,)
+
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        """A backfill's windows, or else every one that is missing since the earliest that the lake has."""
+        today = fvst.danish_day(wanted.began)
+        if wanted.first_day:
+            missing = backfill(wanted.first_day, wanted.last_day, today)
+        else:
+            held = dict(wanted.lake.execute(f"SELECT first_day, is_final FROM {WINDOWS.name}").fetchall())
+            missing = [day for day in windows(min([*held, today - FIRST_LOAD]), today) if not held.get(day)]
+        due = bool(wanted.first_day) or (today - missing[0]).days >= WINDOW_DAYS + 7
+        return [Part("", Changes(self.url, tuple(missing), today, wanted.secrets), due=due)]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        from landbruget.readers.rows import records
+
+        asked = fvst.asked(page)
+        if table == WINDOWS.name:
+            return [] if page.format == FURTHER else [records([{**asked, "final": page.format == FINAL}])]
+        root = parse(page.body)
+        if table == DELETIONS.name:
+            actions = root.iter("{*}Handling")
+            moves = [action.getparent() for action in actions if (action.text or "").strip().lower() == "slet"]
+        else:
+            moves = list(root.iter("{*}Svineflytning"))
+        window = asked.get("RegistreringsDatoFra")
+        return [records({**leaves(move), "RegistreringsDatoFra": window} for move in moves if move is not None)]

@@ -1,0 +1,178 @@
+"""The livestock register and VetStat through their replicas, against the rows that the generator made."""
+
+from datetime import date, timedelta
+
+import pyarrow.compute as pc
+import pytest
+
+from landbruget.demo import API_KEY, chr_answers, livestock
+from landbruget.demo.credentials import FVST_USER
+from landbruget.demo.farms import CPR_SHAPED
+from landbruget.demo.fvst import today
+from landbruget.denmark import DENMARK, fvst
+from landbruget.engine.clean import clean
+from landbruget.runtime.errors import FetchError
+from landbruget.schema.reports import Outcome
+from tests.support.fvst import login, no_waiting, stored  # noqa: F401
+from tests.support.lakes import query
+from tests.support.pipeline import demo_lake, run
+from tests.support.truth import assert_same_rows
+
+HISTORIES = ("herds", "herd_sizes", "herd_holders", "livestock_sites", "veterinary_events")
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory, _replicas):
+    lake = demo_lake(tmp_path_factory.mktemp("chr"))
+    reports = run(lake, "chr", _replicas)
+    _replicas.reset()
+    assert [
+        (report.subject, report.notes, report.rejects) for report in reports if report.notes or report.rejects
+    ] == []
+    return lake
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return demo_lake(tmp_path)
+
+
+def values(lake, sql):
+    return sorted(tuple(row.values()) for row in query(lake, sql))
+
+
+def same(*names):
+    return {name: name for name in names}
+
+
+def padded(truth, *names):
+    for name in names:
+        text = pc.utf8_lpad(truth[name].cast("string"), 6, "0")
+        truth = truth.set_column(truth.column_names.index(name), name, text)
+    return truth
+
+
+def test_herds_are_the_generated_ones_with_their_stated_totals(loaded, world):
+    columns = same("chr", "herd_number", "species_code", "species", "usage_code", "animals")
+    assert_same_rows(loaded, "silver.herds", padded(world.layer("chr"), "chr"), columns)
+    assert values(loaded, "SELECT DISTINCT created_on FROM silver.herds") == [(date(2001, 3, 1),)]
+    assert values(loaded, "SELECT usage_code FROM silver.herds WHERE is_organic GROUP BY 1") == [(13,)]
+    assert values(loaded, "SELECT usage_code FROM silver.species_usages WHERE species_code = 0") == [(66,)]
+
+
+def test_sizes_add_up_to_the_total_without_counting_it_again(loaded, world):
+    herds = [herd for herd in world.layer("chr").to_pylist() if herd["animals"]]
+    summed = values(loaded, "SELECT herd_number, species_code, sum(animals) FROM silver.herd_sizes GROUP BY ALL")
+    assert summed == sorted((herd["herd_number"], herd["species_code"], herd["animals"]) for herd in herds)
+
+
+@pytest.mark.parametrize(("role", "farm"), [("owner", "farm"), ("keeper", "keeper_farm")])
+def test_owners_and_keepers_are_known_by_cvr(loaded, world, role, farm):
+    herds = world.layer("chr")
+    truth = herds.append_column("cvr", world.farms["cvr"].take(herds[farm]))
+    assert_same_rows(
+        loaded, "silver.herd_holders", truth, same("herd_number", "species_code", "cvr"), f"role = '{role}'"
+    )
+
+
+def test_a_site_with_zeros_for_coordinates_is_kept_without_a_location(loaded, world):
+    truth = {(f"{herd['chr']:06}", herd["easting"], herd["northing"]) for herd in world.layer("chr").to_pylist()}
+    sites = values(loaded, "SELECT chr, ST_X(geometry), ST_Y(geometry) FROM silver.livestock_sites")
+    assert len(sites) == len(truth)
+    assert [site[1:] for site in sites if site not in truth] == [(None, None)]
+
+
+def test_events_moves_and_antibiotics_are_the_generated_ones(loaded, world):
+    for table, truth in {
+        "veterinary_events": padded(world.once(livestock.events), "chr").drop_columns("remark"),
+        "herd_contacts": padded(world.once(livestock.contacts), "other_chr"),
+        "cattle_stays": world.once(livestock.stays),
+        "antibiotic_use": padded(world.once(livestock.antibiotics), "chr"),
+    }.items():
+        names = {{"rate": "add_per_100_animals_per_day"}.get(name, name): name for name in truth.column_names}
+        assert_same_rows(loaded, f"silver.{table}", truth, names)
+
+
+def test_a_herd_without_animals_is_covered(loaded, world):
+    cattle = {(herd["herd_number"],) for herd in world.layer("chr").to_pylist() if herd["species_code"] == 12}
+    covered = values(loaded, "SELECT DISTINCT number FROM silver.chr_coverage WHERE subject = 'cattle_stays'")
+    assert covered == sorted(cattle)
+    assert len(values(loaded, "SELECT DISTINCT herd_number FROM silver.cattle_stays")) == len(cattle) - 1
+
+
+def test_no_cpr_number_leaves_bronze_and_no_secret_reaches_it(loaded):
+    bronze, data = stored(loaded.path / "bronze"), stored(loaded.path / "data")
+    assert CPR_SHAPED in bronze
+    assert "[CPR]" in data
+    assert CPR_SHAPED not in data
+    assert [secret for secret in (API_KEY, FVST_USER, login()["certificate"][100:160]) if secret in bronze + data] == []
+
+
+def test_a_closure_ends_a_herds_history_and_a_correction_replaces_its_row(lake, replicas, world):
+    run(lake, "chr", replicas)
+    before = values(lake, "SELECT count(*), sum(animal_doses) FROM silver.antibiotic_use")
+    replicas.change("chr:herds", "DatoOphoer", "2026-01-01")
+    replicas.change("chr:antibiotics", "CVRNummer", "12345674")
+    replicas.drop_last("chr:herds", 1)
+    run(lake, "chr", replicas, force=True)
+    herds = [(herd["herd_number"], herd["species_code"]) for herd in world.layer("chr").to_pylist()]
+    ended = values(lake, "SELECT herd_number, species_code FROM silver.herds WHERE valid_to IS NOT NULL")
+    assert ended == sorted([herds[0], herds[-1]])
+    assert values(lake, "SELECT count(*), sum(animal_doses) FROM silver.antibiotic_use") == before
+    assert values(lake, "SELECT count(*) FROM silver.antibiotic_use WHERE cvr = '12345674'") == [(1,)]
+    assert {report.outcome for report in clean(DENMARK.source("chr"), lake, replay=True)} == {Outcome.UNCHANGED}
+
+
+def test_what_always_fails_is_named_and_reads_as_neither_closed_nor_zero(lake, replicas, world):
+    run(lake, "chr", replicas)
+    for layer in ("herds", "events", "contacts", "stays", "antibiotics"):
+        replicas.change(f"chr:{layer}", "trouble", "yes")
+    reports = {report.subject: report for report in run(lake, "chr", replicas, refresh=True)}
+    herd = world.layer("chr").to_pylist()[0]
+    name = f"herd {herd['herd_number']} (species {herd['species_code']})"
+    assert reports["silver.herds"].notes == (f"not updated, with no answer for {name}",)
+    for table in (*HISTORIES, "herd_contacts", "cattle_stays", "antibiotic_use"):
+        assert reports[f"silver.{table}"].outcome is Outcome.UNCHANGED
+    gaps = values(lake, "SELECT subject FROM silver.chr_gaps WHERE reason LIKE '%systemfejl%'")
+    assert gaps == [("antibiotic_use",), ("cattle_stays",), ("herd_contacts",), ("herds",), ("livestock_sites",)]
+
+
+def test_a_site_that_vetstat_fails_on_is_not_covered(lake, replicas, world):
+    replicas.change("chr:antibiotics", "trouble", "yes")
+    run(lake, "chr", replicas)
+    failed, *others = dict.fromkeys(world.once(livestock.antibiotics)["chr"].to_pylist())
+    covered = values(lake, "SELECT DISTINCT number FROM silver.chr_coverage WHERE subject = 'antibiotic_use'")
+    assert covered == sorted(zip(others))
+    assert values(lake, "SELECT subject, number FROM silver.chr_gaps") == [("antibiotic_use", failed)]
+
+
+def test_an_outage_publishes_nothing_names_the_sites_and_is_resumed(lake, replicas):
+    replicas.fault("status", layer="chr:sites")
+    with pytest.raises(FetchError, match=r"livestock_sites: \d+ requests failed.*: (site \d+, ){3}"):
+        run(lake, "chr", replicas)
+    assert not lake.state().versions
+    replicas.reset()
+    # These fail their first round, and are answered in the second.
+    replicas.fault("status", status=400, layer="chr:sites", times=2)
+    run(lake, "chr", replicas)
+    assert {entry["layer"] for entry in replicas.requests(asks="page")} == {"chr:sites", "chr:contacts", "chr:stays"}
+    assert values(lake, "FROM silver.chr_gaps") == []
+
+
+def test_a_wrong_password_stops_the_crawl_at_its_first_call(lake, replicas):
+    with pytest.raises(FetchError, match="GLR0003") as raised:
+        run(lake, "chr", replicas, secrets=login(password="wrong"))
+    assert not raised.value.retryable
+    assert len(replicas.requests(asks="page")) == 1
+
+
+def test_months_that_vetstat_no_longer_serves_are_kept(lake, replicas, monkeypatch):
+    run(lake, "chr", replicas)
+    later = today() + timedelta(days=400)
+    monkeypatch.setattr(fvst, "danish_day", lambda _: later)
+    monkeypatch.setattr(chr_answers, "today", lambda: later)
+    reports = {report.subject: report.outcome for report in run(lake, "chr", replicas, refresh=True)}
+    assert reports["silver.antibiotic_use"] is reports["silver.cattle_stays"] is Outcome.UNCHANGED
+    ((oldest,),) = values(lake, "SELECT min(make_date(year, month, 1)) FROM silver.antibiotic_use")
+    assert (later - oldest).days > 5 * 366
+    assert values(lake, "SELECT max(last_day) FROM silver.chr_coverage") == [(later,)]
