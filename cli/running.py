@@ -1,7 +1,8 @@
 """The commands that run flows. Each refuses a wrong call before Prefect starts."""
 
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,12 +13,17 @@ from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
+from landbruget.schema.sources import Source
 from tasks.addresses import DATABASE_URL, SOURCE_URL
 
 UNIFIED = "flows.unified:unified"
 QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field_environment GROUP BY 1 ORDER BY 1"
 
 Force = Annotated[bool, typer.Option("--force", help="Load and rebuild again, and accept drift from the last version.")]
+
+
+def _day(help: str) -> Any:
+    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help)
 
 
 def demo(
@@ -53,6 +59,8 @@ def run(
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace one source's endpoint.")] = None,
     force: Force = False,
     replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
+    from_date: Annotated[datetime | None, _day("Backfill pig movements changed from this day.")] = None,
+    to_date: Annotated[datetime | None, _day("The backfill's last day. By default, today.")] = None,
 ) -> None:
     """Fetch what is due, build gold, and upload."""
     sources = plan.chosen(names or (), replay=replay)
@@ -67,8 +75,20 @@ def run(
     if year and not any(source.tables[0].partition == "year" for source in sources):
         raise UsageError(f"{sources[0].name} is not kept by year. Leave out --year.")
     _check_settings(ctx.obj, [source.name for source in sources], url)
+    first, last = (moment.date() if moment else None for moment in (from_date, to_date))
+    _check_range(sources, first, last, replay)
     SOURCE_URL.set(url)
-    launch(ctx.obj, UNIFIED, fetches=not replay, sources=names or [], years=year or [], force=force, replay=replay)
+    launch(
+        ctx.obj,
+        UNIFIED,
+        fetches=not replay,
+        sources=names or [],
+        years=year or [],
+        force=force,
+        replay=replay,
+        from_date=first,
+        to_date=last,
+    )
 
 
 def import_files(
@@ -116,3 +136,12 @@ def _check_settings(home: Home, names: list[str], url: str | None) -> None:
     for name in names:
         settings.load(home, DENMARK, name)
         opening._replacement(DENMARK.source(name), url)
+
+
+def _check_range(sources: list[Source], first: date | None, last: date | None, replay: bool) -> None:
+    from landbruget.engine import opening
+
+    if replay and (first or last):
+        raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out the dates.")
+    for source in sources:
+        opening.check_range(source, first, last)

@@ -1,6 +1,7 @@
 """One flow for each source, made from its declaration and importable by its name: `flows.sources.fields`."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 
 from prefect import Flow, State, flow
@@ -26,6 +27,8 @@ def source_flow(source: Source) -> Flow[..., State]:
         complete: bool = False,
         publish: bool = True,
         years_optional: bool = False,
+        from_date: date | None = None,
+        to_date: date | None = None,
     ) -> State:
         """
         Args:
@@ -38,6 +41,8 @@ def source_flow(source: Source) -> Flow[..., State]:
             complete: The files cover the whole country.
             publish: Then build gold and upload.
             years_optional: Pass over a year that the source lacks, instead of failing.
+            from_date: For a source that is fetched by date, backfill from this day.
+            to_date: The last day of the backfill. By default, today.
         """
 
         def work() -> list[Report]:
@@ -45,7 +50,7 @@ def source_flow(source: Source) -> Flow[..., State]:
                 return _import(source.name, files, years, layer, complete, force)
             if replay:
                 return steps.clean(source.name, [], replay=True)
-            return _fetch(source.name, years, force, refresh, years_optional)
+            return _fetch(source.name, years, force, refresh, years_optional, (from_date, to_date))
 
         lake = steps.current_lake()
         with alive(lake.home):
@@ -58,8 +63,10 @@ def source_flow(source: Source) -> Flow[..., State]:
     return flow(name=source.name, description=description, flow_run_name=run_name, persist_result=False)(load)
 
 
-def _fetch(name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool) -> list[Report]:
-    fetched = steps.fetch(name, years, force, refresh, years_optional)
+def _fetch(
+    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: steps.Days
+) -> list[Report]:
+    fetched = steps.fetch(name, years, force, refresh, years_optional, days)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = steps.clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}

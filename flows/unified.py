@@ -1,6 +1,7 @@
 """The parent flow: the sources side by side, then gold, then the upload."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
 from prefect import State, allow_failure, flow, task
@@ -44,6 +45,8 @@ def unified(
     refresh_weekly: bool = False,
     force: bool = False,
     replay: bool = False,
+    from_date: date | None = None,
+    to_date: date | None = None,
 ) -> State:
     """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
 
@@ -55,6 +58,8 @@ def unified(
         refresh_weekly: Fetch the weekly sources although their time-to-live has not passed.
         force: Fetch and rebuild, and accept drift from the last version.
         replay: Rebuild from bronze and fetch nothing.
+        from_date: Backfill from this day. Name only sources that are fetched by date.
+        to_date: The last day of the backfill. By default, today.
     """
     with alive(steps.current_lake().home):
         futures: dict[str, PrefectFuture[Any]] = {}
@@ -65,6 +70,8 @@ def unified(
                 "refresh": refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY,
                 "force": force,
                 "replay": replay,
+                "from_date": from_date,
+                "to_date": to_date,
             }
             futures[name] = run_source.submit(name, parameters, wait_for=[allow_failure(futures[n]) for n in needs])
         account: Account = {}

@@ -1,6 +1,7 @@
 """The steps of a run. They take names and ids, and load their own credentials, since parameters are shown."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
 from blocks import credentials
@@ -20,19 +21,24 @@ from landbruget.schema.sources import Credential
 from tasks.addresses import DATABASE_URL, SOURCE_URL
 from tasks.guard import guarded, step
 
+Days = tuple[date | None, date | None]
+"""The first and last day of a backfill."""
+
 
 def current_lake() -> Lake:
     return Lake(Home.locate())
 
 
 @step("fetch {name}")
-def fetch(name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool) -> fetching.Fetched:
+def fetch(
+    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: Days
+) -> fetching.Fetched:
     source, lake, url = DENMARK.source(name), current_lake(), SOURCE_URL.get()
     with guarded():
         secrets = _secrets(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
-        request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional=years_optional)
+        request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional, *days)
         return fetching.fetch(DENMARK, source, lake, request)
 
 

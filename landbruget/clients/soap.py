@@ -73,9 +73,16 @@ class Service:
                 envelope = (operation.create(**argument) if several else operation.create(argument)).content
             except (ZeepError, TypeError) as error:
                 raise RefusedError(f"The WSDL no longer fits the request for {name}: {error}.") from None
+            # zeep leaves out a nested field that it does not know, and the request would then mean something else.
+            if lost := _names(argument) - {str(element.tag).rpartition("}")[2] for element in envelope.iter()}:
+                raise RefusedError(f"The WSDL no longer fits the request for {name}: it lacks {', '.join(lost)}.")
             if self._signer:
                 self._signer.sign(envelope)
             return etree.tostring(envelope, encoding="utf-8")
 
         options["headers"] = {"Content-Type": "text/xml;charset=UTF-8", "SOAPAction": f'"{operation.soapaction or ""}"'}
         return self._session.post(self._url, content=message, **options)
+
+
+def _names(fields: Mapping[str, Any]) -> set[str]:
+    return set(fields).union(*(_names(value) for value in fields.values() if isinstance(value, Mapping)))

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from landbruget.clients.http import Session
 from landbruget.engine import inbox, settings
@@ -39,6 +40,7 @@ class Request:
 def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Iterator[tuple[Session, Sequence[Part]]]:
     if lake.home.synthetic != bool(request.mirror):
         raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
+    check_range(source, request.first_day, request.last_day)
     chosen = settings.load(lake.home, dataset, source.name)
     usual = chosen.applied_to(source.feed)
     feed = settings.tuned(usual, _replacement(source, request.url))
@@ -69,6 +71,19 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
+
+
+def check_range(source: Source, first: date | None, last: date | None) -> None:
+    if not (first or last):
+        return
+    if not (earliest := source.feed.earliest_day):
+        raise UsageError(f"{source.name} is not fetched by date. Leave out --from-date and --to-date.")
+    today = datetime.now(ZoneInfo("Europe/Copenhagen")).date()
+    if not first or not earliest <= first <= min(last or today, today):
+        raise UsageError(
+            f"Expected a --from-date between {earliest} and today, and no later than any --to-date, "
+            f"but got {first or 'none'} to {last or 'today'}. Correct the dates."
+        )
 
 
 def _replacement(source: Source, url: str | None) -> dict[str, str]:

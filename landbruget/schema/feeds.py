@@ -166,6 +166,11 @@ class Feed(ABC):
         return ()
 
     @property
+    def earliest_day(self) -> date | None:
+        """How far back a backfill can reach, if the feed is fetched by date."""
+        return None
+
+    @property
     def suffixes(self) -> Collection[str]:
         """Those of the files that can be imported."""
         return ()

@@ -9,7 +9,7 @@ from landbruget.clients.crawl import Crawl
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
 from landbruget.readers.elements import leaves, parse
-from landbruget.runtime.errors import FetchError, RefusedError, UsageError
+from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
 
 if TYPE_CHECKING:
@@ -27,15 +27,6 @@ def windows(first: date, last: date) -> list[date]:
     """The first days of the windows that cover a range. They lie on one grid, so any two can be ordered."""
     low, high = ((day - EARLIEST).days // WINDOW_DAYS for day in (first, last))
     return [EARLIEST + timedelta(days=WINDOW_DAYS * number) for number in range(low, high + 1)]
-
-
-def backfill(first: date, last: date | None, today: date) -> list[date]:
-    if not EARLIEST <= first <= min(last or today, today):
-        raise UsageError(
-            f"Expected a range that starts between {EARLIEST} and today, and ends no earlier, "
-            f"but got {first} to {last or today}. Correct the dates."
-        )
-    return windows(first, min(last or today, today))
 
 
 @dataclass(frozen=True)
@@ -108,11 +99,15 @@ class Movements(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
+    @property
+    def earliest_day(self) -> date:
+        return EARLIEST
+
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         """A backfill's windows, or else every one that is missing since the earliest that the lake has."""
-        today = fvst.danish_day(wanted.began)
+        today = max(fvst.danish_day(wanted.began), wanted.first_day or EARLIEST)
         if wanted.first_day:
-            missing = backfill(wanted.first_day, wanted.last_day, today)
+            missing = windows(wanted.first_day, min(wanted.last_day or today, today))
         else:
             held = dict(wanted.lake.execute(f"SELECT first_day, is_final FROM {WINDOWS.name}").fetchall())
             missing = [day for day in windows(min([*held, today - FIRST_LOAD]), today) if not held.get(day)]
