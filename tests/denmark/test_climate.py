@@ -84,7 +84,7 @@ def test_a_year_that_the_server_lacks_is_refused_with_its_range(tmp_path, replic
 def test_a_day_from_outside_the_month_is_left_out():
     starts = ("2023-12-31T00:00:00.001000+01:00", "2024-01-01T00:00:00.001000+01:00")
     features = [{"type": "Feature", "geometry": None, "properties": {"from": start}} for start in starts]
-    page = Page(json.dumps({"type": "FeatureCollection", "features": features}).encode(), "", None, "2023-12")
+    page = Page(json.dumps({"type": "FeatureCollection", "features": features}).encode(), "#month=2023-12", None)
     (records,) = SOURCE.feed.read(CLIMATE.name, page)
     assert records.rows["_problem"].to_pylist() == [None, "a day outside the month asked for"]
 

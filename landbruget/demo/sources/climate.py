@@ -32,7 +32,7 @@ def build(world: World) -> pa.Table:
     random, ground = world.random("climate"), world.once(land)
     (west, south), (east, north) = ground.corner // CELL, (ground.corner + ground.size) // CELL
     cells = [f"10km_{y}_{x}" for y, x in product(range(int(south), int(north) + 1), range(int(west), int(east) + 1))]
-    days = np.arange(FIRST_DAY, LAST_DAY + timedelta(1), dtype="datetime64[D]")
+    days = np.arange(np.datetime64(FIRST_DAY), np.datetime64(LAST_DAY) + 1)
     day, parameter, cell = np.indices((len(days), len(MEANS), len(cells))).reshape(3, -1)
     weather = random.exponential(list(MEANS.values()), (len(days), len(MEANS)))
     values = (weather[day, parameter] * random.uniform(0.8, 1.2, len(day))).round(1)

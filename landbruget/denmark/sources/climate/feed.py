@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from landbruget.clients.replies import notes
 from landbruget.denmark.sources.climate.grid import GridMonths, days_in, features
 from landbruget.runtime.errors import RefusedError, UsageError
 from landbruget.schema.feeds import Feed, Page, Part, Records, Wanted
@@ -51,7 +52,8 @@ class ClimateGrid(Feed):
 
         rows = features(page)
         if "from" in rows.column_names:
-            outside = pc.if_else(pc.starts_with(rows["from"], page.format), None, "a day outside the month asked for")
+            within = pc.starts_with(rows["from"], notes(page)["month"])
+            outside = pc.if_else(within, None, "a day outside the month asked for")
             rows = rows.drop_columns("_problem").append_column("_problem", outside)
         return [Records(rows)]
 

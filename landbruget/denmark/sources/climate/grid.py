@@ -8,7 +8,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.replies import BrokenError
+from landbruget.clients.replies import BrokenError, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
 
@@ -71,11 +71,11 @@ class GridMonths:
 
     def _read(self, session: "Session", parameter: str, month: date, limit: int) -> tuple[list[Page], Keys]:
         """A short page may be a silent cap, so only an empty one is the end."""
-        pages, keys, offset = [], Keys(), 0
+        pages, keys, offset = list[Page](), Keys(), 0
         while True:
             page, rows = self._ask(session, parameter, month, month, limit, offset)
             if not rows.num_rows:
-                return pages, {(cell, day) for cell, day in keys if day.startswith(page.format)}
+                return pages, {(cell, day) for cell, day in keys if day.startswith(f"{month:%Y-%m}")}
             pages.append(page)
             keys |= _keys(rows)
             if len(keys) != (offset := offset + rows.num_rows):
@@ -84,7 +84,7 @@ class GridMonths:
     def _ask(
         self, session: "Session", parameter: str, first: date, last: date, limit: int, offset: int = 0
     ) -> tuple[Page, "pa.Table"]:
-        """The page's format is its first month, by which the reader tells any days from outside it."""
+        """The page notes its first month, by which the reader tells any days from outside it."""
         read = []
 
         def check(reply: Page) -> None:
@@ -97,7 +97,7 @@ class GridMonths:
         interval = f"{first - timedelta(1)}T21:00:00Z/{last + timedelta(days_in(last))}T01:00:00Z"
         params = {"parameterId": parameter, "timeResolution": "day", "datetime": interval}
         reply = session.get(self.url, {**params, "limit": limit, "offset": offset}, check=check)
-        return replace(reply, format=f"{first:%Y-%m}", crs="EPSG:4326"), read[-1]
+        return replace(noted(reply, month=f"{first:%Y-%m}"), format="geojson", crs="EPSG:4326"), read[-1]
 
 
 def _keys(rows: "pa.Table") -> Keys:

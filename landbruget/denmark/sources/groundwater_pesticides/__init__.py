@@ -1,12 +1,12 @@
 from dataclasses import replace
 
+from landbruget.denmark.sources.boreholes import WELL
 from landbruget.denmark.sources.groundwater_pesticides.feed import Deposit
 from landbruget.schema.columns import LAYER, Code, Flag, Integer, Number, point
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Table
 
 PLAUSIBLE_YEAR = replace(Integer, parse="CASE WHEN read_integer({}) BETWEEN 1950 AND 2099 THEN read_integer({}) END")
-UNSPACED = replace(Code, parse="replace({}, ' ', '')")
 MEAN_ID = (
     "concat(borehole_id, '/', intake_id, '/', year, '/', coalesce(substance_code::VARCHAR, short_name, substance))"
 )
@@ -33,7 +33,7 @@ GROUNDWATER_PESTICIDES = Table(
         Code.derived("mean_id", MEAN_ID, doc="Borehole, intake, year and substance. Repeats end in ~2, ~3."),
         Integer("borehole_id", "BORID", doc="The borehole's number in Jupiter.", required=True),
         Integer("intake_id", "INDTAGSID", doc="The intake of the borehole."),
-        UNSPACED("well_number", "DGUNR", doc="The DGU number without spaces."),
+        WELL.read_from("DGUNR"),
         PLAUSIBLE_YEAR(
             "year", "PROEVEAAR", doc="The year of the samples. Placeholders such as 1899 are rejected.", required=True
         ),

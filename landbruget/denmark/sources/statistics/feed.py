@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from landbruget.clients.documents import json_with
-from landbruget.clients.replies import BrokenError
+from landbruget.clients.replies import BrokenError, noted
 from landbruget.readers.jsonstat import read_cube
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
@@ -63,7 +63,8 @@ class StatbankTable:
 
         variables = [{"code": name, "values": values} for name, values in codes.items()]
         body = {"table": self.layer, "lang": "da", "format": "JSONSTAT", "variables": variables}
-        return replace(session.post(f"{self.url.rstrip('/')}/data", json=body, check=check), format="jsonstat")
+        reply = session.post(f"{self.url.rstrip('/')}/data", json=body, check=check)
+        return replace(noted(reply, table=self.layer), format="jsonstat")
 
 
 @dataclass(frozen=True)

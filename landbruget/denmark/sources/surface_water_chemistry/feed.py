@@ -12,7 +12,7 @@ import orjson
 
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.documents import json_with
-from landbruget.clients.replies import BrokenError, describe
+from landbruget.clients.replies import BrokenError, describe, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.tables import DENMARK
@@ -111,7 +111,7 @@ class _Portal:
             reply = self._session.post(f"{self._url}/download", json=body, check=check, explain=_explain)
         except TooManyError:
             return [each for half in piece.halves() if self.count(half) for each in self._responses(half)]
-        return [(replace(reply, request=f"{reply.request} ({piece})", format="csv", crs="EPSG:25832"), counts[-1])]
+        return [(replace(noted(reply, piece=str(piece)), format="csv", crs="EPSG:25832"), counts[-1])]
 
     def _body(self, piece: Piece) -> dict[str, Any]:
         west, south, east, north = DENMARK
