@@ -41,16 +41,23 @@ class Found:
 
 
 def read_table(
-    data: bytes | Path, name: str, headers: Collection[str], numbers: Collection[str] = (), dates: Collection[str] = ()
+    data: bytes | Path,
+    name: str,
+    headers: Collection[str],
+    numbers: Collection[str] = (),
+    dates: Collection[str] = (),
+    *,
+    totals: bool = False,
 ) -> Iterator[Records]:
     """The rows of every sheet that has all of `headers`, as text under the file's own header texts.
 
     The columns named in `numbers` and `dates` come with a decimal point and in ISO form, however they were written.
+    Rows of totals are left out, unless `totals` says that they are data.
     """
     wanted = {plain(header) for header in headers}
     notations = {Numbers(): numbers, Dates(): dates}
     try:
-        for found in find_tables(data, lambda row: wanted <= set(map(plain, row))):
+        for found in find_tables(data, lambda row: wanted <= set(map(plain, row)), totals=totals):
             places = {
                 notation: [i for i, header in enumerate(found.headers) if plain(header) in map(plain, names)]
                 for notation, names in notations.items()
@@ -72,7 +79,9 @@ def read_table(
         raise ReadError(f"{name}: {error}") from None
 
 
-def find_tables(data: bytes | Path, is_header: IsHeader, sheet: str | None = None) -> Iterator[Found]:
+def find_tables(
+    data: bytes | Path, is_header: IsHeader, sheet: str | None = None, *, totals: bool = False
+) -> Iterator[Found]:
     """A table for each sheet that has a header row. A hidden sheet counts only if it is named."""
     seen, names, any_found = list[str](), [], False
     for each in sheets(data, is_header):
@@ -86,7 +95,7 @@ def find_tables(data: bytes | Path, is_header: IsHeader, sheet: str | None = Non
                 fields = None if block.widths is None else int(block.widths[number])
                 headers += [""] * ((fields or 0) - len(headers))
                 rest = chain([_without_units(block.where(slice(number + 1, None)))], each.blocks)
-                yield Found(each.name, headers, _rows(rest, row, block.lines[number]), fields)
+                yield Found(each.name, headers, _rows(rest, row, block.lines[number], totals), fields)
                 any_found = True
                 break
             above, seen = row, max(seen, [cell for cell in row if re.search(r"[^\W\d]", cell)], key=len)
@@ -130,7 +139,7 @@ def _without_units(block: Block) -> Block:
     return block.where(slice(1, None)) if len(block) and all(map(UNIT.fullmatch, block.row(0))) else block
 
 
-def _rows(blocks: Iterator[Block], header_row: list[str], line: int) -> Iterator[Block]:
+def _rows(blocks: Iterator[Block], header_row: list[str], line: int, totals: bool) -> Iterator[Block]:
     titles = {plain(title) for title in header_row} - {""}
     for block in blocks:
         if merged := [top for top in block.merged if top > line]:
@@ -147,7 +156,7 @@ def _rows(blocks: Iterator[Block], header_row: list[str], line: int) -> Iterator
             row = block.row(number)
             filled = [cell for cell in row if cell]
             if set(map(plain, filled)) != titles:
-                kept[number] = not _is_total(filled)
+                kept[number] = totals or not _is_total(filled)
             elif all(plain(cell) in ("", plain(title)) for cell, title in zip(row, header_row, strict=False)):
                 kept[number] = False
             else:
