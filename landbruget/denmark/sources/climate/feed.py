@@ -30,6 +30,10 @@ class ClimateGrid(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
+    @property
+    def earliest_day(self) -> date:
+        return date(FIRST_YEAR, 1, 1)
+
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         """A part a year, so that a run rewrites only the years that it adds to."""
         offered = self._offered(session, wanted.began.date())
