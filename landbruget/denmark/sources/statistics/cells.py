@@ -43,7 +43,7 @@ def from_cube(cube: Cube) -> Records:
 def from_file(path: Path) -> Iterator[Records]:
     """JSON that describes tables has no cells, and so gives nothing."""
     if path.suffix.lower() == ".csv":
-        for batch in read_table(path, path.name, ("TID", "INDHOLD")):
+        for batch in read_table(path, path.name, ("TID", "INDHOLD"), numbers=("INDHOLD",), totals=True):
             yield records(map(_from_line, batch.rows.to_pylist()))
         return
     try:
@@ -56,11 +56,11 @@ def from_file(path: Path) -> Iterator[Records]:
 
 def _from_line(line: Mapping[str, str | None]) -> dict[str, str | None]:
     """A CSV file has labels but no codes."""
-    labels = {plain(name): text for name, text in line.items()}
+    labels = {plain(name): text for name, text in line.items() if name != "_problem"}
     value = labels.pop("indhold")
     roles = [ROLES.get(name, "category") for name in labels]
     placed = _placed(roles, tuple((None, label or "") for label in labels.values()))
-    return {**placed, "status" if value and value.strip() == ".." else "value": value}
+    return {**placed, "status" if value and value.strip() == ".." else "value": value, "_problem": line.get("_problem")}
 
 
 def _placed(roles: list[str], place: tuple[tuple[str | None, str], ...]) -> dict[str, str]:

@@ -52,10 +52,10 @@ class Piece:
         return replace(self, last=middle), replace(self, first=middle + timedelta(1))
 
 
-def _table(data: bytes | Path, name: str) -> Iterator[Records]:
+def _table(data: bytes | Path, name: str, numbers: Collection[str] = ()) -> Iterator[Records]:
     from landbruget.readers.tables import read_table
 
-    return read_table(data, name, ("StedID", "Medie"))
+    return read_table(data, name, ("StedID", "Medie"), numbers)
 
 
 def _total(search: Page) -> int:
@@ -153,7 +153,8 @@ class Kemidata(Feed):
         return _table(page.body, page.request) if page.format == "csv" else ()
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
-        return _table(path, path.name)
+        """A file that has been through a spreadsheet may have separators between thousands."""
+        return _table(path, path.name, ("Resultat", "Detektionsgrænse LD", "Kvantifikationsgrænse LQ"))
 
     def count(self, session: "Session") -> None:
         """The total takes a slow search for every group of substances."""
