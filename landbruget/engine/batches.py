@@ -1,5 +1,6 @@
 """Reads a bronze run as batches of wire text with valid geometry in EPSG:25832, a few pages ahead."""
 
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -41,7 +42,7 @@ def naming(origin: str) -> Iterator[None]:
     try:
         yield
     except ReadError as error:
-        raise ReadError(str(error) if origin in str(error) else f"{origin}: {error}") from None
+        raise type(error)(str(error) if origin in str(error) else f"{origin}: {error}") from None
 
 
 def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Batch]:
@@ -96,6 +97,7 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterato
             for records in source.feed.read_file(table.name, folder / name):
                 yield partial(read, records, name, pages[0], first)
                 first += records.rows.num_rows
+        shutil.rmtree(folder)
 
 
 def _attributes(rows: pa.Table) -> list[str]:

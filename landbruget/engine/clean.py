@@ -6,7 +6,9 @@ from pathlib import Path
 
 import duckdb
 
+from landbruget.engine.filing import file_away
 from landbruget.engine.loading import load
+from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.staging import stage
 from landbruget.engine.writing import settle_repeats
 from landbruget.lake import bronze, resuming
@@ -29,6 +31,8 @@ def clean(source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bo
 
     A partition that other code or another declaration made is rebuilt from its own runs too.
     """
+    if isinstance(source.feed, Spreadsheets):
+        return file_away(source, source.feed, lake, run_ids, replay=replay)
     new = [Run(lake, run_id) for run_id in run_ids]
     if replay:
         new = [run for run in bronze.runs(lake, source.name) if run.finished]

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from landbruget.engine.arrivals import CHUNK_BYTES, Dropped, Intake
+from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
 from landbruget.readers.files import companions
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import Page
+from landbruget.schema.names import without_cpr
 from landbruget.schema.sources import Source
 
-# A larger file takes several rows in bronze, so that it is never in memory whole.
-CHUNK_BYTES = 64 << 20
+HIDDEN = (".", "__MACOSX", "~$")
 
 
 def store_files(
@@ -31,6 +33,11 @@ def store_files(
     if lake.home.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     partition = _partition(source, year, layer)
+    if isinstance(source.feed, Spreadsheets):
+        intake = Intake(lake, year=year, force=force)
+        for path in dict.fromkeys(path.resolve() for path in _expand(source, paths)):
+            intake.store(source.name, Dropped(str(path), path.name, path))
+        return intake.batch
     groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(source, paths))}
     run, files = Run.start(lake, source.name), []
     pages: list[str] = []
@@ -50,6 +57,8 @@ def store_files(
 
 def _partition(source: Source, year: int | None, layer: str | None) -> str | None:
     column = source.tables[0].partition
+    if isinstance(source.feed, Spreadsheets) and source.feed.year_column:
+        column = "year"
     given = {name: str(value) for name, value in {"year": year, "layer": layer}.items() if value is not None}
     if wrong := given.keys() - {column}:
         raise UsageError(f"{source.name} is not kept by {min(wrong)}. Leave out --{min(wrong)}.")
@@ -66,9 +75,7 @@ def _expand(source: Source, paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
         if path.is_dir():
-            visible = (
-                p for p in path.rglob("*") if not any(n[0] == "." or n == "__MACOSX" for n in p.relative_to(path).parts)
-            )
+            visible = (p for p in path.rglob("*") if not any(n.startswith(HIDDEN) for n in p.relative_to(path).parts))
             found = sorted(p for p in visible if p.is_file() and p.suffix.lower() in suffixes)
             # ArcGIS saves metadata as fields.shp.xml.
             found = [p for p in found if not p.name.lower().endswith(".shp.xml")]
@@ -78,7 +85,7 @@ def _expand(source: Source, paths: Sequence[Path]) -> list[Path]:
         elif path.is_file():
             files.append(path)
         else:
-            raise UsageError(f"{path} does not exist. Check the path.")
+            raise UsageError(without_cpr(f"{path} does not exist. Check the path."))
     return files
 
 

@@ -12,6 +12,7 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
+from landbruget.schema.layouts import NOT_A_ROW
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.tables import Mode, Table
 
@@ -19,6 +20,8 @@ MAX_OUTSIDE = 0.01
 MAX_REJECTED = 0.05
 MAX_UNREADABLE = 0.05
 MAX_MISPLACED = 0.05
+MAX_NOTES = 20
+MAX_LISTED = 20
 
 
 def load(
@@ -42,36 +45,42 @@ def load(
     )
 
     con.execute(f"CREATE OR REPLACE VIEW this AS FROM {lake.rows(table, [version])}")
+    rejects, verdicts, notes = reading(con, table, partition, staged)
+    verdicts += _conservation(con, table, version, rejects)
+    verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty)
+    verdicts += gates.drift(table, version, last, force=manifest.forced)
+    notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+    if not version.complete:
+        replaced = last and not onto and last.content != version.content
+        notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
+    report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, tuple(verdicts), tuple(notes))
+    gates.enforce(report, f"The input is kept in bronze/{run.id}.")
+
+    draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
+    return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
+
+
+def reading(
+    con: duck.Connection, table: Table, partition: str, staged: Staged
+) -> tuple[dict[str, int], list[Verdict], list[str]]:
+    """How the rows of the view `part` were read: the rejects by reason, the gates on that, and notes."""
     rejects = dict(con.execute("SELECT _reject, count(*) FROM part WHERE _reject IS NOT NULL GROUP BY 1").fetchall())
-    rows_in, repaired = duck.row(con, "SELECT count(*), count_if(_repaired AND _reject IS NULL) FROM part")
+    rows, repaired = duck.row(con, "SELECT count(*), count_if(_repaired AND _reject IS NULL) FROM part")
     unreadable = dict(
         con.execute(
             "SELECT name, count(*) FROM (SELECT unnest(string_split(_unreadable, ',')) AS name FROM part "
-            "WHERE _unreadable <> '') GROUP BY 1 ORDER BY 1"
+            f"WHERE _unreadable <> '' AND _reject IS DISTINCT FROM '{NOT_A_ROW}') GROUP BY 1 ORDER BY 1"
         ).fetchall()
-    )
-    verdicts = (
-        *_reading_gates(con, table, partition, rows_in, rejects, unreadable),
-        *_conservation(table, version, rows_in, rejects),
-        *gates.judge(con, table, version, may_be_empty=table.may_be_empty),
-        *gates.drift(table, version, last, force=manifest.forced),
     )
     notes = [f"{repaired:,} shapes repaired"] if repaired else []
     notes += [f"{count:,} unreadable values of {name} are null" for name, count in unreadable.items()]
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
         notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
-    if staged.unknown:
+    if unknown := sorted(staged.unknown):
         fate = "kept in other_attributes" if OTHER_ATTRIBUTES in table.columns else "left in bronze"
-        notes.append(f"unknown attributes, {fate}: {', '.join(sorted(staged.unknown))}")
-    notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
-    if not version.complete:
-        replaced = last and not onto and last.content != version.content
-        notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
-    report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, verdicts, tuple(notes))
-    gates.enforce(report, f"The input is kept in bronze/{run.id}.")
-
-    draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
-    return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
+        more = f" and {len(unknown) - MAX_LISTED} more" * (len(unknown) > MAX_LISTED)
+        notes.append(f"unknown attributes, {fate}: {', '.join(unknown[:MAX_LISTED])}{more}")
+    return rejects, list(_reading_gates(con, table, partition, rows, rejects, unreadable)), notes
 
 
 def _reading_gates(
@@ -89,7 +98,7 @@ def _reading_gates(
     # A feed that goes on after a failed request sets its own limit on them.
     harmless = (writing.REPEAT, writing.SUPERSEDED, UNANSWERED)
     lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
-    allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED))
+    allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED)) + min(MAX_NOTES, lost.get(NOT_A_ROW, 0))
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in lost.items()) or "none"
     yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
     bad = [
@@ -109,20 +118,24 @@ def _reading_gates(
         yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")
 
 
-def _conservation(table: Table, version: Version, rows: int, rejects: dict[str, int]) -> Iterator[Verdict]:
+def _conservation(con: duck.Connection, table: Table, version: Version, rejects: dict[str, int]) -> Iterator[Verdict]:
     if table.mode is Mode.REPLACE:
-        rejected = sum(rejects.values())
+        (rows,), rejected = duck.row(con, "SELECT count(*) FROM part"), sum(rejects.values())
         detail = f"{rows:,} in, {version.rows:,} kept, {rejected:,} rejected"
         yield Verdict("rows add up", rows == version.rows + rejected, detail)
 
 
-def _rejects(con: duck.Connection, draft: Draft, table: Table, kept: Version, *, keep_earlier: bool) -> Version:
+def rejected_rows(table: Table, staged: str) -> str:
     """A reject holds its reason, its cleaned key and its place in bronze, and never a value as it was sent."""
     key = ", ".join(map(duck.quote, table.key))
-    query = f"""
+    return f"""
         SELECT _partition AS partition, _reject AS reason, nullif(concat_ws(', ', {key}), '') AS row_key,
             _bronze_run, _bronze_page, _bronze_row
-        FROM part WHERE _reject IS NOT NULL"""
+        FROM {staged} WHERE _reject IS NOT NULL"""
+
+
+def _rejects(con: duck.Connection, draft: Draft, table: Table, kept: Version, *, keep_earlier: bool) -> Version:
+    query = rejected_rows(table, "part")
     if keep_earlier:
         earlier = draft.state.versions[table.rejects.name, kept.partition]
         query += f" UNION ALL BY NAME FROM {draft.lake.rows(table.rejects, [earlier])}"

@@ -20,6 +20,8 @@ class Staged:
     rows: int = 0
     unknown: set[str] = field(default_factory=set)
     """Attributes that the declaration neither maps nor ignores."""
+    layers: dict[str | None, tuple[int, int]] = field(default_factory=dict)
+    """The first and last row of each layer or sheet."""
 
 
 def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
@@ -39,7 +41,9 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
                 partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
         typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
         con.execute(f"INSERT INTO staged BY NAME {_judged(table, typed)}")
+        first, _ = staged.layers.get(batch.layer, (staged.rows + 1, 0))
         staged.rows += batch.rows.num_rows
+        staged.layers[batch.layer] = first, staged.rows
         staged.unknown.update(found.unknown)
         progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
     held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -49,6 +49,8 @@ class Manifest:
     forced: bool = False
     tables: list[str] = field(default_factory=list)
     """The tables that it fills, if not all of the source's."""
+    arrival: dict[str, Any] = field(default_factory=dict)
+    """For a file that is loaded by its identity: which it is, and how it was given."""
 
 
 @dataclass(frozen=True)

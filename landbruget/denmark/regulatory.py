@@ -1,0 +1,75 @@
+"""What the sources share that agencies send as files, on requests for access to information."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.schema.columns import Column, Flag, Integer, Kind, Text
+from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.layouts import filed
+from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
+from landbruget.schema.tables import Table
+
+DRIVE = "drive"
+FOOD_AGENCY = "Fødevarestyrelsen"
+
+Year = Kind("INTEGER", "CASE WHEN read_integer({}) BETWEEN 1990 AND 2099 THEN read_integer({}) END")
+
+COMPANY = (CVR.read_from("CVR", "CVR nummer", "CVR nr.", "CompanyRegistrationNumber"), CVR_VALID)
+APPLICANT_ID = Text("applicant_id", "CapNumber", doc="The agency's number for the applicant. Not a CVR.", personal=True)
+NO_MARKETING = Column(
+    "no_marketing",
+    "BOOLEAN",
+    "True if the holder may not be contacted for marketing.",
+    ("Reklamebeskyttelse",),
+    "coalesce(read_flag({}), lower({}) = 'reklamebeskyttelse')",
+)
+HERD_NUMBER = Column(
+    "herd_number",
+    "BIGINT",
+    "The herd in the livestock register.",
+    ("Besætningsnummer", "besaetningnr"),
+    "pad_digits({}, 8)",
+)
+POOLED = Flag.derived("pooled", "cvr IS NULL", doc="The row names no company, and may pool several. It is not a firm.")
+
+
+def counted(name: str, doc: str) -> tuple[Column, ...]:
+    """A count that the agency withholds when it is small. The pivot's cells go to `stated`."""
+    below = r"try_cast(regexp_extract(stated, '^<(\d+)$', 1) AS BIGINT)"
+    return (
+        Column(
+            "stated",
+            "VARCHAR",
+            "The count as the agency gives it, such as `7` or `<5`.",
+            ("Antal",),
+            r"coalesce(regexp_extract(read_integer({})::VARCHAR, '^\d{1,5}$').nullif(''), "
+            r"'<' || regexp_extract({}, '^< ?(\d\d?)$', 1).nullif(''))",
+            required=True,
+        ),
+        Flag.derived("withheld", "starts_with(stated, '<')", doc="Only a range is known."),
+        Integer.derived(name, "try_cast(stated AS BIGINT)", doc=f"{doc} Null where it is withheld."),
+        Integer.derived(f"{name}_min", f"coalesce({name}, 1)", doc="The least that it can be."),
+        Integer.derived(f"{name}_max", f"coalesce({name}, {below} - 1)", doc="The most that it can be."),
+    )
+
+
+def file_table(name: str, doc: str, columns: Sequence[Column], known_by: Sequence[str], **options: Any) -> Table:
+    columns = filed(*columns, known_by=known_by)
+    return Table(f"silver.{name}", doc, columns, key=("file_id", "row_id"), number_repeats=True, **options)
+
+
+def file_source(feed: Spreadsheets, title: str, publisher: str, evidence: Evidence, unconfirmed: str = "") -> Source:
+    name, tables = feed.table.short_name, (feed.table,)
+    return Source(
+        name,
+        title,
+        publisher,
+        UNKNOWN_LICENCE,
+        evidence,
+        Cadence.STATIC,
+        feed,
+        tables,
+        pipeline=DRIVE,
+        unconfirmed=unconfirmed,
+    )

@@ -1,0 +1,62 @@
+from landbruget.denmark.publishers import AGRICULTURAL_AGENCY
+from landbruget.denmark.regulatory import (
+    APPLICANT_ID,
+    COMPANY,
+    NO_MARKETING,
+    Year,
+    file_source,
+    file_table,
+)
+from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.schema.columns import Date, Flag, Integer, Number, Text
+from landbruget.schema.layouts import Layout
+from landbruget.schema.sources import Evidence
+from landbruget.schema.tables import Filled
+
+TABLE = file_table(
+    "catch_crops",
+    "The catch crops, and alternatives to them, that were declared for each field.",
+    (
+        Year("year", "PROD_AAR", doc="The production year.", required=True),
+        *COMPANY,
+        APPLICANT_ID,
+        NO_MARKETING,
+        Text("block_id", "MARKBLOKNUMMER", doc="The field block, until 2023."),
+        Text("field_number", "MARKNUMMER", doc="The farmer's own label, from 2022."),
+        Text("kind", "EAEller Alternativ Type", doc="The kind of catch crop or alternative, in Danish."),
+        Number("area_ha", "Areal", doc="The area laid out. From 2024, the field's area.", unit="ha"),
+        Number("converted_area_ha", "Areal Omregnet Til EA", doc="What it counts for as catch crops.", unit="ha"),
+        Text("precision_farming", "Præcisions landbrug", doc="As stated, from 2022."),
+        Number("precision_area_ha", "Præcisionsareal", doc="Under precision farming, 2022 and 2023.", unit="ha"),
+        Text("journal_number", "Journal Nummer", doc="The application, from 2024."),
+        Date("received_on", "Modtaget Dato", doc="When the agency got it, from 2024."),
+        Integer("crop_code", "Hovedafgrøde", doc="The main crop, from 2024."),
+        Number("available_area_ha", "Areal til rådighed for EA", doc="Open to catch crops, from 2024.", unit="ha"),
+        Text("catchment", "Kystvand Opland", doc="The coastal catchment, from 2024."),
+        Flag("targeted_voluntary", "MR Frivillig Indikator", doc="True if ticked, from 2024."),
+        Flag("targeted_mandatory", "Obligatoriske EA Indikator", doc="True if ticked, from 2024."),
+        Flag("statutory", "Pligtige Og Husdyr EAIndikator", doc="True if ticked, from 2024."),
+        Text("sowing_time", "Så-tidspunkt", doc="As stated, from 2024."),
+    ),
+    known_by=("year", "cvr", "block_id", "field_number"),
+    partition="year",
+    expect=(Filled("cvr", 0.8), Filled("area_ha", 0.8)),
+    national_rows=56_000,
+)
+
+# The number of each form box changes from year to year.
+BOXES = {
+    r"(a\d+)?indberetefterafgalternativ": "kind",
+    r"(a\d+)?faktiskhaudlagteaalternativ": "area_ha",
+    r"(a\d+)?indberetplandbrugind": "precision_farming",
+    r"(a\d+)?indberetplandbrugareal": "precision_area_ha",
+    r"(a\d+)?omregnethamedea": "converted_area_ha",
+}
+
+SOURCE = file_source(
+    Spreadsheets(TABLE, (Layout(("cvr", "kind", "area_ha"), BOXES),), journal="journal_number"),
+    "Catch crops",
+    AGRICULTURAL_AGENCY,
+    Evidence.REAL_FILE,
+    "The layout of 2024, and whether its `Areal` is the area laid out.",
+)

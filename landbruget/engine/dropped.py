@@ -1,0 +1,74 @@
+"""Files that come with no word of what they are, as from a shared folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from landbruget.engine import file_rules
+from landbruget.engine.arrivals import Dropped as Dropped
+from landbruget.engine.arrivals import Intake, file_id
+from landbruget.engine.clean import clean
+from landbruget.engine.failures import report_source_failure
+from landbruget.engine.file_rules import FILE, Rule, shown
+from landbruget.engine.spreadsheets import Given, Spreadsheets
+from landbruget.lake.lake import Lake
+from landbruget.readers.tables import NoTableError, find_tables
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError, ReadError, UsageError
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.reports import Outcome, Report
+
+UNRECOGNISED = "unrecognised"
+
+
+def take(dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, force: bool = False) -> dict[str, list[Report]]:
+    """Keep each file in bronze and load it into the source whose layout it has. No file blocks another.
+
+    Gives a report for each file, by source. One that matches nothing is under UNRECOGNISED: waiting, or failed if
+    it cannot be read at all. Files that `files.toml` has mapped since they came are loaded too, even with no `files`.
+    """
+    feeds = {source.name: source.feed for source in dataset.sources if isinstance(source.feed, Spreadsheets)}
+    rules, intake, strangers = file_rules.load(lake.home), Intake(lake, force=force), []
+    if wrong := {section["source"] for section in rules.sections.values() if "source" in section} - set(feeds):
+        raise UsageError(f"{FILE}: no source called {min(wrong)} comes as files. Use one of {', '.join(feeds)}.")
+    for file in files:
+        name = shown(file.name)
+        progress.advance("drive", f"storing {name}")
+        rule = rules.of(name, file_id(file.identity))
+        try:
+            sources = [rule.source] if rule.source else _recognised(feeds, file, rule)
+        except (ReadError, OSError) as error:
+            arrival, sources = intake.store(UNRECOGNISED, file), []
+            strangers.append(_stranger(name, arrival.refusal or error, rule))
+        for source in sources:
+            intake.store(source, file)
+    account = {name: _loaded(dataset, name, lake, intake.batch) for name in feeds}
+    return {name: reports for name, reports in {**account, UNRECOGNISED: strangers}.items() if reports}
+
+
+def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) -> list[str]:
+    """Each sheet belongs to the source whose layout asks the most of it."""
+    feeds = {name: replace(feed, given=Given(rule=rule)) for name, feed in feeds.items()}
+
+    def fitting(headers: Sequence[str]) -> dict[str, int]:
+        layouts = {name: feed.layout(headers) for name, feed in feeds.items()}
+        return {name: len(layout.needs + layout.marks) for name, layout in layouts.items() if layout}
+
+    fits = [fitting(found.headers) for found in find_tables(file.path, lambda row: bool(fitting(row)), rule.sheet)]
+    return list(dict.fromkeys(max(each, key=each.__getitem__) for each in fits))
+
+
+def _stranger(name: str, error: Exception | str, rule: Rule) -> Report:
+    if rule.withdrawn:
+        return Report(UNRECOGNISED, Outcome.SKIPPED, name, f"withdrawn in {FILE}")
+    if isinstance(error, NoTableError):
+        why = f"{name} has no known layout; saw {error}. It is kept in bronze. To load it, map it in {FILE}."
+        return Report(UNRECOGNISED, Outcome.WAITING, name, why)
+    return Report(UNRECOGNISED, Outcome.FAILED, name, f"{name}: {error}")
+
+
+def _loaded(dataset: Dataset, name: str, lake: Lake, batch: str) -> list[Report]:
+    source = dataset.source(name)
+    try:
+        return clean(source, lake, [batch])
+    except LandbrugetError as error:
+        return [report_source_failure(source, lake, error)]

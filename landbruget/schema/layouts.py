@@ -1,0 +1,62 @@
+"""Layouts: the shapes in which agencies send a table, each known by its headers."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from landbruget.schema.columns import Code, Column, Text, row_id
+from landbruget.schema.names import plain
+from landbruget.schema.tables import Table
+
+Row = dict[str, str | None]
+
+FILE_ID = Code("file_id", "file_id", doc="The file that brought the row. It stays the same in the file's next version.")
+FILE_NAME = Text("file_name", "file_name", doc="That file's name.", personal=True)
+NOT_A_ROW = "nothing but a note or sums"
+
+
+def filed(*columns: Column, known_by: Sequence[str]) -> tuple[Column, ...]:
+    """The columns of a table that is loaded from files. Rows of two files that agree in `known_by` are repeats."""
+    named = {column.name: column for column in columns}
+    doc = f"A hash of {', '.join(known_by)}. Rows of a file that share it end in ~2, ~3."
+    return (*columns, FILE_ID, FILE_NAME, replace(row_id(*(named[name] for name in known_by)), doc=doc))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A header stands for the column that has it as a wire name. Patterns are matched against plain headers."""
+
+    needs: tuple[str, ...]
+    """The columns that a sheet must have."""
+    patterns: Mapping[str, str] = field(default_factory=dict)
+    """For headers that change from year to year, each with its column."""
+    by_year: str | None = None
+    """The column whose values stand in a column for each year."""
+    marks: tuple[str, ...] = ()
+    """Patterns that some header must match, beyond the columns."""
+    detail: bool = False
+    """A breakdown of the main table, which would count its rows twice. It stays in bronze."""
+
+    def columns(self, table: Table, headers: Sequence[str]) -> list[str | None]:
+        """The column that each header stands for."""
+        known = {plain(name): c.name for c in table.columns if not c.sql for name in (c.name, *c.wire)}
+        return [
+            known.get(header) or next((c for p, c in self.patterns.items() if re.fullmatch(p, header)), None)
+            for header in map(plain, headers)
+        ]
+
+    def years(self, headers: Sequence[str]) -> dict[int, str]:
+        """The places of the columns that each hold one year."""
+        found = (re.fullmatch(r"(?:udbetalti)?(20\d\d)", plain(header)) for header in headers)
+        return {place: year[1] for place, year in enumerate(found) if year and self.by_year}
+
+    def fits(self, headers: Sequence[str], columns: Sequence[str | None]) -> bool:
+        return (
+            set(self.needs) <= set(columns)
+            and bool(self.years(headers)) == bool(self.by_year)
+            and all(any(re.fullmatch(mark, plain(header)) for header in headers) for mark in self.marks)
+        )
+
+    def filled_in(self, rows: Sequence[Row]) -> Iterable[Row]:
+        """For a pivot whose rows take values from headings above them. Its years are columns such as `2023`."""
+        return rows
