@@ -6,7 +6,8 @@ from prefect.blocks.core import Block
 from prefect.exceptions import ObjectNotFound
 from pydantic import Field, SecretStr
 
-from blocks.registry import KINDS
+from blocks import google
+from blocks.registry import GOOGLE, KINDS
 
 
 class DatafordelerKey(Block):
@@ -47,15 +48,18 @@ class SupabaseDatabase(Block):
 
 
 def block_type(name: str) -> type[Block]:
-    return globals()[KINDS[name].block]
+    return google.block_type() if name == GOOGLE else globals()[KINDS[name].block]
 
 
 def save(name: str, secrets: Mapping[str, str]) -> None:
-    block_type(name)(**secrets).save(name, overwrite=True)
+    fields = {"service_account_info": dict(secrets)} if name == GOOGLE else secrets
+    block_type(name)(**fields).save(name, overwrite=True)
 
 
 def load(name: str) -> dict[str, str] | None:
     """The secrets as plain values, or None if they have not been set."""
+    if name == GOOGLE:
+        return google.load()
     try:
         block = block_type(name).load(name)
     except ValueError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Kind:
     block: str
-    """The class in `blocks.credentials`."""
+    """The class in `blocks.credentials`, or for Google the one in prefect-gcp."""
     purpose: str
     variables: Mapping[str, str]
     """Each secret field of the block, with the environment variable that `credentials set` takes it from."""
@@ -15,6 +15,7 @@ class Kind:
     """The fields that may be left empty."""
 
 
+GOOGLE = "google"
 KINDS = {
     "datafordeler": Kind("DatafordelerKey", "sources on Datafordeler", {"api_key": "DATAFORDELER_API_KEY"}),
     "cvr": Kind("CvrLogin", "the company register", {"username": "CVR_USERNAME", "password": "CVR_PASSWORD"}),
@@ -30,5 +31,6 @@ KINDS = {
         },
         optional=("certificate_password", "client_id"),
     ),
+    GOOGLE: Kind("GcpCredentials", "a folder in Google Drive", {"key_file": "GOOGLE_APPLICATION_CREDENTIALS"}),
     "supabase": Kind("SupabaseDatabase", "the upload", {"database_url": "SUPABASE_DB_URL"}),
 }

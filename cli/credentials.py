@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from blocks.registry import KINDS
+from blocks.registry import GOOGLE, KINDS
 from cli.printing import Format, FormatOption, show
 from landbruget.runtime.errors import UsageError
 
@@ -32,6 +32,8 @@ def set_credential(
     secrets = {field: _ask(field, variable, field in kind.optional) for field, variable in kind.variables.items()}
     if "certificate" in secrets:
         secrets["certificate"] = _certificate(secrets)
+    if name == GOOGLE:
+        secrets = _google_key(Path(secrets["key_file"]))
     with connected(ctx.obj) as ready:
         from blocks import credentials
 
@@ -53,6 +55,16 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
             states = {name: "set" if credentials.load(name) else "not set" for name in KINDS}
     rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
     show(["name", "state", "needed_for", "variables"], rows, form)
+
+
+def _google_key(path: Path) -> dict[str, str]:
+    from landbruget.clients.google import parse_key
+
+    try:
+        return parse_key(path.expanduser().read_bytes())
+    except OSError as error:
+        # The path is not repeated, since the key itself may have been given in its place.
+        raise UsageError(f"Expected the path of a service account's key file, but: {error.strerror}.") from None
 
 
 def _ask(field: str, variable: str, optional: bool) -> str:

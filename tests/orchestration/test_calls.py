@@ -21,6 +21,7 @@ from tests.support.commands import landbruget
         ("import bnbo absent.zip --year 2024", "not kept by year"),
         ("credentials set elsewhere", "Use one of datafordeler, "),
         ("credentials set supabase", "SUPABASE_DB_URL is not set, and there is no terminal"),
+        ("credentials set google", "GOOGLE_APPLICATION_CREDENTIALS is not set"),
         ("demo --fields 1", "The demo takes"),
         ("--demo upload", "--database-url"),
         ("--demo credentials set datafordeler", "uses no real credentials"),

@@ -7,7 +7,7 @@ from prefect.flows import load_flow_from_entrypoint
 from pydantic import SecretStr
 
 from blocks.credentials import block_type
-from blocks.registry import KINDS
+from blocks.registry import GOOGLE, KINDS
 from deployments.catalogue import DEPLOYMENTS, render
 from deployments.worker import superseded
 from landbruget.denmark import DENMARK
@@ -29,7 +29,7 @@ def test_a_deployment_fits_its_flow(deployment):
     assert not flow.parameters.required
 
 
-@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("name", sorted(KINDS.keys() - {GOOGLE}))
 def test_every_field_of_a_block_is_a_secret_with_a_variable(name):
     fields = {field: info.annotation for field, info in block_type(name).model_fields.items()}
     assert fields == dict.fromkeys(KINDS[name].variables, SecretStr)
