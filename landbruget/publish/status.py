@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from landbruget.lake import accounts
+from landbruget.lake import accounts, taken
 from landbruget.lake.accounts import Account
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.sources import Source
+from landbruget.schema.sources import DRIVE, Source
 from landbruget.schema.tables import Table
 
 
@@ -27,7 +27,7 @@ class Standing(NamedTuple):
 
 
 def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
-    """Every table, and then gold as a whole if it failed, and the upload if there has been one."""
+    """Every table, then the files that are not loaded, the folder or gold if it failed, and any upload."""
     state, latest = lake.state(), accounts.latest(lake)
     for source in dataset.sources:
         for table in source.tables:
@@ -39,8 +39,11 @@ def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
             yield standing._replace(state="waiting", note=f"needs {', '.join(needs)}")
         else:
             yield standing._replace(state="built" if _up_to_date(dataset, state, model) else "due")
-    if (gold := latest.get("gold")) and gold.failure:
-        yield _with_failure(Standing("gold"), gold)
+    for file in taken.stuck(taken.read(lake)):
+        yield Standing("file", state="not loaded", note=f"{file.path}: {file.problem}")
+    for name in (DRIVE, "gold"):
+        if (account := latest.get(name)) and account.failure:
+            yield _with_failure(Standing(name), account)
     if upload := latest.get("upload"):
         yield _with_failure(Standing("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
 
