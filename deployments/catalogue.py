@@ -5,11 +5,12 @@ from typing import Any
 
 import yaml
 
-from flows.plan import DRIVE, PIPELINES
 from landbruget.denmark import DENMARK
+from landbruget.schema.sources import DRIVE
 
 POOL = "landbruget"
 TIMEZONE = "UTC"
+FILES_ARRIVED = "landbruget.files.arrived"
 # A crawl of the herds takes hours. Both have ended by Monday, when other sources look up their keys.
 OWN_SCHEDULES = {"chr": "0 2 * * 6", "svineflytning": "0 2 * * 0"}
 
@@ -22,6 +23,9 @@ class Deployment:
     description: str
     parameters: dict[str, Any] = field(default_factory=dict)
     crons: tuple[str, ...] = ()
+    triggers: tuple[dict[str, Any], ...] = ()
+    served: bool = True
+    """False if `serve` does the job another way, and so leaves the schedule paused."""
 
 
 DEPLOYMENTS = (
@@ -37,7 +41,26 @@ DEPLOYMENTS = (
             "weekly", f"flows.sources.{name}", f"Fetch {name}, build gold, and upload.", {"refresh": True}, (cron,)
         )
         for name, cron in OWN_SCHEDULES.items()
-        if name in PIPELINES
+    ),
+    Deployment(
+        "on-demand",
+        "flows.drive.drive",
+        f"Load the folder's new files, build gold, and upload. The event {FILES_ARRIVED} starts it.",
+        triggers=(
+            {
+                "type": "event",
+                "expect": [FILES_ARRIVED],
+                # With no default, or a value that is not text, the event would start no run.
+                "parameters": {"path": "{{ (event.payload.path or event.payload.id or '') | string }}"},
+            },
+        ),
+    ),
+    Deployment(
+        "poll",
+        "flows.drive.drive",
+        "Look for new files on a schedule, where no `landbruget serve` watches the folder.",
+        crons=("*/15 * * * *",),
+        served=False,
     ),
     Deployment("manual", "flows.upload.upload", "Upload the public tables as they are now."),
     *(
@@ -62,6 +85,7 @@ def render() -> str:
             "parameters": each.parameters,
             "work_pool": {"name": POOL},
             "schedules": [{"cron": cron, "timezone": TIMEZONE} for cron in each.crons],
+            **({"triggers": list(each.triggers)} if each.triggers else {}),
         }
         for each in DEPLOYMENTS
     ]

@@ -1,4 +1,4 @@
-"""`python -m deployments.worker`: registers the deployments and runs them, until its standard input closes.
+"""`python -m deployments.worker`: registers the deployments, runs them and watches the folder, until its input closes.
 
 `serve` holds the other end, so the worker and its runs end however `serve` does.
 """
@@ -15,8 +15,9 @@ import httpx
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.client.schemas.objects import FlowRun
+from prefect.events import DeploymentEventTrigger
 from prefect.logging import get_logger
-from prefect.schedules import Cron
+from prefect.schedules import Schedule
 from prefect.states import Cancelled
 from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
@@ -25,6 +26,7 @@ from blocks.credentials import block_type
 from blocks.registry import KINDS
 from deployments import environment
 from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE
+from deployments.watcher import watch
 from flows import liveness
 from landbruget.runtime.home import HOME_VARIABLE, Home
 
@@ -41,7 +43,8 @@ def register(home: Home) -> None:
             each.name,
             description=each.description,
             parameters=each.parameters,
-            schedules=[Cron(cron, timezone=TIMEZONE) for cron in each.crons],
+            schedules=[Schedule(cron=cron, timezone=TIMEZONE, active=each.served) for cron in each.crons],
+            triggers=[DeploymentEventTrigger(**trigger) for trigger in each.triggers],
             work_pool_name=POOL,
             job_variables=variables,
             entrypoint_type=EntrypointType.MODULE_PATH,
@@ -84,6 +87,7 @@ async def work(home: Home) -> None:
     await asyncio.to_thread(tidy_queue)
     print("ready", flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    threading.Thread(target=watch, args=(home,), daemon=True).start()
     await asyncio.gather(worker.start(), sweep(home))
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from graphlib import TopologicalSorter
 
 from landbruget.denmark import DENMARK
-from landbruget.schema.sources import UNIFIED, Source
+from landbruget.schema.sources import DRIVE, UNIFIED, Source
 
-DRIVE = "drive"
 PIPELINES = tuple(dict.fromkeys([UNIFIED, *(source.pipeline for source in DENMARK.sources)]))
 NAMES = tuple(dict.fromkeys([*PIPELINES, *(source.name for source in DENMARK.sources)]))
 
@@ -23,7 +22,9 @@ def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
 def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:
     """Each subflow with those that it waits for, which come before it."""
     sources = chosen(names, replay=replay)
-    flow_of = {source.name: source.name for source in sources}
+    # The folder is read once for all its sources.
+    folded = {DRIVE} & set(names) if not replay else set()
+    flow_of = {source.name: source.pipeline if source.pipeline in folded else source.name for source in sources}
     needs: dict[str, set[str]] = {name: set() for name in flow_of.values()}
     # A replay reads bronze alone, so no source needs another.
     for source in () if replay else sources:

@@ -11,13 +11,16 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.transactions import Transaction
 
 from flows import plan
+from flows.drive import drive
 from flows.ending import Account, conclude, gold_and_upload, run_name, state_of
 from flows.liveness import alive
 from flows.sources import FLOWS
 from landbruget.denmark import DENMARK
-from landbruget.engine.failures import report_source_failure
-from landbruget.schema.sources import Cadence
+from landbruget.engine.failures import report_failure, report_source_failure
+from landbruget.schema.sources import DRIVE, Cadence
 from tasks import steps
+
+SUBFLOWS = {**FLOWS, DRIVE: drive}
 
 if TYPE_CHECKING:
     SourceName = str
@@ -32,13 +35,13 @@ def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     # Inside this task's transaction, one failed attempt would show steps that published as rolled back.
     outer = Transaction.__var__.set(None)  # type: ignore[arg-type]
     try:
-        result = FLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
+        result = SUBFLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
     finally:
         Transaction.__var__.reset(outer)
     return state_of(_account(name, result), name)
 
 
-@flow(task_runner=ThreadPoolTaskRunner(len(FLOWS)), flow_run_name=run_name, persist_result=False)
+@flow(task_runner=ThreadPoolTaskRunner(len(SUBFLOWS)), flow_run_name=run_name, persist_result=False)
 def unified(
     sources: tuple[SourceName, ...] = (),
     years: tuple[int, ...] = (),
@@ -64,16 +67,19 @@ def unified(
     with alive(steps.current_lake().home):
         futures: dict[str, PrefectFuture[Any]] = {}
         for name, needs in plan.subflows(sources, replay=replay).items():
-            parameters = {
-                "years": years,
-                "years_optional": name not in sources,
-                "refresh": refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY,
-                "force": force,
-                "replay": replay,
-                "from_date": from_date,
-                "to_date": to_date,
-            }
-            futures[name] = run_source.submit(name, parameters, wait_for=[allow_failure(futures[n]) for n in needs])
+            parameters: dict[str, Any] = {"force": force}
+            if name != DRIVE:
+                refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
+                parameters |= {
+                    "years": years,
+                    "years_optional": name not in sources,
+                    "refresh": refresh,
+                    "replay": replay,
+                    "from_date": from_date,
+                    "to_date": to_date,
+                }
+            ended = [allow_failure(futures[need]) for need in needs]
+            futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
         account: Account = {}
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}
@@ -82,6 +88,8 @@ def unified(
 
 def _account(name: str, result: Any) -> Account:
     """A run that broke outside its steps leaves an exception in place of its account."""
-    if isinstance(result, BaseException):
-        return {name: [report_source_failure(DENMARK.source(name), steps.current_lake(), result)]}
-    return result
+    if not isinstance(result, BaseException):
+        return result
+    if name == DRIVE:
+        return {name: [report_failure(name, result)]}
+    return {name: [report_source_failure(DENMARK.source(name), steps.current_lake(), result)]}

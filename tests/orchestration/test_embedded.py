@@ -4,9 +4,12 @@ import shlex
 import socket
 import subprocess
 
+import pyarrow.parquet as pq
 import pytest
 
 from deployments import embedded
+from flows import plan
+from landbruget.demo import API_KEY, google
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables
@@ -23,6 +26,34 @@ def test_the_demo_builds_every_table_and_says_so(demo):
         (counted,) = query(Lake(home), f"SELECT count(*) AS n FROM {table}")
         assert counted["n"] > 0
         assert lines[table][1] == f"{counted['n']:,}"
+
+
+def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_needs(demo):
+    home, printed = demo
+    with embedded.shared(home) as url:
+        embedded.wait_until_up(home, url)
+        api = Api.of(home)
+        runs = {name: api.runs(name)[-1] for name in plan.subflows(plan.PIPELINES)}
+        stored = [
+            [api.artifact(run), run, api.post("logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})]
+            for run in runs.values()
+        ]
+    for name, needs in plan.subflows(plan.PIPELINES).items():
+        assert all(runs[need]["end_time"] <= runs[name]["start_time"] for need in needs)
+    assert runs["bnbo"]["start_time"] < runs["wetlands"]["end_time"]
+    assert runs["wetlands"]["start_time"] < runs["bnbo"]["end_time"]
+
+    bronze = [
+        value if isinstance(value, bytes) else str(value).encode()
+        for file in Lake(home).path.glob("bronze/**/*.parquet")
+        for row in pq.read_table(file).to_pylist()
+        for value in row.values()
+    ]
+    files = [path.read_bytes() for path in home.path.rglob("*") if path.is_file()]
+    everything = b"\n".join([*bronze, *files, f"{stored}{printed.stdout}{printed.stderr}".encode()])
+    assert b"wfs.datafordeler.dk" in everything
+    for secret in (API_KEY, google.key()["private_key"].splitlines()[3]):
+        assert secret.encode() not in everything
 
 
 def test_what_the_demo_suggests_works_as_printed(demo):

@@ -19,6 +19,19 @@ def test_sources_and_pipelines_mix_and_each_runs_once():
     assert plan.subflows(["fields", "unified"]).keys() == plan.subflows([]).keys()
 
 
+def test_the_folder_is_read_once_for_all_its_sources_and_replayed_by_source():
+    assert plan.subflows(["drive", "catch_crops", "bnbo"]) == {"drive": [], "bnbo": []}
+    assert {"catch_crops", "de_minimis"} < plan.subflows(["drive"], replay=True).keys()
+
+
+def test_a_source_waits_only_for_what_it_needs_in_the_same_run():
+    everything = plan.subflows(plan.PIPELINES)
+    assert everything["spf_health"] == ["chr"]
+    assert list(everything).index("chr") < list(everything).index("spf_health")
+    assert {"drive", "fields", "work_inspections"} < set(everything["companies"])
+    assert everything["bnbo"] == plan.subflows([])["spf_health"] == []
+
+
 def test_an_unknown_name_is_refused():
     with pytest.raises(UsageError, match="Did you mean fields"):
-        plan.subflows(["chr", "feilds"])
+        plan.subflows(["drive", "feilds"])

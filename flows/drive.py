@@ -1,0 +1,33 @@
+"""Regulatory files, from a Google Drive folder or a local one."""
+
+from prefect import State, flow
+
+from flows.ending import accounted, conclude, gold_and_upload, run_name
+from flows.liveness import alive
+from landbruget.lake import accounts
+from landbruget.schema.reports import Report
+from landbruget.schema.sources import DRIVE
+from tasks import steps
+from tasks.drive import collect
+
+
+@flow(flow_run_name=run_name, persist_result=False)
+def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
+    """Load the folder's new and changed files, build gold, and upload. One failed file stops no other.
+
+    Args:
+        path: Only this file or subfolder, by its path in the folder or its Drive id. By default, all of it.
+        force: Read the files again although they are unchanged, and accept drift from their last version.
+        publish: Then build gold and upload.
+    """
+    lake, parts = steps.current_lake(), {}
+
+    def work() -> list[Report]:
+        parts.update(collect(path, force))
+        return parts.pop(DRIVE)
+
+    with alive(lake.home):
+        account = accounted(DRIVE, work)
+        for name, reports in parts.items():
+            accounts.record(lake, name, reports)
+        return conclude({**account, **parts, **(gold_and_upload(force) if publish else {})}, DRIVE)

@@ -1,0 +1,43 @@
+"""The step that takes new files from the operator's folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from blocks import google
+from landbruget.clients.folders import Folder
+from landbruget.demo import google as demo
+from landbruget.demo.replicas import mirror_url
+from landbruget.denmark import DENMARK
+from landbruget.engine import collecting, folder, settings
+from landbruget.runtime.home import Home
+from landbruget.schema.feeds import NothingToFetch
+from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.sources import DRIVE
+from tasks.guard import guarded, step
+from tasks.steps import current_lake
+
+WITH_OWN_INBOX = ("work_inspections",)
+
+
+@contextmanager
+def opened(home: Home) -> Iterator[Folder]:
+    """The demo reads its replica, whatever the settings say."""
+    chosen = settings.load(home, DENMARK, DRIVE)
+    if home.synthetic:
+        context = folder.opened(home, replace(chosen, folder_id=demo.FOLDER_ID), demo.key, mirror_url(home))
+    else:
+        context = folder.opened(home, chosen, google.load)
+    with context as found:
+        yield found
+
+
+@step("take new files")
+def collect(named: str, force: bool) -> collecting.Account:
+    lake, own = current_lake(), [DENMARK.source(name) for name in WITH_OWN_INBOX]
+    with guarded():
+        try:
+            with opened(lake.home) as found:
+                return collecting.collect(DENMARK, lake, found, named, force=force, own=own)
+        except NothingToFetch as reason:
+            return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=str(reason))]}
