@@ -67,7 +67,7 @@ def species(world: World) -> pa.Table:
 
 def herds(world: World) -> pa.Table:
     truth = world.layer("chr")
-    holders = {}
+    holders: dict[str, object] = {}
     for role, column in (("Ejer", "farm"), ("Bruger", "keeper_farm")):
         farms = world.farms.take(truth[column])
         holders |= {
