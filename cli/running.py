@@ -106,8 +106,8 @@ def import_files(
     source = DENMARK.source(name)
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
-    importing._partition(source, year, layer)
-    importing._expand(source, paths)
+    importing.partition_given(source, year, layer)
+    importing.files_in(source, paths)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
     launch(ctx.obj, f"flows.sources:{name}", files=files, years=years, layer=layer, complete=complete, force=force)
 
@@ -135,7 +135,7 @@ def _check_settings(home: Home, names: list[str], url: str | None) -> None:
 
     for name in names:
         settings.load(home, DENMARK, name)
-        opening._replacement(DENMARK.source(name), url)
+        opening.url_change(DENMARK.source(name), url)
 
 
 def _check_range(sources: list[Source], first: date | None, last: date | None, replay: bool) -> None:

@@ -49,7 +49,7 @@ def source_flow(source: Source) -> Flow[..., State]:
             if files:
                 return _import(source.name, files, years, layer, complete, force)
             if replay:
-                return steps.clean(source.name, [], replay=True)
+                return steps.clean(source.name, [], replay=True, force=force)
             return _fetch(source.name, years, force, refresh, years_optional, (from_date, to_date))
 
         lake = steps.current_lake()

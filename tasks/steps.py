@@ -57,9 +57,9 @@ def store(name: str, files: Sequence[str], year: int | None, layer: str | None, 
 
 
 @step("clean {name}")
-def clean(name: str, runs: Sequence[str], replay: bool) -> list[Report]:
+def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False) -> list[Report]:
     with guarded():
-        return cleaning.clean(DENMARK.source(name), current_lake(), runs, replay=replay)
+        return cleaning.clean(DENMARK.source(name), current_lake(), runs, replay=replay, force=force)
 
 
 @step("build gold")

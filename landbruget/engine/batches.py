@@ -1,27 +1,33 @@
 """Reads a bronze run as batches of wire text with valid geometry in EPSG:25832, a few pages ahead."""
 
 import shutil
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from operator import call
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from landbruget.engine import early
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ReadError
+from landbruget.runtime.threads import ahead
 from landbruget.schema.feeds import Page, Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
 THREADS = 2
+GATHERED_BYTES = 32 << 20
+BYTES_PER_BATCH = 8 << 10
+"""About what Arrow's own objects take, which counts when the responses are tiny."""
+BLANKS = " \t\r\n\u00a0"
 
 
 @dataclass(frozen=True)
@@ -46,45 +52,51 @@ def naming(origin: str) -> Iterator[None]:
 
 
 def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Batch]:
-    jobs = _file_jobs(source, table, run, scratch) if run.manifest.files else _page_jobs(source, table, run)
+    def read(name: str) -> Iterable[Batch]:
+        if (ready := early.take(run, name, table)) is not None:
+            return ready
+        pages = run.pack(name)
+        rest = page_batches(source, table, run, name, pages)
+        # One response may hold millions of rows, so only its start is read ahead.
+        return chain(list(islice(rest, 2 * len(pages))), rest)
+
+    manifest = run.manifest
+    jobs = _file_jobs(source, table, run, scratch) if manifest.files else (partial(read, n) for n in manifest.pages)
     with ThreadPoolExecutor(THREADS) as pool:
-        ahead: deque[Future[Iterable[Batch]]] = deque()
-        for job in jobs:
-            ahead.append(pool.submit(job))
-            if len(ahead) > THREADS:
-                yield from ahead.popleft().result()
-        while ahead:
-            yield from ahead.popleft().result()
+        found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
+        yield from found if manifest.files else _gathered(found)
 
 
-def _page_jobs(source: Source, table: Table, run: Run) -> Iterator[Job]:
-    def each(page: Page, label: str) -> Iterator[Batch]:
-        first = 1
+def page_batches(source: Source, table: Table, run: Run, name: str, pages: Sequence[Page]) -> Iterator[Batch]:
+    for number, page in enumerate(pages, 1):
+        label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
         with naming(page.request):
             for records in source.feed.read(table.name, page):
-                yield _batch(table, records, page.request, run.id, label, first)
+                yield as_batch(table, records, page.request, run.id, label, first)
                 first += records.rows.num_rows
 
-    def read(name: str) -> Iterable[Batch]:
-        pages = run.pack(name)
-        if len(pages) == 1:
-            # One response may hold millions of rows, so only its start is read ahead.
-            rest = each(pages[0], name)
-            return chain(list(islice(rest, 2)), rest)
-        done = [batch for number, page in enumerate(pages, 1) for batch in each(page, f"{name}#{number}")]
-        if not done:
-            return done
-        # Each batch costs a query, which is too much for a small response.
-        rows = pa.concat_tables([batch.rows for batch in done], promote_options="default")
-        return [Batch(rows, _attributes(rows), done[0].origin, done[0].layer)]
 
-    return (partial(read, name) for name in run.manifest.pages)
+def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
+    """Each batch costs a query, which takes as long to plan as to run on 5,000 rows."""
+
+    def joined(group: Sequence[Batch]) -> Batch:
+        rows = pa.concat_tables([batch.rows for batch in group], promote_options="default")
+        return Batch(rows, _attributes(rows), group[0].origin, group[0].layer)
+
+    group, size = [], 0
+    for batch in small:
+        group.append(batch)
+        if (size := size + batch.rows.get_total_buffer_size() + BYTES_PER_BATCH) > GATHERED_BYTES:
+            yield joined(group)
+            group, size = [], 0
+    if group:
+        yield joined(group)
 
 
 def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Job]:
     def read(records: Records, name: str, page: str, first: int) -> list[Batch]:
         with naming(name):
-            return [_batch(table, records, name, run.id, page, first)]
+            return [as_batch(table, records, name, run.id, page, first)]
 
     for number, group in enumerate(run.manifest.files):
         folder = scratch / run.path.name / str(number)
@@ -104,7 +116,7 @@ def _attributes(rows: pa.Table) -> list[str]:
     return [name for name in rows.column_names if not name.startswith("_")]
 
 
-def _batch(table: Table, records: Records, origin: str, run: str, page: str, first: int) -> Batch:
+def as_batch(table: Table, records: Records, origin: str, run: str, page: str, first: int) -> Batch:
     rows, count = records.rows, records.rows.num_rows
     attributes = _attributes(rows)
     problem = rows["_problem"] if "_problem" in rows.column_names else pa.nulls(count, pa.string())
@@ -127,4 +139,12 @@ def _batch(table: Table, records: Records, origin: str, run: str, page: str, fir
         "_bronze_page": pa.repeat(page, count),
         "_bronze_row": np.arange(first, first + count),
     }
-    return Batch(pa.table({**{name: rows[name] for name in attributes}, **own}), attributes, origin, records.layer)
+    return Batch(
+        pa.table({**{name: _trimmed(rows[name]) for name in attributes}, **own}), attributes, origin, records.layer
+    )
+
+
+def _trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Done here, since DuckDB's trim takes ten times as long."""
+    texts = pc.utf8_trim(texts.cast(pa.string()), BLANKS)
+    return pc.if_else(pc.equal(texts, ""), None, texts)

@@ -1,11 +1,14 @@
 """Bronze to silver. All of a source's tables and partitions are published together, or none is."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
+from landbruget.engine import early
 from landbruget.engine.filing import file_away
 from landbruget.engine.loading import load
 from landbruget.engine.spreadsheets import Spreadsheets
@@ -16,47 +19,46 @@ from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import Slot, State
+from landbruget.lake.versions import Slot, State, Version
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
-from landbruget.runtime.errors import GateError, LandbrugetError, ReadError
+from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Mode, Table
 
 
 @redo_on_conflict
-def clean(source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bool = False) -> list[Report]:
+def clean(
+    source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bool = False, force: bool = False
+) -> list[Report]:
     """Apply new bronze runs, or with `replay` all finished ones, oldest first.
 
     A partition that other code or another declaration made is rebuilt from its own runs too.
+    `force` lets the fetches of a replay drift; a new run says itself whether it was forced.
     """
     if isinstance(source.feed, Spreadsheets):
         return file_away(source, source.feed, lake, run_ids, replay=replay)
-    new = [Run(lake, run_id) for run_id in run_ids]
-    if replay:
-        new = [run for run in bronze.runs(lake, source.name) if run.finished]
-        if not new:
-            return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
+    new = [run for run in bronze.runs(lake, source.name) if run.finished] if replay else [Run(lake, r) for r in run_ids]
+    if replay and not new:
+        return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
     reports: dict[Slot, Report] = {}
-    with Draft(lake) as draft:
-        plans = [(table, _plan(draft, source, table, new, replay)) for table in source.tables]
-        if not any(runs for _, runs in plans):
-            return []
-        with workspace(lake.home) as (con, scratch):
-            for table, runs in plans:
-                for run in runs:
-                    try:
-                        applied = list(_apply(con, scratch, draft, source, table, run))
-                    except (GateError, ReadError) as error:
-                        resuming.spend(run)
-                        if not replay or not _may_pass_over(run, runs):
-                            raise
-                        applied = [Report(f"bronze/{run.id}", Outcome.SKIPPED, why=str(error))]
-                    reports.update({(report.subject, report.partition): report for report in applied})
-        if not reports and any(run.manifest.files for run in new):
-            raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
-        draft.commit(source.name)
+    try:
+        with Draft(lake) as draft:
+            if not new and not any(_stale(draft.base, source, table) for table in source.tables):
+                return []
+            with workspace(lake.home) as (con, scratch):
+                for table in source.tables:
+                    for run in _plan(draft, source, table, new, replay):
+                        apply = partial(_apply, con, scratch, draft, source, table, run, force=force and replay)
+                        applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
+                        reports.update({(report.subject, report.partition): report for report in applied})
+                    _retire_stand_ins(con, draft, source, table)
+            if not reports and any(run.manifest.files for run in new):
+                raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
+            draft.commit(source.name)
+    finally:
+        early.forget(lake, source.name)
     return [reports[slot] for slot in sorted(reports)]
 
 
@@ -67,30 +69,75 @@ def recipe(source: Source, table: Table) -> str:
     return fingerprint(table, *(file.read_bytes() for file in files))
 
 
-def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> list[Run]:
+def _stale(state: State, source: Source, table: Table) -> list[Version]:
+    return [version for version in state.of(table.name) if version.recipe != recipe(source, table)]
+
+
+def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> Iterator[Run]:
     """The runs to apply, in order. A table that must be built up again is emptied in the draft."""
+
+    def in_order(runs: Iterable[Run], versions: Iterable[Version]) -> list[Run]:
+        earlier = (Run(draft.lake, run_id) for version in versions for run_id in version.bronze)
+        return sorted({*runs, *earlier}, key=lambda run: run.id)
+
     new = [run for run in new if table in source.filled_by(run.manifest.tables)]
     versions = draft.base.of(table.name)
-    stale = [version for version in versions if version.recipe != recipe(source, table)]
     if table.mode is Mode.REPLACE:
-        coming = {run.manifest.partition for run in new}
-        stale = [version for version in stale if version.partition not in coming]
-    elif replay or stale or any(run.started <= version.as_of for run in new for version in versions):
-        stale = versions
+        yield from in_order(new, [])
+        yield from (run for run in in_order([], _stale(draft.state, source, table)) if run not in new)
+    elif replay or _stale(draft.base, source, table) or any(r.started <= v.as_of for r in new for v in versions):
         draft.state = draft.state.without([table.name, table.rejects.name])
-    runs = {*new, *(Run(draft.lake, run_id) for version in stale for run_id in version.bronze)}
-    return sorted(runs, key=lambda run: run.id)
+        yield from in_order(new, versions)
+    else:
+        yield from in_order(new, [])
 
 
-def _may_pass_over(run: Run, runs: Sequence[Run]) -> bool:
-    """In a replay, a refused import or a fetch that a later one follows is history. The latest fetch is not."""
-    later = (other.manifest for other in runs if other.id > run.id)
-    return bool(run.manifest.files) or any(m.partition == run.manifest.partition and m.complete for m in later)
+def _applied(run: Run, apply: Callable[[], Iterable[Report]]) -> list[Report]:
+    try:
+        return list(apply())
+    except (GateError, ReadError):
+        resuming.spend(run)
+        raise
+
+
+def _replayed(draft: Draft, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[Report]]) -> list[Report]:
+    """A run that is refused leaves nothing behind. That is a failure unless it is history: an import that was
+    refused before, or a fetch that a later one follows."""
+    before = draft.state
+    try:
+        return _applied(run, apply)
+    except (GateError, ReadError) as error:
+        draft.state = before
+        # Going on without rows that are published would lose them.
+        if any(run.id in v.bronze and before.versions.get(v.slot) != v for v in draft.base.versions.values()):
+            raise
+        mine = run.manifest
+        later = (other.manifest for other in runs if other.id > run.id)
+        followed = any((m.partition, m.tables, m.complete) == (mine.partition, mine.tables, True) for m in later)
+        is_history = followed or (mine.files and not isinstance(error, DamagedError))
+        return [Report(f"bronze/{run.id}", Outcome.SKIPPED if is_history else Outcome.FAILED, why=str(error))]
 
 
 def _superseded(state: State, table: Table, partition: str | None, run: Run) -> bool:
+    """An extract that came while a fetch was under way is no reason to drop the fetch."""
     last = state.versions.get((table.name, partition or ""))
-    return table.mode is Mode.REPLACE and last is not None and last.as_of > run.started
+    if table.mode is not Mode.REPLACE or last is None or last.as_of <= run.started:
+        return False
+    return last.complete or last.forced or not run.manifest.complete
+
+
+def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table: Table) -> None:
+    """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
+    held = {version.partition: version for version in draft.state.of(table.name)}
+    declared = [held.pop(layer, None) for layer in source.feed.layers]
+    if not declared or not all(version and version.complete for version in declared):
+        return
+    since = min(version.as_of for version in declared if version)
+    for old in held.values():
+        if old.as_of < since and (old.rows or old.recipe != recipe(source, table)):
+            empty = draft.write(con, table, old.partition, f"FROM {draft.lake.rows(table, [])}")
+            # Forced, so that a replay of the old import does not bring it back.
+            draft.accept(replace(empty, recipe=recipe(source, table), as_of=since, forced=True))
 
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
@@ -99,9 +146,10 @@ def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
 
 
 def _apply(
-    con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run
+    con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, force: bool
 ) -> Iterator[Report]:
     manifest, late = run.manifest, "a newer load is already published"
+    forced = manifest.forced or (force and not manifest.files)
     if _superseded(draft.state, table, manifest.partition, run):
         yield Report(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return
@@ -114,11 +162,11 @@ def _apply(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
                 f"bronze/{run.id}. Correct the reader and use `landbruget run --replay`."
             )
-        settle_repeats(con, table)
+        settle_repeats(con, table, of_files=len(manifest.files) > 1)
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)
             else:
-                yield load(con, draft, table, partition, run, staged, recipe(source, table))
+                yield load(con, draft, table, partition, run, staged, recipe(source, table), force=forced)
     except duckdb.Error as error:
         raise LandbrugetError(f"{table.name} could not be built from bronze/{run.id}: {error}") from error

@@ -9,7 +9,7 @@ import pyarrow as pa
 from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError
 from landbruget.engine import wire
-from landbruget.engine.batches import _batch
+from landbruget.engine.batches import as_batch
 from landbruget.engine.opening import Request, opened
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
@@ -83,7 +83,7 @@ def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[P
     """Each finding, and whether it would stop a run."""
     firsts = (next(iter(source.feed.read(table.name, page)), None) for page in pages)
     samples = [replace(first, rows=first.rows[:SAMPLE_ROWS]) for first in firsts if first and first.rows.num_rows]
-    batches = [_batch(table, records, "", "", "", 1) for records in samples]
+    batches = [as_batch(table, records, "", "", "", 1) for records in samples]
     if not batches:
         return
     rows = pa.concat_tables([batch.rows for batch in batches], promote_options="default")

@@ -19,9 +19,16 @@ from landbruget.schema.tables import Table
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
 
+DATE = re.compile(r"20\d\d[-_. ]\d\d[-_. ]\d\d|(?<!\d)\d\d[-_. ]\d\d[-_. ]20\d\d")
+"""In a file's name, it tells when the file was saved and not which year it holds."""
+
 
 def _local(layer: str | int) -> str:
     return str(layer).rpartition(":")[2]
+
+
+def _words(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 def _require_years(wanted: Wanted, offered: Collection[int]) -> None:
@@ -83,12 +90,13 @@ class Layers(MapFeed):
         return [Part(name, download, name) for name, download in self.downloads.items()]
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
-        name = _local(layer).lower()
-        for partition, part in self.downloads.items():
-            if name in (partition, _local(part.layer).lower()):
-                return partition
+        name = _words(_local(layer))
+        known = {_words(n): p for p, part in self.downloads.items() for n in (p, _local(part.layer)) if not n.isdigit()}
+        # A saved copy is often called `Lavbund_F_samlet (1)`, or has a date added.
+        if within := [words for words in known if words and f"_{words}_" in f"_{name}_"]:
+            return known[max(within, key=len)]
         if not self.told_by:
-            return re.sub(r"\W+", "_", name)
+            return name
         # Ten letters are all that a shapefile keeps.
         present = {attribute.lower()[:10] for attribute in attributes}
         return next((p for p, attribute in self.told_by.items() if attribute.lower()[:10] in present), None)
@@ -115,17 +123,17 @@ class Yearly(MapFeed):
         return (self.routes[self.route].url,)
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        offered = self.offered(session)
+        offered = self.offered(session, wanted)
         _require_years(wanted, offered)
         return self.chosen(offered, wanted)
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         if year := self._year_of(layer):
             return str(year)
-        years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", layer))
+        years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", DATE.sub("", layer)))
         return years.pop() if len(years) == 1 else None
 
-    def offered(self, session: "Session") -> dict[int, str]:
+    def offered(self, session: "Session", wanted: Wanted) -> dict[int, str]:
         """The server's name for each year's layer."""
         template = self.routes[self.route]
         names, pattern = template.layer_names(session), str(template.layer)
@@ -138,7 +146,12 @@ class Yearly(MapFeed):
             )
         # Another workspace may have layers of the same name. They count only if ours has gone.
         ours = [name for name in dated if name.startswith(pattern.removesuffix(_local(pattern)))]
-        return {dated[name]: name for name in ours or dated}
+        offered = {dated[name]: name for name in ours or dated}
+        # Next year's layer may appear before its first row does.
+        newest = max(offered)
+        if len(offered) > 1 and not wanted.years and replace(template, layer=offered[newest]).count(session) == 0:
+            del offered[newest]
+        return offered
 
     def chosen(self, offered: Mapping[int, str], wanted: Wanted) -> list[Part]:
         years = set(wanted.years) or {*sorted(offered)[-self.newest :], *self._needed(wanted)}
@@ -173,7 +186,7 @@ class ByTable(MapFeed):
         parts, years = [], set[int]()
         for table, feed in self.feeds.items():
             if isinstance(feed, Yearly):
-                offered = feed.offered(session)
+                offered = feed.offered(session, wanted)
                 years.update(offered)
                 for part in feed.chosen(offered, wanted):
                     parts.append(replace(part, name=f"{table.short_name}_{part.name}", tables=(table.name,)))

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 
 from landbruget.clients.http import Session
+from landbruget.engine import early
+from landbruget.engine.batches import page_batches
+from landbruget.engine.feeds import MapFeed
 from landbruget.engine.opening import Request as Request
 from landbruget.engine.opening import opened
 from landbruget.lake import resuming
@@ -16,7 +20,7 @@ from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.slots import slot
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Download, NothingToFetch, Part
+from landbruget.schema.feeds import Download, NothingToFetch, Page, Part
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Cadence, Source
 
@@ -37,12 +41,15 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
             return _fetch_all(source, lake, session, parts, request)
     except NothingToFetch as reason:
         return Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
+    except BaseException:
+        early.forget(lake, source.name)
+        raise
 
 
 def _resumed(source: Source, lake: Lake, request: Request) -> Request:
     state = lake.state()
     published = max((version.as_of for table in source.tables for version in state.of(table.name)), default=None)
-    return replace(request, began=resuming.began(lake, source.name, datetime.now(UTC) if request.force else published))
+    return replace(request, began=resuming.began(lake, source.name, published, forced=request.force))
 
 
 def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Part], request: Request) -> Fetched:
@@ -62,10 +69,12 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         last = max(held, key=lambda version: version.as_of, default=None)
         if last and not part.due and (why := _still_fresh(source, lake, session, part.download, last, request)):
             return Report(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
-        after = datetime.now(UTC) if request.force else last.as_of if last else None
-        if run := resuming.uncleaned(lake, source.name, part.download, after):
+        after = last.as_of if last else None
+        # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.
+        asked = part.download, request.force
+        if run := resuming.uncleaned(lake, source.name, asked, after):
             return run
-        pages = resuming.BronzePages(lake, source.name, part.download, after)
+        pages = resuming.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
         proof = part.download.fetch(session, pages, tell)
         return pages.finish(part.partition, proof, forced=request.force, tables=part.tables)
 
@@ -79,6 +88,13 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         raise kind(f"{f'{source.name} {first}'.strip()}: {errors[first]}{also}")
     results = [future.result() for future in futures.values()]
     return Fetched([r.id for r in results if isinstance(r, Run)], [r for r in results if isinstance(r, Report)])
+
+
+def _read_early(source: Source, part: Part, run: Run, name: str, pages: Sequence[Page]) -> None:
+    """Only a map's pages: they are slow to read, and no larger when read, which a compressed file can be."""
+    if isinstance(source.feed, MapFeed):
+        (table,), size = source.filled_by(part.tables), sum(len(page.body) for page in pages)
+        early.start(run, name, table, size, lambda: list(page_batches(source, table, run, name, pages)))
 
 
 def _still_fresh(

@@ -32,13 +32,13 @@ def store_files(
     """Gives the bronze run to clean. The same bytes given twice are taken once."""
     if lake.home.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
-    partition = _partition(source, year, layer)
+    partition = partition_given(source, year, layer)
     if isinstance(source.feed, Spreadsheets):
         intake = Intake(lake, year=year, force=force)
-        for path in dict.fromkeys(path.resolve() for path in _expand(source, paths)):
+        for path in dict.fromkeys(path.resolve() for path in files_in(source, paths)):
             intake.store(source.name, Dropped(str(path), path.name, path))
         return intake.batch
-    groups = {_digest(group): group for group in ([path, *companions(path)] for path in _expand(source, paths))}
+    groups = {_digest(group): group for group in ([path, *companions(path)] for path in files_in(source, paths))}
     run, files = Run.start(lake, source.name), []
     pages: list[str] = []
     for group in groups.values():
@@ -55,7 +55,7 @@ def store_files(
     return run.id
 
 
-def _partition(source: Source, year: int | None, layer: str | None) -> str | None:
+def partition_given(source: Source, year: int | None, layer: str | None) -> str | None:
     column = source.tables[0].partition
     if isinstance(source.feed, Spreadsheets) and source.feed.year_column:
         column = "year"
@@ -69,7 +69,7 @@ def _partition(source: Source, year: int | None, layer: str | None) -> str | Non
     return given.get(column) if column else ""
 
 
-def _expand(source: Source, paths: Sequence[Path]) -> list[Path]:
+def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
     if not (suffixes := source.feed.suffixes):
         raise UsageError(f"{source.name} has no file form. Fetch it with `landbruget run {source.name}`.")
     files = []

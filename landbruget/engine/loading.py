@@ -10,6 +10,7 @@ from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
+from landbruget.runtime.text import counted
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
@@ -19,13 +20,21 @@ from landbruget.schema.tables import Mode, Table
 MAX_OUTSIDE = 0.01
 MAX_REJECTED = 0.05
 MAX_UNREADABLE = 0.05
-MAX_MISPLACED = 0.05
+MAX_MISPLACED = 0.005
 MAX_NOTES = 20
 MAX_LISTED = 20
 
 
 def load(
-    con: duck.Connection, draft: Draft, table: Table, partition: str, run: Run, staged: Staged, recipe: str
+    con: duck.Connection,
+    draft: Draft,
+    table: Table,
+    partition: str,
+    run: Run,
+    staged: Staged,
+    recipe: str,
+    *,
+    force: bool,
 ) -> Report:
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
@@ -40,7 +49,7 @@ def load(
         recipe=recipe,
         complete=manifest.complete or bool(onto and onto.complete),
         as_of=run.started,
-        forced=manifest.forced,
+        forced=force,
         bronze=[*(onto.bronze if onto else []), run.id],
     )
 
@@ -48,7 +57,11 @@ def load(
     rejects, verdicts, notes = reading(con, table, partition, staged)
     verdicts += _conservation(con, table, version, rejects)
     verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty)
-    verdicts += gates.drift(table, version, last, force=manifest.forced)
+    shared = None
+    if last and not last.complete:
+        key = ", ".join(map(duck.quote, table.key))
+        (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
+    verdicts += gates.drift(table, version, last, force=force, shared=shared)
     notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     if not version.complete:
         replaced = last and not onto and last.content != version.content
@@ -72,8 +85,10 @@ def reading(
             f"WHERE _unreadable <> '' AND _reject IS DISTINCT FROM '{NOT_A_ROW}') GROUP BY 1 ORDER BY 1"
         ).fetchall()
     )
-    notes = [f"{repaired:,} shapes repaired"] if repaired else []
-    notes += [f"{count:,} unreadable values of {name} are null" for name, count in unreadable.items()]
+    notes = [f"{counted(repaired, 'shape')} repaired"] if repaired else []
+    notes += [f"{counted(count, 'unreadable value')} of {name}, left null" for name, count in unreadable.items()]
+    if staged.passed_over:
+        notes.append(f"other layers, not loaded: {', '.join(str(layer) for _, layer in staged.passed_over)}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
         notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
     if unknown := sorted(staged.unknown):
@@ -94,7 +109,9 @@ def _reading_gates(
     if table.geometry:
         outside = rejects.get(OUTSIDE, 0)
         advice = " (is the coordinate system declared right?)" * bool(outside)
-        yield Verdict("extent", outside <= rows * MAX_OUTSIDE, f"{outside:,} of {rows:,} rows lie outside{advice}")
+        yield Verdict(
+            "extent", outside <= _allowed(rows, MAX_OUTSIDE), f"{outside:,} of {rows:,} rows lie outside{advice}"
+        )
     # A feed that goes on after a failed request sets its own limit on them.
     harmless = (writing.REPEAT, writing.SUPERSEDED, UNANSWERED)
     lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
@@ -104,7 +121,7 @@ def _reading_gates(
     bad = [
         f"{count:,} of {rows:,} values of {table.column(name).wire[0]} are no {table.column(name).type.lower()}"
         for name, count in unreadable.items()
-        if count > rows * MAX_UNREADABLE
+        if count > _allowed(rows, MAX_UNREADABLE)
     ]
     yield Verdict("types", not bad, ", ".join(bad) or "the values have their declared types")
     if table.partition_hint:
@@ -114,8 +131,14 @@ def _reading_gates(
             FROM (SELECT ({table.partition_hint})::VARCHAR AS hint FROM part)
             WHERE hint <> {duck.literal(partition)}""",
         )
-        seen = f"{count:,} of {rows:,} rows belong to {others}" if count else "no row says otherwise"
+        advice = f"import each {table.partition} from a file of its own"
+        seen = f"{count:,} of {rows:,} rows belong to {others} ({advice})" if count else "no row says otherwise"
         yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")
+
+
+def _allowed(rows: int, share: float) -> float:
+    """One stray value should not stop a layer of ten rows, and with it the whole source."""
+    return max(rows * share, min(gates.DRIFT_ALLOWANCE_ROWS, rows // 4))
 
 
 def _conservation(con: duck.Connection, table: Table, version: Version, rejects: dict[str, int]) -> Iterator[Verdict]:

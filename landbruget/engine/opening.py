@@ -43,7 +43,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
     check_range(source, request.first_day, request.last_day)
     chosen = settings.load(lake.home, dataset, source.name)
     usual = chosen.applied_to(source.feed)
-    feed = settings.tuned(usual, _replacement(source, request.url))
+    feed = settings.tuned(usual, url_change(source, request.url))
     secrets: Mapping[str, str] = {}
     # The operator's settings may move a source with its credential. An address given for one run may not.
     if source.credential and urlsplit(feed.urls[0])[:2] == urlsplit(usual.urls[0])[:2]:
@@ -70,6 +70,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
             wanted = replace(wanted, years_optional=request.years_optional)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))
+        parts = [part for part in parts if not chosen.layers.get(part.name, {}).get("skip")]
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 
 
@@ -86,7 +87,7 @@ def check_range(source: Source, first: date | None, last: date | None) -> None:
         )
 
 
-def _replacement(source: Source, url: str | None) -> dict[str, str]:
+def url_change(source: Source, url: str | None) -> dict[str, str]:
     if url is None:
         return {}
     if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:

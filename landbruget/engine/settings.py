@@ -79,7 +79,10 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
     return Settings(
         hosts,
         {key: value for key, value in mine.items() if key in (*DOWNLOAD, "route")},
-        {n: checked(s, f"sources.{source}.layers.{n}", DOWNLOAD) for n, s in mine.get("layers", {}).items()},
+        {
+            n: checked(s, f"sources.{source}.layers.{n}", {**DOWNLOAD, "skip": bool})
+            for n, s in mine.get("layers", {}).items()
+        },
         home.path / Path(mine["ca_bundle"]).expanduser() if "ca_bundle" in mine else None,
         mine.get("legacy_renegotiation", False),
         drive.get("folder_id"),

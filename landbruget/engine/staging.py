@@ -1,7 +1,10 @@
 """One bronze run as the typed table `staged`, in which each row that cannot be kept has its `_reject`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from landbruget.engine import wire
 from landbruget.engine.batches import Batch, batches, naming
@@ -22,30 +25,46 @@ class Staged:
     """Attributes that the declaration neither maps nor ignores."""
     layers: dict[str | None, tuple[int, int]] = field(default_factory=dict)
     """The first and last row of each layer or sheet."""
+    passed_over: dict[tuple[str, str | None], ReadError] = field(default_factory=dict)
+    """The layers of a map file that are not this table's."""
 
 
 def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
     staged, manifest = Staged(), run.manifest
-    partitions: dict[object, str] = {}
+    partitions: dict[tuple[str, str | None], str] = {}
     _create(con, table)
     for batch in batches(source, table, run, scratch):
-        if not batch.rows.num_rows:
-            continue
-        con.register("batch", batch.rows)
         # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
-        unit = (batch.origin, batch.layer) if manifest.files else None
-        with naming(batch.origin):
-            found = wire.match(table, batch.attributes)
-            if unit not in partitions:
-                wire.require(table, found, batch.attributes)
+        unit = (batch.origin, batch.layer) if manifest.files else ("", None)
+        if unit in staged.passed_over:
+            continue
+        batch = _as_published(source, table, batch) if manifest.files else batch
+        con.register("batch", batch.rows)
+        try:
+            with naming(batch.origin):
+                found = wire.match(table, batch.attributes)
+                if unit not in partitions:
+                    wire.require(table, found, batch.attributes)
+        except ReadError as error:
+            if not (manifest.files and table.geometry) or unit in partitions:
+                raise
+            staged.passed_over[unit] = error
+            continue
+        if unit not in partitions:
+            with naming(batch.origin):
                 partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
         typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
-        con.execute(f"INSERT INTO staged BY NAME {_judged(table, typed)}")
+        # Where a key repeats, the later row may win, so the order of arrival is kept.
+        con.execute("SET preserve_insertion_order = true")
+        con.execute(f"INSERT INTO staged BY NAME {_judged(table, typed)}; SET preserve_insertion_order = false")
         first, _ = staged.layers.get(batch.layer, (staged.rows + 1, 0))
         staged.rows += batch.rows.num_rows
         staged.layers[batch.layer] = first, staged.rows
         staged.unknown.update(found.unknown)
         progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
+    for (file, _), error in staged.passed_over.items():
+        if file not in dict(partitions.keys()):
+            raise error
     held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()
     staged.partitions = [partition for (partition,) in held]
     if manifest.partition and table.partition and set(staged.partitions) - {manifest.partition}:
@@ -54,6 +73,23 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
             f"{', '.join(staged.partitions)}. Leave out --{table.partition}."
         )
     return staged
+
+
+def _as_published(source: Source, table: Table, batch: Batch) -> Batch:
+    """Undoes what GIS programs do on saving: cutting names short, and noting each row's layer in their own way."""
+
+    def is_numeric(name: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(batch.rows[name], r"^-?[\d.,]+$")).as_py())
+
+    names = wire.uncut(table, batch.attributes, is_numeric)
+    rows, attributes = batch.rows.rename_columns(names), [names.get(name, name) for name in batch.attributes]
+    if source.feed.layers and table.partition in attributes:
+        noted = rows[table.partition].combine_chunks().dictionary_encode()
+        layers = [source.feed.partition_named(name, attributes) or name for name in noted.dictionary.to_pylist()]
+        rows = rows.drop_columns(table.partition).append_column(
+            table.partition, pa.array(layers, pa.string()).take(noted.indices)
+        )
+    return replace(batch, rows=rows, attributes=attributes)
 
 
 def _create(con: duck.Connection, table: Table) -> None:
@@ -97,10 +133,12 @@ def _judged(table: Table, typed: str) -> str:
             f"CASE WHEN ST_XMin(geometry) < {west} OR ST_YMin(geometry) < {south} "
             f"OR ST_XMax(geometry) > {east} OR ST_YMax(geometry) > {north} THEN '{OUTSIDE}' END"
         )
+    # Land that lacks an attribute is still there. Without its row, gold would count it as none.
+    is_land = table.geometry is not None and table.geometry.shape == "polygon" and table.geometry.required
     reasons += [
         f"CASE WHEN {column.quoted} IS NULL THEN 'no readable {column.name}' END"
         for column in table.columns
-        if column.required or column.name in table.key
+        if column.name in table.key or (column.required and not is_land)
     ]
     partition = f"coalesce({duck.quote(table.partition)}::VARCHAR, '')" if table.partition else "''"
     return (

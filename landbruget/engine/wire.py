@@ -1,6 +1,7 @@
 """Matches the attributes on the wire to a table's columns, and writes the SQL that types them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from landbruget.runtime.duck import literal, quote
@@ -62,7 +63,28 @@ def match(table: Table, attributes: Sequence[str]) -> Match:
     return Match(found, [attribute for attribute in free if plain(attribute) not in expected])
 
 
+def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], bool]) -> dict[str, str]:
+    """Whole names for attributes that a shapefile cut to the same ten letters, where their values tell them apart."""
+    long = [column for column in read_columns(table) if len(column.wire[0]) > SHAPEFILE_NAME_LENGTH]
+    names = {}
+    for cut in {column.wire[0][:SHAPEFILE_NAME_LENGTH].lower() for column in long}:
+        alike = [column for column in long if column.wire[0].lower().startswith(cut)]
+        # GDAL calls the second one status_b_1, and ArcGIS status_bn0 or status_bn1.
+        numbered = re.compile(rf"{re.escape(cut)}|{re.escape(cut[:8])}_\d|{re.escape(cut[:9])}\d", re.IGNORECASE)
+        found = list(filter(numbered.fullmatch, attributes)) if len(alike) > 1 else []
+        for numeric in (True, False):
+            columns = [column for column in alike if (column.type in ("BIGINT", "DOUBLE")) == numeric]
+            fitting = [attribute for attribute in found if is_numeric(attribute) == numeric]
+            if len(columns) == len(fitting) == 1:
+                names[fitting[0]] = columns[0].wire[0]
+    return names
+
+
 def require(table: Table, found: Match, attributes: Sequence[str]) -> None:
+    if foreign := [name for name in attributes if plain(name) in map(plain, table.never_with)]:
+        raise ReadError(
+            f"It has the attribute {foreign[0]}, so it is no layer for {table.name}. Check the source's name."
+        )
     if missing := [c.wire[0] for c in read_columns(table) if c.required and c.name not in found.found]:
         raise ReadError(
             f"Expected the attribute {' and '.join(missing)}, but saw only: {', '.join(attributes) or 'none'}. "
@@ -79,7 +101,7 @@ def typing_query(table: Table, found: Match, batch: str, partition: str) -> str:
     columns = read_columns(table)
 
     def text(name: str) -> str:
-        return f"trimmed({quote(found.found[name])})" if name in found.found else "NULL::VARCHAR"
+        return quote(found.found[name]) if name in found.found else "NULL::VARCHAR"
 
     def raw(column: Column) -> str:
         return quote(f"_raw_{column.name}")
@@ -108,5 +130,5 @@ def typing_query(table: Table, found: Match, batch: str, partition: str) -> str:
 
 
 def _as_json(attributes: Sequence[str]) -> str:
-    pairs = ", ".join(f"{literal(name.lower())}, mask_cpr(trimmed({quote(name)}))" for name in sorted(attributes))
+    pairs = ", ".join(f"{literal(name.lower())}, mask_cpr({quote(name)})" for name in sorted(attributes))
     return f"nullif(json_merge_patch('{{}}', json_object({pairs}))::VARCHAR, '{{}}')"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from landbruget.runtime import duck
+from landbruget.runtime.errors import ReadError
 from landbruget.schema.tables import Mode, Table
 
 REPEAT = "joined to the row that has the same key and attributes"
@@ -11,9 +12,11 @@ SUPERSEDED = "a later version came in the same load"
 ARRIVAL = "_bronze_page, _bronze_row"
 
 
-def settle_repeats(con: duck.Connection, table: Table) -> None:
+def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False) -> None:
     """Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
     equal attributes become one, with the union of their shapes, and contradictions are left for the key gate."""
+    if of_files and table.number_repeats and table.geometry:
+        _reject_copies(con, table)
     key = ", ".join(map(duck.quote, table.key))
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE repeats AS
@@ -27,6 +30,27 @@ def settle_repeats(con: duck.Connection, table: Table) -> None:
     else:
         settled = _numbered(table, key) if table.number_repeats else _joined(table)
     con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
+
+
+def _reject_copies(con: duck.Connection, table: Table) -> None:
+    """A feature that two files both hold is one feature, and not a repeat to be numbered."""
+    values = [column.quoted for column in table.columns if column.wire]
+    same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE copies AS
+        SELECT a.rowid AS _row, any_value(concat_ws(', ', {", ".join(f"a.{duck.quote(k)}" for k in table.key)})) AS key,
+            bool_or({same} AND outline_id(a.geometry) = outline_id(b.geometry)) AS is_exact
+        FROM staged a JOIN staged b ON {_equal(table.key)} AND a._bronze_page > b._bronze_page
+        WHERE a._reject IS NULL AND b._reject IS NULL
+        GROUP BY a.rowid
+        HAVING is_exact OR max(ST_Area(ST_Intersection(a.geometry, b.geometry))) > 1""")
+    differing, example = duck.row(con, "SELECT count(*), min(key) FROM copies WHERE NOT is_exact")
+    if differing:
+        raise ReadError(
+            f"The files hold different versions of {differing:,} rows of {table.name}, such as ({example}). "
+            "Import only one version of the map."
+        )
+    con.execute(f"UPDATE staged SET _reject = '{REPEAT}' WHERE rowid IN (SELECT _row FROM copies)")
 
 
 def _latest(table: Table, key: str, version: str) -> str:

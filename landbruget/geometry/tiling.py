@@ -2,10 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,7 @@ from landbruget.geometry import shapes
 from landbruget.geometry.kernels import Floats, Ints
 from landbruget.geometry.overlay import Overlay, Zones
 from landbruget.geometry.tile import Tile
+from landbruget.runtime.threads import ahead
 
 MEMORY_BYTES = 128 << 20
 """How much of the input is held before it goes to disk."""
@@ -24,7 +24,6 @@ Reader = Callable[[Zones], pa.RecordBatchReader]
 Shelf = tuple[Zones | None, int]
 """A layer, or None for the base, and a tile."""
 UNSORTED: Shelf = (None, -1)
-T = TypeVar("T")
 
 
 class Spool:
@@ -99,7 +98,7 @@ def overlay(plan: Overlay, read: Reader, scratch: Path, threads: int) -> dict[st
         spool = Spool(Path(folder))
         tiling = _deal_base(batches(plan.base), plan.tile_size, spool, pool)
         for layer in layers:
-            for batch, (tiles, rows) in _ahead(pool, tiling.near, batches(layer)):
+            for batch, (tiles, rows) in ahead(pool, tiling.near, batches(layer)):
                 _deal(spool, layer, batch, tiles, rows)
 
         def measure(number: int) -> dict[str, pa.Table]:
@@ -114,7 +113,7 @@ def overlay(plan: Overlay, read: Reader, scratch: Path, threads: int) -> dict[st
 
 def _deal_base(batches: Iterable[pa.RecordBatch], size: int, spool: Spool, pool: Executor) -> Tiling:
     boxes = [np.empty((0, 4))]
-    for batch, found in _ahead(pool, lambda batch: shapes.read(batch["wkb"], vertices=False).boxes, batches):
+    for batch, found in ahead(pool, lambda batch: shapes.read(batch["wkb"], vertices=False).boxes, batches):
         boxes.append(found)
         spool.add(UNSORTED, batch)
     tiling, start = Tiling(np.concatenate(boxes), size), 0
@@ -130,17 +129,3 @@ def _deal(spool: Spool, layer: Zones | None, batch: pa.RecordBatch, tiles: Ints,
     heads = np.flatnonzero(np.diff(tiles, prepend=-1))
     for tile, part in zip(tiles[heads].tolist(), np.split(rows, heads)[1:], strict=True):
         spool.add((layer, tile), batch.take(part))
-
-
-def _ahead(
-    pool: Executor, work: Callable[[pa.RecordBatch], T], batches: Iterable[pa.RecordBatch]
-) -> Iterator[tuple[pa.RecordBatch, T]]:
-    """Work on a batch while the next is read. `Executor.map` would read them all at once."""
-    pending: deque[tuple[pa.RecordBatch, Future[T]]] = deque()
-    for batch in batches:
-        pending.append((batch, pool.submit(work, batch)))
-        if len(pending) > 1:
-            ready, future = pending.popleft()
-            yield ready, future.result()
-    for ready, future in pending:
-        yield ready, future.result()

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from landbruget.lake.lake import Lake
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import DamagedError
 from landbruget.runtime.files import whole
 from landbruget.schema.feeds import Page
 
@@ -127,8 +127,8 @@ class Run:
             raise FileExistsError(f"bronze is never changed: {self.id}/{name}")
         return self.path / name
 
-    def _damaged(self, name: str, seen: str) -> ReadError:
-        return ReadError(
+    def _damaged(self, name: str, seen: str) -> DamagedError:
+        return DamagedError(
             f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, or load the source "
             "again with --force."
         )

@@ -12,6 +12,7 @@ from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
 # A small layer may lose a few rows or values without that being a trend.
 DRIFT_ALLOWANCE_ROWS = 3
 MAX_FILL_DROP = 0.2
+MIN_REQUIRED_FILL = 0.5
 
 
 class GatesFailed(GateError):
@@ -31,20 +32,28 @@ def judge(con: duck.Connection, table: Table, version: Version, *, may_be_empty:
     yield _unique_key(con, table)
     if table.partition and table.schema == "gold":
         yield _expect(con, Holds(table.holding(version.partition), f"one {table.partition} at a time"))
-    for expectation in table.expect:
+    required = [Filled(column.name, MIN_REQUIRED_FILL) for column in table.columns if column.required and column.wire]
+    for expectation in (*table.expect, *(each for each in required if version.filled.get(each.column, 1) < 1)):
         if version.complete or not isinstance(expectation, Filled):
             yield _expect(con, expectation)
 
 
-def drift(table: Table, version: Version, last: Version | None, *, force: bool) -> Iterator[Verdict]:
-    """Compare with the last good version of the same partition. Only these gates yield to `force`."""
-    if last is None or not last.complete:
+def drift(
+    table: Table, version: Version, last: Version | None, *, force: bool, shared: int | None = None
+) -> Iterator[Verdict]:
+    """Compare with the last good version of the same partition. Only these gates yield to `force`.
+
+    `shared` is the number of keys that two extracts have in common.
+    """
+    if last is None or (version.complete and not last.complete):
         return
-    if not version.complete:
+    if last.complete and not version.complete:
         detail = f"an extract of {version.rows:,} rows would replace {last.rows:,} complete rows"
         verdicts = [Verdict("complete", False, detail)]
-    else:
+    elif version.complete:
         verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
+    else:
+        verdicts = [_shrinkage(table, version, last), *([] if shared is None else [_same_extract(last, shared)])]
     for verdict in verdicts:
         if verdict.passed:
             yield verdict
@@ -92,7 +101,15 @@ def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
 def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
     before, after = last.current_rows, version.current_rows
     least = max(before - max(DRIFT_ALLOWANCE_ROWS, int(before * table.max_shrink)), 0)
+    least = max(least, min(before, 1))
     return Verdict("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
+
+
+def _same_extract(last: Version, shared: int) -> Verdict:
+    """Whoever imports the east after the west means to have both."""
+    passed = shared > 0 or last.rows <= DRIFT_ALLOWANCE_ROWS
+    advice = "" if passed else "; to keep both, give all the files to one import"
+    return Verdict("same extract", passed, f"{shared:,} of the {last.rows:,} rows imported before would stay{advice}")
 
 
 def _fill_drop(table: Table, version: Version, last: Version) -> Verdict:

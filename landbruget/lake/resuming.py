@@ -1,7 +1,8 @@
 """Picks up where an interrupted fetch stopped: at its last page, or at a download that was never cleaned."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
 from landbruget.runtime.files import whole
-from landbruget.schema.feeds import Download, Page, Proof
+from landbruget.schema.feeds import Page, Proof
 
 RECENT = timedelta(hours=24)
 
@@ -35,19 +36,20 @@ def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
     return (run for run in young if not _marker(run).exists())
 
 
-def began(lake: Lake, source: str, after: datetime | None) -> datetime:
+def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> datetime:
     """Now, or if an unpublished fetch has left something to resume, when that one began."""
     stamp, now = lake.folder("began") / source, datetime.now(UTC)
     if stamp.exists() and any(_recent(lake, source, after)):
-        earlier = datetime.fromisoformat(stamp.read_text(encoding="ascii"))
-        if now - earlier < RECENT:
+        moment, was_forced = json.loads(stamp.read_bytes())
+        earlier = datetime.fromisoformat(moment)
+        if now - earlier < RECENT and (was_forced or not forced):
             return earlier
     with whole(stamp) as draft:
-        draft.write_text(now.isoformat(), encoding="ascii")
+        draft.write_text(json.dumps([now.isoformat(), forced]), encoding="ascii")
     return now
 
 
-def uncleaned(lake: Lake, source: str, download: Download, after: datetime | None) -> Run | None:
+def uncleaned(lake: Lake, source: str, download: object, after: datetime | None) -> Run | None:
     """A recent, proven run of this download that is newer than what silver holds."""
     finished = (run for run in _recent(lake, source, after) if run.finished)
     return next((run for run in finished if run.manifest.download == identity(download)), None)
@@ -56,8 +58,16 @@ def uncleaned(lake: Lake, source: str, download: Download, after: datetime | Non
 class BronzePages:
     """The `Pages` of one download. Only one fetch of a source may run at a time."""
 
-    def __init__(self, lake: Lake, source: str, download: Download, after: datetime | None) -> None:
+    def __init__(
+        self,
+        lake: Lake,
+        source: str,
+        download: object,
+        after: datetime | None,
+        added: Callable[[Run, str, Sequence[Page]], None] | None = None,
+    ) -> None:
         self._lake, self._source, self._download, self._after = lake, source, download, after
+        self._added = added
 
     def begin(self, signature: str) -> Sequence[str]:
         marker = f"{identity(self._download, signature)}.begun"
@@ -71,6 +81,8 @@ class BronzePages:
 
     def add(self, name: str, *pages: Page) -> None:
         self.run.add(name, *pages)
+        if self._added:
+            self._added(self.run, name, pages)
 
     def get(self, name: str) -> Page:
         return self.run.get(name)

@@ -10,7 +10,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.sources import DRIVE, Source
+from landbruget.schema.sources import DRIVE, Cadence, Source
 from landbruget.schema.tables import Table
 
 
@@ -67,6 +67,8 @@ def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str
     """An extract satisfies no time-to-live. Old years are not fetched again, so of years the newest decides."""
     if not versions:
         return "absent"
+    if source.cadence is Cadence.STATIC and all(version.complete for version in versions):
+        return "static"
     deciding = versions[-1:] if table.partition == "year" else versions
     now = datetime.now(UTC)
     return "fresh" if all(v.complete and now < v.as_of + source.cadence.value for v in deciding) else "due"

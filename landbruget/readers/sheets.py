@@ -101,7 +101,7 @@ def _zip(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Sheet]:
             if name.suffix.lower() in SUFFIXES and not name.name.startswith((".", "~$")):
                 check_size(member.file_size)
                 for sheet in sheets(archive.read(member), is_header, packed=True):
-                    yield replace(sheet, name=sheet.name and f"{name}: {sheet.name}" or str(name))
+                    yield replace(sheet, name=(sheet.name and f"{name}: {sheet.name}") or str(name))
 
 
 def _xls(body: bytes) -> Iterator[Sheet]:

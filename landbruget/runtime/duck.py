@@ -19,6 +19,8 @@ def connect(*extensions: str, **config: str | int | bool) -> Connection:
         root = files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
         con.load_extension(str(root / f"{name}.duckdb_extension"))
     _verified.update(extensions)
+    # In DuckDB 1.5.5 this optimiser silently drops every row of a join on a GEOMETRY column of a Parquet file.
+    con.execute("SET disabled_optimizers = 'join_filter_pushdown'")
     con.execute("SET allow_unsigned_extensions = false; SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
 

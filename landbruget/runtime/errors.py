@@ -27,6 +27,10 @@ class ReadError(LandbrugetError):
     """A response or file does not hold what its source declares."""
 
 
+class DamagedError(ReadError):
+    """Bronze no longer holds what was written to it."""
+
+
 class GateError(LandbrugetError):
     """A table failed a gate and was not published."""
 

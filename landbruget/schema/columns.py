@@ -22,7 +22,7 @@ class Column:
     """For a derived silver column: SQL over the columns that are read, and derived ones before it."""
     unit: str | None = None
     required: bool = False
-    """The attribute must be on the wire, and a row without a value is rejected."""
+    """The attribute must be on the wire, and a row without a value is rejected unless it is a polygon."""
     personal: bool = False
     """May name or locate a person, so it never leaves the lake."""
     lenient: bool = False

@@ -88,6 +88,8 @@ class Table:
     """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
     ignore: tuple[str, ...] = ()
     """Wire attributes that are left out on purpose. Any other unmapped attribute is reported."""
+    never_with: tuple[str, ...] = ()
+    """Attributes that give away another source's layer, which would otherwise pass for this table."""
     expect: tuple[Expectation, ...] = ()
     extent: Extent = DENMARK
     max_shrink: float = 0.1

@@ -1,7 +1,5 @@
 -- Wire text to typed values. What cannot be read becomes null, and the clean step counts it.
 
-CREATE MACRO trimmed(value) AS nullif(trim(value, E' \t\r\n' || chr(160)), '');
-
 CREATE MACRO finite(number) AS CASE WHEN isfinite(number) THEN number END;
 
 -- A lone comma is the Danish decimal mark. Where both marks occur, the last one is.

@@ -6,15 +6,16 @@ from pyproj import Transformer
 
 from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Run
-from landbruget.runtime.errors import GateError, ReadError
+from landbruget.runtime.errors import DamagedError, GateError, ReadError
 from landbruget.schema.columns import OTHER_ATTRIBUTES, Number
 from landbruget.schema.reports import Outcome
+from landbruget.schema.tables import Mode
 from tests.support.lakes import query
 from tests.support.toy import PLOTS, land, load, plot, plots, square, toy
 
 
 def test_rows_are_typed_and_point_at_their_bytes(lake):
-    run = land(lake, [plot(0)], [plot(1), plot(2, CVR="", Udbytte="2,25")])
+    run = land(lake, [plot(0)], [plot(1), plot(2, CVR="", Bemaerkning=" \u00a0", Udbytte="2,25\n")])
     clean(toy(), lake, [run])
     (row,) = query(lake, "SELECT * EXCLUDE geometry FROM silver.plots WHERE plot = '2'")
     assert row == {
@@ -62,12 +63,12 @@ def test_a_renamed_required_attribute_stops_the_source_by_name(lake):
 
 def test_unknown_attributes_and_unreadable_values_are_reported(lake):
     report = load(lake, [*plots(30), plot(30, Udbytte="ukendt", Ny="x")])
-    assert report.notes == ("1 unreadable values of yield_t are null", "unknown attributes, left in bronze: Ny")
+    assert report.notes == ("1 unreadable value of yield_t, left null", "unknown attributes, left in bronze: Ny")
 
 
 def test_a_crossed_outline_is_repaired_with_both_halves_and_counted(lake):
     bow = shapely.Polygon([(5e5, 62e5), (500_100, 6_200_100), (500_100, 62e5), (5e5, 6_200_100)])
-    assert load(lake, [plot(0, wkt=bow.wkt)]).notes == ("1 shapes repaired",)
+    assert load(lake, [plot(0, wkt=bow.wkt)]).notes == ("1 shape repaired",)
     assert query(lake, "SELECT area_ha, ST_IsValid(geometry) ok FROM silver.plots") == [{"area_ha": 0.5, "ok": True}]
 
 
@@ -160,7 +161,42 @@ def test_replay_rebuilds_a_lost_catalog_and_passes_over_what_was_refused(lake):
 
 def test_replay_fails_until_the_declaration_is_corrected(lake):
     land(lake, [{"Nummer": "1", "wkt": square(1)}])
-    with pytest.raises(ReadError):
-        clean(toy(), lake, replay=True)
+    assert [report.outcome for report in clean(toy(), lake, replay=True)] == [Outcome.FAILED]
     renamed = tuple(replace(c, wire=("Nr", "Nummer")) if c.name == "plot" else c for c in PLOTS.columns)
     assert [report.rows for report in clean(toy(columns=renamed), lake, replay=True)] == [1]
+
+
+def test_replay_publishes_the_last_good_rows_and_then_fails_on_a_refused_fetch_unless_forced(lake):
+    load(lake, plots(50))
+    with pytest.raises(GateError):
+        load(lake, plots(5))
+    lake.catalog.unlink()
+    assert [report.outcome for report in clean(toy(), lake, replay=True)] == [Outcome.FAILED, Outcome.PUBLISHED]
+    assert len(query(lake, "FROM silver.plots")) == 50
+    assert [report.rows for report in clean(toy(), lake, replay=True, force=True)] == [5]
+
+
+def test_a_replay_that_meets_damaged_bronze_keeps_the_published_history(lake):
+    source = toy(mode=Mode.HISTORY)
+    load(lake, plots(2), source=source)
+    damaged = land(lake, plots(3))
+    clean(source, lake, [damaged])
+    load(lake, plots(4), source=source)
+    (lake.path / "bronze" / damaged / "0.parquet").write_bytes(b"lost")
+    before = lake.catalog.read_bytes()
+    with pytest.raises(DamagedError):
+        clean(source, lake, replay=True)
+    assert lake.catalog.read_bytes() == before
+
+
+def test_an_extract_that_came_meanwhile_does_not_displace_a_fetch(lake):
+    fetching = Run.start(lake, "plots")
+    load(lake, plots(2), complete=False)
+    assert load(lake, plots(9), run=fetching).rows == 9
+
+
+def test_a_join_on_geometry_finds_its_rows(lake):
+    load(lake, plots(40), year="2023")
+    load(lake, plots(30))
+    earlier, later = (f"(FROM silver.plots WHERE year = {year})" for year in (2023, 2024))
+    assert query(lake, f"SELECT count(*) n FROM {earlier} JOIN {later} USING (geometry)") == [{"n": 30}]

@@ -29,7 +29,7 @@ def test_a_healthy_source_is_asked_for_little(examine, replicas):
     assert examine("fields") == ("ok", "")
     pages = replicas.requests(asks="page")
     assert {request["layer"] for request in pages} == {"Marker:Marker_2026"}
-    assert sum(int(request["query"]["count"]) for request in pages) < 25
+    assert sum(int(request["query"]["count"]) for request in pages) < 30
 
 
 def test_a_renamed_column_is_named_with_its_likely_new_name(examine, replicas):

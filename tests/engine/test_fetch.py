@@ -31,6 +31,11 @@ def outcomes(reports):
     return {report.partition: report.outcome for report in reports}
 
 
+def paged(replicas):
+    """The layers that were downloaded, and not just counted."""
+    return {request["layer"] for request in replicas.requests(asks="page") if int(request["query"]["count"]) > 2}
+
+
 def age(lake, days, **changes):
     with Draft(lake) as draft:
         for version in draft.base.versions.values():
@@ -94,7 +99,7 @@ def test_when_one_part_fails_nothing_is_published_and_only_that_part_is_fetched_
     assert lake.state().versions == {}
     replicas.reset()
     assert set(outcomes(run(lake, "fields", replicas)).values()) == {Outcome.PUBLISHED}
-    assert {request["layer"] for request in replicas.requests(asks="page")} == {MARKER}
+    assert paged(replicas) == {MARKER}
 
 
 def test_a_refused_download_is_not_used_again(lake, replicas):
@@ -178,3 +183,29 @@ def test_a_setting_repairs_one_layer(tmp_path, replicas):
 def test_a_wrong_setting_is_named(tmp_path, replicas, settings, message):
     with pytest.raises(UsageError, match=message):
         run(demo_lake(tmp_path, settings), "bnbo", replicas)
+
+
+def test_a_forced_fetch_resumes_too(lake, replicas):
+    replicas.fault("status", status=404, layer=MARKER)
+    with pytest.raises(FetchError):
+        run(lake, "fields", replicas, years=(2024, 2025), force=True)
+    replicas.reset()
+    run(lake, "fields", replicas, years=(2024, 2025), force=True)
+    assert paged(replicas) == {MARKER}
+
+
+def test_a_year_whose_layer_has_no_rows_yet_is_not_among_the_newest(lake, replicas):
+    replicas.drop_last("Marker:Marker_2026", 400)
+    assert list(outcomes(run(lake, "fields", replicas))) == ["2023", "2024", "2025"]
+
+
+def test_a_layer_that_has_gone_for_good_can_be_left_out(tmp_path, replicas):
+    replicas.fault("move", layer="dagi10:Landsdel")
+    lake = demo_lake(tmp_path, "[sources.dagi.layers.province]\nskip = true\n")
+    assert set(outcomes(run(lake, "dagi", replicas))) == {"municipality", "postcode", "region"}
+
+
+def test_pages_read_early_give_what_bronze_gives(lake, replicas, monkeypatch):
+    run(lake, "bnbo", replicas)
+    monkeypatch.setattr("landbruget.engine.early.MAX_BYTES", 0)
+    assert outcomes(run(lake, "bnbo", replicas, refresh=True)) == {"": Outcome.UNCHANGED}

@@ -14,7 +14,7 @@ BROKEN = {
     "not empty": [],
     "unique key": [*plots(100), plot(7, Udbytte="9")],
     "cvr filled": [plot(n, CVR="" if n < 21 else "12345674") for n in range(100)],
-    "extent": [*plots(98), plot(98, wkt=square(9000)), plot(99, wkt=square(9001))],
+    "extent": [plot(n, wkt=square(9000 + n)) if n < 4 else plot(n) for n in range(100)],
     "rejects": [plot(n, wkt=None) if n < 6 else plot(n) for n in range(100)],
     "types": [plot(n, Udbytte="høj") if n < 6 else plot(n) for n in range(100)],
 }
@@ -56,3 +56,22 @@ def test_an_extract_loads_but_replaces_complete_data_only_by_force(filled):
     load(filled, plots(3), source=SOURCE, complete=False, force=True)
     assert len(query(filled, "FROM silver.plots WHERE year = 2024")) == 3
     assert not any(version.complete for version in filled.state().of("silver.plots"))
+
+
+def test_one_stray_value_does_not_stop_a_small_layer(lake):
+    assert load(lake, [*plots(8), plot(8, Udbytte="ukendt"), plot(9, wkt=square(9000))]).rows == 9
+
+
+def test_a_layer_that_may_be_empty_does_not_become_so_unnoticed(lake):
+    source = toy(may_be_empty=True)
+    assert load(lake, [], source=source).rows == 0
+    load(lake, plots(2), source=source)
+    with pytest.raises(GateError, match="row drift"):
+        load(lake, [], source=source)
+
+
+def test_an_extract_of_other_rows_does_not_silently_replace_the_last(lake):
+    load(lake, plots(10), complete=False)
+    with pytest.raises(GateError, match="give all the files to one import"):
+        load(lake, plots(30)[10:], complete=False)
+    assert load(lake, plots(30), complete=False).rows == 30

@@ -111,8 +111,6 @@ def test_the_check_digit_follows_modulus_11(apply, start):
         ("read_date", "1.2.2022", date(2022, 2, 1)),
         ("read_date", "20220201", date(2022, 2, 1)),
         ("read_date", "31-02-2022", None),
-        ("trimmed", " \t\u00a0", None),
-        ("trimmed", "tern\n", "tern"),
     ],
 )
 def test_wire_text_is_read_by_rule(apply, macro, text, value):

@@ -7,7 +7,7 @@ from landbruget.schema.columns import YEAR, Column, Integer, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
-SOILS = Zones("silver.soil_types", "polygon_id", by="soil_class", precedence=())
+SOILS = Zones("silver.soil_types", "polygon_id", by="soil_class", where="soil_class IS NOT NULL", precedence=())
 OVERFULL = f"""
     SELECT count(*) FROM (SELECT field_id, sum(area_m2) AS soil_m2 FROM this GROUP BY field_id)
     JOIN silver.fields USING (field_id) WHERE soil_m2 > ST_Area(geometry) + {TOUCH_M2}"""

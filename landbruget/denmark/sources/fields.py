@@ -17,6 +17,7 @@ ADDED_BY_ROAD_DIRECTORATE = (
 SCHEME_FLAGS = ("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA", "ansME", "ansMElavb")
 # A spray year starts on 1 August, and is harvested on the next year's fields.
 SPRAYED_YEARS = "SELECT DISTINCT plan_year + 1 FROM silver.spray_journals"
+JOURNAL_YEAR = r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)"
 # Some files give the area under basic payment where the rest give 0 or 1.
 PAID = replace(Flag, parse="coalesce(read_flag({}), read_number({}) > 0)")
 
@@ -51,13 +52,15 @@ FIELDS = Table(
         Number("applied_area_ha", "Ansoegt", doc="Area applied for, 2010 to 2014.", unit="ha"),
         PAID("basic_payment", "GB", doc="Declared for basic payment. It does not mean organic."),
         Number("basic_payment_area_ha", "GBanmeldt", doc="Area declared for it, from 2017.", unit="ha"),
+        Integer("harvest_year", "HOESTAAR", doc="In some files of 2010."),
         AREA_HA,
         POLYGON,
     ),
     key=("year", "field_id"),
     number_repeats=True,
     partition="year",
-    partition_hint=r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)",
+    partition_hint=f"coalesce({JOURNAL_YEAR}, harvest_year)",
+    never_with=("MARKBLOKNR", "MB_NR"),
     ignore=(*SCHEME_FLAGS, *ADDED_BY_ROAD_DIRECTORATE),
     expect=(
         Filled("cvr", 0.8, where="year >= 2016"),

@@ -64,6 +64,8 @@ WATER_PROJECTS = Table(
     key=("layer", "project_id"),
     number_repeats=True,
     partition="layer",
+    may_be_empty=True,
+    never_with=("IMK_areal", "Afgkode", "MARKBLOKNR", "status_bnbo", "toerv_pct", "BFEnummer", "kommunekode"),
     ignore=("enhedskontakt",),
     national_rows=3_967,
 )

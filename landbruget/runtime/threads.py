@@ -1,0 +1,21 @@
+"""Work on the next few items while one is being used. `Executor.map` would take them all at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T], count: int = 1) -> Iterator[tuple[T, R]]:
+    pending: deque[tuple[T, Future[R]]] = deque()
+    for item in items:
+        pending.append((item, pool.submit(work, item)))
+        if len(pending) > count:
+            ready, future = pending.popleft()
+            yield ready, future.result()
+    while pending:
+        ready, future = pending.popleft()
+        yield ready, future.result()
