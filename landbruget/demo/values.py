@@ -72,3 +72,7 @@ def apportion(total: int, weights: Array) -> Array:
     """Whole numbers of at least 1 that add up to `total`."""
     spare = np.round(np.cumsum(weights) / np.sum(weights) * (total - len(weights))).astype(np.int64)
     return 1 + np.diff(spare, prepend=0)
+
+
+def days(random: np.random.Generator, year: int, count: int) -> pa.Array:
+    return pa.array(np.datetime64(f"{year}-01-01") + random.integers(365, size=count))

@@ -32,13 +32,16 @@ from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
+REPLACED = "a later file replaces it"
+
 
 def file_away(
     source: Source, feed: Spreadsheets, lake: Lake, batches: Collection[str], *, replay: bool
 ) -> list[Report]:
     """A report for each file of `batches`, and for each other one that was loaded or is waiting."""
     rules, table = file_rules.load(lake.home), feed.table
-    with slot(lake.folder("locks"), f"files-{source.name}"), Draft(lake) as draft:
+    with slot(lake.folder("locks"), f"files-{source.name}"):
+        draft = Draft(lake)
         mine = [
             each for each in arrivals(lake) if (rules.of(each.name, each.file_id).source or each.folder) == source.name
         ]
@@ -50,7 +53,7 @@ def file_away(
         due = mine if anew else mine[len(earlier) :]
         if not due and not (anew and versions):
             return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")] * replay
-        with workspace(lake.home) as (con, scratch):
+        with draft, workspace(lake.home) as (con, scratch):
             before = (
                 {} if anew else {each.file_id: _published(draft, table, each) for each in mine if each.run in published}
             )
@@ -58,8 +61,8 @@ def file_away(
             reports = {arrival: _added(holdings, arrival) for arrival in due}
             _keep_last_good(holdings, {each: report for each, report in reports.items() if each.run in published})
             changed = _write(con, draft, table, list(holdings.files.values()), recipe, anew=anew)
-        draft.commit(source.name)
-    return list(_told(reports, holdings, batches, changed=changed))
+            draft.commit(source.name)
+    return list(_told(reports, holdings, batches, published, changed=changed))
 
 
 def _recipe(feed: Spreadsheets, rules: Rules, mine: Sequence[Arrival]) -> str:
@@ -144,18 +147,23 @@ def _write(con: duck.Connection, draft: Draft, table: Table, files: Sequence[Hel
 
 
 def _told(
-    reports: dict[Arrival, Report], holdings: Holdings, batches: Collection[str], *, changed: bool
+    reports: dict[Arrival, Report],
+    holdings: Holdings,
+    batches: Collection[str],
+    published: Collection[str],
+    *,
+    changed: bool,
 ) -> Iterator[Report]:
     """A file's earlier versions are history, and so is an old refusal, except as something that still waits."""
     newest = {arrival.file_id: arrival for arrival in reports}
     loaded = {held.arrival for held in holdings.files.values()}
     for arrival, report in reports.items():
-        if report.outcome is Outcome.PUBLISHED and arrival in loaded:
+        if arrival in loaded:
             yield report if changed else replace(report, outcome=Outcome.UNCHANGED)
-        elif report.outcome is Outcome.PUBLISHED:
-            if arrival.batch in batches or newest[arrival.file_id] is arrival:
-                yield Report(report.subject, Outcome.SKIPPED, arrival.name, "a later file replaces it")
+        elif arrival.run in published and arrival.file_id not in holdings.files:
+            yield Report(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
         elif arrival.batch in batches:
-            yield report
-        elif newest[arrival.file_id] is arrival and report.outcome is not Outcome.UNCHANGED:
-            yield replace(report, outcome=Outcome.WAITING) if report.outcome is Outcome.FAILED else report
+            passed = report.outcome is Outcome.PUBLISHED
+            yield Report(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
+        elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED:
+            yield replace(report, outcome=Outcome.WAITING)

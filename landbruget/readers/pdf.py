@@ -18,6 +18,7 @@ Phrase = dict[str, Any]
 MAX_PAGES = 2_000
 MAX_STREAM_BYTES = 32 * 2**20
 FIRST_PAGES = 3
+WIDEST_SPACE = 0.65
 PAGE_NUMBER = re.compile(r"(side|page) \d+( (af|of) \d+)?|\d+ ?(/|af) ?\d+", re.IGNORECASE)
 
 
@@ -61,7 +62,7 @@ def _lines(words: list[Phrase]) -> list[list[Phrase]]:
     for line in cluster_objects(words, "top", 3):
         phrases: list[Phrase] = []
         for word in sorted(line, key=lambda word: word["x0"]):
-            if phrases and word["x0"] - phrases[-1]["x1"] < 0.4 * word["height"]:
+            if phrases and word["x0"] - phrases[-1]["x1"] < WIDEST_SPACE * word["height"]:
                 phrases[-1] = {**phrases[-1], "text": f"{phrases[-1]['text']} {word['text']}", "x1": word["x1"]}
             else:
                 phrases.append(word)

@@ -1,0 +1,154 @@
+"""The sources that agencies send as files: the demo's against their truth, and the real ones against known sums."""
+
+import pyarrow.parquet as pq
+import pytest
+
+from landbruget.demo import sources
+from landbruget.demo.farms import CPR_SHAPED
+from landbruget.denmark import DENMARK
+from landbruget.schema.reports import Outcome
+from tests.support.files import drop
+from tests.support.lakes import new_lake, query
+from tests.support.pipeline import demo_lake, run
+
+NAMES = [source.name for source in DENMARK.sources if source.pipeline == "drive"]
+NOT_IN_SILVER = {"farm", "stated_cvr", "name", "actual", "crop_name"}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, world):
+    lake = demo_lake(tmp_path_factory.mktemp("demo"))
+    return lake, drop(lake, {path: data for name in NAMES for path, data in sources.load(name).files(world).items()})
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory, real_data):
+    lake = new_lake(tmp_path_factory.mktemp("real"))
+    folders = ("fertiliser", "subsidies", "animal_welfare", "biogas", "crops")
+    paths = [path for folder in folders for path in (real_data / folder).iterdir() if path.suffix != ".csv"]
+    return lake, drop(lake, {path.name: path.read_bytes() for path in paths})
+
+
+def values(lake, sql):
+    return [tuple(row.values()) for row in query(lake, sql)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_silver_holds_exactly_the_generated_rows(demo, world, name):
+    truth = world.layer(name)
+    columns = [column for column in truth.column_names if column not in NOT_IN_SILVER]
+
+    def comparable(rows):
+        return sorted(
+            [str(round(float(v), 6) if isinstance(v, int | float) else v) for v in row.values()] for row in rows
+        )
+
+    silver = query(demo[0], f"SELECT {', '.join(columns)} FROM silver.{name}")
+    assert len(silver) > 3
+    assert comparable(silver) == comparable(truth.select(columns).to_pylist())
+
+
+def test_every_demo_file_loads_without_remark_but_the_detail_table(demo):
+    others = {name: (r.outcome, r.notes, r.rejects) for name, r in demo[1].items()}
+    others = {name: seen for name, seen in others.items() if seen != (Outcome.PUBLISHED, (), {})}
+    assert others == {"V_4061GR_25_B_DYRERK.csv": (Outcome.SKIPPED, (), {})}
+
+
+def test_the_planted_cpr_number_is_nowhere_outside_bronze(demo):
+    lake, reports = demo
+    assert CPR_SHAPED[1:] not in repr(reports)
+    for path in lake.data.rglob("*.parquet"):
+        assert CPR_SHAPED[1:] not in repr(pq.read_table(path, partitioning=None).to_pydict())
+
+
+def test_a_withheld_count_is_a_range_and_a_pooled_row_is_no_firm(lake):
+    drop(lake, {"ulykker.csv": "CVR;2022;2023;i alt\n99000009;<5;7;9\nØvrige;40;;40\nI alt;42;7;49\n"})
+    columns = "year, cvr, cvr_valid, pooled, withheld, injuries, injuries_min, injuries_max"
+    assert values(lake, f"SELECT {columns} FROM silver.worker_injuries ORDER BY injuries_max") == [
+        (2022, "99000009", False, False, True, None, 1, 4),
+        (2023, "99000009", False, False, False, 7, 7, 7),
+        (2022, None, False, True, False, 40, 40, 40),
+    ]
+
+
+def test_mass_and_volume_stay_apart_and_a_total_is_not_a_rate(lake):
+    header = (
+        "CompanyRegistrationNumber,Code,AcreageSize,AcreageUnit,PesticideRegistrationNumber,DosageQuantity,DosageUnit"
+    )
+    rows = ["30,2,1-1,2,4", "300000,1,1-1,500,1", "30,2,1-1,250,3", "30,2,1-1,7,9", "30,2,1-1,2e-06,2"]
+    lines = [f"99000009,{crop},{row}" for crop, row in enumerate(rows)]
+    drop(lake, {"Pesticiddata_2021_2022.csv": "\n".join([header, *lines])})
+    columns = "plan_year, quantity, unit, round(quantity_per_ha, 3), stated_quantity"
+    assert values(lake, f"SELECT {columns} FROM silver.spray_journals ORDER BY crop_code") == [
+        (2021, 2, "l", 0.067, 2),
+        (2021, 0.5, "kg", 0.017, 500),
+        (2021, 0.25, "l", 0.008, 250),
+        (2021, None, None, None, 7),
+        (2021, 2e-06, "kg", 0, 2e-06),
+    ]
+
+
+def test_the_layouts_that_the_demo_lacks_are_known(lake):
+    drop(
+        lake,
+        {
+            "gudp.csv": "journal_nr;virksomhed;CVR nr.;tekst;tilsagn;udbt\n34009-20-1;Demo;99000009;GUDP 2020;900;400",
+            "udtræk.csv": "Ordning;Ansøger;Udbetalt i 2024\nFjordpuljen;Demo;1.250,50",
+            "ea.csv": "Titel\nC1;C2\nJournal Nummer;CVR;Areal;EAEller Alternativ Type\n24-0000001;99000009;3,81;Brak",
+        },
+    )
+    assert values(lake, "SELECT year, scheme, amount_dkk, granted_dkk FROM silver.project_grants ORDER BY 2") == [
+        (2024, "Fjordpuljen", 1250.5, None),
+        (None, "GUDP 2020", 400, 900),
+    ]
+    assert values(lake, "SELECT year, area_ha, kind FROM silver.catch_crops") == [(2024, 3.81, "Brak")]
+
+
+def test_a_run_is_skipped_with_the_way_to_load_the_source(lake):
+    (report,) = run(lake, "catch_crops")
+    assert report.outcome is Outcome.SKIPPED
+    assert "landbruget import catch_crops PATH" in report.why
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        (
+            "SELECT year, count(*), round(sum(area_ha), 1), count_if(cvr IS NULL) FROM silver.catch_crops GROUP BY 1",
+            [(2020, 51_535, 381_405.4, 1041), (2021, 57_476, 420_458.0, 696), (2023, 55_693, 377_687.6, 157)],
+        ),
+        ("SELECT count(DISTINCT cvr) FROM silver.catch_crops WHERE cvr_valid", [(12_585,)]),
+        (
+            "SELECT count(*), round(sum(amount_dkk), 2), count_if(amount_dkk < 0), count(cvr) FROM silver.de_minimis",
+            [(13_520, 157_402_797.26, 1648, 13_520 - 212)],
+        ),
+        (
+            "SELECT count(*), round(sum(amount_dkk), 2), sum(animals), count(cvr) FROM silver.slaughter_premiums",
+            [(20_479, 1_151_013_161.04, 1_182_598, 20_479 - 588)],
+        ),
+        (
+            # Each column's sum in the workbook includes the year itself, where the second heading repeats it.
+            "SELECT round(sum(amount_dkk) + year, 2) FROM silver.project_grants "
+            "WHERE year IN (2019, 2023) GROUP BY year",
+            [(9_042_847.12,), (37_320_682.65,)],
+        ),
+        ("SELECT count(DISTINCT scheme), count(DISTINCT cvr) FROM silver.project_grants", [(2, 27)]),
+        (
+            "SELECT count_if(species_code = 15), count_if(species_code = 12), count_if(focus_to IS NULL), "
+            "count(DISTINCT chr), count(DISTINCT chr) FILTER (chr LIKE '0%') FROM silver.welfare_focus_areas",
+            [(29_134, 9_114, 9_398, 7_264, 6_906)],
+        ),
+    ],
+)
+def test_the_real_workbooks_give_their_known_counts_and_sums(real, sql, expected):
+    assert sorted(values(real[0], sql)) == expected
+
+
+def test_the_real_files_of_other_datasets_are_reported_by_name(real):
+    assert {name for name, report in real[1].items() if report.outcome is not Outcome.PUBLISHED} == {
+        "Biogas_produktion_2023.xlsx",
+        "Dyrevelfaerd_tilsyn_rapport.xlsx",
+        "kolonnenavne_arealtilskud_2023.pdf",
+        "bilag-1-afgroedekoder-2023.pdf",
+    }
+    assert "Biogasanlæg" in real[1]["Biogas_produktion_2023.xlsx"].why

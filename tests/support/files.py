@@ -1,0 +1,16 @@
+"""Files dropped into a lake, without Prefect."""
+
+from pathlib import PurePosixPath
+
+from landbruget.denmark import DENMARK
+from landbruget.engine.dropped import Dropped, take
+
+
+def drop(lake, files, **options):
+    """`files` are bytes or text by their path in the shared folder. Gives the reports by file name."""
+    folder, dropped = lake.home.path.with_name("dropped"), []
+    folder.mkdir(exist_ok=True)
+    for number, (path, content) in enumerate(files.items()):
+        (folder / str(number)).write_bytes(content.encode() if isinstance(content, str) else content)
+        dropped.append(Dropped(path, PurePosixPath(path).name, folder / str(number)))
+    return {report.partition: report for each in take(DENMARK, lake, dropped, **options).values() for report in each}
