@@ -85,5 +85,6 @@ SOURCE = Source(
         arcgis=ArcGis(ROAD_DIRECTORATE, "Marker {year}"),
     ),
     tables=(FIELDS,),
+    needs=("silver.spray_journals",),
     unconfirmed="The server's page cap, whether it pages in a stable order unsorted, and the ArcGIS layers' names.",
 )
