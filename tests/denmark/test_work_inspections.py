@@ -113,6 +113,14 @@ def test_a_wrong_file_in_the_inbox_is_named_and_holds_nothing_up_once_removed(la
     assert counts(lake) == AFTER_JANUARY
 
 
+def test_dates_that_may_have_the_month_first_are_refused(tmp_path, lake):
+    lines = [f"5/2/2026,1,Påbud,Asbest,,,{REST}"]
+    with pytest.raises(ReadError, match="month first"):
+        import_files(lake, NAME, export(tmp_path / "a.csv", lines))
+    import_files(lake, NAME, export(tmp_path / "b.csv", [*lines, f"25/2/2026,1,Påbud,Asbest,,,{REST}"]))
+    assert {row["decided_on"].month for row in query(lake, f"FROM silver.{NAME}")} == {2}
+
+
 def test_real_rows_load_under_the_agencys_headers(tmp_path, lake, real_data):
     _, *lines = (real_data / "work_safety" / "arbejdstilsynet_inspections.csv").read_text("utf-8").splitlines()
     import_files(lake, NAME, export(tmp_path / "real.csv", lines))

@@ -13,18 +13,21 @@ from landbruget.demo.values import pick, text
 from landbruget.demo.world import World
 
 NAME = "at:decisions"
+UNREGISTERED = "1001018999"
+"""A production unit that the company register lacks."""
 TOPICS = {"Fald til lavere niveau": 3, "Asbest": 1, "Maskiner, anlæg og trykbærende udstyr": 3}
 
 
 def build(world: World) -> pa.Table:
     """The rows of one export. The first decision is there twice, once complied with and once not."""
     random, count = world.random("work_inspections"), world.scaled(540, floor=12)
-    farm = random.integers(len(world.farms), size=count)
+    firms = world.layer("companies")
+    units = firms.take(random.integers(len(firms), size=count))
     decisions = pa.table(
         {
             "decided_on": np.datetime64("2026-01-05") + np.arange(count) * 170 // count,
-            "p_number": text(1_001_019_000 + farm),
-            "unit_name": world.farms["name"].take(farm),
+            "p_number": [*units["p_number"].to_pylist()[:-1], UNREGISTERED],
+            "unit_name": units["name"],
             "decision": pick(random, {"Strakspåbud": 3, "Påbud": 1}, count),
             "topic": pick(random, TOPICS, count),
             "decisions": 1 + (np.arange(count) % 5 == 4),

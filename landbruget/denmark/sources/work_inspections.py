@@ -1,3 +1,4 @@
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,10 +8,12 @@ from landbruget.engine.inbox import Files
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.names import plain
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Holds, Mode, Table
 
 DASHBOARD = "https://publicdata.at.dk/reports/powerbi/Data%20på%20nettet/Tilsynsindblikket"
+SLASHED = re.compile(r"\s*(\d\d?)/")
 # An export in another letter case must not count twice.
 LOWER = "lower(mask_cpr({}))"
 IDENTITY = (
@@ -81,7 +84,13 @@ class Exports(Feed):
 def _read(export: bytes | Path, name: str) -> Iterable[Records]:
     from landbruget.readers.tables import read_table
 
-    return read_table(export, name, HEADERS)
+    for records in read_table(export, name, HEADERS):
+        header = next(header for header in records.rows.column_names if plain(header) == "dato")
+        firsts = [int(m[1]) for day in records.rows[header].to_pylist() if (m := SLASHED.match(day or ""))]
+        # A dashboard in English puts the month first, and a merge would keep the wrong days for good.
+        if firsts and max(firsts) <= 12:
+            raise ReadError(f"{name}: its dates, with slashes, may have the month first. Save them as 2025-05-02.")
+        yield records
 
 
 SOURCE = Source(
