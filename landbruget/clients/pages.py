@@ -1,14 +1,9 @@
-"""For services that are web sites: the links in their pages, and the JSON behind them."""
+"""For services that are web sites: the links in their pages."""
 
-from typing import Any
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 import httpx
-import orjson
 
-from landbruget.clients.replies import describe
-from landbruget.runtime.errors import FetchError, ReadError
-from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Page
 
 
@@ -27,17 +22,3 @@ def own_link(base: str, link: str) -> str | None:
 def resolved(page: Page, link: str | None) -> str | None:
     """A page's link in full, or as it stands if it leaves the host."""
     return (own_link(page.request, link) or link) if link else None
-
-
-def json_object(page: Page, *members: str) -> dict[str, Any]:
-    """As a request's check, it has anything else asked for again."""
-    try:
-        document = orjson.loads(decode(page.body))
-    except (ValueError, ReadError):
-        document = None
-    if not isinstance(document, dict) or any(document.get(member) is None for member in members):
-        raise FetchError(
-            f"Expected JSON with {' and '.join(members)}, but saw {describe(page.body)}. "
-            "Check the address, or run again later."
-        )
-    return document

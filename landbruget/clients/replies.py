@@ -12,9 +12,9 @@ import orjson
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Page
+from landbruget.schema.names import without_cpr
 
 HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
-PERSONAL_NUMBER = re.compile(r"\b\d{6}-?\d{4}\b")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class CredentialError(DoubtfulError):
 def excerpt(text: str) -> str:
     """A server's words, made fit for one line of an error."""
     words = "".join(letter if letter.isprintable() else " " for letter in text[:2000]).split()
-    return PERSONAL_NUMBER.sub("[number]", " ".join(words))[:300].rstrip(".")
+    return without_cpr(" ".join(words))[:300].rstrip(".")
 
 
 def describe(body: bytes) -> str:
@@ -73,13 +73,28 @@ def quote(body: bytes) -> str:
         return "binary data"
 
 
-def json_object(reply: Page) -> dict[str, Any]:
-    """For a check: the body as a JSON object, or an error that has the request sent again."""
-    with suppress(orjson.JSONDecodeError):
-        if isinstance(document := orjson.loads(reply.body), dict):
+def json_object(reply: Page, *members: str) -> dict[str, Any]:
+    """For a check: the body as a JSON object that has these members, or an error that has the request sent again."""
+    seen = describe(reply.body)
+    try:
+        document = _json(reply.body)
+        if isinstance(document, dict) and all(document.get(member) is not None for member in members):
             return document
-    seen = "JSON that is cut short" if reply.body.lstrip().startswith(b"{") else describe(reply.body)
-    raise FetchError(f"Expected a JSON object, but saw {seen}. Check the address, or run again later.")
+    except (orjson.JSONDecodeError, ReadError):
+        seen = "JSON that is cut short" if reply.body.lstrip().startswith(b"{") else seen
+    expected = f"JSON with {' and '.join(members)}" if members else "a JSON object"
+    raise FetchError(f"Expected {expected}, but saw {seen}. Check the address, or run again later.")
+
+
+def json_with(member: str, reply: Page) -> Any:
+    return json_object(reply, member)[member]
+
+
+def _json(body: bytes) -> Any:
+    """Decoding takes longer than parsing, and plain UTF-8 needs none."""
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(body)
+    return orjson.loads(decode(body))
 
 
 def noted(page: Page, **facts: str) -> Page:

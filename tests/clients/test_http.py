@@ -40,7 +40,7 @@ def test_a_passing_fault_is_retried(serve, session, fault):
         ((502, b"<!DOCTYPE html>\n<html>Bad gateway</html>"), 6, True, "HTTP 502 with an HTML page"),
         ((401, b'{"code":\n"DAF-AUTH-0005"}'), 3, False, "DAF-AUTH-0005.*credentials"),
         ((403, b"no"), 1, False, "HTTP 403"),
-        ((404, b"\x1b[2Jno 010170-1234"), 1, False, r'HTTP 404 with "\[2Jno \[number\]"'),
+        ((404, b"\x1b[2Jno 010170-1234"), 1, False, r'HTTP 404 with "\[2Jno \[CPR\]"'),
         ((302, b"", {"Location": "/again"}), 6, False, "redirected more than"),
     ],
 )

@@ -5,8 +5,7 @@ from typing import Any
 
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.http import Session
-from landbruget.clients.pages import json_object
-from landbruget.clients.replies import Reply
+from landbruget.clients.replies import Reply, json_object
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import Date, Flag, Integer, Text
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted

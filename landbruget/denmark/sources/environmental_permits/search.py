@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from landbruget.clients.http import Session
-from landbruget.clients.pages import json_object, resolved
+from landbruget.clients.pages import resolved
+from landbruget.clients.replies import json_object
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Page
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from landbruget.clients.http import Session
-from landbruget.clients.pages import json_object, own_link
-from landbruget.clients.replies import describe
+from landbruget.clients.pages import own_link
+from landbruget.clients.replies import describe, json_object
 from landbruget.denmark.sources.pesticide_products.tables import SUBSTANCES
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted

@@ -7,8 +7,7 @@ from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from landbruget.clients.documents import json_with
-from landbruget.clients.replies import BrokenError, noted
+from landbruget.clients.replies import BrokenError, json_with, noted
 from landbruget.readers.jsonstat import read_cube
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.documents import json_with
-from landbruget.clients.replies import BrokenError, describe, noted
+from landbruget.clients.replies import BrokenError, describe, json_with, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.tables import DENMARK
