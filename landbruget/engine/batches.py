@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from operator import call
 from pathlib import Path
 
@@ -64,7 +64,8 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
     jobs = _file_jobs(source, table, run, scratch) if manifest.files else (partial(read, n) for n in manifest.pages)
     with ThreadPoolExecutor(THREADS) as pool:
         found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
-        yield from found if manifest.files else _gathered(found)
+        for _, alike in groupby(found, lambda batch: (batch.origin, batch.layer) if manifest.files else None):
+            yield from _gathered(alike)
 
 
 def page_batches(source: Source, table: Table, run: Run, name: str, pages: Sequence[Page]) -> Iterator[Batch]:

@@ -115,7 +115,7 @@ def _xls(body: bytes) -> Iterator[Sheet]:
         return str(cell).lower() if isinstance(cell, bool) else str(getattr(cell, "value", cell))
 
     def blocks(name: str) -> Iterator[Block]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = [
             top + 1 for (top, left), (low, right) in sheet.merged_cell_ranges or () if left == right and low > top
         ]

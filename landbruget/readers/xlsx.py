@@ -7,6 +7,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -20,6 +21,7 @@ from landbruget.readers.scanners import ELEMENT
 from landbruget.readers.strings import holding, rewrite, shortest, slices
 from landbruget.readers.tree import Nodes, Tree, windows
 from landbruget.runtime.errors import ReadError
+from landbruget.runtime.threads import ahead
 
 WORKBOOK = "xl/workbook.xml"
 WINDOW_BYTES = 4 * 2**20
@@ -44,7 +46,11 @@ class Workbook:
         for name, key, state in _attributes(self._book, "sheet", "name", "id", "state"):
             kind, part = self._parts[key]
             if kind == "worksheet":
-                yield Sheet(name, map(self._block, self._windows(part, "row")), hidden=state not in ("", "visible"))
+                yield Sheet(name, self._blocks(part), hidden=state not in ("", "visible"))
+
+    def _blocks(self, part: str) -> Iterator[Block]:
+        with ThreadPoolExecutor(1) as pool:
+            yield from (block for _, block in ahead(pool, self._block, self._windows(part, "row")))
 
     def _windows(self, part: str, element: str) -> Iterator[tuple[Tree, Nodes]]:
         with self._archive.open(part) as file:
