@@ -81,7 +81,7 @@ def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
     """Each batch costs a query, which takes as long to plan as to run on 5,000 rows."""
 
     def joined(group: Sequence[Batch]) -> Batch:
-        rows = pa.concat_tables([batch.rows for batch in group], promote_options="default")
+        rows = pa.concat_tables([batch.rows for batch in group], promote_options="default").combine_chunks()
         return Batch(rows, _attributes(rows), group[0].origin, group[0].layer)
 
     group, size = [], 0
