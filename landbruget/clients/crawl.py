@@ -21,6 +21,11 @@ MAX_FAILURES_IN_A_ROW = 20
 MAX_CHAIN = 100_000
 
 
+def few_of(total: int) -> int:
+    """How many of so many items may be bad in themselves: 1%, from 3 to 200, and always under half."""
+    return min(max(3, total // 100), 200, max(total - 1, 0) // 2)
+
+
 class Crawl:
     """Each call is a stage, and gives its pages lazily, so that the next stage can be built from them."""
 
@@ -30,15 +35,24 @@ class Crawl:
         self._names: list[str] = []
 
     def each(
-        self, stage: str, url: str, items: Sequence[T], fetch: Callable[[T], Iterable[Page]], pack: int = 100
+        self,
+        stage: str,
+        url: str,
+        items: Sequence[T],
+        fetch: Callable[[T], Iterable[Page]],
+        pack: int = 100,
+        lapses: tuple[int, Callable[[T], Page]] | None = None,
     ) -> Iterator[Page]:
-        """As many at once as the host of `url` allows, kept in packs. The error names every item that failed."""
+        """As many at once as the host of `url` allows, kept in packs. The error names every item that failed.
+
+        `lapses` says how many items may fail, and gives the page that stands for one that fails again at the end.
+        """
         groups = [items[start : start + pack] for start in range(0, len(items), pack)]
         packs = {f"{stage}-{n:06}-{hashlib.sha256(repr(g).encode()).hexdigest()[:8]}": g for n, g in enumerate(groups)}
         missing = {name: group for name, group in packs.items() if name not in self._held}
         done = len(items) - sum(map(len, missing.values()))
         failed: list[tuple[T, FetchError]] = []
-        in_a_row = 0
+        in_a_row, allowed = 0, lapses[0] if lapses else 0
         workers = self._session.host(url).concurrency
         pool = ThreadPoolExecutor(workers)
         try:
@@ -52,13 +66,16 @@ class Crawl:
                         raise
                     except FetchError as error:
                         failed.append((item, error))
-                        if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW:
+                        if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW and len(failed) > allowed:
                             raise _failure(stage, failed, " in a row, so the rest were not tried") from None
                     self._tell(done, len(items))
                 if len(failed) == failures:
                     self._pages.add(name, *received)
+                    self._held.add(name)
         finally:
             pool.shutdown(cancel_futures=True)
+        if lapses and 0 < len(failed) <= allowed:
+            return self.each(stage, url, items, _excusing([item for item, _ in failed], fetch, lapses[1]), pack)
         if failed:
             raise _failure(stage, failed, f" of {len(items):,}")
         return self._kept(list(packs))
@@ -95,6 +112,20 @@ class Crawl:
     def _kept(self, names: list[str]) -> Iterator[Page]:
         self._names += names
         return (page for name in names for page in self._pages.pack(name))
+
+
+def _excusing(
+    bad: Sequence[T], fetch: Callable[[T], Iterable[Page]], stand_in: Callable[[T], Page]
+) -> Callable[[T], list[Page]]:
+    def again(item: T) -> list[Page]:
+        try:
+            return list(fetch(item))
+        except FetchError:
+            if item not in bad:
+                raise
+            return [stand_in(item)]
+
+    return again
 
 
 def _ahead(

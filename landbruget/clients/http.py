@@ -47,6 +47,8 @@ class Options(TypedDict, total=False):
     accept: Collection[int]
     """Statuses besides 2xx that are normal answers, such as 404."""
     max_bytes: int
+    within: str
+    """The domain that a redirect may not leave, for an address that a server gave."""
     divisible: bool
     """The caller can ask for less, so a BrokenError is handed over after few attempts."""
 
@@ -174,6 +176,8 @@ class Session:
             if not response.has_redirect_location:
                 break
             request = self._redirected(request, response)
+            if (domain := options.get("within")) and not f".{request.url.host}".endswith(f".{domain}"):
+                raise RefusedError(f"The server redirected from {domain} to {request.url.host}. Check the address.")
         else:
             raise RefusedError(f"The server redirected more than {MAX_REDIRECTS} times. Check the address.")
         body = self._secrets.blank(received, is_data=response.is_success)

@@ -117,3 +117,10 @@ def test_a_chain_that_stands_still_is_refused_and_never_resumed(start):
     with pytest.raises(RefusedError, match="never end"):
         start().chain("c", lambda last: page(1))
     assert numbers(start().chain("c", lambda last: None if last else page(2))) == [2]
+
+
+def test_a_few_bad_items_get_stand_ins_and_one_more_fails_the_stage(start):
+    lapses = 2, lambda item: page(-item)
+    with pytest.raises(FetchError, match="3 failed of 6"):
+        start().each("items", URL, range(6), Items(failing=(1, 3, 5)), 2, lapses)
+    assert numbers(start().each("items", URL, range(6), Items(failing=(1, 3)), 2, lapses)) == [0, -1, 2, -3, 4, 5]

@@ -97,3 +97,10 @@ def test_no_credential_reaches_a_log_traceback_or_page(keyed, caplog, url, answe
     assert ".invalid" in told
     assert caplog.text
     assert CLUE not in told + caplog.text + repr(Wfs(url, "a")) + repr(ArcGis(url, 0))
+
+
+def test_a_redirect_may_be_kept_within_a_domain(keyed):
+    server, session = keyed([(302, b"", {"Location": f"https://{host}/"}) for host in ("a.b.invalid", "ab.invalid")])
+    with pytest.raises(RefusedError, match=r"redirected from b\.invalid to ab\.invalid"):
+        session.get(URL, within="b.invalid")
+    assert len(server.seen) == 2
