@@ -87,6 +87,9 @@ def reading(
     )
     notes = [f"{counted(repaired, 'shape')} repaired"] if repaired else []
     notes += [f"{counted(count, 'unreadable value')} of {name}, left null" for name, count in unreadable.items()]
+    for remark in table.remarks:
+        if count := duck.row(con, f"SELECT count(*) FROM part WHERE _reject IS NULL AND NOT ({remark.sql})")[0]:
+            notes.append(f"{counted(count, 'row')} with {remark.says}")
     if staged.passed_over:
         notes.append(f"other layers, not loaded: {', '.join(str(layer) for _, layer in staged.passed_over)}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):

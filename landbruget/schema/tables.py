@@ -91,6 +91,8 @@ class Table:
     never_with: tuple[str, ...] = ()
     """Attributes that give away another source's layer, which would otherwise pass for this table."""
     expect: tuple[Expectation, ...] = ()
+    remarks: tuple[Holds, ...] = ()
+    """Rows that break one are loaded, and counted in the run's account as rows with what it `says`."""
     extent: Extent = DENMARK
     max_shrink: float = 0.1
     """The share of its rows that a complete partition may lose from one version to the next."""

@@ -4,14 +4,16 @@ import pytest
 
 from landbruget.runtime.errors import ReadError
 from tests.support.lakes import query
-from tests.support.maps import assert_as_generated, fetched, wire_frame
+from tests.support.maps import assert_as_generated, wire_frame
 from tests.support.pipeline import demo_lake, import_files, run
 
 LAYER = "theme_pdk_skovrejsningsomraade_vedtaget"
 
 
 def test_unwanted_is_not_wanted_and_other_text_is_neither(tmp_path, world, replicas):
-    lake = fetched(tmp_path, "afforestation", replicas)
+    lake = demo_lake(tmp_path)
+    (report,) = run(lake, "afforestation", replicas)
+    assert ["other than Ønsket" in note for note in report.notes if "repaired" not in note] == [True]
     assert_as_generated(lake, "silver.afforestation", world.layer("afforestation"))
 
 
@@ -26,3 +28,10 @@ def test_each_likely_form_of_the_date_is_read(lake, tmp_path, world):
     wire_frame(world, "afforestation", LAYER)[:3].assign(datovedt=forms).to_file(tmp_path / "zones.gpkg")
     import_files(lake, "afforestation", tmp_path / "zones.gpkg")
     assert query(lake, "SELECT adopted_on FROM silver.afforestation") == [{"adopted_on": date(2021, 3, 14)}] * 3
+
+
+def test_other_texts_are_counted_in_the_account(lake, tmp_path, world):
+    texts = ["Ønsket", "Uønsket", "Neutralt", None]
+    wire_frame(world, "afforestation", LAYER)[:4].assign(omraadenavn=texts).to_file(tmp_path / "zones.gpkg")
+    (report,) = import_files(lake, "afforestation", tmp_path / "zones.gpkg")
+    assert "1 row with a text other than Ønsket or Uønsket" in report.notes

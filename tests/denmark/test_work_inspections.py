@@ -130,3 +130,8 @@ def test_real_rows_load_under_the_agencys_headers(tmp_path, lake, real_data):
     )
     totals = [sum(row[name] for row in rows) for name in ("decisions", "appealed_decisions", "complied_decisions")]
     assert (len(rows), totals) == (20, [22, 0, 11])
+
+
+def test_an_unknown_word_is_counted_in_the_account(tmp_path, lake):
+    (report,) = import_files(lake, NAME, export(tmp_path / "m.csv", MARCH))
+    assert report.notes == ("1 row with an unknown word in Efterkommet, so compliance is left null", "an extract")

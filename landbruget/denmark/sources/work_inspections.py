@@ -53,6 +53,10 @@ INSPECTIONS = Table(
     version="exported_through",
     adds_up=("decisions", "appealed_decisions", "complied_decisions"),
     expect=(Holds("decisions > 0", "every row stands for a decision"),),
+    remarks=(
+        Holds("appealed_decisions IS NOT NULL", "an unknown word in Påklaget, so appeals are left null"),
+        Holds("complied_decisions IS NOT NULL", "an unknown word in Efterkommet, so compliance is left null"),
+    ),
 )
 
 
