@@ -103,3 +103,31 @@ def test_a_real_cell_has_the_corner_that_its_id_gives(real_data):
         x, y = to_metres.transform(*zip(*cell["geometry"]["coordinates"][0][0], strict=True))
         assert (min(x), min(y)) == pytest.approx((west, south), abs=10)
         assert in_denmark
+
+
+def withhold(monkeypatch, parameter, month=""):
+    from landbruget.demo.sources.climate import ClimateData
+
+    answer = ClimateData.answer
+
+    def without(service, request, view):
+        if request.query["parameterid"] == parameter and request.query["datetime"].startswith(month):
+            request.query["parameterid"] = "none"
+        return answer(service, request, view)
+
+    monkeypatch.setattr(ClimateData, "answer", without)
+
+
+def test_an_old_month_that_lacks_one_parameter_is_asked_for_again(tmp_path, replicas, world, monkeypatch):
+    lake = demo_lake(tmp_path)
+    withhold(monkeypatch, "pot_evaporation_makkink", "2025-11-30")
+    run(lake, "climate", replicas)
+    monkeypatch.undo()
+    run(lake, "climate", replicas, refresh=True)
+    assert_same_rows(lake, "silver.climate", world.layer("climate"), COLUMNS)
+
+
+def test_a_parameter_that_the_server_does_not_know_stops_the_fetch(tmp_path, replicas, monkeypatch):
+    withhold(monkeypatch, "pot_evaporation_makkink")
+    with pytest.raises(FetchError, match="Expected daily values of pot_evaporation_makkink"):
+        run(demo_lake(tmp_path), "climate", replicas)

@@ -21,7 +21,7 @@ from landbruget.demo.world import World
 LAYER = "10kmGridValue"
 FIRST_DAY, LAST_DAY = date(2025, 12, 1), date(2026, 3, 30)
 MEANS = {"acc_precip": 2.2, "pot_evaporation_makkink": 0.6, "mean_temp": 4.5, "mean_radiation": 3.5}
-NO_RADIATION = date(2025, 12, 1), date(2026, 1, 10)
+NO_RADIATION = date(2026, 2, 1), date(2026, 3, 10)
 """Stands in for 2012 and 2013."""
 CELL = 10_000
 DANISH = ZoneInfo("Europe/Copenhagen")

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 FIRST_YEAR = 2011
 REVISABLE = timedelta(days=60)
-HELD = "SELECT date_trunc('month', day)::DATE, count(DISTINCT day), max(day) FROM silver.climate GROUP BY 1"
+UNMEASURED = {("mean_radiation", 2012), ("mean_radiation", 2013)}
+HELD = """SELECT date_trunc('month', day)::DATE, parameter, count(DISTINCT day), max(day)
+    FROM silver.climate GROUP BY ALL"""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,11 @@ class ClimateGrid(Feed):
             months = due = _backfill(offered, wanted)
         else:
             held = wanted.lake.execute(HELD).fetchall()
-            newest = max((last for _, _, last in held), default=offered[0])
-            whole = {month for month, days, _ in held if days == days_in(month)}
+            newest = max((last for *_, last in held), default=offered[0])
+            full = {(month, name) for month, name, days, _ in held if days == days_in(month)}
+            whole = {m for m in offered if all((m, p) in full or (p, m.year) in UNMEASURED for p in self.parameters)}
             months = [m for m in offered if m not in whole or m + timedelta(days_in(m)) > newest - REVISABLE]
-            due = sorted(set(offered) - {month for month, _, _ in held})
+            due = sorted(set(offered) - {month for month, *_ in held})
         years = {year: tuple(some) for year, some in groupby(months, lambda month: month.year)}
         return [
             Part(str(year), self._download(some), str(year), due=any(month in due for month in some))
@@ -69,17 +72,19 @@ class ClimateGrid(Feed):
         every = (date(year, month, 1) for year in range(FIRST_YEAR, today.year + 1) for month in range(1, 13))
         months = [month for month in every if month <= today]
 
-        def any_in(some: Sequence[date]) -> bool:
-            return self._download(some).exist(session)
+        def any_in(some: Sequence[date], parameter: str = self.parameters[0]) -> bool:
+            return self._download(some).exist(session, parameter)
+
+        # A name that the server does not know may look just like a month without values.
+        if lacking := [parameter for parameter in self.parameters if not any_in(months, parameter)]:
+            raise RefusedError(
+                f"Expected daily values of {lacking[0]} since {FIRST_YEAR}, but the server has none. "
+                "Check the address and the parameter's name."
+            )
 
         places = range(len(months))
         start = 0 if any_in(months[:1]) else bisect_left(places, True, key=lambda n: any_in(months[: n + 1]))
         end = bisect_left(places, True, start, key=lambda n: not any_in(months[n:]))
-        if start == end:
-            raise RefusedError(
-                f"Expected daily values of {self.parameters[0]} since {FIRST_YEAR}, but the server has none. "
-                "Check the address and the parameter's name."
-            )
         return months[start:end]
 
 

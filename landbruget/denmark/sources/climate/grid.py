@@ -45,9 +45,9 @@ class GridMonths:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [self._ask(session, self.parameters[0], self.months[-1], self.months[-1], 20)[0]]
 
-    def exist(self, session: "Session") -> bool:
-        """Whether the server has any value of the first parameter, from the first month to the last."""
-        return self._ask(session, self.parameters[0], self.months[0], self.months[-1], 1)[1].num_rows > 0
+    def exist(self, session: "Session", parameter: str) -> bool:
+        """Whether the server has any value of the parameter, from the first month to the last."""
+        return self._ask(session, parameter, self.months[0], self.months[-1], 1)[1].num_rows > 0
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         crawl = Crawl(session, pages, tell)
