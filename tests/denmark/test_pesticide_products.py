@@ -147,5 +147,13 @@ def test_real_names_and_concentrations_are_read(tmp_path, lake, real_data):
     assert {0.0459, 6.254, 12.508, 3e13} <= {amount for _, _, amount, _ in values(lake, SUBSTANCES)}
     flagged = values(lake, "SELECT DISTINCT name FROM silver.pesticide_substances WHERE pfas OR glyphosate ORDER BY 1")
     assert " ".join(name for (name,) in flagged) == (
-        "fludioxonil gamma-cyhalothrin glyphosat lambda-cyhalothrin oxathiapiprolin picolinafen pyroxsulam"
+        "fludioxonil gamma-cyhalothrin glyphosat lambda-cyhalothrin oxathiapiprolin picolinafen pyroxsulam tefluthrin"
     )
+
+
+def test_a_number_that_two_products_share_is_given_to_neither_and_holds_up_no_other(tmp_path, lake):
+    rows = [["En", "2-1", "a"], ["Anden", "2-1", "b"], ["Tredje", "2-2", "Tefluthrin"]]
+    products, _ = import_files(lake, "pesticide_products", workbook(tmp_path / "bmd.xlsx", rows))
+    assert products.rejects == {"a registration number that differing rows share": 2}
+    for table in ("products", "substances"):
+        assert values(lake, f"SELECT product_id, pfas FROM silver.pesticide_{table}") == [("2-2", True)]

@@ -89,3 +89,8 @@ def test_the_declared_variables_are_those_that_statbank_lists(real_data):
     titles = {"MÆNGDE4": "enhed", "TAL": "enhed"}
     for table, variables in TABLES.items():
         assert [titles.get(name, name.lower()) for name in variables] == listed[table]
+
+
+def test_a_seed_total_is_known_by_its_code(fetched):
+    seeds = query(fetched, "SELECT DISTINCT crop_code, is_total FROM silver.statistics WHERE layer = 'fro'")
+    assert {row["crop_code"]: row["is_total"] for row in seeds} == {"1100": True, "1115": False, "1190": False}

@@ -41,7 +41,7 @@ TABLES = {
         "Tid": YEARS_GIVEN,
     },
     "FRO": {
-        "AFGRØDE": {"1100": "FRØ TIL UDSÆD I ALT", "1115": "Hvidkløver", "1190": "Engrapgræs"},
+        "AFGRØDE": {"1100": "FRØ TIL UDSÆD", "1115": "Hvidkløver", "1190": "Engrapgræs"},
         "MÆNGDE4": {**YIELD, "700": "Produktion, tons"},
         "Tid": YEARS_GIVEN,
     },

@@ -92,5 +92,6 @@ SOURCE = Source(
         }
     ),
     tables=(ANALYSIS_FIELDS, LIVESTOCK_SNAPSHOTS),
-    unconfirmed="The number of fields, what EjerNr and HaIalt are, and the speed: another client found paging slow.",
+    unconfirmed="The number of fields, what EjerNr and HaIalt are, whether the snapshots have BRUGTEKST, and the "
+    "speed: another client found paging slow.",
 )

@@ -41,5 +41,5 @@ SOURCE = Source(
         arcgis=ArcGis(ROAD_DIRECTORATE, "Markblokke {year}"),
     ),
     tables=(FIELD_BLOCKS,),
-    unconfirmed="The attributes of 2009 to 2015, what the block types mean, and the ArcGIS layers' names.",
+    unconfirmed="The attributes of 2009-15 and 2019-24, what the block types mean, and the ArcGIS layers' names.",
 )

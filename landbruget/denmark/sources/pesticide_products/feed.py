@@ -3,9 +3,11 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from landbruget.clients.http import Session
 from landbruget.clients.pages import own_link
@@ -27,6 +29,8 @@ SEARCH = {
 }
 EXCEL = {"IsIframeOffline": "False", "ExportFormat": "3"}
 HEADERS = ("produktnavn", "registrerings_nr", "aktivstofnavn_e")
+NUMBER = "registreringsnr"
+DISPUTED = "a registration number that differing rows share"
 ZERO = re.compile(r"0([.,]0*)?")
 
 Row = Mapping[str, str | None]
@@ -47,7 +51,7 @@ class Export:
         path = _ordered(session.post(f"{entry}/GenerateDocument", form=form, check=_ordered))
         if not (link := own_link(self.url, path)):
             raise RefusedError("Expected the export on the register's own host, but it is on another. Import it.")
-        return [session.get(link, check=_check_workbook)]
+        return [session.get(link, check=_check_workbook, within=urlsplit(link).hostname or "")]
 
     def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
         if not pages.begin(""):
@@ -102,14 +106,24 @@ def _read(table: str, workbook: bytes | Path, name: str) -> Iterator[Records]:
     from landbruget.readers.rows import records
     from landbruget.readers.tables import read_table
 
-    for sheet in read_table(workbook, name, HEADERS):
-        headers = sheet.rows.column_names
+    sheets = [sheet.rows for sheet in read_table(workbook, name, HEADERS)]
+    plainly = [sheet.rename_columns(list(map(plain, sheet.column_names))).to_pylist() for sheet in sheets]
+    disputed = _disputed(product for products in plainly for product in products)
+    for sheet, products in zip(sheets, plainly, strict=True):
         if table == SUBSTANCES.name:
-            products = sheet.rows.rename_columns([plain(header) for header in headers]).to_pylist()
-            yield records(substance for product in products for substance in _substances(product))
+            yield records(each for p in products if p[NUMBER] not in disputed for each in _substances(p))
         else:
-            loads = [header for header in headers if "belastning" in plain(header) and "dato" not in plain(header)]
-            yield records(_without_unassessed(product, loads) for product in sheet.rows.to_pylist())
+            loads = [each for each in sheet.column_names if "belastning" in plain(each) and "dato" not in plain(each)]
+            yield records(
+                {**_without_unassessed(row, loads), **({"_problem": DISPUTED} if product[NUMBER] in disputed else {})}
+                for row, product in zip(sheet.to_pylist(), products, strict=True)
+            )
+
+
+def _disputed(products: Iterable[Row]) -> set[str]:
+    """Which of two products a journal means cannot be told, but the others need not wait for that."""
+    kinds = Counter(number for number, _ in {(product[NUMBER], tuple(product.values())) for product in products})
+    return {number for number, count in kinds.items() if number and count > 1}
 
 
 def _without_unassessed(product: Row, loads: Sequence[str]) -> Row:
@@ -129,7 +143,7 @@ def _substances(product: Row) -> Iterator[dict[str, object]]:
     for position, (name, number, amount, unit) in enumerate(zip(names, numbers, amounts, units, strict=True), 1):
         if name:
             yield {
-                "registrerings_nr": product["registreringsnr"],
+                "registrerings_nr": product[NUMBER],
                 "position": position,
                 "aktivstofnavn": name,
                 "cas_nr": number if re.search(r"\d", number) else None,

@@ -19,6 +19,7 @@ AREA_LEVEL = """CASE
     WHEN try_cast(area_code AS INTEGER) BETWEEN 101 AND 860 THEN 'municipality'
 END"""
 IS_TOTAL = r"""coalesce(crop_code IN ('H90', 'H95', 'H100', 'H200', 'H300') OR straw_use_code = '1010', false)
+    OR coalesce(layer = 'fro' AND crop_code IN ('1100', '1105'), false)
     OR regexp_matches(concat_ws(' / ', crop, straw_use, category), '(?i)\bi alt\b|\btotal\b|^alle afgrøder')"""
 
 STATISTICS = Table(
