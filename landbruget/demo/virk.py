@@ -21,6 +21,10 @@ UPDATED = "2025-09-08T17:56:31.000+02:00"
 PERSON = "Demo Ejer"
 """Stands wherever the register names a person. It must never get past bronze."""
 WINDOW = 3000
+CONTRACTOR = "99599995"
+"""A firm without fields, which only its unit leads to."""
+STAND_INS = {"33070691": CONTRACTOR}
+"""For a real firm that `doctor` asks about."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,8 @@ class Index(Service):
         if not view.layers or search.get("size", 10) > WINDOW:
             raise BadRequestError("No such index, or the result window is too large")
         table = view.store.rows(next(iter(view.layers))).table
-        keys = pa.array(map(str, search["query"]["terms"].get(self.field, ())), pa.string())
+        asked = map(str, search["query"]["terms"].get(self.field, ()))
+        keys = pa.array((STAND_INS.get(key, key) for key in asked), pa.string())
         rows = table.filter(pc.is_in(table[self.column], keys))
         hits = [self.hit(row) for row in rows[: search.get("size", 10)].to_pylist()]
         if isinstance(paths := search.get("_source"), list):

@@ -1,8 +1,11 @@
 """Checks a source against its declaration with small requests, and stores nothing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from pathlib import Path
+from traceback import extract_tb
 
 import pyarrow as pa
 
@@ -13,10 +16,10 @@ from landbruget.engine.batches import as_batch
 from landbruget.engine.opening import Request, opened
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, RefusedError
 from landbruget.schema import macros
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import NothingToFetch, Page, Part
+from landbruget.schema.feeds import NothingToFetch, Page, Part, Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Filled, Table
 
@@ -34,6 +37,16 @@ class Diagnosis:
     rows: int | None = None
     """What the server counts, in the tables that have an expected size."""
     expected_rows: int | None = None
+    troubles: set[str] = field(default_factory=set)
+
+    def part_failed(self, name: str, error: LandbrugetError) -> None:
+        """A server that is down fails each of its parts alike, which is said in full once."""
+        trouble = re.sub(r" \[(GET|POST) \S+(, tried \d+ times)?\]$", "", str(error))
+        if trouble in self.troubles:
+            self.add(f"Likewise {name}.", fatal=False)
+        else:
+            self.add(f"{name}: {error}" if name else str(error), fatal=True)
+        self.troubles.add(trouble)
 
     def add(self, finding: str, *, fatal: bool) -> None:
         self.state = "failed" if fatal or self.state == "failed" else "changed"
@@ -42,7 +55,7 @@ class Diagnosis:
 
 
 def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Diagnosis:
-    diagnosis = Diagnosis(source.name)
+    diagnosis, request = Diagnosis(source.name), replace(request, sampling=True)
     try:
         with opened(dataset, source, lake, request) as (session, parts), duck.connect("spatial") as con:
             macros.install(con)
@@ -57,6 +70,11 @@ def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> 
         diagnosis.add(f"{error}{command}", fatal=True)
     except LandbrugetError as error:
         diagnosis.add(str(error), fatal=True)
+    except Exception as error:
+        # One source must not cost the others their lines. The error's text may quote the reply, so it is left out.
+        place = extract_tb(error.__traceback__)[-1]
+        seen = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
+        diagnosis.add(f"A reply has an unknown layout ({seen}). Check the address, or correct the source.", fatal=True)
     return diagnosis
 
 
@@ -71,19 +89,25 @@ def _examine(con: duck.Connection, session: Session, source: Source, part: Part,
         for table in source.filled_by(part.tables):
             for finding, fatal in _check(con, source, table, pages):
                 diagnosis.add(f"{table.short_name}: {finding}" if len(source.tables) > 1 else finding, fatal=fatal)
-        return part.download.count(session)
+        count, first = part.download.count(session), source.filled_by(part.tables)[0]
+        if count is None and pages and not first.may_be_empty and not _samples(source, first, pages):
+            raise RefusedError(f"Expected rows for {first.short_name}, but the server sent none. Check the layer.")
+        return count
     except CredentialError:
         raise
     except LandbrugetError as error:
-        diagnosis.add(f"{part.name}: {error}" if part.name else str(error), fatal=True)
+        diagnosis.part_failed(part.name, error)
         return None
+
+
+def _samples(source: Source, table: Table, pages: Sequence[Page]) -> list[Records]:
+    firsts = (next(iter(source.feed.read(table.name, page)), None) for page in pages)
+    return [replace(first, rows=first.rows[:SAMPLE_ROWS]) for first in firsts if first and first.rows.num_rows]
 
 
 def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[Page]) -> Iterator[tuple[str, bool]]:
     """Each finding, and whether it would stop a run."""
-    firsts = (next(iter(source.feed.read(table.name, page)), None) for page in pages)
-    samples = [replace(first, rows=first.rows[:SAMPLE_ROWS]) for first in firsts if first and first.rows.num_rows]
-    batches = [as_batch(table, records, "", "", "", 1) for records in samples]
+    batches = [as_batch(table, records, "", "", "", 1) for records in _samples(source, table, pages)]
     if not batches:
         return
     rows = pa.concat_tables([batch.rows for batch in batches], promote_options="default")

@@ -34,6 +34,7 @@ class Request:
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
     attempts: int = 6
     """Of each request."""
+    sampling: bool = False
 
 
 @contextmanager
@@ -67,7 +68,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         with duck.connect() as con:
             lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
             wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
-            wanted = replace(wanted, years_optional=request.years_optional)
+            wanted = replace(wanted, years_optional=request.years_optional, sampling=request.sampling)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))
         parts = [part for part in parts if not chosen.layers.get(part.name, {}).get("skip")]

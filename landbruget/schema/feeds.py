@@ -131,6 +131,8 @@ class Wanted:
     """The folder in which the operator may leave files for the source."""
     unread: Sequence[Path] = ()
     """The files there that silver has not been built from, oldest first."""
+    sampling: bool = False
+    """Only samples will be asked for, so a feed that lacks its keys can do with an example."""
 
 
 @dataclass(frozen=True)

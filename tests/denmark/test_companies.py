@@ -8,8 +8,9 @@ import pytest
 
 from landbruget.clients.http import Session
 from landbruget.demo import API_KEY
+from landbruget.demo.service import Response
 from landbruget.demo.sources.companies import CONTRACTOR, filings
-from landbruget.demo.virk import LOGIN, PERSON
+from landbruget.demo.virk import LOGIN, PERSON, Reports
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.doctor import diagnose
@@ -154,7 +155,7 @@ def test_a_new_cvr_is_fetched_at_once_and_only_the_reports_that_the_lake_lacks(t
     replicas.fault("status", status=404, layer="regnskaber", times=1)
     run(lake, "companies", replicas)
     assert len(replicas.requests(layer="regnskaber")) == 1 + len(others)
-    assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server does not have it.'")) == 1
+    assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server did not send it.'")) == 1
 
     replicas.reset()
     run(lake, "companies", replicas, refresh=True)
@@ -219,3 +220,20 @@ def test_a_file_of_another_kind_is_refused_by_name(lake, tmp_path, name, text, s
     (tmp_path / name).write_text(text)
     with pytest.raises(ReadError, match=f"{name}: .*{says}"):
         import_files(lake, "companies", tmp_path / name)
+
+
+def test_a_report_that_always_fails_holds_up_nothing_in_any_run(tmp_path, world, replicas, monkeypatch):
+    filed = world.once(filings).filter(pc.field("is_current") & (pc.field("cvr") != CONTRACTOR))
+    bad, usual = filed["document"].drop_null()[0].as_py(), Reports.answer
+    lake = farmed(tmp_path, world.farms)
+    monkeypatch.setattr(
+        Reports, "answer", lambda *ask: Response(b"", status=500) if ask[1].address.endswith(f"/{bad}") else usual(*ask)
+    )
+    for _ in range(2):
+        reports = run(lake, "companies", replicas, refresh=True, attempts=1)
+        assert [note for each in reports for note in each.notes] == [
+            "1 row with a report that gave no figures: see `reading`"
+        ]
+    monkeypatch.undo()
+    run(lake, "companies", replicas, refresh=True)
+    assert_same_rows(lake, "silver.annual_reports", filed, same(*FIGURES))

@@ -7,6 +7,7 @@ import pytest
 
 from landbruget.clients.pages import own_link
 from landbruget.demo.farms import CPR_SHAPED
+from landbruget.demo.service import Response
 from landbruget.demo.sources import environmental_permits as replica
 from landbruget.denmark.sources.environmental_permits import SOURCE
 from landbruget.runtime.errors import FetchError
@@ -96,7 +97,7 @@ def test_a_link_to_another_host_is_kept_and_not_followed(tmp_path, world, replic
     ("fault", "says"),
     [
         ({"kind": "html", "layer": replica.SITES, "asks": "index"}, "Expected JSON with resultater"),
-        ({"kind": "truncate", "layer": replica.SITES, "asks": "page", "times": 1}, "whole page of a site"),
+        ({"kind": "truncate", "layer": replica.SITES, "asks": "page"}, "whole page of a site"),
         ({"kind": "status", "status": 404, "layer": replica.RECORDS}, "a page for each of 13 records"),
     ],
 )
@@ -108,10 +109,10 @@ def test_a_broken_site_publishes_nothing(tmp_path, replicas, fault, says):
 
 def test_a_failed_record_costs_neither_the_list_nor_the_sites_again(tmp_path, world, replicas):
     lake = demo_lake(tmp_path)
-    replicas.fault("html", layer=replica.RECORDS, times=1)
+    replicas.fault("html", layer=replica.RECORDS)
     with pytest.raises(FetchError, match="whole page of a record"):
         run(lake, "environmental_permits", replicas, attempts=1)
-    replicas.clear_requests()
+    replicas.reset()
     run(lake, "environmental_permits", replicas)
     assert {request["layer"] for request in replicas.requests()} == {replica.RECORDS}
     assert len(query(lake, "FROM silver.environmental_record_pages")) == len(world.once(replica.records))
@@ -153,3 +154,19 @@ def test_a_record_that_states_two_company_numbers_is_given_to_neither():
 )
 def test_only_a_link_on_the_same_host_leads_anywhere(link, leads):
     assert own_link(SITE, link) == leads
+
+
+@pytest.mark.parametrize(
+    "reply", [Response(b"", status=500), Response(b"", status=302, headers={"Location": "https://elsewhere.invalid/"})]
+)
+def test_a_page_that_is_broken_or_leads_away_is_named_and_holds_up_no_other(
+    tmp_path, world, replicas, monkeypatch, reply
+):
+    usual, records = replica.Register.answer, world.once(replica.records)["record_url"].to_pylist()
+    monkeypatch.setattr(
+        replica.Register, "answer", lambda *ask: reply if f"https://{ask[1].address}" == records[0] else usual(*ask)
+    )
+    lake = demo_lake(tmp_path)
+    reports = run(lake, "environmental_permits", replicas, attempts=1)
+    assert [note for report in reports for note in report.notes] == [f"not updated, with no answer for {records[0]}"]
+    assert {row["record_url"] for row in query(lake, "FROM silver.environmental_record_pages")} == set(records[1:])

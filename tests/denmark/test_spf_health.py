@@ -5,8 +5,10 @@ from datetime import datetime
 
 import pytest
 
-from landbruget.demo.sources.spf_health import NAME, PIGS
+from landbruget.demo.service import Response
+from landbruget.demo.sources.spf_health import NAME, PIGS, Lookup
 from landbruget.denmark.sources import spf_health
+from landbruget.engine.clean import clean
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.reports import Outcome
 from tests.support.lakes import put, query
@@ -61,17 +63,40 @@ def test_a_changed_status_is_kept_beside_the_old_one(lake, world, replicas):
     ]
 
 
-def test_after_an_error_page_only_that_herd_is_asked_for_again(lake, world, replicas, monkeypatch):
+def test_after_an_outage_only_the_missing_herds_are_asked_for(lake, world, replicas, pigs, monkeypatch):
     monkeypatch.setattr(spf_health, "HERDS_A_PACK", 1)
-    replicas.fault("html", layer=NAME, skip=1, times=1)
+    replicas.fault("html", layer=NAME, skip=1)
     with pytest.raises(FetchError, match="an HTML page"):
         run(lake, "spf_health", replicas, attempts=1)
-    replicas.clear_requests()
+    replicas.reset()
     (report,) = run(lake, "spf_health", replicas)
-    assert (len(asked(replicas)), report.rows) == (1, len(world.layer("spf_health")))
+    assert (len(asked(replicas)), report.rows) == (len(pigs) - 1, len(world.layer("spf_health")))
 
 
 def test_without_pig_herds_it_is_skipped(tmp_path, replicas):
     (report,) = run(demo_lake(tmp_path), "spf_health", replicas)
     assert report.outcome is Outcome.SKIPPED
     assert "no pig herds" in report.why
+
+
+@pytest.mark.parametrize(
+    ("reply", "says"),
+    [
+        (Response(b"", status=500), "no answer for herd"),
+        (Response.json({"ownerDetailInfo": {"herdNumber": "7"}}), "not for the herd asked about"),
+    ],
+)
+def test_one_bad_herd_keeps_its_state_and_holds_up_no_other(lake, world, replicas, monkeypatch, reply, says):
+    run(lake, "spf_health", replicas)
+    truth, usual = world.layer("spf_health"), Lookup.answer
+    bad = truth["herd_number"][0].as_py()
+    monkeypatch.setattr(Lookup, "answer", lambda *ask: reply if f"/{bad}/" in ask[1].address else usual(*ask))
+    replicas.change(NAME, "healthStatus", "Ny", rows=len(truth))
+    (report,) = run(lake, "spf_health", replicas, refresh=True, attempts=1)
+    assert [says in reason for reason in report.rejects] == [True]
+    now = query(lake, "SELECT herd_number, health_status FROM silver.spf_health WHERE valid_to IS NULL")
+    assert {row["herd_number"]: row["health_status"] for row in now} == {
+        **dict.fromkeys(truth["herd_number"].to_pylist(), "Ny"),
+        bad: "Blå SPF + Myc + Ap6",
+    }
+    assert clean(spf_health.SOURCE, lake, replay=True)[0].outcome is Outcome.UNCHANGED

@@ -7,12 +7,11 @@ import pyarrow.compute as pc
 from landbruget.demo import virk
 from landbruget.demo.service import Layer
 from landbruget.demo.values import draw, runs, some, text
+from landbruget.demo.virk import CONTRACTOR
 from landbruget.demo.world import World
 
 FORMS = {10: ("ENK", 62), 30: ("I/S", 12), 80: ("APS", 16), 60: ("A/S", 5), 15: ("PMV", 4), 999: ("UKENDT", 1)}
 FILING_FORMS = (60, 80)
-CONTRACTOR = "99599995"
-"""A firm without fields, which only its unit leads to."""
 FIRST_UNIT = 1_001_019_000
 """That of the first farm. The others follow by the farms' numbers."""
 SOLD_ON = "2022-06-30"

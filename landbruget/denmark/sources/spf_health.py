@@ -1,14 +1,15 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
-from landbruget.clients.crawl import Crawl
+from landbruget.clients.crawl import Crawl, few_of
 from landbruget.clients.http import Session
 from landbruget.clients.replies import Reply, json_object
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import Date, Flag, Integer, Text
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import UNANSWERED, Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Mode, Table
@@ -18,6 +19,8 @@ UNKNOWN_HERD = "unknown herd"
 HERDS_A_PACK = 60
 """Two minutes' work, which is the most that an interruption loses."""
 HERDS_SAMPLED = 10
+EXAMPLE_HERD = 131264
+"""The look-up has been seen to answer for it, so it is sampled until the lake has herds."""
 NO_VALUE = ("0001-01-01", "Ingen data fundet")
 
 HEALTH = Table(
@@ -73,22 +76,30 @@ class Herds:
         for number in numbers:
             if (page := self._get(session, number)).format != UNKNOWN_HERD:
                 return [page]
-        raise RefusedError(f"Expected a herd, but all {len(numbers)} that were tried gave HTTP 404. Check the address.")
+        raise RefusedError(
+            f"Expected a herd, but got HTTP 404 for {', '.join(map(str, numbers))}. Check the address, "
+            "or load today's herds with `landbruget run chr`."
+        )
 
     def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
-        crawl = Crawl(session, pages, tell)
-        replies = crawl.each("herds", self.url, self.numbers, lambda n: [self._get(session, n)], HERDS_A_PACK)
-        known = sum(reply.format != UNKNOWN_HERD for reply in replies)
-        return crawl.proof(f"each of {len(self.numbers):,} pig herds was asked for, and {known:,} are known", known)
+        crawl, lapses = Crawl(session, pages, tell), (few_of(len(self.numbers)), _unanswered)
+        replies = crawl.each("herds", self.url, self.numbers, lambda n: [self._get(session, n)], HERDS_A_PACK, lapses)
+        rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
+        unknown = len(self.numbers) - rows
+        return crawl.proof(f"each of {len(self.numbers):,} pig herds was asked for, and {unknown:,} are unknown", rows)
 
     def _get(self, session: Session, number: int) -> Page:
         def check(reply: Reply) -> None:
-            if reply.status != 404:
-                json_object(reply, "ownerDetailInfo")
+            if reply.status != 404 and not isinstance(json_object(reply, "ownerDetailInfo")["ownerDetailInfo"], dict):
+                raise RefusedError("Expected an object in ownerDetailInfo. Check the address, or correct the source.")
 
         address = f"{self.url.rstrip('/')}/{number}/da/false/0/0/false"
         reply = session.get(address, {"format": "json"}, accept=(404,), check=check)
         return replace(reply, format=UNKNOWN_HERD if reply.status == 404 else f"herd {number}")
+
+
+def _unanswered(number: int) -> Page:
+    return Page(b"", "", datetime.now(UTC), f"{UNANSWERED}herd {number}")
 
 
 @dataclass(frozen=True)
@@ -100,7 +111,8 @@ class Scheme(Feed):
         return (self.url,)
 
     def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
-        if not (numbers := tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())):
+        herds = tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())
+        if not (numbers := herds or (EXAMPLE_HERD,) * wanted.sampling):
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
         return [Part("", Herds(self.url, hashlib.sha256(repr(numbers).encode()).hexdigest()[:16], numbers))]
 
@@ -109,10 +121,15 @@ class Scheme(Feed):
 
         if page.format == UNKNOWN_HERD:
             return []
+        # A rejected row that names the herd keeps its last known state standing.
+        asked = page.format.rpartition(" ")[2]
+        if page.format.startswith(UNANSWERED):
+            return [records([{"herdNumber": asked, "_problem": page.format}])]
         reply = json_object(page, "ownerDetailInfo")
         row = dict(_leaves({**reply.pop("ownerDetailInfo"), **(reply.pop("healthStatus", None) or {}), **reply}))
-        is_other = page.format != f"herd {str(row.get('herdNumber')).strip().lstrip('0')}"
-        return [records([{**row, "_problem": "a reply that is not for the herd asked about" if is_other else None}])]
+        if str(row.get("herdNumber", asked)).strip().lstrip("0") != asked:
+            row |= {"herdNumber": asked, "_problem": "a reply that is not for the herd asked about"}
+        return [records([row])]
 
 
 def _leaves(members: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
-from landbruget.clients.crawl import Crawl
+from landbruget.clients.crawl import Crawl, few_of
 from landbruget.clients.elasticsearch import Index, hits
-from landbruget.clients.replies import HTML, DoubtfulError, Reply, describe, noted
+from landbruget.clients.replies import HTML, DoubtfulError, Reply, describe, noted, notes
 from landbruget.denmark.sources.companies import documents
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
@@ -28,6 +29,8 @@ INDEXES = {
 """By the format that their pages get."""
 BATCHES_IN_A_PACK = 4
 SAMPLE = 10
+EXAMPLES = ("25052943", "33070691")
+"""Limited companies that the register has been seen to hold, with reports. A sample of farms might have none."""
 GONE = (404, 410)
 LARGEST_REPORT = 64 << 20
 
@@ -95,9 +98,12 @@ class Register(Search):
     """Asks about every number each time, which takes minutes, so that a correction leaves nothing stale behind."""
 
     def sample(self, session: "Session") -> Sequence[Page]:
-        firms = list(self._ask(session, "companies", self.cvrs[:SAMPLE]))
+        firms = list(self._ask(session, "companies", EXAMPLES))
         units = [unit for page in firms for firm in under(COMPANY, hits(page)) for unit in _units(firm)]
-        return [*firms, *self._ask(session, "units", [*units, *self.p_numbers[:SAMPLE]][:SAMPLE])]
+        places = list(self._ask(session, "units", units[:SAMPLE])) if units else []
+        if not any(under(UNIT, hits(page)) for page in places):
+            raise _lacking("production unit")
+        return [*firms, *places]
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         crawl = Crawl(session, pages, tell)
@@ -112,6 +118,12 @@ class Register(Search):
         return crawl.proof("every number was asked about, and each reply held all the hits that it counted", found)
 
 
+def _lacking(what: str) -> RefusedError:
+    return RefusedError(
+        f"Expected a {what} for CVR {' or '.join(EXAMPLES)}, but found none. Check the address, or correct the source."
+    )
+
+
 def _units(firm: documents.Document) -> list[str]:
     return [str(unit["pNummer"]) for unit in firm.get("penheder") or () if unit.get("pNummer")]
 
@@ -122,29 +134,45 @@ class Reports(Search):
     """The filings whose figures the lake has. A filed report never changes."""
 
     def sample(self, session: "Session") -> Sequence[Page]:
-        lists = list(self._ask(session, "filings", self.cvrs[:SAMPLE]))
-        return [*lists, *(self._report(session, filing) for filing in _in_xbrl(lists)[:1])]
+        from landbruget.denmark.sources.companies.accounts import figures
+
+        lists = list(self._ask(session, "filings", EXAMPLES))
+        for report in (self._report(session, filing) for filing in _in_xbrl(lists)[:-3:-1]):
+            with suppress(ReadError):
+                figures(report.body, notes(report))
+                return [*lists, report]
+        raise _lacking("readable annual report")
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         crawl, held = Crawl(session, pages, tell), set(self.held)
         filings = _in_xbrl(self._ask_all(session, crawl, "filings", self._firms(session, crawl)))
         new = {filing["urn"]: filing for filing in filings if filing["urn"] not in held}
         url = next((filing["dokumentUrl"] for filing in new.values()), self.url)
-        crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])])
+
+        def unanswered(urn: str) -> Page:
+            return _of_filing(Page(b"", "", datetime.now(UTC), "gone"), new[urn])
+
+        # Those that failed before are asked for each time, so they may be all that is left to ask for.
+        lapses = few_of(len(filings)), unanswered
+        crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])], lapses=lapses)
         return crawl.proof(f"each list of filings was whole, and all {len(new):,} new reports were asked for")
 
     def _report(self, session: "Session", filing: documents.Document) -> Page:
         url = filing["dokumentUrl"]
         host = urlsplit(url).hostname or ""
-        if not host.endswith(".virk.dk") and host != urlsplit(self.url).hostname:
+        domain = "virk.dk" if host.endswith(".virk.dk") else host
+        if domain not in ("virk.dk", urlsplit(self.url).hostname):
             raise RefusedError(f"Expected the report on virk.dk, but the register points to {host!r}.")
         reply = None
         with suppress(DoubtfulError):
-            reply = session.get(url, accept=GONE, max_bytes=LARGEST_REPORT, check=_check_report)
+            reply = session.get(url, accept=GONE, max_bytes=LARGEST_REPORT, check=_check_report, within=domain)
         # One that was filed damaged must not hold up all the others. Its row says that it could not be read.
-        reply = reply or session.get(url, max_bytes=LARGEST_REPORT)
-        facts = {name: str(filing[name]) for name in documents.OF_REPORT if name in filing}
-        return noted(replace(reply, format="gone" if reply.status in GONE else "xbrl"), **facts)
+        reply = reply or session.get(url, max_bytes=LARGEST_REPORT, within=domain)
+        return _of_filing(replace(reply, format="gone" if reply.status in GONE else "xbrl"), filing)
+
+
+def _of_filing(page: Page, filing: documents.Document) -> Page:
+    return noted(page, **{name: str(filing[name]) for name in documents.OF_REPORT if name in filing})
 
 
 def _in_xbrl(lists: Iterable[Page]) -> list[documents.Document]:

@@ -58,7 +58,7 @@ class Virk(Feed):
             units = values(
                 f"SELECT DISTINCT p_number::VARCHAR AS p FROM {INSPECTIONS} WHERE p SIMILAR TO '[1-9]\\d{{9}}'"
             )
-        if not cvrs and not units:
+        if not (cvrs or units or wanted.sampling):
             raise NothingToFetch("the lake holds no valid CVR to look up; run a source that has some, such as fields")
 
         # A firm that has left the other sources stays, since their earlier versions still name it.
@@ -141,7 +141,7 @@ def _report(page: Page) -> Mapping[str, object]:
 
     filed = notes(page)
     if page.format == "gone":
-        return filed | {"reading": "The server does not have it."}
+        return filed | {"reading": "The server did not send it."}
     try:
         return figures(page.body, filed) | filed
     except ReadError as error:

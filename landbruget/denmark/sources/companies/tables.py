@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from landbruget.schema.columns import Code, Column, Date, Flag, Integer, Number, Text, Timestamp, row_id
 from landbruget.schema.identifiers import CVR, CVR_VALID, MUNICIPALITY_CODE
-from landbruget.schema.tables import Agrees, Filled, Mode, Table
+from landbruget.schema.tables import Agrees, Filled, Holds, Mode, Table
 
 # K/S, A/S, ApS, IVS, foundations, associations and co-operatives. Any other form may be named after a person.
 CORPORATE_FORMS = (40, 60, 80, 81, 90, 100, 110, 130, 140)
@@ -198,6 +198,7 @@ REPORTS = Table(
             "most reports in XBRL can be read",
         ),
     ),
+    remarks=(Holds(f"reading = '{READ}' OR document_url IS NULL", "a report that gave no figures: see `reading`"),),
     may_be_empty=True,
 )
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import urlsplit
 
-from landbruget.clients.crawl import Crawl
+from landbruget.clients.crawl import Crawl, few_of
 from landbruget.clients.http import Session
 from landbruget.clients.pages import own_link, resolved
 from landbruget.clients.replies import Reply, describe
@@ -14,7 +16,7 @@ from landbruget.denmark.sources.environmental_permits.tables import RECORD_PAGES
 from landbruget.engine.writing import REPEAT
 from landbruget.readers import html
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import UNANSWERED, Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.names import plain
 
 SITE, RECORD, GONE = "site", "record", "gone"
@@ -38,24 +40,26 @@ class Sites:
     def sample(self, session: Session) -> Sequence[Page]:
         listed = search.list_page(session, self.url, 1)
         sites = [_get(session, SITE, link) for link in self._followed(search.site_links(listed))[:1]]
-        return [listed, *sites, *(_get(session, RECORD, link) for link in self._followed(_record_links(sites))[:1])]
+        records = [_get(session, RECORD, link) for link in self._followed(_record_links(sites))[:1]]
+        if not sites or any(page.format == GONE for page in (*sites, *records)):
+            raise RefusedError("Expected a site's page and a record's, but the list leads to none. Check the address.")
+        return [listed, *sites, *records]
 
     def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
         crawl, read = Crawl(session, pages, tell), []
 
         def stage(kind: str, links: Iterable[str | None]) -> Iterator[Page]:
-            """A few pages may have gone, or lie on another host. More mean that the site has changed."""
+            """A few pages may have gone, be broken or lie on another host. More mean that the site has changed."""
             given, found = set(filter(None, links)), 0
-            for page in crawl.each(
-                kind, self.url, self._followed(given), lambda link: [_get(session, kind, link)], PACK
-            ):
+            own, lapses = self._followed(given), (few_of(len(given)), partial(_unanswered, kind))
+            for page in crawl.each(kind, self.url, own, lambda link: [_get(session, kind, link)], PACK, lapses):
                 found += page.format == kind
                 yield page
             if len(given) - found > max(MAX_UNREAD_PAGES, MAX_UNREAD_SHARE * len(given)):
                 pages.abandon()
                 raise RefusedError(
-                    f"Expected a page for each of {len(given):,} {kind}s, but only {found:,} are on the register's "
-                    "own host. Check the address."
+                    f"Expected a page for each of {len(given):,} {kind}s, but only {found:,} could be had from the "
+                    "register's own host. Check the address."
                 )
             read.append(f"{found:,} of {len(given):,} {kind} pages")
 
@@ -77,8 +81,12 @@ def _get(session: Session, kind: str, link: str) -> Page:
         if reply.status == 200 and not (MARKS[kind] in body and b"</html>" in body):
             raise FetchError(f"Expected the whole page of a {kind}, but saw {describe(reply.body)}. Run again later.")
 
-    reply = session.get(link, accept=(404,), check=check)
+    reply = session.get(link, accept=(404, 410), check=check, within=urlsplit(link).hostname or "")
     return replace(reply, format=kind if reply.status == 200 else GONE)
+
+
+def _unanswered(kind: str, link: str) -> Page:
+    return Page(b"", link, datetime.now(UTC), UNANSWERED + kind)
 
 
 def _record_links(sites: Iterable[Page]) -> Iterator[str | None]:
@@ -100,6 +108,9 @@ class Register(Feed):
         from landbruget.readers.rows import records
 
         kind, reader = READERS[table]
+        if page.format == UNANSWERED + kind and table != RECORDS.name:
+            key = "miljoeaktoerUrl" if kind == SITE else "record_url"
+            return [records([{key: page.request, "_problem": UNANSWERED + page.request}])]
         rows = list(reader(page)) if page.format.startswith(kind) else []
         return [records(rows)] if rows else []
 
