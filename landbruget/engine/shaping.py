@@ -17,7 +17,10 @@ from landbruget.schema.feeds import Records
 from landbruget.schema.layouts import NOT_A_ROW, Layout
 from landbruget.schema.names import plain
 
-NUMBERS, DATES = ("DOUBLE", "BIGINT"), ("DATE", "TIMESTAMP")
+FIGURES, DATES = ("DOUBLE", "BIGINT", "INTEGER"), ("DATE", "TIMESTAMP")
+# A spreadsheet gives these thousands separators like any other number.
+IDENTIFIERS = ("cvr", "chr")
+NUMBERS = FIGURES + IDENTIFIERS
 MAX_PIVOT_ROWS = 200_000
 
 
@@ -27,7 +30,7 @@ class DetailOnlyError(ReadError):
 
 def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
     rule, layouts = feed.given.rule, []
-    notations = {Numbers(rule.decimal): NUMBERS, Dates(rule.dates): DATES}
+    notations: dict[Notation, tuple[str, ...]] = {Numbers(rule.decimal): NUMBERS, Dates(rule.dates): DATES}
     try:
         for found in find_tables(path, lambda row: bool(feed.layout(row)), rule.sheet):
             if (layout := feed.layout(found.headers)) and not layout.detail:
@@ -46,14 +49,14 @@ def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
 
 
 def _sheet(
-    feed: Spreadsheets, layout: Layout, found: Found, notations: dict[Notation, tuple[str, str]]
+    feed: Spreadsheets, layout: Layout, found: Found, notations: dict[Notation, tuple[str, ...]]
 ) -> Iterator[pa.Table]:
     mapped, years = feed.columns(layout, found.headers), layout.years(found.headers)
     names = _names(found.headers, [years.get(place, name) for place, name in enumerate(mapped)])
-    types = {column.name: column.type for column in feed.table.columns}
+    types = {c.name: c.name if c.name in IDENTIFIERS else c.type for c in feed.table.columns}
     kinds = [types.get((layout.by_year if place in years else name) or "") for place, name in enumerate(mapped)]
     places = {each: [i for i, kind in enumerate(kinds) if kind in wanted] for each, wanted in notations.items()}
-    labels = [place for place, name in enumerate(mapped) if name and kinds[place] not in NUMBERS]
+    labels = [place for place, name in enumerate(mapped) if name and kinds[place] not in FIGURES]
 
     def read(block: Block) -> pa.Table:
         values = {name: each for name, each in zip(names, columns(found, block, places), strict=True) if name}
@@ -115,7 +118,7 @@ def _stamped(feed: Spreadsheets, tables: Iterable[pa.Table]) -> Iterator[pa.Tabl
 
 
 def _check_year(stated: pa.ChunkedArray, given: int | None) -> None:
-    if given and (others := set(stated.drop_null().unique().to_pylist()) - {str(given)}):
+    if given and (others := set(stated.drop_null().unique().to_pylist()) - {str(given), f"{given}.0"}):
         raise ReadError(f"Expected the year {given} only, but its rows say {min(others)[:4]}. Leave out the year.")
 
 

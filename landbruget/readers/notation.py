@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import date, timedelta
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from landbruget.readers.cells import Array
 from landbruget.runtime.errors import ReadError
 
 Readings = dict[str, str]
-"""What a text means, under each convention that it could follow. Under `""` is what it means if nothing says otherwise."""
+"""What a text means under each convention that it could follow, and under `""` if nothing says otherwise."""
 
 NUMBERS = {
     ".": re.compile(r"([-+]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+))(?:\.(\d+))?([eE][-+]?\d+)?"),
@@ -97,6 +98,7 @@ class Dates(Notation):
 
 
 def _number(text: str) -> Readings:
+    text = normalize("NFKC", text)
     bare = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|(?<!\d)\s|\s(?!\d)", "", text.replace("−", "-").replace("–", "-"))
     bare = re.sub(r"^\((.+)\)$|^([^-]+)-$", r"-\1\2", DRESSING.sub("", bare))
     if not re.search(r"\d", bare):
@@ -117,7 +119,7 @@ def _date(text: str) -> Readings:
     days = {"day first": _day(year, second, first), "month first": _day(year, first, second)}
     readings = {order: day + clock for order, day in days.items() if day}
     if not (first + second).isdigit():
-        return {"": day for day in readings.values()}
+        return {"": min(readings.values())} if readings else {}
     # No one writes the month first between points, and Danes write 01-02-2024 for the first of February.
     if len(readings) == 2 and separator != "/":
         return {**readings, "": readings["day first"]}

@@ -28,6 +28,7 @@ MAX_MEMBERS = 1_000
 # A workbook shrinks some ten times, and a very repetitive table some fifty.
 MAX_RATIO = 200
 SMALL_BYTES = 16 * 2**20
+MAX_LINES = 10_000_000
 HEADER_ROWS = 100
 BLOCK_CELLS = 500_000
 SEPARATORS = ";\t,|"
@@ -138,9 +139,10 @@ def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
     rows, numbers, cells = [], list[int](), 0
     try:
         for row in reader:
-            rows.append(row)
-            numbers.append(reader.line_num)
-            cells += len(row) + 1
+            if row:
+                rows.append(row)
+                numbers.append(reader.line_num)
+                cells += len(row) + 1
             if cells > BLOCK_CELLS:
                 yield _csv_block(rows, numbers)
                 rows, numbers, cells = [], [], 0
@@ -150,10 +152,13 @@ def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
 
 
 def _bounded(lines: io.TextIOWrapper) -> Iterator[str]:
-    while line := lines.readline(2**20):
+    for _ in range(MAX_LINES):
+        if not (line := lines.readline(2**20)):
+            return
         if len(line) == 2**20:
             raise ReadError("A line is above the limit of 1 MB. Check that the file is a table.")
         yield line
+    raise ReadError(f"It has more than the limit of {MAX_LINES:,} lines. Split it.")
 
 
 def _csv_block(rows: Sequence[Sequence[str]], numbers: Sequence[int]) -> Block:

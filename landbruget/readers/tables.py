@@ -111,7 +111,9 @@ def columns(found: Found, block: Block, notations: dict[Notation, list[int]]) ->
     values = [block.at(each) for each in places]
     sound = ~ragged(found, block)
     for notation, chosen in notations.items():
-        written = {i: (places[i] != EMPTY) & ~block.typed[places[i]] & sound for i in chosen}
+        # Under a date's header, a number cell is a day that has lost its style.
+        settled_already = block.typed & isinstance(notation, Numbers)
+        written = {i: (places[i] != EMPTY) & ~settled_already[places[i]] & sound for i in chosen}
         names = {f"{found.headers[i]} (column {i + 1})": i for i in chosen if written[i].any()}
         for name, settled in notation.settle(
             {n: (values[i], written[i]) for n, i in names.items()}, block.lines

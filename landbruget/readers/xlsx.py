@@ -25,8 +25,9 @@ from landbruget.runtime.threads import ahead
 
 WORKBOOK = "xl/workbook.xml"
 WINDOW_BYTES = 4 * 2**20
-MAX_ROW_BYTES = 32 * 2**20
+MAX_ROW_BYTES = 16 * 2**20
 MAX_TEXT_BYTES = 256 * 2**20
+MAX_WINDOW_TEXT_BYTES = 128 * 2**20
 DATE_FORMATS = {*range(14, 23), *range(27, 37), 45, 46, 47, *range(50, 59)}
 LAST_DAY = 2_950_000
 NOT_CALCULATED = "#FORMULA"
@@ -74,12 +75,20 @@ class Workbook:
         texts = [_joined(tree, items) for part in parts for tree, items in self._windows(part, "si")]
         return pa.concat_arrays([pa.array([], pa.string()), *texts])
 
+    def _shared(self, places: pa.Array) -> pa.Array:
+        """One long text in very many cells takes no room in the file."""
+        _, offsets, _ = self._strings.buffers()
+        ends, at = np.frombuffer(offsets, np.int32), places.to_numpy()
+        if (ends[at + 1] - ends[at]).sum(dtype=np.int64) > MAX_WINDOW_TEXT_BYTES:
+            raise ReadError(f"A few thousand rows hold over the limit of {MAX_WINDOW_TEXT_BYTES >> 20} MB of text.")
+        return self._strings.take(places)
+
     @cached_property
     def _date_styles(self) -> NDArray[np.intp]:
         """A date is a number whose style shows it as one."""
         styles = []
         for tree in map(self._whole, self._of_kind("styles")):
-            own = dict(_attributes(tree, "numFmt", "numFmtId", "formatCode", within="numFmts"))
+            own = {f[0]: f[1] for f in _attributes(tree, "numFmt", "numFmtId", "formatCode", within="numFmts")}
             for (number,) in _attributes(tree, "xf", "numFmtId", within="cellXfs"):
                 letters = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].|general|standard', "", own.get(number, "").lower())
                 styles.append(
@@ -107,7 +116,7 @@ class Workbook:
         readers = (
             (is_number & ~is_date, lambda at: _numbers(_bytes(tree, value[at]))),
             (is_date, lambda at: _dates(_bytes(tree, value[at]), self._day_zero)),
-            (has_value & (kind == ord("s")), lambda at: self._strings.take(_bytes(tree, value[at]).cast(pa.int32()))),
+            (has_value & (kind == ord("s")), lambda at: self._shared(_bytes(tree, value[at]).cast(pa.int32()))),
             (has_value & (kind == ord("b")), lambda at: pc.equal(tree.raw(value[at]), "1").cast(pa.string())),
             (has_value & np.isin(kind, list(b"ted")), lambda at: readable(tree.texts(value[at]))),
             (kind == ord("i"), lambda at: _joined(tree, cells[at])),

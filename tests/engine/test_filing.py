@@ -160,6 +160,12 @@ def test_an_import_takes_a_year_only_where_nothing_else_tells_it(lake, tmp_path)
     assert query(lake, "SELECT DISTINCT year FROM silver.catch_crops") == [{"year": 2022}]
 
 
+def test_a_year_and_a_cvr_may_have_been_saved_as_formatted_numbers(lake):
+    drop(lake, {"a.csv": f"{HEADER}\n2.023;30.124.200;1-0;Brak;1.250\n2.023;9900002,0;2-0;Brak;2,5"})
+    rows = query(lake, "SELECT year, cvr, area_ha FROM silver.catch_crops ORDER BY area_ha")
+    assert [tuple(row.values()) for row in rows] == [(2023, "09900002", 2.5), (2023, "30124200", 1250)]
+
+
 def test_a_cpr_number_in_a_name_a_header_or_a_cell_stays_in_bronze(lake):
     rows = f"{crops(range(9))}\n2023;{CPR};{CPR};Brak {CPR};1".replace(HEADER, f"{HEADER};Sag {CPR}")
     files = {f"{CPR}/mark 010101-9996.csv": rows, f"om {CPR}.csv": f"navn {CPR};x", f"{CPR}.csv": rows + "\n"}

@@ -157,6 +157,10 @@ def test_cells_of_every_type_are_text_and_a_number_cell_has_one_reading():
     ]
 
 
+def test_a_date_cell_that_has_lost_its_style_is_still_a_date():
+    assert read(workbook({"A": [["Gård", "Dato"], ["Søby", 45323]]}), ["Gård"])[0]["Dato"] == "2024-02-01"
+
+
 def test_cells_without_addresses_styled_text_and_errors_are_read():
     def text(*runs):
         return f'<x:c t="inlineStr"><x:is>{"".join(f"<x:r><x:t>{run}</x:t></x:r>" for run in runs)}</x:is></x:c>'
@@ -208,6 +212,7 @@ BOMBS = {
         "<x:row><x:c><x:v>&e9;</x:v></x:c></x:row>", f'<!DOCTYPE a [<!ENTITY e0 "ha">{ENTITIES}]>'
     ),
     "limit is 1,000 columns": lambda: with_sheet('<x:row r="1048576"><x:c r="XFD1048576"><x:v>1</x:v></x:c></x:row>'),
+    "128 MB of text": lambda: workbook({"A": [["x" * 30_000] * 100] * 100}, shared_strings=True),
     "limit of 1 MB": lambda: b"a," * 2**20,
     "unpacks to over the limit": lambda: b"%PDF-1.4\nstream\n" + zlib.compress(bytes(40 << 20)),
     "damaged": lambda: workbook({"A": [["Gård", "Beløb"]]})[:-100],
