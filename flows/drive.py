@@ -5,7 +5,7 @@ from prefect import State, flow
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
 from landbruget.lake import accounts
-from landbruget.schema.reports import Report
+from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import DRIVE
 from tasks import steps
 from tasks.drive import collect
@@ -28,6 +28,9 @@ def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
 
     with alive(lake.home):
         account = accounted(DRIVE, work)
+        if not account[DRIVE]:
+            # The files speak for themselves, but an earlier failure to read the folder is over.
+            accounts.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
         for name, reports in parts.items():
             accounts.record(lake, name, reports)
         return conclude({**account, **parts, **(gold_and_upload(force) if publish else {})}, DRIVE)

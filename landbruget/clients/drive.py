@@ -47,6 +47,9 @@ class DriveFolder:
         self._account = Account(session, key, SCOPE)
         self._cursor: str | None = None
 
+    def __str__(self) -> str:
+        return f"the Drive folder {self._id}"
+
     def entries(self) -> list[Entry]:
         """Each file once, however many shortcuts lead to it."""
         root = self._file(self._id)

@@ -82,6 +82,9 @@ class LocalFolder:
     root: Path
     poll_seconds: float = 2
 
+    def __str__(self) -> str:
+        return str(self.root)
+
     def entries(self) -> list[Entry]:
         if not self.root.is_dir():
             raise RefusedError(f"Expected a folder at {self.root}. Create or mount it, or correct settings.toml.")

@@ -65,8 +65,8 @@ def collect(
         finally:
             shutil.rmtree(run.scratch, ignore_errors=True)
         run.remind()
-    why = f"{run.copied:,} of the folder's {len(entries):,} files read"
-    return {DRIVE: [Report(DRIVE, Outcome.UNCHANGED, why=why)], **run.account}
+    idle = Report(DRIVE, Outcome.UNCHANGED, why=f"nothing new among {len(within):,} files in {folder}")
+    return {DRIVE: [] if run.tried else [idle], **run.account}
 
 
 @dataclass
@@ -78,7 +78,6 @@ class Collection:
     recipe: str
     ledger: dict[str, Taken]
     account: Account = field(default_factory=dict)
-    copied: int = 0
     tried: set[str] = field(default_factory=set)
 
     @property
@@ -137,7 +136,6 @@ class Collection:
             return None
         with target.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self.copied += 1
         self.ledger[key] = Taken(path, self._identity(key, sha256), stamp_of(entry), self.recipe, sha256)
         return Dropped(self.ledger[key].identity, name, target)
 

@@ -24,7 +24,8 @@ def test_the_demo_builds_every_table_and_says_so(demo):
     lines = {line.split()[0]: line.split() for line in printed.stdout.splitlines() if line}
     for table in DENMARK.tables:
         (counted,) = query(Lake(home), f"SELECT count(*) AS n FROM {table}")
-        assert counted["n"] > 0
+        # That one lists the requests that failed.
+        assert (counted["n"] > 0) is (table != "silver.chr_gaps"), table
         assert lines[table][1] == f"{counted['n']:,}"
 
 
