@@ -21,7 +21,7 @@ def home(tmp_path):
 def demo(tmp_path_factory):
     """A home in which `demo` has run, and what that printed. No other test runs every source."""
     home = Home(tmp_path_factory.mktemp("demo") / "the demo's home")
-    prepare_home(home, 40)
+    prepare_home(home, 400)
     return home, landbruget(home, "demo")
 
 
