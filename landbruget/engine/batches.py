@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain, groupby, islice
 from operator import call
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,10 @@ from landbruget.schema.feeds import Page, Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
+T = TypeVar("T")
+
 THREADS = 2
+PREPARED_ROWS = 4000
 GATHERED_BYTES = 32 << 20
 BYTES_PER_BATCH = 8 << 10
 """About what Arrow's own objects take, which counts when the responses are tiny."""
@@ -37,6 +41,16 @@ class Batch:
     origin: str
     """The file or request, for messages."""
     layer: str | None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Records, and their place in bronze."""
+
+    records: Records
+    origin: str = ""
+    page: str = ""
+    first: int = 1
 
 
 Job = Callable[[], Iterable[Batch]]
@@ -69,35 +83,47 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
 
 
 def page_batches(source: Source, table: Table, run: Run, name: str, pages: Sequence[Page]) -> Iterator[Batch]:
-    for number, page in enumerate(pages, 1):
-        label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
-        with naming(page.request):
-            for records in source.feed.read(table.name, page):
-                yield as_batch(table, records, page.request, run.id, label, first)
-                first += records.rows.num_rows
+    """Small responses are prepared together, since that takes as long for one row as for a thousand."""
+
+    def pieces() -> Iterator[Piece]:
+        for number, page in enumerate(pages, 1):
+            label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
+            with naming(page.request):
+                for records in source.feed.read(table.name, page):
+                    yield Piece(records, page.request, label, first)
+                    first += records.rows.num_rows
+
+    filled = (piece for piece in pieces() if piece.records.rows.num_rows)
+    for _, alike in groupby(filled, lambda piece: (piece.records.crs, piece.records.layer)):
+        for group in _groups(alike, lambda piece: piece.records.rows.num_rows, PREPARED_ROWS):
+            with naming(group[0].origin):
+                yield as_batch(table, run.id, group)
+
+
+def _groups(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        if (total := total + size(item)) >= enough:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
     """Each batch costs a query, which takes as long to plan as to run on 5,000 rows."""
-
-    def joined(group: Sequence[Batch]) -> Batch:
-        rows = pa.concat_tables([batch.rows for batch in group], promote_options="default").combine_chunks()
-        return Batch(rows, _attributes(rows), group[0].origin, group[0].layer)
-
-    group, size = [], 0
-    for batch in small:
-        group.append(batch)
-        if (size := size + batch.rows.get_total_buffer_size() + BYTES_PER_BATCH) > GATHERED_BYTES:
-            yield joined(group)
-            group, size = [], 0
-    if group:
-        yield joined(group)
+    for group in _groups(small, lambda batch: batch.rows.get_total_buffer_size() + BYTES_PER_BATCH, GATHERED_BYTES):
+        rows = pa.concat_tables([batch.rows for batch in group], promote_options="default")
+        # DuckDB is slow on many small chunks, but shares a few large ones among its threads.
+        rows = rows.combine_chunks() if rows.num_rows < len(group) * PREPARED_ROWS // 2 else rows
+        yield Batch(rows, _attributes(rows), group[0].origin, group[0].layer)
 
 
 def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Job]:
     def read(records: Records, name: str, page: str, first: int) -> list[Batch]:
         with naming(name):
-            return [as_batch(table, records, name, run.id, page, first)]
+            return [as_batch(table, run.id, [Piece(records, name, page, first)])]
 
     for number, group in enumerate(run.manifest.files):
         folder = scratch / run.path.name / str(number)
@@ -117,9 +143,13 @@ def _attributes(rows: pa.Table) -> list[str]:
     return [name for name in rows.column_names if not name.startswith("_")]
 
 
-def as_batch(table: Table, records: Records, origin: str, run: str, page: str, first: int) -> Batch:
-    rows, count = records.rows, records.rows.num_rows
-    attributes = _attributes(rows)
+def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
+    """The pieces share their coordinate system and layer."""
+    origin, records = pieces[0].origin, pieces[0].records
+    rows, counts = records.rows, [piece.records.rows.num_rows for piece in pieces]
+    if len(pieces) > 1:
+        rows = pa.concat_tables([piece.records.rows for piece in pieces], promote_options="permissive").combine_chunks()
+    attributes, count = _attributes(rows), rows.num_rows
     problem = rows["_problem"] if "_problem" in rows.column_names else pa.nulls(count, pa.string())
     geometry, repaired = pa.nulls(count, pa.large_binary()), pa.nulls(count, pa.bool_())
     if (column := table.geometry) and column.shape and not column.sql and count:
@@ -130,15 +160,15 @@ def as_batch(table: Table, records: Records, origin: str, run: str, page: str, f
             )
         ready = prepare(rows["_geometry"], records.crs, column.shape)
         geometry, repaired = ready["geometry"], ready["repaired"]
-        counts = column.required or pc.is_valid(rows["_geometry"])
-        problem = pc.coalesce(problem.cast(pa.string()), pc.if_else(counts, ready["problem"], None))
+        matters = column.required or pc.is_valid(rows["_geometry"])
+        problem = pc.coalesce(problem.cast(pa.string()), pc.if_else(matters, ready["problem"], None))
     own = {
         "_problem": problem,
         "_repaired": repaired,
         "_geometry": geometry,
         "_bronze_run": pa.repeat(run, count),
-        "_bronze_page": pa.repeat(page, count),
-        "_bronze_row": np.arange(first, first + count),
+        "_bronze_page": pa.array([piece.page for piece in pieces]).take(np.arange(len(pieces)).repeat(counts)),
+        "_bronze_row": np.concatenate([piece.first + np.arange(n) for piece, n in zip(pieces, counts, strict=True)]),
     }
     return Batch(
         pa.table({**{name: _trimmed(rows[name]) for name in attributes}, **own}), attributes, origin, records.layer

@@ -20,7 +20,7 @@ from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Slot, State, Version
-from landbruget.lake.workspace import workspace
+from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
 from landbruget.schema.reports import Outcome, Report
@@ -42,12 +42,23 @@ def clean(
     new = [run for run in bronze.runs(lake, source.name) if run.finished] if replay else [Run(lake, r) for r in run_ids]
     if replay and not new:
         return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
+    build = partial(_build, source, lake, new, replay=replay, force=force)
+    try:
+        return build(LEAN_MEMORY)
+    except LandbrugetError as error:
+        if not isinstance(error.__cause__, duckdb.OutOfMemoryException):
+            raise
+    # Very large outlines cannot be spilled.
+    return build(MEMORY_PER_SLOT)
+
+
+def _build(source: Source, lake: Lake, new: Sequence[Run], memory: str, *, replay: bool, force: bool) -> list[Report]:
     reports: dict[Slot, Report] = {}
     try:
         with Draft(lake) as draft:
             if not new and not any(_stale(draft.base, source, table) for table in source.tables):
                 return []
-            with workspace(lake.home) as (con, scratch):
+            with workspace(lake.home, memory) as (con, scratch):
                 for table in source.tables:
                     for run in _plan(draft, source, table, new, replay):
                         apply = partial(_apply, con, scratch, draft, source, table, run, force=force and replay)

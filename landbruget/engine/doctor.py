@@ -12,7 +12,7 @@ import pyarrow as pa
 from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError
 from landbruget.engine import wire
-from landbruget.engine.batches import as_batch
+from landbruget.engine.batches import Piece, as_batch
 from landbruget.engine.opening import Request, opened
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
@@ -107,7 +107,7 @@ def _samples(source: Source, table: Table, pages: Sequence[Page]) -> list[Record
 
 def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[Page]) -> Iterator[tuple[str, bool]]:
     """Each finding, and whether it would stop a run."""
-    batches = [as_batch(table, records, "", "", "", 1) for records in _samples(source, table, pages)]
+    batches = [as_batch(table, "", [Piece(records)]) for records in _samples(source, table, pages)]
     if not batches:
         return
     rows = pa.concat_tables([batch.rows for batch in batches], promote_options="default")

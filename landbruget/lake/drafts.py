@@ -20,6 +20,8 @@ from landbruget.schema.tables import LINEAGE, Table
 
 # DuckLake refuses geometry in the older GeoParquet layout. Small row groups bound a reader's memory.
 PARQUET = "FORMAT parquet, GEOPARQUET_VERSION 'V2', COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 30720"
+GROUP_BYTES = "ROW_GROUP_SIZE_BYTES '32MB'"
+"""Each writing thread holds a whole group, which cannot be spilled."""
 
 redo_on_conflict = retry(retry=retry_if_exception_type(ConflictError), stop=stop_after_attempt(8), reraise=True)
 
@@ -59,7 +61,7 @@ class Draft:
         self._files.add(path)
         self._tables[table.name] = table
         typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
-        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({PARQUET})")
+        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({PARQUET}, {GROUP_BYTES})")
         flush(path)
         return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
 

@@ -12,10 +12,12 @@ from landbruget.schema import macros
 
 SLOTS = 2
 MEMORY_PER_SLOT = "800MB"
+LEAN_MEMORY = "300MB"
+"""For steps that pass rows through. DuckDB fills any budget before it spills, so this sets their peak."""
 
 
 @contextmanager
-def workspace(home: Home) -> Iterator[tuple[duck.Connection, Path]]:
+def workspace(home: Home, memory: str = MEMORY_PER_SLOT) -> Iterator[tuple[duck.Connection, Path]]:
     """Wait for a slot. Yields a connection with spatial SQL and our macros, and an empty scratch folder."""
     with slot(home.folder("locks"), "heavy", SLOTS) as number:
         scratch = home.folder("scratch") / str(number)
@@ -24,7 +26,8 @@ def workspace(home: Home) -> Iterator[tuple[duck.Connection, Path]]:
         try:
             with duck.connect(
                 "spatial",
-                memory_limit=MEMORY_PER_SLOT,
+                memory_limit=memory,
+                allocator_bulk_deallocation_flush_threshold="16MB",
                 temp_directory=str(scratch / "spill"),
                 preserve_insertion_order=False,
             ) as con:

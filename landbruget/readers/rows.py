@@ -1,6 +1,8 @@
 """Rows that a source's own code has picked out of a document, as records."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import chain
 
 import orjson
 import pyarrow as pa
@@ -11,8 +13,19 @@ from landbruget.schema.feeds import Records
 def records(rows: Iterable[Mapping[str, object]]) -> Records:
     """Numbers, flags, lists and objects become their JSON text. A `_problem` rejects its row."""
     listed = list(rows)
-    names = dict.fromkeys(name for row in listed for name in row)
-    return Records(pa.table({name: pa.array([_text(row.get(name)) for row in listed], pa.string()) for name in names}))
+    names = dict.fromkeys(chain.from_iterable(listed))
+    return Records(pa.table({name: _texts([row.get(name) for row in listed]) for name in names}))
+
+
+def _texts(values: list[object]) -> pa.Array:
+    """Arrow spells flags and integers as JSON does, without a call for each."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
+        return pa.array(values, pa.string())
+    if kinds in ({int}, {bool}):
+        with suppress(OverflowError):
+            return pa.array(values, pa.int64() if int in kinds else pa.bool_()).cast(pa.string())
+    return pa.array(list(map(_text, values)), pa.string())
 
 
 def _text(value: object) -> str | None:

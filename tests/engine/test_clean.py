@@ -200,3 +200,8 @@ def test_a_join_on_geometry_finds_its_rows(lake):
     load(lake, plots(30))
     earlier, later = (f"(FROM silver.plots WHERE year = {year})" for year in (2023, 2024))
     assert query(lake, f"SELECT count(*) n FROM {earlier} JOIN {later} USING (geometry)") == [{"n": 30}]
+
+
+def test_a_load_that_outgrows_the_lean_budget_gets_the_full_one(lake, monkeypatch):
+    monkeypatch.setattr("landbruget.engine.clean.LEAN_MEMORY", "1MB")
+    assert load(lake, plots(200)).rows == 200
