@@ -27,7 +27,9 @@ KEYS_FROM = {"companies": ("fields", "work_inspections"), "spf_health": ("chr",)
 
 
 def fetched(name: str, lake: Lake) -> list[str]:
-    return [run.id for run in bronze.runs(lake, name) if run.finished]
+    """The source's bronze runs, or none if its fetch was cut short."""
+    runs = list(bronze.runs(lake, name))
+    return [run.id for run in runs] if all(run.finished for run in runs) else []
 
 
 def download(name: str, lake: Lake, mirror: str) -> None:
