@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from landbruget.schema.reports import Outcome, Report
 
 NOTE_CHARACTERS = 36
+MAX_TABLES = 20
+"""With more than these, each source gets one line for all of its tables."""
 
 
 def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list[str], list[str]]:
@@ -19,6 +21,12 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
                 tables[report.subject].append(report)
     changed = {name: reports for name, reports in tables.items() if _any(reports, Outcome.PUBLISHED)}
     standing = {name: reports for name, reports in tables.items() if name not in changed}
+    if len(changed) > MAX_TABLES:
+        sources = {name: [r for r in reports if r.subject in changed] for name, reports in sorted(account.items())}
+        changed = {
+            **{name: reports for name, reports in sources.items() if reports and name != "gold"},
+            **{name: reports for name, reports in changed.items() if name.startswith("gold.")},
+        }
     lines = [*_table(changed, width)]
     for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
         lines += textwrap.wrap(line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
@@ -39,7 +47,7 @@ def _any(reports: Iterable[Report], outcome: Outcome) -> bool:
 def _table(changed: Mapping[str, Sequence[Report]], width: int) -> Iterator[str]:
     if not changed:
         return
-    rows = [("Published", "Rows", "Partitions", "Notes")]
+    rows = [("Published", "Rows", "In", "Notes")]
     for name, reports in changed.items():
         counted = [report for report in reports if report.rows is not None]
         rejected = sum(sum(report.rejects.values()) for report in reports)
@@ -54,6 +62,8 @@ def _table(changed: Mapping[str, Sequence[Report]], width: int) -> Iterator[str]
 
 
 def _partitions(reports: Sequence[Report]) -> str:
+    if (tables := len({report.subject for report in reports})) > 1:
+        return f"{tables} tables"
     names = sorted(report.partition for report in reports)
     if len(names) < 2:
         return "".join(names)
@@ -66,7 +76,7 @@ def _partitions(reports: Sequence[Report]) -> str:
 def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[Report]]) -> Iterator[str]:
     """A skip that has rows left them standing. One without any, and every wait, needs its reason told."""
     if current := [name for name, reports in standing.items() if any(r.rows is not None for r in reports)]:
-        yield f"Up to date: {', '.join(current)}"
+        yield f"Up to date: {', '.join(current) if len(current) <= MAX_TABLES else f'{len(current)} tables'}"
     reasons: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for reports in every:
         alike = len({(report.outcome, report.why) for report in reports}) == 1
