@@ -66,7 +66,10 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
     ) as session:
         state = lake.state()
         with duck.connect() as con:
-            lake.show(con, [(table, state.of(table.name)) for each in dataset.sources for table in each.tables])
+            lake.show(
+                con,
+                [(table, state.of(table.name)) for each in (source, *dataset.before(source)) for table in each.tables],
+            )
             wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
             wanted = replace(wanted, years_optional=request.years_optional, sampling=request.sampling)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)

@@ -34,7 +34,7 @@ def commit(
     if not versions:
         return base
     with slot(lake.folder("locks"), "catalog"):
-        now = lake.state()
+        now = lake.load_state()
         _refuse_if_moved(base, now, {version.table for version in versions}, read)
         draft = lake.folder("draft") / lake.catalog.name
         for leftover in draft.parent.iterdir():

@@ -41,8 +41,10 @@ class Draft:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if not self._files:
+            return
         # Asking the catalog, not memory, keeps a file whose commit landed just before an interrupt.
-        published = {self.lake.data / version.file for version in self.lake.state().versions.values()}
+        published = {self.lake.data / version.file for version in self.lake.load_state().versions.values()}
         for file in self._files - published:
             file.unlink(missing_ok=True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import duckdb
@@ -36,6 +37,11 @@ class Lake:
         return self.home.folder(f"{self.home.lakes.name}/{self.name}/{name}")
 
     def state(self) -> State:
+        file = self.catalog.stat() if self.catalog.exists() else None
+        return _state(self, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size)) if file else State()
+
+    def load_state(self) -> State:
+        """Read anew, as a commit must."""
         if not self.catalog.exists():
             return State()
         with duck.connect() as con:
@@ -89,3 +95,9 @@ class Lake:
         for table, versions in tables:
             con.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
             con.execute(f"CREATE OR REPLACE VIEW {table.name} AS FROM {self.rows(table, versions)}")
+
+
+@lru_cache(maxsize=8)
+def _state(lake: Lake, _file: tuple[int, ...]) -> State:
+    """Every commit makes a new file, so the same file holds the same state. Opening it takes 20 ms."""
+    return lake.load_state()

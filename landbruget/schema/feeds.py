@@ -117,7 +117,7 @@ class Wanted:
 
     years: tuple[int, ...]
     lake: "Connection"
-    """The current silver tables, for a feed that depends on what the lake holds. Absent ones are empty."""
+    """Its own silver tables and those of the sources that it needs. Absent ones are empty."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The source's credential. It is empty if the run names another server."""
     first_day: date | None = None

@@ -41,6 +41,7 @@ SOURCE = Source(
         newest=3,
         also_years=SPRAYED_YEARS,
     ),
+    needs=("silver.spray_journals",),
     tables=(ORGANIC_AREAS,),
     unconfirmed="The attributes outside 2019 to 2021, what OML means, and whether there are layers after 2024.",
 )
