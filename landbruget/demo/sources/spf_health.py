@@ -13,8 +13,6 @@ from landbruget.demo.world import World
 
 NAME = "spf:herds"
 PIGS = 15
-ASKED_BY_DOCTOR = "131264"
-"""The first herd stands in for it."""
 UNKNOWN = "Ukendt"
 STATUSES = (("Blå SPF + Myc + Ap6", "blue"), (UNKNOWN, "unknown"), ("Rød SPF", "red"))
 DISEASES = ("Ap2", "Ap6", "Ap12", "Myc", "PRRS")
@@ -100,8 +98,6 @@ class Lookup(Service):
         number, _, rest = request.address.removeprefix(f"{self.address}/").partition("/")
         rows = view.store.rows(NAME).table
         found = rows.filter(pc.equal(rows["herdNumber"], number)).to_pylist()
-        if not found and number == ASKED_BY_DOCTOR:
-            found = [herd | {"herdNumber": number} for herd in rows[:1].to_pylist()]
         if not found or rest != "da/false/0/0/false" or request.query.get("format") != "json":
             return Response(b"", status=404)
         return Response.json(_reply(found[0]))

@@ -19,8 +19,8 @@ UNKNOWN_HERD = "unknown herd"
 HERDS_A_PACK = 60
 """Two minutes' work, which is the most that an interruption loses."""
 HERDS_SAMPLED = 10
-EXAMPLE_HERD = 131264
-"""The look-up has been seen to answer for it, so it is sampled until the lake has herds."""
+NO_HERD = 1
+"""Lower than any herd's number. Until the lake has herds, `doctor` asks for it to see that the server answers."""
 NO_VALUE = ("0001-01-01", "Ingen data fundet")
 
 HEALTH = Table(
@@ -74,7 +74,7 @@ class Herds:
     def sample(self, session: Session) -> Sequence[Page]:
         numbers = self.numbers[:: max(1, len(self.numbers) // HERDS_SAMPLED)][:HERDS_SAMPLED]
         for number in numbers:
-            if (page := self._get(session, number)).format != UNKNOWN_HERD:
+            if (page := self.get(session, number)).format != UNKNOWN_HERD:
                 return [page]
         raise RefusedError(
             f"Expected a herd, but got HTTP 404 for {', '.join(map(str, numbers))}. Check the address, "
@@ -83,12 +83,12 @@ class Herds:
 
     def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
         crawl, lapses = Crawl(session, pages, tell), (few_of(len(self.numbers)), _unanswered)
-        replies = crawl.each("herds", self.url, self.numbers, lambda n: [self._get(session, n)], HERDS_A_PACK, lapses)
+        replies = crawl.each("herds", self.url, self.numbers, lambda n: [self.get(session, n)], HERDS_A_PACK, lapses)
         rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
         unknown = len(self.numbers) - rows
         return crawl.proof(f"each of {len(self.numbers):,} pig herds was asked for, and {unknown:,} are unknown", rows)
 
-    def _get(self, session: Session, number: int) -> Page:
+    def get(self, session: Session, number: int) -> Page:
         def check(reply: Reply) -> None:
             if reply.status != 404 and not isinstance(json_object(reply, "ownerDetailInfo")["ownerDetailInfo"], dict):
                 raise RefusedError("Expected an object in ownerDetailInfo. Check the address, or correct the source.")
@@ -112,9 +112,11 @@ class Scheme(Feed):
 
     def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
         herds = tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())
-        if not (numbers := herds or (EXAMPLE_HERD,) * wanted.sampling):
+        if not herds:
+            if wanted.sampling:
+                Herds(self.url, "", ()).get(session, NO_HERD)
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
-        return [Part("", Herds(self.url, hashlib.sha256(repr(numbers).encode()).hexdigest()[:16], numbers))]
+        return [Part("", Herds(self.url, hashlib.sha256(repr(herds).encode()).hexdigest()[:16], herds))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records
