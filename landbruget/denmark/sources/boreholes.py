@@ -59,6 +59,7 @@ BOREHOLES = Table(
         PLACE,
     ),
     key=("well_number",),
+    number_repeats=True,
     expect=(Filled("depth_m", 0.5), Filled("geometry", 0.8)),
     extent=NORTH_SEA_TOO,
     national_rows=442_984,
