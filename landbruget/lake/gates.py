@@ -101,7 +101,7 @@ def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
 def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
     before, after = last.current_rows, version.current_rows
     least = max(before - max(DRIFT_ALLOWANCE_ROWS, int(before * table.max_shrink)), 0)
-    least = max(least, min(before, 1))
+    least = max(least, min(before, 1)) if table.max_shrink < 1 else 0
     return Verdict("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
 
 
