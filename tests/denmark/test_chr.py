@@ -1,17 +1,22 @@
 """The livestock register and VetStat through their replicas, against the rows that the generator made."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pyarrow.compute as pc
 import pytest
 
+from landbruget.clients.http import Session
 from landbruget.demo import API_KEY, chr_answers, livestock
 from landbruget.demo.credentials import FVST_USER
 from landbruget.demo.farms import CPR_SHAPED
-from landbruget.demo.fvst import today
+from landbruget.demo.fvst import MessageError, tag, today
 from landbruget.denmark import DENMARK, fvst
+from landbruget.denmark.fvst.client import Client
+from landbruget.denmark.sources.chr.asks import Ask
+from landbruget.denmark.sources.chr.calls import Calls
 from landbruget.engine.clean import clean
 from landbruget.runtime.errors import FetchError
+from landbruget.schema.feeds import Page
 from landbruget.schema.reports import Outcome
 from tests.support.fvst import login, no_waiting, stored  # noqa: F401
 from tests.support.lakes import query
@@ -137,13 +142,18 @@ def test_what_always_fails_is_named_and_reads_as_neither_closed_nor_zero(lake, r
     assert gaps == [("antibiotic_use",), ("cattle_stays",), ("herd_contacts",), ("herds",), ("livestock_sites",)]
 
 
-def test_a_site_that_vetstat_fails_on_is_not_covered(lake, replicas, world):
+def test_a_site_that_vetstat_fails_on_is_not_covered_until_a_later_run_gets_it(lake, replicas, world):
     replicas.change("chr:antibiotics", "trouble", "yes")
     run(lake, "chr", replicas)
     failed, *others = dict.fromkeys(world.once(livestock.antibiotics)["chr"].to_pylist())
     covered = values(lake, "SELECT DISTINCT number FROM silver.chr_coverage WHERE subject = 'antibiotic_use'")
     assert covered == sorted(zip(others))
     assert values(lake, "SELECT subject, number FROM silver.chr_gaps") == [("antibiotic_use", failed)]
+
+    replicas.reset()
+    run(lake, "chr", replicas, refresh=True)
+    assert values(lake, "FROM silver.chr_gaps") == []
+    assert (failed,) in values(lake, "SELECT number FROM silver.chr_coverage WHERE subject = 'antibiotic_use'")
 
 
 def test_an_outage_publishes_nothing_names_the_sites_and_is_resumed(lake, replicas):
@@ -176,3 +186,46 @@ def test_months_that_vetstat_no_longer_serves_are_kept(lake, replicas, monkeypat
     ((oldest,),) = values(lake, "SELECT min(make_date(year, month, 1)) FROM silver.antibiotic_use")
     assert (later - oldest).days > 5 * 366
     assert values(lake, "SELECT max(last_day) FROM silver.chr_coverage") == [(later,)]
+
+
+@pytest.fixture
+def calls(tmp_path, replicas):
+    with Session({}, tmp_path, mirror=replicas.url) as session:
+        yield Calls(Client(session, login()), fvst.SERVICES, today())
+
+
+def saying(monkeypatch, text):
+    """In place of each of the replica's own messages."""
+    monkeypatch.setattr(chr_answers, "MessageError", lambda *_: MessageError(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["Ingen adgang til besætninger", "Brugeren findes ikke", "Aftalen er ophørt", "Servicen er lukket"]
+)
+def test_a_refusal_is_not_read_as_no_herds_no_such_herd_or_no_animals(calls, monkeypatch, text):
+    saying(monkeypatch, text)
+    gone = Ask("herds", 1, 12, since=today(), listed=False)
+    for call, ask in ((calls.herd_list, (12, 999)), (calls.herd, gone), (calls.stays, gone)):
+        with pytest.raises(FetchError, match=text):
+            call(ask)
+
+
+def test_an_active_herd_that_the_cattle_service_does_not_know_is_not_covered(calls, monkeypatch):
+    saying(monkeypatch, "Besætningen findes ikke")
+    assert calls.stays(Ask("cattle_stays", 1, 12, since=today(), listed=False))
+    with pytest.raises(FetchError, match="findes ikke"):
+        calls.stays(Ask("cattle_stays", 1, 12, since=today()))
+
+
+def test_an_error_code_inside_vetstats_response_is_not_a_year_without_use(calls, monkeypatch, world):
+    monkeypatch.setattr(chr_answers, "tag", lambda name, _: tag(name, tag("Fejl", "VETWS999 Teknisk fejl")))
+    site = world.once(livestock.antibiotics)["chr"][0].as_py()
+    with pytest.raises(FetchError, match="VETWS999"):
+        calls.antibiotics(Ask("antibiotic_use", species=15, site=site, since=today()))
+
+
+@pytest.mark.parametrize(("closes", "rows"), [("2026-03-01", 0), ("2026-03-02+01:00", 0), ("2026-03-03", 1)])
+def test_a_herd_is_active_until_the_day_that_it_closes(closes, rows):
+    body = f"<Response><Besaetning><ChrNummer>1</ChrNummer><DatoOphoer>{closes}</DatoOphoer></Besaetning></Response>"
+    page = Page(body.encode(), "", datetime(2026, 3, 2, 12, tzinfo=UTC), "herds")
+    assert len(DENMARK.source("chr").feed.read("silver.herds", page)) == rows

@@ -129,6 +129,9 @@ def _response(reply: Reply, nothing: str | None) -> Element | None:
     if content is None:
         raise BrokenError(f"Expected a whole SOAP answer, but got HTTP {reply.status} with {describe(reply.body)}.")
     said, response = _complaint(content), next(content.iter("{*}Response"), None)
+    # Where VetStat puts its errors is unpublished, and one inside a Response would read as a year without use.
+    if b"VETWS" in reply.body and "VETWS" not in said:
+        said = " ".join([said, *(str(text) for text in content.itertext() if "VETWS" in str(text))]).strip()
     if not said and reply.status == 200 and response is not None:
         return response
     if WRONG_LOGIN.search(said):

@@ -6,6 +6,7 @@ from typing import Self
 
 import orjson
 
+from landbruget.denmark import fvst
 from landbruget.readers.elements import Element
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Page
@@ -46,8 +47,11 @@ class Ask:
         return cls(**note), reason
 
 
-def active_herds(answer: Element) -> list[Element]:
-    return [herd for herd in answer.iter("{*}Besaetning") if not herd.findtext("{*}DatoOphoer", "").strip()]
+def active_herds(answer: Element, page: Page) -> list[Element]:
+    """A closure may be reported ahead of its day."""
+    today = str(fvst.danish_day(page.fetched_at))
+    closures = ((herd, herd.findtext("{*}DatoOphoer", "").strip()[:10]) for herd in answer.iter("{*}Besaetning"))
+    return [herd for herd, day in closures if not day or day > today]
 
 
 def numbers(element: Element, name: str) -> list[int]:

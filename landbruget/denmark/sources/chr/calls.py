@@ -14,10 +14,14 @@ from landbruget.schema.feeds import Page
 VETSTAT = "https://vetstat.fvst.dk/vetstat/services/external/CHRWS"
 STAY_WINDOW = timedelta(days=45)
 
-# The codes for "none" are unpublished, so words must do. A technical failure matches none of these.
-ANY_MESSAGE = "."
+# The codes for "none" are unpublished, so words must do. They must say what is missing: a user or an agreement that
+# does not exist is a refusal.
 SILENCE = "^$"
-ABSENT = r"findes ikke|ikke findes|eksisterer ikke|ikke fundet|ophørt|ingen (aktive )?(dyr|besætning)"
+NONE_OF = r"\b(ingen|findes ikke|ikke fundet|fandtes ikke)( nogen)?( aktive?)? "
+NO_HERDS, NO_ANIMALS = NONE_OF + "besætning", NONE_OF + r"(enkelt)?dyr\b"
+GONE = (
+    NO_HERDS + r"|besætning\w*[\d\s:]+((er|blev|kunne) )?(findes ikke|ikke findes|eksisterer ikke|ikke fundet|ophørt)"
+)
 UNKNOWN_TO_VETSTAT = "VETWS008"
 
 
@@ -43,7 +47,7 @@ class Calls:
                 "listBesaetningerMedBrugsart",
                 HERD_LIST,
                 fields,
-                nothing=None if pages else ANY_MESSAGE,
+                nothing=None if pages else NO_HERDS,
             )
             pages.append(answer.page)
             if answer.response is None or not whole:
@@ -62,7 +66,7 @@ class Calls:
             _expect(response, "{*}Besaetning/{*}BesaetningsNummer", ask.herd)
 
         fields = {**ask.wire, "vis": "OphoerteBesaetninger"}
-        url, nothing = self._at("CHR_besaetningWS"), None if ask.listed else ABSENT
+        url, nothing = self._at("CHR_besaetningWS"), None if ask.listed else GONE
         return [self.client.call(url, "hentStamoplysninger", ask.subject, fields, nothing=nothing, check=check).page]
 
     def site(self, ask: Ask) -> list[Page]:
@@ -74,7 +78,7 @@ class Calls:
         return [self.client.call(self._at("CHR_ejendomWS"), "hentOplysninger", ask.subject, ask.wire, check=check).page]
 
     def contacts(self, ask: Ask) -> list[Page]:
-        url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{ABSENT}"
+        url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{GONE}"
         return [self.client.call(url, "besaetningListFlytninger", ask.subject, ask.wire, nothing=nothing).page]
 
     def stays(self, ask: Ask) -> list[Page]:
@@ -89,7 +93,7 @@ class Calls:
                 "besListAktOms",
                 ask.subject if last == self.today else EARLIER_STAYS,
                 {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
-                nothing=ABSENT,
+                nothing=NO_ANIMALS if ask.listed else f"{NO_ANIMALS}|{GONE}",
                 check=_lists_its_animals,
             )
             pages.append(answer.page)

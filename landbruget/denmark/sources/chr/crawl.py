@@ -68,7 +68,9 @@ class Snapshot:
         active = _sites(answers(crawl, self.url, asks, calls.herd, pack=200), self.known)
         sites = [Ask(SITES.short_name, site=site) for site in sorted(set(active.values()))]
         contacts = [Ask(CONTACTS.short_name, *herd, listed=herd in active) for herd in herds if herd[1] in IN_DIKO]
-        stays = [self._stays(number) for number, species in herds if species == CATTLE]
+        stays = [
+            self._stays(number, listed=(number, species) in active) for number, species in herds if species == CATTLE
+        ]
         kept = {(site, species) for (_, species), site in [*self.known.items(), *active.items()]}
         uses = [self._antibiotics(site, species) for site, species in sorted(kept) if species in (CATTLE, PIGS)]
 
@@ -87,10 +89,10 @@ class Snapshot:
 
         return Calls(Client(session, self.secrets), self.url, self.today)
 
-    def _stays(self, herd: int) -> Ask:
+    def _stays(self, herd: int, *, listed: bool) -> Ask:
         last = self.covered.get((CATTLE_STAYS.short_name, herd, CATTLE))
         since = min(last, self.today) - STAYS_OVERLAP if last else self.today - FIRST_STAYS
-        return Ask(CATTLE_STAYS.short_name, herd, CATTLE, since=since)
+        return Ask(CATTLE_STAYS.short_name, herd, CATTLE, since=since, listed=listed)
 
     def _antibiotics(self, site: int, species: int) -> Ask:
         """Whole months only. The first is safely inside the service's five years, even if the crawl lasts days."""
@@ -123,7 +125,7 @@ def _sites(pages: Iterable[Page], known: Mapping[Herd, int]) -> dict[Herd, int]:
                 sites[herd] = known[herd]
             continue
         asked = fvst.asked(page)
-        for element in active_herds(parse(page.body)):
+        for element in active_herds(parse(page.body), page):
             if (site := element.findtext("{*}ChrNummer", "").strip()).isdecimal():
                 sites[int(asked["BesaetningsNummer"]), int(asked["DyreArtKode"])] = int(site)
     return sites

@@ -71,20 +71,20 @@ def _species_usages(answer: Element, page: Page) -> Rows:
 
 
 def _herds(answer: Element, page: Page) -> Rows:
-    for herd in active_herds(answer):
+    for herd in active_herds(answer, page):
         totals = [size for size in _sizes(herd) if _is_total(size)]
         total = totals[0].get("BesaetningsStoerrelse") if len(totals) == 1 else None
         yield {**leaves(herd, {"BesStr", "Ejer", "Bruger", "LeveringsErklaeringer"}), "BesaetningsStoerrelse": total}
 
 
 def _herd_sizes(answer: Element, page: Page) -> Rows:
-    for herd in active_herds(answer):
+    for herd in active_herds(answer, page):
         yield from ({**_herd_key(page), **size} for size in _sizes(herd) if not _is_total(size))
 
 
 def _herd_holders(answer: Element, page: Page) -> Rows:
     """Nothing but the company number is ever picked out of a person."""
-    for herd in active_herds(answer):
+    for herd in active_herds(answer, page):
         for role, name in (("owner", "Ejer"), ("keeper", "Bruger")):
             yield {**_herd_key(page), "role": role, "CvrNummer": herd.findtext(f"{{*}}{name}/{{*}}CvrNummer")}
 
