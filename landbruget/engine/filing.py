@@ -58,7 +58,7 @@ def file_away(
                 {} if anew else {each.file_id: _published(draft, table, each) for each in mine if each.run in published}
             )
             holdings = Holdings(con, scratch, lake, source, feed, rules, before)
-            reports = {arrival: _added(holdings, arrival) for arrival in due}
+            reports = dict(_added_in_turn(holdings, mine, due))
             _keep_last_good(holdings, {each: report for each, report in reports.items() if each.run in published})
             changed = _write(con, draft, table, list(holdings.files.values()), recipe, anew=anew)
             draft.commit(source.name)
@@ -84,6 +84,19 @@ def _published(draft: Draft, table: Table, arrival: Arrival) -> Held:
         f"(FROM {draft.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{arrival.file_id}'))",
         [version.partition for version in versions],
     )
+
+
+def _added_in_turn(
+    holdings: Holdings, mine: Sequence[Arrival], due: Sequence[Arrival]
+) -> Iterator[tuple[Arrival, Report]]:
+    """A copy that added nothing is tried again when its original is overwritten, since it is then all that is left."""
+    for arrival in due:
+        last = holdings.files.get(arrival.file_id)
+        yield arrival, _added(holdings, arrival)
+        if last and holdings.files[arrival.file_id].arrival.sha256 != last.arrival.sha256:
+            for copy in {each.file_id: each for each in mine[: mine.index(arrival) + 1]}.values():
+                if copy.sha256 == last.arrival.sha256 and copy.file_id not in holdings.files:
+                    yield copy, _added(holdings, copy)
 
 
 def _added(holdings: Holdings, arrival: Arrival) -> Report:

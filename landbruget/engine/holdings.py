@@ -21,6 +21,8 @@ from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.sources import Source
 
 MAX_REPEATED = 0.5
+# So few rows can agree by chance, as those without a company number do.
+FEW = 3
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,11 @@ class Holdings:
         verdicts += gates.drift(table, version, last and self._measured(last.rows), force=arrival.forced or rule.force)
         if not rule.keep_both:
             verdicts += self._repeated_sheets(staged)
-            verdicts += self._repeated_files(arrival, [h for h in others if not self._rule(h.arrival).keep_both])
+            if rivals := [held for held in others if not self._rule(held.arrival).keep_both]:
+                year = self.feed.year_column
+                shared, repeats = self._repeats("this", [held.rows for held in rivals], year.quoted if year else "0")
+                verdicts.append(self._repeated_files(arrival, rivals, repeats))
+                notes += [f"{n:,} of its rows may also be in {rivals[i].arrival.name}" for i, n in shared.items()]
         notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
         notes += ["in place of its last version"] * bool(last) + [f"in place of {h.arrival.name}" for h in replaced]
         report = Report(
@@ -109,10 +115,7 @@ class Holdings:
         shares = {column.name: each / max(count, 1) for column, each in zip(columns, filled, strict=True)}
         return Version(self.feed.table.name, "", "", {}, count, "", shares, complete=True)
 
-    def _repeated_files(self, arrival: Arrival, others: Sequence[Held]) -> Iterator[Verdict]:
-        if not others:
-            return
-        repeats = self._repeats("this", [held.rows for held in others])
+    def _repeated_files(self, arrival: Arrival, others: Sequence[Held], repeats: dict[int, int]) -> Verdict:
         described = " and ".join(
             f"{count:,} rows of {others[place].arrival.name} (id {others[place].arrival.file_id})"
             for place, count in repeats.items()
@@ -122,7 +125,9 @@ class Holdings:
             f'Under ["{arrival.file_id}"] in {FILE}, set replaces = [{ids}] or keep_both = true, '
             f"and then use `landbruget run {self.source.name}`"
         )
-        yield Verdict("new rows", not repeats, f"it repeats {described}. {advice}" if repeats else "it repeats no file")
+        return Verdict(
+            "new rows", not repeats, f"it repeats {described}. {advice}" if repeats else "it repeats no file"
+        )
 
     def _repeated_sheets(self, staged: Staged) -> Iterator[Verdict]:
         sheets = [
@@ -132,19 +137,32 @@ class Holdings:
         ]
         names = list(staged.layers)
         for place in range(1, len(sheets)):
-            if repeats := self._repeats(sheets[place], sheets[:place]):
+            if repeats := self._repeats(sheets[place], sheets[:place])[1]:
                 detail = f"the sheet {names[place]} repeats {names[min(repeats)]}"
                 yield Verdict("new rows", False, f"{detail}. Set its sheet, or keep_both = true, in {FILE}")
 
-    def _repeats(self, new: str, olds: Sequence[str]) -> dict[int, int]:
-        """The rows shared with each of `olds` that the new rows largely repeat, by itself or with the rest."""
+    def _repeats(self, new: str, olds: Sequence[str], year: str = "0") -> tuple[dict[int, int], dict[int, int]]:
+        """The rows shared with each of `olds`, and the same for those that are largely repeated, in all or in a year.
+
+        Extracts for 2019-2021 and 2021-2023 share only a third of their rows, and all of 2021.
+        """
         (count,) = duck.row(self.con, f"SELECT count(*) FROM {new}")
-        listed = " UNION ALL ".join(f"SELECT {place} AS place, row_id FROM {old}" for place, old in enumerate(olds))
+        listed = " UNION ALL ".join(
+            f"SELECT {place} AS place, {year} AS period, row_id FROM {old}" for place, old in enumerate(olds)
+        )
         shared = self.con.execute(f"""
-            SELECT place, count(new.row_id), count(*) FROM ({listed}) LEFT JOIN {new} AS new USING (row_id)
-            GROUP BY 1 HAVING count(new.row_id) > 0 ORDER BY 1""").fetchall()
-        together = sum(same for _, same, _ in shared) > MAX_REPEATED * count
-        return {place: same for place, same, size in shared if together or same > MAX_REPEATED * size}
+            SELECT place, sum(same), sum(size),
+                bool_or(same > {FEW} AND same > {MAX_REPEATED} * least(size, new_size))
+            FROM (
+                SELECT place, period, count(new.row_id) AS same, count(*) AS size
+                FROM ({listed}) LEFT JOIN (SELECT row_id FROM {new}) AS new USING (row_id) GROUP BY ALL) olds
+            LEFT JOIN (SELECT {year} AS period, count(*) AS new_size FROM {new} GROUP BY 1) news
+                ON olds.period IS NOT DISTINCT FROM news.period
+            GROUP BY 1 HAVING sum(same) > 0 ORDER BY 1""").fetchall()
+        together = sum(same for _, same, _, _ in shared) > MAX_REPEATED * count
+        return {place: same for place, same, _, _ in shared if same > FEW}, {
+            place: same for place, same, size, a_year in shared if together or a_year or same > MAX_REPEATED * size
+        }
 
     def _hold(self, arrival: Arrival) -> Held:
         name = duck.quote(f"file {arrival.file_id}")

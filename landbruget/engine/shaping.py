@@ -11,7 +11,7 @@ from landbruget.engine.file_rules import FILE
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.readers.cells import EMPTY, Block
 from landbruget.readers.notation import Dates, Notation, Numbers
-from landbruget.readers.tables import RAGGED, Found, NoTableError, columns, find_tables, ragged
+from landbruget.readers.tables import RAGGED, TOTAL, Found, NoTableError, columns, find_tables, ragged
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
 from landbruget.schema.layouts import NOT_A_ROW, Layout
@@ -22,6 +22,7 @@ FIGURES, DATES = ("DOUBLE", "BIGINT", "INTEGER"), ("DATE", "TIMESTAMP")
 IDENTIFIERS = ("cvr", "chr")
 NUMBERS = FIGURES + IDENTIFIERS
 MAX_PIVOT_ROWS = 200_000
+SUBTOTAL = r"(?i) (total|i ?alt|sum):?$|^(i ?alt|sum af|gennemsnit|middel)\b|^(total|sum) [\d(]"
 
 
 class DetailOnlyError(ReadError):
@@ -81,9 +82,20 @@ def _names(headers: Sequence[str], mapped: Sequence[str | None]) -> list[str | N
 
 
 def _is_aside(block: Block, labels: Sequence[int]) -> np.ndarray:
-    """A lone cell is a note, and figures that are about no one and nothing are sums."""
-    labelled = np.any([block.places(place) != EMPTY for place in labels], axis=0)
-    return ~labelled | ((block.cells != EMPTY).sum(axis=1) < 2)
+    """A lone cell is a note. Figures are sums if they are about nothing, or if their last label says that they are.
+
+    A label such as `Agro Total` says so only where it stands alone, since it could be a firm's name.
+    """
+    count, last = np.zeros(len(block), int), np.full(len(block), EMPTY)
+    for cells in map(block.places, labels):
+        count += cells != EMPTY
+        last = np.where(cells != EMPTY, cells, last)
+    texts = block.at(last).fill_null("").dictionary_encode()
+    total, subtotal = (
+        pc.match_substring_regex(texts.dictionary, pattern).take(texts.indices).to_numpy(zero_copy_only=False)
+        for pattern in (TOTAL, SUBTOTAL)
+    )
+    return (count == 0) | total | (subtotal & (count == 1)) | ((block.cells != EMPTY).sum(axis=1) < 2)
 
 
 def _unpivoted(tables: Iterable[pa.Table], layout: Layout, years: Sequence[str]) -> Iterator[pa.Table]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ TOTAL = (
 UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer)?[)\]]?", re.IGNORECASE)
 RAGGED = "more cells than headers"
 SHOWN_HEADERS = 25
+ALIKE = 0.75
 
 
 class NoTableError(ReadError):
@@ -83,23 +84,36 @@ def find_tables(
     data: bytes | Path, is_header: IsHeader, sheet: str | None = None, *, totals: bool = False
 ) -> Iterator[Found]:
     """A table for each sheet that has a header row. A hidden sheet counts only if it is named."""
-    seen, names, any_found = list[str](), [], False
+    seen, names, tables, others = list[str](), [], [], []
     for each in sheets(data, is_header):
         names.append(each.name or "")
         if plain(each.name or "") != plain(sheet) if sheet else each.hidden:
             continue
         above: list[str] = []
+        top = []
         for block, number in _top_rows(each.blocks):
             row = block.row(number)
             if headers := next(filter(is_header, _spellings(above, row)), None):
                 fields = None if block.widths is None else int(block.widths[number])
                 headers += [""] * ((fields or 0) - len(headers))
-                rest = chain([_without_units(block.where(slice(number + 1, None)))], each.blocks)
-                yield Found(each.name, headers, _rows(rest, row, block.lines[number], totals), fields)
-                any_found = True
+                first = _without_units(block.where(slice(number + 1, None)))
+                rest = _rows(chain([first], each.blocks), row, block.lines[number], totals)
+                yield Found(each.name, headers, rest, fields)
+                tables.append((each.name, headers, first.row(0) if len(first) else []))
                 break
+            top.append(row)
             above, seen = row, max(seen, [cell for cell in row if re.search(r"[^\W\d]", cell)], key=len)
-    if not any_found:
+        else:
+            others.append((each.name, top))
+    for (name, headers, sample), (other, top) in product(tables, others):
+        if top and _continues(headers, sample, top):
+            raise ReadError(
+                without_cpr(
+                    f"The sheet {other} seems to hold more of the table in {name}, but lacks its headers. Give it the "
+                    "same headers, or remove it, or name the one sheet to read in files.toml."
+                )
+            )
+    if not tables:
         shown = ", ".join(cell[:40] for cell in seen[:SHOWN_HEADERS]) + " and more" * (len(seen) > SHOWN_HEADERS)
         absent = sheet and plain(sheet) not in map(plain, names)
         raise NoTableError(without_cpr(f"no sheet {sheet}, only {', '.join(names)}" if absent else shown or "no table"))
@@ -129,6 +143,16 @@ def ragged(found: Found, block: Block) -> Array:
 
 def _top_rows(blocks: Iterator[Block]) -> Iterator[tuple[Block, int]]:
     return islice(((block, number) for block in blocks for number in range(len(block))), HEADER_ROWS)
+
+
+def _continues(headers: Sequence[str], sample: Sequence[str], top: Sequence[Sequence[str]]) -> bool:
+    """Whether a sheet has most of a table's headers, or starts with a row that has figures and words where it does."""
+    titles = {title for title in map(plain, headers) if title and not title.isdigit()}
+    if any(len(titles & set(map(plain, row))) >= max(3, ALIKE * len(titles)) for row in top):
+        return True
+    ours, theirs = ({(i, cell[0].isdigit()) for i, cell in enumerate(row) if cell} for row in (sample, top[0]))
+    shared = ours & theirs
+    return any(figure for _, figure in shared) and len(shared) >= max(3, ALIKE * max(len(ours), len(theirs)))
 
 
 def _spellings(above: Sequence[str], row: list[str]) -> list[list[str]]:

@@ -174,3 +174,60 @@ def test_a_cpr_number_in_a_name_a_header_or_a_cell_stays_in_bronze(lake):
     published = query(lake, "FROM silver.catch_crops")
     assert len(published) == 10
     assert not re.search("010101-?9996", repr((reports, published, lake.state())))
+
+
+def test_a_copy_keeps_the_rows_when_the_original_is_overwritten(lake):
+    drop(lake, {"a.csv": crops(range(5), year=2022)})
+    drop(lake, {"2022.csv": crops(range(5), year=2022)})
+    drop(lake, {"a.csv": crops(range(6))})
+    assert held(lake) == {"2022.csv": 5, "a.csv": 6}
+    assert {report.outcome for report in clean(SOURCE, lake, replay=True)} == {Outcome.UNCHANGED}
+
+
+def test_a_backup_of_a_corrected_file_waits_and_is_not_counted(lake):
+    drop(lake, {"a.csv": crops(range(5)), "backup.csv": crops(range(5))})
+    assert drop(lake, {"a.csv": crops(range(5), area=2)})["backup.csv"].outcome is Outcome.WAITING
+    assert held(lake) == {"a.csv": 10}
+
+
+def test_extracts_that_overlap_in_one_year_are_not_counted_twice(lake):
+    def years(*years):
+        return "\n".join(crops(range(5), year=year) for year in years)
+
+    reports = drop(lake, {"a.csv": years(2019, 2020, 2021), "b.csv": years(2021, 2022, 2023)})
+    assert "repeats 5 rows of a.csv" in reports["b.csv"].why
+    assert held(lake) == {"a.csv": 15}
+
+
+def test_a_small_overlap_adds_and_is_told(lake):
+    reports = drop(lake, {"a.csv": crops(range(10)), "b.csv": crops(range(6, 20))})
+    assert "4 of its rows may also be in a.csv" in reports["b.csv"].notes
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["2023;I alt;;;5", "2023;;;;5", ";;;Brak Total;5", "I alt 2023;;;;5", "2023;30124200;I alt;;5", "Sum af ha;;;;5"],
+)
+def test_a_subtotal_is_not_a_row_wherever_its_label_stands(lake, line):
+    drop(lake, {"a.csv": f"{crops(range(5))}\n{line}"})
+    assert held(lake) == {"a.csv": 5}
+
+
+def test_a_companys_total_is_no_nationality_and_a_firm_may_be_called_total(lake):
+    permits = "CVR-nummer;Nationalitet;2023\n30124200;Total;5\n;Ukraine;3\n;Nepal;2"
+    drop(lake, {"visum.csv": permits, "2023.csv": "CVR;vir_navn;F_901\n30124200;Agro Total;7"})
+    assert query(lake, "SELECT cvr, sum(permits) AS n FROM silver.work_permits GROUP BY 1") == [
+        {"cvr": "30124200", "n": 5}
+    ]
+    assert query(lake, "SELECT used_kg_n FROM silver.fertiliser_accounts") == [{"used_kg_n": 7}]
+
+
+@pytest.mark.parametrize("top", [[], [HEADER.replace("CVR", "Firma").split(";")]])
+def test_a_sheet_that_continues_the_table_under_other_headers_or_none_is_not_lost(lake, top):
+    first, second = ([line.split(";") for line in crops(fields).splitlines()] for fields in (range(4), range(4, 6)))
+    report = drop(lake, {"a.xlsx": workbook({"Del 1": first, "Del 2": top + second[1:]})})["a.xlsx"]
+    assert report.outcome is Outcome.FAILED
+    assert "Del 2" in report.why
+    say(lake, '["a.xlsx"]\nsource = "catch_crops"\nsheet = "Del 1"')
+    clean(SOURCE, lake)
+    assert held(lake) == {"a.xlsx": 4}

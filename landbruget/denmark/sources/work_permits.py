@@ -12,7 +12,7 @@ from landbruget.denmark.regulatory import (
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.columns import Text
-from landbruget.schema.layouts import Layout, Row
+from landbruget.schema.layouts import NOT_A_ROW, Layout, Row
 from landbruget.schema.names import plain
 from landbruget.schema.sources import Evidence
 
@@ -40,9 +40,9 @@ class Groups(Layout):
         company = None
         for row in rows:
             company = row["cvr"] or company
-            if row["nationality"]:
+            if row["nationality"] and row["_problem"] != NOT_A_ROW:
                 _check_total(row)
-                yield {**row, "cvr": company, "_problem": None}
+                yield {**row, "cvr": company}
 
 
 def _check_total(row: Row) -> None:
