@@ -57,9 +57,10 @@ class Holdings:
 
         self.con.execute("CREATE OR REPLACE VIEW part AS FROM staged")
         self.con.execute("CREATE OR REPLACE VIEW this AS FROM staged WHERE _reject IS NULL")
+        before = self._measured(last.rows) if last else None
         version, (rejects, verdicts, notes) = self._measured("this"), reading(self.con, table, "", staged)
         verdicts += gates.judge(self.con, table, version, may_be_empty=False)
-        verdicts += gates.drift(table, version, last and self._measured(last.rows), force=arrival.forced or rule.force)
+        verdicts += gates.drift(table, version, before, force=arrival.forced or rule.force)
         if not rule.keep_both:
             verdicts += self._repeated_sheets(staged)
             if rivals := [held for held in others if not self._rule(held.arrival).keep_both]:

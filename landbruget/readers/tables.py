@@ -178,7 +178,7 @@ def _rows(blocks: Iterator[Block], header_row: list[str], line: int, totals: boo
             pc.match_substring_regex(first.dictionary, TOTAL), pc.is_in(first.dictionary, pa.array(header_row))
         )
         kept = np.ones(len(block), bool)
-        for number in np.flatnonzero(labels.take(first.indices).to_numpy(zero_copy_only=False)):
+        for number in np.flatnonzero(labels.take(first.indices).to_numpy(zero_copy_only=False)).tolist():
             row = block.row(number)
             filled = [cell for cell in row if cell]
             if set(map(plain, filled)) != titles:
