@@ -1,8 +1,10 @@
 """Tables as people save them, and files that must be refused."""
 
 import io
+import os
 import struct
-import tracemalloc
+import subprocess
+import sys
 import zipfile
 import zlib
 from datetime import date, datetime
@@ -219,16 +221,29 @@ BOMBS = {
 }
 
 
-@pytest.mark.parametrize("message", BOMBS)
-def test_a_bomb_is_refused_in_little_memory(message):
-    data = BOMBS[message]()
-    tracemalloc.start()
+CAPPED = """
+import resource, sys
+from pathlib import Path
+from landbruget.readers.tables import read_table
+from landbruget.runtime.errors import ReadError
+resource.setrlimit(resource.RLIMIT_DATA, (768 << 20, 768 << 20))
+for path in map(Path, sys.argv[1:]):
     try:
-        with pytest.raises(ReadError, match=message):
-            read(data)
-        assert tracemalloc.get_traced_memory()[1] < 100 << 20
-    finally:
-        tracemalloc.stop()
+        print("read", list(read_table(path, "f", ["Gård", "Beløb"])))
+    except ReadError as error:
+        print(error)
+"""
+
+
+def test_bombs_are_refused_under_a_memory_cap(tmp_path):
+    paths = [tmp_path / str(number) for number in range(len(BOMBS))]
+    for path, make in zip(paths, BOMBS.values(), strict=True):
+        path.write_bytes(make())
+    # Address space that an allocator or a thread pool only reserves would count against the cap.
+    frugal = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    said = subprocess.check_output([sys.executable, "-c", CAPPED, *paths], env=os.environ | frugal, text=True)
+    for expected, line in zip(BOMBS, said.splitlines(), strict=True):
+        assert expected in line
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):
