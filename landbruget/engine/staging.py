@@ -62,9 +62,9 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
         staged.layers[batch.layer] = first, staged.rows
         staged.unknown.update(found.unknown)
         progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
-    for (file, _), error in staged.passed_over.items():
+    for (file, _), refusal in staged.passed_over.items():
         if file not in dict(partitions.keys()):
-            raise error
+            raise refusal
     held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()
     staged.partitions = [partition for (partition,) in held]
     if manifest.partition and table.partition and set(staged.partitions) - {manifest.partition}:
