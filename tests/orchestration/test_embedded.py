@@ -10,6 +10,7 @@ import pytest
 from deployments import embedded
 from flows import plan
 from landbruget.demo import API_KEY, google
+from landbruget.demo.credentials import FVST_USER
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables
@@ -41,8 +42,10 @@ def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_nee
         ]
     for name, needs in plan.subflows(plan.PIPELINES).items():
         assert all(runs[need]["end_time"] <= runs[name]["start_time"] for need in needs)
-    assert runs["bnbo"]["start_time"] < runs["wetlands"]["end_time"]
-    assert runs["wetlands"]["start_time"] < runs["bnbo"]["end_time"]
+    assert (
+        max(sum(r["start_time"] <= run["start_time"] < r["end_time"] for r in runs.values()) for run in runs.values())
+        > 4
+    )
 
     bronze = [
         value if isinstance(value, bytes) else str(value).encode()
@@ -53,7 +56,7 @@ def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_nee
     files = [path.read_bytes() for path in home.path.rglob("*") if path.is_file()]
     everything = b"\n".join([*bronze, *files, f"{stored}{printed.stdout}{printed.stderr}".encode()])
     assert b"wfs.datafordeler.dk" in everything
-    for secret in (API_KEY, google.key()["private_key"].splitlines()[3]):
+    for secret in (API_KEY, FVST_USER, google.key()["private_key"].splitlines()[3]):
         assert secret.encode() not in everything
 
 

@@ -92,6 +92,15 @@ def test_a_broken_source_is_named_while_a_faltering_one_is_retried_and_publishes
     assert api.ended_task(parent, "build gold")["state_type"] == "COMPLETED"
 
 
+def test_a_source_runs_although_one_that_it_needs_has_failed(served, replicas):
+    api = Api.of(served)
+    replicas.fault("status", status=403, host="ws.fvst.dk")
+    assert "FAILED chr" in landbruget(served, "run", "spf_health", "chr", "--force", expect=1).stderr
+    needed, dependent = api.runs("chr")[0], api.runs("spf_health")[0]
+    assert (needed["state_name"], dependent["state_name"]) == ("Failed", "Completed")
+    assert needed["end_time"] <= dependent["start_time"]
+
+
 def test_a_failed_gate_is_not_retried(served, replicas):
     api = Api.of(served)
     replicas.drop_last(BNBO, 1000)
