@@ -7,10 +7,9 @@ from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.schema.columns import Column, Flag, Integer, Kind, Text
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.layouts import filed
-from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
+from landbruget.schema.sources import DRIVE, UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
 
-DRIVE = "drive"
 FOOD_AGENCY = "Fødevarestyrelsen"
 
 Year = Kind("INTEGER", "CASE WHEN read_integer({}) BETWEEN 1990 AND 2099 THEN read_integer({}) END")

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
 SOURCE = {**DOWNLOAD, "route": str, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
-DRIVE = {"folder_id": str, "folder": str}
+FOLDER = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
 
@@ -64,7 +64,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         return section
 
     checked(file, "top level", {"sources": dict, "hosts": dict, "drive": dict})
-    drive = checked(file.get("drive", {}), "drive", DRIVE)
+    drive = checked(file.get("drive", {}), "drive", FOLDER)
     if len(drive) > 1:
         raise UsageError(f"{path}: [drive] has both folder_id and folder. Keep one.")
     if "folder_id" in drive and not re.fullmatch(r"[A-Za-z0-9_-]+", drive["folder_id"]):

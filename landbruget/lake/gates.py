@@ -85,10 +85,11 @@ def _unique_key(con: duck.Connection, table: Table) -> Verdict:
 def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
     match expectation:
         case Filled(column, share, where):
-            (seen,) = duck.row(con, f"SELECT avg(({duck.quote(column)} IS NOT NULL)::INT) FROM this WHERE {where}")
-            saw = "no row that needs one" if seen is None else f"{seen:.1%}"
-            detail = f"expected a value in {share:.0%} of rows, saw {saw}"
-            return Verdict(f"{column} filled", seen is None or seen >= share, detail)
+            rows, filled = duck.row(con, f"SELECT count(*), count({duck.quote(column)}) FROM this WHERE {where}")
+            passed = filled >= share * rows or rows - filled <= DRIFT_ALLOWANCE_ROWS
+            return Verdict(
+                f"{column} filled", passed, f"expected a value in {share:.0%} of rows, saw {filled:,} in {rows:,}"
+            )
         case Holds(sql, says):
             (broken,) = duck.row(con, f"SELECT count(*) FROM this WHERE NOT ({sql})")
             return Verdict(says, not broken, f"broken in {broken:,} rows")

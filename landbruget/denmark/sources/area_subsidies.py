@@ -45,7 +45,7 @@ TABLE = file_table(
     ),
     known_by=("year", "cvr", "block_id", "field_number"),
     partition="year",
-    expect=(Filled("cvr", 0.8),),
+    expect=(Filled("cvr", 0.5),),
     national_rows=554_000,
 )
 

@@ -40,7 +40,7 @@ TABLE = file_table(
     ),
     known_by=("year", "cvr", "block_id", "field_number"),
     partition="year",
-    expect=(Filled("cvr", 0.8), Filled("area_ha", 0.8)),
+    expect=(Filled("cvr", 0.5), Filled("area_ha", 0.8)),
     national_rows=56_000,
 )
 

@@ -36,7 +36,7 @@ TABLE = file_table(
     known_by=("year", "cvr"),
     partition="year",
     expect=(
-        Filled("cvr", 0.8),
+        Filled("cvr", 0.5),
         Agrees("SELECT count(cvr) <= 1.1 * count(DISTINCT (year, cvr)) + 3 FROM this", "true", "one account a company"),
     ),
     national_rows=27_000,

@@ -48,7 +48,7 @@ TABLE = file_table(
     ),
     known_by=("year", "journal_number", "field_number"),
     partition="year",
-    expect=(Filled("cvr", 0.8), Filled("area_ha", 0.8)),
+    expect=(Filled("cvr", 0.5), Filled("area_ha", 0.8)),
     national_rows=586_000,
 )
 

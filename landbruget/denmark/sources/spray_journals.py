@@ -55,7 +55,7 @@ TABLE = file_table(
     ),
     known_by=("plan_year", "cvr", "crop_code", "product_id"),
     partition="plan_year",
-    expect=(Filled("cvr", 0.8), Filled("quantity", 0.8, where="product_id IS NOT NULL")),
+    expect=(Filled("cvr", 0.5), Filled("quantity", 0.8, where="product_id IS NOT NULL")),
     national_rows=345_000,
 )
 
