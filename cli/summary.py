@@ -66,9 +66,9 @@ def _partitions(reports: Sequence[Report]) -> str:
         return f"{tables} tables"
     names = sorted(report.partition for report in reports)
     if len(names) < 2:
-        return "".join(names)
+        return "".join(name if len(name) <= NOTE_CHARACTERS else f"{name[: NOTE_CHARACTERS - 3]}..." for name in names)
     if not all(name.isdecimal() for name in names):
-        return f"{len(names)} layers"
+        return f"{len(names)} {'files' if '.' in names[0] else 'layers'}"
     unbroken = int(names[-1]) - int(names[0]) == len(names) - 1
     return f"{names[0]}-{names[-1]}" if unbroken else f"{len(names)} years"
 
@@ -76,7 +76,8 @@ def _partitions(reports: Sequence[Report]) -> str:
 def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[Report]]) -> Iterator[str]:
     """A skip that has rows left them standing. One without any, and every wait, needs its reason told."""
     if current := [name for name, reports in standing.items() if any(r.rows is not None for r in reports)]:
-        yield f"Up to date: {', '.join(current) if len(current) <= MAX_TABLES else f'{len(current)} tables'}"
+        more = ", and more; see `landbruget status`" * (len(current) > MAX_TABLES)
+        yield f"Up to date: {', '.join(current[:3] if more else current)}{more}"
     reasons: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for reports in every:
         alike = len({(report.outcome, report.why) for report in reports}) == 1
