@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from landbruget.denmark import DENMARK
+from landbruget.schema.sources import DRIVE
 from tests.support.pipeline import demo_lake, run
 from tests.support.truth import assert_same_rows
 
@@ -25,6 +26,7 @@ COMPARED = {
 
 def test_every_source_is_compared():
     elsewhere = {path.stem.removeprefix("test_") for path in Path(__file__).parent.glob("test_*.py")}
+    elsewhere |= {DRIVE}  # test_sent_files.py takes every source of that pipeline
     assert {s.name for s in DENMARK.sources if not {s.name, s.pipeline} & {*COMPARED, *elsewhere}} == set()
 
 

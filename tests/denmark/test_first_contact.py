@@ -14,11 +14,12 @@ from landbruget.engine.opening import Request
 from landbruget.schema.sources import UNIFIED
 from tests.support.pipeline import demo_lake
 
+APART = ("work_inspections", "spf_health")
 # The maps share their client, so two of them stand for the rest.
 SERVED = ["boreholes", "subsidy_commitments"] + [
     source.name
     for source in DENMARK.sources
-    if source.pipeline == UNIFIED and not isinstance(source.feed, MapFeed) and source.name != "work_inspections"
+    if source.pipeline == UNIFIED and not isinstance(source.feed, MapFeed) and source.name not in APART
 ]
 REMEDY = re.compile(r"\b(check|run again|set|correct|replace)\b", re.IGNORECASE)
 FAULTS = {"web page": {"kind": "html"}, "moved": {"kind": "status", "status": 404}}
@@ -81,3 +82,10 @@ def test_a_server_without_totals_that_sends_no_rows_is_not_well(examine, replica
     monkeypatch.setattr("landbruget.denmark.sources.buildings.nodes", lambda page: [])
     state, line = examine("buildings")
     assert (state, "Expected rows for buildings" in line) == ("failed", True)
+
+
+def test_without_herds_the_health_scheme_is_still_asked_whether_it_answers(examine, replicas):
+    assert examine("spf_health")[0] == "skipped"
+    replicas.fault("html")
+    state, line = examine("spf_health")
+    assert (state, "HTML page" in line) == ("failed", True)
