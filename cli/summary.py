@@ -1,5 +1,6 @@
 """What a run did, in a screenful: a line for each table that changed, the rest folded, and failures in full."""
 
+import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,7 +30,7 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
         }
     lines = [*_table(changed, width)]
     for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
-        lines += textwrap.wrap(line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        lines += _wrapped(line, width)
     failures = [
         line
         for name, reports in account.items()
@@ -38,6 +39,13 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
         for line in _failure(name, report)
     ]
     return lines, failures
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    """A command in backticks stays on one line, so that it can be copied."""
+    glued = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), line)
+    parts = textwrap.wrap(glued, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return [part.replace("\0", " ") for part in parts]
 
 
 def _any(reports: Iterable[Report], outcome: Outcome) -> bool:

@@ -64,3 +64,9 @@ def test_text_from_a_source_stays_text_in_the_artifact():
     page = rendered(Report("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
     assert not [tag for tag in ("<script", "<img", "<a ", "<h1", "<em") if tag in page]
     assert "<code>[b](http://b.invalid)</code> | c # d `e` *f*</td>" in page
+
+
+def test_a_command_in_the_summary_is_never_broken_across_lines():
+    command = "`landbruget credentials set datafordeler`"
+    skipped = Report("cadastre", Outcome.SKIPPED, why=f"no credentials; set them with {command}")
+    assert any(command in line for line in summarise({"cadastre": [skipped]}, 70)[0])

@@ -23,11 +23,13 @@ def test_the_demo_builds_every_table_and_says_so(demo):
     home, printed = demo
     assert "(synthetic demo data)" in printed.stderr
     lines = {line.split()[0]: line.split() for line in printed.stdout.splitlines() if line}
-    for table in DENMARK.tables:
-        (counted,) = query(Lake(home), f"SELECT count(*) AS n FROM {table}")
-        # That one lists the requests that failed.
-        assert (counted["n"] > 0) is (table != "silver.chr_gaps"), table
-        assert lines[table][1] == f"{counted['n']:,}"
+    rows = {table: query(Lake(home), f"SELECT count(*) AS n FROM {table}")[0]["n"] for table in DENMARK.tables}
+    # That one lists the requests that failed.
+    assert [table for table, count in rows.items() if not count] == ["silver.chr_gaps"]
+    for source in DENMARK.sources:
+        assert lines[source.name][1] == f"{sum(rows[table.name] for table in source.tables):,}"
+    for model in DENMARK.models:
+        assert lines[model.table.name][1] == f"{rows[model.table.name]:,}"
 
 
 def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_needs(demo):
