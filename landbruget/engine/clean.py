@@ -81,7 +81,8 @@ def recipe(source: Source, table: Table) -> str:
 
 
 def _stale(state: State, source: Source, table: Table) -> list[Version]:
-    return [version for version in state.of(table.name) if version.recipe != recipe(source, table)]
+    current = recipe(source, table)
+    return [version for version in state.of(table.name) if version.recipe != current]
 
 
 def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> Iterator[Run]:
