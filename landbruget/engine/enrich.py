@@ -1,15 +1,15 @@
 """Silver to gold: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import duckdb
 
+from landbruget.engine.inputs import Input, builds, lacking
 from landbruget.lake import gates
 from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
@@ -17,23 +17,6 @@ from landbruget.runtime.slots import slot
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.reports import Outcome, Report
-from landbruget.schema.tables import Table
-
-
-@dataclass(frozen=True)
-class Input:
-    """The part of a table that one partition of a model reads."""
-
-    table: Table
-    versions: Sequence[Version]
-    complete: bool
-    label: str
-
-    @property
-    def covers(self) -> list[str]:
-        if self.table.schema == "gold":
-            return [name for version in self.versions for name in version.covers]
-        return [self.label] if self.complete else []
 
 
 @redo_on_conflict
@@ -47,9 +30,8 @@ def enrich(dataset: Dataset, lake: Lake, *, force: bool = False) -> list[Report]
 
 def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:
     name = model.table.name
-    for partition in _partitions(dataset, draft.state, model):
-        inputs = {n: _input(dataset, draft.state, n, model, partition) for n in model.inputs}
-        if absent := [inputs[n].label for n in model.requires if not inputs[n].versions]:
+    for partition, inputs in builds(dataset, draft.state, model).items():
+        if absent := lacking(model, inputs):
             yield Report(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue
         seen = [(i.complete, [(v.slot, v.meaning) for v in i.versions]) for i in inputs.values()]
@@ -61,25 +43,6 @@ def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterat
         else:
             progress.advance("gold", f"building {model.table.short_name} {partition}")
             yield _build(draft, model, partition, sql, inputs, recipe)
-
-
-def _partitions(dataset: Dataset, state: State, model: Model) -> list[str]:
-    """Those of the required inputs that are partitioned alike, or one nameless one if there are none."""
-    alike = [n for n in model.requires if model.table.partition == dataset.tables[n].partition]
-    return sorted({version.partition for name in alike for version in state.of(name)}) or [""]
-
-
-def _input(dataset: Dataset, state: State, name: str, model: Model, partition: str) -> Input:
-    table, versions = dataset.tables[name], state.of(name)
-    if table.partition and table.partition == model.table.partition:
-        versions = [version for version in versions if version.partition == partition]
-        return Input(table, versions, any(v.complete for v in versions), f"{name} {partition}".strip())
-    complete = {version.partition for version in versions if version.complete}
-    layers = set(dataset.origins(name)[0].feed.layers) if table.schema == "silver" else set()
-    if layers and table.partition:
-        # Every declared layer, or else a file of its own that the operator imported as the whole source.
-        return Input(table, versions, layers <= complete or bool(complete - layers), name)
-    return Input(table, versions, 0 < len(complete) == len(versions), name)
 
 
 def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str) -> Report:

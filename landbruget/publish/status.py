@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from landbruget.engine.inputs import builds, lacking
 from landbruget.lake import accounts, taken
 from landbruget.lake.accounts import Account
 from landbruget.lake.lake import Lake
@@ -34,11 +35,8 @@ def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
             standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
             yield _with_failure(standing, latest.get(source.name))
     for model in dataset.build_order:
-        standing = _measured(state, model.table)
-        if needs := _needs(dataset, state, model):
-            yield standing._replace(state="waiting", note=f"needs {', '.join(needs)}")
-        else:
-            yield standing._replace(state="built" if _up_to_date(dataset, state, model) else "due")
+        readiness, note = _readiness(dataset, state, model)
+        yield _measured(state, model.table)._replace(state=readiness, note=note)
     for file in taken.stuck(taken.read(lake)):
         yield Standing("file", state="not loaded", note=f"{file.path}: {file.problem}")
     for name in (DRIVE, "gold"):
@@ -80,24 +78,14 @@ def _with_failure(standing: Standing, account: Account | None) -> Standing:
     return standing._replace(state="failed", note=f"at {account.ended:%Y-%m-%d %H:%M} UTC: {account.failure}")
 
 
-def _needs(dataset: Dataset, state: State, model: Model) -> list[str]:
-    """The required inputs that are absent, or that lack a partition which another of them has."""
-    held = {name: {version.partition for version in state.of(name)} for name in model.requires}
-    alike = [name for name in held if held[name] and dataset.tables[name].partition == model.table.partition]
-    wanted = {partition for name in alike for partition in held[name]}
-    absent = [name for name in held if not held[name]]
-    return absent + [f"{name} {partition}" for name in alike for partition in sorted(wanted - held[name])]
-
-
-def _up_to_date(dataset: Dataset, state: State, model: Model) -> bool:
+def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str | None]:
     """Whether it is built from the silver that is there now. A change of code shows only in a run."""
-    built = {version.partition: version for version in state.of(model.table.name)}
-    for name in model.inputs:
-        alike = dataset.tables[name].partition == model.table.partition
-        for version in state.of(name):
-            if alike and name in model.requires and version.partition not in built:
-                return False
-            readers = [each for each in built.values() if not alike or each.partition == version.partition]
-            if name.startswith("silver.") and any((*version.slot, version.snapshot) not in r.inputs for r in readers):
-                return False
-    return bool(built)
+    planned = builds(dataset, state, model)
+    if needs := dict.fromkeys(label for inputs in planned.values() for label in lacking(model, inputs)):
+        return "waiting", f"needs {', '.join(needs)}"
+    for partition, inputs in planned.items():
+        built = state.versions.get((model.table.name, partition))
+        silver = [version for each in inputs.values() if each.table.schema == "silver" for version in each.versions]
+        if not built or any((*version.slot, version.snapshot) not in built.inputs for version in silver):
+            return "due", None
+    return "built", None

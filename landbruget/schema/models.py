@@ -1,6 +1,7 @@
 """A model: a gold table, the tables it reads, and the SQL that builds it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -29,6 +30,10 @@ class Model:
     requires: tuple[str, ...]
     optional: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
+    years_later: Mapping[str, int] = field(default_factory=dict)
+    """Inputs of which one year is shown: the model's own plus this many, whatever their partition column is called."""
+    uses: Mapping[str, str] = field(default_factory=dict)
+    """For each input, SQL that is true where its row `that` went into the model's row `this`. `trace` follows it."""
 
     @property
     def inputs(self) -> tuple[str, ...]:

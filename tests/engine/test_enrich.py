@@ -61,6 +61,19 @@ def test_a_missing_year_waits_and_no_other_year_stands_in(lake, graph):
     assert lake.state().of("gold.value") == []
 
 
+def test_an_input_a_year_later_is_that_year_or_is_waited_for(lake, model):
+    for year, count in (("2023", 2), ("2024", 3)):
+        load(lake, plots(count), year=year)
+        put(lake, PRICES, [{"n": 10}], partition=year)
+    sql = "SELECT year, n * (SELECT count(*) FROM silver.plots) AS n FROM silver.prices"
+    value = replace(model("value", sql, "silver.prices", "silver.plots"), years_later={"silver.plots": 1})
+    reports = enrich(Dataset("toy", SOURCES, (value,), {}), lake)
+    assert query(lake, "FROM gold.value") == [{"year": 2023, "n": 30}]
+    assert [(r.label, r.why) for r in reports if r.outcome is Outcome.WAITING] == [
+        ("gold.value 2024", "needs silver.plots 2025")
+    ]
+
+
 def test_only_what_is_downstream_of_a_change_is_rebuilt(lake, graph):
     for year in ("2023", "2024"):
         load(lake, plots(3), year=year)

@@ -1,17 +1,9 @@
-"""The gold models: a declaration and a query for each table."""
+"""The gold models: a declaration and a query for each table. A module that exports `MODEL` is found by itself."""
 
-from landbruget.denmark.gold import (
-    company_environment,
-    field_environment,
-    field_properties,
-    field_property_coverage,
-    field_soil,
-)
+from importlib import import_module
+from pkgutil import walk_packages
 
-MODELS = (
-    field_environment.MODEL,
-    field_properties.MODEL,
-    field_property_coverage.MODEL,
-    field_soil.MODEL,
-    company_environment.MODEL,
-)
+from landbruget.schema.models import Model
+
+_MODULES = [import_module(found.name) for found in walk_packages(__path__, f"{__name__}.")]
+MODELS: tuple[Model, ...] = tuple(module.MODEL for module in _MODULES if hasattr(module, "MODEL"))
