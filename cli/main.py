@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import credentials, doctor, overlay, reading, running, serving
+from cli import credentials, doctor, overlay, reading, running, serving, upload
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
@@ -54,7 +54,7 @@ def root(
 app.command()(running.demo)
 app.command(cls=UsesLake)(running.run)
 app.command("import", cls=UsesLake)(running.import_files)
-app.command(cls=UsesLake)(running.upload)
+app.command(cls=UsesLake)(upload.upload)
 app.command(cls=UsesLake)(serving.serve)
 app.command(cls=UsesLake)(serving.env)
 app.command(cls=UsesLake)(reading.sources)

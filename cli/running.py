@@ -14,7 +14,7 @@ from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import Source
-from tasks.addresses import DATABASE_URL, SOURCE_URL
+from tasks.addresses import SOURCE_URL
 
 UNIFIED = "flows.unified:unified"
 QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field_environment GROUP BY 1 ORDER BY 1"
@@ -110,24 +110,6 @@ def import_files(
     importing.files_in(source, paths)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
     launch(ctx.obj, f"flows.sources:{name}", files=files, years=years, layer=layer, complete=complete, force=force)
-
-
-def upload(
-    ctx: typer.Context,
-    database_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="By default, the one from `credentials set supabase`.")
-    ] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite another lake's, newer or more complete data.")
-    ] = False,
-) -> None:
-    """Upload the public tables to Supabase's PostgreSQL."""
-    if database_url is not None and not database_url.strip():
-        raise UsageError("--database-url is empty. Give it a value, or leave it out to use the stored one.")
-    if database_url is None and ctx.obj.synthetic:
-        raise UsageError("The demo never uses a stored database. Name one with --database-url.")
-    DATABASE_URL.set(database_url)
-    launch(ctx.obj, "flows.upload:upload", replace=replace)
 
 
 def _check_settings(home: Home, names: list[str], url: str | None) -> None:

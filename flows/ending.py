@@ -15,7 +15,7 @@ from landbruget.lake import accounts
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.reports import Outcome, Report
-from tasks import artifacts, steps
+from tasks import artifacts, steps, upload
 
 Account = Mapping[str, Sequence[Report]]
 """A run's reports, by the source that they are about, then `gold` and `upload`."""
@@ -47,7 +47,7 @@ def gold_and_upload(force: bool) -> Account:
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
         return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}
-    return {**gold, **accounted("upload", lambda: steps.upload(replace=False, required=False))}
+    return {**gold, **accounted("upload", lambda: upload.upload(replace=False, required=False))}
 
 
 def failed(account: Account) -> list[str]:

@@ -5,6 +5,7 @@ from prefect import State, flow
 from flows.ending import accounted, conclude, run_name
 from flows.liveness import alive
 from tasks import steps
+from tasks import upload as uploading
 
 
 @flow(flow_run_name=run_name, persist_result=False)
@@ -15,4 +16,4 @@ def upload(replace: bool = False) -> State:
         replace: Overwrite what another lake, a newer snapshot or complete data put there.
     """
     with alive(steps.current_lake().home):
-        return conclude(accounted("upload", lambda: steps.upload(replace, required=True)))
+        return conclude(accounted("upload", lambda: uploading.upload(replace, required=True)))

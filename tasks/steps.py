@@ -13,12 +13,10 @@ from landbruget.engine import enrich as enriching
 from landbruget.engine import fetch as fetching
 from landbruget.engine import importing
 from landbruget.lake.lake import Lake
-from landbruget.publish import postgres
-from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.reports import Report
 from landbruget.schema.sources import Credential
-from tasks.addresses import DATABASE_URL, SOURCE_URL
+from tasks.addresses import SOURCE_URL
 from tasks.guard import guarded, step
 
 Days = tuple[date | None, date | None]
@@ -66,23 +64,6 @@ def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False) -> 
 def enrich(force: bool) -> list[Report]:
     with guarded():
         return enriching.enrich(DENMARK, current_lake(), force=force)
-
-
-@step("upload")
-def upload(replace: bool, required: bool) -> list[Report]:
-    """Having no database is a failure only where the upload is all that was asked for."""
-    lake, url = current_lake(), DATABASE_URL.get()
-    why = "the demo uploads only with `upload --database-url URL`"
-    if not url and not lake.home.synthetic:
-        why = "no database; set one with `landbruget credentials set supabase`"
-        with guarded():
-            url = (credentials.load("supabase") or {}).get("database_url")
-    if not url:
-        if required:
-            raise LandbrugetError(why)
-        return [Report("upload", Outcome.SKIPPED, why=why)]
-    with guarded({"database_url": url}):
-        return postgres.upload(DENMARK, lake, url, replace=replace)
 
 
 def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:
