@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from landbruget.denmark.gold import zones
+from landbruget.denmark.gold.zones import area, share
+from landbruget.geometry.overlay import Areas, Overlay, Zones
+from landbruget.schema.columns import YEAR, Code, Column, Flag
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Agrees, Table
+
+ORGANIC = Zones(
+    "silver.organic_areas",
+    "row_id",
+    # The register does not say whether its date starts or ends the conversion, so a later one settles nothing.
+    by="""CASE WHEN conversion_on <= make_date(year, 1, 1)
+        AND coalesce(deregistered_on >= make_date(year, 12, 31), true) THEN 'all_year' ELSE 'changing' END""",
+    precedence=("all_year", "changing"),
+    where="coalesce(deregistered_on >= make_date(year, 1, 1), true)",
+)
+STATUS = (
+    Flag("is_organic", doc="Most of it was organic or in conversion all year. Null if that is unknown."),
+    Code(
+        "organic_basis",
+        doc="What that rests on: `registered` (true), `not_registered` (false), `changing` (registered, but not "
+        "known to be organic all year), `no_layer` (the lake has no complete organic layer of the year).",
+    ),
+    area("organic_m2", "In areas that were organic or in conversion all year. Null if that is unknown."),
+)
+
+MODEL = Model(
+    Table(
+        "gold.field_organic",
+        "Whether each field is organic, by its overlap with the same year's organic areas.",
+        columns=(
+            YEAR,
+            zones.FIELD_ID,
+            *STATUS,
+            share("organic_share_of_field", "`organic_m2` divided by the field's area."),
+            Column("_organic_areas", "VARCHAR[]", "The `row_id` of each organic area that overlaps."),
+        ),
+        key=("year", "field_id"),
+        partition="year",
+        expect=(
+            Agrees("SELECT count(*) FROM this", "SELECT count(*) FROM silver.fields", "one row for each field"),
+            zones.within("organic_share_of_field", "1"),
+        ),
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("silver.fields",),
+    optional=(ORGANIC.table,),
+    steps=(Overlay(zones.FIELDS, (Areas("organic_overlaps", ORGANIC),)),),
+    uses={
+        "silver.fields": "that.year = this.year AND that.field_id = this.field_id",
+        ORGANIC.table: "that.year = this.year AND list_contains(this._organic_areas, that.row_id)",
+    },
+)
