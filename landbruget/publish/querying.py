@@ -1,14 +1,14 @@
 """The lake as people query it: now or as it was, and for the `sql` command, sealed against any side effect."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime, time
+from datetime import date
 from tempfile import TemporaryDirectory
 
 import duckdb
 
 from landbruget.lake.lake import Lake
+from landbruget.publish.history import History
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
@@ -25,42 +25,12 @@ def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
         )
     lake = Lake(home, name)
     con = lake.connect("spatial")
-    version = [] if as_of is None else [f"SNAPSHOT_VERSION {_snapshot(con, str(as_of).strip())}"]
+    version = [] if as_of is None else [f"SNAPSHOT_VERSION {History.read(con).snapshot(as_of)}"]
     con.execute("USE memory; DETACH lake")
     # Hiding the catalog keeps its thirty tables out of SHOW ALL TABLES.
     lake.attach(con, lake.catalog, "READ_ONLY", "META_HIDDEN true", *version)
     con.execute("USE lake")
     return con
-
-
-def _snapshot(con: duck.Connection, when: str) -> int:
-    if re.fullmatch("[0-9]{1,18}", when):
-        wanted = f"snapshot_id = {when}"
-    else:
-        wanted = f"snapshot_time <= TIMESTAMPTZ '{_moment(when).isoformat()}'"
-    found, first, last, since = duck.row(
-        con,
-        f"""SELECT max(snapshot_id) FILTER ({wanted}), min(snapshot_id), max(snapshot_id),
-            strftime(min(snapshot_time), '%Y-%m-%d %H:%M:%S')
-        FROM catalog.ducklake_snapshot WHERE snapshot_id > 0""",
-    )
-    if found is None:
-        raise UsageError(
-            f"The lake has no version as of {when}. Its snapshots are {first} to {last}, the first from {since} UTC; "
-            'list them with `landbruget sql "FROM snapshots()"`.'
-        )
-    return found
-
-
-def _moment(when: str) -> datetime:
-    try:
-        is_day = len(when) <= len("2024-12-31")
-        moment = datetime.combine(date.fromisoformat(when), time.max) if is_day else datetime.fromisoformat(when)
-    except ValueError:
-        raise UsageError(
-            f"Expected a snapshot number, a date (2025-03-31) or a time (2025-03-31T14:00), but saw {when!r}."
-        ) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Outcome(StrEnum):
@@ -20,6 +21,17 @@ class Verdict:
     overridden: bool = False
 
 
+class Changes(NamedTuple):
+    """Rows, by key, between two versions of a table."""
+
+    added: int
+    removed: int
+    changed: int
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {change}" for change, count in self._asdict().items())
+
+
 @dataclass(frozen=True)
 class Report:
     """One line of a run's account: a partition of a table, or a whole source or upload."""
@@ -33,6 +45,8 @@ class Report:
     """Rows left out, by reason."""
     gates: tuple[Verdict, ...] = ()
     notes: tuple[str, ...] = ()
+    changes: Changes | None = None
+    """How the whole table differs from its last version. One of the table's reports has it."""
 
     @property
     def label(self) -> str:

@@ -1,0 +1,93 @@
+"""Every version that a lake has published, and which of them made up a table at any moment."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import NamedTuple, Self
+
+from landbruget.lake.lake import Lake
+from landbruget.lake.versions import Version
+from landbruget.runtime import duck
+from landbruget.runtime.errors import UsageError
+
+
+class Edition(NamedTuple):
+    """A whole table as one commit left it."""
+
+    snapshot: int
+    published: datetime
+    versions: Sequence[Version]
+
+    @property
+    def rows(self) -> int:
+        return sum(version.current_rows for version in self.versions)
+
+
+@dataclass(frozen=True)
+class History:
+    times: Mapping[int, datetime]
+    """When each snapshot was committed, oldest first."""
+    records: Mapping[str, Sequence[tuple[str, int, str]]]
+    """For each table, the partition, snapshot and record of its versions, oldest first."""
+
+    @classmethod
+    def of(cls, lake: Lake) -> Self:
+        with lake.connect() as con:
+            return cls.read(con)
+
+    @classmethod
+    def read(cls, con: duck.Connection) -> Self:
+        """From the catalog that a connection has attached."""
+        times = con.execute(
+            "SELECT snapshot_id, snapshot_time::TIMESTAMP FROM catalog.ducklake_snapshot "
+            "WHERE snapshot_id > 0 ORDER BY 1"
+        ).fetchall()
+        records = con.execute(
+            "SELECT table_name, list((partition, snapshot, record) ORDER BY snapshot) "
+            "FROM catalog.landbruget_versions GROUP BY 1"
+        ).fetchall()
+        return cls({number: moment.replace(tzinfo=UTC) for number, moment in times}, dict(records))
+
+    @property
+    def latest(self) -> int:
+        return max(self.times)
+
+    def at(self, table: str, snapshot: int) -> list[Version]:
+        """The table's partitions as they were; none if it did not exist yet."""
+        then = {partition: record for partition, since, record in self.records.get(table, ()) if since <= snapshot}
+        return [Version.from_json(then[partition]) for partition in sorted(then)]
+
+    def editions(self, table: str) -> list[Edition]:
+        """Oldest first."""
+        snapshots = sorted({snapshot for _, snapshot, _ in self.records.get(table, ())} & self.times.keys())
+        return [Edition(snapshot, self.times[snapshot], self.at(table, snapshot)) for snapshot in snapshots]
+
+    def snapshot(self, when: int | str | date) -> int:
+        """The snapshot that a person means by a number, a date (its end) or a time."""
+        text = str(when).strip()
+        if re.fullmatch("[0-9]{1,18}", text):
+            found = int(text) if int(text) in self.times else None
+        else:
+            found = self.standing_at(_moment(text))
+        if found is None:
+            first = min(self.times)
+            raise UsageError(
+                f"The lake has no version as of {text}. Its snapshots are {first} to {self.latest}, the first from "
+                f'{self.times[first]:%Y-%m-%d %H:%M:%S} UTC; list them with `landbruget sql "FROM snapshots()"`.'
+            )
+        return found
+
+    def standing_at(self, moment: datetime) -> int | None:
+        return max((snapshot for snapshot, published in self.times.items() if published <= moment), default=None)
+
+
+def _moment(when: str) -> datetime:
+    try:
+        is_day = len(when) <= len("2024-12-31")
+        moment = datetime.combine(date.fromisoformat(when), time.max) if is_day else datetime.fromisoformat(when)
+    except ValueError:
+        raise UsageError(
+            f"Expected a snapshot number, a date (2025-03-31) or a time (2025-03-31T14:00), but saw {when!r}."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
