@@ -10,9 +10,9 @@ from typer.core import TyperCommand
 from cli import credentials, doctor, overlay, reading, running, serving, upload
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
-from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
+from landbruget.schema.datasets import DEFAULT
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -26,11 +26,18 @@ app = typer.Typer(
 class UsesLake(TyperCommand):
     """Acts only once the arguments have parsed, so that `--help` touches no home."""
 
+    lake = DEFAULT
+
     def invoke(self, ctx: Any) -> Any:
         if ctx.find_root().params["demo"]:
             prepare_home(ctx.obj)
-        announce(ctx.obj, ctx.params.get("lake", DENMARK.name))
+        announce(ctx.obj, ctx.params.get("lake", self.lake))
         return super().invoke(ctx)
+
+
+def uses(lake: str) -> type[UsesLake]:
+    """For the commands of another dataset."""
+    return type(UsesLake.__name__, (UsesLake,), {"lake": lake})
 
 
 def _show_version(asked: bool) -> None:

@@ -9,15 +9,19 @@ from duckdb.sqltypes import DuckDBPyType
 
 from cli.printing import Format, FormatOption, show, show_table
 from cli.terminal import say
-from landbruget.denmark import DENMARK
+from landbruget import datasets
 from landbruget.lake.lake import Lake
 from landbruget.publish.querying import answer
 from landbruget.publish.status import Standing, standings
+from landbruget.schema.datasets import DEFAULT
 
 BATCH_ROWS = 2048
 
+LakeOption = Annotated[str, typer.Option("--lake", metavar="NAME", help=f"One of {', '.join(datasets.NAMES)}.")]
+"""Call the parameter `lake`, and the command announces that lake."""
 
-def sources(form: FormatOption = Format.TABLE) -> None:
+
+def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
     """List the sources, their licences, and what each one's format has been checked against."""
     names = ("name", "title", "publisher", "licence", "evidence", "cadence", "credential")
     rows = [
@@ -30,7 +34,7 @@ def sources(form: FormatOption = Format.TABLE) -> None:
             s.cadence.name.lower(),
             s.credential and s.credential.name,
         )
-        for s in DENMARK.sources
+        for s in datasets.load(lake).sources
     ]
     if form is Format.TABLE:
         show_table(names, rows, below=("title", "publisher"), null="-")
@@ -38,16 +42,16 @@ def sources(form: FormatOption = Format.TABLE) -> None:
         show(names, rows, form)
 
 
-def status(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def status(ctx: typer.Context, lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
     """Show each table's rows and freshness, what gold waits for, and the last failures."""
-    lake = Lake(ctx.obj)
-    rows = list(standings(DENMARK, lake))
+    dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
+    rows = list(standings(dataset, chosen))
     if form is Format.TABLE:
         _show_compactly(rows)
     else:
         show(Standing._fields, rows, form)
-    if not lake.catalog.exists():
-        say("Nothing is published yet. Start with `landbruget run` or `landbruget import`, or try `landbruget demo`.")
+    if not chosen.catalog.exists():
+        say(f"Nothing is published yet. Start with {dataset.first_step}.")
 
 
 def _show_compactly(rows: list[Standing]) -> None:
@@ -74,7 +78,7 @@ def sql(
     as_of: Annotated[
         str | None, typer.Option(metavar="WHEN", help="A snapshot number, a date (its end) or a time, in UTC.")
     ] = None,
-    lake: Annotated[str, typer.Option(metavar="NAME", help="The lake to read.")] = "denmark",
+    lake: LakeOption = DEFAULT,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Run read-only SQL on the lake, as it is or as it was."""

@@ -14,6 +14,7 @@ from landbruget.engine.failures import report_failure
 from landbruget.lake import accounts
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.reports import Outcome, Report
 from tasks import artifacts, steps, upload
 
@@ -29,7 +30,10 @@ def run_name() -> str:
 
 
 def accounted(
-    name: str, work: Callable[[], Sequence[Report]], failure: Callable[[Exception], Report] | None = None
+    name: str,
+    work: Callable[[], Sequence[Report]],
+    failure: Callable[[Exception], Report] | None = None,
+    dataset: str = DEFAULT,
 ) -> Account:
     """A failure becomes a report, so that the rest of the run goes on."""
     progress.advance(name, "starting")
@@ -37,13 +41,17 @@ def accounted(
         reports = work()
     except LandbrugetError as error:
         reports = [failure(error) if failure else report_failure(name, error)]
-    accounts.record(steps.current_lake(), name, reports)
+    accounts.record(steps.current_lake(dataset), name, reports)
     progress.advance(name, FINISHED)
     return {name: reports}
 
 
+def build_gold(force: bool, dataset: str = DEFAULT) -> Account:
+    return accounted("gold", lambda: steps.enrich(force, dataset), dataset=dataset)
+
+
 def gold_and_upload(force: bool) -> Account:
-    gold = accounted("gold", lambda: steps.enrich(force))
+    gold = build_gold(force)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
         return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}

@@ -5,15 +5,16 @@ from datetime import date
 from pathlib import Path
 
 from blocks import credentials
+from landbruget import datasets
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import mirror_url
-from landbruget.denmark import DENMARK
 from landbruget.engine import clean as cleaning
 from landbruget.engine import enrich as enriching
 from landbruget.engine import fetch as fetching
 from landbruget.engine import importing
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
+from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.reports import Report
 from landbruget.schema.sources import Credential
 from tasks.addresses import SOURCE_URL
@@ -23,29 +24,44 @@ Days = tuple[date | None, date | None]
 """The first and last day of a backfill."""
 
 
-def current_lake() -> Lake:
-    return Lake(Home.locate())
+def current_lake(dataset: str = DEFAULT) -> Lake:
+    return Lake(Home.locate(), dataset)
 
 
 @step("fetch {name}")
 def fetch(
-    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: Days
+    name: str,
+    years: Sequence[int],
+    force: bool,
+    refresh: bool,
+    years_optional: bool,
+    days: Days,
+    dataset: str = DEFAULT,
 ) -> fetching.Fetched:
-    source, lake, url = DENMARK.source(name), current_lake(), SOURCE_URL.get()
+    declared, lake, url = datasets.load(dataset), current_lake(dataset), SOURCE_URL.get()
+    source = declared.source(name)
     with guarded():
         secrets = _secrets(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
         request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional, *days)
-        return fetching.fetch(DENMARK, source, lake, request)
+        return fetching.fetch(declared, source, lake, request)
 
 
 @step("store files for {name}")
-def store(name: str, files: Sequence[str], year: int | None, layer: str | None, complete: bool, force: bool) -> str:
+def store(
+    name: str,
+    files: Sequence[str],
+    year: int | None,
+    layer: str | None,
+    complete: bool,
+    force: bool,
+    dataset: str = DEFAULT,
+) -> str:
     with guarded():
         return importing.store_files(
-            DENMARK.source(name),
-            current_lake(),
+            datasets.load(dataset).source(name),
+            current_lake(dataset),
             [Path(file) for file in files],
             year=year,
             layer=layer,
@@ -55,15 +71,17 @@ def store(name: str, files: Sequence[str], year: int | None, layer: str | None, 
 
 
 @step("clean {name}")
-def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False) -> list[Report]:
+def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False, dataset: str = DEFAULT) -> list[Report]:
     with guarded():
-        return cleaning.clean(DENMARK.source(name), current_lake(), runs, replay=replay, force=force)
+        return cleaning.clean(
+            datasets.load(dataset).source(name), current_lake(dataset), runs, replay=replay, force=force
+        )
 
 
 @step("build gold")
-def enrich(force: bool) -> list[Report]:
+def enrich(force: bool, dataset: str = DEFAULT) -> list[Report]:
     with guarded():
-        return enriching.enrich(DENMARK, current_lake(), force=force)
+        return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force)
 
 
 def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:

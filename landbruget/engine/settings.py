@@ -11,7 +11,7 @@ from landbruget.engine.feeds import ByTable, Layers, Yearly
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
 from landbruget.runtime.text import decode
-from landbruget.schema.datasets import Dataset
+from landbruget.schema.datasets import DEFAULT, Dataset
 from landbruget.schema.feeds import Feed, Host
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Settings:
 
 
 def load(home: Home, dataset: Dataset, source: str) -> Settings:
-    path = home.settings_file
+    path = home.settings_file if dataset.name == DEFAULT else home.path / f"settings.{dataset.name}.toml"
     try:
         file = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:

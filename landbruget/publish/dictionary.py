@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from landbruget.denmark import DENMARK
+from landbruget import datasets
 from landbruget.schema.columns import Column
-from landbruget.schema.datasets import Dataset
+from landbruget.schema.datasets import DEFAULT, Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Filled, Mode, Table
@@ -14,8 +14,8 @@ from landbruget.schema.tables import Filled, Mode, Table
 GENERATED = "<!-- Generated: python -m landbruget.publish.dictionary docs/dictionary -->"
 INTRODUCTION = """\
 No source has been checked against its live service. *Evidence* is the best that its format has been checked against.
-Geometry is in EPSG:25832 and timestamps are in UTC. Columns marked *personal* never leave the lake. Every silver table
-also has the [lineage columns](../lake.md#silver-and-gold)."""
+Geometry is in EPSG:25832, and timestamps are in UTC unless their column says otherwise. Columns marked *personal* never
+leave the lake. Every silver table also has the [lineage columns]({docs}/lake.md#silver-and-gold)."""
 MODES = {Mode.REPLACE: "A load replaces", Mode.MERGE: "A load merges into", Mode.HISTORY: "History is kept in"}
 
 
@@ -38,9 +38,12 @@ def _index(dataset: Dataset) -> list[str]:
         (f"[{s.name}]({s.name}.md)", s.title, s.pipeline, s.licence.name, str(s.evidence)) for s in dataset.sources
     ]
     models = [(f"[{m.table.name}]({m.table.name}.md)", m.table.doc.partition(". ")[0]) for m in dataset.models]
+    others = ", ".join(f"[{name}]({name}/README.md)" for name in datasets.NAMES if name != DEFAULT)
+    is_default = dataset.name == DEFAULT
     return [
-        "# Data dictionary",
-        INTRODUCTION,
+        "# Data dictionary" if is_default else f"# Data dictionary: {dataset.name}",
+        INTRODUCTION.format(docs=".." if is_default else "../.."),
+        *([f"The other lakes have their own: {others}."] if is_default and others else []),
         _grid(("Gold", "Holds"), models),
         _grid(("Source", "Holds", "Flow", "Licence", "Evidence"), sources),
     ]
@@ -100,6 +103,10 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
+def folder_of(name: str, root: Path) -> Path:
+    return root if name == DEFAULT else root / name
+
+
 def write(dataset: Dataset, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob("*.md"):
@@ -110,4 +117,5 @@ def write(dataset: Dataset, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    write(DENMARK, Path(sys.argv[1]))
+    for name in datasets.NAMES:
+        write(datasets.load(name), folder_of(name, Path(sys.argv[1])))

@@ -11,6 +11,9 @@ from landbruget.schema.models import Model
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
+DEFAULT = "denmark"
+"""The dataset that is meant when none is named."""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -18,6 +21,8 @@ class Dataset:
     sources: tuple[Source, ...]
     models: tuple[Model, ...]
     hosts: Mapping[str, Host]
+    first_step: str = "`landbruget run` or `landbruget import`, or try `landbruget demo`"
+    """What to do while its lake is empty."""
 
     def __post_init__(self) -> None:
         for model in self.models:

@@ -31,7 +31,7 @@ def lake(tmp_path, monkeypatch):
         Model(table, query, ("silver.fields",)),
         Model(replace(table, name="gold.zoned"), query, ("silver.fields", "silver.bnbo")),
     )
-    monkeypatch.setattr(reading, "DENMARK", Dataset("denmark", (fields.SOURCE, bnbo.SOURCE), models, {}))
+    monkeypatch.setattr("landbruget.denmark.DENMARK", Dataset("denmark", (fields.SOURCE, bnbo.SOURCE), models, {}))
     return new_lake(tmp_path)
 
 

@@ -2,18 +2,20 @@ from pathlib import Path
 
 import pytest
 
-from landbruget.denmark import DENMARK
-from landbruget.publish.dictionary import pages
+from landbruget import datasets
+from landbruget.publish.dictionary import folder_of, pages
 
 FOLDER = Path(__file__).parents[2] / "docs" / "dictionary"
+TABLES = [table for name in datasets.NAMES for table in datasets.load(name).tables.values()]
 
 
-def test_the_committed_dictionary_is_current():
-    committed = {path.name: path.read_text(encoding="utf-8") for path in FOLDER.iterdir()}
-    assert committed == pages(DENMARK), "run: python -m landbruget.publish.dictionary docs/dictionary"
+@pytest.mark.parametrize("name", datasets.NAMES)
+def test_the_committed_dictionary_is_current(name):
+    committed = {path.name: path.read_text(encoding="utf-8") for path in folder_of(name, FOLDER).glob("*.md")}
+    assert committed == pages(datasets.load(name)), "run: python -m landbruget.publish.dictionary docs/dictionary"
 
 
-@pytest.mark.parametrize("table", DENMARK.tables.values(), ids=lambda table: table.name)
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
 def test_every_column_is_explained_once_and_the_key_is_among_them(table):
     names = [column.name for column in table.columns]
     assert len(names) == len(set(names))

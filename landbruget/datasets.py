@@ -1,0 +1,15 @@
+"""The datasets by name, which is also their lake's. Each is imported only when it is asked for."""
+
+from pkgutil import resolve_name
+
+from landbruget.runtime.errors import UsageError
+from landbruget.schema.datasets import DEFAULT, Dataset
+
+NAMES = (DEFAULT,)
+"""The package `landbruget.<name>` declares each, under its name in capitals."""
+
+
+def load(name: str = DEFAULT) -> Dataset:
+    if name not in NAMES:
+        raise UsageError(f"There is no lake called {name!r}. Use --lake with one of {', '.join(NAMES)}.")
+    return resolve_name(f"landbruget.{name}:{name.upper()}")
