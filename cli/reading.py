@@ -1,10 +1,12 @@
 """The commands that only read. They import nothing heavy, so that they answer within a second."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from duckdb import DuckDBPyRelation
 from duckdb.sqltypes import DuckDBPyType
 
 from cli.printing import Format, FormatOption, show, show_table
@@ -19,6 +21,9 @@ BATCH_ROWS = 2048
 
 LakeOption = Annotated[str, typer.Option("--lake", metavar="NAME", help=f"One of {', '.join(datasets.NAMES)}.")]
 """Call the parameter `lake`, and the command announces that lake."""
+WHEN = "A snapshot number, a date (its end) or a time, in UTC."
+AsOfOption = Annotated[str | None, typer.Option("--as-of", metavar="WHEN", help=WHEN)]
+TableArgument = Annotated[str, typer.Argument(help="Such as gold.field_environment.")]
 
 
 def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
@@ -75,9 +80,7 @@ def _age(moment: datetime) -> str:
 def sql(
     ctx: typer.Context,
     query: Annotated[str, typer.Argument(help='One DuckDB query. "SHOW ALL TABLES" lists what there is.')],
-    as_of: Annotated[
-        str | None, typer.Option(metavar="WHEN", help="A snapshot number, a date (its end) or a time, in UTC.")
-    ] = None,
+    as_of: AsOfOption = None,
     lake: LakeOption = DEFAULT,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -85,8 +88,12 @@ def sql(
     with answer(ctx.obj, lake, query, as_of) as result:
         names = _distinct(result.columns)
         printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
-        first = printable.fetchmany(BATCH_ROWS)  # so that a query which fails prints no header
-        show(names, chain(first, chain.from_iterable(iter(lambda: printable.fetchmany(BATCH_ROWS), []))), form)
+        show(names, streamed(printable), form)
+
+
+def streamed(result: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    first = result.fetchmany(BATCH_ROWS)  # at once, so that a query which fails prints no header
+    return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(BATCH_ROWS), [])))
 
 
 def _printable(position: int, kind: DuckDBPyType) -> str:

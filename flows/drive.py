@@ -4,7 +4,9 @@ from prefect import State, flow
 
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
+from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
+from landbruget.publish.changes import with_changes
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import DRIVE
 from tasks import steps
@@ -23,7 +25,8 @@ def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
     lake, parts = steps.current_lake(), {}
 
     def work() -> list[Report]:
-        parts.update(collect(path, force))
+        before = lake.state()
+        parts.update({name: with_changes(DENMARK, lake, before, each) for name, each in collect(path, force).items()})
         return parts.pop(DRIVE)
 
     with alive(lake.home):

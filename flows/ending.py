@@ -10,8 +10,10 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from flows import FINISHED
+from landbruget import datasets
 from landbruget.engine.failures import report_failure
 from landbruget.lake import accounts
+from landbruget.publish.changes import with_changes
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import DEFAULT
@@ -38,7 +40,9 @@ def accounted(
     """A failure becomes a report, so that the rest of the run goes on."""
     progress.advance(name, "starting")
     try:
+        before = steps.current_lake(dataset).state()
         reports = work()
+        reports = with_changes(datasets.load(dataset), steps.current_lake(dataset), before, reports)
     except LandbrugetError as error:
         reports = [failure(error) if failure else report_failure(name, error)]
     accounts.record(steps.current_lake(dataset), name, reports)

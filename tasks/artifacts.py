@@ -1,4 +1,4 @@
-"""A run's account as a markdown artifact: rows, rejects, gates, notes, and what was skipped and why."""
+"""A run's account as a markdown artifact: rows, changes, rejects, gates, notes, and what was skipped and why."""
 
 import re
 from collections import Counter
@@ -29,12 +29,14 @@ def tally(reports: Sequence[Report]) -> str:
 def markdown(reports: Sequence[Report], *, synthetic: bool) -> str:
     failures = [_failure(r) for r in reports if r.outcome is Outcome.FAILED]
     rejects = [(r.label, reason, f"{count:,}") for r in reports for reason, count in r.rejects.items()]
+    changes = [(r.subject, *(f"{count:,}" for count in r.changes)) for r in reports if r.changes]
     notes = [(r.label, note) for r in reports for note in r.notes]
     gates = [(r.label, gate.gate, _result(gate), gate.detail) for r in reports for gate in r.gates]
     parts = [
         "**Synthetic demo data. No figure here describes a real farm.**" if synthetic else "",
         "\n\n".join(["## Failed", *failures]) if failures else "",
         _table("Tables", ["Table", "Outcome", "Rows", "Rejected", "Gates passed", "Why"], map(_line, reports)),
+        _table("Changes since the last version", ["Table", "Added", "Removed", "Changed"], changes),
         _table("Rejects", ["Table", "Reason", "Rows"], rejects),
         _table("Notes", ["Table", "Note"], notes),
         _table("Gates", ["Table", "Gate", "Result", "Detail"], gates),
@@ -66,7 +68,7 @@ def _result(gate: Verdict) -> str:
 
 def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     body = [[_text(cell) for cell in row] for row in rows]
-    rule = ["--:" if head in ("Rows", "Rejected") else ":--" for head in heads]
+    rule = ["--:" if head in ("Rows", "Rejected", "Added", "Removed", "Changed") else ":--" for head in heads]
     lines = [f"| {' | '.join(cells)} |" for cells in (heads, rule, *body)]
     return "\n".join([f"## {title}", "", *lines]) if body else ""
 

@@ -105,15 +105,22 @@ class Run:
         return self.pack(name)[0]
 
     def pack(self, name: str) -> list[Page]:
-        try:
-            with pq.ParquetFile(self.path / f"{name}.parquet") as file:
-                rows = file.read(use_threads=False).to_pylist()
-        except (OSError, pa.ArrowException) as error:
-            raise self._damaged(name, str(error)) from None
+        rows = self._rows(name)
         if any(_sha256(row["body"]) != row["sha256"] for row in rows):
             raise self._damaged(name, "its bytes no longer match their hash")
         fields = ("body", "request", "_fetch_timestamp", "format", "_source_crs", "blanked")
         return [Page(*(row[name] for name in fields)) for row in rows]
+
+    def describe(self, name: str) -> list[tuple[str, datetime, str, str]]:
+        """The request, fetch time, hash and format of each response in a pack, without its bytes."""
+        return [tuple(row.values()) for row in self._rows(name, ["request", "_fetch_timestamp", "sha256", "format"])]
+
+    def _rows(self, name: str, columns: list[str] | None = None) -> list[dict[str, Any]]:
+        try:
+            with pq.ParquetFile(self.path / f"{name}.parquet") as file:
+                return file.read(columns, use_threads=False).to_pylist()
+        except (OSError, pa.ArrowException) as error:
+            raise self._damaged(name, str(error)) from None
 
     def note(self, name: str, text: str) -> None:
         with whole(self._new(name)) as draft:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
-from landbruget.runtime.errors import UsageError
+from landbruget.runtime.errors import LandbrugetError, UsageError
 
 
 class Edition(NamedTuple):
@@ -77,6 +77,22 @@ class History:
                 f'{self.times[first]:%Y-%m-%d %H:%M:%S} UTC; list them with `landbruget sql "FROM snapshots()"`.'
             )
         return found
+
+    def span(self, table: str, since: str | None, until: str | None) -> tuple[int, int]:
+        """Two snapshots to compare a table between. By default, the two that last changed it."""
+        end = self.latest if until is None else self.snapshot(until)
+        *earlier, last = [0, *sorted({at for _, at, _ in self.records.get(table, ()) if at <= end})]
+        if not earlier:
+            raise LandbrugetError(f"{table} had no rows at snapshot {end}. See `landbruget status`.")
+        if since is None:
+            return earlier[-1], last if last in self.times else end
+        if (start := self.snapshot(since)) > end:
+            raise UsageError(f"Expected --from to be before --to, but they are snapshots {start} and {end}. Swap them.")
+        return start, end
+
+    def describe(self, snapshot: int) -> str:
+        when = f" ({self.times[snapshot]:%Y-%m-%d %H:%M} UTC)" if snapshot in self.times else ""
+        return f"snapshot {snapshot}{when}"
 
     def standing_at(self, moment: datetime) -> int | None:
         return max((snapshot for snapshot, published in self.times.items() if published <= moment), default=None)

@@ -34,6 +34,18 @@ def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
 
 
 @contextmanager
+def scratchpad(lake: Lake) -> Iterator[duck.Connection]:
+    """For our own queries over a lake's files and catalog. It takes no slot, so it never waits for a run."""
+    with TemporaryDirectory(prefix="landbruget-") as spill, lake.connect() as con:
+        # No join here is on geometry, so the optimiser that skips most of a large file is safe.
+        con.execute(
+            f"USE memory; SET temp_directory = {duck.literal(spill)}; SET memory_limit = '{MEMORY_LIMIT}'; "
+            "RESET disabled_optimizers"
+        )
+        yield con
+
+
+@contextmanager
 def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
     """One query's result, to be fetched within the block. An error on the way becomes one message."""
     with TemporaryDirectory(prefix="landbruget-sql-") as spill, open_lake(home, name, as_of) as con:

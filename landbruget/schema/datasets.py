@@ -51,6 +51,17 @@ class Dataset:
             raise UsageError(f"There is no source called {name!r}. {advice}")
         return sources[name]
 
+    def table(self, name: str) -> Table:
+        """By its name as people type it: in any letter case, and without its schema if that leaves no doubt."""
+        tables, typed = self.tables, name.strip().lower()
+        found = [table for table in tables.values() if typed in (table.name, table.short_name)]
+        if len(found) != 1:
+            like = get_close_matches(typed.rpartition(".")[2], [table.short_name for table in tables.values()])
+            close = [table.name for table in found or tables.values() if table.short_name in like]
+            advice = f"Did you mean {' or '.join(close)}?" if close else "`landbruget status` lists the tables."
+            raise UsageError(f"There is no one table called {name!r}. {advice}")
+        return found[0]
+
     def before(self, source: Source) -> list[Source]:
         """The sources whose keys it needs, which a run that has both must finish first."""
 

@@ -51,6 +51,3 @@ CREATE MACRO mask_cpr(value) AS CASE
     WHEN regexp_matches(value, '\d\D?\d\d\D?\d\d(?:\d\d)?\D{0,3}\d{4}(?:$|\D)') THEN mask_cpr_once(mask_cpr_once(value))
     ELSE value
 END;
-
--- The same for an outline wherever its rings start and however its parts are ordered.
-CREATE MACRO outline_id(shape) AS left(md5(ST_AsWKB(ST_Normalize(shape))::BLOB), 16);

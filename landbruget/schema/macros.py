@@ -1,10 +1,26 @@
-"""Installs the SQL rules for identifiers and values on a connection that has the spatial extension."""
+"""The SQL rules for identifiers and values."""
 
 from pathlib import Path
 
-from landbruget.runtime.duck import Connection
+from landbruget.runtime import duck
+from landbruget.runtime.errors import UsageError
 
 
-def install(con: Connection) -> None:
-    for name in ("identifiers.sql", "values.sql"):
-        con.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+def install(con: duck.Connection) -> None:
+    """On a connection that has the spatial extension."""
+    con.execute(_rules("identifiers") + _rules("values"))
+
+
+def typed_cvr(text: str) -> str:
+    """A company number as a person gave it. What is no such number is not repeated, since it may be a CPR number."""
+    with duck.connect() as con:
+        con.execute(_rules("identifiers"))
+        cvr, valid = duck.row(con, f"SELECT read_cvr({duck.literal(text.strip())}) AS cvr, is_valid_cvr(cvr)")
+    if not valid:
+        seen = f"{cvr} is not one: its check digit is wrong, or it starts with 0" if cvr else "this is not one"
+        raise UsageError(f"Expected a CVR number of eight digits, but {seen}. Check it at datacvr.virk.dk.")
+    return cvr
+
+
+def _rules(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")

@@ -1,0 +1,122 @@
+"""From one row back to the bytes that the agencies sent."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from textwrap import shorten
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from cli.printing import Format, FormatOption, show, show_table
+from cli.reading import AsOfOption, LakeOption, TableArgument
+from cli.terminal import plain, say
+from landbruget import datasets
+from landbruget.lake.lake import Lake
+from landbruget.publish.history import History
+from landbruget.publish.lineage import Lineage, Used
+from landbruget.publish.querying import scratchpad
+from landbruget.schema.datasets import DEFAULT
+
+if TYPE_CHECKING:
+    from landbruget.publish.originals import Original, Place
+
+KEYS_SHOWN = 3
+ORIGINALS_SHOWN = 3
+"""For each source."""
+
+
+class Line(NamedTuple):
+    table: str
+    key: str
+    used_by: str
+    bronze_run: str | None = None
+    bronze_page: str | None = None
+    bronze_row: int | None = None
+    request: str | None = None
+    fetched_at: Any = None
+    sha256: str | None = None
+
+
+def trace(
+    ctx: typer.Context,
+    table: TableArgument,
+    key: Annotated[list[str], typer.Argument(help="The row's key: its values in order, or each as column=value.")],
+    as_of: AsOfOption = None,
+    save: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the responses and files there.")] = None,
+    lake: LakeOption = DEFAULT,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Follow a row through the rows that it used to the responses and files behind them, with fetch time and hash."""
+    from landbruget.publish.originals import originals
+
+    dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
+    start = dataset.table(table)
+    with scratchpad(chosen) as con:
+        history = History.read(con)
+        snapshot = history.latest if as_of is None else history.snapshot(as_of)
+        lineage = Lineage(con, dataset, chosen, history, snapshot)
+        values, used = lineage.start(start, key), lineage.follow()
+    found = originals(chosen, {row.place for rows in used.values() for row in rows if row.place})
+    if form is Format.TABLE:
+        print(f"{start.name}, as of {history.describe(snapshot)}")
+        show_table(("column", "value"), list(values.items()))
+        _show_rows(used, lineage.used_by)
+        _show_originals(used, found)
+    else:
+        show(Line._fields, _lines(used, lineage.used_by, found), form)
+    if save:
+        distinct = {original.sha256: original for each in found.values() for original in each}
+        for original in distinct.values():
+            original.save(save)
+        say(f"Saved {len(distinct):,} in {save}. They are as received, and may name private persons.")
+
+
+def _show_rows(used: Mapping[str, Sequence[Used]], used_by: Mapping[str, Sequence[str]]) -> None:
+    rows = [
+        (name, len(rows), ", ".join(used_by[name][:1]), f"keys: {_first([row.key for row in rows])}")
+        for name, rows in used.items()
+        if used_by[name]
+    ]
+    if rows:
+        print("\nRows used")
+        show_table(("table", "rows", "by", "keys"), rows, below=("keys",))
+
+
+def _first(keys: Sequence[str]) -> str:
+    return " | ".join([*keys[:KEYS_SHOWN], *["…"] * (len(keys) > KEYS_SHOWN)])
+
+
+def _show_originals(used: Mapping[str, Sequence[Used]], found: Mapping["Place", Sequence["Original"]]) -> None:
+    counts = Counter(row.place for rows in used.values() for row in rows if row.place)
+    sources = Counter[str]()
+    print("\nRead from bronze")
+    for place in sorted(counts):
+        source = place[0].partition("/")[0]
+        sources[source] += 1
+        for original in found[place] if sources[source] <= ORIGINALS_SHOWN else ():
+            lines = (
+                f"{source}: {counts[place]:,} of the rows, fetched {original.fetched_at:%Y-%m-%d %H:%M:%S} UTC",
+                shorten(original.request, 400, placeholder=" …"),
+                f"sha256 {original.sha256}",
+                f"bronze/{'/'.join(place)}",
+            )
+            print(plain("\n  ".join(lines)))
+    if more := sum(max(count - ORIGINALS_SHOWN, 0) for count in sources.values()):
+        say(f"There are {more:,} more responses. For all of them and every key, use --format csv or json.")
+
+
+def _lines(
+    used: Mapping[str, Sequence[Used]],
+    used_by: Mapping[str, Sequence[str]],
+    found: Mapping["Place", Sequence["Original"]],
+) -> Iterator[Line]:
+    for name, rows in used.items():
+        for row in rows:
+            head = (name, row.key, " ".join(used_by[name]))
+            if row.place:
+                yield from (
+                    Line(*head, *row.place, row.number, o.request, o.fetched_at, o.sha256) for o in found[row.place]
+                )
+            else:
+                yield Line(*head)
