@@ -60,6 +60,7 @@ def _upload(pg: session.Connection, dataset: Dataset, lake: Lake, replace: bool)
         if any(each.geometries for each in layouts.values()):
             layout.use_postgis(pg)
         reports = [report for transfer in transfers for report in transfer.apply()]
+    pg.execute("NOTIFY pgrst, 'reload schema'")
     return reports + [_withdraw(pg, name) for name in ours if name not in tables]
 
 

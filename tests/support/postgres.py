@@ -18,12 +18,14 @@ import pytest
 
 PASSWORD = "s3cret-Kode"
 ROLES = f"""
-    CREATE ROLE anon; CREATE ROLE authenticated;
+    CREATE ROLE anon; CREATE ROLE authenticated; CREATE ROLE service_role BYPASSRLS;
+    CREATE ROLE authenticator LOGIN PASSWORD '{PASSWORD}' IN ROLE anon, authenticated, service_role;
     CREATE ROLE operator LOGIN PASSWORD '{PASSWORD}'"""
 SUPABASE = """
     CREATE SCHEMA extensions; CREATE EXTENSION postgis SCHEMA extensions;
-    GRANT USAGE ON SCHEMA extensions, public TO anon, authenticated, operator;
-    ALTER DEFAULT PRIVILEGES FOR ROLE operator GRANT ALL ON TABLES TO anon, authenticated;
+    GRANT USAGE ON SCHEMA extensions, public TO anon, authenticated, service_role, operator;
+    ALTER DEFAULT PRIVILEGES FOR ROLE operator GRANT ALL ON TABLES TO anon, authenticated, service_role;
+    ALTER DEFAULT PRIVILEGES FOR ROLE operator GRANT ALL ON FUNCTIONS TO anon, authenticated, service_role;
     ALTER DEFAULT PRIVILEGES FOR ROLE operator GRANT ALL ON SCHEMAS TO anon, authenticated"""
 
 
