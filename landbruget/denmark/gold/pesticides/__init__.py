@@ -1,0 +1,1 @@
+"""From spray journals to amounts, verdicts, and estimates for each field."""

@@ -1,0 +1,79 @@
+"""The columns and conditions that the pesticide tables share."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number
+from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.tables import Agrees
+
+PLAN_YEAR = Column("plan_year", "INTEGER", "The spray year, from 1 August of this year to 31 July of the next.")
+MAP_YEAR = replace(YEAR, doc="The year of the field map, which is `plan_year` plus one.")
+FIELD_ID = Code("field_id", doc="The field in that year's map.")
+CROP_CODE = Integer("crop_code", doc="The agency's crop code.")
+IS_USE = Flag("is_use", doc="False where the row only says that no pesticides were used.")
+UNIT = Code("unit", doc="`kg`, `l` or `tablets`, as reported. Sum quantities by unit only.")
+REPORTED_QUANTITY = Number("quantity", doc="The year's total as reported, in `unit`. It is not a dose.")
+REPORTED_AREA = Number("area_ha", doc="The area that was reported. It repeats on each product's row.", unit="ha")
+
+ROW_KEY = ("plan_year", "file_id", "row_id")
+ROW = (
+    PLAN_YEAR,
+    Code("file_id", doc="The file of the row in `silver.spray_journals`."),
+    Code("row_id", doc="The row in that file."),
+    CVR,
+    CVR_VALID,
+    CROP_CODE,
+    Code("product_id", doc="The registration number, as reported."),
+)
+SAME_ROW = "that.plan_year = this.plan_year AND that.file_id = this.file_id AND that.row_id = this.row_id"
+SAME_COMPANY = "that.plan_year = this.plan_year AND that.cvr = this.cvr"
+SAME_FIELD = "that.year = this.year AND that.field_id = this.field_id"
+SAME_PRODUCT = "that.product_id = this.product_id"
+EVERY_ROW = Agrees(
+    "SELECT count(*) FROM this", "SELECT count(*) FROM silver.spray_journals", "one row for each journal row"
+)
+
+AMOUNTS = (
+    Number("load", doc="Pesticide load: the quantity times the register's load for each kg or litre.", unit="B"),
+    Number("pfas_load", doc="The load of products with a substance on the PFAS list.", unit="B"),
+    Number("glyphosate_load", doc="The load of products with glyphosate.", unit="B"),
+    Number("diquat_load", doc="The load of products with diquat.", unit="B"),
+    Number("active_ingredient_kg", doc="All active substances.", unit="kg"),
+    Number("pfas_kg", doc="Active substances on the PFAS list.", unit="kg"),
+    Number("glyphosate_kg", doc="Glyphosate, as the register states its concentration.", unit="kg"),
+    Number("diquat_kg", doc="Diquat, as the register states its concentration.", unit="kg"),
+)
+TOTALS = (
+    Number("product_kg", doc="Products that were reported by mass.", unit="kg"),
+    Number("product_l", doc="Products that were reported by volume.", unit="l"),
+    *AMOUNTS,
+)
+"""Each is null if any of its parts is unknown."""
+LOWER_BOUNDS = tuple(
+    replace(total, name=f"{total.name}_at_least", doc=f"The part of `{total.name}` that is known.") for total in TOTALS
+)
+RATES = tuple(
+    Number(f"{total.name}_per_ha", doc=f"The rate of `{total.name}` for each hectare.", unit=f"{total.unit}/ha")
+    for total in TOTALS
+    if not total.name.endswith("_load")
+)
+
+
+def estimated(*columns: Column) -> tuple[Column, ...]:
+    return tuple(
+        replace(c, name=f"estimated_{c.name}", doc=f"An estimate. {c.doc.replace(' `', ' `estimated_')}")
+        for c in columns
+    )
+
+
+def one_of(meanings: Mapping[str, str]) -> str:
+    return " ".join(f"`{value}`: {meaning}." for value, meaning in meanings.items())
+
+
+def same_total(ours: str, theirs: str, says: str) -> Agrees:
+    """Each is `SUMMAND FROM ROWS`. They are compared as a ratio, since rounding grows with the total."""
+    one, other = (
+        f"(SELECT coalesce(fsum(part), 0) + 1000 FROM (SELECT {rows}) parts(part))" for rows in (ours, theirs)
+    )
+    return Agrees(f"{one} / {other}", "1", says, tolerance=1e-9)

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.pesticides import columns
+from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, same_total
+from landbruget.schema.columns import Code, Flag, Integer, Number
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Table
+
+MODEL = Model(
+    Table(
+        "gold.company_pesticides",
+        "All that each company with a valid CVR reported, whether or not it fits any fields. A total is null if any "
+        "of its parts is unknown. Rates are for each hectare of `treated_area_ha`.",
+        columns=(
+            columns.PLAN_YEAR,
+            Code("cvr", doc="Company number, 8 digits and valid."),
+            Flag("reported_no_use", doc="It reported only that it used no pesticides."),
+            Integer("reported_rows", doc="Its rows that report a use."),
+            Integer("products", doc="The registration numbers among them."),
+            Number("treated_area_ha", doc="The largest area reported for each crop, summed over crops.", unit="ha"),
+            *columns.TOTALS,
+            *columns.LOWER_BOUNDS,
+            *columns.RATES,
+            Integer("rows_without_load", doc="Its rows whose load is unknown."),
+            Integer("allocated_rows", doc="Its rows that were placed on fields. Null without the next year's map."),
+            Integer("rows_after_deadline", doc="Its rows with that outcome in `gold.pesticide_compliance`."),
+            Integer("rows_cannot_tell", doc="Its rows that the register's dates cannot settle."),
+        ),
+        key=("plan_year", "cvr"),
+        partition="plan_year",
+        expect=tuple(
+            same_total(
+                f"{total} FROM this",
+                f"{part} FROM gold.pesticide_use WHERE cvr_valid",
+                f"the companies add up to the reported {total.removesuffix('_at_least')}",
+            )
+            for total, part in (
+                ("reported_rows", "is_use::INTEGER"),
+                *((f"{name}_at_least", name) for name in ("product_kg", "product_l", "load", "active_ingredient_kg")),
+            )
+        ),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("gold.pesticide_use",),
+    optional=("gold.pesticide_matches", "gold.pesticide_compliance"),
+    uses=dict.fromkeys(("gold.pesticide_use", "gold.pesticide_matches", "gold.pesticide_compliance"), SAME_COMPANY),
+)

@@ -1,0 +1,4 @@
+SELECT used.*, crop_area_ha, reason
+FROM gold.pesticide_matches
+JOIN gold.pesticide_use used USING (file_id, row_id)
+WHERE rule IS NULL
