@@ -15,7 +15,7 @@ import certifi
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
-from landbruget.clients import addresses, limits
+from landbruget.clients import addresses, limits, public
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
 from landbruget.clients.replies import (
     BrokenError,
@@ -38,6 +38,15 @@ OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
 LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
 
 
+@dataclass(frozen=True)
+class Stranger:
+    """A server that somebody else named, such as a website in a filing. It must be on a public address."""
+
+    limits: Host
+    """Unless the operator has set some for the host."""
+    allow_loopback: bool = False
+
+
 class Options(TypedDict, total=False):
     headers: Mapping[str, str]
     check: Check
@@ -51,6 +60,9 @@ class Options(TypedDict, total=False):
     """The domain that a redirect may not leave, for an address that a server gave."""
     divisible: bool
     """The caller can ask for less, so a BrokenError is handed over after few attempts."""
+    stranger: Stranger
+    redirects: bool
+    """If false, a redirect is the reply, so its status must be in `accept`."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,12 +100,14 @@ class Session:
         self._secrets = Secrets()
         for name, value in secret_query.items():
             self._secrets.learn(name, value)
+        tls = _tls(ca_bundle, legacy_renegotiation)
         self._client = httpx.Client(
-            verify=_tls(ca_bundle, legacy_renegotiation),
+            verify=tls,
             headers={"User-Agent": "landbruget", "Accept-Encoding": "gzip"},
             # A proxy from the environment would carry a mirror's traffic off the machine.
             trust_env=mirror is None,
         )
+        self._public_client = public.client(tls, self._client.headers)
         for name in LOGGERS:
             logging.getLogger(name).addFilter(self._secrets)
 
@@ -102,6 +116,7 @@ class Session:
 
     def __exit__(self, *error: object) -> None:
         self._client.close()
+        self._public_client.close()
         for name in LOGGERS:
             logging.getLogger(name).removeFilter(self._secrets)
 
@@ -172,8 +187,8 @@ class Session:
 
     def _attempt(self, request: _Request, shown: str, options: Options) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            response, received = self._send(request, options.get("max_bytes", MAX_BYTES))
-            if not response.has_redirect_location:
+            response, received = self._send(request, options.get("max_bytes", MAX_BYTES), options.get("stranger"))
+            if not (response.has_redirect_location and options.get("redirects", True)):
                 break
             request = self._redirected(request, response)
             if (domain := options.get("within")) and not f".{request.url.host}".endswith(f".{domain}"):
@@ -195,16 +210,19 @@ class Session:
             check(reply)
         return reply
 
-    def _send(self, request: _Request, max_bytes: int) -> tuple[httpx.Response, bytes]:
-        host = self._hosts.get(request.url.host, Host())
+    def _send(self, request: _Request, max_bytes: int, stranger: Stranger | None) -> tuple[httpx.Response, bytes]:
+        host = self._hosts.get(request.url.host, stranger.limits if stranger else Host())
+        is_mirrored = self._mirror and not addresses.is_loopback(request.url)
+        client = self._public_client if stranger and not is_mirrored else self._client
+        extensions = {public.ADMIT_LOOPBACK: stranger and stranger.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
         with limits.turn(self._locks, request.url.host, host):
             deadline = time.monotonic() + host.timeout_seconds
             timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
             body = {name: value() if callable(value) else value for name, value in request.body.items()}
             try:
-                with self._client.stream(
-                    request.method, url, headers=request.headers, timeout=timeout, **body
+                with client.stream(
+                    request.method, url, headers=request.headers, timeout=timeout, extensions=extensions, **body
                 ) as response:
                     return response, _read(response, max_bytes, deadline)
             except httpx.HTTPError as error:

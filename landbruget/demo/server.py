@@ -41,6 +41,8 @@ class Server(ThreadingHTTPServer):
         self.log: deque[dict[str, Any]] = deque(maxlen=LOGGED_REQUESTS)
 
     def service(self, address: str) -> Service | None:
+        if wildcard := self.services.get(f"*.{address.partition('/')[0].partition('.')[2]}"):
+            return wildcard
         while address and address not in self.services:
             address = address.rpartition("/")[0]
         return self.services.get(address)

@@ -17,7 +17,8 @@ from landbruget.schema.feeds import Feed, Host
 T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
-SOURCE = {**DOWNLOAD, "route": str, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
+FEED = {**DOWNLOAD, "route": str, "allow_loopback": bool}
+SOURCE = {**FEED, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
 FOLDER = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
@@ -78,7 +79,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         hosts[name] = replace(hosts.get(name, Host()), **checked(section, f"hosts.{name}", HOST))
     return Settings(
         hosts,
-        {key: value for key, value in mine.items() if key in (*DOWNLOAD, "route")},
+        {key: value for key, value in mine.items() if key in FEED},
         {
             n: checked(s, f"sources.{source}.layers.{n}", {**DOWNLOAD, "skip": bool})
             for n, s in mine.get("layers", {}).items()
