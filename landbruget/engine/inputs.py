@@ -33,6 +33,8 @@ def builds(dataset: Dataset, state: State, model: Model) -> dict[str, dict[str, 
 
 
 def lacking(model: Model, inputs: Mapping[str, Input]) -> list[str]:
+    if not model.requires and not any(each.versions for each in inputs.values()):
+        return ["one of its inputs"]
     return [inputs[name].label for name in model.requires if not inputs[name].versions]
 
 
