@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import credentials, diff, doctor, overlay, reading, running, serving, trace, upload
+from cli import company, credentials, diff, doctor, overlay, reading, running, serving, trace, upload
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -68,6 +68,7 @@ app.command(cls=UsesLake)(reading.sources)
 app.command(cls=UsesLake)(reading.status)
 app.command(cls=UsesLake)(doctor.doctor)
 app.command(cls=UsesLake)(reading.sql)
+app.command(cls=UsesLake)(company.company)
 app.command(cls=UsesLake)(diff.diff)
 app.command(cls=UsesLake)(trace.trace)
 app.command()(overlay.overlay)

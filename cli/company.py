@@ -1,0 +1,100 @@
+"""One firm's figures, each with its unit, period and source date."""
+
+from itertools import groupby
+from typing import Annotated, Any
+
+import typer
+
+from cli.printing import Format, FormatOption, show
+from cli.terminal import plain, say
+from landbruget.lake.lake import Lake
+from landbruget.publish.profile import Fact, Profile, profiles
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.macros import typed_cvr
+
+YEARS = range(1900, 2200)
+IDENTITY = ("cvr", "name", "advertising_protected")
+PROTECTION = {
+    True: "Protected against advertising: do not use this for marketing, and tell whoever you pass it on to.",
+    None: "It is unknown whether the firm is protected against advertising.",
+}
+
+
+def company(
+    ctx: typer.Context,
+    cvr: Annotated[list[str], typer.Argument(metavar="CVR", help="The company number; spaces and DK are fine.")],
+    year: Annotated[int | None, typer.Option(help="This year only. By default, the latest of each source.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show one firm's land, production, environment, pesticides, animals, subsidies, accounts and workers."""
+    number = typed_cvr(" ".join(cvr))
+    if year is not None and year not in YEARS:
+        raise UsageError("Expected --year as four digits, such as 2024.")
+    lake = Lake(ctx.obj)
+    found = list(profiles(lake, number, year=year))
+    if not found:
+        raise LandbrugetError(
+            f"{number} is a valid CVR number, but no source in this lake names it. "
+            "`landbruget status` shows which sources are loaded."
+        )
+    (profile,) = found
+    if form is Format.TABLE:
+        _show_readably(profile)
+    else:
+        identity = [profile.company[name] for name in IDENTITY]
+        show((*IDENTITY, *Fact._fields), [(*identity, *fact) for fact in profile.facts], form)
+    if not profile.facts:
+        years = sorted({f.year for each in profiles(lake, number, all_years=True) for f in each.facts if f.year})
+        others = f" It has figures for {', '.join(map(str, years))}." if years else ""
+        say(f"No source has figures for this firm{f' in {year}' if year else ''}.{others}")
+
+
+def _show_readably(profile: Profile) -> None:
+    print(*(plain(line).replace("\n", " ") for line in _heading(profile.company) if line), sep="\n")
+    width = max((len(fact.label) for fact in profile.facts), default=0)
+    for section, facts in groupby(profile.facts, lambda fact: fact.section):
+        print(f"\n{section.upper()}")
+        for caption, alike in groupby(facts, _caption):
+            print(plain(f"  {caption}"))
+            for fact in alike:
+                print(plain(f"    {fact.label:{width}}  {_amount(fact):>12} {fact.unit}{_rank(fact)}"))
+    if profile.facts:
+        print("\nA figure that is not shown is unknown, not zero. Ranks are national, among firms above zero.")
+
+
+def _heading(firm: dict[str, Any]) -> list[str | None]:
+    withheld = "(name withheld, since it may be a person's)" if firm["in_register"] else "(no entry from the register)"
+    described = (firm["legal_form"], firm["industry"], firm["status"], firm["ended_on"] and f"ended {firm['ended_on']}")
+    return [
+        f"{firm['name'] or withheld}, CVR {firm['cvr']}",
+        "; ".join(filter(None, described)),
+        firm["address"],
+        firm["municipality"] and f"Registered in {firm['municipality']}",
+        f"From the company register, fetched {firm['source_date']}" if firm["in_register"] else None,
+        PROTECTION.get(firm["advertising_protected"]),
+    ]
+
+
+def _caption(fact: Fact) -> str:
+    period = f"{fact.period}, a part year" if fact.is_part_year else fact.period
+    return f"{period}. From {fact.source}, fetched {fact.source_date}{', an extract' * fact.is_extract}."
+
+
+def _amount(fact: Fact) -> str:
+    if fact.value is not None:
+        return _number(fact.value)
+    least = _number(fact.at_least or 0)
+    return f"at least {least}" if fact.at_most is None else f"{least} to {_number(fact.at_most)}"
+
+
+def _number(value: float) -> str:
+    """Small values keep their digits, so that none is shown as zero."""
+    decimals = 0 if abs(value) >= 10_000 else 2 if abs(value) >= 1 else 4
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def _rank(fact: Fact) -> str:
+    if fact.national_rank is None:
+        return ""
+    return f"  ({'joint ' * bool(fact.national_ties)}no. {fact.national_rank:,} of {fact.national_firms:,})"

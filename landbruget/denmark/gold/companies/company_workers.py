@@ -1,0 +1,68 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.schema.columns import Column, Date, Integer, Number, Text
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Table
+
+
+def counted(name: str, what: str, unit: str) -> tuple[Column, ...]:
+    return (
+        Integer(name, doc=f"{what} Null where only a range is known.", unit=unit),
+        Integer(f"{name}_min", doc="The least that it can be.", unit=unit),
+        Integer(f"{name}_max", doc="The most that it can be.", unit=unit),
+    )
+
+
+OF_FIRMS = "WHERE cvr_valid AND pooled IS NOT TRUE AND year IS NOT NULL"
+OF_OWNED_UNITS = """silver.work_inspections AS decision WHERE EXISTS (
+    FROM silver.production_unit_owners AS owner WHERE owner.p_number = decision.p_number AND cvr_valid
+    AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on))"""
+
+MODEL = Model(
+    Table(
+        "gold.company_workers",
+        "Each company's employees, work permits, injuries and workplace decisions in a year. "
+        "Rows that pool several firms are left out, and so are nationalities.",
+        columns=(
+            FIRM,
+            CALENDAR_YEAR,
+            *counted("employees", "Persons employed in `employees_period`.", "persons"),
+            Number("full_time_equivalents", doc="Their work.", unit="full-time jobs"),
+            Text("employees_period", doc="The year, or without a yearly figure its last quarter or month with one."),
+            *counted("work_permits", "Work permits given.", "permits"),
+            *counted("injuries", "Injuries at work that were reported.", "injuries"),
+            Integer("work_decisions", doc="Decisions on the workplaces that it owned on the day.", unit="decisions"),
+            Integer("immediate_orders", doc="The immediate orders (strakspåbud) among them.", unit="decisions"),
+            Date("work_decisions_from", doc="The first day of the year that the exports of decisions reach."),
+            Date("work_decisions_to", doc="The last such day."),
+            Column("_decisions", "VARCHAR[]", "The `row_id` of each decision."),
+            Column("_units", "VARCHAR[]", "The `p_number` of each unit with a decision."),
+        ),
+        key=("cvr", "year"),
+        expect=(
+            conserved("injuries_min", "injuries_min", f"silver.worker_injuries {OF_FIRMS}", by="cvr, year"),
+            conserved("work_permits_min", "permits_min", f"silver.work_permits {OF_FIRMS}", by="cvr, year"),
+            conserved("work_decisions", "decisions", OF_OWNED_UNITS),
+        ),
+        may_be_empty=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=(),
+    optional=(
+        "silver.company_employees",
+        "silver.work_permits",
+        "silver.worker_injuries",
+        "silver.work_inspections",
+        "silver.production_unit_owners",
+    ),
+    steps=(WHOLE_SUM,),
+    uses={
+        "silver.company_employees": SAME_FIRM_AND_YEAR,
+        "silver.work_permits": SAME_FIRM_AND_YEAR,
+        "silver.worker_injuries": SAME_FIRM_AND_YEAR,
+        "silver.work_inspections": "list_contains(this._decisions, that.row_id)",
+        "silver.production_unit_owners": f"{SAME_FIRM} AND list_contains(this._units, that.p_number)",
+    },
+)

@@ -1,0 +1,64 @@
+WITH latest AS (
+    -- The yearly, quarterly and monthly series overlap, so one row stands for the year.
+    SELECT cvr, year, unnest(arg_max(
+        {period: period, number: number_in_year, employees: employees, band: employees_band, work: full_time_equivalents},
+        (period = 'year', number_in_year * if(period = 'quarter', 3, 1), period)
+    ))
+    FROM silver.company_employees
+    WHERE cvr_valid AND (employees IS NOT NULL OR employees_band IS NOT NULL)
+    GROUP BY cvr, year
+),
+employed AS (
+    SELECT
+        cvr,
+        year,
+        coalesce(employees, try_cast(split_part(band, '_', 2) AS BIGINT)) AS employees_min,
+        coalesce(employees, try_cast(split_part(band, '_', 3) AS BIGINT)) AS employees_max,
+        CASE WHEN employees_min = employees_max THEN employees_min END AS employees,
+        work AS full_time_equivalents,
+        if(period = 'year', year::VARCHAR, format('{} {} of {}', period, number, year)) AS employees_period
+    FROM latest
+),
+permitted AS (
+    SELECT
+        cvr,
+        year,
+        whole_sum(permits) AS work_permits,
+        whole_sum(permits_min) AS work_permits_min,
+        whole_sum(permits_max) AS work_permits_max
+    FROM silver.work_permits
+    WHERE cvr_valid AND pooled IS NOT TRUE
+    GROUP BY cvr, year
+),
+injured AS (
+    SELECT cvr, year, whole_sum(COLUMNS('^injuries'))
+    FROM silver.worker_injuries
+    WHERE cvr_valid AND pooled IS NOT TRUE
+    GROUP BY cvr, year
+),
+attributed AS (
+    SELECT cvr, year(decided_on) AS year, decision.row_id, p_number, decision.decision, decisions
+    FROM silver.work_inspections AS decision
+    JOIN silver.production_unit_owners USING (p_number)
+    WHERE cvr_valid AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on)
+    -- On the day of a sale both firms may be listed.
+    QUALIFY row_number() OVER (PARTITION BY decision.row_id ORDER BY owned_from DESC, cvr) = 1
+),
+decided AS (
+    SELECT
+        cvr,
+        year,
+        sum(decisions) AS work_decisions,
+        sum(if(decision = 'strakspåbud', decisions, 0)) AS immediate_orders,
+        greatest(make_date(year, 1, 1), (SELECT min(decided_on) FROM silver.work_inspections)) AS work_decisions_from,
+        least(make_date(year, 12, 31), (SELECT max(decided_on) FROM silver.work_inspections)) AS work_decisions_to,
+        list_sort(list(row_id)) AS _decisions,
+        list_sort(list(DISTINCT p_number)) AS _units
+    FROM attributed
+    GROUP BY cvr, year
+)
+FROM employed
+FULL JOIN permitted USING (cvr, year)
+FULL JOIN injured USING (cvr, year)
+FULL JOIN decided USING (cvr, year)
+WHERE year IS NOT NULL

@@ -1,0 +1,14 @@
+"""The columns and conditions that the company tables share."""
+
+from landbruget.schema.columns import Code, Column, Flag
+
+FIRM = Code("cvr", doc="Company number, 8 digits and valid.")
+CALENDAR_YEAR = Column("year", "INTEGER", "The calendar year.")
+PROTECTED = Flag(
+    "advertising_protected",
+    doc="The firm must not be used for marketing, and those who receive its data must be told so. Null if unknown.",
+)
+SAME_FIRM = "that.cvr = this.cvr"
+SAME_FIRM_AND_YEAR = "that.cvr = this.cvr AND that.year = this.year"
+# A firm that the register lacks would lead to its rows of every year.
+REGISTERED_FIRM = "that.cvr = this.cvr AND that.in_register"

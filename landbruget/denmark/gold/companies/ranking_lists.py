@@ -1,0 +1,51 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR
+from landbruget.denmark.gold.companies.lists import LISTS, RANKING, RANKINGS, UNIT
+from landbruget.denmark.gold.companies.topics import TOPIC_OF
+from landbruget.denmark.gold.sums import conserved
+from landbruget.schema.columns import Integer, Text
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Holds, Table
+
+TOPICS = [TOPIC_OF[ranking.figure] for ranking in RANKINGS]
+# Read only for whether they are complete.
+SOURCES = tuple(sorted({name for topic in TOPICS for name in topic.sources + topic.otherwise}))
+
+MODEL = Model(
+    Table(
+        "gold.ranking_lists",
+        "Every ranking in every year that has profiles: its title and coverage, or why there is no list.",
+        columns=(
+            RANKING,
+            CALENDAR_YEAR,
+            Text("section", doc="The part of a profile that it belongs to."),
+            Text("title", doc="What is ranked."),
+            UNIT,
+            Text("period", doc="What the figures cover. Null if there are none."),
+            Integer("firms_ranked", doc="The firms in `gold.rankings`."),
+            Integer("firms_at_most_zero", doc="Those left out for a value of zero or less."),
+            Integer("firms_not_comparable", doc="Those left out for a withheld count, or by the rule in the title."),
+            Integer("firms_part_year", doc="The ranked firms whose figure covers only part of the year."),
+            Integer("firms_without_municipality", doc="The ranked firms that are in no municipal ranking."),
+            Text("incomplete_sources", doc="Its sources that are absent, or an extract in any year."),
+            Text("absence", doc="Why no firm is ranked. Null if any is."),
+        ),
+        key=("ranking", "year"),
+        expect=(
+            conserved("firms_ranked", "1", "gold.rankings"),
+            Holds("(firms_ranked = 0) = (absence IS NOT NULL)", "an empty list says why"),
+        ),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("gold.rankings", "gold.company_profiles"),
+    optional=SOURCES,
+    steps=(LISTS,),
+    uses={
+        "gold.rankings": "that.ranking = this.ranking AND that.year = this.year",
+        "gold.company_profiles": "that.year = this.year",
+        **dict.fromkeys(SOURCES, "false"),
+    },
+)

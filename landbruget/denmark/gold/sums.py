@@ -1,0 +1,23 @@
+"""Sums that stay unknown when a part is, and the gate that they lose and repeat nothing."""
+
+from landbruget.denmark.gold.zones import Sql
+from landbruget.schema.tables import Agrees
+
+# Decimals add up to the same in any order.
+WHOLE_SUM = Sql("CREATE MACRO whole_sum(part) AS CASE WHEN count(part) = count(*) THEN sum(part::DECIMAL(18, 4)) END")
+
+
+def conserved(column: str, part: str, rows: str, *, by: str = "", tolerance: float = 0.01) -> Agrees:
+    """`column` adds up to `part` over `rows`, which is all that follows FROM.
+
+    With `by`, the columns that group the rows, groups that have an unknown part are left out, as in `whole_sum`.
+    """
+    theirs = f"SELECT {part} AS part FROM {rows}"
+    if by:
+        theirs = f"SELECT sum({part}) AS part FROM {rows} GROUP BY {by} HAVING bool_and(({part}) IS NOT NULL)"
+    return Agrees(
+        f"SELECT coalesce(fsum({column}), 0) FROM this",
+        f"SELECT coalesce(fsum(part), 0) FROM ({theirs})",
+        f"{column} adds up to its source's total",
+        tolerance,
+    )

@@ -1,0 +1,120 @@
+"""Company profiles as facts that can be quoted: each with its label, unit, period, source and source date."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+from landbruget.denmark import DENMARK
+from landbruget.denmark.gold.companies.topics import TOPICS, Topic
+from landbruget.lake.lake import Lake
+from landbruget.publish.provenance import Provenance
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError
+
+FIRMS_AT_A_TIME = 4000
+REGISTER = Topic("Company", ("silver.companies",), ())
+
+
+class Fact(NamedTuple):
+    section: str
+    figure: str
+    """Its column in gold."""
+    label: str
+    value: float | None
+    """None if it is withheld or partly unknown. It then lies from `at_least` to `at_most`, if that is known."""
+    at_least: float | None
+    at_most: float | None
+    unit: str
+    year: int | None
+    period: str
+    is_part_year: bool
+    source: str
+    """The names of its sources, as `landbruget sources` lists them."""
+    source_date: date | None
+    """When the oldest of those sources was fetched or imported."""
+    is_extract: bool
+    """One of them is an extract, so the figure may be too low."""
+    national_rank: int | None = None
+    national_ties: int | None = None
+    national_firms: int | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    company: dict[str, Any]
+    """Its row of `gold.companies`, with the register's `source_date`."""
+    facts: list[Fact]
+    """The known figures, section by section."""
+
+
+def profiles(
+    lake: Lake, cvr: str | None = None, *, year: int | None = None, all_years: bool = False
+) -> Iterator[Profile]:
+    """One firm, or every firm in the order of their numbers. Each topic is given for its latest year by default."""
+    state = lake.state()
+    with lake.connect() as con:
+        if not state.of("gold.companies"):
+            raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
+        provenance = Provenance(DENMARK, con, state)
+        registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
+        topics = [topic for topic in TOPICS if state.of(topic.table)]
+        firms = _dicts(con, f"FROM gold.companies WHERE {f'cvr = {duck.literal(cvr)}' if cvr else 'true'} ORDER BY cvr")
+        for start in range(0, len(firms), FIRMS_AT_A_TIME):
+            batch = firms[start : start + FIRMS_AT_A_TIME]
+            among = f"cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
+            for table in {"gold.rankings", *(topic.table for topic in topics)}:
+                con.execute(f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS FROM {table} WHERE {among}")
+            facts = defaultdict(list)
+            for topic in topics:
+                for firm, fact in _facts(con, topic, provenance, year, all_years):
+                    facts[firm].append(fact)
+            yield from (Profile(firm | registered, facts[firm["cvr"]]) for firm in batch)
+
+
+def _dicts(con: duck.Connection, query: str) -> list[dict[str, Any]]:
+    result = con.execute(query)
+    names = [name for name, *_ in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def _facts(
+    con: duck.Connection, topic: Topic, provenance: Provenance, year: int | None, all_years: bool
+) -> Iterator[tuple[str, Fact]]:
+    known = " OR ".join(figure.is_known for figure in topic.figures)
+    rows = con.execute(f"""
+        WITH chosen AS (
+            SELECT *, ({topic.period}) AS period, coalesce({topic.is_part_year}, false) AS is_part_year
+            FROM {duck.quote(topic.table)} WHERE ({known}) {_years(year, all_years)}
+        ), facts AS (SELECT cvr, year, period, is_part_year, unnest([{_values(topic)}], recursive := true) FROM chosen)
+        SELECT cvr, figure, label, facts.value, at_least, at_most, facts.unit, year, facts.period, facts.is_part_year,
+            national_rank, national_ties, national_firms
+        FROM facts LEFT JOIN (SELECT *, ranking AS figure FROM "gold.rankings") USING (cvr, year, figure)
+        WHERE facts.value IS NOT NULL OR at_least IS NOT NULL
+        ORDER BY cvr, year DESC, place""").fetchall()
+    for row in rows:
+        yield row[0], Fact(topic.section, *row[1:10], *provenance.of(topic, row[7]), *row[10:])
+
+
+def _years(year: int | None, all_years: bool) -> str:
+    """A latest year that is only part of one comes with the year before it."""
+    if year is not None:
+        return f"AND year = {year:d}"
+    return "" if all_years else "QUALIFY year >= max(year - is_part_year::INTEGER) OVER (PARTITION BY cvr)"
+
+
+def _values(topic: Topic) -> str:
+    structs = []
+    for place, figure in enumerate(topic.figures):
+        name, unit = figure.name, figure.column.unit
+        least, most = (
+            f"CASE WHEN {name} IS NULL THEN round({bound or 'NULL'}::DOUBLE, 4) END"
+            for bound in (figure.at_least, figure.at_most)
+        )
+        unit = "coalesce(currency, 'unknown currency')" if unit == "currency" else duck.literal(str(unit))
+        structs.append(
+            f"{{place: {place}, figure: '{name}', label: {duck.literal(figure.label)}, "
+            f"value: round({name}::DOUBLE, 4), at_least: {least}, at_most: {most}, unit: {unit}}}"
+        )
+    return ", ".join(structs)

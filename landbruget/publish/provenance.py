@@ -1,0 +1,56 @@
+"""Which fetches the published company figures rest on."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from landbruget.denmark.gold.companies.topics import Topic
+from landbruget.lake.versions import State, Version
+from landbruget.runtime import duck
+from landbruget.schema.datasets import Dataset
+
+
+class Origin(NamedTuple):
+    sources: str
+    fetched_on: date | None
+    is_extract: bool
+
+
+class Provenance:
+    """Silver may have moved on since gold was last built, so this asks gold which versions it read."""
+
+    def __init__(self, dataset: Dataset, con: duck.Connection, state: State) -> None:
+        self._dataset, self._con, self._state = dataset, con, state
+        self._read = {each for version in state.versions.values() for each in version.inputs}
+        self._origin = cache(self._find)
+
+    def of(self, topic: Topic, year: int | None) -> Origin:
+        return self._origin(topic.sources, topic.otherwise, year)
+
+    def _find(self, tables: Sequence[str], otherwise: Sequence[str], year: int | None) -> Origin:
+        versions = self._versions(tables, year) or self._versions(otherwise, year)
+        names = dict.fromkeys(source.name for v in versions for source in self._dataset.origins(v.table))
+        oldest = min((version.as_of.date() for version in versions), default=None)
+        return Origin(", ".join(names), oldest, not all(version.complete for version in versions))
+
+    def _versions(self, tables: Sequence[str], year: int | None) -> list[Version]:
+        # A plan year counts in the year in which it ends.
+        partitions = {"year": str(year), "plan_year": str(year and year - 1)}
+        return [
+            self._as_read(version)
+            for name in tables
+            for version in self._state.of(name)
+            if version.partition == partitions.get(str(self._dataset.tables[name].partition), version.partition)
+            and any(each[:2] == version.slot for each in self._read)
+        ]
+
+    def _as_read(self, version: Version) -> Version:
+        snapshot = max(snapshot or 0 for *slot, snapshot in self._read if tuple(slot) == version.slot)
+        if snapshot == version.snapshot:
+            return version
+        records = self._con.execute(
+            "SELECT record FROM catalog.landbruget_versions WHERE (table_name, partition, snapshot) = (?, ?, ?)",
+            [*version.slot, snapshot],
+        ).fetchall()
+        return Version.from_json(records[0][0]) if records else version
