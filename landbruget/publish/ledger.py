@@ -1,21 +1,16 @@
 """What the database records about the tables that uploads have made, and the refusals that follow from it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
-
-from psycopg.types.json import Jsonb
+from dataclasses import dataclass, field
+from typing import Any
 
 from landbruget.lake.versions import Version
-from landbruget.publish.layout import Layout, close, qualified
-from landbruget.publish.session import Connection
+from landbruget.publish.layout import Layout
 from landbruget.runtime.errors import LandbrugetError
-
-SCHEMA = "landbruget_private"
-LEDGER = f"{SCHEMA}.uploads"
 
 
 class UploadRefusedError(LandbrugetError):
-    """The upload would destroy something that is not this lake's to replace."""
+    """The upload would destroy something that is not this lake's to replace, or does not suit its route."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +29,8 @@ class Part:
     content: str
     rows: int
     covers: list[str]
+    checksum: int = field(default=0, compare=False)
+    """The database takes it, of the rows as they arrive."""
 
     @classmethod
     def of(cls, version: Version, rows: int) -> "Part":
@@ -45,58 +42,18 @@ class Part:
 class Entry:
     origin: Origin
     layout: Layout
+    """With the types and key that the table has now."""
     parts: dict[str, Part]
 
-
-def read(pg: Connection) -> dict[str, Entry]:
-    """The tables that are still the very ones that we made, with those of our columns that they still have.
-
-    A `regclass` is the table's identity, not its name, and yet it survives a dump and restore.
-    """
-    if not _exists(pg):
-        return {}
-    rows = pg.execute(f"""
-        SELECT name, dataset, lake_id, snapshot, synthetic, layout, parts,
-            array(SELECT attname::text FROM pg_attribute WHERE attrelid = relation)
-        FROM {LEDGER} WHERE relation = to_regclass(format('public.%I', name)) ORDER BY name""")
-    entries = {}
-    for name, *origin, recorded, parts, present in rows:
-        layout = Layout(**recorded)
-        layout = replace(layout, columns={c: kind for c, kind in layout.columns.items() if c in present})
-        entries[name] = Entry(Origin(*origin), layout, {p: Part(**part) for p, part in parts.items()})
-    return entries
+    @classmethod
+    def read(cls, record: Mapping[str, Any]) -> "Entry":
+        layout = Layout(**{**record["layout"], "types": record["types"], "key": record["key"]})
+        return cls(Origin(**record["origin"]), layout, {name: Part(**part) for name, part in record["parts"].items()})
 
 
-def write(pg: Connection, name: str, entry: Entry) -> None:
-    if not _exists(pg):
-        pg.execute(f"""
-            CREATE SCHEMA IF NOT EXISTS {SCHEMA};
-            CREATE TABLE {LEDGER} (
-                name text PRIMARY KEY, relation regclass NOT NULL, dataset text NOT NULL, lake_id text NOT NULL,
-                snapshot bigint NOT NULL, synthetic boolean NOT NULL, layout jsonb NOT NULL, parts jsonb NOT NULL,
-                uploaded_at timestamptz NOT NULL DEFAULT now());
-            ALTER TABLE {LEDGER} ENABLE ROW LEVEL SECURITY""")
-        close(pg, f"SCHEMA {SCHEMA}")
-        close(pg, f"TABLE {LEDGER}")
-    forget(pg, name)
-    record = asdict(entry)
-    pg.execute(
-        f"INSERT INTO {LEDGER} VALUES (%s, %s::regclass, %s, %s, %s, %s, %s, %s)",
-        [name, qualified(name), *record["origin"].values(), Jsonb(record["layout"]), Jsonb(record["parts"])],
-    )
-
-
-def forget(pg: Connection, name: str) -> None:
-    pg.execute(f"DELETE FROM {LEDGER} WHERE name = %s", [name])
-
-
-def _exists(pg: Connection) -> bool:
-    return pg.execute("SELECT 1 WHERE to_regclass(%s) IS NOT NULL", [LEDGER]).fetchone() is not None
-
-
-def refuse_foreign(pg: Connection, names: Collection[str], ours: Collection[str]) -> None:
-    for name in names:
-        if name not in ours and pg.execute("SELECT 1 WHERE to_regclass(%s) IS NOT NULL", [qualified(name)]).fetchone():
+def refuse_foreign(taken: Collection[str], ours: Collection[str]) -> None:
+    for name in taken:
+        if name not in ours:
             raise UploadRefusedError(
                 f"The database has a table or view public.{name} that this dataset's upload did not make, so nothing "
                 "was uploaded. Rename or drop it, or use another database; --replace does not touch it."

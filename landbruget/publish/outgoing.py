@@ -1,15 +1,23 @@
 """The lake's side of an upload: which rows leave, and in what form."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from landbruget.publish.layout import listed
+from landbruget.publish.layout import SHAPES, postgres_type
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError
 from landbruget.schema.columns import Column
 from landbruget.schema.tables import Mode, Table
 
-DIMENSIONS = {"line": 2, "polygon": 3}
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+BATCH_ROWS = 8192
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(duck.quote, names))
 
 
 def public_rows(table: Table, file: Path) -> str:
@@ -43,27 +51,35 @@ def vanished(old: str, new: str, key: list[str]) -> str:
     return f"(SELECT {listed(key)} FROM {old} ANTI JOIN {new} USING ({listed(key)}))"
 
 
-def for_postgres(columns: Sequence[Column], rows: str) -> str:
-    """A query that gives these columns as they are sent, geometry as WKB in longitude and latitude."""
-    moved = ", ".join(
-        f"ST_Transform({c.quoted}, 'EPSG:25832', 'EPSG:4326', always_xy := true) AS {c.quoted}" if c.shape else c.quoted
-        for c in columns
-    )
-    return f"SELECT {', '.join(map(_sent, columns))} FROM (SELECT {moved} FROM {rows})"
+def batches(con: duck.Connection, columns: Sequence[Column], rows: str) -> Iterator["pa.RecordBatch"]:
+    """These columns of a table expression, such as `public_rows`, as they leave. It occupies `con` until the end.
+
+    Geometry is valid WKB in EPSG:4326, longitude first. Nested values are JSON text.
+    """
+    values = ", ".join(f"{_sent(column)} AS {column.quoted}" for column in columns)
+    for batch in con.execute(f"SELECT {values} FROM {rows}").to_arrow_reader(BATCH_ROWS):
+        yield _in_degrees(batch, columns) if any(column.shape for column in columns) else batch
+
+
+def _in_degrees(batch: "pa.RecordBatch", columns: Sequence[Column]) -> "pa.RecordBatch":
+    from landbruget.geometry.degrees import to_degrees
+
+    for place, column in enumerate(columns):
+        if column.shape:
+            batch = batch.set_column(place, column.name, to_degrees(batch.column(place)))
+    return batch
 
 
 def _sent(column: Column) -> str:
     name = column.quoted
     if column.shape:
-        # Straight edges in metres are not straight in degrees, so a vertex that touched an edge may now cross it.
-        repaired = f"ST_MakeValid({name})"
-        if column.shape in DIMENSIONS:
-            repaired = f"ST_CollectionExtract({repaired}, {DIMENSIONS[column.shape]})"
-        valid = f"CASE WHEN ST_IsValid({name}) THEN {name} ELSE {repaired} END"
-        return f"ST_AsWKB(ST_Multi({valid}))" if column.shape in DIMENSIONS else f"ST_AsWKB({valid})"
+        return f"ST_AsWKB(ST_Multi({name}))::BLOB" if column.shape in SHAPES else f"ST_AsWKB({name})::BLOB"
     # PostgreSQL's text cannot hold a NUL character.
     if column.type == "VARCHAR":
         return f"replace({name}, chr(0), chr(65533))"
     if column.type == "VARCHAR[]":
         return f"[replace(item, chr(0), chr(65533)) FOR item IN {name}]"
+    if postgres_type(column) == "jsonb":
+        # Escaped backslashes are respelt first, so that what follows one is not taken for an escape.
+        return rf"nullif(replace(replace(to_json({name})::VARCHAR, '\\', '\u005c'), '\u0000', '\ufffd'), 'null')"
     return name

@@ -1,83 +1,54 @@
-"""The public tables of a lake, to Supabase's PostgreSQL, in one transaction."""
+"""The direct route: all public tables of a lake to Supabase's PostgreSQL, in one transaction."""
 
-import duckdb
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from psycopg.copy import QueuedLibpqWriter
+from psycopg.types.json import Jsonb
 
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import State
-from landbruget.lake.workspace import workspace
-from landbruget.publish import layout, ledger, session
-from landbruget.publish.layout import Layout
-from landbruget.publish.ledger import Origin
-from landbruget.publish.transfer import Transfer
-from landbruget.runtime import progress
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.lake.versions import Version
+from landbruget.publish import copying, routines, session, uploading
+from landbruget.publish.layout import postgres_type
+from landbruget.publish.transfer import Load
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.reports import Report
 from landbruget.schema.tables import Table
-
-# The buffer counts 16 bytes for a geometry of any size, so a larger one would hold most of a partition.
-# With the joins as written, only keys and hashes go in a hash table, never geometry.
-STREAMING = "SET streaming_buffer_size = '2MB'; SET disabled_optimizers = 'join_order,build_side_probe_side'"
 
 
 def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = False) -> list[Report]:
     """Make the database hold what the lake has published. A refusal or failure is raised, and changes nothing."""
-    if not lake.catalog.exists():
-        raise LandbrugetError(f"Nothing is published in {lake.path} to upload. Fill it with `landbruget run` first.")
-    progress.advance("upload", "connecting")
-    try:
-        reports = session.in_turn(database_url, lambda pg: _upload(pg, dataset, lake, replace))
-    except duckdb.Error as error:
-        raise LandbrugetError(
-            f"The lake could not be read, so nothing was uploaded: {error}. Rebuild it with `landbruget run --replay`."
-        ) from None
-    return reports or [Report("upload", Outcome.SKIPPED, why="no public table is built yet")]
+
+    def work(pg: session.Connection) -> list[Report]:
+        [(installed,)] = pg.execute("SELECT to_regproc('landbruget_private.version') IS NOT NULL")
+        if not installed or pg.execute("SELECT landbruget_private.version()").fetchone() != (routines.VERSION,):
+            pg.execute(routines.PRIVATE)
+        return uploading.run(Direct(pg), dataset, lake, replace)
+
+    with uploading.reading(lake):
+        return session.in_turn(database_url, work)
 
 
-def _upload(pg: session.Connection, dataset: Dataset, lake: Lake, replace: bool) -> list[Report]:
-    # Read only now that it is our turn, so that an upload which had to wait never brings older data.
-    state = lake.state()
-    origin = Origin(dataset.name, str(state.id), state.snapshot, lake.home.synthetic)
-    tables = _public_tables(dataset, state)
-    layouts = {name: Layout.of(dataset, table, synthetic=origin.synthetic) for name, table in tables.items()}
+@dataclass(frozen=True)
+class Direct:
+    pg: session.Connection
 
-    entries = ledger.read(pg)
-    ours = {name: entry for name, entry in entries.items() if entry.origin.dataset == dataset.name}
-    ledger.refuse_synthetic(origin, entries)
-    ledger.refuse_foreign(pg, tables, ours)
-    if not replace:
-        for name, entry in ours.items():
-            ledger.refuse_worse(origin, name, entry, state.of(tables[name].name) if name in tables else [])
+    def carries(self, table: Table, versions: Sequence[Version]) -> bool:
+        return True
 
-    with workspace(lake.home) as (con, _):
-        con.execute(STREAMING)
-        transfers = [
-            Transfer(pg, con, lake, table, state.of(table.name), layouts[name], origin, ours.get(name))
-            for name, table in tables.items()
-        ]
-        for transfer in transfers:
-            transfer.check()
-        if any(each.geometries for each in layouts.values()):
-            layout.use_postgis(pg)
-        reports = [report for transfer in transfers for report in transfer.apply()]
-    pg.execute("NOTIFY pgrst, 'reload schema'")
-    return reports + [_withdraw(pg, name) for name in ours if name not in tables]
+    def call(self, routine: str, request: Mapping[str, Any]) -> Any:
+        [(answer,)] = self.pg.execute(f"SELECT landbruget_private.{routine}(%s)", [Jsonb(request)])
+        return answer
 
-
-def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
-    """By their names in the database."""
-    tables: dict[str, Table] = {}
-    for table in dataset.tables.values():
-        if table.public and state.of(table.name):
-            if twin := tables.get(table.short_name):
-                raise LandbrugetError(
-                    f"{twin.name} and {table.name} would both be public.{twin.short_name}. Rename one."
-                )
-            tables[table.short_name] = table
-    return tables
-
-
-def _withdraw(pg: session.Connection, name: str) -> Report:
-    pg.execute(f"DROP TABLE {layout.qualified(name)}")
-    ledger.forget(pg, name)
-    return Report(f"upload {name}", Outcome.PUBLISHED, why="removed, since this lake does not publish it", rows=0)
+    def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
+        """Rows copied into a table made in this transaction are frozen at once, which spares its first readers."""
+        cursor, types = self.pg.cursor(), [postgres_type(column) for column in load.columns]
+        statement = f"COPY {place['table']} FROM STDIN (FORMAT binary, FREEZE)"
+        # A thread writes, so that the server stores one batch while we make the next.
+        with cursor.copy(statement, writer=QueuedLibpqWriter(cursor)) as copy:
+            copy.write(copying.HEADER)
+            for batch in batches:
+                copy.write(copying.encode(self.pg, types, batch))
+            copy.write(copying.TRAILER)

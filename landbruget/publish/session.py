@@ -7,30 +7,26 @@ from typing import Any, TypeVar
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from landbruget.publish.routines import UPLOAD_LOCK
+from landbruget.publish.uploading import DatabaseUnavailableError, explained
 from landbruget.runtime.errors import LandbrugetError, UsageError
 
 T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
-UPLOAD_LOCK = int.from_bytes(b"landbrug")
 DEFAULTS = {"connect_timeout": 20, "keepalives_idle": 60, "application_name": "landbruget"}
 # A transaction pooler lends the session to others afterwards, so nothing here outlives the transaction.
 # The idle limit frees the lock of a client whose machine has vanished.
 BEGIN = """
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL search_path = pg_catalog, pg_temp;
+    SET LOCAL jit = off;
     SET LOCAL statement_timeout = 0;
     SET LOCAL lock_timeout = 0;
     SET LOCAL idle_in_transaction_session_timeout = '1h';
     SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'"""
-# Waiting to alter a table holds up every later reader of it, so that wait is short.
-TAKE_TURN = f"SELECT pg_advisory_xact_lock({UPLOAD_LOCK}); SET LOCAL lock_timeout = '30s'"
-
-
-class DatabaseUnavailableError(LandbrugetError):
-    """The database could not be reached, or broke off. Trying again may help."""
-
-    retryable = True
+TAKE_TURN = f"SELECT pg_advisory_xact_lock({UPLOAD_LOCK})"
 
 
 def connection_options(url: str) -> dict[str, Any]:
@@ -76,12 +72,5 @@ def _explained(error: psycopg.Error, connected: bool) -> LandbrugetError:
             f"Could not connect to the database: {said}. Check the URL and its password, and that the project is "
             "not paused. Without IPv6, use Supabase's pooler URL. For a server without TLS, add ?sslmode=disable."
         )
-    if isinstance(error, psycopg.OperationalError | psycopg.errors.IdleInTransactionSessionTimeout):
-        return DatabaseUnavailableError(
-            f"The upload broke off: {said}. The database holds no part of an unfinished upload. Run it again."
-        )
-    if isinstance(error, psycopg.errors.DependentObjectsStillExist):
-        remedy = "What is no longer public must go, so drop or change what depends on it, and upload again."
-    else:
-        remedy = "Correct that in the database, or connect as its owner, and upload again."
-    return LandbrugetError(f"The database refused the upload, and nothing was changed: {said}. {remedy}")
+    lost = isinstance(error, psycopg.OperationalError)
+    return explained(error.sqlstate or ("08000" if lost else ""), said)

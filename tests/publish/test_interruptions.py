@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from landbruget.publish.postgres import upload
-from landbruget.publish.session import DatabaseUnavailableError
+from landbruget.publish.uploading import DatabaseUnavailableError
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from tests.publish.farms import contents, dataset, fill

@@ -8,7 +8,8 @@ import pytest
 
 from landbruget.publish.ledger import UploadRefusedError
 from landbruget.publish.postgres import upload
-from landbruget.publish.session import DatabaseUnavailableError, connection_options
+from landbruget.publish.session import connection_options
+from landbruget.publish.uploading import DatabaseUnavailableError
 from landbruget.runtime import progress
 from landbruget.runtime.errors import GateError, LandbrugetError, UsageError
 from tests.publish.farms import PLOTS, TOTALS, contents, cover, dataset, fill, plots

@@ -1,0 +1,151 @@
+"""The API route: with a project's URL and service key, the tables that are not about single fields or map areas."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+import pyarrow as pa
+from supabase import Client, ClientOptions, PostgrestAPIError, create_client
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from landbruget.clients import addresses
+from landbruget.lake.lake import Lake
+from landbruget.lake.versions import Version
+from landbruget.publish import routines, uploading
+from landbruget.publish.layout import SHAPES, postgres_type
+from landbruget.publish.ledger import UploadRefusedError
+from landbruget.publish.transfer import Load
+from landbruget.publish.uploading import DIRECT, DatabaseUnavailableError
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError, RefusedError, UsageError
+from landbruget.schema.columns import Column
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.reports import Report
+from landbruget.schema.tables import Table
+
+MAX_ROWS = 1_000_000
+"""Of one table. Supabase ends a request after a minute, and the last one indexes and verifies everything."""
+BATCH_BYTES = 1_000_000
+ATTEMPTS = 4
+MIGRATE = "Print the migration with `landbruget upload --print-migration`, and run it in Supabase's SQL editor."
+
+
+def upload(dataset: Dataset, lake: Lake, project_url: str, service_key: str, *, replace: bool = False) -> list[Report]:
+    """As `postgres.upload`. Tables that are left to the direct route are reported as skipped."""
+    url, key = check(project_url, service_key)
+    with uploading.reading(lake), httpx.Client(timeout=httpx.Timeout(90, connect=20)) as http, duck.connect() as con:
+        client = create_client(url, key, ClientOptions(httpx_client=http, auto_refresh_token=False))
+        return uploading.run(Api(client, con), dataset, lake, replace)
+
+
+def check(project_url: str, service_key: str) -> tuple[str, str]:
+    """Neither is repeated in a refusal, since one may have been given for the other."""
+    try:
+        url = addresses.parse(project_url)
+    except RefusedError:
+        url = None
+    plain = url and not url.userinfo and not url.query and not url.path.startswith("/dashboard")
+    if not url or not plain or (url.scheme != "https" and not addresses.is_loopback(url)):
+        raise UsageError("Expected a project URL like https://PROJECT.supabase.co. Supabase shows it under Connect.")
+    key = service_key.strip()
+    if not re.fullmatch(r"[\w.-]+", key, re.ASCII) or key.startswith("sb_publishable_"):
+        raise UsageError("Expected the project's secret or service_role key. Supabase shows it under API Keys.")
+    return str(url).rstrip("/").removesuffix("/rest/v1"), key
+
+
+@dataclass
+class Api:
+    client: Client
+    con: duck.Connection
+    batches: int = 0
+
+    def carries(self, table: Table, versions: Sequence[Version]) -> bool:
+        # By kind and not by size, so that the same tables go every week.
+        if any(column.name == "field_id" or column.shape in SHAPES for column in table.public_columns):
+            return False
+        if (rows := sum(version.current_rows for version in versions)) > MAX_ROWS:
+            raise UploadRefusedError(
+                f"{table.name} has {rows:,} rows, and the API route takes at most {MAX_ROWS:,} of a table. "
+                f"Nothing was uploaded. Use {DIRECT}."
+            )
+        return True
+
+    def call(self, routine: str, request: Mapping[str, Any]) -> Any:
+        """Every answer is one JSON value, so the API's cap on rows cuts none short."""
+        # Only `apply` cannot be repeated. If its answer is lost, the next upload finds out what became of it.
+        retrying = Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, NoAnswerError)),
+            stop=stop_after_attempt(1 if routine == "apply" else ATTEMPTS),
+            wait=wait_exponential(0.25),
+            reraise=True,
+        )
+        answer = retrying(self._request, routine, request)
+        if routine == "survey" and not (isinstance(answer, dict) and answer.get("version") == routines.VERSION):
+            raise LandbrugetError(f"The project's upload functions are not those of this release. {MIGRATE}")
+        return answer
+
+    def _request(self, routine: str, request: Mapping[str, Any]) -> Any:
+        try:
+            return self.client.rpc(f"landbruget_{routine}", {"request": request}).execute().data
+        except PostgrestAPIError as error:
+            failure = _explained(error)
+        except httpx.HTTPError as error:
+            failure = NoAnswerError(f"{type(error).__name__}: {error}")
+        # Raised out here so that it has no context: those errors hold the request, and so the key.
+        raise failure
+
+    def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
+        """The rows go as one string, so that nothing on the way rounds a number."""
+        fields = ", ".join(f"{duck.literal(column.name)}, {_as_text(column)}" for column in load.columns)
+        for batch in batches:
+            rows = self.con.from_arrow(batch).select(f"json_object({fields})").fetchall()
+            for group in _within_size([row for (row,) in rows]):
+                self.batches += 1
+                self.call("stage", {**place, "number": self.batches, "rows": f"[{','.join(group)}]"})
+
+
+class NoAnswerError(DatabaseUnavailableError):
+    def __init__(self, said: str) -> None:
+        super().__init__(
+            f"The project's API did not answer ({said}). Readers see all of the upload or none of it. Check the URL, "
+            "and that the project is not paused, and run it again."
+        )
+
+
+def _as_text(column: Column) -> str:
+    kind = postgres_type(column)
+    if column.shape:
+        return f"hex({column.quoted})"
+    return f"{column.quoted}::{'JSON' if kind == 'jsonb' else 'VARCHAR[]' if kind.endswith('[]') else 'VARCHAR'}"
+
+
+def _within_size(rows: Sequence[str]) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for end, row in enumerate(rows):
+        if size and size + len(row.encode()) > BATCH_BYTES:
+            yield rows[start:end]
+            start, size = end, 0
+        size += len(row.encode())
+    if rows:
+        yield rows[start:]
+
+
+def _explained(error: PostgrestAPIError) -> LandbrugetError:
+    """The code is PostgreSQL's, or PostgREST's, or the HTTP status of a gateway's own page."""
+    code, said = str(error.code or ""), " ".join(str(error.message).split()).rstrip(".")
+    if code == "PGRST202":
+        return LandbrugetError(f"The project lacks the upload's functions, so nothing was uploaded. {MIGRATE}")
+    if code in ("", "401", "403", "42501") or code.startswith("PGRST3"):
+        return LandbrugetError(
+            f"The project refused the request: {said}. Nothing was uploaded. Check that the key is this project's "
+            "secret or service_role key, not the public one, and that the owner of the tables ran the migration."
+        )
+    if code in ("57014", "413"):
+        return UploadRefusedError(f"The upload is too large for the API: {said}. Nothing was changed. Use {DIRECT}.")
+    if re.fullmatch(r"PGRST0..|408|429|5..", code):
+        return NoAnswerError(said)
+    if re.fullmatch(r"PGRST...|...", code):
+        return LandbrugetError(f"Expected Supabase's API, but the answer was {code} {said}. Check the project URL.")
+    return uploading.explained(code, "; ".join([said, *filter(None, [error.details])]))
