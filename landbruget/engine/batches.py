@@ -170,9 +170,8 @@ def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
         "_bronze_page": pa.array([piece.page for piece in pieces]).take(np.arange(len(pieces)).repeat(counts)),
         "_bronze_row": np.concatenate([piece.first + np.arange(n) for piece, n in zip(pieces, counts, strict=True)]),
     }
-    return Batch(
-        pa.table({**{name: _trimmed(rows[name]) for name in attributes}, **own}), attributes, origin, records.layer
-    )
+    values = {name: rows[name] if records.typed else _trimmed(rows[name]) for name in attributes}
+    return Batch(pa.table({**values, **own}), attributes, origin, records.layer)
 
 
 def _trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -30,19 +30,26 @@ from landbruget.schema.tables import Mode, Table
 
 @redo_on_conflict
 def clean(
-    source: Source, lake: Lake, run_ids: Sequence[str] = (), *, replay: bool = False, force: bool = False
+    source: Source,
+    lake: Lake,
+    run_ids: Sequence[str] = (),
+    *,
+    replay: bool = False,
+    force: bool = False,
+    then: Callable[[Draft], list[Report]] | None = None,
 ) -> list[Report]:
     """Apply new bronze runs, or with `replay` all finished ones, oldest first.
 
     A partition that other code or another declaration made is rebuilt from its own runs too.
     `force` lets the fetches of a replay drift; a new run says itself whether it was forced.
+    `then` adds to the same commit, so that silver is published with its gold or not at all.
     """
     if isinstance(source.feed, Spreadsheets):
         return file_away(source, source.feed, lake, run_ids, replay=replay)
     new = [run for run in bronze.runs(lake, source.name) if run.finished] if replay else [Run(lake, r) for r in run_ids]
     if replay and not new:
         return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
-    build = partial(_build, source, lake, new, replay=replay, force=force)
+    build = partial(_build, source, lake, new, then, replay=replay, force=force)
     try:
         return build(LEAN_MEMORY)
     except LandbrugetError as error:
@@ -52,11 +59,20 @@ def clean(
     return build(MEMORY_PER_SLOT)
 
 
-def _build(source: Source, lake: Lake, new: Sequence[Run], memory: str, *, replay: bool, force: bool) -> list[Report]:
+def _build(
+    source: Source,
+    lake: Lake,
+    new: Sequence[Run],
+    then: Callable[[Draft], list[Report]] | None,
+    memory: str,
+    *,
+    replay: bool,
+    force: bool,
+) -> list[Report]:
     reports: dict[Slot, Report] = {}
     try:
         with Draft(lake) as draft:
-            if not new and not any(_stale(draft.base, source, table) for table in source.tables):
+            if not new and not then and not any(_stale(draft.base, source, table) for table in source.tables):
                 return []
             with workspace(lake.home, memory) as (con, scratch):
                 for table in source.tables:
@@ -67,10 +83,11 @@ def _build(source: Source, lake: Lake, new: Sequence[Run], memory: str, *, repla
                     _retire_stand_ins(con, draft, source, table)
             if not reports and any(run.manifest.files for run in new):
                 raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
+            further = then(draft) if then else []
             draft.commit(source.name)
     finally:
         early.forget(lake, source.name)
-    return [reports[slot] for slot in sorted(reports)]
+    return [reports[slot] for slot in sorted(reports)] + further
 
 
 def recipe(source: Source, table: Table) -> str:

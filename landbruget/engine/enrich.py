@@ -23,9 +23,14 @@ from landbruget.schema.reports import Outcome, Report
 def enrich(dataset: Dataset, lake: Lake, *, force: bool = False) -> list[Report]:
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     with slot(lake.folder("locks"), "gold"), Draft(lake) as draft:
-        reports = [report for model in dataset.build_order for report in _update(dataset, draft, model, force)]
+        reports = add_gold(dataset, draft, force=force)
         draft.commit("gold", read={name for model in dataset.models for name in model.inputs})
     return reports
+
+
+def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False) -> list[Report]:
+    """From the draft's silver, committed or not."""
+    return [report for model in dataset.build_order for report in _update(dataset, draft, model, force)]
 
 
 def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:

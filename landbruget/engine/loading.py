@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from landbruget.engine import writing
+from landbruget.engine import patching, writing
 from landbruget.engine.staging import OUTSIDE, Staged
 from landbruget.lake import gates
 from landbruget.lake.bronze import Run
@@ -43,7 +43,11 @@ def load(
 
     old = lake.rows(table, [onto] if onto else [])
     deletions = lake.rows(table.deletions, draft.state.of(table.deletions.name)) if table.deletions else None
-    query = writing.resulting_rows(table, "part", old, deletions, complete=manifest.complete, as_of=run.started)
+    if patch := table.patch:
+        requests = lake.rows(patch.requests, [draft.state.versions[patch.requests.name, partition]])
+        query = patching.prepare(con, table, patch, old if onto else None, requests, run.id)
+    else:
+        query = writing.resulting_rows(table, "part", old, deletions, complete=manifest.complete, as_of=run.started)
     version = replace(
         draft.write(con, table, partition, query),
         recipe=recipe,
@@ -62,6 +66,8 @@ def load(
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
     verdicts += gates.drift(table, version, last, force=force, shared=shared)
+    if patch and onto:
+        verdicts.append(gates.overridable(patching.withdrawal(con, table, patch, old), force=force))
     notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     if not version.complete:
         replaced = last and not onto and last.content != version.content

@@ -111,6 +111,8 @@ def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh
     con.execute(f"CREATE SCHEMA IF NOT EXISTS lake.{table.schema}")
     con.execute(f"CREATE OR REPLACE TABLE lake.{table.name} ({definition})")
     con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(doc)}")
+    for name, selected in table.views:
+        con.execute(f"CREATE OR REPLACE VIEW lake.main.{name} AS SELECT {selected} FROM {table.name}")
 
 
 def _record(con: duck.Connection, versions: Sequence[Version]) -> None:

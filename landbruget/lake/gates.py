@@ -54,13 +54,15 @@ def drift(
         verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
     else:
         verdicts = [_shrinkage(table, version, last), *([] if shared is None else [_same_extract(last, shared)])]
-    for verdict in verdicts:
-        if verdict.passed:
-            yield verdict
-        elif force:
-            yield replace(verdict, passed=True, overridden=True)
-        else:
-            yield replace(verdict, detail=f"{verdict.detail} (if that is right, repeat with --force)")
+    yield from (overridable(verdict, force=force) for verdict in verdicts)
+
+
+def overridable(verdict: Verdict, *, force: bool) -> Verdict:
+    if verdict.passed:
+        return verdict
+    if force:
+        return replace(verdict, passed=True, overridden=True)
+    return replace(verdict, detail=f"{verdict.detail} (if that is right, repeat with --force)")
 
 
 def enforce(report: Report, advice: str) -> None:

@@ -105,6 +105,8 @@ class Records:
     crs: str | None = None
     layer: str | None = None
     """The name that the file or response gives the layer."""
+    typed: bool = False
+    """The attributes have their columns' types already, which spares a large source the way through text."""
 
 
 UNANSWERED = "no answer for "

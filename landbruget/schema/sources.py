@@ -34,6 +34,7 @@ class Evidence(StrEnum):
 class Cadence(Enum):
     """A time-to-live, a little short of the period so that a weekly run never just misses it."""
 
+    DAILY = timedelta(hours=23)
     WEEKLY = timedelta(days=6)
     MONTHLY = timedelta(days=27)
     STATIC = timedelta(days=90)

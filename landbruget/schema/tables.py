@@ -43,6 +43,20 @@ class Agrees:
     tolerance: float = 0.0
 
 
+@dataclass(frozen=True)
+class Patch:
+    """For a merge whose requests each ask for some columns of some rows. An answer replaces just those values.
+
+    What was asked for and not sent has been withdrawn. A row stays only while it has a value.
+    """
+
+    requests: "Table"
+    """An earlier table of the source, with a row for each request."""
+    asked: str
+    """A query over `requests` that gives the table's `scope`, and the `name` of each column that was asked for."""
+    columns: tuple[str, ...]
+
+
 Expectation = Filled | Holds | Agrees
 Extent = tuple[float, float, float, float]
 
@@ -82,8 +96,9 @@ class Table:
     """For a merge with a version: the columns that are summed over the rows of one file that share a key."""
     deletions: "Table | None" = None
     """For a merge with a version: an earlier table of the source, which remembers each deleted key and its version."""
+    patch: Patch | None = None
     scope: tuple[str, ...] = ()
-    """For history: the columns that one answer is about, if not the key. A rejected row ends no state in its scope."""
+    """For history or a patch: the columns that one answer is about. In history, a rejected row ends nothing there."""
     number_repeats: bool = False
     """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
     ignore: tuple[str, ...] = ()
@@ -103,6 +118,8 @@ class Table:
     """It grows with the keys that other tables name. New rows may be unlike the old, so only lost values are drift."""
     public: bool = False
     """Only public tables leave the lake, and never their personal or underscored columns."""
+    views: tuple[tuple[str, str], ...] = ()
+    """Each is a name in the catalog's schema `main`, and the columns of this table that it selects."""
 
     @property
     def schema(self) -> str:

@@ -8,6 +8,7 @@ import shapely
 
 from cli import reading
 from cli.overlay import overlay
+from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.denmark.sources import bnbo, fields
 from landbruget.engine.enrich import enrich
@@ -75,7 +76,7 @@ def test_gold_says_what_it_waits_for_and_when_its_input_has_moved_on(lake):
     for year, count in [("2024", 2), ("2024", 3), ("2025", 1)]:
         put_fields(lake, year, count)
         assert status(lake)["gold.counts"]["state"] == "due"
-        enrich(reading.DENMARK, lake)
+        enrich(datasets.load(), lake)
         assert status(lake)["gold.counts"]["state"] == "built"
 
 
