@@ -12,7 +12,7 @@ from tests.support.lakes import new_lake, query
 from tests.support.pipeline import demo_lake, run
 
 NAMES = [source.name for source in DENMARK.sources if source.pipeline == "drive"]
-NOT_IN_SILVER = {"farm", "stated_cvr", "name", "actual", "crop_name"}
+NOT_IN_SILVER = {"farm", "planted", "stated_cvr", "name", "actual", "crop_name"}
 
 
 @pytest.fixture(scope="module")

@@ -40,6 +40,8 @@ UNEVEN = "998-4"
 """States one concentration for its two substances."""
 UNASSESSED = "998-3"
 """Has 0 in every load column."""
+OLD_NUMBER = "997-22"
+"""Has the name of the last planted product, which took its place."""
 
 
 def build(world: World) -> pa.Table:
@@ -58,7 +60,7 @@ def build(world: World) -> pa.Table:
         rows.append(
             {
                 "product_id": product_id,
-                "name": f"Demo Middel {number + 1}",
+                "name": f"Demo Middel {len(PLANTED) if product_id == OLD_NUMBER else number + 1}",
                 "unit": unit,
                 "product_type": "Biocid" if biocide else "Pesticid",
                 "status": WITHDRAWN if deadline else APPROVED,
