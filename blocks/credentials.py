@@ -40,11 +40,15 @@ class FvstLogin(Block):
 
 
 class SupabaseDatabase(Block):
-    """The PostgreSQL database that public tables are uploaded to. Landbruget uses the block named `supabase`."""
+    """Where public tables are uploaded: by a database URL, or else by a project URL and key. Name it `supabase`."""
 
     _block_type_name = "Supabase Database"
 
-    database_url: SecretStr = Field(title="Database URL", description="postgresql://USER:PASSWORD@HOST:5432/postgres")
+    database_url: SecretStr = Field(
+        SecretStr(""), title="Database URL", description="postgresql://USER:PASSWORD@HOST:5432/postgres"
+    )
+    project_url: SecretStr = Field(SecretStr(""), title="Project URL", description="https://PROJECT.supabase.co")
+    service_key: SecretStr = Field(SecretStr(""), description="The project's secret or service_role key.")
 
 
 def block_type(name: str) -> type[Block]:

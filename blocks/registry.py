@@ -16,6 +16,7 @@ class Kind:
 
 
 GOOGLE = "google"
+SUPABASE = "supabase"
 KINDS = {
     "datafordeler": Kind("DatafordelerKey", "sources on Datafordeler", {"api_key": "DATAFORDELER_API_KEY"}),
     "cvr": Kind("CvrLogin", "the company register", {"username": "CVR_USERNAME", "password": "CVR_PASSWORD"}),
@@ -32,5 +33,9 @@ KINDS = {
         optional=("certificate_password", "client_id"),
     ),
     GOOGLE: Kind("GcpCredentials", "a folder in Google Drive", {"key_file": "GOOGLE_APPLICATION_CREDENTIALS"}),
-    "supabase": Kind("SupabaseDatabase", "the upload", {"database_url": "SUPABASE_DB_URL"}),
+    SUPABASE: Kind(
+        "SupabaseDatabase",
+        "the upload",
+        {"database_url": "SUPABASE_DB_URL", "project_url": "SUPABASE_URL", "service_key": "SUPABASE_SERVICE_KEY"},
+    ),
 }

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from blocks.registry import GOOGLE, KINDS
+from blocks.registry import GOOGLE, KINDS, SUPABASE
 from cli.printing import Format, FormatOption, show
 from landbruget.runtime.errors import UsageError
 
@@ -29,7 +29,10 @@ def set_credential(
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, which uses no real credentials. Set them in another home.")
     kind = KINDS[name]
-    secrets = {field: _ask(field, variable, field in kind.optional) for field, variable in kind.variables.items()}
+    if name == SUPABASE:
+        secrets = _supabase_route(kind.variables)
+    else:
+        secrets = {field: _ask(field, variable, field in kind.optional) for field, variable in kind.variables.items()}
     if "certificate" in secrets:
         secrets["certificate"] = _certificate(secrets)
     if name == GOOGLE:
@@ -55,6 +58,32 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
             states = {name: "set" if credentials.load(name) else "not set" for name in KINDS}
     rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
     show(["name", "state", "needed_for", "variables"], rows, form)
+
+
+def project_route(project_url: str) -> dict[str, str]:
+    """The key is never an argument, which other users of the machine could see."""
+    from landbruget.publish.projects import checked
+
+    url, key = checked(project_url, _ask("service_key", KINDS[SUPABASE].variables["service_key"], optional=False))
+    return {"project_url": url, "service_key": key}
+
+
+def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:
+    """The database URL if there is one, since that route carries every table."""
+    from landbruget.publish.session import connection_options
+
+    direct, project = variables["database_url"], variables["project_url"]
+    variable = direct if os.environ.get(direct, "").strip() else project
+    if not os.environ.get(variable, "").strip() and not sys.stdin.isatty():
+        raise UsageError(
+            f"{direct} is not set, and there is no terminal to ask on. Set it, or else {project} and "
+            f"{variables['service_key']}, and repeat."
+        )
+    url = _ask("Database URL or project URL", variable, optional=False)
+    if url.lower().startswith("http"):
+        return project_route(url)
+    connection_options(url)
+    return {"database_url": url}
 
 
 def _google_key(path: Path) -> dict[str, str]:

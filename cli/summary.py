@@ -98,12 +98,18 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
 
 def _uploaded(reports: Sequence[Report]) -> Iterator[str]:
     changed = [report for report in reports if report.outcome is Outcome.PUBLISHED]
+    left = [report for report in reports if report.outcome is Outcome.SKIPPED and report.subject != "upload"]
     if changed:
-        names = ", ".join(dict.fromkeys(report.subject.removeprefix("upload ") for report in changed))
-        yield f"Uploaded: {names}"
-    elif reports:
-        ((why, _),) = Counter(report.why for report in reports).most_common(1)
-        yield f"Nothing uploaded: {why or 'the database is up to date'}"
+        yield f"Uploaded: {_tables(changed)}"
+    elif others := [report for report in reports if report not in left]:
+        ((why, _),) = Counter(report.why for report in others).most_common(1)
+        yield f"Nothing uploaded: {why or ('what the API carries' if left else 'the database') + ' is up to date'}"
+    for why in dict.fromkeys(report.why for report in left):
+        yield f"Not uploaded: {_tables([report for report in left if report.why == why])} ({why})"
+
+
+def _tables(uploads: Sequence[Report]) -> str:
+    return ", ".join(dict.fromkeys(report.subject.removeprefix("upload ") for report in uploads))
 
 
 def _failure(name: str, report: Report) -> Iterator[str]:

@@ -4,24 +4,47 @@ from typing import Annotated
 
 import typer
 
+from cli.credentials import project_route
 from cli.launching import launch
+from cli.reading import LakeOption
+from landbruget import datasets
 from landbruget.runtime.errors import UsageError
-from tasks.addresses import DATABASE_URL
+from landbruget.schema.datasets import DEFAULT
+from tasks.addresses import UPLOAD_TARGET
 
 
 def upload(
     ctx: typer.Context,
     database_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="By default, the one from `credentials set supabase`.")
+        str | None, typer.Option(metavar="URL", help="Upload every public table straight to this PostgreSQL.")
+    ] = None,
+    project_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Upload all but fields and maps through the API, with SUPABASE_SERVICE_KEY."),
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite another lake's, newer or more complete data.")
     ] = False,
+    print_migration: Annotated[
+        bool, typer.Option("--print-migration", help="Only print the SQL that a project needs before the API route.")
+    ] = False,
+    lake: LakeOption = DEFAULT,
 ) -> None:
-    """Upload the public tables to Supabase's PostgreSQL."""
-    if database_url is not None and not database_url.strip():
-        raise UsageError("--database-url is empty. Give it a value, or leave it out to use the stored one.")
-    if database_url is None and ctx.obj.synthetic:
-        raise UsageError("The demo never uses a stored database. Name one with --database-url.")
-    DATABASE_URL.set(database_url)
-    launch(ctx.obj, "flows.upload:upload", replace=replace)
+    """Upload the public tables to Supabase, by default as set with `credentials set supabase`."""
+    if (database_url is not None) + (project_url is not None) + print_migration > 1:
+        raise UsageError("Give only one of --database-url, --project-url and --print-migration.")
+    if print_migration:
+        from landbruget.publish.routines import MIGRATION
+
+        print(MIGRATION, end="")
+        return
+    datasets.load(lake)
+    if database_url is not None:
+        if not database_url.strip():
+            raise UsageError("--database-url is empty. Give it a value, or leave it out to use the stored one.")
+        UPLOAD_TARGET.set({"database_url": database_url})
+    elif project_url is not None:
+        UPLOAD_TARGET.set(project_route(project_url))
+    elif ctx.obj.synthetic:
+        raise UsageError("The demo never uses a stored database. Name one with --database-url or --project-url.")
+    launch(ctx.obj, "flows.upload:upload", replace=replace, dataset=lake)

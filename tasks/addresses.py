@@ -3,4 +3,5 @@
 from contextvars import ContextVar
 
 SOURCE_URL: ContextVar[str | None] = ContextVar("source_url", default=None)
-DATABASE_URL: ContextVar[str | None] = ContextVar("database_url", default=None)
+UPLOAD_TARGET: ContextVar[dict[str, str] | None] = ContextVar("upload_target", default=None)
+"""In place of the `supabase` block, with the same fields."""

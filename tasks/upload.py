@@ -1,27 +1,35 @@
 """The upload as a step. It loads its own credentials, since parameters are shown."""
 
 from blocks import credentials
-from landbruget.denmark import DENMARK
-from landbruget.publish import postgres
+from blocks.registry import SUPABASE
+from landbruget import datasets
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.reports import Outcome, Report
-from tasks.addresses import DATABASE_URL
+from tasks.addresses import UPLOAD_TARGET
 from tasks.guard import guarded, step
 from tasks.steps import current_lake
 
 
 @step("upload")
-def upload(replace: bool, required: bool) -> list[Report]:
+def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report]:
     """Having no database is a failure only where the upload is all that was asked for."""
-    lake, url = current_lake(), DATABASE_URL.get()
-    why = "the demo uploads only with `upload --database-url URL`"
-    if not url and not lake.home.synthetic:
+    lake, target = current_lake(dataset), UPLOAD_TARGET.get()
+    why = "the demo uploads only with `upload --database-url URL` or `--project-url URL`"
+    if not target and not lake.home.synthetic:
         why = "no database; set one with `landbruget credentials set supabase`"
         with guarded():
-            url = (credentials.load("supabase") or {}).get("database_url")
-    if not url:
+            target = credentials.load(SUPABASE)
+    if not target or not any(target.values()):
         if required:
             raise LandbrugetError(why)
         return [Report("upload", Outcome.SKIPPED, why=why)]
-    with guarded({"database_url": url}):
-        return postgres.upload(DENMARK, lake, url, replace=replace)
+    # Each route's client is slow to import, and most runs need at most one.
+    with guarded(target):
+        if url := target.get("database_url"):
+            from landbruget.publish import postgres
+
+            return postgres.upload(datasets.load(dataset), lake, url, replace=replace)
+        from landbruget.publish import rest
+
+        return rest.upload(datasets.load(dataset), lake, target["project_url"], target["service_key"], replace=replace)

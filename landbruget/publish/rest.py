@@ -1,5 +1,6 @@
 """The API route: with a project's URL and service key, the tables that are not about single fields or map areas."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,18 +9,17 @@ from typing import Any
 import httpx
 import pyarrow as pa
 from supabase import Client, ClientOptions, PostgrestAPIError, create_client
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from landbruget.clients import addresses
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
-from landbruget.publish import routines, uploading
+from landbruget.publish import projects, routines, uploading
 from landbruget.publish.layout import SHAPES, postgres_type
 from landbruget.publish.ledger import UploadRefusedError
 from landbruget.publish.transfer import Load
 from landbruget.publish.uploading import DIRECT, DatabaseUnavailableError
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError, RefusedError, UsageError
+from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Report
@@ -34,25 +34,10 @@ MIGRATE = "Print the migration with `landbruget upload --print-migration`, and r
 
 def upload(dataset: Dataset, lake: Lake, project_url: str, service_key: str, *, replace: bool = False) -> list[Report]:
     """As `postgres.upload`. Tables that are left to the direct route are reported as skipped."""
-    url, key = check(project_url, service_key)
+    url, key = projects.checked(project_url, service_key)
     with uploading.reading(lake), httpx.Client(timeout=httpx.Timeout(90, connect=20)) as http, duck.connect() as con:
         client = create_client(url, key, ClientOptions(httpx_client=http, auto_refresh_token=False))
         return uploading.run(Api(client, con), dataset, lake, replace)
-
-
-def check(project_url: str, service_key: str) -> tuple[str, str]:
-    """Neither is repeated in a refusal, since one may have been given for the other."""
-    try:
-        url = addresses.parse(project_url)
-    except RefusedError:
-        url = None
-    plain = url and not url.userinfo and not url.query and not url.path.startswith("/dashboard")
-    if not url or not plain or (url.scheme != "https" and not addresses.is_loopback(url)):
-        raise UsageError("Expected a project URL like https://PROJECT.supabase.co. Supabase shows it under Connect.")
-    key = service_key.strip()
-    if not re.fullmatch(r"[\w.-]+", key, re.ASCII) or key.startswith("sb_publishable_"):
-        raise UsageError("Expected the project's secret or service_role key. Supabase shows it under API Keys.")
-    return str(url).rstrip("/").removesuffix("/rest/v1"), key
 
 
 @dataclass
@@ -75,18 +60,13 @@ class Api:
     def call(self, routine: str, request: Mapping[str, Any]) -> Any:
         """Every answer is one JSON value, so the API's cap on rows cuts none short."""
         # Only `apply` cannot be repeated. If its answer is lost, the next upload finds out what became of it.
-        retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, NoAnswerError)),
-            stop=stop_after_attempt(1 if routine == "apply" else ATTEMPTS),
-            wait=wait_exponential(0.25),
-            reraise=True,
-        )
-        answer = retrying(self._request, routine, request)
+        attempts = 1 if routine == "apply" else ATTEMPTS
+        answer = _retrying(attempts)(self._request, routine, json.dumps(request))
         if routine == "survey" and not (isinstance(answer, dict) and answer.get("version") == routines.VERSION):
             raise LandbrugetError(f"The project's upload functions are not those of this release. {MIGRATE}")
         return answer
 
-    def _request(self, routine: str, request: Mapping[str, Any]) -> Any:
+    def _request(self, routine: str, request: str) -> Any:
         try:
             return self.client.rpc(f"landbruget_{routine}", {"request": request}).execute().data
         except PostgrestAPIError as error:
@@ -97,13 +77,13 @@ class Api:
         raise failure
 
     def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
-        """The rows go as one string, so that nothing on the way rounds a number."""
         fields = ", ".join(f"{duck.literal(column.name)}, {_as_text(column)}" for column in load.columns)
         for batch in batches:
             rows = self.con.from_arrow(batch).select(f"json_object({fields})").fetchall()
             for group in _within_size([row for (row,) in rows]):
                 self.batches += 1
-                self.call("stage", {**place, "number": self.batches, "rows": f"[{','.join(group)}]"})
+                head = json.dumps({**place, "number": self.batches}).removesuffix("}")
+                _retrying(ATTEMPTS)(self._request, "stage", f'{head}, "rows": [{",".join(group)}]}}')
 
 
 class NoAnswerError(DatabaseUnavailableError):
@@ -114,7 +94,13 @@ class NoAnswerError(DatabaseUnavailableError):
         )
 
 
+def _retrying(attempts: int) -> Retrying:
+    unanswered = retry_if_exception_type(NoAnswerError)
+    return Retrying(retry=unanswered, stop=stop_after_attempt(attempts), wait=wait_exponential(0.25), reraise=True)
+
+
 def _as_text(column: Column) -> str:
+    """JSON's numbers hold neither a long decimal nor infinity."""
     kind = postgres_type(column)
     if column.shape:
         return f"hex({column.quoted})"
@@ -124,10 +110,11 @@ def _as_text(column: Column) -> str:
 def _within_size(rows: Sequence[str]) -> Iterator[Sequence[str]]:
     start = size = 0
     for end, row in enumerate(rows):
-        if size and size + len(row.encode()) > BATCH_BYTES:
+        length = len(json.dumps(row))
+        if size and size + length > BATCH_BYTES:
             yield rows[start:end]
             start, size = end, 0
-        size += len(row.encode())
+        size += length
     if rows:
         yield rows[start:]
 
@@ -148,4 +135,4 @@ def _explained(error: PostgrestAPIError) -> LandbrugetError:
         return NoAnswerError(said)
     if re.fullmatch(r"PGRST...|...", code):
         return LandbrugetError(f"Expected Supabase's API, but the answer was {code} {said}. Check the project URL.")
-    return uploading.explained(code, "; ".join([said, *filter(None, [error.details])]))
+    return uploading.explained(code, "; ".join([said, *filter(None, [error.details])]).rstrip("."))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from supabase import create_client
+from supabase import ClientOptions, create_client
 
 from tests.support.postgres import PASSWORD, Database
 
@@ -32,14 +32,17 @@ DECOY = """
 class Project:
     url: str
     database: Database
+    http: httpx.Client
 
     def client(self, key=PUBLIC_KEY):
-        return create_client(self.url, key)
+        return create_client(self.url, key, ClientOptions(httpx_client=self.http))
 
     def wait_for(self, path):
         """Until the API knows a new table or `rpc/function`: it reloads its schema a moment after a commit."""
+        method, body = ("POST", {"request": "{}"}) if path.startswith("rpc/") else ("HEAD", None)
         for _ in range(200):
-            if httpx.options(f"{self.url}/rest/v1/{path}", headers={"apikey": SERVICE_KEY}).status_code != 404:
+            answer = self.http.request(method, f"{self.url}/rest/v1/{path}", json=body, headers={"apikey": PUBLIC_KEY})
+            if answer.status_code != 404:
                 return
             time.sleep(0.05)
         pytest.fail(f"The API never learned of {path}.")
@@ -54,9 +57,12 @@ def serving(database):
     url = f"postgresql://authenticator:{PASSWORD}@127.0.0.1:{database.port}/{database.name}"
     command = ["node", LITE / "serve.mjs", url, PUBLIC_KEY, SERVICE_KEY]
     quiet = {**os.environ, "LITE_TELEMETRY": "0", "DO_NOT_TRACK": "1"}
-    with subprocess.Popen(command, env=quiet, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with (
+        subprocess.Popen(command, env=quiet, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server,
+        httpx.Client() as http,
+    ):
         try:
-            project = Project(f"http://127.0.0.1:{int(server.stdout.readline())}", database)
+            project = Project(f"http://127.0.0.1:{int(server.stdout.readline())}", database, http)
             project.client().table("ready").select("*").execute()
             database.sql("DROP SCHEMA decoy CASCADE")
             yield project

@@ -73,9 +73,9 @@ DECLARE
     ours landbruget_private.pending := landbruget_private.resume(request);
 BEGIN
     IF (request->>'number')::integer > ours.batches THEN
-        EXECUTE format('INSERT INTO %1$s SELECT * FROM json_populate_recordset(NULL::%1$s, $1)',
+        EXECUTE format('INSERT INTO %1$s SELECT * FROM jsonb_populate_recordset(NULL::%1$s, $1)',
             landbruget_private.staging(ours.dataset, request->>'name', request->>'kind'))
-        USING (request->>'rows')::json;
+        USING request->'rows';
         UPDATE landbruget_private.pending SET batches = (request->>'number')::integer WHERE dataset = ours.dataset;
     END IF;
     RETURN '{}';
