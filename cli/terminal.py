@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from pathlib import Path
 
+from landbruget.lake.lake import Lake
 from landbruget.runtime.home import HOME_VARIABLE, Home
 
 
@@ -20,7 +21,7 @@ def say(text: str) -> None:
 
 
 def announce(home: Home, lake: str) -> None:
-    say(f"Lake: {home.lakes / lake}{' (synthetic demo data)' if home.synthetic else ''}")
+    say(f"Lake: {Lake(home, lake).address}{' (synthetic demo data)' if home.synthetic else ''}")
 
 
 def as_called(home: Home) -> str:

@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from deployments.environment import NO_TELEMETRY
 
-pytest_plugins = ["tests.support.postgres"]
+pytest_plugins = ["tests.support.postgres", "tests.support.buckets"]
 
 GUARD = Path(__file__).parent / "support" / "guard"
 SCRATCH = tempfile.TemporaryDirectory(prefix="landbruget-tests-")

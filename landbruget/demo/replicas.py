@@ -14,6 +14,7 @@ import httpx
 
 from landbruget.demo import DEFAULT_FIELDS, DEFAULT_SEED, size
 from landbruget.demo.control import Replicas
+from landbruget.lake import storage
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.files import whole
 from landbruget.runtime.home import DEMO_FILE, HOME_VARIABLE, Home
@@ -129,6 +130,7 @@ def _holds_data(home: Home) -> bool:
     in_lakes = home.lakes.is_dir() and any(home.lakes.iterdir())
     return (
         in_lakes
+        or (home.path / storage.FILE).exists()
         or any(home.inbox.glob("*/*"))
         or any(home.path.glob("prefect.db"))
         or any(home.path.glob("*/prefect.db"))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from landbruget.engine.file_rules import shown
-from landbruget.lake.bronze import Manifest, Run
+from landbruget.lake.bronze import Manifest, Run, runs_with
 from landbruget.lake.lake import Lake
 from landbruget.readers.sheets import check_size
 from landbruget.runtime.errors import ReadError
@@ -57,8 +57,7 @@ _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 def arrivals(lake: Lake) -> list[Arrival]:
     """Those of all sources, oldest first."""
-    bronze = lake.path / "bronze"
-    runs = (Run(lake, path.parent.relative_to(bronze).as_posix()) for path in bronze.glob(f"*/*/*/{MARKER}"))
+    runs = runs_with(lake, MARKER)
     return [Arrival(**run.manifest.arrival) for run in sorted(runs, key=lambda run: run.started) if run.finished]
 
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 
 from landbruget.lake.lake import Lake
-from landbruget.runtime.files import whole
+from landbruget.lake.shelves import side_by_side
 from landbruget.schema.reports import Outcome, Report
 
 
@@ -21,10 +22,13 @@ def record(lake: Lake, name: str, reports: Sequence[Report]) -> None:
     if all(report.outcome is Outcome.SKIPPED for report in reports):
         return
     failure = " ".join(report.why for report in reports if report.outcome is Outcome.FAILED)
-    with whole(lake.folder("accounts") / f"{name}.json") as draft:
-        draft.write_text(json.dumps({"ended": datetime.now(UTC).isoformat(), "failure": failure or None}))
+    account = {"ended": datetime.now(UTC).isoformat(), "failure": failure or None}
+    lake.writable().store.write(f"accounts/{name}.json", json.dumps(account).encode())
 
 
 def latest(lake: Lake) -> dict[str, Account]:
-    records = {path.stem: json.loads(path.read_bytes()) for path in lake.path.glob("accounts/*.json")}
+    store = lake.private.store
+    keys = [file.key for file in store.files("accounts") if file.key.endswith(".json")]
+    bodies = side_by_side(store.read, keys)
+    records = {PurePosixPath(key).stem: json.loads(body) for key, body in zip(keys, bodies, strict=True) if body}
     return {name: Account(datetime.fromisoformat(r["ended"]), r["failure"]) for name, r in records.items()}

@@ -4,9 +4,11 @@ import hashlib
 import json
 import uuid
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
+from fnmatch import filter as matching
+from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 import pyarrow as pa
@@ -14,7 +16,6 @@ import pyarrow.parquet as pq
 
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import DamagedError
-from landbruget.runtime.files import whole
 from landbruget.schema.feeds import Page
 
 MANIFEST = "manifest.json"
@@ -69,7 +70,18 @@ class Run:
 
     @property
     def path(self) -> Path:
-        return self.lake.path / "bronze" / self.id
+        """On this machine. To read a file of a lake that may be in a bucket, ask `file` for it."""
+        return self.lake.path / self.key
+
+    @property
+    def key(self) -> str:
+        return f"bronze/{self.id}"
+
+    def has(self, name: str) -> bool:
+        return self.lake.private.has(f"{self.key}/{name}")
+
+    def file(self, name: str) -> Path:
+        return self.lake.private.get(f"{self.key}/{name}")
 
     @property
     def started(self) -> datetime:
@@ -78,17 +90,18 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return (self.path / MANIFEST).exists()
+        return self.has(MANIFEST)
 
     @property
     def manifest(self) -> Manifest:
         try:
-            return Manifest(**json.loads((self.path / MANIFEST).read_bytes()))
+            return Manifest(**json.loads(self.file(MANIFEST).read_bytes()))
         except (OSError, ValueError) as error:
             raise self._damaged(MANIFEST, str(error)) from None
 
     def page_names(self) -> list[str]:
-        return sorted(path.stem for path in self.path.glob("*.parquet"))
+        paths = (PurePosixPath(file.key) for file in self.lake.private.store.files(self.key))
+        return sorted(path.stem for path in paths if path.suffix == ".parquet")
 
     def add(self, name: str, *pages: Page) -> None:
         source = self.id.partition("/")[0]
@@ -96,7 +109,7 @@ class Run:
             (name, p.body, _sha256(p.body), p.request, p.format, p.blanked, p.fetched_at, source, p.crs) for p in pages
         ]
         table = pa.table(list(zip(*rows, strict=True)), schema=SCHEMA) if rows else SCHEMA.empty_table()
-        with whole(self._new(f"{name}.parquet")) as draft:
+        with self._new(f"{name}.parquet") as draft:
             pq.write_table(
                 table, draft, compression="zstd", compression_level=1, use_dictionary=False, write_statistics=False
             )
@@ -117,22 +130,22 @@ class Run:
 
     def _rows(self, name: str, columns: list[str] | None = None) -> list[dict[str, Any]]:
         try:
-            with pq.ParquetFile(self.path / f"{name}.parquet") as file:
+            with pq.ParquetFile(self.file(f"{name}.parquet")) as file:
                 return file.read(columns, use_threads=False).to_pylist()
         except (OSError, pa.ArrowException) as error:
             raise self._damaged(name, str(error)) from None
 
     def note(self, name: str, text: str) -> None:
-        with whole(self._new(name)) as draft:
+        with self._new(name) as draft:
             draft.write_text(text, encoding="utf-8")
 
     def finish(self, manifest: Manifest) -> None:
         self.note(MANIFEST, json.dumps(asdict(manifest), indent=1))
 
-    def _new(self, name: str) -> Path:
+    def _new(self, name: str) -> AbstractContextManager[Path]:
         if self.finished or (self.path / name).exists():
             raise FileExistsError(f"bronze is never changed: {self.id}/{name}")
-        return self.path / name
+        return self.lake.writable().adding(f"{self.key}/{name}")
 
     def _damaged(self, name: str, seen: str) -> DamagedError:
         return DamagedError(
@@ -147,6 +160,16 @@ def _sha256(body: bytes) -> str:
 
 def runs(lake: Lake, source: str) -> Iterator[Run]:
     """A source's runs, finished or not, newest first."""
-    bronze = lake.path / "bronze"
-    for path in sorted(bronze.glob(f"{source}/????-??-??/*-??????"), reverse=True):
-        yield Run(lake, path.relative_to(bronze).as_posix())
+    store = lake.private.store
+    for day in reversed(matching(store.folders(f"bronze/{source}"), "????-??-??")):
+        for name in reversed(matching(store.folders(f"bronze/{source}/{day}"), "*-??????")):
+            yield Run(lake, f"{source}/{day}/{name}")
+
+
+def runs_with(lake: Lake, name: str) -> list[Run]:
+    """Those of any source that have a file of this name."""
+    if bucket := lake.private.bucket:
+        keys = [file.key for file in bucket.files("bronze") if file.key.endswith(f"/{name}")]
+    else:
+        keys = [path.relative_to(lake.path).as_posix() for path in lake.path.glob(f"bronze/*/*/*/{name}")]
+    return [Run(lake, "/".join(key.split("/")[1:-1])) for key in keys]

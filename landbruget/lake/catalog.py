@@ -1,20 +1,15 @@
-"""Commits. The published catalog is never written: a copy is, and then takes its place in one rename."""
+"""Commits: new versions of partitions, registered in DuckLake and in the history beside it."""
 
-import shutil
-import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from landbruget.lake.lake import FORMAT, Lake
+from landbruget.lake.lake import Lake
+from landbruget.lake.publishing import publish
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, LandbrugetError
-from landbruget.runtime.files import flush
-from landbruget.runtime.slots import slot
 from landbruget.schema.tables import Table
 
-# Small blocks keep the file, which every commit copies, at a twentieth of the size.
-WRITE_OPTIONS = ("DATA_INLINING_ROW_LIMIT 0", "METADATA_PARAMETERS MAP {'block_size': '16384'}")
 SYNTHETIC = "SYNTHETIC DEMO DATA. "
 
 
@@ -33,26 +28,19 @@ def commit(
     versions = [version for version in versions if version != base.versions.get(version.slot)]
     if not versions:
         return base
-    with slot(lake.folder("locks"), "catalog"):
-        now = lake.load_state()
+    fresh = [version for version in versions if version.snapshot is None]
+
+    def change(con: duck.Connection, now: State) -> None:
         _refuse_if_moved(base, now, {version.table for version in versions}, read)
-        draft = lake.folder("draft") / lake.catalog.name
-        for leftover in draft.parent.iterdir():
-            leftover.unlink()
-        if now.id:
-            shutil.copyfile(lake.catalog, draft)
-        with duck.connect("ducklake") as con:
-            lake.attach(con, draft, *WRITE_OPTIONS)
-            if not now.id:
-                _found(con)
-            if fresh := [version for version in versions if version.snapshot is None]:
-                _register(con, lake, now, fresh, tables, message)
-            _record(con, versions)
-            state = lake.read_state(con, "catalog")
-            con.execute("CHECKPOINT catalog; DETACH lake")
-        flush(draft)
-        draft.replace(lake.catalog)
-    return state
+        if fresh:
+            _register(con, lake, now, fresh, tables, message)
+        _record(con, versions)
+
+    lake.writable()
+    lake.published.send(f"{lake.data_key}/{version.file}" for version in fresh)
+    # DuckLake reads what it replaces. Fetching that now keeps the race for the catalog short.
+    lake.files(base.versions[version.slot].file for version in fresh if version.slot in base.versions)
+    return publish(lake, change)
 
 
 def _refuse_if_moved(base: State, now: State, written: Collection[str], read: Collection[str]) -> None:
@@ -63,14 +51,6 @@ def _refuse_if_moved(base: State, now: State, written: Collection[str], read: Co
     moved |= {table for table in read if meaning(base, table) != meaning(now, table)}
     if moved:
         raise ConflictError(f"Another run changed {', '.join(sorted(moved))} meanwhile. Run this again.")
-
-
-def _found(con: duck.Connection) -> None:
-    con.execute(f"CREATE TABLE catalog.landbruget_lake AS SELECT '{uuid.uuid4()}' AS id, {FORMAT} AS format")
-    con.execute(
-        "CREATE TABLE catalog.landbruget_versions "
-        "(table_name VARCHAR, partition VARCHAR, snapshot BIGINT, current BOOLEAN, record VARCHAR)"
-    )
 
 
 def _register(
@@ -85,7 +65,7 @@ def _register(
     for name in dict.fromkeys(version.table for version in fresh):
         table, mine = tables[name], [version for version in fresh if version.table == name]
         _make_room(con, lake, table, now, mine)
-        if files := [duck.literal(lake.data / version.file) for version in mine if version.rows]:
+        if files := [duck.literal(lake.data_path + version.file) for version in mine if version.rows]:
             con.execute(
                 f"CALL ducklake_add_data_files('lake', '{table.short_name}', [{', '.join(files)}], "
                 f"schema => '{table.schema}', hive_partitioning => false)"

@@ -44,8 +44,9 @@ class Draft:
         if not self._files:
             return
         # Asking the catalog, not memory, keeps a file whose commit landed just before an interrupt.
-        published = {self.lake.data / version.file for version in self.lake.load_state().versions.values()}
-        for file in self._files - published:
+        # A bucket has its own copy of any such file, and is left to `maintain`.
+        landed = () if self.lake.published.location else self.lake.load_state(self.lake.catalog).versions.values()
+        for file in self._files - {self.lake.data / version.file for version in landed}:
             file.unlink(missing_ok=True)
 
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
@@ -56,16 +57,20 @@ class Draft:
                 f"{table.name} declares {', '.join(missing)}, but its query gives only {', '.join(names)}. "
                 "Correct the query or the declaration."
             )
-        folder = f"data/{table.schema}/{table.short_name}"
-        if table.partition:
-            folder += f"/{table.partition}={re.sub(r'[^A-Za-z0-9_-]', '_', partition)}"
-        path = self.lake.folder(folder) / f"{uuid.uuid4().hex}.parquet"
-        self._files.add(path)
-        self._tables[table.name] = table
+        path = self._new_file(table, partition)
         typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
         con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({PARQUET}, {GROUP_BYTES})")
         flush(path)
         return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
+
+    def _new_file(self, table: Table, partition: str) -> Path:
+        folder = self.lake.data.relative_to(self.lake.home.path) / table.schema / table.short_name
+        if table.partition:
+            folder /= f"{table.partition}={re.sub(r'[^A-Za-z0-9_-]', '_', partition)}"
+        path = self.lake.home.folder(str(folder)) / f"{uuid.uuid4().hex}.parquet"
+        self._files.add(path)
+        self._tables[table.name] = table
+        return path
 
     def accept(self, version: Version) -> bool:
         """Add a gated version to the change. False if its rows are those already published, which then stay."""

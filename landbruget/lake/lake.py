@@ -1,84 +1,183 @@
 """Where a lake's files are, and how to read what it has published."""
 
+import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import duckdb
 
+from landbruget.lake import claims, storage
+from landbruget.lake.shelves import Shelf, short_hash
+from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, StorageError
 from landbruget.runtime.home import Home
 from landbruget.schema.tables import Table
 
 FORMAT = 1
+CATALOG = "catalog.ducklake"
+DATA = "data"
+CACHED = "landbruget://data/"
+"""What an attached catalog calls the data folder of a lake in a bucket."""
+
+
+@dataclass(frozen=True)
+class Apart:
+    """A bucket for the catalog and the data files alone, which may be public. The rest stays with the home."""
+
+    location: Location
+    catalog: str = CATALOG
+    data: str = DATA
 
 
 @dataclass(frozen=True)
 class Lake:
     home: Home
     name: str = "denmark"
+    apart: Apart | None = None
+
+    @cached_property
+    def private(self) -> Shelf:
+        """Has bronze, and the notes that runs leave for each other."""
+        if location := storage.chosen(self.home):
+            return Shelf.caching(self.home, location.within(self.name))
+        return Shelf(self.home.lakes / self.name)
+
+    @cached_property
+    def published(self) -> Shelf:
+        """Has the catalog and the data files."""
+        if self.apart:
+            return Shelf.caching(self.home, storage.permitted(self.home, self.apart.location))
+        return self.private
+
+    @property
+    def address(self) -> str:
+        return self.published.location.address() if self.published.location else str(self.path)
 
     @property
     def path(self) -> Path:
-        return self.home.lakes / self.name
+        """On this machine. For a lake in a bucket it is a cache."""
+        return self.private.path
+
+    @property
+    def catalog_key(self) -> str:
+        return self.apart.catalog if self.apart else CATALOG
+
+    @property
+    def data_key(self) -> str:
+        return self.apart.data.strip("/") if self.apart else DATA
 
     @property
     def catalog(self) -> Path:
-        return self.path / "catalog.ducklake"
+        """The published catalog as it is now, on this machine. The file exists if anything is published."""
+        return self.tagged_catalog()[0]
 
     @property
     def data(self) -> Path:
-        return self.path / "data"
+        """Where data files are written. To read one, ask `file` for it."""
+        return self.published.path / self.data_key
 
     def folder(self, name: str) -> Path:
-        return self.home.folder(f"{self.home.lakes.name}/{self.name}/{name}")
+        """On this machine only."""
+        return self.home.folder(str((self.path / name).relative_to(self.home.path)))
+
+    def writable(self) -> Shelf:
+        """The private shelf, once it is sure that synthetic and real data will not meet there."""
+        self.home.folder("")
+        if self.private.location:
+            claims.claim(self.private.location, claims.kind_of(self.home))
+        return self.private
+
+    def file(self, name: str) -> Path:
+        """A version's file, on this machine."""
+        return self.files([name])[0]
+
+    def files(self, names: Iterable[str]) -> list[Path]:
+        try:
+            return self.published.get_all(f"{self.data_key}/{name}" for name in names)
+        except FileNotFoundError as error:
+            raise StorageError(f"{error}. Restore it, or rebuild the lake with `landbruget run --replay`.") from None
+
+    def has_file(self, name: str) -> bool:
+        return self.published.has(f"{self.data_key}/{name}")
+
+    def tagged_catalog(self) -> tuple[Path, str]:
+        """A bucket is asked every time. Each version has its own file in the cache, so that none replaces a newer."""
+        if not (bucket := self.published.bucket):
+            return self.published.path / self.catalog_key, ""
+        tag = bucket.tag(self.catalog_key)
+        if tag and not self.cached_catalog(tag).exists():
+            arriving = self.cached_catalog(uuid.uuid4().hex)
+            tag = bucket.download(self.catalog_key, arriving)
+            arriving.replace(self.cached_catalog(tag))
+        return self.cached_catalog(tag), tag
+
+    def cached_catalog(self, tag: str) -> Path:
+        folder = self.home.folder(str((self.published.path / "catalogs").relative_to(self.home.path)))
+        return folder / f"{short_hash(tag)}.ducklake"
 
     def state(self) -> State:
-        file = self.catalog.stat() if self.catalog.exists() else None
-        return _state(self, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size)) if file else State()
+        catalog = self.catalog
+        if not catalog.exists():
+            return State()
+        file = catalog.stat()
+        return _state(self, catalog, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size))
 
-    def load_state(self) -> State:
+    def load_state(self, catalog: Path) -> State:
         """Read anew, as a commit must."""
-        if not self.catalog.exists():
+        if not catalog.exists():
             return State()
         with duck.connect() as con:
             try:
-                con.execute(f"ATTACH {duck.literal(self.catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
+                con.execute(f"ATTACH {duck.literal(catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
                 return self.read_state(con, "catalog")
             except duckdb.Error as error:
                 raise LandbrugetError(
-                    f"{self.catalog} is not a readable catalog ({error}). Restore it from a backup, or move "
-                    "it away and rebuild it from bronze with `landbruget run --replay`."
+                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). Restore "
+                    "it from a backup, or move it away and rebuild it from bronze with `landbruget run --replay`."
                 ) from None
 
     def read_state(self, con: duck.Connection, database: str) -> State:
         lake_id, found = duck.row(con, f"SELECT id, format FROM {database}.landbruget_lake")
         if found != FORMAT:
             raise LandbrugetError(
-                f"{self.path} has lake format {found}, and this release reads format {FORMAT}. Upgrade landbruget."
+                f"{self.address} has lake format {found}, and this release reads format {FORMAT}. Upgrade landbruget."
             )
+        if self.published.location:
+            (synthetic,) = duck.row(con, f"SELECT synthetic FROM {database}.landbruget_lake")
+            if synthetic != self.home.synthetic:
+                raise claims.mixed(self.address, synthetic=synthetic)
         (snapshot,) = duck.row(con, f"SELECT max(snapshot_id) FROM {database}.ducklake_snapshot")
         records = con.execute(f"SELECT record FROM {database}.landbruget_versions WHERE current").fetchall()
         return State(lake_id, snapshot).updated(Version.from_json(record) for (record,) in records)
 
+    @property
+    def data_path(self) -> str:
+        """What comes before a version's file where the lake is attached."""
+        return CACHED if self.published.location else f"{self.data}/"
+
     def attach(self, con: duck.Connection, catalog: Path, *options: str) -> None:
         """Attach a catalog file as `lake`. The data folder is named anew, so that a lake can be moved."""
-        data = duck.literal(f"{self.data}/")
+        if self.published.location and not con.filesystem_is_registered("landbruget"):
+            from landbruget.lake.lazy import CachedFiles
+
+            con.register_filesystem(CachedFiles(self.file))
+        data = duck.literal(self.data_path)
         settings = [f"DATA_PATH {data}", "OVERRIDE_DATA_PATH true", "METADATA_CATALOG 'catalog'", *options]
         con.execute(f"ATTACH {duck.literal(f'ducklake:{catalog}')} AS lake ({', '.join(settings)})")
 
     def connect(self, *extensions: str) -> duck.Connection:
         """A read-only connection to the catalog as it is now. Writers never block it or change what it sees."""
-        if not self.catalog.exists():
+        if not (catalog := self.catalog).exists():
             raise LandbrugetError(
-                f"Nothing is published in {self.path} yet. Fill it with `landbruget run` or "
+                f"Nothing is published in {self.address} yet. Fill it with `landbruget run` or "
                 "`landbruget import`, or try `landbruget demo`."
             )
         con = duck.connect("ducklake", *extensions)
-        self.attach(con, self.catalog, "READ_ONLY")
+        self.attach(con, catalog, "READ_ONLY")
         self.read_state(con, "catalog")
         con.execute("USE lake")
         return con
@@ -86,7 +185,7 @@ class Lake:
     def rows(self, table: Table, versions: Sequence[Version]) -> str:
         """A table expression over the given partitions. With none, it has the declared columns and no rows."""
         if versions:
-            return duck.parquet(self.data / version.file for version in versions)
+            return duck.parquet(self.files(version.file for version in versions))
         nulls = ", ".join(f"NULL::{c.type} AS {duck.quote(c.name)}" for c in table.stored_columns)
         return f"(SELECT {nulls} WHERE false)"
 
@@ -98,6 +197,6 @@ class Lake:
 
 
 @lru_cache(maxsize=8)
-def _state(lake: Lake, _file: tuple[int, ...]) -> State:
+def _state(lake: Lake, catalog: Path, _file: tuple[int, ...]) -> State:
     """Every commit makes a new file, so the same file holds the same state. Opening it takes 20 ms."""
-    return lake.load_state()
+    return lake.load_state(catalog)

@@ -5,11 +5,9 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
-from pathlib import Path
 
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
-from landbruget.runtime.files import whole
 from landbruget.schema.feeds import Page, Proof
 
 RECENT = timedelta(hours=24)
@@ -20,32 +18,31 @@ def identity(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def _marker(run: Run) -> Path:
-    return run.lake.folder("spent") / run.id.replace("/", "_")
+def _marker(run: Run) -> str:
+    return f"spent/{run.id.replace('/', '_')}"
 
 
 def spend(run: Run) -> None:
     """Its pages proved inconsistent or were refused, so the next run must fetch anew. Bronze keeps them."""
-    _marker(run).touch()
+    run.lake.writable().store.write(_marker(run), b"")
 
 
 def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
     since = datetime.now(UTC) - RECENT
     since = max(since, after or since)
     young = takewhile(lambda run: run.started > since, runs(lake, source))
-    return (run for run in young if not _marker(run).exists())
+    return (run for run in young if not lake.private.store.exists(_marker(run)))
 
 
 def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> datetime:
     """Now, or if an unpublished fetch has left something to resume, when that one began."""
-    stamp, now = lake.folder("began") / source, datetime.now(UTC)
-    if stamp.exists() and any(_recent(lake, source, after)):
-        moment, was_forced = json.loads(stamp.read_bytes())
+    store, key, now = lake.writable().store, f"began/{source}", datetime.now(UTC)
+    if (stamp := store.read(key)) and any(_recent(lake, source, after)):
+        moment, was_forced = json.loads(stamp)
         earlier = datetime.fromisoformat(moment)
         if now - earlier < RECENT and (was_forced or not forced):
             return earlier
-    with whole(stamp) as draft:
-        draft.write_text(json.dumps([now.isoformat(), forced]), encoding="ascii")
+    store.write(key, json.dumps([now.isoformat(), forced]).encode())
     return now
 
 
@@ -72,7 +69,7 @@ class BronzePages:
     def begin(self, signature: str) -> Sequence[str]:
         marker = f"{identity(self._download, signature)}.begun"
         candidates = _recent(self._lake, self._source, self._after)
-        if run := next((r for r in candidates if (r.path / marker).exists() and not r.finished), None):
+        if run := next((r for r in candidates if r.has(marker) and not r.finished), None):
             self.run = run
         else:
             self.run = Run.start(self._lake, self._source)

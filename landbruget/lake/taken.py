@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError
-from landbruget.runtime.files import whole
 
 FILE = "drive/ledger.json"
 
@@ -28,17 +27,19 @@ class Taken:
 
 
 def read(lake: Lake) -> dict[str, Taken]:
-    path = lake.path / FILE
+    store = lake.private.store
+    body = store.read(FILE)
     try:
-        return {key: Taken(**each) for key, each in json.loads(path.read_bytes()).items()} if path.exists() else {}
+        return {} if body is None else {key: Taken(**each) for key, each in json.loads(body).items()}
     except (ValueError, TypeError):
-        raise LandbrugetError(f"{path} is damaged. Restore it, or remove it to have every file read again.") from None
+        raise LandbrugetError(
+            f"{store.address(FILE)} is damaged. Restore it, or remove it to have every file read again."
+        ) from None
 
 
 def write(lake: Lake, ledger: Mapping[str, Taken]) -> None:
-    lake.folder("drive")
-    with whole(lake.path / FILE) as draft:
-        draft.write_text(json.dumps({key: asdict(each) for key, each in ledger.items()}, indent=1))
+    text = json.dumps({key: asdict(each) for key, each in ledger.items()}, indent=1)
+    lake.writable().store.write(FILE, text.encode())
 
 
 def stuck(ledger: Mapping[str, Taken]) -> list[Taken]:

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from landbruget.lake.lake import Lake
+from landbruget.lake import storage
+from landbruget.lake.lake import CATALOG, Lake
 from landbruget.publish.history import History
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -18,8 +19,8 @@ MEMORY_LIMIT = "2GB"
 
 
 def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
-    lakes = sorted(catalog.parent.name for catalog in home.lakes.glob(f"*/{Lake(home).catalog.name}"))
-    if lakes and name not in lakes:
+    lakes = sorted(catalog.parent.name for catalog in home.lakes.glob(f"*/{CATALOG}"))
+    if lakes and name not in lakes and not storage.chosen(home):
         raise UsageError(
             f"There is no lake called {name!r} in {home.lakes}. Use --lake with one of {', '.join(lakes)}."
         )
@@ -63,7 +64,7 @@ def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
     con.execute(f"""
         SET temp_directory = {duck.literal(spill)};
         SET memory_limit = '{MEMORY_LIMIT}';
-        SET allowed_paths = [{", ".join(duck.literal(lake.data / file) for (file,) in files)}];
+        SET allowed_paths = [{", ".join(duck.literal(lake.data_path + file) for (file,) in files)}];
         SET enable_external_access = false;
         SET lock_configuration = true""")
 

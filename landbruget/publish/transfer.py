@@ -61,7 +61,7 @@ class Transfer:
             count = outgoing.count_unique(con, label, self._rows(version.file), self.layout.key)
             self.parts[partition] = Part.of(version, count)
             # The lake keeps the file that was last uploaded, so the two are compared here, not over the network.
-            if known and (self.lake.data / known.file).exists():
+            if known and self.lake.has_file(known.file):
                 self.kept[partition] = known
 
     def step(self) -> dict[str, Any] | None:
@@ -111,4 +111,4 @@ class Transfer:
         return part if matches else None
 
     def _rows(self, file: str) -> str:
-        return outgoing.public_rows(self.table, self.lake.data / file)
+        return outgoing.public_rows(self.table, self.lake.file(file))

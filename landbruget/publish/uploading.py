@@ -55,7 +55,7 @@ class Route(Protocol):
 @contextmanager
 def reading(lake: Lake) -> Iterator[None]:
     if not lake.catalog.exists():
-        raise LandbrugetError(f"Nothing is published in {lake.path} to upload. Fill it with `landbruget run` first.")
+        raise LandbrugetError(f"Nothing is published in {lake.address} to upload. Fill it with `landbruget run` first.")
     progress.advance("upload", "connecting")
     try:
         yield

@@ -39,3 +39,13 @@ class ConflictError(LandbrugetError):
     """Another run changed the versions that this work was based on."""
 
     retryable = True
+
+
+class StorageError(LandbrugetError):
+    """A bucket is not set up, refuses the keys, or lacks a file that it should have."""
+
+
+class UnreachableError(StorageError):
+    """A bucket did not answer, so a write may or may not have happened."""
+
+    retryable = True

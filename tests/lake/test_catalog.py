@@ -21,7 +21,7 @@ COUNTS = Table("gold.counts", "Counts.", (YEAR, Integer("n", doc="A number.")), 
 PRELUDE = """
 import os, signal, sys
 from pathlib import Path
-from landbruget.lake import catalog
+from landbruget.lake import catalog, publishing
 from tests.support.lakes import new_lake
 from tests.support.toy import load, plots
 lake = new_lake(Path(sys.argv[1]))
@@ -41,12 +41,12 @@ def test_racing_processes_and_threads_on_one_table_lose_no_commit(lake, tmp_path
     assert query(lake, "SELECT count(DISTINCT year) y, count(*) n FROM silver.plots") == [{"y": 8, "n": 24}]
 
 
-@pytest.mark.parametrize("dying_in", ["_register", "_record", "flush"])
+@pytest.mark.parametrize("dying_in", ["catalog._register", "catalog._record", "publishing.flush"])
 def test_a_kill_during_a_commit_leaves_the_last_version_and_no_lock(lake, tmp_path, dying_in):
     load(lake, plots(3))
     code = f"""
-step = catalog.{dying_in}
-catalog.{dying_in} = lambda *arguments: (step(*arguments), os.kill(os.getpid(), signal.SIGKILL))
+step = {dying_in}
+{dying_in} = lambda *arguments: (step(*arguments), os.kill(os.getpid(), signal.SIGKILL))
 load(lake, plots(4))"""
     assert python(code, tmp_path).wait() == -9
     assert len(query(lake, "FROM silver.plots")) == 3

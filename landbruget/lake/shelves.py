@@ -1,0 +1,87 @@
+"""Files that never change, read from local disk. For a bucket the disk is a cache, which can be emptied at will."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeVar
+
+from landbruget.lake.stores import Bucket, Folder, Location, Store, open_bucket
+from landbruget.runtime.files import whole
+from landbruget.runtime.home import Home
+
+T = TypeVar("T")
+TRANSFERS = 8
+
+
+@dataclass(frozen=True)
+class Shelf:
+    path: Path
+    location: Location | None = None
+
+    @classmethod
+    def caching(cls, home: Home, location: Location) -> Self:
+        return cls(home.path / "cache" / short_hash(f"{location.endpoint} {location.address()}"), location)
+
+    @property
+    def bucket(self) -> Bucket | None:
+        return open_bucket(self.location) if self.location else None
+
+    @property
+    def store(self) -> Store:
+        """Where the files really are."""
+        return self.bucket or Folder(self.path)
+
+    def has(self, key: str) -> bool:
+        return (self.path / key).exists() or self.store.exists(key)
+
+    def get(self, key: str) -> Path:
+        """From a bucket, a missing file raises FileNotFoundError."""
+        path = self.path / key
+        if bucket := self.bucket:
+            try:
+                os.utime(path)  # so that it is not evicted while in use
+            except FileNotFoundError:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                bucket.download(key, path)
+        return path
+
+    def get_all(self, keys: Iterable[str]) -> list[Path]:
+        return side_by_side(self.get, keys) if self.location else [self.path / key for key in keys]
+
+    @contextmanager
+    def adding(self, key: str) -> Iterator[Path]:
+        """Yields a path to write to. The cache gets the file only once the bucket has it."""
+        (self.path / key).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with whole(self.path / key) as draft:
+            yield draft
+            if bucket := self.bucket:
+                bucket.create(key, draft)
+
+    def send(self, keys: Iterable[str]) -> None:
+        """Files that were written in place."""
+        if bucket := self.bucket:
+            side_by_side(lambda key: bucket.create(key, self.path / key), keys)
+
+    def evict(self, folder: str, seconds: float, keep: Collection[str] = ()) -> None:
+        """Drop the copies that have not been used for so long."""
+        if self.location is None:
+            return
+        for path in (self.path / folder).rglob("*.*"):
+            with suppress(FileNotFoundError):
+                idle = path.is_file() and path.stat().st_mtime < time.time() - seconds
+                if idle and path.relative_to(self.path).as_posix() not in keep:
+                    path.unlink()
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def side_by_side(move: Callable[[str], T], keys: Iterable[str]) -> list[T]:
+    with ThreadPoolExecutor(TRANSFERS) as pool:
+        return list(pool.map(move, keys))

@@ -1,0 +1,84 @@
+import dataclasses
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from landbruget.lake.stores import Location, gcs, open_bucket, open_store, s3
+from landbruget.lake.stores.base import ABSENT
+from landbruget.runtime.errors import StorageError, UnreachableError, UsageError
+from tests.support.buckets import SECRET, free_port
+
+
+@pytest.fixture(params=["folder", "s3", "gcs"])
+def store(request, tmp_path):
+    if request.param == "folder":
+        return open_store(tmp_path / "out")
+    return open_store(request.getfixturevalue(f"{request.param}_bucket").within("some/folder"))
+
+
+def test_a_store_writes_reads_lists_and_deletes(store, tmp_path):
+    (tmp_path / "file").write_bytes(b"from a file")
+    store.write("a/year=2024/æ 1.json", b"old")
+    store.write("a/year=2024/æ 1.json", tmp_path / "file")
+    store.write("ab/empty", b"")
+    assert [store.read(key) for key in ("a/year=2024/æ 1.json", "ab/empty", "ab/emp")] == [b"from a file", b"", None]
+    assert [(file.key, file.size) for file in store.files("a")] == [("a/year=2024/æ 1.json", 11)]
+    assert (store.folders(), store.folders("a"), store.folders("none")) == (["a", "ab"], ["year=2024"], [])
+    assert (store.exists("ab/empty"), store.exists("ab/emp")) == (True, False)
+    for _ in range(2):
+        store.delete("ab/empty")
+    assert not store.exists("ab/empty")
+
+
+def test_of_eight_conditional_writes_one_wins(bucket):
+    store, tag = open_bucket(bucket), ABSENT
+    for turn in range(2):
+        with ThreadPoolExecutor(8) as pool:
+            bodies = [f"{turn} {number}".encode() for number in range(8)]
+            tags = list(pool.map(store.put, ["key"] * 8, bodies, [tag] * 8))
+        ((tag, body),) = [pair for pair in zip(tags, bodies, strict=True) if pair[0]]
+        assert (store.tag("key"), store.read("key")) == (tag, body)
+
+
+def test_creating_can_be_repeated_but_replaces_nothing(bucket, tmp_path):
+    store, file = open_bucket(bucket), tmp_path / "file"
+    file.write_bytes(b"first")
+    store.create("key", file)
+    store.create("key", file)
+    file.write_bytes(b"other")
+    with pytest.raises(FileExistsError):
+        store.create("key", file)
+    assert store.read("key") == b"first"
+
+
+@pytest.mark.parametrize("call", ["read", "exists", "folders"])
+def test_a_missing_bucket_is_not_taken_for_an_empty_one(bucket, call):
+    store = open_bucket(dataclasses.replace(bucket, url=f"{bucket.url}-typo"))
+    with pytest.raises(StorageError, match=f"{bucket.url}-typo/.* does not exist"):
+        getattr(store, call)("key")
+
+
+def test_an_unreachable_bucket_is_named_without_its_secret(bucket, monkeypatch):
+    monkeypatch.setattr(s3, "ATTEMPTS", 1)
+    monkeypatch.setattr(gcs, "RETRY_SECONDS", 0.01)
+    gone = dataclasses.replace(bucket, endpoint=f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(UnreachableError, match=f"{gone.url}/ at {gone.endpoint} cannot be reached") as caught:
+        open_bucket(gone).write("key", b"")
+    assert SECRET not in str(caught.value) + repr(gone)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["s3://lake"], "no access key id and no secret access key"),
+        (["gs://lake"], "no service account key"),
+        (["lake"], "gs://NAME or s3://NAME"),
+        (["s3://lake/../other", "", "", "id", SECRET], "gs://NAME or s3://NAME"),
+        ([f"s3://id:{SECRET}@lake"], "gs://NAME or s3://NAME"),
+        (["s3://lake", "http://storage.example", "", "id", SECRET], "https://HOST"),
+    ],
+)
+def test_an_incomplete_or_malformed_location_is_refused(arguments, says):
+    with pytest.raises(UsageError, match=says) as caught:
+        Location(*arguments)
+    assert SECRET not in str(caught.value)
