@@ -8,6 +8,7 @@ deployments:
     upload.
   parameters:
     refresh_weekly: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules:
@@ -18,6 +19,7 @@ deployments:
   description: Fetch chr, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules:
@@ -28,6 +30,7 @@ deployments:
   description: Fetch svineflytning, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules:
@@ -38,6 +41,7 @@ deployments:
   description: Load the folder's new files, build gold, and upload. The event landbruget.files.arrived
     starts it.
   parameters: {}
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -52,6 +56,7 @@ deployments:
   description: Look for new files on a schedule, where no `landbruget serve` watches
     the folder.
   parameters: {}
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules:
@@ -61,6 +66,7 @@ deployments:
   entrypoint: flows.upload.upload
   description: Upload the public tables as they are now.
   parameters: {}
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -69,6 +75,7 @@ deployments:
   description: Fetch afforestation now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -77,6 +84,7 @@ deployments:
   description: Fetch bnbo now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -85,6 +93,7 @@ deployments:
   description: Fetch boreholes now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -93,6 +102,7 @@ deployments:
   description: Fetch buildings now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -101,6 +111,7 @@ deployments:
   description: Fetch cadastre now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -109,6 +120,7 @@ deployments:
   description: Fetch chr now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -117,6 +129,7 @@ deployments:
   description: Fetch climate now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -125,6 +138,7 @@ deployments:
   description: Fetch companies now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -133,6 +147,7 @@ deployments:
   description: Fetch dagi now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -141,6 +156,7 @@ deployments:
   description: Fetch environmental_permits now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -149,6 +165,7 @@ deployments:
   description: Fetch farm_analyses now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -157,6 +174,7 @@ deployments:
   description: Fetch field_blocks now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -165,6 +183,7 @@ deployments:
   description: Fetch fields now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -173,6 +192,7 @@ deployments:
   description: Fetch groundwater_pesticides now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -181,6 +201,7 @@ deployments:
   description: Fetch groundwater_zones now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -189,6 +210,7 @@ deployments:
   description: Fetch organic_areas now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -197,6 +219,7 @@ deployments:
   description: Fetch pesticide_products now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -205,6 +228,7 @@ deployments:
   description: Fetch small_biotopes now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -213,6 +237,7 @@ deployments:
   description: Fetch soil_types now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -221,6 +246,7 @@ deployments:
   description: Fetch spf_health now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -229,6 +255,7 @@ deployments:
   description: Fetch statistics now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -237,6 +264,7 @@ deployments:
   description: Fetch subsidy_commitments now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -245,6 +273,7 @@ deployments:
   description: Fetch surface_water_chemistry now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -253,6 +282,7 @@ deployments:
   description: Fetch svineflytning now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -261,6 +291,7 @@ deployments:
   description: Fetch water_projects now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -269,6 +300,7 @@ deployments:
   description: Fetch water_typology now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -277,6 +309,7 @@ deployments:
   description: Fetch wetlands now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []
@@ -285,6 +318,7 @@ deployments:
   description: Fetch work_inspections now, build gold, and upload.
   parameters:
     refresh: true
+  concurrency_limit: 1
   work_pool:
     name: landbruget
   schedules: []

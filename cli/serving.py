@@ -1,4 +1,4 @@
-"""`serve`, and `env`, which points Prefect's own command at it."""
+"""`serve`; `env`, which points Prefect's own command at it; and `deploy`, for a server of your own."""
 
 import shlex
 import signal
@@ -9,7 +9,9 @@ import typer
 
 from cli.terminal import as_called, plain, program, say
 from deployments import embedded, environment, service
-from landbruget.runtime.errors import LandbrugetError
+from deployments.catalogue import DEPLOYMENTS, POOL
+from deployments.connection import connected
+from landbruget.runtime.errors import LandbrugetError, UsageError
 
 
 def serve(
@@ -38,6 +40,19 @@ def serve(
         up.watch()
     down = embedded.wait_until_down(ctx.obj)
     say("Stopped." if down else "Stopped, but the server stays up until another command that uses it ends.")
+
+
+def deploy(ctx: typer.Context) -> None:
+    """Register the deployments and alarms on the server in PREFECT_API_URL, for workers that you run yourself."""
+    if not environment.chosen_server() or ctx.obj.synthetic:
+        raise UsageError("`deploy` is for real data on your own server: set PREFECT_API_URL. Otherwise use `serve`.")
+    with connected(ctx.obj) as ready:
+        from deployments.registering import register, require_pool
+
+        ready()
+        require_pool()
+        register(ctx.obj, served=False)
+    print(f"Registered {len(DEPLOYMENTS)} deployments in the work pool {POOL}.")
 
 
 def env(ctx: typer.Context) -> None:

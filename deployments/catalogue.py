@@ -1,6 +1,7 @@
 """Every deployment. `python -m deployments.catalogue > prefect.yaml` renders them for `prefect deploy`."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 import yaml
@@ -26,6 +27,17 @@ class Deployment:
     triggers: tuple[dict[str, Any], ...] = ()
     served: bool = True
     """False if `serve` does the job another way, and so leaves the schedule paused."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.entrypoint.rpartition('.')[2]}/{self.name}"
+
+    @property
+    def stale_after(self) -> timedelta | None:
+        """Its schedule's period, and a day for the run itself."""
+        if not self.crons or not self.served:
+            return None
+        return timedelta(days=1 + (1 if self.crons[0].endswith("*") else 7))
 
 
 DEPLOYMENTS = (
@@ -83,6 +95,7 @@ def render() -> str:
             "entrypoint": each.entrypoint,
             "description": each.description,
             "parameters": each.parameters,
+            "concurrency_limit": 1,
             "work_pool": {"name": POOL},
             "schedules": [{"cron": cron, "timezone": TIMEZONE} for cron in each.crons],
             **({"triggers": list(each.triggers)} if each.triggers else {}),

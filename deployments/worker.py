@@ -9,48 +9,25 @@ import sys
 import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pkgutil import resolve_name
 
 import httpx
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.client.schemas.objects import FlowRun
-from prefect.events import DeploymentEventTrigger
 from prefect.logging import get_logger
-from prefect.schedules import Schedule
 from prefect.states import Cancelled
-from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
 
-from blocks.credentials import block_type
-from blocks.registry import KINDS
 from deployments import environment
-from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE
+from deployments.catalogue import POOL
+from deployments.registering import register
 from deployments.watcher import watch
 from flows import liveness
-from landbruget.runtime.home import HOME_VARIABLE, Home
+from landbruget.runtime.home import Home
 
 # Each run is a process with its own copy of Prefect and the engine.
 RUNS_AT_ONCE = 2
 SWEEP_SECONDS = 5
-
-
-def register(home: Home) -> None:
-    # Any other worker that is started on this server then fills the same lake, and the demo's stays synthetic.
-    variables = {} if environment.chosen_server() else {"env": {HOME_VARIABLE: str(home.path)}}
-    for each in DEPLOYMENTS:
-        resolve_name(each.entrypoint).to_deployment(
-            each.name,
-            description=each.description,
-            parameters=each.parameters,
-            schedules=[Schedule(cron=cron, timezone=TIMEZONE, active=each.served) for cron in each.crons],
-            triggers=[DeploymentEventTrigger(**trigger) for trigger in each.triggers],
-            work_pool_name=POOL,
-            job_variables=variables,
-            entrypoint_type=EntrypointType.MODULE_PATH,
-        ).apply()
-    for name in KINDS:
-        block_type(name).register_type_and_schema()
 
 
 def tidy_queue() -> None:
@@ -83,7 +60,7 @@ async def work(home: Home) -> None:
     # The worker makes its own pool. `prefect work-pool create` would have the server call GitHub.
     async with ProcessWorker(POOL, name=worker.name) as founder:
         await founder.sync_with_backend()
-    await asyncio.to_thread(register, home)
+    await asyncio.to_thread(register, home, served=True)
     await asyncio.to_thread(tidy_queue)
     print("ready", flush=True)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -9,7 +9,8 @@ from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
-from flows import FINISHED
+from flows import FINISHED, pool
+from flows.notifying import notify_of_failure
 from landbruget import datasets
 from landbruget.engine.failures import report_failure
 from landbruget.lake import accounts
@@ -68,7 +69,11 @@ def failed(account: Account) -> list[str]:
 
 def conclude(account: Account, source: str | None = None) -> State:
     reports = [report for reports in account.values() for report in reports]
-    artifacts.attach(str(flow_run.flow_name), reports, synthetic=steps.current_lake().home.synthetic)
+    lake = steps.current_lake()
+    artifacts.attach(str(flow_run.flow_name), reports, synthetic=lake.home.synthetic)
+    pool.hand_back(account, lake)
+    if names := failed(account):
+        notify_of_failure(names, synthetic=lake.home.synthetic)
     get_run_logger().info("%s", "\n".join(map(_log_line, reports)) or "Nothing to do.")
     return state_of(account, source)
 

@@ -8,6 +8,7 @@ from prefect import Flow, State, flow
 
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
+from flows.turns import in_turn
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
 from landbruget.runtime.errors import UsageError
@@ -54,7 +55,8 @@ def source_flow(source: Source) -> Flow[..., State]:
 
         lake = steps.current_lake()
         with alive(lake.home):
-            account = accounted(source.name, work, partial(report_source_failure, source, lake))
+            with in_turn(lake, source.name):
+                account = accounted(source.name, work, partial(report_source_failure, source, lake))
             return conclude({**account, **(gold_and_upload(force) if publish else {})}, source.name)
 
     # Prefect finds a flow again by its function's module and name.

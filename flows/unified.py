@@ -10,17 +10,22 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.transactions import Transaction
 
-from flows import plan
+from flows import FINISHED, plan, pool
 from flows.drive import drive
-from flows.ending import Account, conclude, gold_and_upload, run_name, state_of
+from flows.ending import Account, accounted, conclude, gold_and_upload, run_name, state_of
 from flows.liveness import alive
 from flows.sources import FLOWS
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.sources import DRIVE, Cadence
-from tasks import steps
+from tasks import steps, tiles
+from tasks.addresses import SOURCE_URL
 
 SUBFLOWS = {**FLOWS, DRIVE: drive}
+DEPLOYED = {DRIVE: "on-demand", **{source.name: "refresh" for source in DENMARK.sources if source.pipeline != DRIVE}}
+"""The deployment that runs each subflow on a work pool."""
 
 if TYPE_CHECKING:
     SourceName = str
@@ -32,6 +37,9 @@ else:
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
 def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
+    # An address that was given to this process must not be lost on the way to another.
+    if pool.is_chosen() and name in DEPLOYED and not SOURCE_URL.get():
+        return state_of(_on_pool(name, {**parameters, "publish": False}), name)
     # Inside this task's transaction, one failed attempt would show steps that published as rolled back.
     outer = Transaction.__var__.set(None)  # type: ignore[arg-type]
     try:
@@ -64,6 +72,9 @@ def unified(
         from_date: Backfill from this day. Name only sources that are fetched by date.
         to_date: The last day of the backfill. By default, today.
     """
+    # A wrong setting is refused before hours of fetching.
+    pool.is_chosen()
+    tiles.chosen()
     with alive(steps.current_lake().home):
         futures: dict[str, PrefectFuture[Any]] = {}
         for name, needs in plan.subflows(sources, replay=replay).items():
@@ -84,6 +95,17 @@ def unified(
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}
         return conclude({**account, **gold_and_upload(force)})
+
+
+def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:
+    progress.advance(name, "on the work pool")
+    try:
+        return pool.run(f"{name}/{DEPLOYED[name]}", parameters, steps.current_lake())
+    except LandbrugetError as error:
+        reports = _account(name, error)[name]
+        return accounted(name, lambda: reports)
+    finally:
+        progress.advance(name, FINISHED)
 
 
 def _account(name: str, result: Any) -> Account:

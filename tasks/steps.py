@@ -19,6 +19,7 @@ from landbruget.schema.reports import Report
 from landbruget.schema.sources import Credential
 from tasks.addresses import SOURCE_URL
 from tasks.guard import guarded, step
+from tasks.tiles import on_dask
 
 Days = tuple[date | None, date | None]
 """The first and last day of a backfill."""
@@ -80,7 +81,7 @@ def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False, dat
 
 @step("build gold")
 def enrich(force: bool, dataset: str = DEFAULT) -> list[Report]:
-    with guarded():
+    with guarded(), on_dask():
         return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force)
 
 

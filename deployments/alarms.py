@@ -1,0 +1,68 @@
+"""What only the server can notice, as automations: a run that crashed or fell silent, and one that never came."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from uuid import UUID
+
+from prefect import get_client
+from prefect.client.schemas.objects import StateType
+from prefect.events.actions import ChangeFlowRunState, SendNotification
+from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
+
+from deployments.catalogue import POOL, Deployment
+from flows import notifying
+
+PREFIX = "landbruget: "
+SILENCE = timedelta(minutes=10)
+"""A run's heart beats every three minutes."""
+STATE = "prefect.flow-run."
+ENDED = {f"{STATE}{name}" for name in ("Completed", "Skipped", "Failed", "Crashed", "Cancelled", "TimedOut")}
+
+
+def install(deployed: Mapping[UUID, Deployment]) -> None:
+    """One that is unchanged is left alone, since making it anew would restart its clock."""
+    wanted = {each.name: each for each in _automations(deployed, [block.id for block in notifying.blocks()])}
+    with get_client(sync_client=True) as client:
+        for present in client.read_automations():
+            if (same := wanted.get(present.name)) and same.description == present.description:
+                del wanted[present.name]
+            elif present.name.startswith(PREFIX):
+                client.delete_automation(present.id)
+        for automation in wanted.values():
+            client.create_automation(automation)
+
+
+def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Iterator[AutomationCore]:
+    def notifying_of(name: str, trigger: EventTrigger, text: str) -> AutomationCore:
+        actions = [SendNotification(block_document_id=block, subject=PREFIX + name, body=text) for block in blocks]
+        description = f"{text} Watches {trigger.match_related} and notifies {', '.join(sorted(map(str, blocks)))}."
+        return AutomationCore(name=PREFIX + name, description=description, trigger=trigger, actions=actions)
+
+    ours = {"prefect.resource.role": "work-pool", "prefect.resource.name": POOL}
+    yield AutomationCore(
+        name=f"{PREFIX}end a silent run",
+        description=f"Ends a run that has not been heard from for {SILENCE}, so that what waits for it goes on.",
+        trigger=EventTrigger(
+            match_related=ours,
+            after={f"{STATE}heartbeat"},
+            expect={f"{STATE}heartbeat", *ENDED},
+            for_each={"prefect.resource.id"},
+            posture=Posture.Proactive,
+            within=SILENCE,
+        ),
+        actions=[ChangeFlowRunState(state=StateType.CRASHED, message="Its machine has not been heard from.")],
+    )
+    if not blocks:
+        return
+    crashed = EventTrigger(match_related=ours, expect={f"{STATE}Crashed", f"{STATE}TimedOut"})
+    yield notifying_of("a run crashed", crashed, "{{ flow_run.name }} crashed. Nothing published was lost.")
+    for identity, each in deployed.items():
+        if each.stale_after:
+            overdue = EventTrigger(
+                match_related={"prefect.resource.id": f"prefect.deployment.{identity}"},
+                expect={f"{STATE}Completed", f"{STATE}Skipped"},
+                posture=Posture.Proactive,
+                within=each.stale_after,
+            )
+            text = f"{each.full_name} has had no good run for {each.stale_after}. See `landbruget status`."
+            yield notifying_of(f"{each.full_name} is stale", overdue, text)

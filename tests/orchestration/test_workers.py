@@ -1,0 +1,116 @@
+"""Beyond one process: the work pool, Dask, and telling the operator."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from deployments import embedded, environment
+from landbruget.lake.lake import Lake
+from tests.support.commands import BIN, Api, eventually, finished, landbruget, started, variables
+
+BNBO = "dai:status_bnbo"
+ALARMS = """
+import sys
+from datetime import timedelta
+from prefect import get_client
+from prefect.blocks.notifications import CustomWebhookNotificationBlock as Hook
+from deployments import alarms, catalogue
+
+Hook(name="ops", url=sys.argv[1], json_data={"text": "{{body}}"}).save("landbruget")
+catalogue.Deployment.stale_after = timedelta(seconds=10)
+weekly = catalogue.DEPLOYMENTS[0]
+alarms.install({get_client(sync_client=True).read_deployment_by_name(weekly.full_name).id: weekly})
+"""
+
+
+def client_variables(home):
+    return variables(home, **environment.exports(home, embedded.address(home)))
+
+
+def gold(home):
+    return {slot: v.content for slot, v in Lake(home).state().versions.items() if slot[0].startswith("gold.")}
+
+
+@pytest.fixture
+def second_worker(served):
+    command = [BIN / "prefect", "worker", "start", "--pool", "landbruget", "--install-policy", "never"]
+    settings = {**client_variables(served), "PREFECT_WORKER_QUERY_SECONDS": "1"}
+    with subprocess.Popen(command, env=settings, stdout=subprocess.DEVNULL, start_new_session=True) as worker:
+        eventually(lambda: len(Api.of(served).post("work_pools/landbruget/workers/filter")) == 2)
+        yield worker
+        os.killpg(worker.pid, signal.SIGKILL)
+
+
+@pytest.fixture
+def chat():
+    """An address, and the texts that were posted to it."""
+    heard = []
+
+    class Listener(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["text"])
+            self.send_response(204)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Listener) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", heard
+        server.shutdown()
+
+
+def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served, replicas, second_worker):
+    api = Api.of(served)
+    landbruget(served, "run", "bnbo", "wetlands", "--force")
+    before = gold(served)
+    replicas.reset()
+    replicas.fault("stall", layer=BNBO, asks="page", times=1)
+    settings = {"LANDBRUGET_SOURCES_ON": "pool", "LANDBRUGET_DASK": "2"}
+    with started(served, "run", "bnbo", "wetlands", "--force", **settings) as command:
+        eventually(lambda: replicas.requests(layer=BNBO, asks="page"))
+        doomed = api.runs("bnbo")[0]
+        os.kill(int(doomed["infrastructure_pid"].rpartition(":")[2]), signal.SIGKILL)
+        assert "silver.bnbo" in finished(command).stdout
+    assert gold(served) == before
+    again, killed = api.runs("bnbo")[:2]
+    assert (killed["id"], killed["state_type"], again["state_type"]) == (doomed["id"], "CRASHED", "COMPLETED")
+    assert again["deployment_id"] and api.runs("wetlands")[0]["deployment_id"]
+    assert api.ended_task(api.runs("unified")[0], "tile")["state_type"] == "COMPLETED"
+
+
+def test_overlapping_runs_of_one_source_queue(served, replicas):
+    api = Api.of(served)
+    replicas.fault("latency", layer=BNBO, seconds=1)
+    with (
+        started(served, "run", "bnbo", "--force") as one,
+        started(served, "run", "bnbo", "--force") as other,
+    ):
+        finished(one), finished(other)
+    later, earlier = sorted(api.runs("bnbo")[:2], key=lambda run: run["end_time"], reverse=True)
+    assert api.ended_task(earlier, "clean bnbo")["end_time"] <= api.ended_task(later, "fetch bnbo")["start_time"]
+
+
+def test_a_failed_run_and_a_run_that_never_came_notify(served, replicas, chat):
+    url, heard = chat
+    subprocess.run([sys.executable, "-c", ALARMS, url], env=client_variables(served), check=True)
+    try:
+        replicas.fault("error", layer=BNBO)
+        landbruget(served, "run", "bnbo", "--force", expect=1)
+        (failure,) = [text for text in heard if "failed" in text]
+        assert failure.startswith("SYNTHETIC DEMO. landbruget: unified")
+        assert "failed in bnbo." in failure
+        eventually(lambda: any("unified/weekly has had no good run" in text for text in heard))
+    finally:
+        forget = [BIN / "prefect", "--no-prompt", "block", "delete", "custom-webhook/landbruget"]
+        subprocess.run(forget, env=client_variables(served), check=True)
+
+
+@pytest.mark.parametrize(("name", "value"), [("LANDBRUGET_DASK", "many"), ("LANDBRUGET_SOURCES_ON", "cloud")])
+def test_a_wrong_setting_is_refused_before_anything_is_fetched(served, replicas, name, value):
+    assert name in landbruget(served, "run", "bnbo", "--force", expect=2, **{name: value}).stderr
+    assert not replicas.requests(layer=BNBO)
