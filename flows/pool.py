@@ -51,15 +51,15 @@ def run(deployment: str, parameters: Mapping[str, Any], lake: Lake) -> dict[str,
 def hand_back(account: Mapping[str, Any], lake: Lake) -> None:
     """Results are not stored, and the parent is another process, so the account travels as an artifact."""
     if TAG in flow_run.tags:
-        record = HANDED_BACK.dump_json((lake.state().id, dict(account))).decode()
-        Artifact(type="result", description="For the parent run.", data={"account": record}).create()
+        record = HANDED_BACK.dump_python((lake.state().id, dict(account)), mode="json")
+        Artifact(type="result", description="For the parent run.", data=record).create()
 
 
 def _handed_back(run_id: UUID) -> tuple[str | None, dict[str, list[Report]]] | None:
     wanted = ArtifactFilter.model_validate({"flow_run_id": {"any_": [run_id]}, "type": {"any_": ["result"]}})
     with get_client(sync_client=True) as client:
         found: list[Any] = client.read_artifacts(artifact_filter=wanted)
-    return HANDED_BACK.validate_json(found[0].data["account"]) if found else None
+    return HANDED_BACK.validate_json(found[0].data) if found else None
 
 
 def _require_worker(deployment: str) -> None:

@@ -2,17 +2,20 @@ from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
+import jsonschema
 import pytest
 from prefect.flows import load_flow_from_entrypoint
 from pydantic import SecretStr
 
 from blocks.credentials import block_type
 from blocks.registry import GOOGLE, KINDS
+from deployments import cloud_run
 from deployments.catalogue import DEPLOYMENTS, render
 from deployments.worker import superseded
+from flows import pool
 from landbruget.denmark import DENMARK
-from landbruget.runtime.errors import FetchError, RefusedError
-from tasks import guard
+from landbruget.runtime.errors import FetchError, RefusedError, UsageError
+from tasks import guard, tiles
 
 
 def test_prefect_yaml_is_current():
@@ -70,3 +73,19 @@ def test_an_error_leaves_a_step_without_its_secret(monkeypatch, kind, retryable,
     assert raised.value.__suppress_context__
     assert len(logged) == (kind is ValueError)
     assert secret not in "".join(logged)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "read"), [(tiles.VARIABLE, "many", tiles.chosen), (pool.VARIABLE, "cloud", pool.is_chosen)]
+)
+def test_a_wrong_setting_is_named(monkeypatch, variable, value, read):
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(UsageError, match=variable):
+        read()
+
+
+def test_the_cloud_run_template_fits_prefects_own_schema():
+    made = cloud_run.template("image", "europe-north1", "runner", "lake")["variables"]
+    defaults = {name: each["default"] for name, each in made["properties"].items() if "default" in each}
+    jsonschema.validate(defaults, made)
+    assert (defaults["image"], defaults["env"]["GCS_BUCKET"]) == ("image", "lake")

@@ -12,7 +12,7 @@ import pytest
 
 from deployments import embedded, environment
 from landbruget.lake.lake import Lake
-from tests.support.commands import BIN, Api, eventually, finished, landbruget, started, variables
+from tests.support.commands import BIN, Api, eventually, finished, started, variables
 
 BNBO = "dai:status_bnbo"
 ALARMS = """
@@ -27,6 +27,7 @@ catalogue.Deployment.stale_after = timedelta(seconds=10)
 weekly = catalogue.DEPLOYMENTS[0]
 alarms.install({get_client(sync_client=True).read_deployment_by_name(weekly.full_name).id: weekly})
 """
+REFRESH = [sys.executable, "-c", "from flows.sources import bnbo; bnbo(refresh=True, publish=False, return_state=True)"]
 
 
 def client_variables(home):
@@ -66,17 +67,16 @@ def chat():
 
 def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served, replicas, second_worker):
     api = Api.of(served)
-    landbruget(served, "run", "bnbo", "wetlands", "--force")
     before = gold(served)
-    replicas.reset()
     replicas.fault("stall", layer=BNBO, asks="page", times=1)
     settings = {"LANDBRUGET_SOURCES_ON": "pool", "LANDBRUGET_DASK": "2"}
     with started(served, "run", "bnbo", "wetlands", "--force", **settings) as command:
         eventually(lambda: replicas.requests(layer=BNBO, asks="page"))
         doomed = api.runs("bnbo")[0]
         os.kill(int(doomed["infrastructure_pid"].rpartition(":")[2]), signal.SIGKILL)
-        assert "silver.bnbo" in finished(command).stdout
+        finished(command)
     assert gold(served) == before
+    assert "| silver.bnbo | unchanged |" in api.artifact(api.runs("unified")[0])
     again, killed = api.runs("bnbo")[:2]
     assert (killed["id"], killed["state_type"], again["state_type"]) == (doomed["id"], "CRASHED", "COMPLETED")
     assert again["deployment_id"] and api.runs("wetlands")[0]["deployment_id"]
@@ -86,11 +86,8 @@ def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served
 def test_overlapping_runs_of_one_source_queue(served, replicas):
     api = Api.of(served)
     replicas.fault("latency", layer=BNBO, seconds=1)
-    with (
-        started(served, "run", "bnbo", "--force") as one,
-        started(served, "run", "bnbo", "--force") as other,
-    ):
-        finished(one), finished(other)
+    runs = [subprocess.Popen(REFRESH, env=client_variables(served)) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
     later, earlier = sorted(api.runs("bnbo")[:2], key=lambda run: run["end_time"], reverse=True)
     assert api.ended_task(earlier, "clean bnbo")["end_time"] <= api.ended_task(later, "fetch bnbo")["start_time"]
 
@@ -100,17 +97,11 @@ def test_a_failed_run_and_a_run_that_never_came_notify(served, replicas, chat):
     subprocess.run([sys.executable, "-c", ALARMS, url], env=client_variables(served), check=True)
     try:
         replicas.fault("error", layer=BNBO)
-        landbruget(served, "run", "bnbo", "--force", expect=1)
+        subprocess.run(REFRESH, env=client_variables(served), check=True)
         (failure,) = [text for text in heard if "failed" in text]
-        assert failure.startswith("SYNTHETIC DEMO. landbruget: unified")
+        assert failure.startswith("SYNTHETIC DEMO. landbruget: bnbo")
         assert "failed in bnbo." in failure
         eventually(lambda: any("unified/weekly has had no good run" in text for text in heard))
     finally:
         forget = [BIN / "prefect", "--no-prompt", "block", "delete", "custom-webhook/landbruget"]
         subprocess.run(forget, env=client_variables(served), check=True)
-
-
-@pytest.mark.parametrize(("name", "value"), [("LANDBRUGET_DASK", "many"), ("LANDBRUGET_SOURCES_ON", "cloud")])
-def test_a_wrong_setting_is_refused_before_anything_is_fetched(served, replicas, name, value):
-    assert name in landbruget(served, "run", "bnbo", "--force", expect=2, **{name: value}).stderr
-    assert not replicas.requests(layer=BNBO)
