@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import company, credentials, diff, doctor, overlay, reading, running, serving, trace, upload
+from cli import company, credentials, diff, doctor, export, overlay, reading, report, running, serving, trace, upload
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -72,6 +72,8 @@ app.command(cls=UsesLake)(reading.sql)
 app.command(cls=UsesLake)(company.company)
 app.command(cls=UsesLake)(diff.diff)
 app.command(cls=UsesLake)(trace.trace)
+app.command(cls=UsesLake)(export.export)
+app.command(cls=UsesLake)(report.report)
 app.command()(overlay.overlay)
 
 credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that sources and the upload need.")

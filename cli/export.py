@@ -1,0 +1,52 @@
+"""The `export` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.reading import LakeOption
+from cli.terminal import plain, say
+from landbruget import datasets
+from landbruget.lake.lake import Lake
+from landbruget.publish.exports.formats import Format
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.text import counted
+from landbruget.schema.datasets import DEFAULT
+
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that have the same names.")]
+
+
+def export(
+    ctx: typer.Context,
+    out: Annotated[str, typer.Option("--out", "-o", help="A folder, or for one table a file such as fields.gpkg.")],
+    tables: Annotated[
+        list[str] | None, typer.Argument(metavar="[TABLE]...", help="By default all public ones.")
+    ] = None,
+    form: Annotated[Format | None, typer.Option("--format", help="By default GeoParquet.")] = None,
+    year: Annotated[int | None, typer.Option(help="Only this year of the tables that have years.")] = None,
+    overwrite: Overwrite = False,
+    lake: LakeOption = DEFAULT,
+) -> None:
+    """Write the public tables as files, each with its sources and their licences."""
+    from landbruget.publish.exports import exporting
+    from landbruget.publish.exports.delivery import Folder
+
+    folder, file, form = _target(out, form)
+    place = Folder(Path(folder).expanduser())
+    order = exporting.Order(form, tables or (), year, file, overwrite)
+    for written in exporting.export(datasets.load(lake), Lake(ctx.obj, lake), place, order):
+        print(plain(f"{place}/{written.name}: {counted(written.rows, 'row')}"))
+        if written.warning:
+            say(f"{written.name}: {written.warning}")
+
+
+def _target(out: str, form: Format | None) -> tuple[str, str | None, Format]:
+    """The folder, the file if OUT names one, and the format."""
+    folder, slash, file = out.rpartition("/")
+    suffix = Path(file).suffix.lower().removeprefix(".")
+    if suffix not in list(Format) or Path(out).is_dir():
+        return out, None, form or Format.PARQUET
+    if form not in (None, suffix):
+        raise UsageError(f"{file} does not go with --format {form}. Leave out one of them, or give a folder.")
+    return folder or slash or ".", file, Format(suffix)

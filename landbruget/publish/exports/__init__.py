@@ -1,0 +1,1 @@
+"""The public tables as files, for people who use other tools."""

@@ -1,0 +1,120 @@
+"""An export: which files it makes, all from one snapshot, and all finished before the first is handed over."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from landbruget.lake.lake import Lake
+from landbruget.publish.exports import archives, tabular, workbook
+from landbruget.publish.exports.delivery import Folder, deliver, refuse_overwriting
+from landbruget.publish.exports.formats import Format
+from landbruget.publish.exports.parcel import Parcel
+from landbruget.publish.exports.snapshot import Snapshot, opened
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.tables import Table
+
+WRITERS = {
+    Format.PARQUET: tabular.write_parquet,
+    Format.GPKG: tabular.write_geopackage,
+    Format.CSV: tabular.write_csv,
+    Format.XLSX: workbook.write_workbook,
+    Format.PMTILES: archives.write_archive,
+}
+ABOUT = ".about.txt"
+
+
+class Written(NamedTuple):
+    name: str
+    rows: int
+    warning: str | None = None
+
+
+class Order(NamedTuple):
+    form: Format = Format.PARQUET
+    tables: Sequence[str] = ()
+    """All public ones, if none."""
+    year: int | None = None
+    file: str | None = None
+    """The name for the only file."""
+    overwrite: bool = False
+
+
+def export(dataset: Dataset, lake: Lake, place: Folder, order: Order) -> list[Written]:
+    with opened(dataset, lake) as snapshot:
+        if not snapshot.tables:
+            raise LandbrugetError(
+                f"No public table is built in {lake.path} yet. Fill it with `landbruget run`, or try `landbruget demo`."
+            )
+        staged = snapshot.scratch / "export"
+        staged.mkdir()
+        parcels = _parcels(snapshot, order)
+        refuse_overwriting(place, [name + end for name in parcels for end in ("", ABOUT)], overwrite=order.overwrite)
+        written = [_write(parcel, order.form, staged / name) for name, parcel in parcels.items()]
+        deliver(staged, place, overwrite=order.overwrite)
+    return written
+
+
+def _write(parcel: Parcel, form: Format, path: Path) -> Written:
+    progress.advance("export", f"writing {path.name}")
+    WRITERS[form](parcel, path)
+    about = parcel.about(flat=form in (Format.CSV, Format.XLSX))
+    path.with_name(path.name + ABOUT).write_text("\n".join(about) + "\n", encoding="utf-8")
+    return Written(path.name, parcel.count, workbook.split_warning(parcel) if form is Format.XLSX else None)
+
+
+def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
+    """By file name."""
+    tables = [_named(snapshot, name) for name in order.tables] or snapshot.tables.values()
+    parcels = {}
+    for table in tables:
+        partitions = _partitions(snapshot, table, order)
+        if isinstance(partitions, str):
+            if order.tables:
+                raise UsageError(partitions)
+            continue
+        for partition in partitions:
+            name = f"{'_'.join(filter(None, [table.short_name, partition]))}.{order.form}"
+            parcels[name] = Parcel(snapshot, table, partition)
+    if not parcels:
+        raise UsageError(f"No public table has rows{f' for {order.year}' * bool(order.year)} to write as {order.form}.")
+    if order.file and len(parcels) > 1:
+        raise UsageError(
+            f"{order.file} is one file, but this export makes {len(parcels)}: {', '.join(parcels)}. "
+            "Name one table (and for tiles one --year), or give a folder."
+        )
+    return {order.file or name: parcel for name, parcel in parcels.items()}
+
+
+def _partitions(snapshot: Snapshot, table: Table, order: Order) -> list[str | None] | str:
+    """Those that get a file each, where None stands for the whole table; or else why the table is left out."""
+    versions = snapshot.versions(table.name)
+    by_year = order.year is not None and (table.partition or "").endswith("year")
+    if by_year:
+        years = ", ".join(version.partition for version in versions)
+        if not (versions := snapshot.versions(table.name, str(order.year))):
+            return f"{table.name} has no {table.partition} {order.year}. It has {years}."
+    elif order.year is not None and any(column.name.endswith("year") for column in table.public_columns):
+        return f"{table.name} is not kept year by year. Export it without --year."
+    if order.form is not Format.PMTILES:
+        return [str(order.year) if by_year else None]
+    drawn: list[str | None] = [version.partition for version in versions if version.filled.get("geometry")]
+    # Years would lie on top of each other in one map.
+    return drawn if drawn and Parcel(snapshot, table).shape else f"{table.name} has no shapes to make tiles of."
+
+
+def _named(snapshot: Snapshot, name: str) -> Table:
+    public = {table.short_name: table for table in snapshot.dataset.tables.values() if table.public}
+    private = {table.short_name: table for table in snapshot.dataset.tables.values()}
+    table = snapshot.dataset.tables.get(name) or public.get(name) or private.get(name)
+    built = f"The public tables that are built are {', '.join(snapshot.tables)}."
+    if not table:
+        close = get_close_matches(name.lower().rpartition(".")[2], public, n=1)
+        raise UsageError(f"There is no table called {name!r}. {f'Did you mean {close[0]}?' if close else built}")
+    if not table.public:
+        raise UsageError(f"{table.name} is not public, so it is not exported. `landbruget sql` reads it. {built}")
+    if table.name not in snapshot.tables:
+        raise LandbrugetError(f"{table.name} is not built yet. `landbruget status` says what it waits for.")
+    return table

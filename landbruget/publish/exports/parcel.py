@@ -1,0 +1,74 @@
+"""The rows that go into one file, in the shapes that the formats need."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from landbruget.publish.exports.credits import Credit, described
+from landbruget.publish.exports.snapshot import Snapshot
+from landbruget.runtime import duck
+from landbruget.schema.columns import Column, Number
+from landbruget.schema.tables import Table
+
+CRS = "EPSG:25832"
+POINT = (
+    Number("point_longitude", doc="Of a point within the shape, in WGS 84.", unit="degrees"),
+    Number("point_latitude", doc="Of the same point.", unit="degrees"),
+)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    snapshot: Snapshot
+    table: Table
+    partition: str | None = None
+    """All of them, if none."""
+
+    @property
+    def rows(self) -> str:
+        return self.snapshot.rows(self.table.name, self.partition)
+
+    @property
+    def count(self) -> int:
+        return sum(version.current_rows for version in self.snapshot.versions(self.table.name, self.partition))
+
+    @property
+    def shape(self) -> Column | None:
+        return next((column for column in self.table.public_columns if column.shape), None)
+
+    @property
+    def attributes(self) -> list[Column]:
+        return [column for column in self.table.public_columns if not column.shape]
+
+    @cached_property
+    def credit(self) -> Credit:
+        return Credit.of(self.snapshot, [self.table.name], self.partition)
+
+    def about(self, *, flat: bool = False) -> list[str]:
+        columns = self.flat_columns if flat else self.table.public_columns
+        return [*self.credit.lines(self.table.name, self.table.doc), *described(columns)]
+
+    @property
+    def flat_columns(self) -> list[Column]:
+        """An outline does not fit in a cell, so a point stands for it."""
+        return [*self.attributes, *(POINT if self.shape else ())]
+
+    @property
+    def flat_rows(self) -> str:
+        """A query that gives `flat_columns` in the order of the key."""
+        values = [f"{cell(column)} AS {column.quoted}" for column in self.attributes]
+        if self.shape:
+            point = f"ST_Transform(ST_PointOnSurface({self.shape.quoted}), '{CRS}', 'EPSG:4326', always_xy := true)"
+            values += [f"round(ST_{axis}({point}), 6) AS {c.quoted}" for axis, c in zip("XY", POINT, strict=True)]
+        key = ", ".join(duck.quote(column.name) for column in self.attributes if column.name in self.table.key)
+        return f"SELECT {', '.join(values)} FROM {self.rows} ORDER BY {key or 'ALL'}"
+
+
+def is_nested(column: Column) -> bool:
+    return column.type.endswith(("]", ")")) and not column.type.startswith("DECIMAL")
+
+
+def cell(column: Column) -> str:
+    """SQL for a value as a format without lists can hold it."""
+    if column.type.startswith("DECIMAL"):
+        return f"{column.quoted}::DOUBLE"
+    return f"to_json({column.quoted})::VARCHAR" if is_nested(column) else column.quoted

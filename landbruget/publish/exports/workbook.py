@@ -1,0 +1,94 @@
+"""Excel workbooks, in which text stays text and no row is lost."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import islice
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
+
+from landbruget.publish.exports.parcel import Parcel
+from landbruget.runtime.errors import LandbrugetError
+
+SHEET_ROWS = 1_048_575
+"""Excel's limit, less the header."""
+CELL_CHARACTERS = 32_767
+EXACT_INTEGERS = 10**15
+FIRST_YEAR = 1900
+STYLES = {
+    "header": {"bold": True, "bottom": 1},
+    # The prefix keeps text from becoming a formula or a number even when its cell is edited.
+    "text": {"num_format": "@", "quote_prefix": True},
+    "date": {"num_format": "yyyy-mm-dd"},
+    "datetime": {"num_format": "yyyy-mm-dd hh:mm:ss"},
+}
+
+
+def split_warning(parcel: Parcel) -> str | None:
+    if parcel.count <= SHEET_ROWS:
+        return None
+    return (
+        f"Its {parcel.count:,} rows are more than a sheet holds, and continue over {len(_starts(parcel))} sheets. "
+        "A total must take in all of them."
+    )
+
+
+def write_workbook(parcel: Parcel, path: Path) -> None:
+    options = {"constant_memory": True, "tmpdir": str(parcel.snapshot.scratch), "use_zip64": True}
+    book = Workbook(path, options)
+    book.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
+    styles = {name: book.add_format(style) for name, style in STYLES.items()}
+    names, rows, warning = [column.name for column in parcel.flat_columns], _rows(parcel), split_warning(parcel)
+    for start in _starts(parcel):
+        size = min(SHEET_ROWS, parcel.count - start)
+        title = f"rows {start + 1}-{start + size}" if warning else parcel.table.short_name
+        sheet = book.add_worksheet(("SYNTHETIC " * parcel.credit.synthetic + title)[:31])
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, size, len(names) - 1)
+        for place, name in enumerate(names):
+            sheet.set_column(place, place, max(14, len(name) + 4))
+            sheet.write_string(0, place, name, styles["header"])
+        for number, row in enumerate(islice(rows, SHEET_ROWS), 1):
+            for place, value in enumerate(row):
+                if value is not None and _write(sheet, number, place, value, styles):
+                    raise LandbrugetError(
+                        f"{parcel.table.name} has a {names[place]} of over {CELL_CHARACTERS:,} characters, which is "
+                        "more than a cell holds. Nothing was written. Export it with --format csv."
+                    )
+    about = book.add_worksheet("About")
+    for number, line in enumerate([*filter(None, [warning]), *parcel.about(flat=True)]):
+        about.write_string(number, 0, line)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _starts(parcel: Parcel) -> range:
+    return range(0, parcel.count or 1, SHEET_ROWS)
+
+
+def _rows(parcel: Parcel) -> Iterator[tuple[Any, ...]]:
+    result = parcel.snapshot.con.execute(parcel.flat_rows)
+    while batch := result.fetchmany(2048):
+        yield from batch
+
+
+def _write(sheet: Worksheet, row: int, place: int, value: Any, styles: dict[str, Any]) -> int:
+    """What Excel would round or cannot show becomes text. Returns other than 0 if text was cut."""
+    kind = type(value)
+    if (kind is float and isfinite(value)) or (kind is int and abs(value) < EXACT_INTEGERS):
+        return sheet.write_number(row, place, value)
+    if kind is bool:
+        return sheet.write_boolean(row, place, value)
+    if kind in (date, datetime) and value.year > FIRST_YEAR:
+        return sheet.write_datetime(row, place, value, styles[kind.__name__])
+    text = str(value)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # The library would take this for its own markup, and write it into the sheet unescaped.
+        return sheet.write_rich_string(row, place, text[0], text[1], text[2:], styles["text"])
+    return sheet.write_string(row, place, text, styles["text"])

@@ -1,0 +1,84 @@
+import { address, byId, el, pageData, show } from "../../static/dom.js";
+import { fieldCard, legend, squareCard } from "./panels.js";
+import { hatch, SHAPES, styleFor } from "./style.js";
+
+const { years, statuses } = pageData();
+const CLICKABLE = SHAPES.flatMap((shapes) => [shapes, `${shapes}-unknown`]);
+const measureIn = (edition, name) => edition.measures.find((each) => each.name === name);
+
+let edition = years.find(({ year }) => `${year}` === address().get("year")) ?? years[0];
+let measure = measureIn(edition, address().get("by")) ?? edition.measures[0];
+
+function describe() {
+  show(byId("title"), measure.title);
+  show(byId("about"), measure.note);
+  show(byId("legend"), legend(edition, measure));
+  byId("year").value = edition.year;
+  for (const button of byId("measures").children) button.setAttribute("aria-pressed", button.value === measure.name);
+}
+
+function choose(year, name) {
+  [edition, measure] = [year, measureIn(year, name)];
+  const view = address();
+  view.set("by", name);
+  view.set("year", year.year);
+  history.replaceState(null, "", `#${decodeURIComponent(view)}`);
+  describe();
+  byId("chosen").hidden = true;
+  map.setStyle(styleFor(edition, measure));
+}
+
+function inspect(feature) {
+  const isField = feature?.sourceLayer === "fields";
+  map.setFilter("chosen", isField && ["==", ["get", "field_id"], feature.properties.field_id]);
+  byId("chosen").hidden = !feature;
+  if (!feature) return;
+  show(byId("chosen"),
+    el("button", { class: "close", "aria-label": "Close", click: () => inspect() }, "×"),
+    (isField ? fieldCard : squareCard)(feature.properties, edition, statuses));
+}
+
+function hint() {
+  show(byId("hint"), map.getZoom() < edition.tiling.detail_zoom
+    ? "At this distance each square sums up the fields in it, and none is left out. Zoom in to see them one by one."
+    : "Click a field for its figures.");
+}
+
+function openMap() {
+  try {
+    return new maplibregl.Map({
+      container: "map",
+      style: styleFor(edition, measure),
+      bounds: edition.tiling.bounds,
+      fitBoundsOptions: { padding: 16, maxZoom: 15 },
+      minZoom: edition.tiling.lowest_zoom,
+      maxZoom: 17,
+      hash: "at",
+      dragRotate: false,
+      touchPitch: false,
+      attributionControl: false,
+    });
+  } catch (error) {
+    show(byId("map"), el("p", { class: "missing" }, "The map needs WebGL, which this browser has turned off."));
+    throw error;
+  }
+}
+
+// Spray journals come late, so a measure that this year lacks leads to the year that has it.
+const yearWith = (name) => [edition, ...years].find((year) => measureIn(year, name).known) ?? edition;
+show(byId("measures"), edition.measures.map(({ name, label }) =>
+  el("button", { value: name, click: () => choose(yearWith(name), name) }, label)));
+show(byId("year"), years.map(({ year }) => el("option", {}, `${year}`)));
+byId("year").addEventListener("change", ({ target }) => choose(years[target.selectedIndex], measure.name));
+describe();
+
+export const map = openMap();
+const under = ({ point }) => map.isStyleLoaded() ? map.queryRenderedFeatures(point, { layers: CLICKABLE })[0] : undefined;
+map.touchZoomRotate.disableRotation();
+map.addControl(new maplibregl.NavigationControl({ showCompass: false }), "top-left");
+map.addControl(new maplibregl.ScaleControl());
+map.on("styleimagemissing", ({ id }) => map.addImage(id, hatch(), { pixelRatio: 2 }));
+map.on("click", (event) => inspect(under(event)));
+map.on("mousemove", (event) => (map.getCanvas().style.cursor = under(event) ? "pointer" : ""));
+map.on("zoomend", hint);
+hint();

@@ -1,0 +1,40 @@
+// How the tiles are drawn. Each shape carries its class in the legend, and none where its figure is unknown.
+
+export const SHAPES = ["overview", "fields"];
+
+export function styleFor(edition, measure) {
+  const { lowest_zoom: minzoom, max_zoom: maxzoom, bounds } = edition.tiling;
+  const tiles = [`${new URL(`data/fields-${edition.year}`, location.href)}/{z}/{x}/{y}.mvt`];
+  const known = ["has", `${measure.name}_class`];
+  const colours = ["match", ["get", `${measure.name}_class`], ...measure.classes.flatMap(({ colour }, place) => [place, colour]), "#000"];
+  const source = `fields-${edition.year}`;
+  const layer = (id, type, shapes, filter, paint) => ({ id, type, source, "source-layer": shapes, filter, paint });
+  return {
+    version: 8,
+    transition: { duration: 0 },
+    sources: { [source]: { type: "vector", tiles, minzoom, maxzoom, bounds } },
+    layers: [
+      { id: "ground", type: "background", paint: { "background-color": "#fbfaf6" } },
+      ...SHAPES.flatMap((shapes) => [
+        layer(`${shapes}-unknown`, "fill", shapes, ["!", known], { "fill-pattern": "hatch", "fill-antialias": false }),
+        layer(shapes, "fill", shapes, known, { "fill-color": colours, "fill-antialias": false }),
+      ]),
+      layer("edges", "line", "fields", true, {
+        "line-color": "#3a3526",
+        "line-opacity": ["interpolate", ["linear"], ["zoom"], 10, 0.12, 13, 0.4],
+        "line-width": ["interpolate", ["linear"], ["zoom"], 10, 0.4, 15, 1],
+      }),
+      layer("chosen", "line", "fields", false, { "line-color": "#111", "line-width": 2.5 }),
+    ],
+  };
+}
+
+/** Unknown is hatched, so that it cannot be taken for a shade of the scale. */
+export function hatch(size = 12) {
+  const data = new Uint8Array(size * size * 4);
+  for (let pixel = 0; pixel < size * size; pixel++) {
+    const onLine = ((pixel % size) + Math.floor(pixel / size)) % size < 3;
+    data.set(onLine ? [139, 144, 150, 255] : [217, 219, 221, 255], pixel * 4);
+  }
+  return { width: size, height: size, data };
+}
