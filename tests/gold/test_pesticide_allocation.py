@@ -172,7 +172,7 @@ def test_rows_in_another_order_make_no_new_version(built):
     ("module", "broken", "gate"),
     [
         (use, "FROM ({}) WHERE cvr <> 'thin'", "one row for each journal row"),
-        (matches, "SELECT * REPLACE (_fields[:2] AS _fields) FROM ({})", "add up to the load"),
+        (matches, "SELECT * REPLACE (false AS conventional_only) FROM ({})", "add up to the load"),
         (applications, "SELECT * REPLACE (quantity * 1.000001 AS quantity) FROM ({})", "by product and unit"),
         (applications, "SELECT * REPLACE ('l' AS unit) FROM ({})", "by product and unit"),
         (unallocated, "FROM ({}) WHERE cvr <> 'clean'", "either allocated or left over"),

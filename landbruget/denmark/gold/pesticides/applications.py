@@ -40,6 +40,12 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.pesticide_matches", "gold.pesticide_use", "silver.fields"),
-    years_later={"silver.fields": 1},
-    uses={"gold.pesticide_matches": SAME_ROW, "gold.pesticide_use": SAME_ROW, "silver.fields": SAME_FIELD},
+    optional=("gold.field_organic",),
+    years_later={"silver.fields": 1, "gold.field_organic": 1},
+    uses={
+        "gold.pesticide_matches": SAME_ROW,
+        "gold.pesticide_use": SAME_ROW,
+        "silver.fields": SAME_FIELD,
+        "gold.field_organic": SAME_FIELD,
+    },
 )

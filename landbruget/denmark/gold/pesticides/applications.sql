@@ -1,12 +1,15 @@
-WITH chosen AS (
-    SELECT used.*, year, rule, confidence, matched_area_ha, unnest(_fields) AS field_id
-    FROM gold.pesticide_matches
-    JOIN gold.pesticide_use used USING (file_id, row_id)
+WITH fields AS (
+    SELECT field.cvr, field.crop_code, field_id, is_organic, try_cast(declared_area_ha AS DECIMAL(15, 6)) AS area
+    FROM silver.fields field
+    LEFT JOIN gold.field_organic USING (year, field_id)
+    WHERE area > 0
 ),
 shares AS (
-    SELECT chosen.*, declared_area_ha::DECIMAL(15, 6)::DOUBLE / matched_area_ha AS share
-    FROM chosen
-    JOIN silver.fields USING (field_id)
+    SELECT used.*, year, rule, confidence, field_id, area::DOUBLE / matched_area_ha AS share
+    FROM gold.pesticide_matches matched
+    JOIN gold.pesticide_use used USING (file_id, row_id)
+    JOIN fields ON fields.cvr = matched.cvr AND fields.crop_code = matched.crop_code
+    WHERE rule IS NOT NULL AND (NOT conventional_only OR NOT is_organic)
 )
 SELECT
     plan_year, file_id, row_id, cvr, cvr_valid, crop_code, product_id, year, field_id, unit, quantity_per_ha,

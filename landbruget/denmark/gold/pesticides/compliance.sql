@@ -5,13 +5,16 @@ WITH products AS (
         coalesce(lower(status) IN ('produkt godkendt', 'produktet er lovligt'), false) AS is_approved,
         make_date(plan_year, 8, 1) AS first_day,
         make_date(plan_year + 1, 7, 31) AS last_day
-    FROM silver.pesticide_products, (SELECT DISTINCT plan_year FROM gold.pesticide_use)
+    FROM silver.pesticide_products, (SELECT max(plan_year) AS plan_year FROM gold.pesticide_use)
 ),
 -- The names of the products that no deadline rules out for the whole year.
 allowed AS (
     SELECT regexp_replace(lower(known_as), '[^\pL\pN]', '', 'g') AS plain_name, min(product_id) AS product_id
-    FROM products, unnest(list_append(string_split(other_names, ';'), name)) names(known_as)
-    WHERE use_deadline IS NULL OR use_deadline >= first_day
+    FROM (
+        SELECT product_id, unnest(list_append(string_split(other_names, ';'), name)) AS known_as
+        FROM products
+        WHERE use_deadline IS NULL OR use_deadline >= first_day
+    )
     GROUP BY plain_name
     HAVING plain_name <> ''
 ),

@@ -53,10 +53,11 @@ MODEL = Model(
             CROP_AREA,
             Number("matched_area_ha", doc="The declared area of the fields that were chosen.", unit="ha"),
             RULE,
+            Flag("conventional_only", doc="The rule chose only the fields that are known to be conventional."),
             CONFIDENCE,
             REASON,
             EXTRACT,
-            Column("_fields", "VARCHAR[]", "The `field_id` of each field that was chosen."),
+            Column("_organic_fields", "VARCHAR[]", "The `field_id` of each of the crop's organic fields."),
         ),
         key=columns.ROW_KEY,
         partition="plan_year",
@@ -70,6 +71,6 @@ MODEL = Model(
     uses={
         "gold.pesticide_use": columns.SAME_ROW,
         "silver.fields": SAME_CROP,
-        "gold.field_organic": "that.year = this.year AND list_contains(this._fields, that.field_id)",
+        "gold.field_organic": "that.year = this.year AND list_contains(this._organic_fields, that.field_id)",
     },
 )

@@ -14,10 +14,12 @@ crops AS (
         sum(area) FILTER (NOT is_organic) AS conventional_area,
         bool_or(is_organic) AND bool_or(NOT is_organic) AS is_mixed,
         count(is_organic) < count(*) AS has_unknown,
-        list_sort(list(field_id)) AS all_fields,
-        list_sort(list(field_id) FILTER (NOT is_organic)) AS conventional_fields
+        count(*) AS field_count
     FROM fields
     GROUP BY cvr, crop_code
+),
+organic AS (
+    SELECT cvr, crop_code, list_sort(list(field_id)) AS _organic_fields FROM fields WHERE is_organic GROUP BY ALL
 ),
 compared AS (
     SELECT
@@ -34,6 +36,8 @@ compared AS (
         END AS unfit
     FROM gold.pesticide_use
     LEFT JOIN crops USING (cvr, crop_code)
+    LEFT JOIN organic USING (cvr, crop_code)
+    LEFT JOIN (SELECT DISTINCT cvr, true AS has_fields FROM crops) USING (cvr)
 ),
 ruled AS (
     SELECT
@@ -43,7 +47,7 @@ ruled AS (
             WHEN is_mixed AND miss_conventional < coalesce(miss_all, area) THEN 'mixed_conventional_fields'
             WHEN miss_all IS NOT NULL THEN if(is_mixed, 'mixed_all_fields', 'all_fields')
             WHEN miss_conventional IS NOT NULL THEN 'conventional_fields'
-            WHEN len(all_fields) = 1 AND area < crop_area_ha THEN 'part_of_one_field'
+            WHEN field_count = 1 AND area < crop_area_ha THEN 'part_of_one_field'
         END AS rule,
         contains(rule, 'conventional') AS conventional_only
     FROM compared
@@ -52,7 +56,6 @@ SELECT
     *,
     plan_year + 1 AS year,
     CASE conventional_only WHEN true THEN conventional_area WHEN false THEN crop_area_ha END AS matched_area_ha,
-    CASE conventional_only WHEN true THEN conventional_fields WHEN false THEN all_fields END AS _fields,
     CASE rule
         WHEN 'mixed_conventional_fields' THEN 0.95
         WHEN 'part_of_one_field' THEN 0.8
@@ -60,8 +63,8 @@ SELECT
     END AS confidence,
     CASE
         WHEN rule IS NOT NULL OR unfit IS NOT NULL THEN unfit
-        WHEN NOT EXISTS (FROM crops) THEN 'map_names_no_companies'
-        WHEN cvr NOT IN (SELECT cvr FROM crops) THEN 'company_has_no_fields'
+        WHEN (SELECT count(*) FROM crops) = 0 THEN 'map_names_no_companies'
+        WHEN has_fields IS NULL THEN 'company_has_no_fields'
         WHEN crop_area_ha IS NULL THEN 'crop_has_no_fields'
         WHEN area > crop_area_ha THEN 'area_above_fields'
         WHEN has_unknown THEN 'organic_status_unknown'
