@@ -1,13 +1,18 @@
 WITH allocated AS (
     SELECT
         field_id,
-        count(DISTINCT product_id) AS products,
         min(confidence) AS confidence,
         -- Decimals add up to the same in any order.
         CASE WHEN count(COLUMNS('^estimated_')) = count(*)
             THEN sum(COLUMNS('^estimated_')::DECIMAL(38, 12))::DOUBLE END,
         sum(COLUMNS('^(estimated_.*)')::DECIMAL(38, 12))::DOUBLE AS "\1_at_least"
     FROM gold.pesticide_applications
+    GROUP BY field_id
+),
+-- Apart from the sums, since a distinct count among them takes 200 MB more.
+used AS (
+    SELECT field_id, count(product_id) AS products
+    FROM (SELECT DISTINCT field_id, product_id FROM gold.pesticide_applications)
     GROUP BY field_id
 ),
 crops AS (
@@ -24,7 +29,7 @@ companies AS (
 ),
 judged AS (
     SELECT
-        year, field_id, cvr, cvr_valid, crop_code, declared_area_ha, allocated.* EXCLUDE (field_id),
+        year, field_id, cvr, cvr_valid, crop_code, declared_area_ha, products, allocated.* EXCLUDE (field_id),
         CASE
             WHEN products IS NOT NULL THEN if(has_leftovers OR has_use_on_any_crop, 'partly_allocated', 'allocated')
             WHEN has_sprayed IS NULL THEN 'no_report'
@@ -34,6 +39,7 @@ judged AS (
         END AS status
     FROM silver.fields
     LEFT JOIN allocated USING (field_id)
+    LEFT JOIN used USING (field_id)
     LEFT JOIN crops USING (cvr, crop_code)
     LEFT JOIN companies USING (cvr)
 ),
