@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from landbruget.engine.overlay_inputs import Polygons, load
 from landbruget.engine.overlay_outputs import MAPS, SUFFIXES, write
-from landbruget.geometry.overlay import BATCH_ROWS, Areas, Overlay, Zones
-from landbruget.geometry.tiling import overlay
+from landbruget.geometry.overlay import Areas, Overlay, Zones
+from landbruget.geometry.tiling import BATCH_ROWS, overlay
 from landbruget.runtime.errors import UsageError
 
 OVERLAP = "overlap_m2"

@@ -1,4 +1,4 @@
-"""The compiled loops. They share a file because Numba's cache notices changes to the caller's file only.
+"""The compiled loops. Numba's cache notices changes to the caller's file only: edit a helper, touch `distances.py`.
 
 None of them allocates or sorts through NumPy, which would multiply the time of the first compilation.
 A box is west, south, east, north. The signs of the edges above a point add up to the polygons that hold it.
@@ -14,7 +14,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Box = tuple[float, float, float, float]
 
-POLYGON, MULTIPOLYGON = 3, 6
+POINT, LINE, POLYGON = 1, 2, 3
+"""The types of WKB. Adding 3 gives that of several parts."""
 FAN_BITS = 3
 FAN = 1 << FAN_BITS
 BASE, PIECE, WITHIN = -1, -2, -3
@@ -31,14 +32,14 @@ helper = njit(forceinline=True, **INNER)
 
 
 class Shapes(NamedTuple):
-    """Polygons as flat arrays. Feature `f` has the rings `first[f]` up to `first[f + 1]`."""
+    """Shapes as flat arrays. Feature `f` has the rings `first[f]` up to `first[f + 1]`. A line or point is a ring too."""
 
     xy: Floats
     blocks: Floats
     """The pyramid over `xy`."""
     starts: Ints
     signs: Floats
-    """For each ring, 1 or -1: what makes a shell run clockwise and a hole the other way."""
+    """For each ring, 1 or -1: what makes a shell run clockwise and a hole the other way. 0 for a line or point."""
     ring_boxes: Floats
     first: Ints
     boxes: Floats
@@ -57,33 +58,37 @@ def _grow(boxes: Floats, i: int, west: float, south: float, east: float, north: 
 
 
 @helper
-def _apart(boxes: Floats, i: int, box: Box) -> bool:
+def apart(boxes: Floats, i: int, box: Box) -> bool:
     return (boxes[i, 0] > box[2]) | (boxes[i, 2] < box[0]) | (boxes[i, 1] > box[3]) | (boxes[i, 3] < box[1])
 
 
 @helper
-def _box(boxes: Floats, i: int) -> Box:
+def box_of(boxes: Floats, i: int) -> Box:
     return boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3]
 
 
 @kernel
-def parse(data: NDArray[np.uint8], offsets: Ints, out: Shapes) -> int:
-    """Fill `out` from little-endian WKB, but not `xy` if it has no room. Gives the first bad row, or -1."""
+def parse(data: NDArray[np.uint8], offsets: Ints, lowest: int, out: Shapes) -> int:
+    """Fill `out` from little-endian WKB, but not `xy` if it has no room. Gives the first bad row, or -1.
+
+    A row of a type below `lowest` is bad.
+    """
     xy, starts, first, keep = out.xy, out.starts, out.first, len(out.xy) > 0
     ring = starts[0] = first[0] = 0
     for feature in range(len(offsets) - 1):
         at, end, parts = offsets[feature], offsets[feature + 1], 1
-        if at + 9 <= end and _uint(data, at + 1) == MULTIPOLYGON:
+        if at + 9 <= end and POLYGON < _uint(data, at + 1) <= POLYGON + 3:
             parts, at = _uint(data, at + 5), at + 9
         for _ in range(parts):
-            if at + 9 > end or _uint(data, at + 1) != POLYGON:
+            kind = _uint(data, at + 1) if at + 9 <= end else 0
+            if not lowest <= kind <= POLYGON:
                 return feature
-            rings, at = _uint(data, at + 5), at + 9
+            rings, at = (_uint(data, at + 5), at + 9) if kind == POLYGON else (1, at + 5)
             for number in range(rings):
-                count = _uint(data, at) if at + 4 <= end else 0
-                if count < 4 or at + 4 + 16 * count > end:
+                count, at = (1, at) if kind == POINT else (_uint(data, at) if at + 4 <= end else 0, at + 4)
+                if count < kind + (kind == POLYGON) or at + 16 * count > end:
                     return feature
-                values, at = data[at + 4 : at + 4 + 16 * count].view(np.float64), at + 4 + 16 * count
+                values, at = data[at : at + 16 * count].view(np.float64), at + 16 * count
                 west = east = x = values[0]
                 south = north = y = values[1]
                 twice, start = 0.0, starts[ring]
@@ -93,7 +98,7 @@ def parse(data: NDArray[np.uint8], offsets: Ints, out: Shapes) -> int:
                     west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
                     if keep:
                         xy[start + i, 0], xy[start + i, 1] = x, y
-                out.signs[ring] = sign = 1.0 if (twice > 0) == (number == 0) else -1.0
+                out.signs[ring] = sign = (1.0 if (twice > 0) == (number == 0) else -1.0) * (kind == POLYGON)
                 out.areas[feature] += sign * twice / 2
                 boxes = out.ring_boxes
                 boxes[ring, 0], boxes[ring, 1], boxes[ring, 2], boxes[ring, 3] = west, south, east, north
@@ -115,16 +120,16 @@ def pyramid(items: Floats, blocks: Floats) -> None:
     level, count = 0, count >> FAN_BITS
     while count >= FAN:
         for i in range(count >> FAN_BITS << FAN_BITS):
-            west, south, east, north = _box(blocks, level + i)
+            west, south, east, north = box_of(blocks, level + i)
             _grow(blocks, level + count + (i >> FAN_BITS), west, south, east, north)
         level, count = level + count, count >> FAN_BITS
 
 
 @helper
-def _leap(blocks: Floats, count: int, i: int, end: int, box: Box) -> int:
+def leap(blocks: Floats, count: int, i: int, end: int, box: Box) -> int:
     """How many edges from point `i` can be taken as one, since all lie to one side of the box."""
     step, level, bits = 1, 0, FAN_BITS
-    while i & ((1 << bits) - 1) == 0 and i + (1 << bits) <= end and _apart(blocks, level + (i >> bits), box):
+    while i & ((1 << bits) - 1) == 0 and i + (1 << bits) <= end and apart(blocks, level + (i >> bits), box):
         step, level, bits = 1 << bits, level + (count >> bits), bits + FAN_BITS
     return step
 
@@ -134,7 +139,7 @@ def search(boxes: Floats, blocks: Floats, after: Ints, queries: Floats, found: I
     """Note `item << 32 | query` for boxes that meet, going on from `after[item]`. Gives their number."""
     total, count = 0, len(boxes)
     for query in range(len(queries)):
-        box, i = _box(queries, query), 0
+        box, i = box_of(queries, query), 0
         while i < count:
             # From the top down, the largest block that starts here and misses the box.
             level, bits = 0, FAN_BITS
@@ -142,10 +147,10 @@ def search(boxes: Floats, blocks: Floats, after: Ints, queries: Floats, found: I
                 level, bits = level + (count >> bits), bits + FAN_BITS
             if i & (FAN - 1) or i + FAN > count:
                 bits = 0
-            while bits and not _apart(blocks, level + (i >> bits), box):
+            while bits and not apart(blocks, level + (i >> bits), box):
                 bits -= FAN_BITS
                 level -= count >> bits
-            if bits or _apart(boxes, i, box):
+            if bits or apart(boxes, i, box):
                 i += 1 << bits
                 continue
             if total < len(found):
@@ -179,7 +184,7 @@ def _clip(shapes: Shapes, ring: int, box: Box, edges: Floats, n: int) -> int:
     west, south, east, north = box
     width, height, lid_from, lid_to = east - west, north - south, 0.0, 0.0
     while i < end:
-        j = i + _leap(shapes.blocks, len(xy), i, end, box)
+        j = i + leap(shapes.blocks, len(xy), i, end, box)
         xa, ya, xb, yb = xy[i, 0] - west, xy[i, 1] - south, xy[j, 0] - west, xy[j, 1] - south
         i = j
         if max(xa, xb) <= 0 or min(xa, xb) >= width or max(ya, yb) < 0:
@@ -229,7 +234,7 @@ def integrate(shapes: Shapes, features: Ints, rings: Ints, edges: Floats, work: 
     for pair in range(len(out)):
         feature = features[pair]
         if pair == 0 or feature != features[pair - 1]:
-            box, own = _box(shapes.boxes, feature), np.int64(0)
+            box, own = box_of(shapes.boxes, feature), np.int64(0)
             for ring in range(shapes.first[feature], shapes.first[feature + 1]):
                 own = _clip(shapes, ring, box, edges, own)
             scale = _index(edges, own, box[2] - box[0], ends, entries) if own else 0.0
@@ -312,14 +317,14 @@ def sweep(
     """
     order, active, depth = work[0], work[1], work[2]
     for job in range(len(jobs) - 1):
-        box, n, uncut = _box(shapes.boxes, features[jobs[job]]), np.int64(0), roles[jobs[job] + 1] != PIECE
+        box, n, uncut = box_of(shapes.boxes, features[jobs[job]]), np.int64(0), roles[jobs[job] + 1] != PIECE
         first_row = last_row = roles[jobs[job + 1] - 1]
         for member in range(jobs[job], jobs[job + 1]):
             before = n
             if 0 <= roles[member] < first_row:
                 first_row = roles[member]
             for ring in range(shapes.first[features[member]], shapes.first[features[member] + 1]):
-                if not _apart(shapes.ring_boxes, ring, box):
+                if not apart(shapes.ring_boxes, ring, box):
                     n = _clip(shapes, ring, box, edges, n)
             for edge in range(before, n):
                 edges[edge, MEMBER] = member

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from landbruget.runtime.duck import Connection, quote, row
+from landbruget.runtime.duck import Connection, quote
 
 TOUCH_M2 = 0.01
 """Shapes that share no more than this only touch."""
-BATCH_ROWS = 32_768
 MACROS = f"""
     CREATE OR REPLACE TEMP MACRO fit(part, whole) AS
         CASE WHEN part > whole AND part <= whole + {TOUCH_M2} THEN whole ELSE part END;
@@ -17,7 +16,7 @@ MACROS = f"""
 
 @dataclass(frozen=True)
 class Zones:
-    """Valid polygons in a table's `geometry` column. `key`, `by` and `where` are SQL over that table."""
+    """Valid shapes in a table's `geometry` column. `key`, `by` and `where` are SQL over that table."""
 
     table: str
     key: str
@@ -93,11 +92,9 @@ class Overlay:
     """Base features in a tile. It bounds memory, and has no effect on the result."""
 
     def run(self, con: Connection, scratch: Path) -> None:
-        from landbruget.geometry.tiling import overlay
+        from landbruget.geometry.tiling import overlay, reader, threads_of
 
-        (threads,) = row(con, "SELECT current_setting('threads')")
-        results = overlay(self, lambda zones: con.execute(zones.query).to_arrow_reader(BATCH_ROWS), scratch, threads)
-        for name, result in results.items():
+        for name, result in overlay(self, reader(con), scratch, threads_of(con)).items():
             areas = ", ".join(f"{c}::DECIMAL(18, 4) AS {c}" for c in result.column_names if c.endswith("_m2"))
             con.register("_measured", result)
             con.execute(f"CREATE OR REPLACE TEMP TABLE {quote(name)} AS SELECT * REPLACE ({areas}) FROM _measured")

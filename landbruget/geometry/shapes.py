@@ -1,4 +1,4 @@
-"""Polygons read straight from WKB, and the tree that finds those whose boxes meet."""
+"""Shapes read straight from WKB, and the tree that finds those whose boxes meet."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,12 +7,12 @@ from landbruget.geometry import kernels
 from landbruget.geometry.kernels import Floats, Ints, Shapes
 from landbruget.runtime.errors import ReadError
 
-SMALLEST_RING_BYTES = 4 + 4 * 16
+SMALLEST_RING_BYTES = 5 + 16
 NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
 
 
-def read(wkb: pa.Array, *, vertices: bool = True) -> Shapes:
-    """Without `vertices` the result has boxes and areas, but cannot be overlaid."""
+def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shapes:
+    """Without `vertices` the result has boxes and areas, but cannot be overlaid. `polygons` refuses all else."""
     wkb = wkb.cast(pa.large_binary())
     _, offset_buffer, data = wkb.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64)[wkb.offset : wkb.offset + len(wkb) + 1].copy()
@@ -30,8 +30,9 @@ def read(wkb: pa.Array, *, vertices: bool = True) -> Shapes:
     )
     raw = np.frombuffer(data or b"", np.uint8)
     raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
-    if kernels.parse(raw, offsets, out) >= 0:
-        raise ReadError("The overlay expected two-dimensional polygons, but met another kind of geometry.")
+    if kernels.parse(raw, offsets, kernels.POLYGON if polygons else kernels.POINT, out) >= 0:
+        wanted = "polygons" if polygons else "points, lines or polygons"
+        raise ReadError(f"The overlay expected two-dimensional {wanted}, but met another kind of geometry.")
     rings = out.first[-1]
     xy = out.xy[: out.starts[rings]]
     return out._replace(xy=xy, blocks=_pyramid(xy), ring_boxes=out.ring_boxes[:rings])
@@ -40,6 +41,10 @@ def read(wkb: pa.Array, *, vertices: bool = True) -> Shapes:
 def owners(shapes: Shapes) -> Ints:
     """The feature that each ring belongs to."""
     return np.arange(len(shapes.boxes)).repeat(np.diff(shapes.first))
+
+
+def grown(boxes: Floats, margin: float) -> Floats:
+    return boxes + np.array([-margin, -margin, margin, margin])
 
 
 def _pyramid(items: Floats) -> Floats:

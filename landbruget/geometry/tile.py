@@ -45,10 +45,8 @@ class Tile:
     layers: Mapping[Zones, pa.Table]
 
     def measure(self, measures: tuple[Measure, ...]) -> dict[str, pa.Table]:
-        tables = [self.base, *self.layers.values()]
-        wkb = pa.chunked_array([chunk for table in tables for chunk in table["wkb"].chunks], pa.large_binary())
-        outlines = shapes.read(wkb.combine_chunks())
-        base, feature, area = _overlaps(outlines, len(self.base))
+        outlines = read_all(self.base, *self.layers.values())
+        base, feature, area = overlaps(outlines, len(self.base))
         pairs, start = {}, len(self.base)
         for zones, table in self.layers.items():
             own = (feature >= start) & (feature < start + len(table))
@@ -100,7 +98,13 @@ class Tile:
         return pa.table({"base": self.base["key"], **{name: _rounded(area) for name, area in areas.items()}})
 
 
-def _overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
+def read_all(*tables: pa.Table, polygons: bool = True) -> Shapes:
+    """The shapes of several tables, numbered on from one to the next."""
+    wkb = pa.chunked_array([chunk for table in tables for chunk in table["wkb"].chunks], pa.large_binary())
+    return shapes.read(wkb.combine_chunks(), polygons=polygons)
+
+
+def overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
     """The area that each of the first `bases` features shares with each of the others."""
     tree, first_ring = shapes.Tree(outlines.boxes[:bases]), outlines.first[bases]
     # The tree pairs rings, so that the far parts and holes of a huge polygon cost nothing.

@@ -1,26 +1,33 @@
-"""An overlay of any size: deal the rows out to tiles, on disk if they are many, and measure each tile."""
+"""Spatial work of any size: deal the rows out to tiles, on disk if they are many, and measure each tile."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from landbruget.geometry import shapes
-from landbruget.geometry.kernels import Floats, Ints
+from landbruget.geometry.kernels import Floats, Ints, Shapes
 from landbruget.geometry.overlay import Overlay, Zones
 from landbruget.geometry.tile import Tile
+from landbruget.runtime.duck import Connection, quote, row
 from landbruget.runtime.threads import ahead
 
+T = TypeVar("T")
+BATCH_ROWS = 32_768
 MEMORY_BYTES = 128 << 20
 """How much of the input is held before it goes to disk."""
 TILE_M2 = 2e9
 """The ground that a tile's boxes may cover. Large base features draw in many zones, so fewer share a tile."""
 
 Reader = Callable[[Zones], pa.RecordBatchReader]
+"""Gives a layer's `key`, `class` and `wkb`, one layer at a time."""
 Shelf = tuple[Zones | None, int]
 """A layer, or None for the base, and a tile."""
 UNSORTED: Shelf = (None, -1)
@@ -75,45 +82,79 @@ class Tiling:
         self.by_row[self.tree.order] = self.by_place
         self.next_tile = self.by_place.searchsorted(self.by_place, side="right")
 
-    def near(self, batch: pa.RecordBatch) -> tuple[Ints, Ints]:
-        """Tiles and rows of zones, for each zone whose box meets that of a feature in the tile."""
-        outlines = shapes.read(batch["wkb"], vertices=False)
-        place, ring = self.tree.search(outlines.ring_boxes, self.next_tile)
+    def near(self, outlines: Shapes, margin: float) -> tuple[Ints, Ints]:
+        """Tiles and rows of zones, for each zone whose box comes within the margin of that of a feature in the tile."""
+        place, ring = self.tree.search(shapes.grown(outlines.ring_boxes, margin), self.next_tile)
         found = np.sort(self.by_place[place] << 32 | shapes.owners(outlines)[ring])
         found = found[np.diff(found, prepend=-1) != 0]
         return found >> 32, found & 0xFFFFFFFF
 
 
 def overlay(plan: Overlay, read: Reader, scratch: Path, threads: int) -> dict[str, pa.Table]:
-    """A table for each measure. `read` gives a layer's `key`, `class` and `wkb`, one layer at a time."""
+    """A table for each measure."""
     layers = list(dict.fromkeys(layer for measure in plan.measures for layer in measure.layers))
-    schemas: dict[Zones, pa.Schema] = {}
-
-    def batches(layer: Zones) -> Iterator[pa.RecordBatch]:
-        reader = read(layer)
-        schemas[layer] = reader.schema.set(2, pa.field("wkb", pa.large_binary()))
-        return (batch.cast(schemas[layer]) for batch in reader)
-
-    with TemporaryDirectory(dir=scratch) as folder, ThreadPoolExecutor(threads) as pool:
-        spool = Spool(Path(folder))
-        tiling = _deal_base(batches(plan.base), plan.tile_size, spool, pool)
-        for layer in layers:
-            for batch, (tiles, rows) in ahead(pool, tiling.near, batches(layer)):
-                _deal(spool, layer, batch, tiles, rows)
-
-        def measure(number: int) -> dict[str, pa.Table]:
-            base = pa.Table.from_batches(spool.drain((None, number)), schemas[plan.base])
-            zones = {layer: pa.Table.from_batches(spool.drain((layer, number)), schemas[layer]) for layer in layers}
-            return Tile(base, zones).measure(plan.measures)
-
-        results = list(pool.map(measure, range(tiling.count)))
-    pa.default_memory_pool().release_unused()  # Else Arrow keeps it from the query that follows.
+    job = Job(plan.base, layers, plan.tile_size)
+    results = list(job.map(lambda tile: tile.measure(plan.measures), read, scratch, threads))
     return {name: pa.concat_tables(result[name] for result in results) for name in results[0]}
 
 
-def _deal_base(batches: Iterable[pa.RecordBatch], size: int, spool: Spool, pool: Executor) -> Tiling:
+@dataclass(frozen=True)
+class Job:
+    base: Zones
+    layers: Sequence[Zones]
+    tile_size: int
+    margin: float | None = None
+    """How far from its base features a tile needs the layers. With a margin, lines and points are allowed too."""
+
+    def map(self, work: Callable[[Tile], T], read: Reader, scratch: Path, threads: int) -> Iterator[T]:
+        """The result of each tile, and there is always one. All is read before the first result is given."""
+        schemas: dict[Zones, pa.Schema] = {}
+        outline = partial(shapes.read, vertices=False, polygons=self.margin is None)
+
+        def batches(layer: Zones) -> Iterator[pa.RecordBatch]:
+            reader = read(layer)
+            schemas[layer] = reader.schema.set(2, pa.field("wkb", pa.large_binary()))
+            return (batch.cast(schemas[layer]) for batch in reader)
+
+        def do(number: int) -> T:
+            base = pa.Table.from_batches(spool.drain((None, number)), schemas[self.base])
+            zones = {each: pa.Table.from_batches(spool.drain((each, number)), schemas[each]) for each in self.layers}
+            return work(Tile(base, zones))
+
+        def near(batch: pa.RecordBatch) -> tuple[Ints, Ints]:
+            return tiling.near(outline(batch["wkb"]), self.margin or 0)
+
+        with TemporaryDirectory(dir=scratch) as folder, ThreadPoolExecutor(threads) as pool:
+            spool = Spool(Path(folder))
+            boxed = ahead(pool, lambda batch: outline(batch["wkb"]).boxes, batches(self.base))
+            tiling = _deal_base(boxed, self.tile_size, spool)
+            for layer in self.layers:
+                for batch, (tiles, rows) in ahead(pool, near, batches(layer)):
+                    _deal(spool, layer, batch, tiles, rows)
+            yield from (result for _, result in ahead(pool, do, range(tiling.count), 2 * threads))
+        pa.default_memory_pool().release_unused()  # Else Arrow keeps it from the query that follows.
+
+    def into(self, name: str, work: Callable[[Tile], pa.Table], con: Connection, scratch: Path) -> None:
+        """Leave the rows of all tiles as a temporary table, which unlike Arrow's can spill to disk."""
+        statement = f"CREATE OR REPLACE TEMP TABLE {quote(name)} AS"
+        for rows in self.map(work, reader(con), scratch, threads_of(con)):
+            con.register("_tile", rows)
+            con.execute(f"{statement} FROM _tile")
+            statement = f"INSERT INTO {quote(name)}"
+        con.unregister("_tile")
+
+
+def reader(con: Connection) -> Reader:
+    return lambda zones: con.execute(zones.query).to_arrow_reader(BATCH_ROWS)
+
+
+def threads_of(con: Connection) -> int:
+    return row(con, "SELECT current_setting('threads')")[0]
+
+
+def _deal_base(boxed: Iterable[tuple[pa.RecordBatch, Floats]], size: int, spool: Spool) -> Tiling:
     boxes = [np.empty((0, 4))]
-    for batch, found in ahead(pool, lambda batch: shapes.read(batch["wkb"], vertices=False).boxes, batches):
+    for batch, found in boxed:
         boxes.append(found)
         spool.add(UNSORTED, batch)
     tiling, start = Tiling(np.concatenate(boxes), size), 0

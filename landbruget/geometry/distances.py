@@ -1,0 +1,103 @@
+"""The compiled loop for the shortest distance between two shapes. Inside it, distances are squared."""
+
+import numpy as np
+
+from landbruget.geometry.kernels import Box, Floats, Ints, Shapes, apart, helper, kernel, leap
+
+Point = tuple[float, float]
+
+
+@helper
+def _to_edge(p: Point, a: Point, b: Point) -> float:
+    x, y, dx, dy = p[0] - a[0], p[1] - a[1], b[0] - a[0], b[1] - a[1]
+    along = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
+    return (x - along * dx) ** 2 + (y - along * dy) ** 2
+
+
+@helper
+def _side(p: Point, a: Point, b: Point) -> float:
+    return (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])
+
+
+@helper
+def _around(a: Point, b: Point, squared: float) -> Box:
+    reach = np.sqrt(squared)
+    return min(a[0], b[0]) - reach, min(a[1], b[1]) - reach, max(a[0], b[0]) + reach, max(a[1], b[1]) + reach
+
+
+@helper
+def _holds(shapes: Shapes, feature: int, p: Point) -> bool:
+    """Whether a polygon has the point inside it, by the edges that pass above."""
+    xy, inside, ray = shapes.xy, False, (p[0], p[1], p[0], np.inf)
+    if shapes.areas[feature] == 0 or apart(shapes.boxes, feature, (p[0], p[1], p[0], p[1])):
+        return False
+    for ring in range(shapes.first[feature], shapes.first[feature + 1]):
+        i, end = shapes.starts[ring], 0 if apart(shapes.ring_boxes, ring, ray) else shapes.starts[ring + 1] - 1
+        while i < end:
+            j = i + leap(shapes.blocks, len(xy), i, end, ray)
+            a, b = (xy[i, 0], xy[i, 1]), (xy[j, 0], xy[j, 1])
+            if j == i + 1 and (a[0] > p[0]) != (b[0] > p[0]):
+                inside ^= (_side(p, a, b) < 0) == (b[0] > a[0])
+            i = j
+    return inside
+
+
+@helper
+def _from_edge(shapes: Shapes, a: Point, b: Point, feature: int, best: float) -> float:
+    """The lesser of `best` and the distance to a feature's outline, from an edge or, if its ends are one, a point."""
+    xy, box = shapes.xy, _around(a, b, best)
+    for ring in range(shapes.first[feature], shapes.first[feature + 1]):
+        i, end = shapes.starts[ring], shapes.starts[ring + 1] - 1
+        if apart(shapes.ring_boxes, ring, box):
+            continue
+        best = min(best, _to_edge((xy[end, 0], xy[end, 1]), a, b))
+        while i < end:
+            j = i + leap(shapes.blocks, len(xy), i, end, box)
+            if j == i + 1:
+                c, d = (xy[i, 0], xy[i, 1]), (xy[j, 0], xy[j, 1])
+                best = min(best, _to_edge(a, c, d), _to_edge(b, c, d), _to_edge(c, a, b))
+                if _side(a, c, d) * _side(b, c, d) < 0 and _side(c, a, b) * _side(d, a, b) < 0:
+                    return 0.0
+            i = j
+    return best
+
+
+@helper
+def _from_point(shapes: Shapes, p: Point, feature: int, best: float) -> float:
+    """The same from a point. Most pairs are of this kind, and a plain loop beats leaping over a field's few edges."""
+    xy = shapes.xy
+    for ring in range(shapes.first[feature], shapes.first[feature + 1]):
+        start = shapes.starts[ring]
+        a = (xy[start, 0], xy[start, 1])
+        for i in range(start, shapes.starts[ring + 1]):
+            b = (xy[i, 0], xy[i, 1])
+            best, a = min(best, _to_edge(p, a, b)), b
+    return best
+
+
+@kernel
+def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats) -> None:
+    """The distance of each pair: 0 if they meet, and `limit` if it is more. The huge shapes should be `others`."""
+    xy, starts, first = shapes.xy, shapes.starts, shapes.first
+    for pair in range(len(out)):
+        one, other, best = ones[pair], others[pair], limit * limit
+        if starts[first[one + 1]] - starts[first[one]] == 1:
+            one, other = other, one
+        box = _around((shapes.boxes[one, 0], shapes.boxes[one, 1]), (shapes.boxes[one, 2], shapes.boxes[one, 3]), best)
+        for ring in range(first[other], first[other + 1]):
+            i, end = starts[ring], starts[ring + 1] - 1
+            if apart(shapes.ring_boxes, ring, box):
+                continue
+            if _holds(shapes, one, (xy[i, 0], xy[i, 1])):
+                best = 0.0
+            elif i == end:
+                best = _from_point(shapes, (xy[i, 0], xy[i, 1]), one, best)
+            while i < end and best > 0:
+                j = i + leap(shapes.blocks, len(xy), i, end, box)
+                if j == i + 1:
+                    best = _from_edge(shapes, (xy[i, 0], xy[i, 1]), (xy[j, 0], xy[j, 1]), one, best)
+                i = j
+        for ring in range(first[one], first[one + 1] if shapes.areas[other] else 0):
+            if best > 0 and _holds(shapes, other, (xy[starts[ring], 0], xy[starts[ring], 1])):
+                best = 0.0
+        out[pair] = np.sqrt(best)

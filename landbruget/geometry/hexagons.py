@@ -1,0 +1,87 @@
+"""One tile's H3 cells: find those near its features, draw them in EPSG:25832, and overlay them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import h3ronpy
+import numpy as np
+import pyarrow as pa
+from h3ronpy import vector
+from numpy.typing import NDArray
+
+from landbruget.geometry import shapes
+from landbruget.geometry.kernels import Floats
+from landbruget.geometry.prepare import transformer
+from landbruget.geometry.tile import DECIMALS, Tile, overlaps, read_all
+
+Indexes = NDArray[np.uint64]
+DEGREES, METRES = "EPSG:4326", "EPSG:25832"
+COARSEST = 2
+MIDDLE_OF_DENMARK = np.array([56.1]), np.array([11.5])
+REACH_M = 1.2 * 1_281_256
+"""No descendant of a cell reaches further from its centre than this, divided by √7 for each resolution."""
+HEXAGON = np.dtype([("head", "V13"), ("corners", "<f8", (7, 2))])
+"""The WKB of a cell. Those with more corners or fewer lie along the icosahedron's edges, far from Denmark."""
+
+
+def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
+    count = len(tile.base)
+    levels = dict(_near(read_all(tile.base).ring_boxes, max(resolutions)))
+    cells = np.concatenate([levels[resolution] for resolution in resolutions])
+    levels_of = np.repeat(resolutions, [len(levels[resolution]) for resolution in resolutions])
+    outlines = read_all(tile.base, pa.table({"wkb": _outlines(cells)}))
+    base, feature, area = overlaps(outlines, count)
+    area = area.round(DECIMALS)
+    base, cell, area = base[area > 0], feature[area > 0] - count, area[area > 0]
+    whole = (base * 16) + levels_of[cell]
+    # Whole numbers add up to the same in any order.
+    units = np.rint(area * 10**DECIMALS)
+    share = units / np.bincount(whole, units)[whole]
+    found = {"resolution": levels_of[cell].astype(np.int8), "cell": cells[cell], "area_m2": area, "share": share}
+    tables = [pa.table({"base": tile.base["key"].take(base), **found})]
+    for resolution in resolutions:
+        # A sliver with no measurable area still lies somewhere, and may carry a quantity.
+        lost = np.flatnonzero(np.bincount(base[levels_of[cell] == resolution], minlength=count) == 0)
+        x, y = outlines.xy[outlines.starts[outlines.first[lost]]].T
+        longitude, latitude = transformer(METRES, DEGREES).transform(x, y)
+        at = _indexes(vector.coordinates_to_cells(latitude, longitude, resolution))
+        values = [np.full(len(lost), resolution, np.int8), at, np.zeros(len(lost)), np.ones(len(lost))]
+        tables.append(pa.table([tile.base["key"].take(lost), *values], schema=tables[0].schema))
+    return pa.concat_tables(tables)
+
+
+def centres(cells: Indexes) -> pa.Table:
+    at = pa.record_batch(vector.cells_to_coordinates(cells))
+    area = pa.array(h3ronpy.cells_area_m2(cells))
+    return pa.table({"cell": cells, "latitude": at["lat"], "longitude": at["lng"], "cell_m2": area})
+
+
+def _near(boxes: Floats, finest: int) -> Iterator[tuple[int, Indexes]]:
+    """From coarse to fine, the cells that may meet a box. Every cell has one parent, though it may stick out of it."""
+    tree = shapes.Tree(boxes)
+    stop = np.full(len(boxes), len(boxes))
+    cells = _indexes(h3ronpy.grid_disk(vector.coordinates_to_cells(*MIDDLE_OF_DENMARK, COARSEST), 2, flatten=True))
+    for resolution in range(COARSEST + 1, finest + 1):
+        cells = _indexes(h3ronpy.change_resolution(cells, resolution))
+        at = pa.record_batch(vector.cells_to_coordinates(cells))
+        x, y = _projected(at["lng"].to_numpy(), at["lat"].to_numpy())
+        _, hit = tree.search(shapes.grown(np.column_stack([x, y, x, y]), REACH_M / 7 ** (resolution / 2)), stop)
+        cells = cells[np.sort(hit)]
+        yield resolution, cells
+
+
+def _outlines(cells: Indexes) -> pa.Array:
+    _, offsets, data = pa.array(vector.cells_to_wkb_polygons(cells)).buffers()
+    hexagons = np.frombuffer(data or b"", HEXAGON).copy()
+    corners = hexagons["corners"]
+    corners[:, :6, 0], corners[:, :6, 1] = _projected(corners[:, :6, 0], corners[:, :6, 1])
+    corners[:, 6] = corners[:, 0]
+    return pa.Array.from_buffers(pa.large_binary(), len(cells), [None, offsets, pa.py_buffer(hexagons.tobytes())])
+
+
+def _projected(longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
+    return transformer(DEGREES, METRES).transform(longitude, latitude)
+
+
+def _indexes(cells: Any) -> Indexes:
+    return pa.array(cells).to_numpy()

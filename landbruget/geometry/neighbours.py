@@ -1,0 +1,54 @@
+"""One tile's distances. Neighbours are taken in the order of their keys, so no sum depends on the tiling."""
+
+import numpy as np
+import pyarrow as pa
+
+from landbruget.geometry import distances, shapes
+from landbruget.geometry.kernels import Floats, Ints
+from landbruget.geometry.proximity import Near, Reach
+from landbruget.geometry.tile import Tile, read_all
+
+DECIMALS = 2
+
+
+def pairs(step: Near, tile: Tile) -> pa.Table:
+    others = tile.layers[step.others]
+    base, other, metres = _within(tile.base, others, step.radius_m)
+    return pa.table(
+        {
+            "base": tile.base["key"].take(base),
+            "other": others["key"].take(other),
+            "class": others["class"].take(other),
+            "distance_m": metres.round(DECIMALS),
+        }
+    )
+
+
+def sums(step: Reach, tile: Tile) -> pa.Table:
+    sources = tile.layers[step.sources].sort_by("key")
+    base, source, metres = _within(tile.base, sources, step.radius_m)
+    shares = step.falloff.at_one_metre * np.maximum(metres, 1) ** step.falloff.exponent
+    heads = np.flatnonzero(np.diff(base, prepend=-1))
+    columns = {
+        "base": tile.base["key"].take(base[heads]),
+        "class": tile.base["class"].take(base[heads]),
+        "sources": pa.ListArray.from_arrays(np.append(heads, len(base)), sources["key"].take(source).combine_chunks()),
+        "nearest_m": np.minimum.reduceat(metres, heads).round(DECIMALS),
+        "largest_share": np.maximum.reduceat(shares, heads),
+    }
+    for member, values in zip(sources["class"].type, sources["class"].flatten(), strict=True):
+        total = np.add.reduceat(values.to_numpy()[source] * shares, heads)
+        columns[member.name] = pa.array(total, mask=np.isnan(total))
+    return pa.table(columns)
+
+
+def _within(bases: pa.Table, others: pa.Table, radius: float) -> tuple[Ints, Ints, Floats]:
+    """The rows of the pairs within the radius, and their distances. A base feature's pairs adjoin, in row order."""
+    outlines, count = read_all(bases, others, polygons=False), len(bases)
+    tree = shapes.Tree(outlines.boxes[:count])
+    place, other = tree.search(shapes.grown(outlines.boxes[count:], radius))
+    base, metres = tree.order[place], np.empty(len(place))
+    if len(base):  # Else there is no need to compile.
+        distances.measure(outlines, base, other + count, radius + 0.001, metres)
+    near = metres <= radius
+    return base[near], other[near], metres[near]
