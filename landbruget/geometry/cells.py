@@ -30,7 +30,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Centres:
-    """A step that leaves `h3_cell`, `latitude`, `longitude` and `cell_m2` for each `h3_cell` of a table."""
+    """A step that leaves `cell`, `resolution`, `latitude`, `longitude` and `cell_m2` for each `h3_cell` of a table."""
 
     name: str
     table: str

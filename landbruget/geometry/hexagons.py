@@ -53,7 +53,15 @@ def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
 def centres(cells: Indexes) -> pa.Table:
     at = pa.record_batch(vector.cells_to_coordinates(cells))
     area = pa.array(h3ronpy.cells_area_m2(cells))
-    return pa.table({"cell": cells, "latitude": at["lat"], "longitude": at["lng"], "cell_m2": area})
+    return pa.table(
+        {
+            "cell": cells,
+            "resolution": pa.array(h3ronpy.cells_resolution(cells)),
+            "latitude": at["lat"],
+            "longitude": at["lng"],
+            "cell_m2": area,
+        }
+    )
 
 
 def _near(boxes: Floats, finest: int) -> Iterator[tuple[int, Indexes]]:

@@ -14,8 +14,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Box = tuple[float, float, float, float]
 
-POINT, LINE, POLYGON = 1, 2, 3
-"""The types of WKB. Adding 3 gives that of several parts."""
+POINT, POLYGON, MULTIPOLYGON = 1, 3, 6
+"""Types of WKB. Lines come between the first two, and those from 4 to 6 have several parts."""
 FAN_BITS = 3
 FAN = 1 << FAN_BITS
 BASE, PIECE, WITHIN = -1, -2, -3
@@ -32,7 +32,7 @@ helper = njit(forceinline=True, **INNER)
 
 
 class Shapes(NamedTuple):
-    """Shapes as flat arrays. Feature `f` has the rings `first[f]` up to `first[f + 1]`. A line or point is a ring too."""
+    """Shapes as flat arrays. Feature `f` has the rings `first[f]` up to `first[f + 1]`, be they lines or points."""
 
     xy: Floats
     blocks: Floats
@@ -77,7 +77,7 @@ def parse(data: NDArray[np.uint8], offsets: Ints, lowest: int, out: Shapes) -> i
     ring = starts[0] = first[0] = 0
     for feature in range(len(offsets) - 1):
         at, end, parts = offsets[feature], offsets[feature + 1], 1
-        if at + 9 <= end and POLYGON < _uint(data, at + 1) <= POLYGON + 3:
+        if at + 9 <= end and POLYGON < _uint(data, at + 1) <= MULTIPOLYGON:
             parts, at = _uint(data, at + 5), at + 9
         for _ in range(parts):
             kind = _uint(data, at + 1) if at + 9 <= end else 0

@@ -37,8 +37,9 @@ def sums(step: Reach, tile: Tile) -> pa.Table:
         "largest_share": np.maximum.reduceat(shares, heads),
     }
     for member, values in zip(sources["class"].type, sources["class"].flatten(), strict=True):
-        total = np.add.reduceat(values.to_numpy()[source] * shares, heads)
-        columns[member.name] = pa.array(total, mask=np.isnan(total))
+        total = np.add.reduceat(values.fill_null(0).to_numpy()[source] * shares, heads)
+        known = np.logical_or.reduceat(values.is_valid().to_numpy()[source], heads)
+        columns[member.name] = pa.array(total, mask=~known)
     return pa.table(columns)
 
 

@@ -43,7 +43,7 @@ class Reach:
 
     A source's class is a struct of doubles. The table has a row for each base feature with a source that near:
     `base`, `class`, `sources` (their sorted keys), `nearest_m`, `largest_share`, and for each member of the struct
-    the sum of its values times their shares. A sum is null if any of its values is.
+    the sum of its values times their shares. Nulls are passed over, and a sum of nothing else is null.
     """
 
     name: str

@@ -1,14 +1,15 @@
 """Worked examples. Shapes are strips 100 m high, so an area in m² is a hundred times a width in metres."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
-import shapely
 
 from landbruget.denmark import DENMARK
 from landbruget.denmark.gold import (
     company_environment,
     field_environment,
+    field_organic,
     field_properties,
     field_property_coverage,
     field_soil,
@@ -16,17 +17,22 @@ from landbruget.denmark.gold import (
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import new_lake, put, query
+from tests.support.lakes import new_lake, put
+from tests.support.models import broken, only, rows, strip
 
 MODELS = tuple(
-    m.MODEL for m in (field_environment, field_properties, field_property_coverage, field_soil, company_environment)
+    m.MODEL
+    for m in (
+        field_organic,
+        field_environment,
+        field_properties,
+        field_property_coverage,
+        field_soil,
+        company_environment,
+    )
 )
 FIELD_TABLES = replace(DENMARK, models=MODELS)
 FIRM, OTHER_FIRM = "10000009", "10000017"
-
-
-def strip(west, east, **values):
-    return {"geometry": shapely.box(500_000 + west, 6_200_000, 500_000 + east, 6_200_100), **values}
 
 
 def bnbo(west, east, zone_id, group, status, in_force=True):
@@ -63,6 +69,18 @@ LAYERS = {
         strip(0, 1000, project_id="p3", stage="study"),
         strip(0, 1000, project_id="p4", stage="proposal"),
     ],
+    ("silver.groundwater_action_areas", ""): [
+        strip(0, 200, row_id="n1", category="NFI"),
+        strip(100, 300, row_id="n2", category="NFI"),
+        strip(250, 1010, row_id="s1", category="SFI"),
+    ],
+    ("silver.groundwater_catchments", ""): [strip(0, 60, row_id="c1"), strip(40, 100, row_id="c2")],
+    ("silver.organic_areas", "2024"): [
+        strip(0, 1001, row_id="converted", conversion_on=date(2016, 4, 19)),
+        strip(1001, 1100, row_id="left", conversion_on=date(2016, 4, 19), deregistered_on=date(2023, 12, 31)),
+        strip(3000, 3100, row_id="ahead", conversion_on=date(2026, 1, 1)),
+        strip(4000, 4100, row_id="leaving", conversion_on=date(2016, 4, 19), deregistered_on=date(2024, 5, 1)),
+    ],
     ("silver.cadastre", ""): [
         strip(-50, 230, bfe=1),
         strip(230, 239, bfe=2),
@@ -89,8 +107,8 @@ LAYERS = {
 def filled(folder, *, complete=True, layers=LAYERS):
     lake = new_lake(folder)
     put(lake, "silver.fields", FIELDS, partition="2024", complete=complete)
-    for (table, partition), rows in layers.items():
-        put(lake, table, rows, partition=partition, complete=complete)
+    for (table, partition), layer in layers.items():
+        put(lake, table, layer, partition=partition, complete=complete)
     return lake
 
 
@@ -99,12 +117,6 @@ def lake(tmp_path_factory):
     lake = filled(tmp_path_factory.mktemp("complete"))
     enrich(FIELD_TABLES, lake)
     return lake
-
-
-def rows(lake, table, columns, where="true"):
-    return [
-        tuple(row.values()) for row in query(lake, f"SELECT {columns} FROM gold.{table} WHERE {where} ORDER BY ALL")
-    ]
 
 
 def field(lake, field_id, columns):
@@ -139,6 +151,23 @@ def test_projects_count_as_their_union_and_studies_not_at_all(lake):
     columns = "water_project_m2, bnbo_in_project_m2, bnbo_action_required_in_project_m2, wetland_in_project_m2"
     assert field(lake, "large", columns) == (33_000, 20_000, 3_000, 25_000)
     assert field(lake, "large", "project_share_of_bnbo, _water_projects") == (0.625, ["mine/p1", "mine/p2"])
+
+
+def test_the_two_kinds_of_groundwater_zone_stay_apart_and_each_counts_as_a_union(lake):
+    columns = "groundwater_action_m2, nitrate_sensitive_m2, pesticide_sensitive_m2, groundwater_catchment_m2"
+    assert field(lake, "large", columns) == (100_000, 30_000, 75_000, 10_000)
+    assert rows(lake, "company_environment", columns) == [(0, 0, 0, 0), (101_000, 30_000, 76_000, 10_000)]
+
+
+def test_a_field_is_organic_if_most_of_it_was_so_all_year(lake):
+    assert rows(lake, "field_environment", "field_id, is_organic, organic_basis, organic_m2") == [
+        ("beside", False, "not_registered", 100),
+        ("large", True, "registered", 100_000),
+        ("mistyped", None, "changing", 0),
+        ("nameless", None, "changing", 0),
+        ("tiny", False, "not_registered", 0),
+    ]
+    assert rows(lake, "company_environment", "organic_fields, organic_m2") == [(0, 0), (1, 100_100)]
 
 
 def test_the_municipality_is_that_of_the_largest_overlap_and_then_the_lowest_code(lake):
@@ -195,6 +224,7 @@ def test_no_overlap_in_an_extract_is_unknown(tmp_path):
     assert field(lake, "large", "bnbo_m2, wetland_in_project_m2") == (32_000, 25_000)
     assert field(lake, "mistyped", "bnbo_m2, bnbo_completed_m2, bnbo_in_project_m2") == (1_000, None, None)
     assert field(lake, "beside", "bnbo_m2, wetland_m2, water_project_m2, bnbo_share_of_field") == (None,) * 4
+    assert field(lake, "tiny", "is_organic, organic_basis, nitrate_sensitive_m2") == (None, "no_layer", None)
     assert rows(lake, "field_properties", "bnbo_m2", "bfe = 4") == [(None,)]
     coverage = rows(
         lake, "field_property_coverage", "properties, uncovered_m2, cadastre_is_extract", "field_id = 'nameless'"
@@ -232,7 +262,7 @@ def test_another_tile_size_rebuilds_the_same_rows(lake):
         return replace(model, steps=(replace(model.steps[0], tile_size=1), *model.steps[1:]))
 
     models = tuple(one_by_one(model) for model in MODELS if model.steps)
-    assert {report.outcome for report in enrich(replace(DENMARK, models=models), lake)} == {Outcome.UNCHANGED}
+    assert {report.outcome for report in enrich(only(*models), lake)} == {Outcome.UNCHANGED}
 
 
 @pytest.fixture(scope="module")
@@ -256,8 +286,6 @@ def silver(tmp_path_factory):
 )
 def test_a_broken_model_fails_its_gate(silver, tmp_path, models, mistake, gate):
     first, *others = (module.MODEL for module in models)
-    broken = tmp_path / "broken.sql"
-    broken.write_text(mistake.format(first.sql_file.read_text(encoding="utf-8")), encoding="utf-8")
     with pytest.raises(GateError, match=f"{gate}' failed"):
-        enrich(replace(DENMARK, models=(replace(first, sql_file=broken), *others)), silver)
+        enrich(only(broken(first, mistake, tmp_path), *others), silver)
     assert not silver.state().of(first.table.name)

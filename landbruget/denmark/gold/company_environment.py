@@ -1,11 +1,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from landbruget.denmark.gold import zones
+from landbruget.denmark.gold import field_environment
 from landbruget.denmark.gold.zones import area, share
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Table
+
+TOTALS = ("area_m2", "bnbo_m2", "wetland_m2", "water_project_m2", "groundwater_action_m2", "organic_m2")
 
 
 def accounts_for(column: str, of_field: str) -> Agrees:
@@ -29,18 +31,20 @@ MODEL = Model(
             Code("cvr", doc="Company number, 8 digits and valid."),
             Flag("field_map_is_extract", doc="The company may then have more fields than are summed here."),
             Integer("fields", doc="The fields that it declared."),
+            Integer("organic_fields", doc="Those that are organic. Null if that is unknown for any."),
             area("area_m2", "Their area."),
-            *(replace(column, doc=f"Over its fields: {column.doc}") for column in zones.ZONE_AREAS),
+            *(replace(column, doc=f"Over its fields: {column.doc}") for column in field_environment.AREAS),
             share("bnbo_share_of_area", "`bnbo_m2` divided by `area_m2`."),
             share("wetland_share_of_area", "`wetland_m2` divided by `area_m2`."),
+            share("organic_share_of_area", "`organic_m2` divided by `area_m2`."),
             Column("_fields", "VARCHAR[]", "The `field_id` of each of its fields."),
         ),
         key=("year", "cvr"),
         partition="year",
         expect=(
             accounts_for("fields", "1"),
-            *(accounts_for(name, name) for name in ("area_m2", "bnbo_m2", "wetland_m2", "water_project_m2")),
-            *zones.ZONE_GATES,
+            *(accounts_for(name, name) for name in TOTALS),
+            *field_environment.GATES,
         ),
         # The field maps before 2016 name no companies.
         may_be_empty=True,
@@ -48,4 +52,5 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_environment",),
+    uses={"gold.field_environment": "that.year = this.year AND that.cvr = this.cvr"},
 )

@@ -3,6 +3,7 @@ WITH companies AS (
         year,
         cvr,
         count(*) AS fields,
+        CASE WHEN count(is_organic) = count(*) THEN count(*) FILTER (is_organic) END AS organic_fields,
         -- Decimals add up to the same in any order.
         CASE WHEN count(COLUMNS('_m2$')) = count(*) THEN sum(COLUMNS('_m2$')::DECIMAL(18, 4)) END,
         list_sort(list(field_id)) AS _fields
@@ -13,6 +14,7 @@ WITH companies AS (
 SELECT
     *,
     NOT is_complete('gold.field_environment') AS field_map_is_extract,
+    round(organic_m2 / nullif(area_m2, 0), 6) AS organic_share_of_area,
     round(bnbo_m2 / nullif(area_m2, 0), 6) AS bnbo_share_of_area,
     round(wetland_m2 / nullif(area_m2, 0), 6) AS wetland_share_of_area
 FROM companies

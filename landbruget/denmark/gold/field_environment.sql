@@ -17,14 +17,28 @@ largest AS (
 ),
 municipalities AS (
     SELECT code AS municipality_code, name AS municipality_name FROM silver.dagi WHERE layer = 'municipality'
+),
+sensitive AS (
+    SELECT base, sum(area_m2) FILTER (class = 'NFI') AS nitrate, sum(area_m2) FILTER (class = 'SFI') AS pesticide
+    FROM sensitive_areas
+    GROUP BY base
 )
 SELECT
     *,
+    is_complete('silver.groundwater_action_areas') AS all_action_areas,
+    fit(known(action_area, all_action_areas), area_m2) AS groundwater_action_m2,
+    fit(known(nitrate, all_action_areas), groundwater_action_m2) AS nitrate_sensitive_m2,
+    fit(known(pesticide, all_action_areas), groundwater_action_m2) AS pesticide_sensitive_m2,
+    fit(known(catchment, is_complete('silver.groundwater_catchments')), area_m2) AS groundwater_catchment_m2,
     round(bnbo_m2 / nullif(area_m2, 0), 6) AS bnbo_share_of_field,
     round(wetland_m2 / nullif(area_m2, 0), 6) AS wetland_share_of_field,
     round(bnbo_in_project_m2 / nullif(bnbo_m2, 0), 6) AS project_share_of_bnbo,
     round(wetland_in_project_m2 / nullif(wetland_m2, 0), 6) AS project_share_of_wetland
 FROM with_zones(fields)
 LEFT JOIN statuses USING (base)
+LEFT JOIN (SELECT base, area_m2 AS action_area, zones AS _action_areas FROM action_areas) USING (base)
+LEFT JOIN (SELECT base, area_m2 AS catchment, zones AS _catchments FROM catchment_areas) USING (base)
+LEFT JOIN sensitive USING (base)
+LEFT JOIN (SELECT field_id AS base, is_organic, organic_basis, organic_m2 FROM gold.field_organic) USING (base)
 LEFT JOIN largest USING (base)
 LEFT JOIN municipalities USING (municipality_code)

@@ -5,7 +5,7 @@ from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import Areas, Overlay, Zones
 from landbruget.schema.columns import YEAR, Code, Column, Flag
 from landbruget.schema.models import Model
-from landbruget.schema.tables import Agrees, Table
+from landbruget.schema.tables import Table
 
 ORGANIC = Zones(
     "silver.organic_areas",
@@ -23,8 +23,8 @@ STATUS = (
         doc="What that rests on: `registered` (true), `not_registered` (false), `changing` (registered, but not "
         "known to be organic all year), `no_layer` (the lake has no complete organic layer of the year).",
     ),
-    area("organic_m2", "In areas that were organic or in conversion all year. Null if that is unknown."),
 )
+ORGANIC_AREA = area("organic_m2", "In areas that were organic or in conversion all year. Null if that is unknown.")
 
 MODEL = Model(
     Table(
@@ -34,13 +34,14 @@ MODEL = Model(
             YEAR,
             zones.FIELD_ID,
             *STATUS,
+            ORGANIC_AREA,
             share("organic_share_of_field", "`organic_m2` divided by the field's area."),
             Column("_organic_areas", "VARCHAR[]", "The `row_id` of each organic area that overlaps."),
         ),
         key=("year", "field_id"),
         partition="year",
         expect=(
-            Agrees("SELECT count(*) FROM this", "SELECT count(*) FROM silver.fields", "one row for each field"),
+            zones.EVERY_FIELD,
             zones.within("organic_share_of_field", "1"),
         ),
         public=True,
@@ -50,7 +51,7 @@ MODEL = Model(
     optional=(ORGANIC.table,),
     steps=(Overlay(zones.FIELDS, (Areas("organic_overlaps", ORGANIC),)),),
     uses={
-        "silver.fields": "that.year = this.year AND that.field_id = this.field_id",
+        "silver.fields": zones.SAME_FIELD,
         ORGANIC.table: "that.year = this.year AND list_contains(this._organic_areas, that.row_id)",
     },
 )

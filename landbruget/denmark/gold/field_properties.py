@@ -39,4 +39,5 @@ MODEL = Model(
         Overlay(zones.FIELDS, (Areas("property_areas", PROPERTIES), *zones.zone_areas(split=PROPERTIES))),
         zones.WITH_ZONES,
     ),
+    uses={"silver.fields": zones.SAME_FIELD, PROPERTIES.table: "that.bfe = this.bfe", **zones.ZONE_USES},
 )

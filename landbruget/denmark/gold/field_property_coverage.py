@@ -3,9 +3,9 @@ from pathlib import Path
 from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.zones import PROPERTIES, area
 from landbruget.geometry.overlay import TOUCH_M2, Coverage, Overlay
-from landbruget.schema.columns import YEAR, Flag, Integer
+from landbruget.schema.columns import YEAR, Column, Flag, Integer
 from landbruget.schema.models import Model
-from landbruget.schema.tables import Agrees, Holds, Table
+from landbruget.schema.tables import Holds, Table
 
 # The pieces come from the published table, the rest from another algorithm and the area from a third.
 ACCOUNTED = "coalesce(pieces_m2, 0) + dropped_m2 + uncovered_m2 - counted_twice_m2"
@@ -25,11 +25,12 @@ MODEL = Model(
             area("uncovered_m2", "On none of the properties that the lake holds."),
             area("counted_twice_m2", "In several pieces, because the properties overlap each other."),
             Flag("cadastre_is_extract", doc="Uncovered land may then lie on properties that the lake lacks."),
+            Column("_properties", "BIGINT[]", "The `bfe` of each of its pieces."),
         ),
         key=("year", "field_id"),
         partition="year",
         expect=(
-            Agrees("SELECT count(*) FROM this", "SELECT count(*) FROM silver.fields", "one row for each field"),
+            zones.EVERY_FIELD,
             Holds(
                 f"abs({ACCOUNTED} - area_m2) <= {TOUCH_M2} + 0.00005 * coalesce(properties, 0)",
                 "pieces, dropped and uncovered land add up to the field",
@@ -40,4 +41,9 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.fields", PROPERTIES.table, "gold.field_properties"),
     steps=(Overlay(zones.FIELDS, (Coverage("coverage", PROPERTIES),)),),
+    uses={
+        "silver.fields": zones.SAME_FIELD,
+        PROPERTIES.table: "list_contains(this._properties, that.bfe)",
+        "gold.field_properties": zones.SAME_FIELD,
+    },
 )

@@ -1,5 +1,5 @@
 WITH pieces AS (
-    SELECT field_id, count(*) AS rows, sum(area_m2::DECIMAL(18, 4)) AS total
+    SELECT field_id, count(*) AS rows, sum(area_m2::DECIMAL(18, 4)) AS total, list_sort(list(bfe)) AS _properties
     FROM gold.field_properties
     GROUP BY field_id
 )
@@ -12,6 +12,7 @@ SELECT
     CASE WHEN pieces_m2 IS NOT NULL THEN dropped_m2 END AS dropped_m2,
     CASE WHEN pieces_m2 IS NOT NULL THEN fit(uncovered_m2, area_m2) END AS uncovered_m2,
     CASE WHEN pieces_m2 IS NOT NULL THEN repeated_m2 END AS counted_twice_m2,
+    _properties,
     NOT is_complete('silver.cadastre') AS cadastre_is_extract
 FROM silver.fields
 JOIN coverage ON base = field_id

@@ -36,4 +36,5 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.fields", SOILS.table),
     steps=(Overlay(zones.FIELDS, (Areas("soil_areas", SOILS),)),),
+    uses={"silver.fields": zones.SAME_FIELD, SOILS.table: "list_contains(this._soil_polygons, that.polygon_id)"},
 )

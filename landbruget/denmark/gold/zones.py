@@ -6,10 +6,12 @@ from pathlib import Path
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.runtime.duck import Connection
 from landbruget.schema.columns import Code, Column, Number
-from landbruget.schema.tables import Holds
+from landbruget.schema.tables import Agrees, Holds
 
 FIELDS = Zones("silver.fields", "field_id")
 PROPERTIES = Zones("silver.cadastre", "bfe", by="bfe")
+MUNICIPALITIES = Zones("silver.dagi", "code", by="code", where="layer = 'municipality'")
+SAME_MUNICIPALITY = "that.layer = 'municipality' AND that.code = this.municipality_code"
 BNBO = Zones(
     "silver.bnbo",
     "zone_id",
@@ -24,7 +26,14 @@ PROJECTS = Zones(
     "layer || '/' || project_id",
     where="coalesce(stage, '') NOT IN ('study', 'proposal')",
 )
-ZONE_TABLES = (BNBO.table, WETLANDS.table, PROJECTS.table)
+ZONE_USES = {
+    BNBO.table: "list_contains(this._bnbo_zones, that.zone_id)",
+    WETLANDS.table: "list_contains(this._wetland_polygons, that.polygon_id)",
+    PROJECTS.table: "list_contains(this._water_projects, that.layer || '/' || that.project_id)",
+}
+ZONE_TABLES = tuple(ZONE_USES)
+SAME_FIELD = "that.year = this.year AND that.field_id = this.field_id"
+EVERY_FIELD = Agrees("SELECT count(*) FROM this", "SELECT count(*) FROM silver.fields", "one row for each field")
 
 
 @dataclass(frozen=True)

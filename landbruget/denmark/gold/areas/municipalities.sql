@@ -1,0 +1,17 @@
+WITH pieces AS (
+    SELECT municipality_code AS place, field_id, area_m2, share_of_field FROM gold.field_municipalities
+),
+farmers AS (
+    SELECT municipality_code AS place, count(DISTINCT cvr) FILTER (cvr_valid) AS companies
+    FROM gold.field_municipalities
+    GROUP BY place
+),
+municipalities AS (
+    SELECT code AS place, name AS municipality_name, region_code, ST_Area(geometry) / 10000 AS municipality_ha
+    FROM silver.dagi
+    WHERE layer = 'municipality'
+)
+SELECT *, place AS municipality_code, round(farmed_ha / municipality_ha, 6) AS farmed_share
+FROM summed(pieces)
+JOIN farmers USING (place)
+LEFT JOIN municipalities USING (place)

@@ -1,0 +1,1 @@
+"""What lies near the fields, and an estimate of the spray that drifts there."""
