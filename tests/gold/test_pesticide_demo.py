@@ -64,7 +64,7 @@ def test_only_the_planted_rows_have_an_unknown_amount(demo, world):
 def test_only_the_year_without_a_map_waits(demo):
     waiting = {report.label: report.why for report in demo[1] if report.outcome is Outcome.WAITING}
     assert waiting[f"gold.pesticide_matches {YEAR_WITHOUT_MAP}"] == f"needs silver.fields {YEAR_WITHOUT_MAP + 1}"
-    assert {label.split()[1] for label in waiting} == {str(YEAR_WITHOUT_MAP)}
+    assert [label.split()[1] for label in waiting] == [str(YEAR_WITHOUT_MAP)] * 5
 
 
 def test_most_rows_are_allocated_and_the_unsprayed_fields_are_those_of_farms_that_said_so(demo, world):

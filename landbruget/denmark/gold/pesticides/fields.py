@@ -52,11 +52,12 @@ MODEL = Model(
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
-    requires=("gold.pesticide_applications", "gold.pesticide_matches", "silver.fields"),
+    requires=("gold.pesticide_applications", "gold.pesticide_matches", "gold.pesticide_use", "silver.fields"),
     years_later={"silver.fields": 1},
     uses={
         "gold.pesticide_applications": SAME_FIELD,
-        "gold.pesticide_matches": f"{SAME_COMPANY} AND (that.crop_code = this.crop_code OR that.crop_code IS NULL)",
+        "gold.pesticide_matches": f"{SAME_COMPANY} AND that.crop_code = this.crop_code",
+        "gold.pesticide_use": f"{SAME_COMPANY} AND (that.crop_code IS NULL OR this.status = 'crop_not_reported')",
         "silver.fields": SAME_FIELD,
     },
 )

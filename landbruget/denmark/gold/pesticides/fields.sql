@@ -23,7 +23,7 @@ crops AS (
 ),
 companies AS (
     SELECT cvr, bool_or(is_use) AS has_sprayed, bool_or(is_use AND crop_code IS NULL) AS has_use_on_any_crop
-    FROM gold.pesticide_matches
+    FROM gold.pesticide_use
     WHERE cvr_valid
     GROUP BY cvr
 ),
