@@ -69,7 +69,7 @@ def publish(lake: Lake, wkb: pa.Array, rows: str) -> Path:
         version = draft.write(con, TABLE, YEAR, f"SELECT {values} FROM ({rows})")
         draft.accept(replace(version, complete=True))
         draft.commit("benchmark")
-    return lake.data / version.file
+    return lake.file(version.file)
 
 
 def peer_files(parquet: Path, stem: Path) -> list[Path]:

@@ -39,14 +39,6 @@ def count_unique(con: duck.Connection, label: str, rows: str, key: list[str]) ->
     return count
 
 
-def changed(table: Table, old: str, new: str, key: list[str]) -> str:
-    """The rows of `new` that `old` lacks or holds otherwise. Only keys and hashes are held in memory."""
-    digest = f"hash({', '.join(column.quoted for column in table.public_columns)}) AS _hash"
-    return f"""(
-        FROM (SELECT *, {digest} FROM {new})
-        ANTI JOIN (SELECT {listed(key)}, {digest} FROM {old}) USING ({listed(key)}, _hash))"""
-
-
 def vanished(old: str, new: str, key: list[str]) -> str:
     return f"(SELECT {listed(key)} FROM {old} ANTI JOIN {new} USING ({listed(key)}))"
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
-from landbruget.publish import outgoing
+from landbruget.publish import digests, outgoing
 from landbruget.publish.layout import Layout
 from landbruget.publish.ledger import Entry, Origin, Part
 from landbruget.runtime import duck
@@ -74,16 +74,20 @@ class Transfer:
         parts = {partition: asdict(part) for partition, part in self.parts.items()}
         return {"layout": asdict(self.layout), "parts": parts, "kept": list(self.kept), "sweep": sweep}
 
-    def loads(self) -> Iterator[Load]:
-        columns, key = self.table.public_columns, self.layout.key
+    def loads(self, con: duck.Connection) -> Iterator[Load]:
+        """Each must be read before the next is asked for."""
+        key = self.layout.key
         for partition, part in self.parts.items():
-            known, new = self.kept.get(partition), self._rows(part.file)
-            if not known:
-                yield Load("sent", columns, new, part.rows)
-            elif known.content != part.content:
-                old = self._rows(known.file)
-                yield Load("sent", columns, outgoing.changed(self.table, old, new, key))
-                yield Load("gone", [self.table.column(name) for name in key], outgoing.vanished(old, new, key))
+            known = self.kept.get(partition)
+            if known and known.content == part.content:
+                continue
+            with digests.unsent(
+                con, self.lake, self.table, partition, known.file if known else None, part.file
+            ) as rows:
+                yield Load("sent", self.table.public_columns, rows, None if known else part.rows)
+            if known:
+                gone = outgoing.vanished(self._rows(known.file), self._rows(part.file), key)
+                yield Load("gone", [self.table.column(name) for name in key], gone)
 
     def reports(self, done: Mapping[str, Mapping[str, int]]) -> Iterator[Report]:
         subject = f"upload {self.name}"

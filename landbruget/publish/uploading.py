@@ -4,9 +4,10 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import duckdb
+import pyarrow as pa
 
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
@@ -21,14 +22,8 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.tables import Table
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 # The buffer counts 16 bytes for a geometry of any size, so a larger one would hold most of a partition.
-# With the joins as written, only keys and hashes go in a hash table, never geometry.
-STREAMING = """
-    SET streaming_buffer_size = '2MB';
-    SET disabled_optimizers = 'join_order,build_side_probe_side,join_filter_pushdown'"""
+STREAMING = "SET streaming_buffer_size = '2MB'"
 DIRECT = "the direct route (`landbruget upload --database-url URL`)"
 # The connection, a deadlock, resources, locks and overtaking, a shutdown or cancellation, an idle transaction.
 PASSING = ("08", "40", "53", "55", "57", "25P03")
@@ -48,7 +43,7 @@ class Route(Protocol):
     def call(self, routine: str, request: Mapping[str, Any]) -> Any:
         """Call one of `routines`."""
 
-    def send(self, place: Mapping[str, str], load: Load, batches: Iterator["pa.RecordBatch"]) -> None:
+    def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
         """Add rows to a staging table."""
 
 
@@ -151,7 +146,7 @@ def _apply(route: Route, con: duck.Connection, plan: Mapping[str, Any], transfer
     staging = route.call("prepare", {**plan, "upload": upload, "steps": steps})
     sent = dict.fromkeys(steps, 0)
 
-    def batches(name: str, load: Load) -> Iterator["pa.RecordBatch"]:
+    def batches(name: str, load: Load) -> Iterator[pa.RecordBatch]:
         done = 0
         for batch in outgoing.batches(con, load.columns, load.rows):
             yield batch
@@ -160,7 +155,7 @@ def _apply(route: Route, con: duck.Connection, plan: Mapping[str, Any], transfer
         sent[name] += done if load.kind == "sent" else 0
 
     for transfer in transfers:
-        for load in transfer.loads():
+        for load in transfer.loads(con):
             name = transfer.name
             place = {"upload": upload, "name": name, "kind": load.kind, "table": staging[f"{load.kind} {name}"]}
             route.send(place, load, batches(name, load))

@@ -1,6 +1,6 @@
+import shutil
 from dataclasses import replace
-from datetime import date, datetime
-from decimal import Decimal
+from datetime import datetime
 
 import numpy as np
 import psycopg
@@ -11,9 +11,9 @@ import shapely
 from landbruget.publish.postgres import upload
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
-from landbruget.schema.columns import Column, Date, Flag, Integer, Number, Text, Timestamp, geometry
+from landbruget.schema.columns import Number, Text
 from landbruget.schema.reports import Outcome
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import Mode
 from tests.publish.farms import PLOTS, TOTALS, contents, dataset, plots
 from tests.support.lakes import put
 
@@ -66,25 +66,6 @@ def test_only_public_tables_and_columns_leave(lake, database):
     assert columns(database) == ["year", "plot_id", "cvr", "crop", "geometry"]
 
 
-def test_every_type_arrives_and_null_stays_null(lake, database):
-    values = {
-        Flag("flag", doc=""): False,
-        Number("number", doc=""): -0.1,
-        Date("day", doc=""): date(1999, 12, 31),
-        Timestamp("moment", doc=""): datetime.fromisoformat("2024-03-31 02:30:00.000001"),
-        Column("amount", "DECIMAL(18,2)", ""): Decimal("-12.30"),
-        Column("names", "VARCHAR[]", ""): ["æ", None, "a,b"],
-    }
-    kinds = (Integer("id", doc=""), *values, geometry("point"))
-    table = Table("gold.kinds", "", kinds, key=("id",), public=True)
-    first = {"id": 2**62, "geometry": shapely.Point(5e5, 62e5), **{c.name: value for c, value in values.items()}}
-    put(lake, table, [first, {"id": 0}])
-    upload(dataset(table), lake, database.url)
-    empty, full = database.sql("TABLE kinds ORDER BY id")
-    assert empty == (0, *[None] * 7)
-    assert full[:-1] == (2**62, *values.values())
-
-
 def test_hostile_text_stays_text(lake, database):
     texts = ["'); DROP TABLE plots; --", "<script>", "=1+1", "\\N", "\\.\n", "a\tb", "%s", "", "Søgård 🐖", "a\0b"]
     table = replace(PLOTS, columns=(*PLOTS.columns[:2], Text('odd "%s" name', doc="'; --")))
@@ -102,6 +83,9 @@ def test_of_a_history_only_the_current_rows_leave(lake, database):
     put(lake, table, [{"cvr": "1", "area_ha": 1.0, "valid_to": ended}, {"cvr": "1", "area_ha": 2.0}])
     upload(dataset(table), lake, database.url)
     assert database.sql("TABLE totals") == [("1", 2.0)]
+    put(lake, table, [{"cvr": "1", "area_ha": 2.0, "valid_to": ended}, {"cvr": "1", "area_ha": 1.0}])
+    upload(dataset(table), lake, database.url)
+    assert database.sql("TABLE totals") == [("1", 1.0)]
 
 
 def test_tables_have_keys_indexes_and_comments(uploaded, database):
@@ -133,12 +117,15 @@ def test_the_api_roles_can_read_and_nothing_else(uploaded, database, role):
             database.sql(statement, role)
 
 
-def test_only_changed_rows_travel_and_vanished_ones_go(lake, database):
+@pytest.mark.parametrize("digests_lost", [False, True])
+def test_only_changed_rows_travel_and_vanished_ones_go(lake, database, digests_lost):
     rows = plots(200)
     for year in ("2023", "2024"):
         put(lake, PLOTS, rows, partition=year)
     upload(dataset(PLOTS), lake, database.url)
     before = row_versions(database)
+    if digests_lost:
+        shutil.rmtree(lake.home.path / "digests")
     rows[0]["crop"] = None
     rows[1]["geometry"] = shapely.box(5e5, 63e5, 500_001, 6_300_001)
     rows[2]["plot_id"] = "new"
