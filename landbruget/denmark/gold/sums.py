@@ -7,7 +7,7 @@ from landbruget.schema.tables import Agrees
 WHOLE_SUM = Sql("CREATE MACRO whole_sum(part) AS CASE WHEN count(part) = count(*) THEN sum(part::DECIMAL(18, 4)) END")
 
 
-def conserved(column: str, part: str, rows: str, *, by: str = "", tolerance: float = 0.01) -> Agrees:
+def conserved(column: str, part: str, rows: str, *, by: str = "", says: str = "", tolerance: float = 0.01) -> Agrees:
     """`column` adds up to `part` over `rows`, which is all that follows FROM.
 
     With `by`, the columns that group the rows, groups that have an unknown part are left out, as in `whole_sum`.
@@ -18,6 +18,6 @@ def conserved(column: str, part: str, rows: str, *, by: str = "", tolerance: flo
     return Agrees(
         f"SELECT coalesce(fsum({column}), 0) FROM this",
         f"SELECT coalesce(fsum(part), 0) FROM ({theirs})",
-        f"{column} adds up to its source's total",
+        says or f"{column} adds up to its source's total",
         tolerance,
     )

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
+from landbruget.denmark.gold.livestock.antibiotics import USE
+from landbruget.denmark.gold.livestock.register import SPECIES
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.schema.columns import Flag, Integer, Text
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Table
+
+GRAIN = "cvr, year, species_code"
+SAME_SPECIES = f"{SAME_FIRM} AND that.species_code = this.species_code"
+
+MODEL = Model(
+    Table(
+        "gold.company_animals",
+        "Each company's animals, antibiotic use and transports in a year, by species.",
+        columns=(
+            FIRM,
+            CALENDAR_YEAR,
+            SPECIES,
+            Text("species", doc="The species in Danish, where there is a count."),
+            Text("animals_period", doc="When the animals were counted."),
+            Integer("animals", doc="The head count. Null if it is unknown for any of its herds.", unit="head"),
+            Integer("antibiotic_sites", doc="The sites whose antibiotic use is known and summed.", unit="sites"),
+            *USE,
+            Flag("antibiotics_part_year", doc="For one of those sites, only part of the year has been fetched."),
+            Integer("animals_sent", doc="Live animals sent, to its own other sites too.", unit="head"),
+            Flag("sent_part_year", doc="Only part of the year is fetched, or known to be this firm's at a site."),
+        ),
+        key=("cvr", "year", "species_code"),
+        expect=(
+            conserved("animals", "animals", "gold.herd_sizes WHERE cvr IS NOT NULL", by=GRAIN),
+            conserved("animal_doses", "animal_doses", "gold.antibiotics WHERE cvr IS NOT NULL", by=GRAIN),
+            conserved(
+                "animals_sent",
+                "animals",
+                "gold.animal_movements WHERE cvr IS NOT NULL",
+                by="cvr, year(moved_on), species_code",
+            ),
+        ),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=(),
+    optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements"),
+    steps=(WHOLE_SUM,),
+    uses={
+        **dict.fromkeys(("gold.herd_sizes", "gold.antibiotics"), f"{SAME_SPECIES} AND that.year = this.year"),
+        "gold.animal_movements": f"{SAME_SPECIES} AND year(that.moved_on) = this.year",
+    },
+)

@@ -1,0 +1,1 @@
+"""Livestock sites, herd sizes, antibiotic use, movements and veterinary events."""

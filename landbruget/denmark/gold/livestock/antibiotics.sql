@@ -1,0 +1,31 @@
+WITH periods AS (FROM silver.chr_coverage WHERE subject = 'antibiotic_use'),
+asked AS (SELECT *, lpad(number::VARCHAR, 6, '0') AS chr FROM covered(periods)),
+used AS (
+    SELECT
+        year,
+        chr,
+        coalesce(species_code, -1) AS species_code,
+        if(cvr_valid, cvr, NULL) AS cvr,
+        whole_sum(animal_doses) AS animal_doses,
+        whole_sum(animal_days) AS animal_days,
+        bit_count(bit_or(1 << coalesce(month, 0))) AS months_with_use
+    FROM silver.antibiotic_use
+    WHERE chr IS NOT NULL AND year IS NOT NULL
+    GROUP BY 1, 2, 3, 4
+),
+unused AS (
+    -- No use at a site is no use for each firm that held animals there in that year.
+    SELECT year, chr, species_code, cvr, 0 AS animal_doses, 0 AS months_with_use
+    FROM asked
+    ANTI JOIN used USING (year, chr, species_code)
+    LEFT JOIN gold.herd_sizes USING (year, chr, species_code)
+    WHERE days_covered >= 31
+)
+SELECT
+    *,
+    coalesce(cvr, 'none') AS holder,
+    CASE WHEN animal_doses = 0 THEN 0 ELSE round(100 * animal_doses / nullif(animal_days, 0), 4) END
+        AS add_per_100_animal_days,
+    is_whole_year IS NOT TRUE AS is_part_year
+FROM (FROM used UNION ALL BY NAME FROM unused)
+LEFT JOIN asked USING (year, chr, species_code)

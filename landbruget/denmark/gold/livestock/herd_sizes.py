@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.livestock import register
+from landbruget.denmark.gold.sums import WHOLE_SUM
+from landbruget.denmark.gold.zones import Sql
+from landbruget.schema.columns import Code, Integer, Text
+from landbruget.schema.identifiers import CHR
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Agrees, Table
+
+# The register counts no animals at slaughterhouses, shows, hatcheries and the like.
+UNCOUNTED = Sql("""CREATE MACRO keeps_none(animals, usage) AS
+    animals IS NULL AND coalesce(try_cast(usage AS INTEGER) IN (44, 48, 50, 66, 68, 71, 88, 89, 90, 91, 93), false)""")
+KEEPING = "chr IS NOT NULL AND NOT keeps_none(animals, usage_code)"
+AT_YEARS_END = "year(that.valid_from) <= this.year AND coalesce(year(that.valid_to) > this.year, true)"
+
+MODEL = Model(
+    Table(
+        "gold.herd_sizes",
+        "The animals of each species at each site in a year, by the firm that held them then. A year that neither "
+        "the yearly snapshots nor your own fetches of the register reach has no rows.",
+        columns=(
+            register.YEAR,
+            CHR,
+            register.SPECIES,
+            register.HOLDER,
+            register.FIRM,
+            Text("species", doc="The species in Danish."),
+            Code("basis", doc="`snapshot` of 1 June, or without one the `register` as last fetched in the year."),
+            Integer("herds", doc="The herds."),
+            Integer("animals", doc="Their head count. Null if it is unknown for any of them.", unit="head"),
+            register.HERDS,
+        ),
+        key=("year", "chr", "species_code", "holder"),
+        expect=(
+            Agrees(
+                "SELECT coalesce(sum(herds), 0) FROM this WHERE basis = 'snapshot'",
+                f"SELECT count(*) FROM silver.livestock_snapshots WHERE {KEEPING}",
+                "each herd of a snapshot counts once",
+            ),
+            Agrees(
+                "SELECT coalesce(sum(herds), 0) FROM this WHERE basis = 'register'",
+                f"""SELECT count(*) FROM (SELECT DISTINCT year FROM this WHERE basis = 'register') AS this
+                JOIN silver.herds AS that ON {AT_YEARS_END} WHERE {KEEPING}""",
+                "each herd of the register counts once a year",
+            ),
+        ),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=(),
+    optional=("silver.livestock_snapshots", "silver.herds", "silver.herd_holders"),
+    steps=(WHOLE_SUM, UNCOUNTED, register.AS_IT_STOOD),
+    uses={
+        "silver.livestock_snapshots": "that.year = this.year AND that.chr = this.chr "
+        f"AND coalesce(that.species_code, -1) = this.species_code AND {register.SAME_HOLDER}",
+        **dict.fromkeys(("silver.herds", "silver.herd_holders"), f"{register.ITS_HERDS} AND {AT_YEARS_END}"),
+    },
+)

@@ -1,0 +1,20 @@
+"""What the livestock tables share: their key columns, and the register as it stood at a given moment."""
+
+from pathlib import Path
+
+from landbruget.denmark.gold.zones import Sql
+from landbruget.schema.columns import Code, Column, Flag, Integer
+
+AS_IT_STOOD = Sql(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+COVERED = Sql(Path(__file__).with_name("covered.sql").read_text(encoding="utf-8"))
+
+YEAR = Column("year", "INTEGER", "The calendar year.")
+SPECIES = Integer("species_code", doc="12 is cattle and 15 pigs; -1 is unknown. Never add species together.")
+FIRM = Code("cvr", doc="The firm that kept the animals then, or else owned them. Null if no valid number is known.")
+HOLDER = Code("holder", doc="`cvr`, or `none`.")
+PART_YEAR = Flag("is_part_year", doc="What has been fetched does not cover the whole year.")
+HERDS = Column("_herds", "BIGINT[]", "The `herd_number` of each herd in the register that was used.")
+
+SAME_SITE = "that.chr = this.chr AND that.species_code = this.species_code AND that.year = this.year"
+SAME_HOLDER = "CASE WHEN that.cvr_valid THEN that.cvr ELSE 'none' END = this.holder"
+ITS_HERDS = "list_contains(this._herds, that.herd_number) AND that.species_code = this.species_code"

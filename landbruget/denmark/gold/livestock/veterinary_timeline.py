@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from landbruget.schema.columns import Code, Date, Integer, Text
+from landbruget.schema.identifiers import CHR
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Agrees, Table
+
+
+def its_rows(kind: str, day: str) -> str:
+    return f"that.chr = this.chr AND this.kind = '{kind}' AND that.{day} IS NOT DISTINCT FROM this.event_on"
+
+
+USES = {
+    "silver.veterinary_events": its_rows("disease status", "status_on"),
+    "silver.tail_docking": its_rows("tail docking inspection", "inspected_on"),
+    "silver.welfare_focus_areas": its_rows("welfare focus", "focus_from"),
+    "silver.spf_health": "that.chr = this.chr AND that.herd_number = this.herd_number AND this.event_on = "
+    "CASE this.kind WHEN 'health status' THEN that.valid_from::DATE WHEN 'certificate' THEN that.danish_certified_on END",
+}
+
+MODEL = Model(
+    Table(
+        "gold.veterinary_timeline",
+        "What has been recorded about the health and welfare of the animals at each site. Free text is left out. "
+        "It names no firm, since today's holder need not be the one of that day.",
+        columns=(
+            CHR,
+            Code("event_id", doc="A hash of the row."),
+            Date("event_on", doc="The day. For a health status, the day on which it was first fetched."),
+            Date("until", doc="When a focus ended or a certificate expires."),
+            Code(
+                "kind",
+                doc="`disease status`, `health status`, `certificate`, `tail docking inspection` or `welfare focus`. "
+                "A focus is part of an advisory agreement, not a violation.",
+            ),
+            Integer("species_code", doc="12 is cattle and 15 pigs."),
+            Integer("herd_number", doc="The herd, unless it concerns the whole site."),
+            Text("subject", doc="The disease, scheme or focus area, in Danish."),
+            Text("outcome", doc="The status or result, in Danish."),
+        ),
+        key=("chr", "event_id"),
+        expect=(
+            Agrees(
+                "SELECT count(DISTINCT (chr, event_on)) FROM this WHERE kind = 'tail docking inspection'",
+                "SELECT count(DISTINCT (chr, inspected_on)) FROM silver.tail_docking WHERE chr IS NOT NULL",
+                "every inspection is listed",
+            ),
+        ),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=(),
+    optional=tuple(USES),
+    uses=USES,
+)

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.livestock import register
+from landbruget.denmark.gold.livestock.animal_movements import DEAD, DESTINATION, LIVE
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.schema.columns import Date, Integer
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Table
+
+MODEL = Model(
+    Table(
+        "gold.weekly_movements",
+        "The pigs and cattle that each firm sent in a week, by kind of destination. "
+        "Imports, and moves whose sender is not known to be a firm, are under the holder `none`.",
+        columns=(
+            Date("week", doc="The week's Monday."),
+            register.HOLDER,
+            register.SPECIES,
+            DESTINATION,
+            register.FIRM,
+            Integer("moves", doc="The rows of `gold.animal_movements`."),
+            LIVE,
+            DEAD,
+        ),
+        key=("week", "holder", "species_code", "destination"),
+        expect=(conserved("moves", "1", "gold.animal_movements WHERE moved_on IS NOT NULL"),),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("gold.animal_movements",),
+    steps=(WHOLE_SUM,),
+    uses={
+        "gold.animal_movements": "coalesce(that.cvr, 'none') = this.holder AND that.species_code = this.species_code "
+        "AND date_trunc('week', that.moved_on) = this.week AND that.destination = this.destination"
+    },
+)

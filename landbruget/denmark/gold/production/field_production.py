@@ -1,0 +1,78 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.zones import FIELD_ID
+from landbruget.runtime.duck import Connection, literal
+from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number, Text
+from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Holds, Table
+
+
+@dataclass(frozen=True)
+class CropMapping:
+    """It holds the file's text, so that an edit of the file rebuilds the model."""
+
+    text: str
+
+    def run(self, con: Connection, scratch: Path) -> None:
+        path = scratch / "crops.csv"
+        path.write_text(self.text, encoding="utf-8")
+        con.execute(f"""
+            CREATE TEMP TABLE mapping AS
+            SELECT * EXCLUDE (codes), unnest(string_split(codes, ' '))::BIGINT AS crop_code
+            FROM read_csv({literal(path)}, comment = '#', delim = ',', header = true, all_varchar = true)
+            UNPIVOT (codes FOR mapping_fit IN (same, near))""")
+
+
+CROP_CODE = Integer("crop_code", doc="The agency's crop code.")
+CROP_NAME = Text("crop_name", doc="The crop in Danish.")
+BASIS = Code(
+    "basis",
+    doc="`regional` or `national` yield; or why there is none: `no crop code`, `crop not mapped`, "
+    "`no statistics for the year` or `no yield for the crop`.",
+)
+ESTIMATE = "An estimate from average yields, not the farm's own harvest."
+
+MODEL = Model(
+    Table(
+        "gold.field_production",
+        f"Each field's area times its crop's average yield in that year. {ESTIMATE} Soil and organic farming make "
+        "no difference to it. The mapping of crops is model-labelled.",
+        columns=(
+            YEAR,
+            FIELD_ID,
+            CVR,
+            CVR_VALID,
+            CROP_CODE,
+            CROP_NAME,
+            Number("area_ha", doc="Area of the outline.", unit="ha"),
+            Code("region_code", doc="The region of the municipality that holds most of the field."),
+            Text("statistics_crop", doc="The crop of Statistics Denmark that the code is mapped to."),
+            Code("mapping_fit", doc="`same` crop, or `near`: a part of it, or one much like it."),
+            Flag("is_cereal", doc="It is mapped to a cereal grown for grain."),
+            BASIS,
+            Number("yield_hkg_per_ha", doc="The average yield. One hkg is 100 kg.", unit="hkg/ha"),
+            Number("production_t", doc="The crop as harvested, without straw. Do not add unlike crops.", unit="t"),
+            Number("straw_t", doc="Straw, collected or not. It is a by-product: never add it to the crop.", unit="t"),
+            Column("_cells", "VARCHAR[]", "`layer/cell_id` of each cell of the statistics that was used."),
+        ),
+        key=("year", "field_id"),
+        partition="year",
+        expect=(
+            conserved("area_ha", "area_m2 / 10000", "gold.field_environment"),
+            Holds("(production_t IS NOT NULL) = (basis IN ('regional', 'national'))", "a missing estimate says why"),
+        ),
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("gold.field_environment", "silver.statistics"),
+    optional=("silver.dagi",),
+    steps=(CropMapping(Path(__file__).with_name("crops.csv").read_text(encoding="utf-8")),),
+    uses={
+        "gold.field_environment": "that.year = this.year AND that.field_id = this.field_id",
+        "silver.statistics": "list_contains(this._cells, that.layer || '/' || that.cell_id)",
+        "silver.dagi": "that.layer = 'region' AND that.code = this.region_code",
+    },
+)
