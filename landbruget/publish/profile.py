@@ -7,7 +7,8 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from landbruget.denmark import DENMARK
-from landbruget.denmark.gold.companies.topics import TOPICS, Topic
+from landbruget.denmark.gold.companies.figures import Topic
+from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.lake.lake import Lake
 from landbruget.publish.provenance import Provenance
 from landbruget.runtime import duck
@@ -63,9 +64,12 @@ def profiles(
         firms = _dicts(con, f"FROM gold.companies WHERE {f'cvr = {duck.literal(cvr)}' if cvr else 'true'} ORDER BY cvr")
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
-            among = f"cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
+            among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
             for table in {"gold.rankings", *(topic.table for topic in topics)}:
-                con.execute(f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS FROM {table} WHERE {among}")
+                columns = "*" if "year" in DENMARK.tables[table].key else "*, NULL::INTEGER AS year"
+                con.execute(
+                    f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
+                )
             facts = defaultdict(list)
             for topic in topics:
                 for firm, fact in _facts(con, topic, provenance, year, all_years):
@@ -85,14 +89,17 @@ def _facts(
     known = " OR ".join(figure.is_known for figure in topic.figures)
     rows = con.execute(f"""
         WITH chosen AS (
-            SELECT *, ({topic.period}) AS period, coalesce({topic.is_part_year}, false) AS is_part_year
-            FROM {duck.quote(topic.table)} WHERE ({known}) {_years(year, all_years)}
-        ), facts AS (SELECT cvr, year, period, is_part_year, unnest([{_values(topic)}], recursive := true) FROM chosen)
-        SELECT cvr, figure, label, facts.value, at_least, at_most, facts.unit, year, facts.period, facts.is_part_year,
-            national_rank, national_ties, national_firms
+            SELECT *, ({topic.period}) AS period, coalesce({topic.is_part_year}, false) AS is_part_year,
+                ({topic.subject})::VARCHAR AS subject
+            FROM {duck.quote(topic.table)} WHERE ({known}) AND {topic.where} {_years(year, all_years)}
+        ), facts AS (
+            SELECT cvr, year, period, is_part_year, subject, unnest([{_values(topic)}], recursive := true) FROM chosen
+        )
+        SELECT cvr, figure, concat_ws(': ', subject, label), facts.value, at_least, at_most, facts.unit, year,
+            facts.period, facts.is_part_year, national_rank, national_ties, national_firms
         FROM facts LEFT JOIN (SELECT *, ranking AS figure FROM "gold.rankings") USING (cvr, year, figure)
         WHERE facts.value IS NOT NULL OR at_least IS NOT NULL
-        ORDER BY cvr, year DESC, place""").fetchall()
+        ORDER BY cvr, year DESC, subject, place""").fetchall()
     for row in rows:
         yield row[0], Fact(topic.section, *row[1:10], *provenance.of(topic, row[7]), *row[10:])
 
@@ -101,7 +108,8 @@ def _years(year: int | None, all_years: bool) -> str:
     """A latest year that is only part of one comes with the year before it."""
     if year is not None:
         return f"AND year = {year:d}"
-    return "" if all_years else "QUALIFY year >= max(year - is_part_year::INTEGER) OVER (PARTITION BY cvr)"
+    latest = "max(year - is_part_year::INTEGER) OVER (PARTITION BY cvr)"
+    return "" if all_years else f"QUALIFY year IS NULL OR year >= {latest}"
 
 
 def _values(topic: Topic) -> str:

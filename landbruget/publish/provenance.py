@@ -5,7 +5,7 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from landbruget.denmark.gold.companies.topics import Topic
+from landbruget.denmark.gold.companies.figures import Topic
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.schema.datasets import Dataset

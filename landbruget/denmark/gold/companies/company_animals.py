@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
-from landbruget.denmark.gold.livestock.antibiotics import USE
+from landbruget.denmark.gold.livestock.antibiotics import RATE, USE
 from landbruget.denmark.gold.livestock.register import SPECIES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
 from landbruget.schema.columns import Flag, Integer, Text
@@ -45,7 +45,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements"),
-    steps=(WHOLE_SUM,),
+    steps=(WHOLE_SUM, RATE),
     uses={
         **dict.fromkeys(("gold.herd_sizes", "gold.antibiotics"), f"{SAME_SPECIES} AND that.year = this.year"),
         "gold.animal_movements": f"{SAME_SPECIES} AND year(that.moved_on) = this.year",

@@ -40,8 +40,7 @@ sent AS (
 )
 SELECT
     *,
-    CASE WHEN animal_doses = 0 THEN 0 ELSE round(100 * animal_doses / nullif(animal_days, 0), 4) END
-        AS add_per_100_animal_days
+    dose_rate(animal_doses, animal_days) AS add_per_100_animal_days
 FROM kept
 FULL JOIN treated USING (cvr, year, species_code)
 FULL JOIN sent USING (cvr, year, species_code)

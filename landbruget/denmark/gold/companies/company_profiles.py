@@ -1,27 +1,36 @@
-from dataclasses import replace
 from pathlib import Path
 
+from landbruget.denmark.gold.companies import company_animals, company_finances, company_land, company_workers
+from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
-from landbruget.denmark.gold.companies.topics import FIGURES, FINANCES, LAND, TOPICS, WORKERS
+from landbruget.denmark.gold.companies.topics import FIGURES
+from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
 from landbruget.schema.columns import Column, Flag
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-NAME = "gold.company_profiles"
-CARRIED = [column for model in (LAND, FINANCES, WORKERS) for column in model.table.columns]
-OF_TOPICS = [figure.column for topic in TOPICS if topic.table == NAME for figure in topic.figures]
-BOUNDS = [
-    replace(figure.column, name=figure.at_least, doc=f"The part of `{figure.name}` that is known.")
-    for figure in FIGURES.values()
-    if figure.at_least and not figure.at_most
-]
+BOUNDS = {figure.at_least for figure in FIGURES.values()}
 COLUMNS = {
-    c.name: c for c in (*CARRIED, *OF_TOPICS, *BOUNDS) if c.name not in ("cvr", "year") and not c.name.startswith("_")
+    **columns_of(company_land.MODEL),
+    **{name: figure.column for name, figure in FIGURES.items()},
+    **{name: column for name, column in columns_of(PESTICIDES, "pesticide_").items() if name in BOUNDS},
+    "animals_period": company_animals.MODEL.table.column("animals_period"),
+    **{
+        name: column
+        for prefix in ("pig_", "cattle_")
+        for name, column in columns_of(company_animals.MODEL, prefix).items()
+        if name.endswith("part_year")
+    },
+    **columns_of(company_finances.MODEL),
+    **columns_of(company_workers.MODEL),
 }
 YEARLY = (
     "gold.company_land",
     "gold.company_environment",
+    "gold.company_crops",
+    "gold.company_animals",
+    "gold.herd_sizes",
     "gold.company_finances",
     "gold.company_workers",
     "silver.fertiliser_accounts",
@@ -29,7 +38,7 @@ YEARLY = (
 
 MODEL = Model(
     Table(
-        NAME,
+        PROFILES,
         "Each company's figures from every source, for each year in which it has any. "
         "Null means that the source is absent, does not reach that year, or does not name the firm.",
         columns=(
@@ -44,6 +53,8 @@ MODEL = Model(
             conserved("area_ha", "area_m2 / 10000", "gold.company_environment"),
             conserved("bnbo_ha", "bnbo_m2 / 10000", "gold.company_environment"),
             conserved("pesticide_load_at_least", "load_at_least", "gold.company_pesticides"),
+            conserved("pig_animals", "animals", "gold.company_animals WHERE species_code = 15"),
+            conserved("cattle_animals_sent", "animals_sent", "gold.company_animals WHERE species_code = 12"),
             conserved("assets", "assets", "gold.company_finances", tolerance=1),
             conserved("slaughter_premium_dkk", "slaughter_premium_dkk", "gold.company_finances"),
             conserved("employees_min", "employees_min", "gold.company_workers"),

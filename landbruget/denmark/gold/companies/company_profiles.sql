@@ -4,7 +4,8 @@ WITH environment AS (
         cvr,
         year,
         field_map_is_extract,
-        COLUMNS('^(bnbo.*|wetland.*)_m2$') / 10000 AS '\1_ha',
+        COLUMNS('^(bnbo.*|wetland.*|groundwater.*|organic)_m2$') / 10000 AS '\1_ha',
+        round(100 * organic_share_of_area, 4) AS organic_percent,
         round(wetland_m2 - wetland_in_project_m2, 4) / 10000 AS wetland_outside_project_ha
     FROM gold.company_environment
 ),
@@ -27,10 +28,27 @@ sprayed AS (
         round(COLUMNS('^(pfas|glyphosate|diquat)_load$') / nullif(treated_area_ha, 0), 6) AS 'pesticide_\1_load_per_ha'
     FROM gold.company_pesticides
 ),
+harvested AS (
+    SELECT
+        cvr,
+        year,
+        sum(crop_area_ha::DECIMAL(18, 8)) FILTER (production_t IS NOT NULL) AS estimated_area_ha,
+        CASE WHEN bool_and(production_t IS NOT NULL) FILTER (is_cereal IS NOT FALSE)
+            THEN sum(production_t::DECIMAL(18, 4)) FILTER (is_cereal) END AS cereals_t
+    FROM gold.company_crops
+    GROUP BY cvr, year
+),
+sites AS (SELECT cvr, year, count(DISTINCT chr) AS livestock_sites FROM gold.herd_sizes GROUP BY cvr, year),
+counted AS (SELECT cvr, year, min(animals_period) AS animals_period FROM gold.company_animals GROUP BY cvr, year),
+pigs AS (SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'pig_\0' FROM gold.company_animals WHERE species_code = 15),
+cattle AS (
+    SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'cattle_\0' FROM gold.company_animals WHERE species_code = 12
+),
 firm_years AS (
     SELECT cvr, year FROM gold.company_land
     UNION SELECT cvr, year FROM nitrogen
     UNION SELECT cvr, year FROM sprayed
+    UNION SELECT cvr, year FROM counted
     UNION SELECT cvr, year FROM gold.company_finances
     UNION SELECT cvr, year FROM gold.company_workers
 )
@@ -40,5 +58,10 @@ LEFT JOIN gold.company_land USING (cvr, year)
 LEFT JOIN environment USING (cvr, year)
 LEFT JOIN nitrogen USING (cvr, year)
 LEFT JOIN sprayed USING (cvr, year)
+LEFT JOIN harvested USING (cvr, year)
+LEFT JOIN sites USING (cvr, year)
+LEFT JOIN counted USING (cvr, year)
+LEFT JOIN pigs USING (cvr, year)
+LEFT JOIN cattle USING (cvr, year)
 LEFT JOIN gold.company_finances USING (cvr, year)
 LEFT JOIN gold.company_workers USING (cvr, year)

@@ -27,7 +27,9 @@ MODEL = Model(
         key=("cvr",),
         expect=(
             Holds("supervised_sites = list_unique(_sites)", "each site counts once"),
-            conserved("project_grants_so_far_dkk", "amount_dkk", "silver.project_grants WHERE cvr_valid AND year ISNULL"),
+            conserved(
+                "project_grants_so_far_dkk", "amount_dkk", "silver.project_grants WHERE cvr_valid AND year ISNULL"
+            ),
         ),
         may_be_empty=True,
         public=True,

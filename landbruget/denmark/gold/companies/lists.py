@@ -36,11 +36,19 @@ RANKINGS = (
     *(Ranking(name, "currency = 'DKK'", " (accounts in DKK)") for name in ("profit", "assets")),
     Ranking("area_ha"),
     Ranking("fields"),
+    Ranking("organic_ha"),
+    Ranking("organic_percent", "area_ha > 50", " (farms over 50 ha)"),
     *(Ranking(f"pesticide_{kind}load_per_ha") for kind in ("", "pfas_", "glyphosate_", "diquat_")),
     Ranking("bnbo_completed_ha"),
     Ranking("bnbo_action_required_ha"),
     Ranking("wetland_in_project_ha"),
     Ranking("wetland_outside_project_ha"),
+    Ranking("livestock_sites"),
+    *(
+        Ranking(f"{species}_{figure}")
+        for figure in ("animals", "animal_doses", "animals_sent")
+        for species in ("pig", "cattle")
+    ),
     Ranking("employees"),
     Ranking("work_permits"),
     Ranking("injuries"),

@@ -1,85 +1,49 @@
-"""The figures of a profile: what each is called, its period, and the sources that it rests on."""
+"""The figures of a profile, in the order in which they are shown."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from landbruget.denmark.gold import company_environment
-from landbruget.denmark.gold.companies import company_finances, company_land, company_workers
+from landbruget.denmark.gold.companies.company_animals import MODEL as ANIMALS
+from landbruget.denmark.gold.companies.company_crops import MODEL as CROPS
+from landbruget.denmark.gold.companies.company_finances import MODEL as FINANCES
+from landbruget.denmark.gold.companies.company_land import MODEL as LAND
+from landbruget.denmark.gold.companies.company_records import MODEL as RECORDS
+from landbruget.denmark.gold.companies.company_workers import MODEL as WORKERS
+from landbruget.denmark.gold.companies.figures import PROFILES, Figure, Topic, in_hectares, number, taken
+from landbruget.denmark.gold.company_environment import MODEL as ENVIRONMENT
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
-from landbruget.schema.columns import Column, Number
-from landbruget.schema.models import Model
+from landbruget.schema.columns import Integer
 
-
-@dataclass(frozen=True)
-class Figure:
-    column: Column
-    label: str
-    at_least: str | None = None
-    at_most: str | None = None
-    """The columns that bound it where it is withheld or partly unknown."""
-
-    @property
-    def name(self) -> str:
-        return self.column.name
-
-    @property
-    def is_known(self) -> str:
-        """SQL that is true where there is a value or a bound."""
-        return f"coalesce({self.name}, {self.at_least or 'NULL'}) IS NOT NULL"
-
-
-@dataclass(frozen=True)
-class Topic:
-    """Figures that share a period and sources. The SQL is over a row of `table`."""
-
-    section: str
-    sources: tuple[str, ...]
-    figures: tuple[Figure, ...]
-    period: str = "year::VARCHAR"
-    is_part_year: str = "false"
-    otherwise: tuple[str, ...] = ()
-    """The sources in a year for which `sources` have nothing."""
-    table: str = "gold.company_profiles"
-
-
-def taken(model: Model, **labels: str) -> tuple[Figure, ...]:
-    """Columns that keep the name and meaning that they have in the model's table."""
-    names = {column.name for column in model.table.columns}
-    return tuple(
-        Figure(model.table.column(name), label, *((f"{name}_min", f"{name}_max") if f"{name}_min" in names else ()))
-        for name, label in labels.items()
-    )
-
-
-def sprayed(**labels: str) -> tuple[Figure, ...]:
-    """The columns of `gold.company_pesticides`, which start with `pesticide_` in a profile."""
-    columns = {column.name: replace(column, name=f"pesticide_{column.name}") for column in PESTICIDES.table.columns}
-    return tuple(
-        Figure(
-            replace(columns[name], unit=columns[name].unit or "journal rows"),
-            label,
-            f"pesticide_{name}_at_least" if f"{name}_at_least" in columns else None,
-        )
-        for name, label in labels.items()
-    )
-
-
-def hectares(**labels: str) -> tuple[Figure, ...]:
-    """Areas that `gold.company_environment` has in square metres."""
-    table = company_environment.MODEL.table
-    return tuple(
-        Figure(replace(table.column(name.removesuffix("_ha") + "_m2"), name=name, unit="ha"), label)
-        for name, label in labels.items()
-    )
-
-
-def number(name: str, unit: str, label: str, doc: str) -> Figure:
-    return Figure(Number(name, doc=doc, unit=unit), label)
-
-
-LAND, FINANCES, WORKERS = company_land.MODEL, company_finances.MODEL, company_workers.MODEL
 FIELDS = "silver.fields"
+CROP = "coalesce(crop_name, 'Crop ' || crop)"
 IN_ZONES = "format('{} fields, latest zones', year)"
 PLAN_YEAR = "format('{}-08-01 to {}-07-31', year - 1, year)"
+ESTIMATED = "format('{}, estimated from average yields', year)"
+SNAPSHOTS, REGISTER = ("silver.livestock_snapshots",), ("silver.herds",)
+
+
+def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
+    return (
+        Topic("Animals", SNAPSHOTS, taken(ANIMALS, prefix, animals=animals), "animals_period", otherwise=REGISTER),
+        Topic(
+            "Animals",
+            ("silver.antibiotic_use",),
+            taken(
+                ANIMALS,
+                prefix,
+                animal_doses=f"{animals}: antibiotic doses",
+                add_per_100_animal_days=f"{animals}: antibiotics, in months with use",
+                antibiotic_sites=f"{animals}: sites with known use",
+            ),
+            is_part_year=f"{prefix}antibiotics_part_year",
+        ),
+        Topic(
+            "Animals",
+            (movements,),
+            taken(ANIMALS, prefix, animals_sent=f"{animals} sent, alive"),
+            is_part_year=f"{prefix}sent_part_year",
+        ),
+    )
+
 
 TOPICS = (
     Topic("Land", (FIELDS,), taken(LAND, area_ha="Farmed area", fields="Fields")),
@@ -91,21 +55,50 @@ TOPICS = (
         "format('{} fields, latest cadastre', year)",
     ),
     Topic(
+        "Land",
+        (FIELDS, "silver.organic_areas"),
+        (
+            *in_hectares(ENVIRONMENT, organic_ha="Organic area"),
+            number("organic_percent", "%", "Organic share", "`organic_ha` as a percentage of `area_ha`."),
+        ),
+    ),
+    Topic("Land use", (FIELDS,), taken(CROPS, crop_area_ha="area"), table=CROPS.table.name, subject=CROP),
+    Topic(
+        "Production",
+        (FIELDS, "silver.statistics"),
+        (
+            number("estimated_area_ha", "ha", "Area with an estimate", "The crops whose production is estimated."),
+            number("cereals_t", "t", "All cereal grain", "An estimate, without straw. Null if a cereal has none."),
+        ),
+        ESTIMATED,
+    ),
+    Topic(
+        "Production",
+        (FIELDS, "silver.statistics"),
+        taken(CROPS, production_t="harvest", straw_t="straw"),
+        ESTIMATED,
+        table=CROPS.table.name,
+        subject=CROP,
+    ),
+    Topic(
         "Environment",
         (FIELDS, "silver.bnbo"),
-        hectares(
+        in_hectares(
+            ENVIRONMENT,
             bnbo_ha="In well protection zones (BNBO)",
             bnbo_action_required_ha="In BNBO, action required",
             bnbo_completed_ha="In BNBO, action completed",
         ),
         IN_ZONES,
     ),
-    Topic("Environment", (FIELDS, "silver.wetlands"), hectares(wetland_ha="On carbon-rich soil"), IN_ZONES),
+    Topic(
+        "Environment", (FIELDS, "silver.wetlands"), in_hectares(ENVIRONMENT, wetland_ha="On carbon-rich soil"), IN_ZONES
+    ),
     Topic(
         "Environment",
         (FIELDS, "silver.wetlands", "silver.water_projects"),
         (
-            *hectares(wetland_in_project_ha="On carbon-rich soil, in a water project"),
+            *in_hectares(ENVIRONMENT, wetland_in_project_ha="On carbon-rich soil, in a water project"),
             number(
                 "wetland_outside_project_ha",
                 "ha",
@@ -114,6 +107,29 @@ TOPICS = (
             ),
         ),
         IN_ZONES,
+    ),
+    Topic(
+        "Environment",
+        (FIELDS, "silver.groundwater_action_areas", "silver.groundwater_catchments"),
+        in_hectares(
+            ENVIRONMENT,
+            groundwater_action_ha="In groundwater action areas",
+            groundwater_catchment_ha="In catchments of waterworks",
+        ),
+        IN_ZONES,
+    ),
+    Topic(
+        "Environment",
+        ("silver.environmental_sites",),
+        taken(
+            RECORDS,
+            supervised_sites="Sites under environmental supervision",
+            environmental_inspections="Environmental inspections",
+            environmental_enforcements="Acts of enforcement",
+            environmental_decisions="Permits and other decisions",
+        ),
+        "'all that is listed'",
+        table=RECORDS.table.name,
     ),
     Topic(
         "Environment",
@@ -128,8 +144,12 @@ TOPICS = (
     Topic(
         "Pesticides",
         ("silver.spray_journals",),
-        sprayed(
-            treated_area_ha="Treated area", product_kg="Products used, by mass", product_l="Products used, by volume"
+        taken(
+            PESTICIDES,
+            "pesticide_",
+            treated_area_ha="Treated area",
+            product_kg="Products used, by mass",
+            product_l="Products used, by volume",
         ),
         PLAN_YEAR,
     ),
@@ -137,7 +157,9 @@ TOPICS = (
         "Pesticides",
         ("silver.spray_journals", "silver.pesticide_products"),
         (
-            *sprayed(
+            *taken(
+                PESTICIDES,
+                "pesticide_",
                 active_ingredient_kg="Active substances",
                 pfas_kg="Active substances on the PFAS list",
                 glyphosate_kg="Glyphosate",
@@ -154,13 +176,41 @@ TOPICS = (
                 )
                 for kind in ("PFAS", "glyphosate", "diquat")
             ),
-            *sprayed(
-                rows_after_deadline="Uses reported after the product's deadline",
-                rows_cannot_tell="Uses that the register's dates cannot settle",
+            *(
+                Figure(replace(figure.column, unit="journal rows"), figure.label)
+                for figure in taken(
+                    PESTICIDES,
+                    "pesticide_",
+                    rows_after_deadline="Uses reported after the product's deadline",
+                    rows_cannot_tell="Uses that the register's dates cannot settle",
+                )
             ),
         ),
         PLAN_YEAR,
     ),
+    Topic(
+        "Animals",
+        SNAPSHOTS,
+        (
+            Figure(
+                Integer("livestock_sites", doc="The sites (CHR) where it has a herd.", unit="sites"), "Livestock sites"
+            ),
+        ),
+        "animals_period",
+        otherwise=REGISTER,
+    ),
+    Topic(
+        "Animals",
+        SNAPSHOTS,
+        taken(ANIMALS, animals="animals"),
+        "animals_period",
+        otherwise=REGISTER,
+        table=ANIMALS.table.name,
+        subject="coalesce(species, 'Species ' || species_code)",
+        where="species_code NOT IN (12, 15)",
+    ),
+    *of_species("pig_", "Pigs", "silver.svineflytning"),
+    *of_species("cattle_", "Cattle", "silver.cattle_stays"),
     Topic("Subsidies", ("silver.area_subsidies",), taken(FINANCES, basic_payment_ha="Eligible for basic payment")),
     Topic("Subsidies", ("silver.slaughter_premiums",), taken(FINANCES, slaughter_premium_dkk="Slaughter premiums")),
     Topic(
@@ -169,6 +219,13 @@ TOPICS = (
         taken(FINANCES, de_minimis_paid_dkk="De minimis aid paid", de_minimis_net_dkk="De minimis aid, net of claims"),
     ),
     Topic("Subsidies", ("silver.project_grants",), taken(FINANCES, project_grants_dkk="Project grants paid")),
+    Topic(
+        "Subsidies",
+        ("silver.project_grants",),
+        taken(RECORDS, project_grants_so_far_dkk="Other project grants paid"),
+        "'over the life of its projects'",
+        table=RECORDS.table.name,
+    ),
     Topic(
         "Accounts",
         ("silver.annual_reports",),
@@ -193,5 +250,6 @@ TOPICS = (
         "work_decisions_from > make_date(year, 1, 1) OR work_decisions_to < make_date(year, 12, 31)",
     ),
 )
-TOPIC_OF = {figure.name: topic for topic in TOPICS for figure in topic.figures}
-FIGURES = {figure.name: figure for topic in TOPICS for figure in topic.figures}
+TOPIC_OF = {figure.name: topic for topic in TOPICS if topic.table == PROFILES for figure in topic.figures}
+FIGURES = {figure.name: figure for topic in TOPIC_OF.values() for figure in topic.figures}
+"""Those that are columns of `gold.company_profiles`."""

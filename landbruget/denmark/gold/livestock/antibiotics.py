@@ -2,6 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.zones import Sql
 from landbruget.schema.columns import Integer, Number
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.models import Model
@@ -16,6 +17,7 @@ USE = (
         unit="ADD per 100 animals a day",
     ),
 )
+RATE = Sql("CREATE MACRO dose_rate(doses, days) AS if(doses = 0, 0, round(100 * doses / nullif(days, 0), 4))")
 REPORTED = "silver.antibiotic_use WHERE chr IS NOT NULL AND year IS NOT NULL"
 
 MODEL = Model(
@@ -51,7 +53,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.antibiotic_use",),
     optional=("silver.chr_coverage", "gold.herd_sizes"),
-    steps=(WHOLE_SUM, register.COVERED),
+    steps=(WHOLE_SUM, RATE, register.COVERED),
     uses={
         "silver.antibiotic_use": f"{register.SAME_SITE} AND {register.SAME_HOLDER}",
         "silver.chr_coverage": "that.subject = 'antibiotic_use' AND that.number = try_cast(this.chr AS BIGINT) AND "

@@ -24,8 +24,7 @@ unused AS (
 SELECT
     *,
     coalesce(cvr, 'none') AS holder,
-    CASE WHEN animal_doses = 0 THEN 0 ELSE round(100 * animal_doses / nullif(animal_days, 0), 4) END
-        AS add_per_100_animal_days,
+    dose_rate(animal_doses, animal_days) AS add_per_100_animal_days,
     is_whole_year IS NOT TRUE AS is_part_year
 FROM (FROM used UNION ALL BY NAME FROM unused)
 LEFT JOIN asked USING (year, chr, species_code)

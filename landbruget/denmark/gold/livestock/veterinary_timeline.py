@@ -14,8 +14,9 @@ USES = {
     "silver.veterinary_events": its_rows("disease status", "status_on"),
     "silver.tail_docking": its_rows("tail docking inspection", "inspected_on"),
     "silver.welfare_focus_areas": its_rows("welfare focus", "focus_from"),
-    "silver.spf_health": "that.chr = this.chr AND that.herd_number = this.herd_number AND this.event_on = "
-    "CASE this.kind WHEN 'health status' THEN that.valid_from::DATE WHEN 'certificate' THEN that.danish_certified_on END",
+    "silver.spf_health": "that.chr = this.chr AND that.herd_number = this.herd_number "
+    "AND this.event_on = CASE this.kind "
+    "WHEN 'health status' THEN that.valid_from::DATE WHEN 'certificate' THEN that.danish_certified_on END",
 }
 
 MODEL = Model(
