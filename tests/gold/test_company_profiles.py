@@ -136,7 +136,9 @@ def lake(tmp_path_factory):
     ]
     put(lake, "gold.field_production", estimates, partition="2024")
     sprayed = [
-        of(LIMITED, treated_area_ha=30.0, product_l=2.0, load=60.0, load_at_least=60.0, load_per_ha=2.0, pfas_load=15.0),
+        of(
+            LIMITED, treated_area_ha=30.0, product_l=2.0, load=60.0, load_at_least=60.0, load_per_ha=2.0, pfas_load=15.0
+        ),
         of(SOLE, treated_area_ha=5, load_at_least=3),
     ]
     put(lake, "gold.company_pesticides", sprayed, partition="2023")
@@ -195,7 +197,13 @@ def test_one_series_of_employment_stands_for_a_year(lake):
 
 
 def test_withheld_counts_stay_ranges(lake):
-    assert figures(lake, SOLE, "injuries, injuries_min, injuries_max, employees, employees_max") == (None, 1, 4, None, 4)
+    assert figures(lake, SOLE, "injuries, injuries_min, injuries_max, employees, employees_max") == (
+        None,
+        1,
+        4,
+        None,
+        4,
+    )
     assert figures(lake, LIMITED, "work_permits, work_permits_min, work_permits_max") == (None, 7, 10)
 
 
@@ -205,7 +213,9 @@ def test_a_decision_goes_to_the_firm_that_owned_the_workplace_that_day(lake):
 
 
 def test_supervised_sites_join_on_cvr_or_else_chr_and_an_unread_page_is_unknown(lake):
-    records = "SELECT cvr, supervised_sites, environmental_inspections, project_grants_so_far_dkk FROM gold.company_records"
+    records = (
+        "SELECT cvr, supervised_sites, environmental_inspections, project_grants_so_far_dkk FROM gold.company_records"
+    )
     assert sorted(values(lake, records)) == [(LIMITED, 2, 2, 4000), (SOLE, 1, None, None)]
 
 
@@ -266,7 +276,12 @@ def test_a_list_that_cannot_be_made_says_why(lake):
     [
         ("gold.companies", "WHEN NOT entry.is_personal", "WHEN true", "no person is named"),
         ("gold.company_workers", "= 1\n", "< 3\n", "work_decisions adds up"),
-        ("gold.company_profiles", "UNION SELECT cvr, year FROM counted", "UNION ALL SELECT cvr, year FROM sites", "adds"),
+        (
+            "gold.company_profiles",
+            "UNION SELECT cvr, year FROM gold.company_w",
+            "UNION ALL SELECT cvr, year FROM gold.company_w",
+            "area_ha adds up",
+        ),
     ],
 )
 def test_a_broken_model_stops_the_publish(lake, tmp_path, name, old, new, gate):

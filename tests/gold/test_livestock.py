@@ -137,7 +137,9 @@ def lake(tmp_path_factory):
 
 
 def test_each_year_has_the_holder_and_size_that_were_seen_then(lake):
-    assert values(lake, f"SELECT year, cvr, animals, basis FROM gold.herd_sizes WHERE chr = '{PIGGERY}' ORDER BY 1") == [
+    assert values(
+        lake, f"SELECT year, cvr, animals, basis FROM gold.herd_sizes WHERE chr = '{PIGGERY}' ORDER BY 1"
+    ) == [
         (2023, "founder", 300, "snapshot"),
         (2025, "seller", 800, "register"),
         (2026, "new", 900, "register"),
@@ -170,7 +172,10 @@ def test_the_rate_is_weighted_by_animal_days_and_each_year_and_owner_stands_apar
     expected = [(2024, "seller", 5, 1), (2025, "seller", 190, 1.9), (2026, "new", 30, 3), (2026, "seller", 10, 1)]
     columns = "cvr, animal_doses, add_per_100_animal_days"
     assert antibiotics(lake, PIGGERY, columns) == expected
-    assert values(lake, f"SELECT year, {columns} FROM gold.company_animals WHERE animal_doses > 0 ORDER BY ALL") == expected
+    assert (
+        values(lake, f"SELECT year, {columns} FROM gold.company_animals WHERE animal_doses > 0 ORDER BY ALL")
+        == expected
+    )
 
 
 def test_part_years_are_marked_and_overlapping_periods_count_once(lake):
@@ -227,7 +232,9 @@ def test_weeks_start_on_monday_and_tell_destinations_and_carcasses_apart(lake):
 
 
 def test_the_timeline_lists_each_event_once(lake):
-    assert values(lake, "SELECT event_on::VARCHAR, kind, subject, outcome FROM gold.veterinary_timeline ORDER BY 1") == [
+    assert values(
+        lake, "SELECT event_on::VARCHAR, kind, subject, outcome FROM gold.veterinary_timeline ORDER BY 1"
+    ) == [
         ("2022-01-01", "welfare focus", "Halebid", None),
         ("2023-03-03", "tail docking inspection", None, "OK"),
         ("2024-02-01", "disease status", "Salmonella", "OT"),

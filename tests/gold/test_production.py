@@ -118,7 +118,9 @@ def test_coverage_accounts_for_every_hectare_with_a_reason(lake):
 
 
 def test_a_join_that_multiplies_fields_stops_the_publish(lake, tmp_path):
-    dataset = broken(tmp_path, "gold.field_production", "chosen.region_code IS NOT DISTINCT FROM fields.region_code", "true")
+    dataset = broken(
+        tmp_path, "gold.field_production", "chosen.region_code IS NOT DISTINCT FROM fields.region_code", "true"
+    )
     with pytest.raises(GatesFailed, match="area_ha adds up"):
         enrich(dataset, lake)
 
