@@ -14,6 +14,7 @@ from flows.notifying import notify_of_failure
 from landbruget import datasets
 from landbruget.engine.failures import report_failure
 from landbruget.lake import accounts
+from landbruget.lake.lake import Lake
 from landbruget.publish.changes import with_changes
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
@@ -37,16 +38,18 @@ def accounted(
     work: Callable[[], Sequence[Report]],
     failure: Callable[[Exception], Report] | None = None,
     dataset: str = DEFAULT,
+    lake: Lake | None = None,
 ) -> Account:
-    """A failure becomes a report, so that the rest of the run goes on."""
+    """A failure becomes a report, so that the rest of the run goes on. `lake` is the dataset's, unless given."""
+    lake = lake or steps.current_lake(dataset)
     progress.advance(name, "starting")
     try:
-        before = steps.current_lake(dataset).state()
+        before = lake.state()
         reports = work()
-        reports = with_changes(datasets.load(dataset), steps.current_lake(dataset), before, reports)
+        reports = with_changes(datasets.load(dataset), lake, before, reports)
     except LandbrugetError as error:
         reports = [failure(error) if failure else report_failure(name, error)]
-    accounts.record(steps.current_lake(dataset), name, reports)
+    accounts.record(lake, name, reports)
     progress.advance(name, FINISHED)
     return {name: reports}
 

@@ -114,11 +114,21 @@ def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay
     if table.mode is Mode.REPLACE:
         yield from in_order(new, [])
         yield from (run for run in in_order([], _stale(draft.state, source, table)) if run not in new)
-    elif replay or _stale(draft.base, source, table) or any(r.started <= v.as_of for r in new for v in versions):
+    elif replay or (_is_outdated(draft, source, table, new) and _has_bronze(draft.lake, versions)):
         draft.state = draft.state.without([table.name, table.rejects.name])
         yield from in_order(new, versions)
     else:
         yield from in_order(new, [])
+
+
+def _is_outdated(draft: Draft, source: Source, table: Table, new: Sequence[Run]) -> bool:
+    late = any(run.started <= version.as_of for run in new for version in draft.base.of(table.name))
+    return late or bool(_stale(draft.base, source, table))
+
+
+def _has_bronze(lake: Lake, versions: Sequence[Version]) -> bool:
+    """A lake that is published apart from its bronze may have been filled by another machine. Its rows then stay."""
+    return not lake.apart or all(Run(lake, run).finished for version in versions for run in version.bronze)
 
 
 def _applied(run: Run, apply: Callable[[], Iterable[Report]]) -> list[Report]:

@@ -65,8 +65,9 @@ def load(
     if last and not last.complete:
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
-    verdicts += gates.drift(table, version, last, force=force, shared=shared)
-    if patch and onto:
+    if not patch:
+        verdicts += gates.drift(table, version, last, force=force, shared=shared)
+    elif onto:
         verdicts.append(gates.overridable(patching.withdrawal(con, table, patch, old), force=force))
     notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     if not version.complete:
