@@ -7,7 +7,21 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli import company, credentials, diff, doctor, export, overlay, reading, report, running, serving, trace, upload
+from cli import (
+    air,
+    company,
+    credentials,
+    diff,
+    doctor,
+    export,
+    overlay,
+    reading,
+    report,
+    running,
+    serving,
+    trace,
+    upload,
+)
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -75,6 +89,7 @@ app.command(cls=UsesLake)(trace.trace)
 app.command(cls=UsesLake)(export.export)
 app.command(cls=UsesLake)(report.report)
 app.command()(overlay.overlay)
+app.command(cls=air.TakesLists)(air.air)
 
 credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that sources and the upload need.")
 credentials_app.command("set", cls=UsesLake)(credentials.set_credential)

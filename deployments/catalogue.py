@@ -74,6 +74,7 @@ DEPLOYMENTS = (
         crons=("*/15 * * * *",),
         served=False,
     ),
+    Deployment("daily", "flows.air.air", "Fetch North Macedonia's air quality and build gold.", crons=("0 2 * * *",)),
     Deployment("manual", "flows.upload.upload", "Upload the public tables as they are now."),
     *(
         Deployment(

@@ -1,0 +1,107 @@
+"""`air`: North Macedonia's air quality. It refuses a wrong call before Prefect starts."""
+
+import logging
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from cli.launching import launch
+from cli.running import Force
+from cli.terminal import announce, say
+from landbruget.demo.replicas import prepare_home
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
+from tasks.addresses import SOURCE_URL
+
+LISTS = ("--regions", "--stations", "--parameters")
+
+
+class TakesLists(TyperCommand):
+    """Lets an option have several values, as in `--stations 1 31 32`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("-"):
+                option = word.partition("=")[0]
+            elif option in LISTS and spelt[-1] != option:
+                spelt.append(option)
+            spelt.append(word)
+        return super().parse_args(ctx, spelt)
+
+
+class _Said(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def air(
+    ctx: typer.Context,
+    destination: Annotated[
+        str | None, _option("ducklake|duckdb", "R2, or a DuckDB file. By default, the home's lake.")
+    ] = None,
+    from_date: Annotated[
+        str | None, _option("YYYY-MM-DD", "Fetch every day from this. By default, what is missing and the last week.")
+    ] = None,
+    to_date: Annotated[str | None, _option("YYYY-MM-DD", "By default, yesterday.")] = None,
+    regions: Annotated[list[str] | None, _option("ID...", "1 Skopje, 2 West, 3 East. By default, all.")] = None,
+    stations: Annotated[list[str] | None, _option("ID...", "By default, all.")] = None,
+    parameters: Annotated[list[str] | None, _option("NAME...", "Of PM10 PM25 NO2 SO2 O3 CO. By default, all.")] = None,
+    aggregation: Annotated[str, _option("1|8|24", "The hours that a value stands for.")] = "1",
+    output_db: Annotated[str | None, _option("FILE", "A DuckDB file to load into. Or set MOEPP_OUTPUT_DB.")] = None,
+    log_level: Annotated[str | None, _option("LEVEL", "DEBUG, INFO, WARNING or ERROR. Or set MOEPP_LOG_LEVEL.")] = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace the ministry's endpoint.")] = None,
+    force: Force = False,
+    replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
+) -> None:
+    """Fetch North Macedonia's air quality, build gold, and publish."""
+    from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
+    from landbruget.air_quality.moepp import SOURCE
+    from landbruget.air_quality.moepp.windows import LOG
+    from landbruget.engine import opening, settings
+
+    home: Home = ctx.obj
+    jobs.set_log_level(log_level)
+    LOG.addHandler(_Said())
+    LOG.propagate = False
+    job = jobs.job(
+        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+    )
+    opening.url_change(SOURCE, url)
+    settings.load(home, AIR_QUALITY, SOURCE.name)
+    if ctx.find_root().params["demo"]:
+        prepare_home(home)
+    if url is not None and home.synthetic:
+        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    if job.to_r2 and output_db:
+        LOG.warning("--output-db is ignored, since the destination is ducklake.")
+    lake = pipeline.lake_for(job, home)
+    if job.file or job.to_r2:
+        say(
+            f"{f'File: {job.file}' if job.file else f'Lake: {lake.address}'}{' (synthetic demo data)' * home.synthetic}"
+        )
+    else:
+        announce(home, lake.name)
+    SOURCE_URL.set(url)
+    chosen = job.selection
+    launch(
+        home,
+        "flows.air:air",
+        fetches=not replay,
+        destination=destination,
+        from_date=chosen.first_day,
+        to_date=chosen.last_day,
+        stations=chosen.stations,
+        parameters=[name.upper() for name in chosen.pollutants],
+        aggregation=chosen.aggregation,
+        output_db=job.file and str(job.file),
+        log_level=log_level and log_level.upper(),
+        force=force,
+        replay=replay,
+    )

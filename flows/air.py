@@ -1,0 +1,58 @@
+"""North Macedonia's air quality."""
+
+from datetime import date
+from typing import Literal
+
+from prefect import State, flow
+
+from flows.ending import accounted, conclude, run_name
+from flows.liveness import alive
+from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
+from landbruget.air_quality.moepp import SOURCE
+from landbruget.runtime.home import Home
+from landbruget.schema.reports import Report
+from tasks import air as steps
+
+
+@flow(flow_run_name=run_name, persist_result=False)
+def air(
+    destination: Literal["ducklake", "duckdb"] | None = None,
+    from_date: date | None = None,
+    to_date: date | None = None,
+    regions: tuple[int, ...] = (),
+    stations: tuple[int, ...] = (),
+    parameters: tuple[str, ...] = (),
+    aggregation: Literal[1, 8, 24] = 1,
+    output_db: str | None = None,
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] | None = None,
+    force: bool = False,
+    replay: bool = False,
+) -> State:
+    """Fetch the ministry's measurements, build gold, and publish both at once.
+
+    Args:
+        destination: R2, with the worker's MOEPP_R2_* variables, or a DuckDB file. By default, the home's lake.
+        from_date: Fetch every day from this one. By default, what is missing and the last week.
+        to_date: By default, yesterday.
+        regions: 1, 2 or 3. By default, all.
+        stations: Their ids. By default, all.
+        parameters: PM10, PM25, NO2, SO2, O3 or CO. By default, all.
+        aggregation: The hours that a value stands for. Gold is made from hourly values.
+        output_db: The DuckDB file, on the worker's machine.
+        log_level: DEBUG lists every request.
+        force: Accept drift from the last version, and rebuild gold.
+        replay: Rebuild from bronze and fetch nothing.
+    """
+    jobs.set_log_level(log_level)
+    job = jobs.job(
+        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+    )
+
+    def work() -> list[Report]:
+        fetched = steps.download(job)
+        return fetched.skipped + steps.publish(job, fetched.runs)
+
+    home = Home.locate()
+    with alive(home):
+        lake = pipeline.lake_for(job, home)
+        return conclude(accounted(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)

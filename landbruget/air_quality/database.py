@@ -1,0 +1,100 @@
+"""The DuckDB file. A lake in the home does the work, and the file then gets the years that changed."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from landbruget.air_quality import AIR_QUALITY
+from landbruget.air_quality.moepp.network import STATIONS
+from landbruget.air_quality.moepp.tables import HOURLY, MEASUREMENTS, READINGS, REQUESTS
+from landbruget.engine import patching
+from landbruget.lake.lake import Lake
+from landbruget.lake.versions import Version
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.home import Home
+from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.tables import Table
+
+STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
+
+
+def lake(home: Home, path: Path) -> Lake:
+    """The file names its lake, so it can be moved, and a new file in an old one's place starts anew."""
+    with _transaction(path) as con:
+        listed = "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = 'file'"
+        tables = {name for (name,) in con.execute(listed).fetchall()}
+        if "landbruget.lake" not in tables:
+            if taken := tables & {_name(table) for table in READINGS.values()}:
+                raise UsageError(f"{path} has a {min(taken)} that another program made. Name a new file.")
+            con.execute(f"""
+                CREATE SCHEMA landbruget;
+                CREATE TABLE landbruget.lake AS
+                    SELECT '{AIR_QUALITY.name}-file-{uuid.uuid4().hex[:8]}' AS name, {home.synthetic} AS synthetic;
+                CREATE TABLE landbruget.copied (table_name VARCHAR, year VARCHAR, content VARCHAR)""")
+            _create(con, Lake(home), HOURLY)
+        number, synthetic = duck.row(con, "SELECT regexp_extract(name, '[0-9a-f]{8}$'), synthetic FROM landbruget.lake")
+    if synthetic != home.synthetic:
+        raise UsageError(
+            f"{path} holds {'synthetic' if synthetic else 'real'} data, and the two never mix. Name a new file."
+        )
+    return Lake(home, f"{AIR_QUALITY.name}-file-{number}")
+
+
+def update(lake: Lake, path: Path) -> list[Report]:
+    state, reports = lake.state(), []
+    with _transaction(path) as con:
+        copied = set(con.execute("FROM landbruget.copied").fetchall())
+        for table in READINGS.values():
+            changed = [v for v in state.of(table.name) if (*v.slot, v.content) not in copied]
+            for version in changed:
+                _create(con, lake, table)
+                _copy(con, lake, table, version, state.versions[REQUESTS.name, version.partition])
+            if changed:
+                (rows,) = duck.row(con, f"SELECT count(*) FROM {_name(table)}")
+                reports.append(Report(_name(table), Outcome.PUBLISHED, path.name, rows=rows))
+    return reports
+
+
+def _name(table: Table) -> str:
+    return f"main.{table.views[0][0]}"
+
+
+def _create(con: duck.Connection, lake: Lake, table: Table) -> None:
+    con.execute(f"CREATE TABLE IF NOT EXISTS {_name(table)} AS SELECT {MEASUREMENTS} FROM {lake.rows(table, [])}")
+
+
+def _copy(con: duck.Connection, lake: Lake, table: Table, version: Version, requests: Version) -> None:
+    """Only what the lake has asked for is replaced, since the file may have been filled from another home too."""
+    assert table.patch
+    name, year = _name(table), f"year(date) = {int(version.partition)}"
+    held = f"""(
+        SELECT *, date AS local_time, date::DATE AS day,
+            row_number() OVER (PARTITION BY station_id, date ORDER BY held.rowid) AS occurrence
+        FROM {name} held JOIN (VALUES {STATION_IDS}) s(station_id, station_name_en) USING (station_name_en)
+        WHERE {year} UNION ALL BY NAME FROM {lake.rows(table, [])})"""
+    patching.note_asked(con, table, table.patch, lake.rows(REQUESTS, [requests]))
+    merged = patching.patched(table, table.patch, held, lake.rows(table, [version]))
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE merged AS {merged};
+        DELETE FROM {name} WHERE {year} AND station_name_en IN (SELECT name FROM (VALUES {STATION_IDS}) s(id, name));
+        INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM merged ORDER BY local_time, station_id, occurrence;
+        DELETE FROM landbruget.copied WHERE table_name = '{table.name}' AND year = '{version.partition}';
+        INSERT INTO landbruget.copied VALUES ('{table.name}', '{version.partition}', '{version.content}')""")
+
+
+@contextmanager
+def _transaction(path: Path) -> Iterator[duck.Connection]:
+    try:
+        with duck.connect() as con:
+            con.execute(f"ATTACH {duck.literal(path)} AS file (TYPE duckdb); USE file; BEGIN")
+            yield con
+            con.execute("COMMIT")
+    except duckdb.Error as error:
+        raise LandbrugetError(
+            f"{path} could not be written, and is as it was: {error} Close any program that has it open, "
+            "or name another file."
+        ) from None

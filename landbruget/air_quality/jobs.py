@@ -1,0 +1,83 @@
+"""A run's arguments and variables, checked before any request. Light, so that a wrong call is refused at once."""
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from landbruget.air_quality.moepp.selection import Choices, Selection, select
+from landbruget.air_quality.moepp.windows import LOG
+from landbruget.lake.stores import Location
+from landbruget.runtime.errors import UsageError
+
+DESTINATIONS = ("ducklake", "duckdb")
+LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
+DEFAULT_FILE = "moepp.duckdb"
+R2_VARIABLES = ("MOEPP_R2_KEY_ID", "MOEPP_R2_SECRET", "MOEPP_R2_ACCOUNT_ID", "MOEPP_R2_BUCKET")
+
+
+@dataclass(frozen=True)
+class Job:
+    """It goes to the home's lake, unless it has a file or is for R2. It holds no secret."""
+
+    selection: Selection
+    file: Path | None = None
+    to_r2: bool = False
+    force: bool = False
+    replay: bool = False
+
+
+def job(
+    destination: str | None = None,
+    from_date: date | str | None = None,
+    to_date: date | str | None = None,
+    regions: Choices = None,
+    stations: Choices = None,
+    parameters: Choices = None,
+    aggregation: int | str = 1,
+    output_db: str | Path | None = None,
+    force: bool = False,
+    replay: bool = False,
+) -> Job:
+    selection = select(from_date, to_date, regions, stations, parameters, aggregation)
+    if destination not in (None, *DESTINATIONS):
+        raise UsageError(f"There is no destination {destination!r}. Choose from {', '.join(DESTINATIONS)}.")
+    if replay and selection != Selection():
+        raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out dates and filters.")
+    if destination == "ducklake":
+        r2()
+        return Job(selection, None, True, force, replay)
+    file = output_db or variable("MOEPP_OUTPUT_DB") or (destination and DEFAULT_FILE)
+    path = Path(file).expanduser().absolute() if file else None
+    if path and (path.is_dir() or not path.parent.is_dir()):
+        raise UsageError(f"Expected --output-db to name a file in a folder that exists, but saw {path}.")
+    return Job(selection, path, False, force, replay)
+
+
+def variable(name: str) -> str:
+    """From the environment, or else from `.env` in the working directory."""
+    found = os.environ[name] if name in os.environ else dotenv_values(".env", encoding="utf-8-sig").get(name)
+    return (found or "").strip()
+
+
+def set_log_level(level: str | None) -> None:
+    level = (level or variable("MOEPP_LOG_LEVEL") or "INFO").upper()
+    if level not in LOG_LEVELS:
+        raise UsageError(f"There is no log level {level!r}. Choose from {', '.join(LOG_LEVELS)}.")
+    LOG.setLevel(level)
+
+
+def r2() -> Location:
+    if missing := [name for name in R2_VARIABLES if not variable(name)]:
+        raise UsageError(
+            f"--destination ducklake needs {', '.join(missing)}. Set them, or leave it out to use the local lake."
+        )
+    key_id, secret, account, bucket = map(variable, R2_VARIABLES)
+    # It becomes part of a host's name, to which signed requests go.
+    if not re.fullmatch("[A-Za-z0-9_-]+", account):
+        raise UsageError("Expected MOEPP_R2_ACCOUNT_ID to be the id alone, without any address around it.")
+    endpoint = variable("MOEPP_R2_ENDPOINT") or f"https://{account}.r2.cloudflarestorage.com"
+    return Location(f"s3://{bucket}/ducklake", endpoint, "auto", key_id, secret)

@@ -1,0 +1,136 @@
+"""An answer as typed rows: each with its station's id, its time as sent, and the values that were asked for."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import json
+
+from landbruget.air_quality.moepp.network import POLLUTANTS, STATIONS
+from landbruget.air_quality.moepp.windows import Window
+from landbruget.runtime.errors import ReadError
+from landbruget.runtime.text import decode
+from landbruget.schema.feeds import Page, Records
+from landbruget.schema.names import plain
+
+TEXTS = ("date", "stationName", "stationNameEN")
+KEYS = tuple(pollutant.key for pollutant in POLLUTANTS)
+ROW = pa.struct({**dict.fromkeys(TEXTS, pa.string()), **dict.fromkeys(KEYS, pa.float64())})
+PARSING = json.ParseOptions(pa.schema({"rows": pa.list_(ROW)}), newlines_in_values=True)
+IDS = {plain(name): station.id for station in STATIONS for name in (station.name_mk, station.name_en)}
+UNREADABLE = "a value that is no number"
+UNASKED = "a day or station that was not asked for"
+CONTRADICTION = "other values for the same station and time"
+
+
+def readings(page: Page) -> Records:
+    window, rows = Window.of(page), _rows(page.body)
+    if not len(rows):
+        return Records(rows)
+    ids = pc.coalesce(*(_mapped(rows[name], lambda text: IDS.get(plain(text)), pa.int32()) for name in TEXTS[1:]))
+    times = _times(rows["date"])
+    values = {each.key: rows[each.key] for each in POLLUTANTS if each.column in window.pollutants}
+    asked = pc.and_(
+        pc.is_in(ids, pa.array(window.stations, pa.int32())),
+        pc.and_(pc.greater_equal(times, window.first_day), pc.less(times, window.last_day + timedelta(1))),
+    )
+    occurrence, contradicts = _repeats(ids, times, values, hourly=window.aggregation == 1)
+    problems = [rows["_problem"]] if "_problem" in rows.column_names else []
+    for flags, reason in (
+        (ids.is_null(), "an unknown station"),
+        (pc.invert(asked), UNASKED),
+        (contradicts, CONTRADICTION),
+    ):
+        if pc.any(flags).as_py():
+            problems.append(pc.if_else(flags, reason, None))
+    others = [name for name in rows.column_names if name not in (*TEXTS, *KEYS) and not name.startswith("_")]
+    columns = {
+        **dict.fromkeys(others, pa.nulls(len(rows))),
+        "station_id": ids,
+        "local_time": times,
+        "occurrence": occurrence,
+        **values,
+        **({"_problem": pc.coalesce(*problems)} if problems else {}),
+    }
+    return Records(pa.table(columns), typed=True)
+
+
+def _rows(body: bytes) -> pa.Table:
+    """Arrow parses several times as fast as Python, but takes only plain UTF-8 and unquoted numbers."""
+    with suppress(pa.ArrowInvalid):
+        whole = json.ReadOptions(use_threads=False, block_size=len(body) + 16)
+        parsed = json.read_json(pa.BufferReader(b'{"rows":%b}' % body), whole, PARSING)
+        objects = parsed["rows"].chunk(0).values
+        rows = pa.Table.from_struct_array(objects)
+        is_plain = parsed.shape == (1, 1) and not objects.null_count
+        if is_plain and all(pc.all(pc.is_finite(rows[key]), min_count=0).as_py() for key in KEYS):
+            return rows
+    try:
+        return pa.Table.from_pylist([_row(**each) for each in orjson.loads(decode(body))], _LENIENT)
+    except (orjson.JSONDecodeError, TypeError):
+        raise ReadError("Expected a JSON array of objects, but it is something else. Run again later.") from None
+
+
+_LENIENT = pa.schema([*ROW, ("_problem", pa.string())])
+
+
+def _row(**sent: Any) -> dict[str, Any]:
+    row: dict[str, Any] = {name: str(sent.get(name, "")) for name in TEXTS}
+    for key in KEYS:
+        text = str(sent.get(key)).strip().upper()
+        with suppress(ValueError):
+            if text in ("NONE", "NULL", "") or isfinite(row.setdefault(key, float(text))):
+                continue
+        row |= {key: None, "_problem": UNREADABLE}
+    return row
+
+
+def _mapped(texts: pa.ChunkedArray, read: Callable[[str], object], kind: pa.DataType) -> pa.Array:
+    distinct = texts.combine_chunks().dictionary_encode()
+    return pa.array([read(text) for text in distinct.dictionary.to_pylist()], kind).take(distinct.indices)
+
+
+def _times(texts: pa.ChunkedArray) -> pa.Array:
+    with suppress(pa.ArrowInvalid):
+        return texts.combine_chunks().cast(pa.timestamp("us"))
+    return _mapped(texts, _time, pa.timestamp("us"))
+
+
+def _time(text: str) -> datetime | None:
+    """A time with an offset is not what this service is known to send, so it is not taken for local time."""
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.strip())
+        return None if moment.tzinfo else moment
+    return None
+
+
+def _repeats(ids: pa.Array, times: pa.Array, values: dict[str, Any], *, hourly: bool) -> tuple[pa.Array, pa.Array]:
+    """Each row's occurrence, and whether it contradicts an earlier one. Exact copies are left to the engine."""
+    keys = times.cast(pa.int64()).fill_null(0).to_numpy() + ids.fill_null(0).to_numpy()
+    occurrence, contradicts = np.ones(len(keys), np.int32), np.zeros(len(keys), bool)
+    order = np.argsort(keys, kind="stable")
+    first: dict[int, int] = {}
+    for place in np.flatnonzero(np.diff(keys[order]) == 0):
+        earlier, row = order[place], order[place + 1]
+        original, moment = first.setdefault(keys[row], earlier), times[row].as_py()
+        if hourly and moment and original == earlier and _comes_twice(moment):
+            occurrence[row] = 2
+        else:
+            contradicts[row] = any(column[row] != column[original] for column in values.values())
+    return pa.array(occurrence), pa.array(contradicts)
+
+
+def _comes_twice(moment: datetime) -> bool:
+    """When summer time ends, the hour from 02:00 is repeated. A stamp that marks its end says 03:00."""
+    return moment.hour in (2, 3) and moment.date() == _last_sunday_of_october(moment.year)
+
+
+def _last_sunday_of_october(year: int) -> date:
+    last = date(year, 10, 31)
+    return last - timedelta(last.isoweekday() % 7)

@@ -1,0 +1,49 @@
+"""The ministry's service as a feed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from landbruget.air_quality.moepp.selection import Selection
+from landbruget.air_quality.moepp.tables import READINGS, REQUESTS
+from landbruget.air_quality.moepp.windows import LOG, Window, Windows
+from landbruget.runtime.text import counted
+from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+
+if TYPE_CHECKING:
+    from landbruget.clients.http import Session
+
+
+@dataclass(frozen=True)
+class Measurements(Feed):
+    url: str
+    selection: Selection = field(default_factory=Selection)
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return (self.url,)
+
+    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        """A part a year, so that a run rewrites only the years that it adds to."""
+        from landbruget.air_quality.moepp import plan
+
+        table = READINGS[self.selection.aggregation].name
+        if not (windows := plan.windows(wanted.lake, table, self.selection)):
+            raise NothingToFetch("every day of the range is settled; give --from-date to read it again")
+        LOG.info("%s, from %s to %s", counted(len(windows), "request"), windows[0].first_day, windows[-1].last_day)
+        return [
+            Part(year, Windows(self.url, tuple(some)), year, (REQUESTS.name, table), due=True)
+            for year, some in groupby(windows, lambda window: str(window.first_day.year))
+        ]
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        import pyarrow as pa
+
+        from landbruget.air_quality.moepp.answers import readings
+
+        if table != REQUESTS.name:
+            return [readings(page)]
+        asked = (*astuple(Window.of(page)), page.fetched_at.replace(tzinfo=None), b"{" not in page.body)
+        names = [column.name for column in REQUESTS.columns if column.wire]
+        return [Records(pa.table([[value] for value in asked], names), typed=True)]

@@ -1,0 +1,73 @@
+"""A run from end to end, without Prefect: `run`. The flow wraps the same two steps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from landbruget.air_quality import AIR_QUALITY, database, jobs, public
+from landbruget.air_quality.jobs import Job
+from landbruget.air_quality.moepp import FEED, SOURCE
+from landbruget.air_quality.moepp.selection import Choices
+from landbruget.engine.clean import clean
+from landbruget.engine.enrich import add_gold
+from landbruget.engine.fetch import Fetched, Request, fetch
+from landbruget.lake.lake import Lake
+from landbruget.runtime.home import Home
+from landbruget.schema.reports import Report
+
+
+def run(
+    destination: str | None = None,
+    from_date: date | str | None = None,
+    to_date: date | str | None = None,
+    regions: Choices = None,
+    stations: Choices = None,
+    parameters: Choices = None,
+    aggregation: int | str = 1,
+    output_db: str | Path | None = None,
+    log_level: str | None = None,
+    url: str | None = None,
+    force: bool = False,
+    replay: bool = False,
+    *,
+    home: Home | None = None,
+    mirror: str | None = None,
+) -> list[Report]:
+    """What `landbruget air` does, with its options as arguments. A failure raises `LandbrugetError`.
+
+    The demo's `home` needs the address of its replicas as `mirror`.
+    """
+    jobs.set_log_level(log_level)
+    job = jobs.job(
+        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+    )
+    lake = lake_for(job, home or Home.locate())
+    fetched = download(job, lake, url, mirror)
+    return fetched.skipped + publish(job, lake, fetched.runs)
+
+
+def lake_for(job: Job, home: Home) -> Lake:
+    """Each destination has a lake of its own, so what one has been sent never counts for another."""
+    if job.to_r2:
+        return public.lake(home)
+    return database.lake(home, job.file) if job.file else Lake(home, AIR_QUALITY.name)
+
+
+def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetched:
+    if job.to_r2:
+        public.require_catalog(lake, force=job.force or job.replay)
+    if job.replay:
+        return Fetched([], [])
+    source = replace(SOURCE, feed=replace(FEED, selection=job.selection))
+    return fetch(AIR_QUALITY, source, lake, Request(url=url, force=job.force, mirror=mirror))
+
+
+def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[Report]:
+    """Silver and gold are one commit. A file gets the measurements alone."""
+    gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force)
+    reports = clean(SOURCE, lake, runs, replay=job.replay, force=job.force, then=gold)
+    if job.to_r2:
+        public.published(lake)
+    return reports + database.update(lake, job.file) if job.file else reports

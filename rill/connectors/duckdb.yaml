@@ -1,0 +1,3 @@
+type: connector
+driver: duckdb
+managed: true
