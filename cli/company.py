@@ -1,5 +1,6 @@
 """One firm's figures, each with its unit, period and source date."""
 
+import re
 from itertools import groupby
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.macros import typed_cvr
 
 YEARS = range(1900, 2200)
+LABEL_WIDTH = 40
 IDENTITY = ("cvr", "name", "advertising_protected")
 PROTECTION = {
     True: "Protected against advertising: do not use this for marketing, and tell whoever you pass it on to.",
@@ -51,13 +53,13 @@ def company(
 
 def _show_readably(profile: Profile) -> None:
     print(*(plain(line).replace("\n", " ") for line in _heading(profile.company) if line), sep="\n")
-    width = max((len(fact.label) for fact in profile.facts), default=0)
     for section, facts in groupby(profile.facts, lambda fact: fact.section):
         print(f"\n{section.upper()}")
+        width = max(LABEL_WIDTH, *(len(fact.label) for fact in profile.facts if fact.section == section))
         for caption, alike in groupby(facts, _caption):
             print(plain(f"  {caption}"))
             for fact in alike:
-                print(plain(f"    {fact.label:{width}}  {_amount(fact):>12} {fact.unit}{_rank(fact)}"))
+                print(plain(f"    {fact.label:{width}}  {_amount(fact):>12} {_unit(fact)}{_rank(fact)}"))
     if profile.facts:
         print("\nA figure that is not shown is unknown, not zero. Ranks are national, among firms above zero.")
 
@@ -89,9 +91,14 @@ def _amount(fact: Fact) -> str:
 
 def _number(value: float) -> str:
     """Small values keep their digits, so that none is shown as zero."""
-    decimals = 0 if abs(value) >= 10_000 else 2 if abs(value) >= 1 else 4
-    text = f"{value:,.{decimals}f}"
-    return text.rstrip("0").rstrip(".") if decimals else text
+    if abs(value) >= 10_000:
+        return f"{value:,.0f}"
+    text = f"{value:,.2f}" if abs(value) >= 1 else f"{float(f'{value:.3g}'):.8f}"
+    return text.rstrip("0").rstrip(".")
+
+
+def _unit(fact: Fact) -> str:
+    return re.sub("s$", "", re.sub("ies$", "y", fact.unit)) if fact.value == 1 else fact.unit
 
 
 def _rank(fact: Fact) -> str:

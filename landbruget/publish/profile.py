@@ -117,12 +117,12 @@ def _values(topic: Topic) -> str:
     for place, figure in enumerate(topic.figures):
         name, unit = figure.name, figure.column.unit
         least, most = (
-            f"CASE WHEN {name} IS NULL THEN round({bound or 'NULL'}::DOUBLE, 4) END"
+            f"CASE WHEN {name} IS NULL THEN round({bound or 'NULL'}::DOUBLE, 8) END"
             for bound in (figure.at_least, figure.at_most)
         )
         unit = "coalesce(currency, 'unknown currency')" if unit == "currency" else duck.literal(str(unit))
         structs.append(
             f"{{place: {place}, figure: '{name}', label: {duck.literal(figure.label)}, "
-            f"value: round({name}::DOUBLE, 4), at_least: {least}, at_most: {most}, unit: {unit}}}"
+            f"value: round({name}::DOUBLE, 8), at_least: {least}, at_most: {most}, unit: {unit}}}"
         )
     return ", ".join(structs)

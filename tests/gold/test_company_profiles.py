@@ -139,7 +139,7 @@ def lake(tmp_path_factory):
         of(
             LIMITED, treated_area_ha=30.0, product_l=2.0, load=60.0, load_at_least=60.0, load_per_ha=2.0, pfas_load=15.0
         ),
-        of(SOLE, treated_area_ha=5, load_at_least=3),
+        of(SOLE, treated_area_ha=5, load_at_least=3, diquat_kg=0.000002),
     ]
     put(lake, "gold.company_pesticides", sprayed, partition="2023")
     herds = [of(LIMITED, year=2024, chr="000010", species_code=code, animals=code * 10) for code in (12, 15, 31)]
@@ -363,7 +363,7 @@ def test_the_profile_reads_as_figures_under_their_period_and_source(lake):
 
 def test_a_person_is_not_named_and_a_partly_known_total_is_a_lower_bound(lake):
     shown = lines(call(company, lake.home, SOLE))
-    assert "Pesticide load at least 3 B" in shown
+    assert {"Pesticide load at least 3 B", "Diquat 0.000002 kg", "Fields 1 field (joint no. 2 of 4)"} <= set(shown)
     assert "Navnesen" not in str(shown)
     assert "Hjemvej" not in str(shown)
 

@@ -28,7 +28,7 @@ class Ranking:
         topic = TOPIC_OF[self.figure]
         return f"""SELECT {literal(self.figure)} AS ranking, cvr, year, ({topic.period}) AS period,
             ({topic.is_part_year}) AS is_part_year,
-            CASE WHEN {self.only} THEN round({self.figure}::DOUBLE, 4) END AS value
+            CASE WHEN {self.only} THEN round({self.figure}::DOUBLE, 6) END AS value
             FROM gold.company_profiles WHERE {FIGURES[self.figure].is_known}"""
 
 

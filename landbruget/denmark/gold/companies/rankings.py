@@ -17,7 +17,7 @@ MODEL = Model(
             FIRM,
             Text("name", doc="Null where it may be a person's."),
             PROTECTED,
-            Number("value", doc="The figure, to four decimals.", unit="unit"),
+            Number("value", doc="The figure, to six decimals.", unit="unit"),
             UNIT,
             Text("period", doc="What the firm's figure covers."),
             Flag("is_part_year", doc="The source reaches only part of the year."),
