@@ -101,7 +101,7 @@ def _facts(
         WHERE facts.value IS NOT NULL OR at_least IS NOT NULL
         ORDER BY cvr, year DESC, subject, place""").fetchall()
     for row in rows:
-        yield row[0], Fact(topic.section, *row[1:10], *provenance.of(topic, row[7]), *row[10:])
+        yield row[0], Fact._make((topic.section, *row[1:10], *provenance.of(topic, row[7]), *row[10:]))
 
 
 def _years(year: int | None, all_years: bool) -> str:

@@ -86,7 +86,8 @@ def test_animals_and_antibiotics(lake, world, firms):
 
 
 def test_movements(lake, world):
-    moves = [move for move in world.layer("svineflytning").to_pylist() if not move["deleted"]]
+    ((since,),) = values(lake, "SELECT min(first_day) FROM silver.svineflytning_windows")
+    moves = [m for m in world.layer("svineflytning").to_pylist() if m["changed_on"] >= since and not m["deleted"]]
     sent = "SELECT species_code, sender_chr::INT, sum(animals + dead_animals) FROM gold.animal_movements GROUP BY ALL"
     sites = {herd["herd_number"]: herd["chr"] for herd in world.layer("chr").to_pylist()}
     cattle = [((12, sites[stay["herd_number"]]), 1) for stay in livestock.stays(world).to_pylist() if stay["left_on"]]
