@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from landbruget.runtime.cluster import CLUSTER
+from landbruget.runtime.cluster import LENT
 from landbruget.runtime.errors import LandbrugetError, UsageError
 
 R = TypeVar("R")
@@ -74,5 +74,5 @@ def chosen() -> str:
 def on_dask() -> Iterator[None]:
     setting = chosen()
     with ExitStack() as stack:
-        stack.callback(CLUSTER.reset, CLUSTER.set(Dask(setting, stack) if setting else None))
+        stack.callback(LENT.reset, LENT.set(Dask(setting, stack) if setting else None))
         yield

@@ -16,6 +16,7 @@ from landbruget.geometry import shapes
 from landbruget.geometry.kernels import Floats, Ints, Shapes
 from landbruget.geometry.overlay import Overlay, Zones
 from landbruget.geometry.tile import Tile
+from landbruget.runtime import cluster
 from landbruget.runtime.duck import Connection, quote, row
 from landbruget.runtime.threads import ahead
 
@@ -109,6 +110,7 @@ class Job:
     def map(self, work: Callable[[Tile], T], read: Reader, scratch: Path, threads: int) -> Iterator[T]:
         """The result of each tile, and there is always one. All is read before the first result is given."""
         schemas: dict[Zones, pa.Schema] = {}
+        runner = cluster.LENT.get() or cluster.Here(threads)
         outline = partial(shapes.read, vertices=False, polygons=self.margin is None)
 
         def batches(layer: Zones) -> Iterator[pa.RecordBatch]:
@@ -119,19 +121,19 @@ class Job:
         def do(number: int) -> T:
             base = pa.Table.from_batches(spool.drain((None, number)), schemas[self.base])
             zones = {each: pa.Table.from_batches(spool.drain((each, number)), schemas[each]) for each in self.layers}
-            return work(Tile(base, zones))
+            return runner.run(partial(work, Tile(base, zones)))
 
         def near(batch: pa.RecordBatch) -> tuple[Ints, Ints]:
             return tiling.near(outline(batch["wkb"]), self.margin or 0)
 
-        with TemporaryDirectory(dir=scratch) as folder, ThreadPoolExecutor(threads) as pool:
+        with TemporaryDirectory(dir=scratch) as folder, ThreadPoolExecutor(runner.width) as pool:
             spool = Spool(Path(folder))
             boxed = ahead(pool, lambda batch: outline(batch["wkb"]).boxes, batches(self.base))
             tiling = _deal_base(boxed, self.tile_size, spool)
             for layer in self.layers:
                 for batch, (tiles, rows) in ahead(pool, near, batches(layer)):
                     _deal(spool, layer, batch, tiles, rows)
-            yield from (result for _, result in ahead(pool, do, range(tiling.count), 2 * threads))
+            yield from (result for _, result in ahead(pool, do, range(tiling.count), 2 * runner.width))
         pa.default_memory_pool().release_unused()  # Else Arrow keeps it from the query that follows.
 
     def into(self, name: str, work: Callable[[Tile], pa.Table], con: Connection, scratch: Path) -> None:

@@ -81,12 +81,15 @@ def _with_failure(standing: Standing, account: Account | None) -> Standing:
 def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str | None]:
     """Whether it is built from the silver that is there now. A change of code shows only in a run."""
     planned = builds(dataset, state, model)
-    if needs := dict.fromkeys(label for inputs in planned.values() for label in lacking(model, inputs)):
-        return "waiting", f"needs {', '.join(needs)}"
-    for partition, inputs in planned.items():
-        built = state.versions.get((model.table.name, partition))
-        silver = [version for each in inputs.values() if each.table.schema == "silver" for version in each.versions]
-        # An input without a snapshot was committed together with the gold.
-        if not built or any({(*v.slot, v.snapshot), (*v.slot, None)}.isdisjoint(built.inputs) for v in silver):
-            return "due", None
-    return "built", None
+    absent = {partition: lacking(model, inputs) for partition, inputs in planned.items()}
+    needs = ", ".join(dict.fromkeys(label for labels in absent.values() for label in labels))
+    if all(absent.values()):
+        return "waiting", f"needs {needs}"
+    waiting = ", ".join(partition for partition in absent if absent[partition])
+    note = f"{waiting} waiting, needs {needs}" if waiting else None
+    for partition in (each for each in planned if not absent[each]):
+        built, inputs = state.versions.get((model.table.name, partition)), planned[partition].values()
+        silver = [version for each in inputs if each.table.schema == "silver" for version in each.versions]
+        if not built or any((*version.slot, version.snapshot) not in built.inputs for version in silver):
+            return "due", note
+    return "built", note

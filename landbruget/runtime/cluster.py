@@ -1,12 +1,9 @@
 """Where pure, heavy jobs run: in this process's threads, unless whoever runs the step has lent it a cluster."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable
 from contextvars import ContextVar
-from operator import call
+from dataclasses import dataclass
 from typing import Protocol, TypeVar
-
-from landbruget.runtime.threads import ahead
 
 R = TypeVar("R")
 
@@ -17,15 +14,15 @@ class Cluster(Protocol):
         """How many jobs it runs at once."""
 
     def run(self, job: Callable[[], R]) -> R:
-        """Safe from many threads. The job and its result are pickled."""
+        """Safe from many threads. The job and its result may be pickled."""
 
 
-CLUSTER: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+@dataclass(frozen=True)
+class Here:
+    width: int
+
+    def run(self, job: Callable[[], R]) -> R:
+        return job()
 
 
-def spread(jobs: Iterable[Callable[[], R]], threads: Executor, width: int) -> list[R]:
-    """The results in order. Jobs are taken only as there is room, since each holds its input."""
-    if (cluster := CLUSTER.get()) is None:
-        return [result for _, result in ahead(threads, call, jobs, width)]
-    with ThreadPoolExecutor(cluster.width) as waiting:
-        return [result for _, result in ahead(waiting, cluster.run, jobs, cluster.width)]
+LENT: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
