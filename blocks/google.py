@@ -1,6 +1,8 @@
 """The service account that reads Google Drive, in prefect-gcp's `GcpCredentials` block."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from prefect import get_client
 from prefect.blocks.core import Block
@@ -24,6 +26,10 @@ def load() -> dict[str, str] | None:
             stored = client.read_block_document_by_name(GOOGLE, "gcp-credentials").data
         except ObjectNotFound:
             return None
+    return key_in(stored)
+
+
+def key_in(stored: Mapping[str, Any]) -> dict[str, str] | None:
     if file := stored.get("service_account_file"):
         return parse_key(Path(file).expanduser().read_bytes())
     return stored.get("service_account_info") or None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Kind:
     block: str
-    """The class in `blocks.credentials`, or for Google the one in prefect-gcp."""
+    """The class in `blocks.credentials` or in `blocks.storage`, or for Google the one in prefect-gcp."""
     purpose: str
     variables: Mapping[str, str]
     """Each secret field of the block, with the environment variable that `credentials set` takes it from."""
@@ -17,6 +17,8 @@ class Kind:
 
 GOOGLE = "google"
 SUPABASE = "supabase"
+GCS, S3 = "gcs", "s3"
+GCS_EMULATOR = "STORAGE_EMULATOR_HOST"
 KINDS = {
     "datafordeler": Kind("DatafordelerKey", "sources on Datafordeler", {"api_key": "DATAFORDELER_API_KEY"}),
     "cvr": Kind("CvrLogin", "the company register", {"username": "CVR_USERNAME", "password": "CVR_PASSWORD"}),
@@ -39,3 +41,23 @@ KINDS = {
         {"database_url": "SUPABASE_DB_URL", "project_url": "SUPABASE_URL", "service_key": "SUPABASE_SERVICE_KEY"},
     ),
 }
+BUCKETS = {
+    GCS: Kind(
+        "GcsBucket",
+        "the lake in Google Cloud Storage",
+        {"bucket": "GCS_BUCKET", "key_file": "GOOGLE_APPLICATION_CREDENTIALS"},
+    ),
+    S3: Kind(
+        "S3Storage",
+        "the lake in S3 or Cloudflare R2",
+        {
+            "bucket": "S3_BUCKET",
+            "access_key_id": "AWS_ACCESS_KEY_ID",
+            "secret_access_key": "AWS_SECRET_ACCESS_KEY",
+            "endpoint_url": "AWS_ENDPOINT_URL",
+            "region": "AWS_REGION",
+        },
+        optional=("endpoint_url", "region"),
+    ),
+}
+KINDS |= BUCKETS

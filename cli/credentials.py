@@ -1,6 +1,7 @@
 """`credentials set` and `credentials list`."""
 
 import base64
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -10,9 +11,13 @@ from typing import Annotated
 
 import typer
 
-from blocks.registry import GOOGLE, KINDS, SUPABASE
+from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, GOOGLE, KINDS, SUPABASE
 from cli.printing import Format, FormatOption, show
+from cli.terminal import say
+from landbruget.lake import storage
+from landbruget.lake.stores import Location, open_bucket
 from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
 
 MAX_CERTIFICATE_BYTES = 2**20
 
@@ -26,6 +31,9 @@ def set_credential(
     if name not in KINDS:
         # It is not repeated, since it may be the secret itself, put in the wrong place.
         raise UsageError(f"There is no credential of that name. Use one of {', '.join(KINDS)}.")
+    if name in BUCKETS:
+        _set_bucket(ctx.obj, name)
+        return
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, which uses no real credentials. Set them in another home.")
     kind = KINDS[name]
@@ -53,9 +61,11 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
     if not ctx.obj.synthetic:
         with connected(ctx.obj) as ready:
             from blocks import credentials
+            from blocks.storage import is_set
 
             ready()
-            states = {name: "set" if credentials.load(name) else "not set" for name in KINDS}
+            found = {name: is_set(name) if name in BUCKETS else credentials.load(name) for name in KINDS}
+            states = {name: "set" if found[name] else "not set" for name in KINDS}
     rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
     show(["name", "state", "needed_for", "variables"], rows, form)
 
@@ -66,6 +76,38 @@ def project_route(project_url: str) -> dict[str, str]:
 
     url, key = checked(project_url, _ask("service_key", KINDS[SUPABASE].variables["service_key"], optional=False))
     return {"project_url": url, "service_key": key}
+
+
+def _set_bucket(home: Home, name: str) -> None:
+    """The block is for the workers, and the home's own copy for commands that run without Prefect."""
+    from deployments.connection import connected
+
+    location = storage.permitted(home, _asked_location(home, name))
+    open_bucket(location).folders()  # so that a wrong name or key is refused now
+    if not home.synthetic:
+        with connected(home) as ready:
+            from blocks.storage import save
+
+            ready()
+            save(location)
+    storage.choose(home, location)
+    print(f"Stored {name}. The lakes are now in {location.address()}")
+    if any(home.lakes.glob("*/*")):
+        say(f"Those in {home.lakes} were not moved. To go on with them, copy that folder's content there first.")
+
+
+def _asked_location(home: Home, name: str) -> Location:
+    kind = BUCKETS[name]
+
+    def ask(field: str) -> str:
+        return _ask(field, kind.variables[field], field in kind.optional)
+
+    url = f"{'gs' if name == GCS else 's3'}://{ask('bucket').split('://', 1)[-1].rstrip('/')}"
+    if name != GCS:
+        return Location(url, ask("endpoint_url"), ask("region"), ask("access_key_id"), ask("secret_access_key"))
+    emulator = os.environ.get(GCS_EMULATOR, "")
+    key = "" if home.synthetic and emulator else json.dumps(_google_key(Path(ask("key_file"))))
+    return Location(url, emulator, secret=key)
 
 
 def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:

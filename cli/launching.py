@@ -16,6 +16,8 @@ import typer
 from cli.summary import summarise
 from cli.terminal import plain, say
 from landbruget.demo import replicas
+from landbruget.lake import storage
+from landbruget.lake.stores import open_bucket
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Report
@@ -37,6 +39,7 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
         ):
             flow = resolve_name(entrypoint)
             ready()
+            _reach_bucket(home)
             account = _interruptible(home, flow, parameters)
     except KeyboardInterrupt:
         say("Stopped. What was published stands, and the next run resumes.")
@@ -47,6 +50,18 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
     if failures:
         say("\n".join(failures))
         raise typer.Exit(1)
+
+
+def _reach_bucket(home: Home) -> None:
+    """A home learns of a storage block only when it first meets Prefect."""
+    from blocks.storage import adopt
+
+    before = storage.chosen(home)
+    adopt(home)
+    if location := storage.chosen(home):
+        if not before or before.address() != location.address():
+            say(f"Prefect's storage block puts the lakes in {location.address()} instead.")
+        open_bucket(location).folders()  # so that it fails once, and not in every source
 
 
 def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:

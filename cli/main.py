@@ -20,6 +20,7 @@ from cli import (
     running,
     serving,
     trace,
+    upkeep,
     upload,
 )
 from cli.terminal import announce, say
@@ -88,6 +89,8 @@ app.command(cls=UsesLake)(diff.diff)
 app.command(cls=UsesLake)(trace.trace)
 app.command(cls=UsesLake)(export.export)
 app.command(cls=UsesLake)(report.report)
+app.command(cls=UsesLake)(upkeep.maintain)
+app.command(cls=UsesLake)(upkeep.rollback)
 app.command()(overlay.overlay)
 app.command(cls=air.TakesLists)(air.air)
 

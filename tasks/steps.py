@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from blocks import credentials
+from blocks import credentials, storage
 from landbruget import datasets
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import mirror_url
@@ -26,7 +26,8 @@ Days = tuple[date | None, date | None]
 
 
 def current_lake(dataset: str = DEFAULT) -> Lake:
-    return Lake(Home.locate(), dataset)
+    storage.adopt(home := Home.locate())
+    return Lake(home, dataset)
 
 
 @step("fetch {name}")

@@ -189,6 +189,9 @@ def _apply(
 ) -> Iterator[Report]:
     manifest, late = run.manifest, "a newer load is already published"
     forced = manifest.forced or (force and not manifest.files)
+    if (table.name, run.id) in draft.base.withdrawn:
+        yield Report(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
+        return
     if _superseded(draft.state, table, manifest.partition, run):
         yield Report(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return

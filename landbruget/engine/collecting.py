@@ -20,11 +20,11 @@ from landbruget.engine.folder import digest, due, key_of, recipe_of, stamp_of
 from landbruget.lake import taken
 from landbruget.lake.lake import Lake
 from landbruget.lake.taken import Taken
+from landbruget.lake.turns import turn
 from landbruget.readers.sheets import check_size
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError
 from landbruget.runtime.files import whole
-from landbruget.runtime.slots import slot
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import DRIVE, Source
@@ -44,7 +44,7 @@ def collect(
     The sources in `own` read their inbox themselves, and are handed what the subfolder of their name holds.
     """
     # The folder is listed under the lock, so that the runs of a burst each see what the last one left.
-    with slot(lake.folder("locks"), DRIVE):
+    with turn(lake, DRIVE):
         progress.advance(DRIVE, "listing the folder")
         entries = folder.entries()
         within = [entry for entry in entries if entry.is_within(named)]

@@ -10,10 +10,10 @@ from landbruget.lake import gates
 from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
+from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
-from landbruget.runtime.slots import slot
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.reports import Outcome, Report
@@ -22,7 +22,7 @@ from landbruget.schema.reports import Outcome, Report
 @redo_on_conflict
 def enrich(dataset: Dataset, lake: Lake, *, force: bool = False) -> list[Report]:
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
-    with slot(lake.folder("locks"), "gold"), Draft(lake) as draft:
+    with turn(lake, "gold"), Draft(lake) as draft:
         reports = add_gold(dataset, draft, force=force)
         draft.commit("gold", read={name for model in dataset.models for name in model.inputs})
     return reports

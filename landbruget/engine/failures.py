@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
+from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 
@@ -23,3 +24,8 @@ def report_source_failure(source: Source, lake: Lake, error: BaseException) -> R
     else:
         note = "there is no earlier version, so gold goes without it"
     return replace(report, notes=(*report.notes, note))
+
+
+def held_note(dataset: str, source: str) -> str:
+    lake = f" --lake {dataset}" * (dataset != DEFAULT)
+    return f"held since a rollback; release it with `landbruget rollback {source}{lake} --release`"

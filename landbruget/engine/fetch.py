@@ -9,16 +9,17 @@ from functools import partial
 from landbruget.clients.http import Session
 from landbruget.engine import early
 from landbruget.engine.batches import page_batches
+from landbruget.engine.failures import held_note
 from landbruget.engine.feeds import MapFeed
 from landbruget.engine.opening import Request as Request
 from landbruget.engine.opening import opened
 from landbruget.lake import resuming
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
+from landbruget.lake.turns import turn
 from landbruget.lake.versions import Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.runtime.slots import slot
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import Download, NothingToFetch, Page, Part
 from landbruget.schema.reports import Outcome, Report
@@ -33,9 +34,11 @@ class Fetched:
 
 
 def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fetched:
+    if source.name in lake.state().held:
+        return Fetched([], [Report(source.name, Outcome.SKIPPED, why=held_note(dataset.name, source.name))])
     try:
         with (
-            slot(lake.folder("locks"), f"fetch-{source.name}"),
+            turn(lake, f"fetch-{source.name}"),
             opened(dataset, source, lake, _resumed(source, lake, request)) as (session, parts),
         ):
             return _fetch_all(source, lake, session, parts, request)

@@ -23,10 +23,10 @@ from landbruget.lake.drafts import Draft
 from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
+from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError, ReadError
-from landbruget.runtime.slots import slot
 from landbruget.schema.names import without_cpr
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
@@ -40,10 +40,13 @@ def file_away(
 ) -> list[Report]:
     """A report for each file of `batches`, and for each other one that was loaded or is waiting."""
     rules, table = file_rules.load(lake.home), feed.table
-    with slot(lake.folder("locks"), f"files-{source.name}"):
+    with turn(lake, f"files-{source.name}"):
         draft = Draft(lake)
         mine = [
-            each for each in arrivals(lake) if (rules.of(each.name, each.file_id).source or each.folder) == source.name
+            each
+            for each in arrivals(lake)
+            if (rules.of(each.name, each.file_id).source or each.folder) == source.name
+            and (table.name, each.run) not in draft.base.withdrawn
         ]
         versions, recipe = draft.base.of(table.name), _recipe(feed, rules, mine)
         published = {run for version in versions for run in version.bronze}

@@ -1,7 +1,7 @@
 """How the latest run of each source, of gold and of the upload ended. `status` reads it without Prefect."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -9,6 +9,8 @@ from pathlib import PurePosixPath
 from landbruget.lake.lake import Lake
 from landbruget.lake.shelves import side_by_side
 from landbruget.schema.reports import Outcome, Report
+
+UPLOADED = "uploaded.json"
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,14 @@ def latest(lake: Lake) -> dict[str, Account]:
     bodies = side_by_side(store.read, keys)
     records = {PurePosixPath(key).stem: json.loads(body) for key, body in zip(keys, bodies, strict=True) if body}
     return {name: Account(datetime.fromisoformat(r["ended"]), r["failure"]) for name, r in records.items()}
+
+
+def note_uploaded(lake: Lake, files: Mapping[str, list[str]]) -> None:
+    """By table, the data files that the next upload will compare with, so that `maintain` keeps them."""
+    before = uploaded(lake)
+    if (after := {**before, **files}) != before:
+        lake.writable().store.write(UPLOADED, json.dumps(after).encode())
+
+
+def uploaded(lake: Lake) -> dict[str, list[str]]:
+    return json.loads(lake.private.store.read(UPLOADED) or "{}")

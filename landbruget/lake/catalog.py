@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from landbruget.lake.lake import Lake
 from landbruget.lake.publishing import publish
-from landbruget.lake.versions import State, Version
+from landbruget.lake.versions import Slot, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.schema.tables import Table
@@ -16,31 +16,48 @@ SYNTHETIC = "SYNTHETIC DEMO DATA. "
 def commit(
     lake: Lake,
     base: State,
-    versions: Sequence[Version],
+    wanted: State,
+    dropped: Collection[Slot],
     tables: Mapping[str, Table],
     message: str,
     read: Collection[str] = (),
 ) -> State:
-    """Publish `versions` together, unless a table that they replace or `read` has moved since `base`.
+    """Publish what `wanted` changes, all together, unless a table that it writes or `read` has moved since `base`.
 
     A version that keeps its file only updates the bookkeeping, and makes no snapshot.
     """
-    versions = [version for version in versions if version != base.versions.get(version.slot)]
-    if not versions:
-        return base
+    versions = [version for version in wanted.versions.values() if version != base.versions.get(version.slot)]
     fresh = [version for version in versions if version.snapshot is None]
+    rolled = _rolled_back(wanted) != _rolled_back(base)
+    if not (versions or dropped or rolled):
+        return base
 
     def change(con: duck.Connection, now: State) -> None:
-        _refuse_if_moved(base, now, {version.table for version in versions}, read)
-        if fresh:
-            _register(con, lake, now, fresh, tables, message)
-        _record(con, versions)
+        _refuse_if_moved(base, now, {table for table, _ in [*dropped, *(v.slot for v in versions)]}, read)
+        if fresh or dropped:
+            _register(con, lake, now, fresh, dropped, tables, message)
+        _record(con, versions, dropped)
+        if rolled:
+            before, after = _rolled_back(base), _rolled_back(wanted)
+            _record_rollbacks(con, _rolled_back(now) - (before - after) | (after - before))
 
     lake.writable()
     lake.published.send(f"{lake.data_key}/{version.file}" for version in fresh)
     # DuckLake reads what it replaces. Fetching that now keeps the race for the catalog short.
-    lake.files(base.versions[version.slot].file for version in fresh if version.slot in base.versions)
+    lake.files(base.versions[slot].file for slot in {*dropped, *(v.slot for v in fresh)} & base.versions.keys())
     return publish(lake, change)
+
+
+def _rolled_back(state: State) -> frozenset[tuple[str, str]]:
+    """As it is stored: a table with a withdrawn run, or a held source with none."""
+    return state.withdrawn | {(source, "") for source in state.held}
+
+
+def _record_rollbacks(con: duck.Connection, rows: Collection[tuple[str, str]]) -> None:
+    con.execute("CREATE OR REPLACE TABLE catalog.landbruget_rolled_back (name VARCHAR, run VARCHAR)")
+    if rows:
+        values = ", ".join(f"({duck.literal(name)}, {duck.literal(run)})" for name, run in rows)
+        con.execute(f"INSERT INTO catalog.landbruget_rolled_back VALUES {values}")
 
 
 def _refuse_if_moved(base: State, now: State, written: Collection[str], read: Collection[str]) -> None:
@@ -58,10 +75,14 @@ def _register(
     lake: Lake,
     now: State,
     fresh: Sequence[Version],
+    dropped: Collection[Slot],
     tables: Mapping[str, Table],
     message: str,
 ) -> None:
     con.execute("BEGIN")
+    now = replace(now, versions={slot: version for slot, version in now.versions.items() if slot not in dropped})
+    for name in sorted({name for name, _ in dropped}):
+        _remove(con, lake, tables[name], now, [partition for table, partition in dropped if table == name])
     for name in dict.fromkeys(version.table for version in fresh):
         table, mine = tables[name], [version for version in fresh if version.table == name]
         _make_room(con, lake, table, now, mine)
@@ -71,6 +92,20 @@ def _register(
                 f"schema => '{table.schema}', hive_partitioning => false)"
             )
     con.execute(f"CALL lake.set_commit_message('landbruget', {duck.literal(message)}); COMMIT")
+
+
+def _remove(con: duck.Connection, lake: Lake, table: Table, left: State, partitions: Sequence[str]) -> None:
+    if left.of(table.name):
+        con.execute(f"DELETE FROM lake.{table.name} WHERE {' OR '.join(map(table.holding, partitions))}")
+        _describe(con, lake, table)  # which makes a snapshot even if the partitions had no rows
+        return
+    for name, _ in table.views:
+        con.execute(f"DROP VIEW IF EXISTS lake.main.{name}")
+    con.execute(f"DROP TABLE lake.{table.name}")
+
+
+def _describe(con: duck.Connection, lake: Lake, table: Table) -> None:
+    con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(SYNTHETIC * lake.home.synthetic + table.doc)}")
 
 
 def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh: Sequence[Version]) -> None:
@@ -87,21 +122,27 @@ def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh
             "Rebuild it all with `landbruget run --replay`."
         )
     definition = ", ".join(f"{duck.quote(name)} {kind}" for name, kind in columns)
-    doc = SYNTHETIC * lake.home.synthetic + table.doc
     con.execute(f"CREATE SCHEMA IF NOT EXISTS lake.{table.schema}")
     con.execute(f"CREATE OR REPLACE TABLE lake.{table.name} ({definition})")
-    con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(doc)}")
+    _describe(con, lake, table)
     for name, selected in table.views:
         con.execute(f"CREATE OR REPLACE VIEW lake.main.{name} AS SELECT {selected} FROM {table.name}")
 
 
-def _record(con: duck.Connection, versions: Sequence[Version]) -> None:
+def _record(con: duck.Connection, versions: Sequence[Version], dropped: Collection[Slot]) -> None:
+    """A partition that is dropped gets an entry with no record, so that the history says when it ended."""
     (latest,) = duck.row(con, "SELECT max(snapshot_id) FROM catalog.ducklake_snapshot")
-    stamped = [replace(v, snapshot=latest) if v.snapshot is None else v for v in versions]
-    values = ", ".join(
-        f"({duck.literal(v.table)}, {duck.literal(v.partition)}, {v.snapshot}, true, {duck.literal(v.to_json())})"
-        for v in stamped
-    )
+
+    def entry(version: Version) -> tuple[Slot, int, str]:
+        snapshot = latest if version.snapshot is None else version.snapshot
+        inputs = [(table, partition, latest if at is None else at) for table, partition, at in version.inputs]
+        record = replace(version, snapshot=snapshot, inputs=inputs).to_json()
+        return version.slot, snapshot, f"true, {duck.literal(record)}"
+
+    entries = [*map(entry, versions), *((slot, latest, "false, NULL") for slot in dropped)]
+    if not entries:
+        return
+    values = ", ".join(f"({', '.join(map(duck.literal, slot))}, {at}, {rest})" for slot, at, rest in entries)
     con.execute(f"""
         CREATE TEMP TABLE incoming AS FROM (VALUES {values}) AS v(table_name, partition, snapshot, current, record);
         DELETE FROM catalog.landbruget_versions

@@ -27,6 +27,11 @@ def claim(location: Location, kind: bytes) -> None:
         bucket.put(KEY, kind, ABSENT)
     if (found := bucket.read(KEY)) != kind:
         raise mixed(bucket.address(), synthetic=found != REAL)
+    if bucket.put(KEY, kind, ABSENT):
+        raise StorageError(
+            f"{bucket.address()} ignores conditional writes, so runs could overwrite each other's commits. "
+            "Use Google Cloud Storage, Amazon S3, Cloudflare R2, or another service that honours them."
+        )
 
 
 def mixed(address: str, *, synthetic: bool) -> StorageError:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import uuid
 from collections.abc import Collection
 from dataclasses import replace
@@ -12,7 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from landbruget.lake import catalog
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import State, Version
+from landbruget.lake.versions import Slot, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, GateError
 from landbruget.runtime.files import flush
@@ -36,6 +37,7 @@ class Draft:
         """The lake as it will be."""
         self._tables: dict[str, Table] = {}
         self._files: set[Path] = set()
+        self._dropped: set[Slot] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -80,10 +82,26 @@ class Draft:
         self.state = self.state.updated([version])
         return not published or published.meaning != version.meaning
 
+    def restore(self, table: Table, old: Version) -> bool:
+        """Accept an earlier version, as a copy: DuckLake loses a file that is registered twice."""
+        published = self.base.versions.get(old.slot)
+        if not published or published.content != old.content:
+            path = self._new_file(table, old.partition)
+            shutil.copyfile(self.lake.file(old.file), path)
+            flush(path)
+            old = replace(old, file=path.relative_to(self.lake.data).as_posix(), snapshot=None)
+        return self.accept(old)
+
+    def drop(self, table: Table, partition: str) -> None:
+        slot = table.name, partition
+        self._tables[table.name] = table
+        self._dropped.add(slot)
+        self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != slot})
+
     def commit(self, message: str, read: Collection[str] = ()) -> None:
-        versions = list(self.state.versions.values())
-        catalog.commit(self.lake, self.base, versions, self._tables, message, read)
-        self._files -= {self.lake.data / version.file for version in versions}
+        dropped = self._dropped - self.state.versions.keys()
+        catalog.commit(self.lake, self.base, self.state, dropped, self._tables, message, read)
+        self._files -= {self.lake.data / version.file for version in self.state.versions.values()}
 
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:

@@ -1,5 +1,6 @@
 """Where a lake's files are, and how to read what it has published."""
 
+import os
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from landbruget.schema.tables import Table
 FORMAT = 1
 CATALOG = "catalog.ducklake"
 DATA = "data"
+IDLE_CATALOG_SECONDS = 120
 CACHED = "landbruget://data/"
 """What an attached catalog calls the data folder of a lake in a bucket."""
 
@@ -109,7 +111,11 @@ class Lake:
         if not (bucket := self.published.bucket):
             return self.published.path / self.catalog_key, ""
         tag = bucket.tag(self.catalog_key)
-        if tag and not self.cached_catalog(tag).exists():
+        try:
+            if tag:
+                os.utime(self.cached_catalog(tag))  # so that it is not evicted while in use
+        except FileNotFoundError:
+            self.published.evict("catalogs", IDLE_CATALOG_SECONDS)
             arriving = self.cached_catalog(uuid.uuid4().hex)
             tag = bucket.download(self.catalog_key, arriving)
             arriving.replace(self.cached_catalog(tag))
@@ -123,6 +129,8 @@ class Lake:
         catalog = self.catalog
         if not catalog.exists():
             return State()
+        if self.published.location:
+            return _state(self, catalog, ())
         file = catalog.stat()
         return _state(self, catalog, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size))
 
@@ -152,7 +160,10 @@ class Lake:
                 raise claims.mixed(self.address, synthetic=synthetic)
         (snapshot,) = duck.row(con, f"SELECT max(snapshot_id) FROM {database}.ducklake_snapshot")
         records = con.execute(f"SELECT record FROM {database}.landbruget_versions WHERE current").fetchall()
-        return State(lake_id, snapshot).updated(Version.from_json(record) for (record,) in records)
+        undone = duck.rows_if_any(con, f"SELECT name, run FROM {database}.landbruget_rolled_back")
+        withdrawn, held = (pair for pair in undone if pair[1]), (name for name, run in undone if not run)
+        state = State(lake_id, snapshot, {}, frozenset(withdrawn), frozenset(held))
+        return state.updated(Version.from_json(record) for (record,) in records)
 
     @property
     def data_path(self) -> str:

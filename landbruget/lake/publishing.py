@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
-from landbruget.lake.lake import FORMAT, Lake
+from landbruget.lake.lake import FORMAT, IDLE_CATALOG_SECONDS, Lake
 from landbruget.lake.versions import State
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, UnreachableError
@@ -19,7 +19,6 @@ from landbruget.runtime.slots import slot
 WRITE_OPTIONS = ("DATA_INLINING_ROW_LIMIT 0", "METADATA_PARAMETERS MAP {'block_size': '16384'}")
 PATIENCE_SECONDS = 600
 UNANSWERED_WRITES = 3
-IDLE_CATALOG_SECONDS = 60
 IDLE_FILE_SECONDS = 24 * 3600
 
 Change = Callable[[duck.Connection, State], None]
@@ -27,7 +26,7 @@ Change = Callable[[duck.Connection, State], None]
 
 
 class OutrunError(ConflictError):
-    """Another machine published first."""
+    """Another machine published first, or may have."""
 
 
 def publish(lake: Lake, change: Change) -> State:
@@ -41,17 +40,11 @@ def publish(lake: Lake, change: Change) -> State:
         if tag and _holds(published, commit_id):
             return now
         draft, state = _changed_copy(lake, published, now, change, commit_id)
-        if bucket := lake.published.bucket:
-            try:
-                new_tag = bucket.put(lake.catalog_key, draft, only_if=tag)
-            except UnreachableError:
-                if (unanswered := unanswered + 1) >= UNANSWERED_WRITES:
-                    raise
-                new_tag = None
-            if new_tag is None:
-                raise OutrunError(f"Other runs kept changing {lake.address}. Run this again.")
-            published = lake.cached_catalog(new_tag)
-        draft.replace(published)
+        try:
+            _swap(lake, draft, tag)
+        except UnreachableError as error:
+            unanswered += 1
+            raise error if unanswered == UNANSWERED_WRITES else OutrunError(str(error)) from None
         return state
 
     lake.writable()
@@ -62,8 +55,17 @@ def publish(lake: Lake, change: Change) -> State:
             stop=stop_after_delay(PATIENCE_SECONDS),
             reraise=True,
         )(attempt)
-        _trim_cache(lake, state)
+        trim_cache(lake, state)
     return state
+
+
+def _swap(lake: Lake, draft: Path, tag: str) -> None:
+    if not (bucket := lake.published.bucket):
+        draft.replace(lake.catalog)
+    elif new_tag := bucket.put(lake.catalog_key, draft, only_if=tag):
+        draft.replace(lake.cached_catalog(new_tag))
+    else:
+        raise OutrunError(f"Other runs kept changing {lake.address}. Run this again.")
 
 
 def _holds(catalog: Path, commit_id: str) -> bool:
@@ -109,7 +111,7 @@ def _sign(con: duck.Connection, lake: Lake, commit_id: str) -> None:
             UPDATE catalog.ducklake_metadata SET value = {data} WHERE key = 'data_path' AND value <> {data}""")
 
 
-def _trim_cache(lake: Lake, state: State) -> None:
+def trim_cache(lake: Lake, state: State) -> None:
     current = {f"{lake.data_key}/{version.file}" for version in state.versions.values()}
     lake.published.evict(lake.data_key, IDLE_FILE_SECONDS, keep=current)
     lake.published.evict("catalogs", IDLE_CATALOG_SECONDS)

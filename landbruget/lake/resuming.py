@@ -31,7 +31,8 @@ def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
     since = datetime.now(UTC) - RECENT
     since = max(since, after or since)
     young = takewhile(lambda run: run.started > since, runs(lake, source))
-    return (run for run in young if not lake.private.store.exists(_marker(run)))
+    withdrawn = {run for _, run in lake.state().withdrawn}
+    return (run for run in young if run.id not in withdrawn and not lake.private.store.exists(_marker(run)))
 
 
 def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> datetime:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
@@ -32,7 +32,7 @@ class Version:
     bronze: list[str] = field(default_factory=list)
     """The bronze runs that rebuild it."""
     inputs: list[tuple[str, str, int | None]] = field(default_factory=list)
-    """For gold: each table and partition that it read, with the snapshot (null for the same commit)."""
+    """For gold: each table and partition that it read, with the snapshot (null until that is committed)."""
     covers: list[str] = field(default_factory=list)
     """For gold: the silver behind it that was complete."""
     snapshot: int | None = None
@@ -70,13 +70,17 @@ class State:
     id: str | None = None
     snapshot: int = 0
     versions: Mapping[Slot, Version] = field(default_factory=dict)
+    withdrawn: frozenset[tuple[str, str]] = frozenset()
+    """Each table and bronze run that a rollback has taken out of it."""
+    held: frozenset[str] = frozenset()
+    """The sources that are not fetched since a rollback."""
 
     def of(self, table: str) -> list[Version]:
         return [self.versions[slot] for slot in sorted(self.versions) if slot[0] == table]
 
     def updated(self, versions: Iterable[Version]) -> "State":
-        return State(self.id, self.snapshot, {**self.versions, **{v.slot: v for v in versions}})
+        return replace(self, versions={**self.versions, **{v.slot: v for v in versions}})
 
     def without(self, tables: Iterable[str]) -> "State":
         names = set(tables)
-        return State(self.id, self.snapshot, {s: v for s, v in self.versions.items() if s[0] not in names})
+        return replace(self, versions={s: v for s, v in self.versions.items() if s[0] not in names})

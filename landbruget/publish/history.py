@@ -28,8 +28,9 @@ class Edition(NamedTuple):
 class History:
     times: Mapping[int, datetime]
     """When each snapshot was committed, oldest first."""
-    records: Mapping[str, Sequence[tuple[str, int, str]]]
-    """For each table, the partition, snapshot and record of its versions, oldest first."""
+    records: Mapping[str, Sequence[tuple[str, int, str | None]]]
+    """For each table, the partition, snapshot and record of its versions, oldest first. A partition that a rollback
+    removed has an entry with no record."""
 
     @classmethod
     def of(cls, lake: Lake) -> Self:
@@ -53,14 +54,23 @@ class History:
     def latest(self) -> int:
         return max(self.times)
 
+    @property
+    def oldest(self) -> int:
+        """Above 1 if those before it have expired."""
+        return min(self.times)
+
     def at(self, table: str, snapshot: int) -> list[Version]:
         """The table's partitions as they were; none if it did not exist yet."""
         then = {partition: record for partition, since, record in self.records.get(table, ()) if since <= snapshot}
-        return [Version.from_json(then[partition]) for partition in sorted(then)]
+        return [Version.from_json(record) for _, record in sorted(then.items()) if record]
+
+    def since(self, table: str, snapshot: int) -> list[Version]:
+        """The versions that came later."""
+        return [Version.from_json(record) for _, at, record in self.records.get(table, ()) if at > snapshot and record]
 
     def editions(self, table: str) -> list[Edition]:
         """Oldest first."""
-        snapshots = sorted({snapshot for _, snapshot, _ in self.records.get(table, ())} & self.times.keys())
+        snapshots = sorted({max(snapshot, self.oldest) for _, snapshot, _ in self.records.get(table, ())})
         return [Edition(snapshot, self.times[snapshot], self.at(table, snapshot)) for snapshot in snapshots]
 
     def snapshot(self, when: int | str | date) -> int:
@@ -71,9 +81,11 @@ class History:
         else:
             found = self.standing_at(_moment(text))
         if found is None:
-            first = min(self.times)
+            first = self.oldest
+            expired = first > 1 and not (text.isdigit() and int(text) > first)
             raise UsageError(
-                f"The lake has no version as of {text}. Its snapshots are {first} to {self.latest}, the first from "
+                f"The lake has no version as of {text}{': `maintain` has expired the older ones' * expired}. "
+                f"Its snapshots are {first} to {self.latest}, the first from "
                 f'{self.times[first]:%Y-%m-%d %H:%M:%S} UTC; list them with `landbruget sql "FROM snapshots()"`.'
             )
         return found
@@ -85,7 +97,11 @@ class History:
         if not earlier:
             raise LandbrugetError(f"{table} had no rows at snapshot {end}. See `landbruget status`.")
         if since is None:
-            return earlier[-1], last if last in self.times else end
+            if self.oldest > 1 and last <= self.oldest:
+                raise LandbrugetError(
+                    f"{table} has not changed since snapshot {self.oldest}, and `maintain` has expired the older ones."
+                )
+            return earlier[-1] and max(earlier[-1], self.oldest), last
         if (start := self.snapshot(since)) > end:
             raise UsageError(f"Expected --from to be before --to, but they are snapshots {start} and {end}. Swap them.")
         return start, end

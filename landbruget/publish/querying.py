@@ -60,7 +60,9 @@ def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[du
 
 def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
     """Naming the lake's files, not its folder, leaves a function that writes or deletes nothing to act on."""
-    files = con.execute("SELECT DISTINCT record->>'file' FROM catalog.landbruget_versions").fetchall()
+    files = con.execute(
+        "SELECT DISTINCT record->>'file' FROM catalog.landbruget_versions WHERE record NOTNULL"
+    ).fetchall()
     con.execute(f"""
         SET temp_directory = {duck.literal(spill)};
         SET memory_limit = '{MEMORY_LIMIT}';

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from landbruget.engine.failures import held_note
 from landbruget.engine.inputs import builds, lacking
 from landbruget.lake import accounts, taken
 from landbruget.lake.accounts import Account
@@ -33,6 +34,8 @@ def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
     for source in dataset.sources:
         for table in source.tables:
             standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
+            if source.name in state.held:
+                standing = standing._replace(state="held", note=held_note(dataset.name, source.name))
             yield _with_failure(standing, latest.get(source.name))
     for model in dataset.build_order:
         readiness, note = _readiness(dataset, state, model)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import duckdb
 import pyarrow as pa
 
+from landbruget.lake import accounts
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
@@ -107,6 +108,7 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[Repor
             transfers.append(Transfer(lake, table, layout, origin, there, found or {}))
             transfers[-1].check(con, state.of(table.name))
         done = _apply(route, con, plan, transfers)
+    accounts.note_uploaded(lake, {each.name: [part.file for part in each.parts.values()] for each in transfers})
     reports = [report for transfer in transfers for report in transfer.reports(done.get(transfer.name, {}))]
     why = "removed, since this lake does not publish it"
     reports += [Report(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]

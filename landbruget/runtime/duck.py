@@ -38,6 +38,14 @@ def parquet(paths: Iterable[Path]) -> str:
     return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
 
 
+def rows_if_any(con: Connection, query: str) -> list[tuple]:  # type: ignore[type-arg]
+    """From a table that is made only when it first gets a row."""
+    try:
+        return con.execute(query).fetchall()
+    except duckdb.CatalogException:
+        return []
+
+
 def row(con: Connection, query: str) -> tuple:  # type: ignore[type-arg]
     """The single row of an aggregate query."""
     (only,) = con.execute(query).fetchall()

@@ -47,7 +47,8 @@ def test_models_run_in_the_order_of_their_inputs_and_are_committed_together(lake
     build(lake, *graph)
     assert query(lake, "FROM gold.value") == [{"year": 2024, "n": 30}]
     assert lake.state().snapshot == before + 1
-    assert lake.state().of("gold.value")[0].inputs == [("gold.counts", "2024", None), ("silver.prices", "2024", before)]
+    inputs = [("gold.counts", "2024", before + 1), ("silver.prices", "2024", before)]
+    assert lake.state().of("gold.value")[0].inputs == inputs
 
 
 def test_a_missing_year_waits_and_no_other_year_stands_in(lake, graph):

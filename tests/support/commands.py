@@ -15,7 +15,7 @@ from deployments import embedded, environment
 BIN = Path(sys.executable).parent
 PATIENCE_SECONDS = 300
 # The product must silence telemetry itself, and no test may pick up a developer's credentials.
-WITHHELD = ("PREFECT_", "DO_NOT_TRACK", "DATAFORDELER_", "SUPABASE_", "GOOGLE_")
+WITHHELD = ("PREFECT_", "DO_NOT_TRACK", "DATAFORDELER_", "SUPABASE_", "GOOGLE_", "GCS_", "S3_", "AWS_", "STORAGE_")
 
 
 def variables(home, **extra):

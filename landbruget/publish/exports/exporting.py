@@ -46,7 +46,7 @@ def export(dataset: Dataset, lake: Lake, place: Folder, order: Order) -> list[Wr
     with opened(dataset, lake) as snapshot:
         if not snapshot.tables:
             raise LandbrugetError(
-                f"No public table is built in {lake.path} yet. Fill it with `landbruget run`, or try `landbruget demo`."
+                f"No public table is built in {lake.address} yet. Fill it with `landbruget run`, or try `landbruget demo`."
             )
         staged = snapshot.scratch / "export"
         staged.mkdir()

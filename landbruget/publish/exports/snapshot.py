@@ -38,7 +38,7 @@ class Snapshot:
     def rows(self, name: str, partition: str | None = None) -> str:
         """A table expression over the public columns. What is not built has those columns and no rows."""
         table = self.dataset.tables[name]
-        parts = [public_rows(table, self.lake.data / version.file) for version in self.versions(name, partition)]
+        parts = [public_rows(table, self.lake.file(version.file)) for version in self.versions(name, partition)]
         columns = ", ".join(column.quoted for column in table.public_columns)
         return f"({' UNION ALL '.join(parts) or f'SELECT {columns} FROM {self.lake.rows(table, [])}'})"
 

@@ -113,7 +113,7 @@ def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[Edition]
 
 def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Version]) -> list[int] | None:
     comparison = Comparison(snapshot.con, snapshot.lake, snapshot.dataset.tables[name], before, after)
-    kept = all((snapshot.lake.data / version.file).exists() for version in before)
+    kept = all(snapshot.lake.has_file(version.file) for version in before)
     return list(comparison.count()) if kept and comparison.comparable else None
 
 
