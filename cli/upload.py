@@ -20,7 +20,7 @@ def upload(
     ] = None,
     project_url: Annotated[
         str | None,
-        typer.Option(metavar="URL", help="Upload all but fields and maps through the API, with SUPABASE_SERVICE_KEY."),
+        typer.Option(metavar="URL", help="Upload the company tables through this API, with SUPABASE_SERVICE_KEY."),
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite another lake's, newer or more complete data.")

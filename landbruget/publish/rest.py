@@ -1,4 +1,4 @@
-"""The API route: with a project's URL and service key, the tables that are not about single fields or map areas."""
+"""The API route: with a project's URL and service key, the tables about companies, and other summaries."""
 
 import json
 import re
@@ -25,8 +25,10 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Report
 from landbruget.schema.tables import Table
 
-MAX_ROWS = 1_000_000
-"""Of one table. Supabase ends a request after a minute, and the last one indexes and verifies everything."""
+MAX_ROWS = 5_000_000
+"""Of one table. Supabase ends a request after a minute, and the last one takes 4 to 8 seconds a million rows."""
+DETAIL = {"field_id", "h3_cell", "row_id"}
+"""Tables with one of these in their key have a row for each field, map cell or line of a journal."""
 BATCH_BYTES = 1_000_000
 ATTEMPTS = 4
 MIGRATE = "Print the migration with `landbruget upload --print-migration`, and run it in Supabase's SQL editor."
@@ -48,7 +50,7 @@ class Api:
 
     def carries(self, table: Table, versions: Sequence[Version]) -> bool:
         # By kind and not by size, so that the same tables go every week.
-        if any(column.name == "field_id" or column.shape in SHAPES for column in table.public_columns):
+        if DETAIL.intersection(table.key) or any(column.shape in SHAPES for column in table.public_columns):
             return False
         if (rows := sum(version.current_rows for version in versions)) > MAX_ROWS:
             raise UploadRefusedError(

@@ -129,7 +129,7 @@ def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
 
 
 def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> Report:
-    why = f"too large for the API; use {DIRECT}"
+    why = f"too large for the API at national size; use {DIRECT}"
     if there and (private := sorted(there.layout.types.keys() - {column.name for column in table.public_columns})):
         raise UploadRefusedError(
             f"public.{table.short_name} holds {', '.join(private)}, which is no longer public, and only {DIRECT} can "

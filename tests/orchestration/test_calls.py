@@ -24,6 +24,7 @@ from tests.support.commands import landbruget
         ("credentials set google", "GOOGLE_APPLICATION_CREDENTIALS is not set"),
         ("demo --fields 1", "The demo takes"),
         ("--demo upload", "--database-url"),
+        ("upload --project-url http://127.0.0.1:9", "SUPABASE_SERVICE_KEY is not set"),
         ("--demo credentials set datafordeler", "uses no real credentials"),
     ],
 )

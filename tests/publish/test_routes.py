@@ -26,8 +26,6 @@ from tests.publish.farms import PLOTS, TOTALS, cover, dataset, plots
 from tests.support.lakes import new_lake, put
 from tests.support.supabase import PUBLIC_KEY, SERVICE_KEY, serving
 
-pytestmark = pytest.mark.xdist_group("routes")
-
 FIRMS = Table(
     "gold.firms",
     "Firms.",
