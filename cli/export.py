@@ -36,7 +36,7 @@ def export(
     place = Folder(Path(folder).expanduser())
     order = exporting.Order(form, tables or (), year, file, overwrite)
     for written in exporting.export(datasets.load(lake), Lake(ctx.obj, lake), place, order):
-        print(plain(f"{place}/{written.name}: {counted(written.rows, 'row')}"))
+        print(plain(f"{place}/{written.name}: {counted(written.size, written.unit)}"))
         if written.warning:
             say(f"{written.name}: {written.warning}")
 

@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted, decode
 
+LISTING = ".landbruget-files"
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -49,22 +51,24 @@ def refuse_overwriting(place: Folder, names: Collection[str], *, overwrite: bool
         raise UsageError(f"{place} already holds {held[0]}{others}. Add --overwrite, or choose another -o.")
 
 
-def deliver(staged: Path, place: Folder, *, overwrite: bool, listing: str | None = None) -> None:
+def deliver(staged: Path, place: Folder, *, overwrite: bool, listed: Collection[str] = ()) -> None:
     """Hand over all files in `staged`.
 
-    A set of files that belong together keeps a `listing` of itself. What the last one names and this one does not is
-    removed, so that no page about a company outlives its row.
+    Each folder in `listed` (with its closing slash, or empty for the top) keeps a list of the files that came to it.
+    What its last list names and this one does not is removed, so that no page about a company outlives its row.
     """
     names = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     stale: set[str] = set()
-    if listing:
-        (staged / listing).write_text("\n".join(names), encoding="utf-8")
+    for folder in listed:
+        listing = folder + LISTING
+        own = (name.removeprefix(folder) for name in names if name.startswith(folder))
+        (staged / listing).write_text("\n".join(own), encoding="utf-8")
         if place.holding([listing]):
-            stale = set(filter(_is_inside, decode(place.read(listing)).splitlines())) - set(names)
+            stale |= {folder + name for name in decode(place.read(listing)).splitlines() if _is_inside(name)}
         names.append(listing)
     refuse_overwriting(place, names, overwrite=overwrite)
     place.take(staged, names)
-    for name in stale:
+    for name in stale.difference(names):
         place.remove(name)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from landbruget.lake.lake import Lake
-from landbruget.publish.exports import archives, tabular, workbook
+from landbruget.publish.exports import archives, documents, tabular, workbook
 from landbruget.publish.exports.delivery import Folder, deliver, refuse_overwriting
 from landbruget.publish.exports.formats import Format
 from landbruget.publish.exports.parcel import Parcel
@@ -28,7 +28,8 @@ ABOUT = ".about.txt"
 
 class Written(NamedTuple):
     name: str
-    rows: int
+    size: int
+    unit: str = "row"
     warning: str | None = None
 
 
@@ -50,10 +51,29 @@ def export(dataset: Dataset, lake: Lake, place: Folder, order: Order) -> list[Wr
             )
         staged = snapshot.scratch / "export"
         staged.mkdir()
-        parcels = _parcels(snapshot, order)
-        refuse_overwriting(place, [name + end for name in parcels for end in ("", ABOUT)], overwrite=order.overwrite)
-        written = [_write(parcel, order.form, staged / name) for name, parcel in parcels.items()]
-        deliver(staged, place, overwrite=order.overwrite)
+        return (_documents if order.form is Format.JSON else _tables)(snapshot, order, staged, place)
+
+
+def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Folder) -> list[Written]:
+    parcels = _parcels(snapshot, order)
+    refuse_overwriting(place, [name + end for name in parcels for end in ("", ABOUT)], overwrite=order.overwrite)
+    written = [_write(parcel, order.form, staged / name) for name, parcel in parcels.items()]
+    deliver(staged, place, overwrite=order.overwrite)
+    return written
+
+
+def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Folder) -> list[Written]:
+    names = [_named(snapshot, name).name for name in order.tables]
+    names = names or [name for name in documents.WRITERS if name in snapshot.tables]
+    if order.file or not names or not set(names) <= set(documents.WRITERS):
+        raise UsageError(
+            "JSON is a folder with a file for each company and ranking, so it needs a folder as -o, and "
+            f'{" or ".join(documents.WRITERS)} built. For any other table, use `landbruget sql "FROM ..." --format json`.'
+        )
+    folders = {name.partition(".")[2]: documents.WRITERS[name] for name in names}
+    refuse_overwriting(place, [f"{folder}/{documents.INDEX}" for folder in folders], overwrite=order.overwrite)
+    written = [Written(f"{name}/", write(snapshot, staged / name, order.year), "file") for name, write in folders.items()]
+    deliver(staged, place, overwrite=order.overwrite, listed=[f"{folder}/" for folder in folders])
     return written
 
 
@@ -62,7 +82,7 @@ def _write(parcel: Parcel, form: Format, path: Path) -> Written:
     WRITERS[form](parcel, path)
     about = parcel.about(flat=form in (Format.CSV, Format.XLSX))
     path.with_name(path.name + ABOUT).write_text("\n".join(about) + "\n", encoding="utf-8")
-    return Written(path.name, parcel.count, workbook.split_warning(parcel) if form is Format.XLSX else None)
+    return Written(path.name, parcel.count, "row", workbook.split_warning(parcel) if form is Format.XLSX else None)
 
 
 def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:

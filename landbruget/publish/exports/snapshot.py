@@ -1,9 +1,11 @@
 """The public part of a lake at one moment. Exports and the report read rows through nothing else."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Self
 
 import duckdb
 
@@ -17,6 +19,17 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.tables import Table
 
 
+@dataclass(frozen=True, kw_only=True)
+class Pinned(Lake):
+    """A lake seen through a copy of its catalog, so that it is the same to every reader while runs commit."""
+
+    copy: Path
+
+    @property
+    def catalog(self) -> Path:
+        return self.copy
+
+
 @dataclass(frozen=True)
 class Snapshot:
     dataset: Dataset
@@ -24,6 +37,14 @@ class Snapshot:
     state: State
     con: duck.Connection
     scratch: Path
+
+    @classmethod
+    def take(cls, dataset: Dataset, lake: Lake, con: duck.Connection, scratch: Path) -> Self:
+        copy = scratch / f"{lake.name}.ducklake"
+        if lake.state().id:
+            shutil.copyfile(lake.catalog, copy)
+        pinned = Pinned(**{field.name: getattr(lake, field.name) for field in fields(lake)}, copy=copy)
+        return cls(dataset, pinned, pinned.state(), con, scratch)
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -45,10 +66,9 @@ class Snapshot:
 
 @contextmanager
 def opened(dataset: Dataset, lake: Lake) -> Iterator[Snapshot]:
-    """Published files never change, so a run that commits meanwhile alters nothing that is read here."""
     with workspace(lake.home) as (con, scratch):
         try:
-            yield Snapshot(dataset, lake, lake.state(), con, scratch)
+            yield Snapshot.take(dataset, lake, con, scratch)
         except duckdb.Error as error:
             raise LandbrugetError(
                 f"Nothing was written, since a query failed: {str(error).splitlines()[0]} If the lake is damaged or "

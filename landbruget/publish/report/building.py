@@ -23,7 +23,6 @@ from landbruget.runtime.slots import slot
 
 HERE = Path(__file__).parent
 FRONT_PAGE = "index.html"
-LISTING = ".landbruget-report"
 # The map library starts its workers from a blob, and its stylesheet holds its icons.
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
@@ -42,7 +41,7 @@ def built(home: Home, year: int | None = None) -> Iterator[Site]:
 
 def publish(site: Site, place: Folder, *, overwrite: bool) -> None:
     copy = shutil.copytree(site.folder, site.denmark.scratch / "site", copy_function=shutil.copyfile)
-    deliver(copy, place, overwrite=overwrite, listing=LISTING)
+    deliver(copy, place, overwrite=overwrite, listed=[""])
 
 
 def _write(site: Site) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.publish.exports.snapshot import Snapshot
 
-PUBLISH = Path(__file__).parents[1]
+CORE = Path(__file__).parents[2]
+CODE = ("publish/**/*.py", "denmark/gold/**/*.py")
+"""Gold's declarations say what is public, and what a profile calls it."""
 RECEIPT = "built.json"
 
 
@@ -26,11 +28,14 @@ class Site:
     """The year to map, if not the newest."""
     rebuilt: dict[str, bool] = field(default_factory=dict)
     """For each folder of data in this build, whether it had to be made anew."""
+    _others: dict[str, Snapshot] = field(default_factory=dict)
 
     def snapshot(self, name: str) -> Snapshot:
-        """Of another dataset's lake. One that does not exist has no tables."""
-        lake = Lake(self.denmark.lake.home, name)
-        return replace(self.denmark, dataset=datasets.load(name), lake=lake, state=lake.state())
+        """Of any dataset's lake, the same for all pages. One that does not exist has no tables."""
+        first = self.denmark
+        if name != first.lake.name and name not in self._others:
+            self._others[name] = Snapshot.take(datasets.load(name), Lake(first.lake.home, name), first.con, first.scratch)
+        return self._others.get(name, first)
 
     def data(self, name: str, inputs: object, write: Callable[[Path], Any]) -> Any:
         """Have `write` fill the folder `data/<name>/`, unless `inputs` and the code are as they were last time.
@@ -62,4 +67,4 @@ class Page:
 
 @cache
 def _code() -> str:
-    return fingerprint([path.read_bytes() for path in sorted(PUBLISH.rglob("*")) if path.suffix in (".py", ".sql")])
+    return fingerprint([path.read_bytes() for pattern in CODE for path in sorted(CORE.glob(pattern))])

@@ -19,3 +19,8 @@ export function amount(value, unit = "") {
 
 export const day = (moment) =>
   new Date(moment).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+
+export const companyLink = (cvr, ...children) => el("a", { href: `companies.html#${new URLSearchParams({ cvr })}` }, children);
+
+/** A firm's name is null where it may be a person's. */
+export const companyName = (name, cvr) => name ?? `CVR ${cvr}`;

@@ -32,9 +32,8 @@ class Movement:
 
 
 def prepare(site: Site) -> dict[str, object]:
-    snapshots = [site.denmark, *(site.snapshot(name) for name in datasets.NAMES if name != site.denmark.lake.name)]
     lakes, sizes = [], {}
-    for snapshot in snapshots:
+    for snapshot in map(site.snapshot, datasets.NAMES):
         rows = list(standings(snapshot.dataset, snapshot.lake))
         if not snapshot.state.id and not any(TONES.get(row.state) == "bad" for row in rows):
             continue
@@ -51,11 +50,7 @@ def _editions(snapshot: Snapshot) -> dict[str, list[Edition]]:
     if not snapshot.state.id:
         return {}
     history = History.of(snapshot.lake)
-    found = {
-        name: [each for each in history.editions(name) if each.snapshot <= snapshot.state.snapshot]
-        for name in snapshot.dataset.tables
-    }
-    return {name: editions for name, editions in found.items() if editions}
+    return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
 
 
 def _lake(site: Site, snapshot: Snapshot, rows: list[Standing], editions: dict[str, list[Edition]]) -> object:

@@ -1,5 +1,5 @@
 import { el } from "../../static/dom.js";
-import { amount, number } from "../../static/format.js";
+import { amount, companyLink, number } from "../../static/format.js";
 
 const share = (part) => (part > 0 && part < 0.001 ? "<0.1%" : `${(100 * part).toFixed(1)}%`);
 
@@ -38,7 +38,7 @@ export const fieldCard = (field, edition, statuses) => [
   figures(field),
   field.status != null && field.status !== "allocated" && el("p", { class: "note" }, `Pesticides: ${statuses[field.status]}.`),
   field.cvr
-    ? el("a", { href: `companies.html#${new URLSearchParams({ cvr: field.cvr })}` }, "The company that farms it →")
+    ? companyLink(field.cvr, "The company that farms it →")
     : el("p", { class: "note" }, "The field map names no valid company."),
 ];
 
