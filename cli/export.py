@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cli.destination import Overwrite, destination
 from cli.reading import LakeOption
 from cli.terminal import plain, say
 from landbruget import datasets
@@ -14,12 +15,12 @@ from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that have the same names.")]
-
 
 def export(
     ctx: typer.Context,
-    out: Annotated[str, typer.Option("--out", "-o", help="A folder, or for one table a file such as fields.gpkg.")],
+    out: Annotated[
+        str, typer.Option("--out", "-o", help="A folder, gs:// or s3:// address, or a file such as fields.gpkg.")
+    ],
     tables: Annotated[
         list[str] | None, typer.Argument(metavar="[TABLE]...", help="By default all public ones.")
     ] = None,
@@ -29,14 +30,16 @@ def export(
     lake: LakeOption = DEFAULT,
 ) -> None:
     """Write the public tables as files, each with its sources and their licences."""
+    from cli.watching import watching
     from landbruget.publish.exports import exporting
-    from landbruget.publish.exports.delivery import Folder
 
     folder, file, form = _target(out, form)
-    place = Folder(Path(folder).expanduser())
+    place = destination(ctx.obj, folder)
     order = exporting.Order(form, tables or (), year, file, overwrite)
-    for written in exporting.export(datasets.load(lake), Lake(ctx.obj, lake), place, order):
-        print(plain(f"{place}/{written.name}: {counted(written.size, written.unit)}"))
+    with watching():
+        files = exporting.export(datasets.load(lake), Lake(ctx.obj, lake), place, order)
+    for written in files:
+        print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))
         if written.warning:
             say(f"{written.name}: {written.warning}")
 

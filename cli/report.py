@@ -1,38 +1,43 @@
 """The `report` command."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli.export import Overwrite
+from cli.destination import Overwrite, destination
 from cli.terminal import plain, say
 
 
 def report(
     ctx: typer.Context,
     out: Annotated[
-        str | None, typer.Option("--out", "-o", help="Write the site to this folder, and do not serve it.")
+        str | None, typer.Option("--out", "-o", help="Write the site to this folder or bucket, and do not serve it.")
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")] = 8420,
     year: Annotated[int | None, typer.Option(help="The year of the field map; by default the newest.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Build a site with a map, companies, rankings and the data's health, and serve it to this machine."""
-    from landbruget.publish.exports.delivery import Folder, refuse_overwriting
+    from cli.watching import watching
+    from landbruget.publish.exports.delivery import refuse_overwriting
     from landbruget.publish.report import building, server
 
-    if out:
-        place = Folder(Path(out).expanduser())
+    if out is not None:
+        place = destination(ctx.obj, out)
         refuse_overwriting(place, [building.FRONT_PAGE], overwrite=overwrite)
-        with building.built(ctx.obj, year) as site:
+        with watching(), building.built(ctx.obj, year) as site:
             building.publish(site, place, overwrite=overwrite)
-        print(plain(f"The report is in {place}. Any web server can serve it; a browser cannot open it as files."))
+        print(
+            plain(
+                f"The report is in {place.address()}. Any web server can serve it; a browser cannot open it as files."
+            )
+        )
         return
     with server.listen(port) as listening:
-        with building.built(ctx.obj, year) as site:
-            print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
+        with watching(), building.built(ctx.obj, year) as site:
+            folder = site.folder
+        print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
         say("Open that address in a browser. Ctrl-C stops the server.")
         with suppress(KeyboardInterrupt):
-            server.server(site.folder).run([listening])
+            server.server(folder).run([listening])

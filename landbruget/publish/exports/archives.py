@@ -19,7 +19,7 @@ KINDS = {"DOUBLE": "Number", "INTEGER": "Number", "BIGINT": "Number", "DECIMAL":
 def write_archive(parcel: Parcel, path: Path) -> None:
     values = ", ".join(f"{cell(c)}{'::VARCHAR' * (_kind(c) == 'String')} AS {c.quoted}" for c in parcel.attributes)
     folder = parcel.snapshot.scratch / "tiles"
-    query = f"SELECT {values}, geometry FROM {parcel.rows}"
+    query = f"SELECT {values}, {parcel.shape and parcel.shape.quoted} AS geometry FROM {parcel.rows}"
     tiling = write_tiles(parcel.snapshot.con, query, parcel.table.short_name, folder)
     if not tiling:
         raise LandbrugetError(f"{parcel.table.name} has no shapes to draw. Nothing was written. Name other tables.")

@@ -25,7 +25,7 @@ def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: b
     shown = [*(column.name for column in snapshot.tables[COMPANIES].public_columns), "source_date"]
     total = sum(version.rows for version in snapshot.versions(COMPANIES))
     for done, profile in enumerate(profiles(snapshot.lake, year=year, all_years=all_years)):
-        progress.advance("companies", "writing profiles", done, total)
+        progress.advance("files", "writing profiles", done, total)
         yield Profile({name: profile.company[name] for name in shown}, profile.facts)
 
 

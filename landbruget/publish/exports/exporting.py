@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from landbruget.lake.lake import Lake
 from landbruget.publish.exports import archives, documents, tabular, workbook
-from landbruget.publish.exports.delivery import Folder, deliver, refuse_overwriting
+from landbruget.publish.exports.delivery import Place, deliver, refuse_overwriting
 from landbruget.publish.exports.formats import Format
-from landbruget.publish.exports.parcel import Parcel
+from landbruget.publish.exports.parcel import Parcel, divider
 from landbruget.publish.exports.snapshot import Snapshot, opened
-from landbruget.runtime import progress
+from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.tables import Table
@@ -43,18 +43,19 @@ class Order(NamedTuple):
     overwrite: bool = False
 
 
-def export(dataset: Dataset, lake: Lake, place: Folder, order: Order) -> list[Written]:
+def export(dataset: Dataset, lake: Lake, place: Place, order: Order) -> list[Written]:
     with opened(dataset, lake) as snapshot:
         if not snapshot.tables:
             raise LandbrugetError(
-                f"No public table is built in {lake.address} yet. Fill it with `landbruget run`, or try `landbruget demo`."
+                f"No public table is built in {lake.address} yet. "
+                "Fill it with `landbruget run`, or try `landbruget demo`."
             )
         staged = snapshot.scratch / "export"
         staged.mkdir()
         return (_documents if order.form is Format.JSON else _tables)(snapshot, order, staged, place)
 
 
-def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Folder) -> list[Written]:
+def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> list[Written]:
     parcels = _parcels(snapshot, order)
     refuse_overwriting(place, [name + end for name in parcels for end in ("", ABOUT)], overwrite=order.overwrite)
     written = [_write(parcel, order.form, staged / name) for name, parcel in parcels.items()]
@@ -62,23 +63,25 @@ def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Folder) -> li
     return written
 
 
-def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Folder) -> list[Written]:
+def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> list[Written]:
     names = [_named(snapshot, name).name for name in order.tables]
     names = names or [name for name in documents.WRITERS if name in snapshot.tables]
     if order.file or not names or not set(names) <= set(documents.WRITERS):
         raise UsageError(
             "JSON is a folder with a file for each company and ranking, so it needs a folder as -o, and "
-            f'{" or ".join(documents.WRITERS)} built. For any other table, use `landbruget sql "FROM ..." --format json`.'
+            f"{' or '.join(documents.WRITERS)} built. For other tables, use `landbruget sql QUERY --format json`."
         )
     folders = {name.partition(".")[2]: documents.WRITERS[name] for name in names}
     refuse_overwriting(place, [f"{folder}/{documents.INDEX}" for folder in folders], overwrite=order.overwrite)
-    written = [Written(f"{name}/", write(snapshot, staged / name, order.year), "file") for name, write in folders.items()]
+    written = [
+        Written(f"{name}/", write(snapshot, staged / name, order.year), "file") for name, write in folders.items()
+    ]
     deliver(staged, place, overwrite=order.overwrite, listed=[f"{folder}/" for folder in folders])
     return written
 
 
 def _write(parcel: Parcel, form: Format, path: Path) -> Written:
-    progress.advance("export", f"writing {path.name}")
+    progress.advance("files", f"writing {path.name}")
     WRITERS[form](parcel, path)
     about = parcel.about(flat=form in (Format.CSV, Format.XLSX))
     path.with_name(path.name + ABOUT).write_text("\n".join(about) + "\n", encoding="utf-8")
@@ -86,18 +89,17 @@ def _write(parcel: Parcel, form: Format, path: Path) -> Written:
 
 
 def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
-    """By file name."""
-    tables = [_named(snapshot, name) for name in order.tables] or snapshot.tables.values()
+    """By file name. A table that has nothing to give is an error only if it was asked for."""
     parcels = {}
-    for table in tables:
-        partitions = _partitions(snapshot, table, order)
-        if isinstance(partitions, str):
+    for table in [_named(snapshot, name) for name in order.tables] or snapshot.tables.values():
+        try:
+            parts = _parts(snapshot, table, order)
+        except UsageError:
             if order.tables:
-                raise UsageError(partitions)
+                raise
             continue
-        for partition in partitions:
-            name = f"{'_'.join(filter(None, [table.short_name, partition]))}.{order.form}"
-            parcels[name] = Parcel(snapshot, table, partition)
+        for part in parts:
+            parcels[f"{table.short_name}{f'_{part}' if part else ''}.{order.form}"] = Parcel(snapshot, table, part)
     if not parcels:
         raise UsageError(f"No public table has rows{f' for {order.year}' * bool(order.year)} to write as {order.form}.")
     if order.file and len(parcels) > 1:
@@ -108,21 +110,21 @@ def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
     return {order.file or name: parcel for name, parcel in parcels.items()}
 
 
-def _partitions(snapshot: Snapshot, table: Table, order: Order) -> list[str | None] | str:
-    """Those that get a file each, where None stands for the whole table; or else why the table is left out."""
-    versions = snapshot.versions(table.name)
-    by_year = order.year is not None and (table.partition or "").endswith("year")
-    if by_year:
-        years = ", ".join(version.partition for version in versions)
-        if not (versions := snapshot.versions(table.name, str(order.year))):
-            return f"{table.name} has no {table.partition} {order.year}. It has {years}."
-    elif order.year is not None and any(column.name.endswith("year") for column in table.public_columns):
-        return f"{table.name} is not kept year by year. Export it without --year."
-    if order.form is not Format.PMTILES:
-        return [str(order.year) if by_year else None]
-    drawn: list[str | None] = [version.partition for version in versions if version.filled.get("geometry")]
-    # Years would lie on top of each other in one map.
-    return drawn if drawn and Parcel(snapshot, table).shape else f"{table.name} has no shapes to make tiles of."
+def _parts(snapshot: Snapshot, table: Table, order: Order) -> Sequence[str | None]:
+    """Those that get a file each. None stands for the whole table."""
+    tiled, column = order.form is Format.PMTILES, divider(table)
+    shape = Parcel(snapshot, table).shape
+    if tiled and not (shape and any(version.filled.get(shape.name) for version in snapshot.versions(table.name))):
+        raise UsageError(f"{table.name} has no shapes to make tiles of.")
+    by_year = order.year is not None and (column or "").endswith("year")
+    # In one map the years would lie on top of each other.
+    if not column or not (by_year or tiled):
+        return [None]
+    query = f"SELECT DISTINCT {duck.quote(column)}::VARCHAR FROM {snapshot.rows(table.name)} ORDER BY 1"
+    held = [part for (part,) in snapshot.con.execute(query).fetchall() if part]
+    if by_year and str(order.year) not in held:
+        raise UsageError(f"{table.name} has no {column} {order.year}. It has {', '.join(held) or 'no rows'}.")
+    return [str(order.year)] if by_year else held
 
 
 def _named(snapshot: Snapshot, name: str) -> Table:

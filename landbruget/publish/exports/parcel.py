@@ -20,16 +20,19 @@ POINT = (
 class Parcel:
     snapshot: Snapshot
     table: Table
-    partition: str | None = None
-    """All of them, if none."""
+    part: str | None = None
+    """One value of `divider`, such as a year. Without it, the whole table."""
 
     @property
     def rows(self) -> str:
-        return self.snapshot.rows(self.table.name, self.partition)
+        if self.part is None or self.table.partition:
+            return self.snapshot.rows(self.table.name, self.part)
+        chosen = f"{duck.quote(str(divider(self.table)))} = {duck.literal(self.part)}"
+        return f"(FROM {self.snapshot.rows(self.table.name)} WHERE {chosen})"
 
-    @property
+    @cached_property
     def count(self) -> int:
-        return sum(version.current_rows for version in self.snapshot.versions(self.table.name, self.partition))
+        return duck.row(self.snapshot.con, f"SELECT count(*) FROM {self.rows}")[0]
 
     @property
     def shape(self) -> Column | None:
@@ -41,7 +44,7 @@ class Parcel:
 
     @cached_property
     def credit(self) -> Credit:
-        return Credit.of(self.snapshot, [self.table.name], self.partition)
+        return Credit.of(self.snapshot, [self.table.name], self.part)
 
     def about(self, *, flat: bool = False) -> list[str]:
         columns = self.flat_columns if flat else self.table.public_columns
@@ -61,6 +64,12 @@ class Parcel:
             values += [f"round(ST_{axis}({point}), 6) AS {c.quoted}" for axis, c in zip("XY", POINT, strict=True)]
         key = ", ".join(duck.quote(column.name) for column in self.attributes if column.name in self.table.key)
         return f"SELECT {', '.join(values)} FROM {self.rows} ORDER BY {key or 'ALL'}"
+
+
+def divider(table: Table) -> str | None:
+    """The column by which a table can be exported in parts."""
+    names = [column.name for column in table.public_columns]
+    return table.partition or next((name for name in ("year", "plan_year") if name in names), None)
 
 
 def is_nested(column: Column) -> bool:

@@ -13,7 +13,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
 from landbruget.publish.outgoing import public_rows
-from landbruget.runtime import duck
+from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.tables import Table
@@ -66,7 +66,9 @@ class Snapshot:
 
 @contextmanager
 def opened(dataset: Dataset, lake: Lake) -> Iterator[Snapshot]:
+    progress.advance("files", "waiting for a turn")
     with workspace(lake.home) as (con, scratch):
+        progress.advance("files", "reading the lake")
         try:
             yield Snapshot.take(dataset, lake, con, scratch)
         except duckdb.Error as error:

@@ -49,13 +49,15 @@ def write_tiles(
             FROM ({query}) WHERE NOT ST_IsEmpty(geometry))""")
     if tiling := _tiling(con):
         for zoom in range(LOWEST_ZOOM, tiling.max_zoom + 1):
-            progress.advance(layer, "drawing zoom levels", zoom - LOWEST_ZOOM, tiling.max_zoom + 1 - LOWEST_ZOOM)
+            progress.advance(
+                "files", f"drawing {layer}, zoom level", zoom - LOWEST_ZOOM, tiling.max_zoom + 1 - LOWEST_ZOOM
+            )
             if zoom < tiling.detail_zoom:
                 squares = _squares(min(zoom, tiling.detail_zoom - 2), {**TOTALS, **(summary or {})})
                 _write_zoom(con, squares, OVERVIEW, zoom, folder, tolerance=0)
             else:
                 # The last zoom is magnified as the reader goes further in, so it keeps all that its grid can hold.
-                _write_zoom(con, "shapes", layer, zoom, folder, tolerance=0.5 if zoom == tiling.max_zoom else 3)
+                _write_zoom(con, "shapes", layer, zoom, folder, tolerance=0.7 if zoom == tiling.max_zoom else 3)
     con.execute("DROP TABLE shapes")
     return tiling
 
@@ -93,26 +95,24 @@ def _write_zoom(con: duck.Connection, rows: str, layer: str, zoom: int, folder: 
     """`tolerance` is how far an outline may move, in units of the tile's grid."""
     width = WORLD / 2**zoom
     margin = width / EXTENT * BUFFER * (layer != OVERVIEW)
-    names = [duck.quote(name) for name in con.sql(f"FROM {rows}").columns if not name.startswith("_")]
+    names = ", ".join(duck.quote(name) for name in con.sql(f"FROM {rows}").columns if not name.startswith("_"))
 
     def tiles(low: str, high: str) -> str:
         first, last = (f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in (low, high))
         return f"unnest(generate_series({first}, {last}))"
 
-    # Simplifying without regard to topology is eight times as fast, and what it spoils is drawn unsimplified.
-    simple = f"ST_Simplify(_shape, {tolerance * width / EXTENT})" if tolerance else "_shape"
+    # Simplifying without regard to topology is eight times as fast. What it spoils is drawn unsimplified.
+    sound = "if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))"
+    box = f"ST_Extent(ST_TileEnvelope({zoom}, _x::INT, _y::INT))"
     result = con.execute(f"""
-        WITH simple AS (
-            SELECT * REPLACE (if(ST_IsEmpty(_simple) OR NOT ST_IsValid(_simple), _shape, _simple) AS _shape),
-                {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x
-            FROM (SELECT *, {simple} AS _simple FROM {rows})),
-        placed AS (SELECT *, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM simple),
-        cut AS (
-            SELECT _x, _y, {", ".join(names)},
-                ST_AsMVTGeom(_shape, ST_Extent(ST_TileEnvelope({zoom}, _x::INT, _y::INT)), {EXTENT}, {BUFFER}) AS _cut
-            FROM placed)
-        SELECT _x, _y, ST_AsMVT(struct_pack(_cut, {", ".join(names)}), {duck.literal(layer)}, {EXTENT}, '_cut')
-        FROM cut WHERE NOT ST_IsEmpty(_cut) GROUP BY _x, _y""")
+        WITH simple AS (SELECT *, ST_Simplify(_shape, {tolerance * width / EXTENT}) AS _simple FROM {rows}),
+        across AS (SELECT *, {sound} AS _sound, {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x FROM simple),
+        placed AS (SELECT *, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM across),
+        cut AS (SELECT _x, _y, {names}, ST_AsMVTGeom(_sound, {box}, {EXTENT}, {BUFFER}) AS _cut FROM placed)
+        -- As a WHERE, the condition would have each shape cut twice.
+        SELECT _x, _y, ST_AsMVT(struct_pack(_cut, {names}), {duck.literal(layer)}, {EXTENT}, '_cut')
+            FILTER (NOT ST_IsEmpty(_cut))
+        FROM cut GROUP BY _x, _y HAVING bool_or(NOT ST_IsEmpty(_cut))""")
     while tile := result.fetchone():
         x, y, data = tile
         (folder / str(zoom) / str(x)).mkdir(parents=True, exist_ok=True)

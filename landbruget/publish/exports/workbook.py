@@ -42,7 +42,7 @@ def write_workbook(parcel: Parcel, path: Path) -> None:
     book = Workbook(path, options)
     book.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
     styles = {name: book.add_format(style) for name, style in STYLES.items()}
-    names, rows, warning = [column.name for column in parcel.flat_columns], _rows(parcel), split_warning(parcel)
+    names, warning, rows = [column.name for column in parcel.flat_columns], split_warning(parcel), _rows(parcel)
     for start in _starts(parcel):
         size = min(SHEET_ROWS, parcel.count - start)
         title = f"rows {start + 1}-{start + size}" if warning else parcel.table.short_name

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from landbruget import datasets
 from landbruget.lake.lake import Lake
-from landbruget.publish.exports.delivery import Folder, deliver
+from landbruget.publish.exports.delivery import Place, deliver
 from landbruget.publish.exports.snapshot import opened
 from landbruget.publish.report import pages
 from landbruget.publish.report.site import Page, Site
@@ -39,7 +39,7 @@ def built(home: Home, year: int | None = None) -> Iterator[Site]:
         yield site
 
 
-def publish(site: Site, place: Folder, *, overwrite: bool) -> None:
+def publish(site: Site, place: Place, *, overwrite: bool) -> None:
     copy = shutil.copytree(site.folder, site.denmark.scratch / "site", copy_function=shutil.copyfile)
     deliver(copy, place, overwrite=overwrite, listed=[""])
 

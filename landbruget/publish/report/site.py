@@ -34,7 +34,9 @@ class Site:
         """Of any dataset's lake, the same for all pages. One that does not exist has no tables."""
         first = self.denmark
         if name != first.lake.name and name not in self._others:
-            self._others[name] = Snapshot.take(datasets.load(name), Lake(first.lake.home, name), first.con, first.scratch)
+            self._others[name] = Snapshot.take(
+                datasets.load(name), Lake(first.lake.home, name), first.con, first.scratch
+            )
         return self._others.get(name, first)
 
     def data(self, name: str, inputs: object, write: Callable[[Path], Any]) -> Any:

@@ -48,7 +48,10 @@ const worthAChart = (history) => history.filter(({ value }) => value != null).le
 
 function section(facts) {
   const histories = grouped(facts, "figure");
-  const charted = histories.filter(worthAChart).slice(0, CHARTS_A_SECTION);
+  // Each source gets a chart before any gets two.
+  const worthy = histories.filter(worthAChart);
+  const leading = worthy.filter((each) => each === worthy.find(([{ source }]) => source === each[0].source));
+  const charted = [...new Set([...leading, ...worthy])].slice(0, CHARTS_A_SECTION);
   const row = ([fact]) => el("tr", {},
     el("th", {}, fact.label, el("span", { class: "note narrow-only" }, `${period(fact)} · ${origin(fact)}`)),
     el("td", { class: "number figure" }, figure(fact), el("span", { class: "note" }, rank(fact))),

@@ -8,6 +8,7 @@ from pathlib import Path
 from landbruget.denmark.gold.pesticides.fields import STATUSES
 from landbruget.publish.exports.credits import Credit
 from landbruget.publish.exports.snapshot import Snapshot
+from landbruget.publish.report.pages.map.land import OUTLINES, write_land
 from landbruget.publish.report.pages.map.layers import FIELDS, PESTICIDES, write_year
 from landbruget.publish.report.site import Page, Site
 from landbruget.runtime.errors import UsageError
@@ -23,8 +24,9 @@ def prepare(site: Site) -> dict[str, object]:
     if not any(years):
         return {"table": FIELDS}
     site.data("maplibre", distribution("maplibre").version, _copy_library)
-    data = {"years": list(filter(None, years)), "statuses": STATUSES}
-    return {"credit": Credit.of(snapshot, [FIELDS, PESTICIDES]), "data": data}
+    places = site.data("land", [v.meaning for v in snapshot.versions(OUTLINES)], partial(write_land, snapshot))
+    data = {"years": list(filter(None, years)), "places": places, "statuses": STATUSES}
+    return {"credit": Credit.of(snapshot, [FIELDS, PESTICIDES, OUTLINES]), "data": data}
 
 
 def _years(snapshot: Snapshot, chosen: int | None) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-NOTHING = "#f1eee2"
+NOTHING = "#ece7d3"
 CROP_COLOURS = ("#e9c14f", "#d9822b", "#3f8450", "#93c47d", "#a98bc0", "#4f8fbf", "#a8452f", "#8fd0d0", "#e79ab0")
 OTHER_CROPS = "#b9a88c"
 

@@ -1,8 +1,9 @@
 import { address, byId, el, pageData, show } from "../../static/dom.js";
 import { fieldCard, legend, squareCard } from "./panels.js";
+import { showPlaces } from "./places.js";
 import { hatch, SHAPES, styleFor } from "./style.js";
 
-const { years, statuses } = pageData();
+const { years, places, statuses } = pageData();
 const CLICKABLE = SHAPES.flatMap((shapes) => [shapes, `${shapes}-unknown`]);
 const measureIn = (edition, name) => edition.measures.find((each) => each.name === name);
 
@@ -25,7 +26,7 @@ function choose(year, name) {
   history.replaceState(null, "", `#${decodeURIComponent(view)}`);
   describe();
   byId("chosen").hidden = true;
-  map.setStyle(styleFor(edition, measure));
+  map.setStyle(styleFor(edition, measure, places.length > 0));
 }
 
 function inspect(feature) {
@@ -48,7 +49,7 @@ function openMap() {
   try {
     return new maplibregl.Map({
       container: "map",
-      style: styleFor(edition, measure),
+      style: styleFor(edition, measure, places.length > 0),
       bounds: edition.tiling.bounds,
       fitBoundsOptions: { padding: 16, maxZoom: 15 },
       minZoom: edition.tiling.lowest_zoom,
@@ -81,4 +82,5 @@ map.on("styleimagemissing", ({ id }) => map.addImage(id, hatch(), { pixelRatio: 
 map.on("click", (event) => inspect(under(event)));
 map.on("mousemove", (event) => (map.getCanvas().style.cursor = under(event) ? "pointer" : ""));
 map.on("zoomend", hint);
+showPlaces(map, places, byId("place"));
 hint();

@@ -9,7 +9,7 @@ export function legend(edition, measure) {
   }
   const row = (swatch, label, hectares) => el("tr", {},
     el("th", {}, el("span", { class: "entry" }, el("span", swatch), label)),
-    el("td", { class: "number" }, number(hectares)),
+    el("td", { class: "number" }, number(hectares < 1 ? hectares : Math.round(hectares))),
     el("td", { class: "number" }, share(hectares / edition.area_ha)));
   return el("table", {},
     el("thead", {}, el("tr", {},

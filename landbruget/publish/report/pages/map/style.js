@@ -1,8 +1,9 @@
 // How the tiles are drawn. Each shape carries its class in the legend, and none where its figure is unknown.
 
 export const SHAPES = ["overview", "fields"];
+const [LAND, SEA] = ["#fdfdfb", "#dfe9ee"];
 
-export function styleFor(edition, measure) {
+export function styleFor(edition, measure, hasLand) {
   const { lowest_zoom: minzoom, max_zoom: maxzoom, bounds } = edition.tiling;
   const tiles = [`${new URL(`data/fields-${edition.year}`, location.href)}/{z}/{x}/{y}.mvt`];
   const known = ["has", `${measure.name}_class`];
@@ -12,9 +13,13 @@ export function styleFor(edition, measure) {
   return {
     version: 8,
     transition: { duration: 0 },
-    sources: { [source]: { type: "vector", tiles, minzoom, maxzoom, bounds } },
+    sources: {
+      [source]: { type: "vector", tiles, minzoom, maxzoom, bounds },
+      land: { type: "geojson", data: `${new URL("data/land/land.json", location.href)}` },
+    },
     layers: [
-      { id: "ground", type: "background", paint: { "background-color": "#fbfaf6" } },
+      { id: "sea", type: "background", paint: { "background-color": hasLand ? SEA : LAND } },
+      { id: "land", type: "fill", source: "land", paint: { "fill-color": LAND } },
       ...SHAPES.flatMap((shapes) => [
         layer(`${shapes}-unknown`, "fill", shapes, ["!", known], { "fill-pattern": "hatch", "fill-antialias": false }),
         layer(shapes, "fill", shapes, known, { "fill-color": colours, "fill-antialias": false }),
@@ -24,6 +29,7 @@ export function styleFor(edition, measure) {
         "line-opacity": ["interpolate", ["linear"], ["zoom"], 10, 0.12, 13, 0.4],
         "line-width": ["interpolate", ["linear"], ["zoom"], 10, 0.4, 15, 1],
       }),
+      { id: "borders", type: "line", source: "land", paint: { "line-color": "#3d4a44", "line-opacity": 0.4, "line-width": 0.8 } },
       layer("chosen", "line", "fields", false, { "line-color": "#111", "line-width": 2.5 }),
     ],
   };

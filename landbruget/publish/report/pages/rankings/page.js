@@ -34,7 +34,7 @@ function coverage(list, shown, ranked) {
 function table(list, firms, scope) {
   const row = (firm) => el("tr", {},
     el("td", { class: "rank" }, `${firm[`${scope}_ties`] ? "=" : ""}${firm[`${scope}_rank`]}`),
-    el("th", {}, companyLink(firm.cvr, companyName(firm.name, firm.cvr)), firm.advertising_protected && " †"),
+    el("th", {}, companyLink(firm.cvr, companyName(firm.name, firm.cvr)), firm.advertising_protected && " §"),
     el("td", { class: "wide-only" }, amount(firm.municipality)),
     el("td", { class: "number" }, number(firm.value), firm.is_part_year && "*"),
     el("td", { class: "bar wide-only" }, el("div", { style: { width: `${(100 * firm.value) / firms[0].value}%` } })));
@@ -46,7 +46,7 @@ function table(list, firms, scope) {
       el("tbody", {}, firms.map(row)))),
     firms.some((firm) => firm.is_part_year) && el("p", { class: "note" }, "* The source covers only part of the year."),
     firms.some((firm) => firm.advertising_protected) &&
-      el("p", { class: "note" }, "† Protected against advertising: not to be used for marketing."),
+      el("p", { class: "note" }, "§ Protected against advertising: not to be used for marketing."),
   ];
 }
 
@@ -64,7 +64,7 @@ async function route() {
     el("h2", {}, [list.title, municipality, list.year].filter(Boolean).join(", ")),
     firms.length
       ? el("p", { class: "note" }, coverage(list, firms.length, municipality ? firms[0].municipal_firms : list.firms_ranked))
-      : el("p", { class: "missing" }, `No firm is ranked: ${list.absence}.`),
+      : el("p", { class: "missing" }, list.absence),
     list.incomplete_sources && el("p", { class: "missing" }, `Firms may be missing. Absent or only an extract: ${list.incomplete_sources}.`),
     firms.length > 0 && table(list, firms, scope));
 }

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from landbruget.schema.columns import POLYGON, Code, Text
+from landbruget.schema.models import Model
+from landbruget.schema.tables import Table
+
+MODEL = Model(
+    Table(
+        "gold.municipality_outlines",
+        "Each municipality's outline, to draw maps with. It is simplified by up to 5 m, so measure nothing by it.",
+        columns=(
+            Code("municipality_code", doc="The municipality, 4 digits."),
+            Text("municipality_name", doc="Its name."),
+            POLYGON,
+        ),
+        key=("municipality_code",),
+        # The boundaries may have come without the layer of municipalities.
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=("silver.dagi",),
+    uses={"silver.dagi": "that.layer = 'municipality' AND that.code = this.municipality_code"},
+)

@@ -1,0 +1,198 @@
+"""What is built, when it is built again, and how it is served."""
+
+import json
+import shutil
+import signal
+from datetime import timedelta
+
+import httpx
+import pyogrio
+import pytest
+import shapely
+from lxml import html
+
+from cli.report import report as command
+from landbruget.denmark import DENMARK
+from landbruget.lake import accounts
+from landbruget.publish.report import server
+from landbruget.publish.report.pages import health
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.feeds import UNANSWERED
+from landbruget.schema.reports import Outcome, Report
+from tests.commands.calling import call
+from tests.report.serving import build, serving
+from tests.support import commands, showcase
+from tests.support.lakes import new_lake, put
+from tests.support.showcase import PERSON, SECRETS, SOUTH, WEST, fields
+
+
+@pytest.fixture(scope="module")
+def shown(tmp_path_factory):
+    build(lake := showcase.fill(new_lake(tmp_path_factory.mktemp("shown"))))
+    return lake
+
+
+@pytest.fixture
+def copy(shown, tmp_path):
+    shutil.copytree(shown.home.path, tmp_path / "home")
+    return new_lake(tmp_path)
+
+
+def page(site, name):
+    return html.fromstring((site.folder / f"{name}.html").read_text())
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def data(site, name):
+    return json.loads(page(site, name).get_element_by_id("data").text)
+
+
+def table(site, kind):
+    return [[words(cell) for cell in row] for row in page(site, "health").find_class(kind)[0].findall(".//tbody/tr")]
+
+
+def test_only_what_has_changed_is_built_again(copy):
+    assert not any(build(copy).rebuilt.values())
+    put(copy, "gold.field_pesticides", fields(["sprayed"]), partition="2024")
+    rebuilt = build(copy).rebuilt
+    assert (rebuilt["fields-2025"], rebuilt["rankings"], rebuilt["land"]) == (True, False, False)
+
+
+def test_the_legend_gives_each_class_its_area_and_keeps_unknown_apart_from_zero(shown):
+    (year,) = data(build(shown), "index")["years"]
+    areas = {m["name"]: ([c["area_ha"] for c in m["classes"]], m["unknown_ha"], m["known"]) for m in year["measures"]}
+    assert areas == {
+        "crop": ([30, 15, 0], 5, True),
+        "load": ([15, 0, 0, 20, 0, 5], 10, True),
+        "bnbo": ([15, 0, 0, 20, 5], 10, True),
+        "peat": ([0] * 5, 50, False),
+    }
+
+
+def test_the_map_has_the_newest_year_and_the_newest_with_pesticides_or_the_one_asked_for(copy):
+    put(copy, "gold.field_environment", fields(), partition="2026")
+    assert [each["year"] for each in data(build(copy), "index")["years"]] == [2026, 2025]
+    site = build(copy, 2023)
+    assert [path.name for path in site.folder.glob("data/fields-*")] == ["fields-2023"]
+    with pytest.raises(UsageError, match="It has 2023, 2025, 2026"):
+        build(copy, 1999)
+
+
+def test_a_square_is_weighted_by_area_and_is_zero_only_if_all_of_it_is_known(lake):
+    def field(name, side, crop, bnbo, peat):
+        shares = {"bnbo_m2": bnbo and bnbo * side**2, "wetland_m2": peat and peat * side**2}
+        outline = shapely.box(WEST - side / 2, SOUTH - side / 2, WEST + side / 2, SOUTH + side / 2)
+        return {"field_id": name, "crop_code": crop, "area_m2": float(side**2), "geometry": outline, **shares}
+
+    rows = [field("a", 200, 1, 0.5, 0.0), field("b", 150, 2, 0.0, 0.0), field("c", 150, 2, None, None)]
+    put(
+        lake,
+        "gold.field_environment",
+        [*rows, field("d", 10, 1, 0.0, 0.0), field("e", 10, 1, 0.0, 0.0)],
+        partition="2025",
+    )
+    (tile,) = build(lake).folder.glob("data/fields-2025/4/*/*.mvt")
+    (square,) = pyogrio.read_dataframe(f"MVT:{tile}", layer="overview").to_dict("records")
+    assert (square["features"], square["area_ha"], square["crop"]) == (5, 8.52, 2)
+    assert square["bnbo"] == pytest.approx(100 * 20_000 / 62_700)
+    assert "peat" not in square
+
+
+def test_no_file_names_or_locates_a_person(shown):
+    everything = b"".join(path.read_bytes() for path in build(shown).folder.rglob("*") if path.is_file())
+    assert PERSON.encode() in everything
+    assert not any(secret.encode() in everything for secret in SECRETS)
+
+
+def test_every_page_says_when_its_data_is_synthetic_and_only_then(copy):
+    for is_synthetic in (False, True):
+        site = build(showcase.synthetic(copy) if is_synthetic else copy)
+        said = {"Synthetic data." in words(page(site, path.stem)) for path in site.folder.glob("*.html")}
+        assert said == {is_synthetic}
+
+
+def test_an_empty_lake_gives_pages_that_say_what_is_missing(lake):
+    site = build(lake)
+    missing = {
+        name: words(page(site, name).find_class("missing")[-1]) for name in ("index", "companies", "rankings", "health")
+    }
+    assert "gold.field_environment is not built yet" in missing["index"]
+    assert "gold.companies is not built yet" in missing["companies"]
+    assert "gold.ranking_lists is not built yet" in missing["rankings"]
+    assert "Nothing is published yet" in missing["health"]
+
+
+def test_health_counts_the_changes_of_the_last_week_and_no_older_ones(lake, monkeypatch):
+    put(lake, "silver.fields", fields(["sprayed", "unsprayed", "small"]), partition="2025")
+    later = fields(["sprayed", "unsprayed", "unreported"])
+    later[0]["crop_code"] = 3
+    put(lake, "silver.fields", [*later, {**later[1], "field_id": "new"}], partition="2025")
+    site = build(lake)
+    ((name, *counts),) = table(site, "changes")
+    assert (name.split()[0], counts) == ("silver.fields", ["2", "1", "1"])
+    sizes = data(site, "health")["denmark"]
+    assert [rows for _, rows in sizes["silver.fields"]] == [3, 4]
+    assert sizes[health.ALL_SOURCES][-1][1] == 4
+    monkeypatch.setattr(health, "WEEK", timedelta(0))
+    assert table(build(lake), "changes") == []
+
+
+def test_health_shows_rejects_and_failures_without_quoting_them(lake):
+    put(lake, "silver.fields", fields(), partition="2025")
+    reasons = ["no readable shape", "no readable shape", f"{UNANSWERED}{SECRETS[0]}"]
+    put(
+        lake,
+        DENMARK.tables["silver.fields"].rejects,
+        [{"reason": r, "row_key": SECRETS[1]} for r in reasons],
+        partition="2025",
+    )
+    accounts.record(lake, "fields", [Report("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
+    site = build(lake)
+    assert table(site, "rejects") == [
+        ["silver.fields no readable shape", "2"],
+        ["silver.fields a request that was not answered", "1"],
+    ]
+    text = words(page(site, "health"))
+    assert "Failed: silver.fields." in text
+    assert not any(secret in text for secret in SECRETS)
+
+
+def test_a_copy_replaces_an_earlier_one_only_when_asked_and_keeps_the_users_files(copy, tmp_path):
+    call(command, copy.home, "-o", out := tmp_path / "site")
+    (out / "CNAME").write_text("mine")
+    with pytest.raises(UsageError, match="--overwrite"):
+        call(command, copy.home, "-o", out)
+    call(command, copy.home, "-o", out, "--overwrite", "--year", 2023)
+    assert (out / "CNAME").read_text() == "mine"
+    assert {tile.relative_to(out).parts[1] for tile in out.rglob("*.mvt")} == {"fields-2023"}
+
+
+def test_the_server_answers_ranges_and_refuses_other_hosts_and_other_folders(shown):
+    folder = build(shown).folder
+    with serving(folder) as address, httpx.Client(base_url=address, trust_env=False) as client:
+        part = client.get("static/site.css", headers={"Range": "bytes=5-9"})
+        assert (part.status_code, part.content) == (206, (folder / "static/site.css").read_bytes()[5:10])
+        assert "default-src 'none'" in client.get("").headers["Content-Security-Policy"]
+        assert client.get("", headers={"Host": "localhost:1"}).status_code == 200
+        assert client.get("", headers={"Host": "other.example"}).status_code == 400
+        assert (folder.parent / "lakes/denmark/catalog.ducklake").exists()
+        assert client.get("%2e%2e/lakes/denmark/catalog.ducklake").status_code == 404
+        assert client.put("index.html", content=b"").status_code == 405
+
+
+def test_a_port_that_is_taken_is_named_before_anything_is_built(lake):
+    with server.listen(0) as taken, pytest.raises(LandbrugetError, match="another --port"):
+        call(command, lake.home, "--port", taken.getsockname()[1])
+    assert not lake.home.path.exists()
+
+
+def test_the_command_serves_on_loopback_until_it_is_interrupted(shown):
+    with commands.started(shown.home, "report", "--port", 0) as process:
+        address = process.stdout.readline().strip()
+        assert address.startswith("http://127.0.0.1:")
+        assert "Landbruget" in httpx.get(address, trust_env=False, timeout=60).text
+        process.send_signal(signal.SIGINT)
+        commands.finished(process)
