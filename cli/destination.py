@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, S3
 from landbruget.lake import storage
 from landbruget.lake.stores import Bucket, Folder, Location, open_bucket
 from landbruget.runtime.errors import UsageError
@@ -14,12 +15,12 @@ from landbruget.runtime.home import Home
 from landbruget.runtime.text import decode
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that have the same names.")]
-KEYS = {"gs": ("GOOGLE_APPLICATION_CREDENTIALS",), "s3": ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
+SCHEMES = {"gs": GCS, "s3": S3}
 
 
 def destination(home: Home, out: str) -> Bucket | Folder:
     scheme, is_address, _ = out.partition("://")
-    if not out.strip() or (is_address and scheme not in KEYS):
+    if not out.strip() or (is_address and scheme not in SCHEMES):
         raise UsageError("Expected -o as a folder, gs://BUCKET/FOLDER or s3://BUCKET/FOLDER.")
     if not is_address:
         return Folder(Path(out).expanduser())
@@ -28,13 +29,17 @@ def destination(home: Home, out: str) -> Bucket | Folder:
 
 def _location(home: Home, scheme: str, url: str) -> Location:
     """With the environment's keys, or else the lake's own, which go to no service but the lake's."""
-    keys = [os.environ.get(name, "") for name in KEYS[scheme]]
-    if scheme == "s3" and all(keys):
-        return Location(url, os.environ.get("AWS_ENDPOINT_URL", ""), os.environ.get("AWS_REGION", ""), *keys)
-    if scheme == "gs" and (emulator := os.environ.get("STORAGE_EMULATOR_HOST")):
+    kind = BUCKETS[SCHEMES[scheme]]
+    given = {field: os.environ.get(name, "") for field, name in kind.variables.items()}
+    unset = [
+        name for field, name in kind.variables.items() if not given[field] and field not in ("bucket", *kind.optional)
+    ]
+    if scheme == "gs" and (emulator := os.environ.get(GCS_EMULATOR)):
         return Location(url, emulator)
-    if scheme == "gs" and all(keys):
-        return Location(url, secret=decode(Path(keys[0]).expanduser().read_bytes()))
+    if scheme == "gs" and not unset:
+        return Location(url, secret=decode(Path(given["key_file"]).expanduser().read_bytes()))
+    if not unset:
+        return Location(url, given["endpoint_url"], given["region"], given["access_key_id"], given["secret_access_key"])
     if (own := storage.chosen(home)) and own.scheme == scheme:
         return replace(own, url=url)
-    raise UsageError(f"There are no keys to that bucket. Set {' and '.join(KEYS[scheme])}.")
+    raise UsageError(f"There are no keys to that bucket. Set {' and '.join(unset)}.")
