@@ -44,7 +44,7 @@ def set_credential(
     if "certificate" in secrets:
         secrets["certificate"] = _certificate(secrets)
     if name == GOOGLE:
-        secrets = _google_key(Path(secrets["key_file"]))
+        secrets = google_key(Path(secrets["key_file"]))
     with connected(ctx.obj) as ready:
         from blocks import credentials
 
@@ -106,7 +106,7 @@ def _asked_location(home: Home, name: str) -> Location:
     if name != GCS:
         return Location(url, ask("endpoint_url"), ask("region"), ask("access_key_id"), ask("secret_access_key"))
     emulator = os.environ.get(GCS_EMULATOR, "")
-    key = "" if home.synthetic and emulator else json.dumps(_google_key(Path(ask("key_file"))))
+    key = "" if home.synthetic and emulator else json.dumps(google_key(Path(ask("key_file"))))
     return Location(url, emulator, secret=key)
 
 
@@ -128,7 +128,7 @@ def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:
     return {"database_url": url}
 
 
-def _google_key(path: Path) -> dict[str, str]:
+def google_key(path: Path) -> dict[str, str]:
     from landbruget.clients.google import parse_key
 
     try:

@@ -1,5 +1,6 @@
 """Where `-o` points: a folder, or a bucket and the keys to it."""
 
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,11 @@ from typing import Annotated
 import typer
 
 from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, S3
+from cli.credentials import google_key
 from landbruget.lake import storage
 from landbruget.lake.stores import Bucket, Folder, Location, open_bucket
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
-from landbruget.runtime.text import decode
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that have the same names.")]
 SCHEMES = {"gs": GCS, "s3": S3}
@@ -30,14 +31,14 @@ def destination(home: Home, out: str) -> Bucket | Folder:
 def _location(home: Home, scheme: str, url: str) -> Location:
     """With the environment's keys, or else the lake's own, which go to no service but the lake's."""
     kind = BUCKETS[SCHEMES[scheme]]
-    given = {field: os.environ.get(name, "") for field, name in kind.variables.items()}
+    given = {field: os.environ.get(name, "").strip() for field, name in kind.variables.items()}
     unset = [
         name for field, name in kind.variables.items() if not given[field] and field not in ("bucket", *kind.optional)
     ]
     if scheme == "gs" and (emulator := os.environ.get(GCS_EMULATOR)):
         return Location(url, emulator)
     if scheme == "gs" and not unset:
-        return Location(url, secret=decode(Path(given["key_file"]).expanduser().read_bytes()))
+        return Location(url, secret=json.dumps(google_key(Path(given["key_file"]))))
     if not unset:
         return Location(url, given["endpoint_url"], given["region"], given["access_key_id"], given["secret_access_key"])
     if (own := storage.chosen(home)) and own.scheme == scheme:
