@@ -1,15 +1,15 @@
-"""Overlay tiles as Prefect tasks on a Dask cluster, if the operator has asked for one."""
+"""Overlay tiles on a Dask cluster, if the operator has asked for one."""
 
 import logging
 import os
+import platform
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
 from functools import cached_property
 from typing import Any, TypeVar
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
+from prefect.logging import get_run_logger
 
 from landbruget.runtime.cluster import LENT
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -20,21 +20,22 @@ VARIABLE = "LANDBRUGET_DASK"
 MAX_PROCESSES = 256
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
-def tile(job: Callable[[], R]) -> R:
-    return job()
-
-
 class Dask:
-    """Started by the first tile, so that a run with nothing to overlay pays nothing."""
+    """Started by the first tile, so that a run with nothing to overlay pays nothing.
+
+    A tile is no Prefect task, so the cluster needs neither the Prefect server nor its key.
+    """
 
     def __init__(self, setting: str, stack: ExitStack) -> None:
-        self._setting, self._stack, self._step = setting, stack, copy_context()
+        self._setting, self._stack = setting, stack
+        self.done: list[str] = []
+        """The process that ran each tile."""
 
     @cached_property
     def _runner(self) -> Any:
         from prefect_dask import DaskTaskRunner
 
+        warnings.filterwarnings("ignore", "Sending large graph")  # A tile is sent once, and to one worker.
         if not self._setting.isdecimal():
             return self._stack.enter_context(DaskTaskRunner(address=self._setting))
         own = {
@@ -56,7 +57,13 @@ class Dask:
             raise LandbrugetError(f"Dask could not be reached: {error}. Check or unset {VARIABLE}.") from None
 
     def run(self, job: Callable[[], R]) -> R:
-        return self._step.copy().run(self._runner.submit, tile, {"job": job}).result()
+        process, result = self._runner.client.submit(_signed, job, pure=False).result()
+        self.done.append(process)
+        return result
+
+
+def _signed(job: Callable[[], R]) -> tuple[str, R]:
+    return f"{platform.node()}:{os.getpid()}", job()
 
 
 def chosen() -> str:
@@ -74,5 +81,8 @@ def chosen() -> str:
 def on_dask() -> Iterator[None]:
     setting = chosen()
     with ExitStack() as stack:
-        stack.callback(LENT.reset, LENT.set(Dask(setting, stack) if setting else None))
+        dask = Dask(setting, stack) if setting else None
+        stack.callback(LENT.reset, LENT.set(dask))
         yield
+        if dask and dask.done:
+            get_run_logger().info("Dask ran %d tiles in %d processes.", len(dask.done), len(set(dask.done)))

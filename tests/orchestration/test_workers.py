@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -80,7 +81,8 @@ def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served
     again, killed = api.runs("bnbo")[:2]
     assert (killed["id"], killed["state_type"], again["state_type"]) == (doomed["id"], "CRASHED", "COMPLETED")
     assert again["deployment_id"] and api.runs("wetlands")[0]["deployment_id"]
-    assert api.ended_task(api.runs("unified")[0], "tile")["state_type"] == "COMPLETED"
+    logs = api.post("logs/filter", logs={"flow_run_id": {"any_": [api.runs("unified")[0]["id"]]}})
+    assert any(re.fullmatch(r"Dask ran \d+ tiles in [12] processes.", log["message"]) for log in logs)
 
 
 def test_overlapping_runs_of_one_source_queue(served, replicas):
