@@ -12,10 +12,12 @@ from landbruget import datasets
 from landbruget.lake.lake import Lake
 from landbruget.publish.history import History
 from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
 
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
+R2 = Annotated[bool, typer.Option("--r2", help="The public air-quality lake that MOEPP_R2_* name.")]
 
 
 def maintain(
@@ -25,12 +27,13 @@ def maintain(
     ] = None,
     yes: Yes = False,
     lake: LakeOption = DEFAULT,
+    r2: R2 = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show the stray files that are over seven days old, then remove them. Bronze is never touched."""
     from landbruget.lake import upkeep
 
-    chosen = Lake(ctx.obj, datasets.load(lake).name)
+    chosen = _chosen(ctx.obj, lake, r2)
     plan = upkeep.plan(chosen, None if expire_before is None else History.of(chosen).snapshot(expire_before))
     if plan.removals or form is not Format.TABLE:
         rows = [(r.store.address(r.file.key), r.file.size, r.file.modified.date(), r.why) for r in plan.removals]
@@ -59,13 +62,14 @@ def rollback(
     release: Annotated[bool, typer.Option("--release", help="Let runs fetch again what a rollback holds.")] = False,
     yes: Yes = False,
     lake: LakeOption = DEFAULT,
+    r2: R2 = False,
 ) -> None:
     """Return sources or tables to an earlier version and rebuild gold, as a new commit."""
     from landbruget.publish import rollback as rolling
 
     if bool(names) == everything or (to is not None) == release:
         raise UsageError("Expected names or --all, and --to WHEN or --release, as in `rollback fields --to 41`.")
-    dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
+    dataset, chosen = datasets.load(lake), _chosen(ctx.obj, lake, r2)
     tables = rolling.tables_named(dataset, names or [source.name for source in dataset.sources])
     if to is None:
         released = rolling.release(chosen, [dataset.origins(table.name)[0] for table in tables])
@@ -86,10 +90,22 @@ def rollback(
     reports = rolling.roll_back(dataset, chosen, changed, snapshot)
     show(("table", "rows", "how"), [(r.label, r.rows, r.why or "rebuilt") for r in reports], Format.TABLE)
     sources = list(dict.fromkeys(dataset.origins(table.name)[0].name for table in changed))
-    again = f"landbruget rollback {' '.join(names or ['--all'])}{f' --lake {lake}' * (lake != DEFAULT)}"
+    again = f"landbruget rollback {' '.join(names or ['--all'])}{f' --lake {lake}' * (lake != DEFAULT)}{' --r2' * r2}"
     say(f"Rolled back. To undo it: `{again} --to {state.snapshot}`. A database changes at the next upload.")
     if held := sorted(chosen.state().held.intersection(sources)):
         say(f"No run fetches {', '.join(held)} until `{again} --release`.")
+
+
+def _chosen(home: Home, name: str, r2: bool) -> Lake:
+    if not r2:
+        return Lake(home, datasets.load(name).name)
+    from landbruget.air_quality import AIR_QUALITY, public
+
+    if name != AIR_QUALITY.name:
+        raise UsageError(f"--r2 is for the air-quality lake. Add --lake {AIR_QUALITY.name}.")
+    lake = public.lake(home)
+    say(f"With --r2, the lake is {lake.address} instead.")
+    return lake
 
 
 def _agreed(yes: bool) -> bool:

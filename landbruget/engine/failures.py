@@ -26,6 +26,6 @@ def report_source_failure(source: Source, lake: Lake, error: BaseException) -> R
     return replace(report, notes=(*report.notes, note))
 
 
-def held_note(dataset: str, source: str) -> str:
-    lake = f" --lake {dataset}" * (dataset != DEFAULT)
-    return f"held since a rollback; release it with `landbruget rollback {source}{lake} --release`"
+def held_note(dataset: str, lake: Lake, source: str) -> str:
+    which = f" --lake {dataset}" * (dataset != DEFAULT) + " --r2" * bool(lake.apart)
+    return f"held since a rollback; release it with `landbruget rollback {source}{which} --release`"

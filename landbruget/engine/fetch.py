@@ -35,7 +35,7 @@ class Fetched:
 
 def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fetched:
     if source.name in lake.state().held:
-        return Fetched([], [Report(source.name, Outcome.SKIPPED, why=held_note(dataset.name, source.name))])
+        return Fetched([], [Report(source.name, Outcome.SKIPPED, why=held_note(dataset.name, lake, source.name))])
     try:
         with (
             turn(lake, f"fetch-{source.name}"),

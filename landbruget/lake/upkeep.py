@@ -14,7 +14,6 @@ from landbruget.lake import accounts
 from landbruget.lake.lake import Lake
 from landbruget.lake.publishing import publish, trim_cache
 from landbruget.lake.stores import Folder, Store, Stored
-from landbruget.lake.versions import State
 from landbruget.runtime import duck
 from landbruget.runtime.slots import slot
 
@@ -81,7 +80,7 @@ def plan(lake: Lake, oldest: int | None = None) -> Plan:
 def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
     """Removes only what was shown and is still not needed."""
     if shown.snapshots or shown.versions:
-        publish(lake, lambda con, now: _expire(con, now, shown.oldest or 0))
+        publish(lake, lambda con, _: _expire(con, shown.oldest or 0))
     agreed = {(each.store.address(each.file.key)) for each in shown.removals}
     # On local disk this holds back the commit of a draft that is itself seven days old, which then finds its file gone.
     with slot(lake.folder("locks"), "catalog"):
@@ -92,7 +91,7 @@ def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
     return removals
 
 
-def _expire(con: duck.Connection, now: State, oldest: int) -> None:
+def _expire(con: duck.Connection, oldest: int) -> None:
     old = con.execute(f"SELECT snapshot_id FROM catalog.ducklake_snapshot WHERE snapshot_id < {oldest}").fetchall()
     con.execute(f"""
         CREATE TEMP TABLE expiring AS {EXPIRING.format(oldest=oldest)};

@@ -35,7 +35,7 @@ def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
         for table in source.tables:
             standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
             if source.name in state.held:
-                standing = standing._replace(state="held", note=held_note(dataset.name, source.name))
+                standing = standing._replace(state="held", note=held_note(dataset.name, lake, source.name))
             yield _with_failure(standing, latest.get(source.name))
     for model in dataset.build_order:
         readiness, note = _readiness(dataset, state, model)

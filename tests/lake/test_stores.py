@@ -1,8 +1,11 @@
 import dataclasses
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from landbruget.demo import google
+from landbruget.lake import claims
 from landbruget.lake.stores import Location, gcs, open_bucket, open_store, s3
 from landbruget.lake.stores.base import ABSENT
 from landbruget.runtime.errors import StorageError, UnreachableError, UsageError
@@ -82,3 +85,41 @@ def test_an_incomplete_or_malformed_location_is_refused(arguments, says):
     with pytest.raises(UsageError, match=says) as caught:
         Location(*arguments)
     assert SECRET not in str(caught.value)
+
+
+def test_bytes_that_changed_on_the_way_never_reach_the_disk(s3_bucket, tmp_path):
+    from moto.s3.models import s3_backends
+
+    store = open_bucket(s3_bucket)
+    store.write("key", b"as it was sent")
+    (kept,) = s3_backends["123456789012"]["aws"].buckets[s3_bucket.bucket].keys.values()
+    kept.value = b"as it was lost"
+    with pytest.raises(UnreachableError, match="Checksum"):
+        store.download("key", tmp_path / "file")
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_client_looks_for_credentials_or_an_endpoint_of_the_machines_own(s3_bucket, monkeypatch):
+    def looked(*_, **__):
+        pytest.fail("it looked")
+
+    monkeypatch.setattr("google.auth.default", looked)
+    monkeypatch.setattr("botocore.utils.IMDSFetcher._fetch_metadata_token", looked)
+    monkeypatch.setattr("botocore.credentials.CredentialResolver.load_credentials", looked)
+    monkeypatch.setenv("AWS_DEFAULTS_MODE", "auto")
+    for variable in ("AWS_ENDPOINT_URL", "STORAGE_EMULATOR_HOST"):
+        monkeypatch.setenv(variable, "http://127.0.0.1:9")
+    assert s3.S3Bucket(s3_bucket).folders() == []
+    # These two are only made, and send nothing.
+    amazons = s3.S3Bucket(Location("s3://lake", "", "", "id", SECRET))
+    googles = gcs.GoogleBucket(Location("gs://lake", secret=json.dumps(google.key())))
+    assert amazons._client.meta.endpoint_url.endswith(".amazonaws.com")
+    assert googles._bucket.client.api_endpoint == gcs.ENDPOINT
+    assert googles._bucket.client._credentials.scopes
+
+
+def test_a_service_that_ignores_conditions_gets_no_lake(s3_bucket, monkeypatch):
+    put = s3.S3Bucket.put
+    monkeypatch.setattr(s3.S3Bucket, "put", lambda self, key, content, _: put(self, key, content, None))
+    with pytest.raises(StorageError, match="ignores conditional writes"):
+        claims.claim(s3_bucket, claims.REAL)
