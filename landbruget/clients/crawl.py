@@ -42,8 +42,9 @@ class Crawl:
         fetch: Callable[[T], Iterable[Page]],
         pack: int = 100,
         lapses: tuple[int, Callable[[T], Page]] | None = None,
+        workers: int | None = None,
     ) -> Iterator[Page]:
-        """As many at once as the host of `url` allows, kept in packs. The error names every item that failed.
+        """`workers` at once, or as many as the host of `url` allows, in packs. The error names every item that failed.
 
         `lapses` says how many items may fail, and gives the page that stands for one that fails again at the end.
         """
@@ -53,7 +54,7 @@ class Crawl:
         done = len(items) - sum(map(len, missing.values()))
         failed: list[tuple[T, FetchError]] = []
         in_a_row, allowed = 0, lapses[0] if lapses else 0
-        workers = self._session.host(url).concurrency
+        workers = workers or self._session.host(url).concurrency
         pool = ThreadPoolExecutor(workers)
         try:
             for name, futures in _ahead(pool, missing, lambda item: list(fetch(item)), 4 * workers):
