@@ -51,6 +51,32 @@ class SupabaseDatabase(Block):
     service_key: SecretStr = Field(SecretStr(""), description="The project's secret or service_role key.")
 
 
+class CharityNavigatorKey(Block):
+    """A key to Charity Navigator's GraphQL API. Landbruget uses the block named `charity-navigator`."""
+
+    _block_type_name = "Charity Navigator Key"
+
+    api_key: SecretStr = Field(title="API key")
+
+
+class CandidKey(Block):
+    """A subscription key to Candid's Premier API. Landbruget uses the block named `candid`."""
+
+    _block_type_name = "Candid Key"
+
+    api_key: SecretStr = Field(title="API key")
+
+
+class LanguageModel(Block):
+    """An OpenAI-compatible endpoint that writes about charities. Landbruget uses the block named `llm`."""
+
+    _block_type_name = "Language Model"
+
+    base_url: SecretStr = Field(title="Base URL", description="What comes before /chat/completions.")
+    model: SecretStr
+    api_key: SecretStr = Field(SecretStr(""), title="API key")
+
+
 def block_type(name: str) -> type[Block]:
     return google.block_type() if name == GOOGLE else globals()[KINDS[name].block]
 

@@ -40,6 +40,14 @@ KINDS = {
         "the upload",
         {"database_url": "SUPABASE_DB_URL", "project_url": "SUPABASE_URL", "service_key": "SUPABASE_SERVICE_KEY"},
     ),
+    "charity-navigator": Kind("CharityNavigatorKey", "charities' ratings", {"api_key": "CHARITY_NAVIGATOR_API_KEY"}),
+    "candid": Kind("CandidKey", "charities' seals", {"api_key": "CANDID_API_KEY"}),
+    "llm": Kind(
+        "LanguageModel",
+        "charities' narratives",
+        {"base_url": "LLM_BASE_URL", "model": "LLM_MODEL", "api_key": "LLM_API_KEY"},
+        optional=("api_key",),
+    ),
 }
 BUCKETS = {
     GCS: Kind(

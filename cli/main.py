@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from cli import (
     air,
+    charities,
     company,
     credentials,
     diff,
@@ -46,7 +47,8 @@ class UsesLake(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         if ctx.find_root().params["demo"]:
             prepare_home(ctx.obj)
-        announce(ctx.obj, ctx.params.get("lake", self.lake))
+        is_return = self.name == "import" and ctx.params["name"] == charities.RETURNS
+        announce(ctx.obj, charities.LAKE if is_return else ctx.params.get("lake", self.lake))
         return super().invoke(ctx)
 
 
@@ -98,6 +100,7 @@ credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that so
 credentials_app.command("set", cls=UsesLake)(credentials.set_credential)
 credentials_app.command("list", cls=UsesLake)(credentials.list_credentials)
 app.add_typer(credentials_app, name="credentials")
+app.add_typer(charities.commands(uses(charities.LAKE)), name="charities")
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from cli import charities
 from cli.launching import launch
 from cli.terminal import announce, as_called, plain
 from flows import plan
@@ -103,9 +104,12 @@ def import_files(
     """Load a source from files, build gold, and upload."""
     from landbruget.engine import importing
 
-    source = DENMARK.source(name)
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
+    if name == charities.RETURNS:
+        charities.import_returns(ctx.obj, paths, year, layer, force)
+        return
+    source = DENMARK.source(name)
     importing.partition_given(source, year, layer)
     importing.files_in(source, paths)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]

@@ -75,6 +75,7 @@ DEPLOYMENTS = (
         served=False,
     ),
     Deployment("daily", "flows.air.air", "Fetch North Macedonia's air quality and build gold.", crons=("0 2 * * *",)),
+    Deployment("on-demand", "flows.charities.charities", "Evaluate the listed charities, export, and upload."),
     Deployment("manual", "flows.upload.upload", "Upload the public tables as they are now."),
     *(
         Deployment(

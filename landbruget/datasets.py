@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import DEFAULT, Dataset
 
-NAMES = (DEFAULT, "air_quality")
+NAMES = (DEFAULT, "air_quality", "charities")
 """The package `landbruget.<name>` declares each, under its name in capitals."""
 
 

@@ -43,7 +43,7 @@ def fetch(
     declared, lake, url = datasets.load(dataset), current_lake(dataset), SOURCE_URL.get()
     source = declared.source(name)
     with guarded():
-        secrets = _secrets(source.credential, lake.home) if source.credential else None
+        secrets = secrets_of(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
         request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional, *days)
@@ -86,7 +86,7 @@ def enrich(force: bool, dataset: str = DEFAULT) -> list[Report]:
         return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force)
 
 
-def _secrets(credential: Credential, home: Home) -> dict[str, str] | None:
+def secrets_of(credential: Credential, home: Home) -> dict[str, str] | None:
     if home.synthetic:
         return secrets_for(credential)
     return credentials.load(credential.name)

@@ -5,3 +5,4 @@ API_KEY = "demo-key-5f0c2e9a71d4"
 
 DEFAULT_FIELDS = 2000
 DEFAULT_SEED = 1
+MODEL_URL = "https://llm.example/v1"

@@ -4,7 +4,7 @@ import base64
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from landbruget.demo import API_KEY
+from landbruget.demo import API_KEY, MODEL_URL
 from landbruget.schema.sources import Credential
 
 FVST_USER = "demofvst"
@@ -14,6 +14,8 @@ def secrets_for(credential: Credential) -> dict[str, str]:
     secrets = dict.fromkeys(credential.secrets, API_KEY)
     if "certificate" in secrets:
         secrets.update(username=FVST_USER, certificate=certificate(), client_id="")
+    if "model" in secrets:
+        secrets.update(base_url=MODEL_URL, model="demo-model")
     return secrets
 
 

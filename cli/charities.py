@@ -1,0 +1,138 @@
+"""`landbruget charities`: the stages, where each charity stands, review and export."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from cli.launching import launch
+from cli.printing import Format, FormatOption
+from cli.terminal import plain
+from landbruget.lake.lake import Lake
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
+
+LAKE = "charities"
+RETURNS = "irs990"
+
+File = Annotated[
+    Path | None, typer.Option("--charities", metavar="FILE", help="A list. By default, all that were listed before.")
+]
+Eins = Annotated[list[str] | None, typer.Option("--ein", metavar="EIN", help="Only this one. May be repeated.")]
+Ein = Annotated[str | None, typer.Option("--ein", metavar="EIN", help="Only this one.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, max=64, help="Charities at a time.")]
+Force = Annotated[bool, typer.Option("--force", help="Do it again, also for approved and rejected charities.")]
+SkipRich = Annotated[bool, typer.Option("--skip-rich", help="Approve a baseline that passes, with no rich narrative.")]
+AsOf = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Count ages to this date.")
+]
+
+
+def _launch(home: Home, file: Path | None, eins: list[str] | None, as_of: datetime | None = None, **rest: Any) -> None:
+    from landbruget.charities import CHARITIES
+    from landbruget.engine import settings
+    from tasks.charity_lists import chosen
+
+    chosen(Lake(home, LAKE), file, eins or ())
+    for source in CHARITIES.sources:
+        settings.load(home, CHARITIES, source.name)
+    path, day = str(file.absolute()) if file else "", as_of.date() if as_of else None
+    launch(home, "flows.charities:charities", fetches=True, file=path, eins=eins or [], as_of=day, **rest)
+
+
+def run(
+    ctx: typer.Context,
+    file: File = None,
+    ein: Eins = None,
+    workers: Workers = None,
+    skip_rich: SkipRich = False,
+    as_of: AsOf = None,
+    force: Force = False,
+) -> None:
+    """Run all four stages, then export and upload."""
+    _launch(ctx.obj, file, ein, as_of, workers=workers, skip_rich=skip_rich, force=force)
+
+
+def crawl(
+    ctx: typer.Context, file: File = None, ein: Eins = None, workers: Workers = None, force: Force = False
+) -> None:
+    """Ask the five sources for what is due."""
+    _launch(ctx.obj, file, ein, stages=["crawl"], workers=workers, force=force)
+
+
+def process(ctx: typer.Context, file: File = None, ein: Eins = None, as_of: AsOf = None, force: Force = False) -> None:
+    """Derive, reconcile and score."""
+    _launch(ctx.obj, file, ein, as_of, stages=["process"], force=force)
+
+
+def baseline(
+    ctx: typer.Context,
+    file: File = None,
+    ein: Eins = None,
+    workers: Workers = None,
+    skip_rich: SkipRich = False,
+    force: Force = False,
+) -> None:
+    """Write and verify the short narratives, then export and upload."""
+    _launch(ctx.obj, file, ein, stages=["baseline"], workers=workers, skip_rich=skip_rich, force=force)
+
+
+def rich(
+    ctx: typer.Context, file: File = None, ein: Eins = None, workers: Workers = None, force: Force = False
+) -> None:
+    """Write and verify the long narratives, then export and upload."""
+    _launch(ctx.obj, file, ein, stages=["rich"], workers=workers, force=force)
+
+
+def status(ctx: typer.Context, ein: Ein = None, form: FormatOption = Format.TABLE) -> None:
+    """Count the charities in each state, or show one. csv and json have a row for each charity."""
+    from cli import charity_pages
+
+    charity_pages.status(Lake(ctx.obj, LAKE), ein, form)
+
+
+def review(
+    ctx: typer.Context,
+    ein: Ein = None,
+    force: Annotated[bool, typer.Option("--force", help="Allow overturning an approval or a rejection.")] = False,
+) -> None:
+    """Inspect, approve or reject what awaits a person."""
+    from cli import charity_review
+
+    if force and not ein:
+        raise UsageError("--force overturns one decision, so name the charity with --ein.")
+    charity_review.review(Lake(ctx.obj, LAKE), ein, force)
+
+
+def export(
+    ctx: typer.Context,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="FOLDER", help="By default exports/charities in the home.")
+    ] = None,
+) -> None:
+    """Write the published evaluations as JSON."""
+    from landbruget.charities.exporting import verify_and_export
+
+    (report,) = verify_and_export(Lake(ctx.obj, LAKE), out)
+    print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+
+
+def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, force: bool) -> None:
+    """`landbruget import irs990`."""
+    from landbruget.charities import CHARITIES
+    from landbruget.engine import importing
+
+    importing.partition_given(CHARITIES.source(RETURNS), year, layer)
+    importing.files_in(CHARITIES.source(RETURNS), paths)
+    launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], force=force)
+
+
+def commands(cls: type[TyperCommand]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
+    every: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export)
+    for command in every:
+        app.command(cls=cls)(command)
+    return app

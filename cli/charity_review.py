@@ -1,0 +1,78 @@
+"""The review menu. It reads lines, so answers can also come through a pipe."""
+
+import sys
+from collections.abc import Collection
+
+from cli import charity_pages
+from cli.terminal import plain, say
+from landbruget.charities import reviewing
+from landbruget.charities.evaluations import store
+from landbruget.charities.evaluations.records import Charity, Reason, State
+from landbruget.charities.exporting import verify_and_export
+from landbruget.lake.lake import Lake
+from landbruget.runtime.errors import ConflictError, UsageError
+
+REASONS = [Reason.QUALITY_ISSUE, *(r for r in Reason if r not in (Reason.QUALITY_ISSUE, Reason.GENERATION_FAILED))]
+
+
+def review(lake: Lake, ein: str | None, force: bool) -> None:
+    queue = [charity_pages.one(lake, ein)] if ein else list(filter(reviewing.awaits_review, store.load(lake).values()))
+    before = lake.state().snapshot
+    try:
+        for number, charity in enumerate(queue, 1):
+            print(f"\n[{number} of {len(queue)}]")
+            charity_pages.write(charity_pages.standing(charity))
+            _decide(lake, charity, force, is_alone=bool(ein))
+    except (EOFError, KeyboardInterrupt):
+        print()
+    if not queue:
+        print("Nothing awaits review.")
+    elif lake.state().snapshot != before:
+        (report,) = verify_and_export(lake)
+        print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+        say("The next run uploads this, and so does `landbruget upload --lake charities`.")
+
+
+def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> None:
+    choices = ["inspect", "approve", *["baseline only, then rich"] * (charity.state is State.BASELINE_REVIEW)]
+    while (choice := _ask([*choices, "reject", "skip", "quit"])) != "skip":
+        if choice == "quit":
+            raise EOFError
+        if choice == "inspect":
+            charity_pages.write(charity_pages.details(charity.draft) if charity.draft else iter(["Not processed yet."]))
+            continue
+        try:
+            if choice == "reject":
+                decided = reviewing.reject(lake, charity, _reason(), force=force)
+            else:
+                decided = reviewing.approve(lake, charity, then_rich=choice != "approve", force=force)
+        except (UsageError, ConflictError) as error:
+            if is_alone:
+                raise
+            say(str(error))
+        else:
+            print(f"{decided.state}: {decided.log[-1].reason}")
+        return
+
+
+def _line(prompt: str) -> str:
+    answer = input(prompt).strip().lower()
+    if not sys.stdin.isatty():
+        print(plain(answer))
+    return answer
+
+
+def _ask(choices: Collection[str]) -> str:
+    prompt = f"{', '.join(f'[{choice[0]}]{choice[1:]}' for choice in choices)}? "
+    while True:
+        answer = _line(prompt)
+        if chosen := next((choice for choice in choices if answer and choice.startswith(answer)), None):
+            return chosen
+
+
+def _reason() -> Reason:
+    prompt = f"Why: {', '.join(f'[{n}] {reason}' for n, reason in enumerate(REASONS, 1))}? "
+    while True:
+        answer = _line(prompt) or "1"
+        if chosen := next((reason for n, reason in enumerate(REASONS, 1) if answer in (str(n), reason)), None):
+            return chosen

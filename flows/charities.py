@@ -1,0 +1,96 @@
+"""Charity evaluation: crawl, process, and the two narratives; then gold, the export and the upload."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import partial
+from typing import Annotated, Literal
+
+from prefect import State, flow
+from pydantic import Field
+
+from flows.ending import Account, accounted, build_gold, conclude, failed, run_name
+from flows.liveness import alive
+from flows.turns import in_turn
+from landbruget.charities import CHARITIES
+from landbruget.charities.sources import SOURCES
+from landbruget.schema.reports import Report
+from tasks import charities as stage
+from tasks import steps, upload
+
+Stage = Literal["crawl", "process", "baseline", "rich"]
+Work = Callable[[], Sequence[Report]]
+CRAWL_WORKERS = 10
+
+
+@flow(flow_run_name=run_name, persist_result=False)
+def charities(
+    file: str = "",
+    eins: tuple[str, ...] = (),
+    stages: tuple[Stage, ...] = ("crawl", "process", "baseline", "rich"),
+    workers: Annotated[int, Field(ge=1, le=64)] | None = None,
+    skip_rich: bool = False,
+    force: bool = False,
+    as_of: date | None = None,
+) -> State:
+    """Evaluate charities. One failed source or charity stops no other.
+
+    Args:
+        file: A list of charities, on the worker's machine. By default, all that have been listed before.
+        eins: Only these.
+        stages: The stages to run. A charity that has not passed the earlier ones is left as it is.
+        workers: Charities at a time. By default 10 for the crawl, 5 for baselines and 3 for rich narratives.
+        skip_rich: A baseline that passes is approved, with no rich narrative.
+        force: Fetch and write again, also for charities that are approved or rejected.
+        as_of: Count ages to this date. By default, today for a charity whose data has changed.
+    """
+
+    def works() -> Iterator[tuple[str, Work]]:
+        if "crawl" in stages:
+            for source in SOURCES:
+                yield source.name, partial(stage.crawl, source.name, chosen, workers or CRAWL_WORKERS, force)
+            if "process" not in stages:
+                yield "crawl", partial(stage.mark_collected, chosen)
+        if "process" in stages:
+            yield "process", partial(stage.process, chosen, as_of, force)
+        for place, kind in enumerate(kinds):
+            # A forced stage sends a charity through the later ones anyway.
+            is_first = place == 0 and "process" not in stages
+            yield kind, partial(stage.narrate, kind, chosen, workers, skip_rich, force and is_first)
+
+    kinds = [kind for kind in ("baseline", "rich") if kind in stages and not (kind == "rich" and skip_rich)]
+    with alive(stage.lake().home), in_turn(stage.lake(), CHARITIES.name):
+        chosen, listed = stage.enrol(file, eins)
+        account: dict[str, Sequence[Report]] = {"list": listed}
+        for name, work in works():
+            account |= _accounted(name, work)
+        return conclude({**account, **(_publish() if set(stages) != {"crawl"} else {})})
+
+
+@flow(flow_run_name=run_name, persist_result=False)
+def irs990(files: tuple[str, ...] = (), force: bool = False) -> State:
+    """Load e-filed returns from files. The next `process` uses them.
+
+    Args:
+        files: XML files, zip archives of them, or folders, on the worker's machine.
+        force: Accept drift from the last version.
+    """
+
+    def work() -> list[Report]:
+        run = steps.store("irs990", files, None, None, False, force, CHARITIES.name)
+        return steps.clean("irs990", [run], False, dataset=CHARITIES.name)
+
+    with alive(stage.lake().home):
+        return conclude(_accounted("irs990", work))
+
+
+def _accounted(name: str, work: Work) -> Account:
+    return accounted(name, work, dataset=CHARITIES.name)
+
+
+def _publish() -> Account:
+    """Gold's gates verify the evaluations, so nothing leaves if it fails."""
+    gold = build_gold(False, CHARITIES.name)
+    if failed(gold):
+        return gold
+    exported = _accounted("export", stage.export)
+    return {**gold, **exported, **_accounted("upload", partial(upload.upload, False, False, CHARITIES.name))}

@@ -1,0 +1,138 @@
+"""The first two stages: listing and crawling, then processing. Neither involves a model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from landbruget.charities import CHARITIES
+from landbruget.charities.assessing import assess, lacking
+from landbruget.charities.eins import Entry, dashed
+from landbruget.charities.evaluations import store
+from landbruget.charities.evaluations.records import Charity, Evaluation, State
+from landbruget.charities.facts import Held
+from landbruget.charities.sources.asking import FAILED
+from landbruget.engine.clean import clean
+from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.settings import tuned
+from landbruget.lake.lake import Lake
+from landbruget.runtime.text import counted
+from landbruget.schema.feeds import Page
+from landbruget.schema.reports import Outcome, Report
+
+ATTEMPTS = 3
+MAX_NAMED = 5
+
+
+def named(eins: Sequence[str]) -> str:
+    more = f" and {len(eins) - MAX_NAMED:,} more" * (len(eins) > MAX_NAMED)
+    return ", ".join(map(dashed, eins[:MAX_NAMED])) + more
+
+
+def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[Report]:
+    added = 0
+    with store.editing(lake, [entry.ein for entry in entries], *files) as charities:
+        for entry in entries:
+            known = charities.get(entry.ein)
+            if known is None:
+                charities[entry.ein] = Charity(entry)
+                charities[entry.ein].note("list", "listed")
+                added += 1
+            elif (newer := known.entry.updated(entry)) != known.entry:
+                known.entry = newer
+                known.note("list", "its line in the list changed")
+    return [
+        Report("list", Outcome.PUBLISHED if added else Outcome.SKIPPED, rows=len(entries), notes=(f"{added:,} new",))
+    ]
+
+
+def crawl(
+    lake: Lake,
+    name: str,
+    eins: store.Eins = None,
+    *,
+    workers: int = 10,
+    force: bool = False,
+    secrets: Mapping[str, str] | None = None,
+    mirror: str | None = None,
+) -> list[Report]:
+    """One source. A charity that it fails for keeps its earlier rows, and the failure is in the reports."""
+    declared = CHARITIES.source(name)
+    # The pause spares real websites. The replicas need no sparing.
+    changes = {"only": None if eins is None else frozenset(eins), "workers": workers, "force": force}
+    source = replace(declared, feed=tuned(declared.feed, changes | ({"pause_seconds": 0} if mirror else {})))
+    began = datetime.now(UTC).replace(tzinfo=None)
+    fetched = fetch(CHARITIES, source, lake, Request(force=force, secrets=secrets, mirror=mirror, attempts=ATTEMPTS))
+    cleaned = clean(source, lake, fetched.runs)
+    answers = sorted((row for _, row in store.rows(lake, eins, source.tables[-1])), key=lambda row: row["ein"])
+    reports = [report for report in cleaned if report.subject != source.tables[-1].name]
+    reports = reports or [replace(report, rows=len(answers) or None) for report in fetched.skipped]
+    if failed := [row for row in answers if row["outcome"] == FAILED]:
+        why = f"no answer for {named([row['ein'] for row in failed])}. The first: {failed[0]['detail']}"
+        if any(row["asked_at"] >= began for row in failed):
+            return [*reports, Report(name, Outcome.FAILED, why=why)]
+        return [*reports, Report(name, Outcome.WAITING, why=f"{why} It is asked again later, or now with --force")]
+    return reports
+
+
+def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
+    with store.editing(lake, eins) as charities:
+        waiting = [ein for ein, charity in charities.items() if charity.state is State.NOT_STARTED]
+        gaps = {ein: lacking(held) for ein, held in store.held(lake, waiting).items()}
+        for ein in (ein for ein, gap in gaps.items() if not gap):
+            charities[ein].move(State.COLLECTED, "crawl", "ProPublica and another source have answered")
+    return list(_waiting("crawl", gaps))
+
+
+def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, force: bool = False) -> list[Report]:
+    """Without `as_of`, an unchanged charity keeps its date, and a changed one is scored as of today."""
+    with store.editing(lake, eins) as charities:
+        held = store.held(lake, charities)
+        gaps = {ein: lacking(rows) for ein, rows in held.items()}
+        done = [_process(charities[ein], held[ein], as_of, force) for ein, gap in gaps.items() if not gap]
+    return [tally("process", done), *_waiting("process", gaps)]
+
+
+def _process(charity: Charity, held: Held, as_of: date | None, force: bool) -> str | None:
+    def is_current(known: Evaluation | None) -> bool:
+        return bool(known and assess(charity.entry, held, as_of or known.as_of).input_hash == known.input_hash)
+
+    if not force and is_current(charity.draft):
+        return None
+    if not force and charity.state is State.APPROVED and is_current(charity.published):
+        charity.draft, charity.is_flagged = charity.published, False
+        charity.note("process", "the data is again what was approved")
+        return "as approved"
+    charity.draft = assess(charity.entry, held, as_of or datetime.now(UTC).date())
+    if charity.is_settled and not force:
+        charity.is_flagged = True
+        charity.note("process", "new data, flagged for review")
+        return "flagged"
+    if charity.state is State.NOT_STARTED:
+        charity.move(State.COLLECTED, "process", "ProPublica and another source have answered")
+    elif charity.state is not State.COLLECTED:
+        charity.rewind(State.COLLECTED, "process", "forced" if force else "new data", force=force)
+    charity.move(State.DERIVED, "process", f"{len(charity.draft.facts)} facts")
+    charity.move(State.RECONCILED, "process", counted(len(charity.draft.conflicts), "conflict"))
+    charity.move(State.BASELINE_QUEUED, "process", f"scored as of {charity.draft.as_of}")
+    if charity.draft.unfit:
+        charity.reject(charity.draft.unfit, "process")
+    return "rejected" if charity.draft.unfit else "scored"
+
+
+def tally(stage: str, results: Iterable[str | None]) -> Report:
+    """None stands for a charity that the stage had no reason to touch."""
+    counts = Counter(results)
+    untouched = counts.pop(None, 0)
+    if not counts:
+        return Report(stage, Outcome.SKIPPED, why="nothing is due", rows=untouched or None)
+    notes = ", ".join(f"{count:,} {result}" for result, count in counts.most_common())
+    return Report(stage, Outcome.PUBLISHED, rows=counts.total(), notes=(notes,))
+
+
+def _waiting(stage: str, gaps: Mapping[str, str | None]) -> Iterator[Report]:
+    by_gap: dict[str, list[str]] = defaultdict(list)
+    for ein, gap in gaps.items():
+        if gap:
+            by_gap[gap].append(ein)
+    return (Report(stage, Outcome.WAITING, why=f"{named(eins)}: {gap}") for gap, eins in by_gap.items())

@@ -1,0 +1,162 @@
+"""What follows from the facts: ratios, classes, and the scorer's inputs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from landbruget.charities import words
+from landbruget.charities.facts import IRS, SPLIT, Conflict, Fact, Facts, Held, newest, stated
+from landbruget.charities.rubric import RUBRIC
+from landbruget.charities.scoring import EMERGING, Inputs, size_of, step
+
+RULES = f"Rubric {RUBRIC['version']}"
+MAX_EXPENSES_TO_REVENUE = 3
+MAX_RATIO_LAG_DAYS = 2 * 366
+SPLIT_TOLERANCE = 1.001
+ROUNDING_DOLLARS = 3
+
+
+def derive(facts: Facts, held: Held, as_of: date) -> None:
+    _program_ratio(facts, held)
+    _working_capital(facts)
+    spent = next((name for name in ("program_expenses", "expenses") if facts[name]), None)
+    if spent and facts["beneficiaries"] and _is_same_time(facts.chosen[spent], facts.chosen["beneficiaries"]):
+        _add(facts, "cost_per_beneficiary", facts[spent] / facts["beneficiaries"], spent, "beneficiaries")
+    _add(facts, "cause", _cause(facts), "ntee_code", "mission", "programs")
+    if described := _described(facts):
+        has_identity = words.found(RUBRIC["fit"]["identity"], facts["name"], facts["mission"])
+        serves = words.found(RUBRIC["fit"]["places"], facts["mission"], *facts.items("places"))
+        _add(
+            facts, "muslim_fit", "high" if has_identity else "medium" if serves else "low", "name", "mission", "places"
+        )
+        classes = RUBRIC["donor_fit"]["asnaf"].items()
+        served = (name for name, terms in classes if words.found(terms, *described, *facts.items("populations")))
+        _add(facts, "asnaf", next(served, None), "mission", "programs", "populations")
+    elif words.found(RUBRIC["fit"]["identity"], facts["name"]):
+        _add(facts, "muslim_fit", "high", "name")
+    is_new = facts["founded_year"] and as_of.year - facts["founded_year"] < RUBRIC["track_record"]["new_under_years"]
+    track = "NEW_ORG" if is_new else "RESEARCH_POLICY" if facts["cause"] == "ADVOCACY" else "STANDARD"
+    _add(facts, "track", track, "founded_year", "cause")
+
+
+def _add(facts: Facts, name: str, value: Any, *derived_from: str) -> None:
+    facts.choose(name, [Fact(value, RULES, derived_from=derived_from)])
+
+
+def _described(facts: Facts) -> list[str]:
+    return list(filter(None, [facts["mission"], *facts.items("programs")]))
+
+
+def _is_same_time(spent: Fact, reach: Fact) -> bool:
+    """A financial year overlaps two calendar years. A yearly figure that names no year is taken as it stands."""
+    end = date.fromisoformat(str(spent.period))
+    return reach.period is None or int(reach.period) in (end.year, end.year - (end.month < 12))
+
+
+def _program_ratio(facts: Facts, held: Held) -> None:
+    """Both of its amounts come from one return, which may be a little older than the newest totals."""
+    filed = newest(row for row in held["filings"] if row["program_expenses_usd"] is not None and row["expenses_usd"])
+    latest = max((row["period_end"] for row in (*held["filings"], *held["filing_totals"])), default=date.min)
+    if not filed or (latest - filed[0]["period_end"]).days > MAX_RATIO_LAG_DAYS:
+        return
+    (row,), (fact,) = filed, stated(IRS, filed, "program_expenses_usd")
+    parts, total, revenue = [row[f"{name}_usd"] or 0 for name in SPLIT], row["expenses_usd"], row["revenue_usd"]
+    if min(parts) < 0 or sum(parts) > total * SPLIT_TOLERANCE + ROUNDING_DOLLARS:
+        void = "the parts of the expenses do not fit their total"
+    elif revenue is not None and total > MAX_EXPENSES_TO_REVENUE * revenue:
+        void = f"expenses are over {MAX_EXPENSES_TO_REVENUE} times the revenue"
+    else:
+        ratio = min(fact.value / total, 1)
+        facts.choose("program_ratio", [replace(fact, value=ratio, derived_from=("program_expenses", "expenses"))])
+        return
+    facts.conflicts.append(Conflict("program_ratio", {IRS: fact.value / total}, None, void))
+
+
+def _working_capital(facts: Facts) -> None:
+    """A 990-EZ may state its net assets and no liabilities."""
+    reserves, used = facts["net_assets"], ["net_assets"]
+    if facts["assets"] is not None and facts["liabilities"] is not None:
+        reserves, used = facts["assets"] - facts["liabilities"], ["assets", "liabilities"]
+    if reserves is not None and (facts["expenses"] or 0) > 0:
+        months = round(reserves / (facts["expenses"] / 12), 1)
+        derived = replace(facts.chosen["expenses"], value=months, derived_from=(*used, "expenses"))
+        facts.choose("working_capital_months", [derived])
+
+
+def _cause(facts: Facts) -> str | None:
+    code, causes, by_terms = (facts["ntee_code"] or "").upper(), RUBRIC["causes"], RUBRIC["cause_by_terms"]
+    by_code = {prefix: name for name, cause in causes.items() for prefix in cause["ntee"]}
+    if code[:2] not in by_terms["ntee"] and (cause := by_code.get(code[:2]) or by_code.get(code[:1])):
+        return cause
+    hits = {name: len(words.found(cause["terms"], *_described(facts))) for name, cause in causes.items()}
+    best = max(hits, key=lambda name: hits[name])
+    return best if hits[best] >= by_terms["least"] else None
+
+
+def inputs(facts: Facts) -> Inputs:
+    described, places, rules = _described(facts), facts.items("places"), RUBRIC["underserved"]
+    levels = (name for name, level in RUBRIC["directness"]["levels"].items() if words.found(level["terms"], *described))
+    # A charity's word that it was evaluated stands only if an outside body has looked at it at all.
+    is_evaluated = bool(facts["evaluated"] and (facts["seal"] or facts["navigator_score"] is not None))
+    is_underserved = words.found(rules["terms"], *described, *facts.items("populations"), *places)
+    sources = [facts["navigator_score"], facts["seal"], facts["revenue"], facts["mission"] and facts["programs.1"]]
+    return Inputs(
+        revenue=facts["revenue"],
+        program_ratio=facts["program_ratio"],
+        working_capital_months=facts["working_capital_months"],
+        has_endowment=bool(words.found(RUBRIC["financial_health"]["endowment_terms"], facts["name"], *described)),
+        cost_per_beneficiary=facts["cost_per_beneficiary"],
+        in_conflict_zone=bool(words.found(RUBRIC["cost"]["conflict_zones"], *places)),
+        cause=facts["cause"],
+        founded_year=facts["founded_year"],
+        board_size=facts["board_size"],
+        directness=next(levels, RUBRIC["directness"]["default"]) if described else None,
+        evidence="VERIFIED" if is_evaluated else _evidence(facts),
+        has_outcomes=bool(facts["reports_outcomes"] or facts["years_of_results"]),
+        theory_of_change=_theory(facts, is_evaluated),
+        donor_fit=sum(_donor_fit(facts)),
+        underserved=rules["cause_points"] * (facts["cause"] in rules["causes"])
+        + rules["term_points"] * bool(is_underserved),
+        verification=_verification(facts),
+        transparency=(facts["seal"] or "none").upper(),
+        quality=step(RUBRIC["confidence"]["quality_steps"], sum(each is not None for each in sources), "CONFLICTING"),
+    )
+
+
+def _evidence(facts: Facts) -> str:
+    if years := facts["years_of_results"]:
+        return "TRACKED" if years >= RUBRIC["evidence"]["tracked_years"] and facts["method"] else "MEASURED"
+    return "REPORTED" if facts["reports_outcomes"] else "UNVERIFIED"
+
+
+def _theory(facts: Facts, is_evaluated: bool) -> str:
+    if text := facts["theory_of_change"]:
+        is_clear = len(text) > RUBRIC["theory_of_change"]["clear_over_characters"]
+        return "DEVELOPING" if not is_clear else "STRONG" if is_evaluated else "CLEAR"
+    is_excused = size_of(facts["revenue"]) == EMERGING and facts["mission"]
+    return "BASIC" if facts["theory_of_change_claimed"] or is_excused else "ABSENT"
+
+
+def _donor_fit(facts: Facts) -> Iterable[int]:
+    rules = RUBRIC["donor_fit"]
+    layers = {
+        "zakat_in_detail" if facts["zakat_detail"] else "zakat": facts["claims_zakat"],
+        "muslim_focused": facts["muslim_fit"] == "high",
+        "identity": words.found(rules["identity"], facts["name"], facts["mission"]),
+        "asnaf": facts["asnaf"],
+        "reach": words.found(rules["populations"], *facts.items("populations"))
+        or words.found(rules["places"], *facts.items("places")),
+    }
+    yield from (rules["points"][layer] for layer, holds in layers.items() if holds)
+    yield step(rules["humanitarian_steps"], len(words.found(rules["humanitarian"], *_described(facts))))
+
+
+def _verification(facts: Facts) -> str:
+    """An audit is what the return states. It is never inferred from size or seals."""
+    rules, rating, seal = RUBRIC["confidence"], facts["navigator_score"] or 0, facts["seal"]
+    if facts["is_audited"] or (rating >= rules["high_rating"] and seal in ("platinum", "gold")):
+        return "HIGH"
+    if rating >= rules["moderate_rating"] or seal in ("platinum", "gold", "silver"):
+        return "MODERATE"
+    return "NONE" if facts["revenue"] is None else "BASIC"

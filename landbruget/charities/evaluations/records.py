@@ -1,0 +1,195 @@
+"""What is remembered of a charity, and the states that it moves through."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from enum import StrEnum, auto
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from landbruget.charities.eins import Entry, dashed
+from landbruget.charities.facts import Conflict, Fact
+from landbruget.charities.scoring import Score
+from landbruget.runtime.errors import UsageError
+
+APPROVE_FROM, REVIEW_FROM = 85, 60
+MIN_DENSITY = 0.8
+PENALTIES = {"error": 20, "warning": 5}
+TEMPLATE = "template"
+
+
+class State(StrEnum):
+    NOT_STARTED = auto()
+    COLLECTED = auto()
+    DERIVED = auto()
+    RECONCILED = auto()
+    BASELINE_QUEUED = auto()
+    BASELINE_REVIEW = auto()
+    RICH_QUEUED = auto()
+    RICH_REVIEW = auto()
+    APPROVED = auto()
+    REJECTED = auto()
+
+
+NEXT = {
+    State.NOT_STARTED: (State.COLLECTED,),
+    State.COLLECTED: (State.DERIVED,),
+    State.DERIVED: (State.RECONCILED,),
+    State.RECONCILED: (State.BASELINE_QUEUED,),
+    State.BASELINE_QUEUED: (State.BASELINE_REVIEW, State.REJECTED),
+    State.BASELINE_REVIEW: (State.RICH_QUEUED, State.APPROVED, State.REJECTED),
+    State.RICH_QUEUED: (State.RICH_REVIEW, State.REJECTED),
+    State.RICH_REVIEW: (State.APPROVED, State.REJECTED),
+    State.APPROVED: (),
+    State.REJECTED: (),
+}
+ORDER = list(State)
+
+
+class Reason(StrEnum):
+    INSUFFICIENT_DATA = auto()
+    OUT_OF_SCOPE = auto()
+    LOW_PRIORITY = auto()
+    QUALITY_ISSUE = auto()
+    DUPLICATE = auto()
+    GENERATION_FAILED = auto()
+
+
+@dataclass(frozen=True)
+class Issue:
+    severity: Literal["error", "warning"]
+    check: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Grants:
+    period_end: str
+    source_url: str
+    count: int
+    cash_usd: int | None
+    largest: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Narrative:
+    author: str
+    """The model's name, or `template`."""
+    input_hash: str
+    content: dict[str, Any] | None
+    """As it was written. None if no attempt fitted the schema."""
+    issues: list[Issue]
+
+    @property
+    def judge_score(self) -> int:
+        return max(0, 100 - sum(PENALTIES[issue.severity] for issue in set(self.issues))) if self.content else 0
+
+    @property
+    def is_usable(self) -> bool:
+        return self.judge_score >= REVIEW_FROM
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    input_hash: str
+    as_of: date
+    facts: dict[str, Fact]
+    conflicts: list[Conflict]
+    grants: Grants | None
+    score: Score
+    density: float
+    """The share of the required facts that are known."""
+    doubts: list[Issue]
+    unfit: Reason | None
+    baseline: Narrative | None = None
+    rich: Narrative | None = None
+
+    def value(self, name: str) -> Any:
+        return self.facts[name].value if name in self.facts else None
+
+    @property
+    def wallet_tag(self) -> str:
+        return "ZAKAT-ELIGIBLE" if self.value("claims_zakat") else "SADAQAH-ELIGIBLE"
+
+
+@dataclass(frozen=True)
+class Decision:
+    at: datetime
+    phase: str
+    state: State
+    """After it."""
+    reason: str
+    forced: bool
+    input_hash: str | None
+    stored_hash: str | None
+
+
+@dataclass
+class Charity:
+    entry: Entry
+    state: State = State.NOT_STARTED
+    rejection: Reason | None = None
+    draft: Evaluation | None = None
+    """Made from the newest data."""
+    published: Evaluation | None = None
+    """The last one that passed. It stands until another does, or the charity is rejected."""
+    is_flagged: bool = False
+    """The draft is of data that came after the charity was approved or rejected."""
+    generation: int = 0
+    """Raised by force, so that the model is asked anew."""
+    log: list[Decision] = field(default_factory=list)
+
+    @property
+    def ein(self) -> str:
+        return self.entry.ein
+
+    @property
+    def name(self) -> str | None:
+        return (self.draft and self.draft.value("name")) or self.entry.name
+
+    @property
+    def is_settled(self) -> bool:
+        return not NEXT[self.state]
+
+    @property
+    def has_update(self) -> bool:
+        return self.is_flagged and self.state is State.APPROVED
+
+    def note(self, phase: str, reason: str, *, forced: bool = False) -> None:
+        stored = self.log[-1].input_hash if self.log else None
+        now = self.draft.input_hash if self.draft else None
+        self.log.append(Decision(datetime.now(UTC), phase, self.state, reason, forced, now, stored))
+
+    def move(self, to: State, phase: str, reason: str, *, force: bool = False) -> None:
+        """One step on. Force turns an approval into a rejection or the reverse, and skips nothing."""
+        if self.is_settled and not NEXT[to]:
+            self._require(force)
+        elif to not in NEXT[self.state]:
+            allowed = " or ".join(NEXT[self.state]) or "no other state"
+            raise UsageError(f"{dashed(self.ein)} is {self.state}, from which it can go to {allowed}, not to {to}.")
+        forced, self.state, self.rejection, self.is_flagged = self.is_settled, to, None, False
+        self.note(phase, reason, forced=forced)
+
+    def rewind(self, to: State, phase: str, reason: str, *, force: bool = False) -> None:
+        """Back, to go through the later phases again."""
+        if ORDER.index(to) > ORDER.index(self.state):
+            raise UsageError(f"{dashed(self.ein)} is {self.state}, so it cannot go back to {to}.")
+        if self.is_settled:
+            self._require(force)
+        self.state, self.rejection, self.is_flagged = to, None, False
+        self.generation += force
+        self.note(phase, reason, forced=force)
+
+    def reject(self, why: Reason, phase: str, *, force: bool = False) -> None:
+        self.move(State.REJECTED, phase, why, force=force)
+        self.rejection, self.published = why, None
+
+    def _require(self, force: bool) -> None:
+        if not force:
+            raise UsageError(f"{dashed(self.ein)} is {self.state}, which is final. To change that, add --force.")
+
+
+@cache
+def codec() -> TypeAdapter[Charity]:
+    return TypeAdapter(Charity)

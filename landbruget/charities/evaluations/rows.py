@@ -1,0 +1,40 @@
+"""A charity's record as rows of the four tables."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from landbruget.charities.evaluations import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
+from landbruget.charities.evaluations.documents import document
+from landbruget.charities.evaluations.records import codec
+from landbruget.charities.tables import Row, clearing
+
+
+def rows(table: str, body: bytes) -> Iterator[Row]:
+    charity = codec().validate_json(body)
+    ein, draft = charity.ein, charity.draft
+    if table == EVALUATIONS.name:
+        yield {
+            "ein": ein,
+            "name": charity.name,
+            "listed_website": charity.entry.website,
+            "state": str(charity.state),
+            "rejection": str(charity.rejection or "-"),
+            "is_flagged": charity.is_flagged,
+            "score": draft and draft.score.total,
+            "data_confidence": draft and draft.score.confidence,
+            "document": orjson.dumps(charity.published and document(charity, charity.published)).decode(),
+            "record": body.decode(),
+        }
+    elif table == DECISIONS.name:
+        for number, decision in enumerate(charity.log, 1):
+            yield {"ein": ein, "number": number, **vars(decision), "at": decision.at.isoformat()}
+    elif table == FACTS.name and draft:
+        yield from clearing(FACTS, ein)
+        for name, fact in draft.facts.items():
+            same = {key: getattr(fact, key) for key in ("value", "period", "quote", "derived_from", "bronze")}
+            yield {"ein": ein, "field": name, "source_name": fact.source, "source_url": fact.url, **same}
+    elif table == CONFLICTS.name and draft:
+        yield from clearing(CONFLICTS, ein)
+        for conflict in draft.conflicts:
+            yield {"ein": ein, **vars(conflict), "selected_source": conflict.selected_source or "none"}

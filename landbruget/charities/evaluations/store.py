@@ -1,0 +1,75 @@
+"""Reading the charities' records and rows from the lake, and writing changed records back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from landbruget.charities import CHARITIES
+from landbruget.charities.evaluations import EVALUATIONS, RECORD, SOURCE
+from landbruget.charities.evaluations.records import Charity, codec
+from landbruget.charities.facts import Held
+from landbruget.charities.sources import SOURCES
+from landbruget.charities.tables import Row
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.slots import slot
+from landbruget.schema.feeds import Page
+from landbruget.schema.tables import Table
+
+PACK = 100
+Eins = Collection[str] | None
+"""None is every charity that has been listed."""
+
+
+def rows(lake: Lake, eins: Eins, *tables: Table, columns: str = "*") -> Iterator[tuple[Table, Row]]:
+    state = lake.state()
+    with duck.connect() as con:
+        lake.show(con, [(table, state.of(table.name)) for table in tables])
+        mine = "true" if eins is None else f"ein IN (SELECT unnest(string_split({duck.literal(' '.join(eins))}, ' ')))"
+        for table in tables:
+            cursor = con.execute(f"SELECT {columns} FROM {table.name} WHERE {mine}")
+            names = [name for name, *_ in cursor.description]
+            while some := cursor.fetchmany(PACK):
+                yield from ((table, dict(zip(names, row, strict=True))) for row in some)
+
+
+def load(lake: Lake, eins: Eins = None) -> dict[str, Charity]:
+    charities = (codec().validate_json(row["record"]) for _, row in rows(lake, eins, EVALUATIONS, columns="record"))
+    return {charity.ein: charity for charity in sorted(charities, key=lambda charity: charity.ein)}
+
+
+def held(lake: Lake, eins: Collection[str]) -> dict[str, Held]:
+    found: dict[str, dict[str, list[Row]]] = {ein: defaultdict(list) for ein in eins}
+    for table, row in rows(lake, eins, *(table for source in SOURCES for table in source.tables)):
+        found[row["ein"]][table.short_name].append(row)
+    return dict(found)
+
+
+@contextmanager
+def editing(lake: Lake, eins: Eins, *given: Page) -> Iterator[dict[str, Charity]]:
+    """One editor at a time. If the block succeeds, each charity that has a new decision is saved, in one commit.
+
+    `given` are pages that explain the change, such as a list file.
+    """
+    with slot(lake.folder("locks"), CHARITIES.name):
+        charities = load(lake, eins)
+        logged = {ein: len(charity.log) for ein, charity in charities.items()}
+        yield charities
+        if changed := [charity for ein, charity in charities.items() if len(charity.log) != logged.get(ein)]:
+            _save(lake, changed, given)
+
+
+def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page]) -> None:
+    from landbruget.engine.clean import clean
+    from landbruget.lake.bronze import Manifest, Run
+
+    run, now, names = Run.start(lake, SOURCE.name), datetime.now(UTC), []
+    for start in range(0, len(charities), PACK):
+        names.append(f"records-{start:07}")
+        run.add(names[-1], *(Page(codec().dump_json(c), f"ein:{c.ein}", now, RECORD) for c in charities[start:][:PACK]))
+    for number, page in enumerate(given):
+        names.append(f"given-{number}")
+        run.add(names[-1], page)
+    run.finish(Manifest(True, "", names))
+    clean(SOURCE, lake, [run.id])

@@ -1,0 +1,151 @@
+"""The checks on a narrative. They find fault and never mend it: what is stored is what was written."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from landbruget.charities import words, zakat
+from landbruget.charities.evaluations.records import Issue
+from landbruget.charities.narratives import figures
+from landbruget.charities.narratives.briefing import Briefing
+
+CITE = re.compile(r'<cite id="\[?(\d{1,6})\]?">([^<>]*)</cite>')
+MARKER = re.compile(r"\[(\d{1,6}(?:, ?\d{1,6})*)\]")
+TRAILING_MARKERS = re.compile(r"([.!?])((?: ?\[[\d, ]+\])+)")
+MARKUP = re.compile(r"[<>]|\]\(|\b(?:https?|javascript):|\bwww\.|\w\.(?:com|org|net|io)\b|\w@\w", re.IGNORECASE)
+QUOTED = re.compile(r'["“]([^"“”]{12,})["”]')
+PROPER = re.compile(r"(?<=[\w,;] )[A-Z][A-Za-z]+")
+KNOWN_NAMES = ("Muslim", "Muslims", "US", "IRS", "Form", "EIN", "USD", "Amal", "Sadaqah", "Zakat", *figures.MONTH_NAMES)
+RULING = re.compile(r"certif|scholar|fatwa|compliant|verified|guarantee", re.IGNORECASE)
+HONOURS = re.compile(
+    r"\b(?:givewell|bbb|better business|charity navigator|accredit\w+|award\w*|stars?|top-rated)\b", re.I
+)
+SEAL = re.compile(r"\b(platinum|gold|silver|bronze|seal)\b", re.IGNORECASE)
+PRAISE = ("excellent", "outstanding", "exceptional", "strong", "impressive")
+BLAME = ("poor", "weak", "dismal")
+LOW_UP_TO, STRONG_FROM = 15, 34
+TITLES = ("point", "area")
+
+
+class Passage(NamedTuple):
+    place: str
+    text: str
+    cited: frozenset[int] = frozenset()
+    """Besides the markers in its text."""
+
+
+def judge(content: dict[str, Any], briefing: Briefing) -> list[Issue]:
+    listed = {_number(citation["id"]) for citation in content["all_citations"]}
+    issues = [issue for citation in content["all_citations"] for issue in _citation(citation, briefing)]
+    for passage in _passages(content):
+        text = TRAILING_MARKERS.sub(r"\2\1", CITE.sub(_as_markers, passage.text))
+        marked = passage.cited | _markers(text)
+        issues += [Issue("error", "citation", f"[{n}] is cited but not listed") for n in sorted(marked - listed)]
+        if passage.place in ("strengths", "detail") and not marked:
+            issues.append(Issue("warning", "citation", f'the strength "{text[:60]}" has no citation'))
+        for sentence in words.sentences(_without_name(text, briefing)):
+            cited = passage.cited | _markers(sentence)
+            issues += _sentence(MARKER.sub("", sentence), cited, briefing, is_title=passage.place in TITLES)
+    return list(dict.fromkeys([*issues, *_tone(content, briefing)]))
+
+
+def _as_markers(cite: re.Match[str]) -> str:
+    return " ".join(f"{sentence} [{cite[1]}]" for sentence in words.sentences(cite[2]))
+
+
+def _number(marker: str) -> int:
+    found = re.fullmatch(r"\[?([0-9]{1,6})\]?", marker.strip())
+    return int(found[1]) if found else 0
+
+
+def _markers(text: str) -> frozenset[int]:
+    return frozenset(int(number) for marker in MARKER.findall(text) for number in marker.split(","))
+
+
+def _passages(value: Any, place: str = "", cited: frozenset[int] = frozenset()) -> Iterator[Passage]:
+    if isinstance(value, str):
+        yield Passage(place, value, cited)
+    elif isinstance(value, list):
+        yield from (passage for item in value for passage in _passages(item, place))
+    elif place == "all_citations":
+        yield Passage("claim", value["claim"], frozenset({_number(value["id"])}))
+    else:
+        cited = frozenset(map(_number, value.get("citation_ids", ())))
+        yield from (each for key in value if key != "citation_ids" for each in _passages(value[key], key, cited))
+
+
+def _citation(citation: dict[str, str], briefing: Briefing) -> Iterator[Issue]:
+    """No source is trusted unread: each entry is held against the facts that were stored from it."""
+    number, label = _number(citation["id"]), citation["id"][:20]
+    source = briefing.sources[number - 1] if 0 < number <= len(briefing.sources) else None
+    if not source or (citation["source_name"].casefold(), citation["source_url"]) != (
+        source.name.casefold(),
+        source.url,
+    ):
+        yield Issue("error", "citation", f'{label} "{citation["source_name"][:60]}" is not a source that was supplied')
+        return
+    told = [f"{name}: {text}" for name, text in source.facts.items()]
+    if not _stems(citation["claim"]) & _stems(" ".join(told)):
+        yield Issue("error", "citation", f"{label} says nothing about its claim")
+    quote = words.plain(citation.get("quote"))
+    if "quote" in citation and (
+        not quote.strip() or quote not in words.plain(*told) or MARKUP.search(citation["quote"])
+    ):
+        yield Issue("error", "citation", f"the quote of {label} is not in its source")
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in words.plain(text).split() if len(word) > 3}
+
+
+def _without_name(text: str, briefing: Briefing) -> str:
+    """A name may hold a number or the word zakat without claiming anything."""
+    name = briefing.evaluation.value("name")
+    return re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "it", text, flags=re.IGNORECASE) if name else text
+
+
+def _sentence(sentence: str, cited: frozenset[int], briefing: Briefing, *, is_title: bool) -> Iterator[Issue]:
+    told = words.plain(*briefing.texts())
+    if markup := MARKUP.search(sentence):
+        yield Issue("error", "text", f'it holds markup or a link ("{markup[0]}")')
+    yield from _zakat(sentence, briefing)
+    yield from _standing(sentence, briefing)
+    for quote in QUOTED.findall(sentence):
+        if words.plain(quote) not in told:
+            yield Issue("error", "text", f'the quotation "{quote[:60]}" is in no source')
+    yield from figures.check(sentence, cited, briefing)
+    for name in () if is_title else PROPER.findall(sentence):
+        if name not in KNOWN_NAMES and f" {name.casefold().removesuffix('s')}" not in told:
+            yield Issue("error", "text", f"{name} is a name that no source has")
+
+
+def _zakat(sentence: str, briefing: Briefing) -> Iterator[Issue]:
+    if not zakat.MENTION.search(sentence):
+        return
+    if not briefing.evaluation.value("claims_zakat"):
+        if zakat.MENTION.search(zakat.DENIAL.sub(" ", sentence)):
+            yield Issue("error", "zakat", "it speaks of zakat, which the charity does not claim to accept")
+    elif zakat.DENIAL.search(sentence):
+        yield Issue("error", "zakat", "it denies the charity's zakat claim")
+    elif RULING.search(sentence) and not words.NEGATION.search(sentence):
+        yield Issue("error", "zakat", "it presents the charity's own zakat claim as a ruling")
+
+
+def _standing(sentence: str, briefing: Briefing) -> Iterator[Issue]:
+    """Audits, seals and awards, which a writer is apt to assume."""
+    value, is_denied = briefing.evaluation.value, bool(words.NEGATION.search(sentence))
+    if re.search(r"\baudit", sentence, re.IGNORECASE) and value("is_audited") is not (not is_denied):
+        yield Issue("error", "standing", "what it says of an audit is not what the return states")
+    for level in map(str.lower, SEAL.findall(sentence)):
+        if not is_denied and not (value("seal") and level in ("seal", value("seal"))):
+            yield Issue("error", "standing", f'"{level}" is not a seal that the charity has')
+    if honour := HONOURS.search(sentence):
+        yield Issue("error", "standing", f'"{honour[0]}" is a rating or award that was not supplied')
+
+
+def _tone(content: dict[str, Any], briefing: Briefing) -> Iterator[Issue]:
+    for name, text in content["dimension_explanations"].items():
+        points = getattr(briefing.evaluation.score, name)
+        wrong = PRAISE if points <= LOW_UP_TO else BLAME if points >= STRONG_FROM else ()
+        if words.found(wrong, text) and not words.NEGATION.search(text):
+            yield Issue("warning", "tone", f"the words on {name} do not fit its {points} points")

@@ -1,0 +1,36 @@
+"""What the tables of this lake share: they are merged charity by charity."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from landbruget.schema.columns import Code, Column, Integer
+from landbruget.schema.tables import Mode, Table
+
+Row = dict[str, Any]
+
+# Texts are `Code`, since the masking of Danish personal numbers would take ten-digit amounts out of them.
+EIN = Code("ein", doc="Employer identification number, 9 digits.")
+SOURCE_URL = Code("source_url", doc="Where it was read.")
+
+
+def dollars(name: str, doc: str) -> Column:
+    return Integer(f"{name}_usd", doc=doc, unit="US dollars")
+
+
+def merged(name: str, doc: str, *columns: Column, key: tuple[str, ...] = (), **options: Any) -> Table:
+    """Its rows reach the engine under the columns' own names."""
+    read = tuple(column.read_from(column.name) for column in (EIN, *columns))
+    loose = {"max_shrink": 1, "may_be_empty": True, "looked_up": True, **options}
+    return Table(f"silver.{name}", doc, read, ("ein", *key), mode=Mode.MERGE, **loose)
+
+
+def renewed(table: Table) -> Table:
+    """A charity's rows are replaced together. Every real row has a value in the last column."""
+    return replace(table, deleted=f"{table.columns[-1].quoted} IS NULL", removes="old.ein = new.ein")
+
+
+def clearing(table: Table, ein: str) -> Iterator[Row]:
+    """The row that removes what a `renewed` table held of a charity."""
+    if table.removes:
+        yield {**dict.fromkeys(table.key, "-"), "ein": ein}

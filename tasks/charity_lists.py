@@ -1,0 +1,43 @@
+"""Which charities a call names. Light to import, so that a wrong list is refused before Prefect starts."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from landbruget.charities.eins import MAX_LIST_BYTES, Entry, dashed, normal, read_list
+from landbruget.charities.evaluations import EVALUATIONS
+from landbruget.demo.replicas import world_of
+from landbruget.lake.lake import Lake
+from landbruget.runtime.errors import UsageError
+from landbruget.schema.feeds import Page
+
+
+def chosen(lake: Lake, file: Path | None, eins: Sequence[str]) -> tuple[list[Entry], list[Page]]:
+    """The entries, and the list as bronze keeps it. No entries means all that earlier runs have listed."""
+    wanted, demo = dict.fromkeys(map(normal, eins)), _demo_list(lake) if lake.home.synthetic else None
+    body = _bytes(file) if file else demo
+    name = file.name if file else "demo.txt"
+    listed = {entry.ein: entry for entry in read_list(body, name)} if body is not None else {}
+    if file and (strays := [ein for ein in wanted if ein not in listed]):
+        raise UsageError(f"{file} does not list {dashed(strays[0])}. Leave out --charities or --ein.")
+    entries = [listed.get(ein, Entry(ein)) for ein in wanted or listed]
+    if demo and (real := {entry.ein for entry in entries} - {entry.ein for entry in read_list(demo, name)}):
+        raise UsageError(f"The demo has only invented charities, and not {dashed(min(real))}. Use another home.")
+    if not entries and not lake.state().of(EVALUATIONS.name):
+        raise UsageError("No charity has been listed yet. Name some with --charities FILE or --ein EIN.")
+    return entries, [Page(body, f"file:{name}", datetime.now(UTC), "list")] if body else []
+
+
+def _bytes(file: Path) -> bytes:
+    try:
+        with file.open("rb") as opened:
+            return opened.read(MAX_LIST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Expected a list of charities at {file}, but: {error.strerror}. Check the path.") from None
+
+
+def _demo_list(lake: Lake) -> bytes:
+    from landbruget.demo.sources.charities import listing
+    from landbruget.demo.world import World
+
+    return listing(World(*world_of(lake.home)))
