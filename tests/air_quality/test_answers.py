@@ -49,6 +49,16 @@ def test_an_indented_answer_reads_the_same(encoding):
     assert read(orjson.dumps([ROW], option=orjson.OPT_INDENT_2).decode().encode(encoding)) == [READ]
 
 
+def test_a_plain_answer_never_takes_the_slow_way(monkeypatch):
+    monkeypatch.delattr(answers, "_row")
+    assert len(read([{}] * 2000)) == 2000
+
+
+@pytest.mark.parametrize("pm10", [1, "1"])
+def test_an_unknown_attribute_is_passed_on_to_be_reported(pm10):
+    assert "pM1_Value" in read([{"pM1_Value": 3, "pM10_Value": pm10}])[0]
+
+
 def test_a_stamp_without_a_time_is_that_days_midnight():
     assert read([{"date": "2024-10-02"}])[0]["local_time"].date() == date(2024, 10, 2)
 

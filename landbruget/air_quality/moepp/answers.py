@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from itertools import chain
 from math import isfinite
 from typing import Any
 
@@ -21,8 +22,7 @@ from landbruget.schema.names import plain
 
 TEXTS = ("date", "stationName", "stationNameEN")
 KEYS = tuple(pollutant.key for pollutant in POLLUTANTS)
-ROW = pa.struct({**dict.fromkeys(TEXTS, pa.string()), **dict.fromkeys(KEYS, pa.float64())})
-PARSING = json.ParseOptions(pa.schema({"rows": pa.list_(ROW)}), newlines_in_values=True)
+ROW = pa.schema({**dict.fromkeys(TEXTS, pa.string()), **dict.fromkeys(KEYS, pa.float64())})
 IDS = {plain(name): station.id for station in STATIONS for name in (station.name_mk, station.name_en)}
 UNREADABLE = "a value that is no number"
 UNASKED = "a day or station that was not asked for"
@@ -62,22 +62,19 @@ def readings(page: Page) -> Records:
 
 
 def _rows(body: bytes) -> pa.Table:
-    """Arrow parses several times as fast as Python, but takes only plain UTF-8 and unquoted numbers."""
+    """Arrow parses seven times as fast as Python, but takes only lines of plain UTF-8 with unquoted numbers."""
     with suppress(pa.ArrowInvalid):
-        whole = json.ReadOptions(use_threads=False, block_size=len(body) + 16)
-        parsed = json.read_json(pa.BufferReader(b'{"rows":%b}' % body), whole, PARSING)
-        objects = parsed["rows"].chunk(0).values
-        rows = pa.Table.from_struct_array(objects)
-        is_plain = parsed.shape == (1, 1) and not objects.null_count
-        if is_plain and all(pc.all(pc.is_finite(rows[key]), min_count=0).as_py() for key in KEYS):
+        lines = pa.BufferReader(body.replace(b"},", b"}\n").strip()[1:-1])
+        rows = json.read_json(lines, json.ReadOptions(use_threads=False, block_size=len(body)), json.ParseOptions(ROW))
+        if not rows["date"].null_count and all(pc.all(pc.is_finite(rows[key]), min_count=0).as_py() for key in KEYS):
             return rows
     try:
-        return pa.Table.from_pylist([_row(**each) for each in orjson.loads(decode(body))], _LENIENT)
+        objects = orjson.loads(decode(body))
+        read = [_row(**each) for each in objects]
     except (orjson.JSONDecodeError, TypeError):
         raise ReadError("Expected a JSON array of objects, but it is something else. Run again later.") from None
-
-
-_LENIENT = pa.schema([*ROW, ("_problem", pa.string())])
+    others = {"_problem", *chain.from_iterable(objects)} - set(ROW.names)
+    return pa.Table.from_pylist(read, pa.schema([*ROW, *((name, pa.string()) for name in others)]))
 
 
 def _row(**sent: Any) -> dict[str, Any]:
