@@ -61,7 +61,8 @@ def profiles(
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
-        firms = _dicts(con, f"FROM gold.companies WHERE {f'cvr = {duck.literal(cvr)}' if cvr else 'true'} ORDER BY cvr")
+        wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"
+        firms = _dicts(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"

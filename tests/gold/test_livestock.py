@@ -2,8 +2,10 @@
 
 import pytest
 
+from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
+from landbruget.lake.workspace import workspace
 from tests.support.companies import broken, model, models, numbered, of
 from tests.support.lakes import new_lake, put, query
 from tests.support.pesticides import only, values
@@ -261,3 +263,13 @@ def test_no_address_or_free_text_reaches_gold(lake):
 def test_a_broken_model_stops_the_publish(lake, tmp_path, name, old, new, gate):
     with pytest.raises(GatesFailed, match=gate):
         enrich(broken(tmp_path, name, old, new), lake)
+
+
+def test_no_step_of_the_movements_compares_every_row_with_every_other(lake):
+    moves, state = model("gold.animal_movements"), lake.state()
+    with workspace(lake.home) as (con, _):
+        lake.show(con, [(DENMARK.tables[name], state.of(name)) for name in moves.inputs])
+        statements = [each.query for step in moves.steps for each in con.extract_statements(step.text)]
+        for statement in [*statements, moves.sql_file.read_text(encoding="utf-8")]:
+            assert "BLOCKWISE_NL_JOIN" not in str(con.execute(f"EXPLAIN {statement}").fetchall()), statement
+            con.execute(statement)

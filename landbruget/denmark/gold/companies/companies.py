@@ -10,7 +10,7 @@ from landbruget.schema.tables import Agrees, Holds, Table
 
 NAMING_FIRMS = tuple(table.name for source in SOURCES for table in source.tables if CVR_VALID in table.columns)
 MET = " UNION ".join(f"SELECT cvr FROM {name} WHERE cvr_valid" for name in NAMING_FIRMS)
-WITH_PROTECTION = f"{SAME_FIRM} AND (NOT this.in_register OR that.no_marketing)"
+WITH_PROTECTION = f"{SAME_FIRM} AND (NOT this.in_register OR this._objected AND that.no_marketing)"
 
 MODEL = Model(
     Table(
@@ -31,6 +31,7 @@ MODEL = Model(
             Text("status", doc="The register's status, in Danish."),
             Date("started_on", doc="The first day of its latest period of existence."),
             Date("ended_on", doc="The last day of that period; null while it lasts."),
+            Flag("_objected", doc="It is protected by an agency's file, and not by the register."),
         ),
         key=("cvr",),
         expect=(

@@ -20,7 +20,8 @@ SELECT
     industry,
     status,
     started_on,
-    ended_on
+    ended_on,
+    objecting.cvr IS NOT NULL AND entry.advertising_protected IS NOT TRUE AS _objected
 FROM met
 LEFT JOIN silver.companies AS entry ON entry.cvr = met.cvr
 LEFT JOIN objecting ON objecting.cvr = met.cvr

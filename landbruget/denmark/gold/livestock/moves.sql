@@ -12,9 +12,9 @@ WITH departures AS (
 arrivals AS (
     SELECT animal_id, from_herd_number, herd_number, entered_on, false, herd_number || '/' || row_id
     FROM silver.cattle_stays AS stay
-    -- The two ends may state days a little apart. The sender's word stands.
-    ANTI JOIN departures AS sent
-        ON sent.animal_id = stay.animal_id AND sender = from_herd_number AND abs(moved_on - entered_on) <= 7
+    -- The two ends may state days a little apart, and the sender's word stands. With abs() this join is quadratic.
+    ANTI JOIN departures AS sent ON sent.animal_id = stay.animal_id AND sender = from_herd_number
+        AND moved_on >= entered_on - 7 AND moved_on <= entered_on + 7
     WHERE entered_on IS NOT NULL AND from_herd_number <> herd_number AND NOT is_foreign(from_country)
 )
 FROM departures UNION ALL FROM arrivals;
@@ -54,7 +54,7 @@ FROM (
 LEFT JOIN premises AS sending ON sending.herd_number = sender AND sending.species_code = 12
 LEFT JOIN premises AS receiving ON receiving.herd_number = herd AND receiving.species_code = 12;
 
--- Who was seen to hold each species at a site in a month. The register's word comes first, and '' is no firm.
+-- Who was seen to hold each species at a site in a month. The register's word comes first.
 CREATE TEMP TABLE sightings AS
 WITH changes AS (
     SELECT herd_number, species_code, valid_from AS moment FROM silver.herd_holders WHERE species_code IN (12, 15)
@@ -66,28 +66,28 @@ seen AS (
     UNION SELECT chr, species_code, make_date(year, 6, 1), 2, if(cvr_valid, cvr, NULL) FROM silver.livestock_snapshots
     UNION SELECT chr, species_code, try(make_date(year, month, 1)), 3, if(cvr_valid, cvr, NULL) FROM silver.antibiotic_use
 )
-SELECT chr, species_code, month, coalesce(cvr, '') AS holder
-FROM seen
-SEMI JOIN moves ON sender_chr = chr AND moves.species_code = seen.species_code
-WHERE month IS NOT NULL
-QUALIFY rank = min(rank) OVER (PARTITION BY chr, species_code, month);
+SELECT chr, species_code, month, string_agg(coalesce(cvr, 'none')) AS holders
+FROM (
+    FROM seen
+    SEMI JOIN moves ON sender_chr = chr AND moves.species_code = seen.species_code
+    WHERE month IS NOT NULL
+    QUALIFY rank = min(rank) OVER (PARTITION BY chr, species_code, month)
+)
+GROUP BY ALL;
 
 -- A month between two sightings is a firm's if it, and no other holder, is in both.
 CREATE TEMP TABLE bracketed AS
-WITH months AS (SELECT DISTINCT chr, species_code, month FROM sightings),
-asked AS (SELECT DISTINCT sender_chr AS chr, species_code, date_trunc('month', moved_on)::DATE AS month FROM moves),
+WITH asked AS (SELECT DISTINCT sender_chr AS chr, species_code, date_trunc('month', moved_on)::DATE AS month FROM moves),
 between_them AS (
-    SELECT asked.*, earlier.month AS _seen_before, later.month AS _seen_after
+    SELECT
+        asked.*,
+        earlier.month AS _seen_before,
+        later.month AS _seen_after,
+        list_intersect(string_split(earlier.holders, ','), string_split(later.holders, ',')) AS holders
     FROM asked
-    ASOF JOIN months AS earlier
+    ASOF JOIN sightings AS earlier
         ON earlier.chr = asked.chr AND earlier.species_code = asked.species_code AND asked.month >= earlier.month
-    ASOF JOIN months AS later
+    ASOF JOIN sightings AS later
         ON later.chr = asked.chr AND later.species_code = asked.species_code AND asked.month <= later.month
 )
-SELECT chr, species_code, between_them.month, _seen_before, _seen_after, min(earlier.holder) AS cvr
-FROM between_them
-JOIN sightings AS earlier USING (chr, species_code)
-JOIN sightings AS later USING (chr, species_code)
-WHERE earlier.month = _seen_before AND later.month = _seen_after AND earlier.holder = later.holder
-GROUP BY ALL
-HAVING count(*) = 1 AND min(earlier.holder) <> ''
+SELECT * EXCLUDE (holders), holders[1] AS cvr FROM between_them WHERE len(holders) = 1 AND holders[1] <> 'none'
