@@ -18,7 +18,7 @@ import shapely
 from pyproj import Transformer
 
 from landbruget.lake.stores import Folder
-from landbruget.publish.exports import workbook
+from landbruget.publish.exports import tiles, workbook
 from landbruget.publish.exports.exporting import Order, export
 from landbruget.publish.exports.formats import Format
 from landbruget.runtime.errors import LandbrugetError
@@ -181,8 +181,9 @@ def test_tiles_hold_each_year_apart_with_its_shapes_in_place(exported):
     assert_credited(pyogrio.read_info(out / "plots_2025.pmtiles", layer="plots")["dataset_metadata"]["attribution"])
 
 
-def test_every_zoom_accounts_for_all_the_land(tmp_path):
+def test_every_zoom_accounts_for_all_the_land(tmp_path, monkeypatch):
     """Over 40 km, so that shapes cross the tiles' edges. One crosses itself."""
+    monkeypatch.setattr(tiles, "SHAPES_A_PASS", 150)
     corners = [(500_000 + 1000 * x, 6_200_000 + 1000 * y) for x in range(40) for y in range(10)]
     shapes = [shapely.box(x, y, x + 200, y + 150) for x, y in corners]
     knot = shapely.Polygon([(500_000, 6_220_000), (540_000, 6_220_100), (540_000, 6_220_000), (500_000, 6_220_100)])

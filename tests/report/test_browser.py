@@ -118,6 +118,15 @@ def test_a_click_gives_a_fields_figures_and_leads_to_its_company(page):
     expect(page.locator("#profile h1")).to_have_text(SCRIPT)
 
 
+def test_a_profile_leads_to_the_firms_own_fields(page):
+    page.goto(f"companies.html#cvr={PERSON}")
+    page.get_by_role("link", name="Its fields on the map").click()
+    expect(page.locator("#firm")).to_contain_text(f"In black: the field of CVR {PERSON}")
+    drawn(page)
+    outlined = f"async () => {MAP}.queryRenderedFeatures({{ layers: ['firm'] }}).map((f) => f.properties.field_id)"
+    assert set(page.evaluate(outlined)) == {"unreported"}
+
+
 def test_search_finds_by_any_spelling_or_number_but_never_by_a_persons_name(page):
     page.goto("companies.html")
     found = page.locator("#results a")

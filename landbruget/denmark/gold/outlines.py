@@ -7,7 +7,7 @@ from landbruget.schema.tables import Table
 MODEL = Model(
     Table(
         "gold.municipality_outlines",
-        "Each municipality's outline, to draw maps with. It is simplified by up to 5 m, so measure nothing by it.",
+        "Each municipality's outline, to draw maps with.",
         columns=(
             Code("municipality_code", doc="The municipality, 4 digits."),
             Text("municipality_name", doc="Its name."),

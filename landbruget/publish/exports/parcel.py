@@ -60,10 +60,14 @@ class Parcel:
         """A query that gives `flat_columns` in the order of the key."""
         values = [f"{cell(column)} AS {column.quoted}" for column in self.attributes]
         if self.shape:
-            point = f"ST_Transform(ST_PointOnSurface({self.shape.quoted}), '{CRS}', 'EPSG:4326', always_xy := true)"
+            point = in_degrees(f"ST_PointOnSurface({self.shape.quoted})")
             values += [f"round(ST_{axis}({point}), 6) AS {c.quoted}" for axis, c in zip("XY", POINT, strict=True)]
         key = ", ".join(duck.quote(column.name) for column in self.attributes if column.name in self.table.key)
         return f"SELECT {', '.join(values)} FROM {self.rows} ORDER BY {key or 'ALL'}"
+
+
+def in_degrees(geometry: str) -> str:
+    return f"ST_Transform({geometry}, '{CRS}', 'EPSG:4326', always_xy := true)"
 
 
 def divider(table: Table) -> str | None:

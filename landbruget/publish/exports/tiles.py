@@ -18,6 +18,7 @@ DETAIL_ZOOMS = (6, 11)
 """The bounds on the first zoom that shows the shapes themselves."""
 VISIBLE_PIXELS = 2.5
 SQUARE_PIXELS = 4
+SHAPES_A_PASS = 150_000
 OVERVIEW = "overview"
 TOTALS = {"features": "count(*)", "area_ha": "round(sum(_area_m2) / 10000, 2)"}
 
@@ -104,16 +105,21 @@ def _write_zoom(con: duck.Connection, rows: str, layer: str, zoom: int, folder: 
     # Simplifying without regard to topology is eight times as fast. What it spoils is drawn unsimplified.
     sound = "if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))"
     box = f"ST_Extent(ST_TileEnvelope({zoom}, _x::INT, _y::INT))"
-    result = con.execute(f"""
-        WITH simple AS (SELECT *, ST_Simplify(_shape, {tolerance * width / EXTENT}) AS _simple FROM {rows}),
-        across AS (SELECT *, {sound} AS _sound, {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x FROM simple),
-        placed AS (SELECT *, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM across),
-        cut AS (SELECT _x, _y, {names}, ST_AsMVTGeom(_sound, {box}, {EXTENT}, {BUFFER}) AS _cut FROM placed)
-        -- As a WHERE, the condition would have each shape cut twice.
-        SELECT _x, _y, ST_AsMVT(struct_pack(_cut, {names}), {duck.literal(layer)}, {EXTENT}, '_cut')
-            FILTER (NOT ST_IsEmpty(_cut))
-        FROM cut GROUP BY _x, _y HAVING bool_or(NOT ST_IsEmpty(_cut))""")
-    while tile := result.fetchone():
-        x, y, data = tile
-        (folder / str(zoom) / str(x)).mkdir(parents=True, exist_ok=True)
-        (folder / str(zoom) / str(x) / f"{y}.mvt").write_bytes(data)
+    # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
+    passes = 1 if layer == OVERVIEW else ceil(duck.row(con, f"SELECT count(*) FROM {rows}")[0] / SHAPES_A_PASS)
+    for turn in range(passes):
+        result = con.execute(f"""
+            WITH across AS (SELECT *, {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x FROM {rows}),
+            simple AS (
+                SELECT *, ST_Simplify(_shape, {tolerance * width / EXTENT}) AS _simple
+                FROM across WHERE _x % {passes} = {turn}),
+            placed AS (
+                SELECT *, {sound} AS _sound, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM simple),
+            cut AS (SELECT _x, _y, {names}, ST_AsMVTGeom(_sound, {box}, {EXTENT}, {BUFFER}) AS _cut FROM placed)
+            -- As a WHERE, the condition would have each shape cut twice.
+            SELECT _x, _y, ST_AsMVT(struct_pack(_cut, {names}), {duck.literal(layer)}, {EXTENT}, '_cut')
+                FILTER (NOT ST_IsEmpty(_cut))
+            FROM cut GROUP BY _x, _y HAVING bool_or(NOT ST_IsEmpty(_cut))""")
+        for x, y, data in iter(result.fetchone, None):
+            (folder / str(zoom) / str(x)).mkdir(parents=True, exist_ok=True)
+            (folder / str(zoom) / str(x) / f"{y}.mvt").write_bytes(data)

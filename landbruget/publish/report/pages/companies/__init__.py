@@ -16,7 +16,9 @@ from landbruget.publish.report.site import Page, Site
 FIRMS_A_FILE = 50
 OWN = ("value", "at_least", "at_most", "national_rank", "national_ties")
 SHARED = tuple(name for name in Fact._fields if name not in OWN)
-"""What a fact has in common with other firms' facts. A file states each such set once, which saves nine tenths."""
+"""What a fact has in common with other firms' facts. A file states each such set once."""
+Entry = tuple[str, str | None, str | None, float | None, int | None]
+"""What the search knows of a firm: its number, name, municipality, and latest farmed area with the year."""
 
 
 def prepare(site: Site) -> dict[str, object]:
@@ -34,7 +36,8 @@ def prepare(site: Site) -> dict[str, object]:
 
 def _write(snapshot: Snapshot, folder: Path) -> list[str]:
     """Gives the first company number in each file."""
-    remaining, starts, index = public_profiles(snapshot, all_years=True), [], []
+    remaining, starts = public_profiles(snapshot, all_years=True), []
+    index: list[Entry] = []
     for number in count():
         if not (batch := list(islice(remaining, FIRMS_A_FILE))):
             break
@@ -59,8 +62,7 @@ def _packed(batch: list[Profile]) -> dict[str, object]:
     return {"sets": list(sets), "firms": firms}
 
 
-def _searched(profile: Profile) -> tuple[str, str | None, str | None, float | None, int | None]:
-    """Number, name, municipality, and its latest farmed area with the year."""
+def _searched(profile: Profile) -> Entry:
     firm, area = profile.company, next((fact for fact in profile.facts if fact.figure == "area_ha"), None)
     return firm["cvr"], firm["name"], firm["municipality"], area.value if area else None, area.year if area else None
 

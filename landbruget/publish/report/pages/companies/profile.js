@@ -88,6 +88,8 @@ export function profile(firm, facts) {
     el("p", { class: "note" }, located.filter(Boolean).join(" · ")),
     firm.advertising_protected !== false &&
       el("p", { class: firm.advertising_protected ? "missing" : "note" }, PROTECTION[firm.advertising_protected]),
+    facts.some((fact) => fact.figure === "fields") &&
+      el("a", { href: `index.html#${new URLSearchParams({ cvr: firm.cvr })}` }, "Its fields on the map →"),
     headlines(facts),
     grouped(facts, "section").map(section),
     el("p", { class: "note" }, facts.length ? "A figure that is not shown is unknown, not zero." : "No source has figures for this firm."),

@@ -4,24 +4,27 @@ from pathlib import Path
 
 import orjson
 
-from landbruget.publish.exports.parcel import CRS
+from landbruget.publish.exports.parcel import in_degrees
 from landbruget.publish.exports.snapshot import Snapshot
 
 OUTLINES = "gold.municipality_outlines"
-TOLERANCE_M = 40
+TOLERANCE_DEGREES = 0.0008
+DECIMALS = 5
 
 
 def write_land(snapshot: Snapshot, folder: Path) -> list[dict[str, object]]:
-    """Gives each municipality's name, a point to put it at, and its bounds."""
+    """Gives each municipality's name, a point to put it at, and its bounds, the largest first."""
+    import shapely
+
     rows = snapshot.con.execute(f"""
-        SELECT name, [ST_X(point), ST_Y(point)], [ST_XMin(shape), ST_YMin(shape), ST_XMax(shape), ST_YMax(shape)],
-            ST_AsGeoJSON(ST_ReducePrecision(ST_MakeValid(shape), 0.0001))
-        FROM (
-            SELECT municipality_name AS name, ST_PointOnSurface(shape) AS point, shape FROM (
-                SELECT *, ST_Transform(
-                    ST_SimplifyPreserveTopology(geometry, {TOLERANCE_M}), '{CRS}', 'EPSG:4326', always_xy := true
-                ) AS shape FROM {snapshot.rows(OUTLINES)}))
-        ORDER BY ST_Area(shape) DESC""").fetchall()
-    features = [{"type": "Feature", "properties": {}, "geometry": orjson.Fragment(row[3])} for row in rows]
+        SELECT municipality_name, ST_AsWKB({in_degrees("geometry")}) FROM {snapshot.rows(OUTLINES)}
+        ORDER BY ST_Area(geometry) DESC, municipality_code""").fetchall()
+    # Simplified one by one, neighbours would part, and the sea would show between them.
+    shapes = shapely.coverage_simplify(shapely.from_wkb([outline for _, outline in rows]), TOLERANCE_DEGREES)
+    shapes = shapely.transform(shapes, lambda points: points.round(DECIMALS))
+    features = [{"type": "Feature", "properties": {}, "geometry": shape.__geo_interface__} for shape in shapes]
     (folder / "land.json").write_bytes(orjson.dumps({"type": "FeatureCollection", "features": features}))
-    return [{"name": name, "point": point, "bounds": bounds} for name, point, bounds, _ in rows]
+    return [
+        {"name": name or "", "point": shape.centroid.coords[0], "bounds": shape.bounds}
+        for (name, _), shape in zip(rows, shapes, strict=True)
+    ]

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import orjson
+
+from landbruget.publish.exports.parcel import in_degrees
 from landbruget.publish.exports.snapshot import Snapshot
 from landbruget.publish.exports.tiles import write_tiles
 from landbruget.publish.report.pages.map.measures import AMOUNTS, CROP_COLOURS, Measure, crops
@@ -40,8 +43,11 @@ def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object]
     }
     summary |= {f"{measure.name}_class": measure.classed(summary[measure.name]) for measure in measures}
     tiling = write_tiles(con, f"SELECT *, {classes} FROM mapped", "fields", folder, summary)
+    if not tiling:
+        return None
+    _write_firms(con, snapshot.rows(FIELDS, str(year)), folder / "firms")
     count, hectares = duck.row(con, "SELECT count(*), sum(area_ha) FROM mapped")
-    return tiling and {
+    return {
         "year": year,
         "tiling": tiling,
         "fields": count,
@@ -50,6 +56,18 @@ def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object]
         "crops": {str(code): name for code, name in names},
         "measures": [_legend(con, measure) for measure in measures],
     }
+
+
+def _write_firms(con: duck.Connection, fields: str, folder: Path) -> None:
+    """A point in each of a firm's fields, in a file named after the last two digits of its number."""
+    folder.mkdir()
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE located AS
+        SELECT cvr, right(cvr, 2)::INT AS ending, round(ST_X(point), 5) AS x, round(ST_Y(point), 5) AS y
+        FROM (SELECT cvr, {in_degrees("ST_PointOnSurface(geometry)")} AS point FROM {fields} WHERE cvr_valid)""")
+    for ending in range(100):
+        firms = con.execute(f"SELECT cvr, list([x, y]) FROM located WHERE ending = {ending} GROUP BY cvr").fetchall()
+        (folder / f"{ending:02}.json").write_bytes(orjson.dumps(dict(firms)))
 
 
 def _mean(name: str) -> str:

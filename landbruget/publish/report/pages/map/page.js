@@ -1,7 +1,7 @@
-import { address, byId, el, pageData, show } from "../../static/dom.js";
-import { fieldCard, legend, squareCard } from "./panels.js";
+import { address, byId, el, load, pageData, show } from "../../static/dom.js";
+import { fieldCard, firmNote, legend, squareCard } from "./panels.js";
 import { showPlaces } from "./places.js";
-import { hatch, SHAPES, styleFor } from "./style.js";
+import { hatch, SHAPES, styleFor, withFirm } from "./style.js";
 
 const { years, places, statuses } = pageData();
 const CLICKABLE = SHAPES.flatMap((shapes) => [shapes, `${shapes}-unknown`]);
@@ -9,16 +9,37 @@ const measureIn = (edition, name) => edition.measures.find((each) => each.name =
 
 let edition = years.find(({ year }) => `${year}` === address().get("year")) ?? years[0];
 let measure = measureIn(edition, address().get("by")) ?? edition.measures[0];
+let firm = await firmIn(edition);
+
+/** The firm that the address names, with a point in each of its fields. */
+async function firmIn({ year }) {
+  const cvr = address().get("cvr");
+  if (!/^\d{8}$/.test(cvr)) return null;
+  const firms = await load(`data/fields-${year}/firms/${cvr.slice(-2)}.json`);
+  return { cvr, points: firms[cvr] ?? [] };
+}
+
+function style() {
+  const plain = styleFor(edition, measure, places.length > 0);
+  return firm ? withFirm(plain, edition, firm) : plain;
+}
+
+function bounds() {
+  if (!firm?.points.length) return edition.tiling.bounds;
+  return firm.points.reduce((box, point) => box.extend(point), new maplibregl.LngLatBounds());
+}
 
 function describe() {
   show(byId("title"), measure.title);
   show(byId("about"), measure.note);
   show(byId("legend"), legend(edition, measure));
+  show(byId("firm"), firm && firmNote(firm, edition));
   byId("year").value = edition.year;
   for (const button of byId("measures").children) button.setAttribute("aria-pressed", button.value === measure.name);
 }
 
-function choose(year, name) {
+async function choose(year, name) {
+  firm = await firmIn(year);
   [edition, measure] = [year, measureIn(year, name)];
   const view = address();
   view.set("by", name);
@@ -26,7 +47,7 @@ function choose(year, name) {
   history.replaceState(null, "", `#${decodeURIComponent(view)}`);
   describe();
   byId("chosen").hidden = true;
-  map.setStyle(styleFor(edition, measure, places.length > 0));
+  map.setStyle(style());
 }
 
 function inspect(feature) {
@@ -49,9 +70,9 @@ function openMap() {
   try {
     return new maplibregl.Map({
       container: "map",
-      style: styleFor(edition, measure, places.length > 0),
-      bounds: edition.tiling.bounds,
-      fitBoundsOptions: { padding: 16, maxZoom: 15 },
+      style: style(),
+      bounds: bounds(),
+      fitBoundsOptions: { padding: firm ? 70 : 16, maxZoom: 14 },
       minZoom: edition.tiling.lowest_zoom,
       maxZoom: 17,
       hash: "at",
@@ -74,7 +95,7 @@ byId("year").addEventListener("change", ({ target }) => choose(years[target.sele
 describe();
 
 export const map = openMap();
-const under = ({ point }) => map.isStyleLoaded() ? map.queryRenderedFeatures(point, { layers: CLICKABLE })[0] : undefined;
+const under = ({ point }) => map.getLayer("fields") && map.queryRenderedFeatures(point, { layers: CLICKABLE })[0];
 map.touchZoomRotate.disableRotation();
 map.addControl(new maplibregl.NavigationControl({ showCompass: false }), "top-left");
 map.addControl(new maplibregl.ScaleControl());

@@ -15,11 +15,15 @@ export function legend(edition, measure) {
     el("thead", {}, el("tr", {},
       el("th", {}, `${number(edition.fields)} fields${edition.complete ? "" : " (an extract)"}`),
       el("th", { class: "number" }, "Hectares"),
-      el("th", { class: "number" }, "Share"))),
+      el("th", { class: "number" }, "Of all"))),
     el("tbody", {},
       measure.classes.map(({ label, colour, area_ha }) => row({ class: "swatch", style: { background: colour } }, label, area_ha)),
       row({ class: "swatch hatched" }, "Unknown", measure.unknown_ha)));
 }
+
+export const firmNote = ({ cvr, points }, { year }) => el("p", {},
+  points.length ? `In black: the ${points.length === 1 ? "field" : `${number(points.length)} fields`} of ` : `This map of ${year} has no fields of `,
+  companyLink(cvr, `CVR ${cvr}`), ". ", el("a", { href: "index.html" }, "Clear"));
 
 function figures({ area_ha, load, bnbo, peat }) {
   const rows = [

@@ -13,7 +13,7 @@ export function showPlaces(map, places, chooser) {
     const taken = [];
     for (const marker of markers) {
       const { x, y } = map.project(marker.getLngLat());
-      const fits = map.getZoom() >= NAMES_FROM_ZOOM && taken.every((at) => Math.abs(at.x - x) > 110 || Math.abs(at.y - y) > 24);
+      const fits = map.getZoom() >= NAMES_FROM_ZOOM && taken.every((at) => Math.abs(at.x - x) > 150 || Math.abs(at.y - y) > 60);
       marker.getElement().hidden = !fits;
       if (fits) taken.push({ x, y });
     }

@@ -35,6 +35,21 @@ export function styleFor(edition, measure, hasLand) {
   };
 }
 
+/** The same style with one firm's fields outlined, or where they are too small for that, marked by dots. */
+export function withFirm(style, edition, { cvr, points }) {
+  const data = { type: "MultiPoint", coordinates: points };
+  const dots = { "circle-radius": 3.5, "circle-color": "#111", "circle-stroke-color": "#fff", "circle-stroke-width": 1.5 };
+  return {
+    ...style,
+    sources: { ...style.sources, firm: { type: "geojson", data } },
+    layers: [
+      ...style.layers,
+      { ...style.layers.find(({ id }) => id === "chosen"), id: "firm", filter: ["==", ["get", "cvr"], cvr] },
+      { id: "dots", type: "circle", source: "firm", maxzoom: edition.tiling.detail_zoom + 1, paint: dots },
+    ],
+  };
+}
+
 /** Unknown is hatched, so that it cannot be taken for a shade of the scale. */
 export function hatch(size = 12) {
   const data = new Uint8Array(size * size * 4);
