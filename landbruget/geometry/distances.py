@@ -63,35 +63,39 @@ def _from_edge(shapes: Shapes, a: Point, b: Point, feature: int, best: float) ->
 
 
 @helper
-def _from_point(shapes: Shapes, p: Point, feature: int, best: float) -> float:
-    """The same from a point. Most pairs are of this kind, and a plain loop beats leaping over a field's few edges."""
-    xy = shapes.xy
-    for ring in range(shapes.first[feature], shapes.first[feature + 1]):
-        start = shapes.starts[ring]
-        a = (xy[start, 0], xy[start, 1])
-        for i in range(start, shapes.starts[ring + 1]):
-            b = (xy[i, 0], xy[i, 1])
-            best, a = min(best, _to_edge(p, a, b)), b
+def _from_point(xy: Floats, p: Point, start: int, end: int, best: float) -> float:
+    """The same from a point to a ring. Most pairs are such, and few of their edges are nearest between the ends."""
+    x0, y0 = xy[start, 0] - p[0], xy[start, 1] - p[1]
+    before = x0 * x0 + y0 * y0
+    best = min(best, before)
+    for i in range(np.uint64(start + 1), np.uint64(end + 1)):  # Unsigned, so that no index is checked for a sign.
+        x, y = xy[i, 0] - p[0], xy[i, 1] - p[1]
+        here, shared = x * x + y * y, x * x0 + y * y0
+        if (shared < here) & (shared < before):
+            best = min(best, (x * y0 - y * x0) ** 2 / max((x - x0) ** 2 + (y - y0) ** 2, 1e-300))
+        best, x0, y0, before = min(best, here), x, y, here
     return best
 
 
 @kernel
 def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats) -> None:
     """The distance of each pair: 0 if they meet, and `limit` if it is more. The huge shapes should be `others`."""
-    xy, starts, first = shapes.xy, shapes.starts, shapes.first
+    xy, starts, first, boxes = shapes.xy, shapes.starts, shapes.first, shapes.boxes
     for pair in range(len(out)):
         one, other, best = ones[pair], others[pair], limit * limit
         if starts[first[one + 1]] - starts[first[one]] == 1:
             one, other = other, one
-        box = _around((shapes.boxes[one, 0], shapes.boxes[one, 1]), (shapes.boxes[one, 2], shapes.boxes[one, 3]), best)
+        box = _around((boxes[one, 0], boxes[one, 1]), (boxes[one, 2], boxes[one, 3]), best)
         for ring in range(first[other], first[other + 1]):
             i, end = starts[ring], starts[ring + 1] - 1
             if apart(shapes.ring_boxes, ring, box):
                 continue
-            if _holds(shapes, one, (xy[i, 0], xy[i, 1])):
+            p = (xy[i, 0], xy[i, 1])
+            if not apart(boxes, one, (*p, *p)) and _holds(shapes, one, p):
                 best = 0.0
             elif i == end:
-                best = _from_point(shapes, (xy[i, 0], xy[i, 1]), one, best)
+                for own in range(first[one], first[one + 1]):
+                    best = _from_point(xy, p, starts[own], starts[own + 1] - 1, best)
             while i < end and best > 0:
                 j = i + leap(shapes.blocks, len(xy), i, end, box)
                 if j == i + 1:
