@@ -100,6 +100,8 @@ def _report(runs: Mapping[str, Any], checks: Mapping[str, str], folder: Path) ->
             line += f"  DuckDB spatial {theirs:7.2f} s  {theirs / seconds:4.1f}x  {differing:,} rows differ"
             wrong += differing
         print(line)
+    if len(checks) > 1 and "peer" in runs:
+        print(f"Together {sum(runs['peer']['seconds'].values()) / sum(runs['ours']['seconds'].values()):.1f}x")
     print("Peak memory:", ", ".join(f"{side} {run['peak']:,} MB" for side, run in runs.items()))
     if wrong:
         sys.exit("The answers differ.")

@@ -6,17 +6,21 @@ from typing import Any
 import h3ronpy
 import numpy as np
 import pyarrow as pa
+import shapely
 from h3ronpy import vector
 from numpy.typing import NDArray
 
 from landbruget.geometry import shapes
 from landbruget.geometry.kernels import Floats
+from landbruget.geometry.neighbours import within
 from landbruget.geometry.prepare import transformer
 from landbruget.geometry.tile import DECIMALS, Tile, overlaps, read_all
 
 Indexes = NDArray[np.uint64]
 DEGREES, METRES = "EPSG:4326", "EPSG:25832"
 COARSEST = 2
+FINEST_BY_DISTANCE = 7
+"""Boxes are quicker, but that of one stray spike could hold millions of fine cells."""
 MIDDLE_OF_DENMARK = np.array([56.1]), np.array([11.5])
 REACH_M = 1.2 * 1_281_256
 """No descendant of a cell reaches further from its centre than this, divided by √7 for each resolution."""
@@ -26,7 +30,7 @@ HEXAGON = np.dtype([("head", "V13"), ("corners", "<f8", (7, 2))])
 
 def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
     count = len(tile.base)
-    levels = dict(_near(read_all(tile.base).ring_boxes, max(resolutions)))
+    levels = dict(_near(tile.base, max(resolutions)))
     cells = np.concatenate([levels[resolution] for resolution in resolutions])
     levels_of = np.repeat(resolutions, [len(levels[resolution]) for resolution in resolutions])
     outlines = read_all(tile.base, pa.table({"wkb": _outlines(cells)}))
@@ -64,8 +68,9 @@ def centres(cells: Indexes) -> pa.Table:
     )
 
 
-def _near(boxes: Floats, finest: int) -> Iterator[tuple[int, Indexes]]:
-    """From coarse to fine, the cells that may meet a box. Every cell has one parent, though it may stick out of it."""
+def _near(base: pa.Table, finest: int) -> Iterator[tuple[int, Indexes]]:
+    """From coarse to fine, the cells that may meet a feature. Each has one parent, though it may stick out of it."""
+    boxes = read_all(base).ring_boxes
     tree = shapes.Tree(boxes)
     stop = np.full(len(boxes), len(boxes))
     cells = _indexes(h3ronpy.grid_disk(vector.coordinates_to_cells(*MIDDLE_OF_DENMARK, COARSEST), 2, flatten=True))
@@ -73,8 +78,14 @@ def _near(boxes: Floats, finest: int) -> Iterator[tuple[int, Indexes]]:
         cells = _indexes(h3ronpy.change_resolution(cells, resolution))
         at = pa.record_batch(vector.cells_to_coordinates(cells))
         x, y = _projected(at["lng"].to_numpy(), at["lat"].to_numpy())
-        _, hit = tree.search(shapes.grown(np.column_stack([x, y, x, y]), REACH_M / 7 ** (resolution / 2)), stop)
-        cells = cells[np.sort(hit)]
+        reach = REACH_M / 7 ** (resolution / 2)
+        if resolution <= FINEST_BY_DISTANCE:
+            _, hit, _ = within(
+                base, pa.table({"wkb": pa.array(shapely.to_wkb(shapely.points(x, y)), pa.large_binary())}), reach
+            )
+        else:
+            _, hit = tree.search(shapes.grown(np.column_stack([x, y, x, y]), reach), stop)
+        cells = cells[np.bincount(hit, minlength=len(cells)) > 0]
         yield resolution, cells
 
 

@@ -13,7 +13,7 @@ DECIMALS = 2
 
 def pairs(step: Near, tile: Tile) -> pa.Table:
     others = tile.layers[step.others]
-    base, other, metres = _within(tile.base, others, step.radius_m)
+    base, other, metres = within(tile.base, others, step.radius_m)
     return pa.table(
         {
             "base": tile.base["key"].take(base),
@@ -26,7 +26,7 @@ def pairs(step: Near, tile: Tile) -> pa.Table:
 
 def sums(step: Reach, tile: Tile) -> pa.Table:
     sources = tile.layers[step.sources].sort_by("key")
-    base, source, metres = _within(tile.base, sources, step.radius_m)
+    base, source, metres = within(tile.base, sources, step.radius_m)
     shares = step.falloff.at_one_metre * np.maximum(metres, 1) ** step.falloff.exponent
     heads = np.flatnonzero(np.diff(base, prepend=-1))
     columns = {
@@ -43,7 +43,7 @@ def sums(step: Reach, tile: Tile) -> pa.Table:
     return pa.table(columns)
 
 
-def _within(bases: pa.Table, others: pa.Table, radius: float) -> tuple[Ints, Ints, Floats]:
+def within(bases: pa.Table, others: pa.Table, radius: float) -> tuple[Ints, Ints, Floats]:
     """The rows of the pairs within the radius, and their distances. A base feature's pairs adjoin, in row order."""
     outlines, count = read_all(bases, others, polygons=False), len(bases)
     tree = shapes.Tree(outlines.boxes[:count])

@@ -7,6 +7,7 @@ import shapely
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from landbruget.geometry import hexagons
 from landbruget.geometry.cells import Cells
 from landbruget.geometry.overlay import Zones
 from landbruget.runtime.duck import connect
@@ -65,6 +66,15 @@ def test_land_where_a_child_sticks_out_belongs_to_another_coarse_cell_than_its_p
 def test_a_sliver_without_measurable_area_keeps_its_whole_share(pieces):
     found = pieces([shapely.box(*ORIGIN, *ORIGIN + 0.001)])
     assert found == {(0, resolution, cell_at(*ORIGIN, resolution)): (0, 1) for resolution in RESOLUTIONS}
+
+
+def test_a_spike_across_the_country_draws_only_the_cells_along_it(pieces, monkeypatch):
+    drawn, draw = [], hexagons._outlines
+    monkeypatch.setattr(hexagons, "_outlines", lambda cells: drawn.append(len(cells)) or draw(cells))
+    spike = shapely.Polygon([(500_000, 6_100_000), (500_100, 6_100_000), (600_000, 6_200_000)])
+    found = pieces([spike])
+    assert sum(area for (_, resolution, _), (area, _) in found.items() if resolution == 10) == pytest.approx(spike.area)
+    assert sum(drawn) < 60_000  # Its box holds 800,000.
 
 
 def test_no_fields_give_no_pieces(pieces):

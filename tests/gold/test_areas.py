@@ -105,6 +105,12 @@ def test_without_journals_use_is_unknown_and_new_ones_redo_no_geometry(tmp_path)
     assert rebuilt == {"gold.land_by_cell", "gold.land_by_municipality"}
 
 
+def test_an_empty_extract_gives_empty_tables(tmp_path):
+    lake = filled(tmp_path, complete=False)
+    put(lake, "silver.fields", [], partition="2024", complete=False)
+    assert [(report.outcome, report.rows) for report in enrich(AREAS, lake)] == [(Outcome.PUBLISHED, 0)] * 4
+
+
 def test_the_demo_has_farms_in_two_municipalities_and_gold_finds_their_split(tmp_path):
     world, lake = World(), new_lake(tmp_path)
     fields, dagi = world.layer("fields"), world.layer("dagi").to_pandas().query("kind == 'municipality'")
