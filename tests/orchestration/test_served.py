@@ -12,6 +12,7 @@ from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
 from landbruget.lake.lake import Lake
 from landbruget.schema.sources import Cadence
+from tests.support.air import ago
 from tests.support.commands import BIN, PATIENCE_SECONDS, Api, eventually, finished, landbruget, started, variables
 from tests.support.lakes import query
 
@@ -67,6 +68,11 @@ def test_prefect_yaml_deploys_and_a_source_then_builds_gold_itself(served, repli
     prefect(served, "deployment run wetlands/refresh --watch", served.path.parent)
     assert replicas.requests(layer=WETLANDS, asks="page")
     assert "gold.field_environment" in api.artifact(api.runs("wetlands")[0])
+
+
+def test_the_air_deployment_loads_its_own_lake(served, replicas, tmp_path):
+    prefect(served, f"deployment run air/daily -p from_date={ago(1)} --watch --watch-interval 1", tmp_path)
+    assert query(Lake(served, "air_quality"), "SELECT DISTINCT day FROM gold.daily") == [{"day": ago(1)}]
 
 
 def test_a_broken_source_is_named_while_a_faltering_one_is_retried_and_publishes(served, replicas):
