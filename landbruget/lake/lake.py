@@ -21,6 +21,7 @@ from landbruget.schema.tables import Table
 FORMAT = 1
 CATALOG = "catalog.ducklake"
 DATA = "data"
+RESTORE = "Restore it from a backup, or move the catalog away and rebuild from bronze with `landbruget run --replay`."
 IDLE_CATALOG_SECONDS = 120
 CACHED = "landbruget://data/"
 """What an attached catalog calls the data folder of a lake in a bucket."""
@@ -101,7 +102,7 @@ class Lake:
         try:
             return self.published.get_all(f"{self.data_key}/{name}" for name in names)
         except FileNotFoundError as error:
-            raise StorageError(f"{error}. Restore it, or rebuild the lake with `landbruget run --replay`.") from None
+            raise StorageError(f"{error}. {RESTORE}") from None
 
     def has_file(self, name: str) -> bool:
         return self.published.has(f"{self.data_key}/{name}")
@@ -144,8 +145,7 @@ class Lake:
                 return self.read_state(con, "catalog")
             except duckdb.Error as error:
                 raise LandbrugetError(
-                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). Restore "
-                    "it from a backup, or move it away and rebuild it from bronze with `landbruget run --replay`."
+                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). {RESTORE}"
                 ) from None
 
     def read_state(self, con: duck.Connection, database: str) -> State:

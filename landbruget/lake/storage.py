@@ -19,8 +19,8 @@ def chosen(home: Home) -> Location | None:
         return permitted(home, Location(**json.loads(path.read_bytes())))
     except (ValueError, TypeError):
         raise UsageError(
-            f"{path} should name the lake's bucket, but is damaged. Set it anew with `landbruget credentials set gcs` "
-            "or `s3`."
+            f"{path} should name the lake's bucket, but is damaged. Delete it, and set the bucket anew with "
+            "`landbruget credentials set gcs` or `s3`."
         ) from None
 
 

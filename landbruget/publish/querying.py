@@ -1,5 +1,6 @@
 """The lake as people query it: now or as it was, and for the `sql` command, sealed against any side effect."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -85,7 +86,8 @@ def _require_query(con: duck.Connection, query: str) -> None:
 
 
 def _explained(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
-    message = str(error).strip()
+    # A bucket's error comes through DuckDB, with its class before it and a traceback after.
+    message = re.sub(r"(?s)^.*?(?:Storage|Unreachable)Error: (.*?)\n\nAt:.*", r"\1", str(error).strip())
     if isinstance(error, duckdb.PermissionException):
         message = "`sql` reads the lake and no other file or address. For that, use `landbruget.connect()` in Python."
     elif isinstance(error, duckdb.CatalogException) and "Table with name" in message:

@@ -77,8 +77,8 @@ def test_a_commit_that_fails_after_it_landed_removes_no_file(s3_bucket, tmp_path
     ("step", "landed"),
     [("Shelf.send", 1), ("catalog._register", 1), ("publishing._changed_copy", 1), ("publishing._swap", 2)],
 )
-def test_a_kill_after_any_step_leaves_a_whole_version(s3_bucket, tmp_path, step, landed):
-    lake = lake_in(s3_bucket, tmp_path / "home")
+def test_a_kill_after_any_step_leaves_a_whole_version(gcs_bucket, tmp_path, step, landed):
+    lake = lake_in(gcs_bucket, tmp_path / "home")
     commit(lake, 2024, 1)
     code = f"""
 import os, pathlib, signal, sys
@@ -90,13 +90,13 @@ step = {step}
 {step} = lambda *arguments: (step(*arguments), os.kill(os.getpid(), signal.SIGKILL))
 commit(new_lake(pathlib.Path(sys.argv[1])), 2024, 2)"""
     assert subprocess.call([sys.executable, "-c", code, tmp_path], cwd=Path(__file__).parents[2]) == -9
-    assert counts(lake_in(s3_bucket, tmp_path / "other")) == [(2024, landed)]
+    assert counts(lake_in(gcs_bucket, tmp_path / "other")) == [(2024, landed)]
     commit(lake, 2024, 3)
     assert counts(lake) == [(2024, 3)]
 
 
-def test_a_draft_that_is_given_up_leaves_nothing_in_the_bucket(s3_bucket, tmp_path):
-    lake = lake_in(s3_bucket, tmp_path / "a")
+def test_a_draft_that_is_given_up_leaves_nothing_in_the_bucket(gcs_bucket, tmp_path):
+    lake = lake_in(gcs_bucket, tmp_path / "a")
     commit(lake, 2024, 1)
     with Draft(lake) as draft:
         draft.restore(COUNTS, replace(lake.state().of(COUNTS.name)[0], partition="2025"))

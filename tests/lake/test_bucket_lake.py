@@ -33,8 +33,8 @@ def count(lake):
     return len(query(lake, "SELECT plot FROM silver.plots"))
 
 
-def test_one_machine_cleans_and_another_reads_what_a_third_fetched(bucket, tmp_path):
-    one, two, three = (lake_in(bucket, tmp_path / name) for name in "abc")
+def test_one_machine_cleans_and_another_reads_what_a_third_fetched(gcs_bucket, tmp_path):
+    one, two, three = (lake_in(gcs_bucket, tmp_path / name) for name in "abc")
     clean(toy(), two, [land(one, plots(3))])
     assert count(three) == 3
     load(one, plots(4))
@@ -43,8 +43,8 @@ def test_one_machine_cleans_and_another_reads_what_a_third_fetched(bucket, tmp_p
     assert not any(lake.home.lakes.exists() for lake in (one, two, three))
 
 
-def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(bucket, tmp_path):
-    writer, reader = lake_in(bucket, tmp_path / "a"), lake_in(bucket, tmp_path / "b")
+def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(gcs_bucket, tmp_path):
+    writer, reader = lake_in(gcs_bucket, tmp_path / "a"), lake_in(gcs_bucket, tmp_path / "b")
     load(writer, plots(3), year="2023")
     load(writer, plots(4))
     with answer(reader.home, "denmark", "SELECT sum(yield_t) FROM silver.plots WHERE year = 2024") as result:
@@ -52,6 +52,10 @@ def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(bucket, tmp_p
     assert [path.parent.name for path in reader.data.rglob("*.parquet")] == ["year=2024"]
     secret = f"FROM read_text('{reader.home.path}/storage.json')"
     with pytest.raises(LandbrugetError, match="no other file"), answer(reader.home, "denmark", secret) as result:
+        result.fetchall()
+    writer.published.store.delete(f"data/{writer.state().of('silver.plots')[0].file}")
+    missing = r"^gs://\S+year=2023\S+ is not there.*replay`\.$"
+    with pytest.raises(LandbrugetError, match=missing), answer(reader.home, "denmark", "FROM silver.plots") as result:
         result.fetchall()
 
 
@@ -125,15 +129,15 @@ def test_another_machine_knows_the_files_and_the_failures(gcs_bucket, tmp_path):
 
 
 @pytest.mark.parametrize("demo_first", [True, False])
-def test_synthetic_and_real_rows_never_meet_in_a_bucket(s3_bucket, tmp_path, demo_first):
-    lakes = [lake_in(s3_bucket, demo_lake(tmp_path).home.path), lake_in(s3_bucket, tmp_path / "real")]
+def test_synthetic_and_real_rows_never_meet_in_a_bucket(gcs_bucket, tmp_path, demo_first):
+    lakes = [lake_in(gcs_bucket, demo_lake(tmp_path).home.path), lake_in(gcs_bucket, tmp_path / "real")]
     first, second = lakes if demo_first else lakes[::-1]
     load(first, plots(1))
-    before = list(open_bucket(s3_bucket).files())
+    before = list(open_bucket(gcs_bucket).files())
     for use in (lambda: land(second, plots(2)), second.state, second.connect):
         with pytest.raises(StorageError, match="synthetic" if demo_first else "real data"):
             use()
-    assert list(open_bucket(s3_bucket).files()) == before
+    assert list(open_bucket(gcs_bucket).files()) == before
 
 
 def test_the_demo_takes_no_real_bucket_and_no_home_that_has_one(tmp_path):

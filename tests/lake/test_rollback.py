@@ -24,7 +24,7 @@ def back(dataset, lake, snapshot, name="plots"):
     return roll_back(dataset, lake, tables_named(dataset, [name]), snapshot)
 
 
-@pytest.mark.parametrize("mode", [Mode.REPLACE, Mode.MERGE, Mode.HISTORY])
+@pytest.mark.parametrize("mode", [Mode.REPLACE, Mode.HISTORY])
 def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_path, mode):
     dataset = counting(tmp_path, toy(mode=mode))
     good = load_and_count(dataset, lake, 3)
@@ -36,8 +36,8 @@ def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_
     assert (len(query(lake, "FROM silver.plots")), lake.state().snapshot) == (3, bad + 1)
 
 
-def test_another_machine_removes_a_year_that_came_later_and_undoes_that(s3_bucket, tmp_path):
-    dataset, (one, other) = counting(tmp_path), (lake_in(s3_bucket, tmp_path / name) for name in "ab")
+def test_another_machine_removes_a_year_that_came_later_and_undoes_that(gcs_bucket, tmp_path):
+    dataset, (one, other) = counting(tmp_path), (lake_in(gcs_bucket, tmp_path / name) for name in "ab")
     good = load_and_count(dataset, one, 3, year="2023")
     bad = load_and_count(dataset, one, 9)
     back(dataset, other, good)

@@ -60,15 +60,15 @@ def test_a_lake_that_has_lost_its_catalog_loses_no_file(lake, no_grace):
         tidy(lake)
 
 
-def test_expiry_keeps_what_later_snapshots_and_the_upload_need(bucket, tmp_path, no_grace):
-    lake, files = lake_in(bucket, tmp_path / "a"), []
+def test_expiry_keeps_what_later_snapshots_and_the_upload_need(gcs_bucket, tmp_path, no_grace):
+    lake, files = lake_in(gcs_bucket, tmp_path / "a"), []
     for year, n in [(2023, 1), (2024, 2), (2024, 3), (2024, 4), (2024, 5)]:
         commit(lake, year, n)
         files.append(lake.state().versions["gold.counts", str(year)].file)
     accounts.note_uploaded(lake, {"counts": [files[2]]})
     assert tidy(lake) == []
     assert [removal.file.key for removal in tidy(lake, oldest=4)] == [f"data/{files[1]}"]
-    reader = lake_in(bucket, tmp_path / "b")
+    reader = lake_in(gcs_bucket, tmp_path / "b")
     with open_lake(reader.home, "denmark", 4) as con:
         assert con.execute("SELECT n FROM gold.counts ORDER BY 1").fetchall() == [(1,), (4,)]
     for when in (3, "2020-01-01"):

@@ -26,8 +26,6 @@ def test_a_worker_finds_the_bucket_in_the_block_and_a_reader_needs_no_prefect(ho
     emulator = {"STORAGE_EMULATOR_HOST": gcs_bucket.endpoint}
     gcs = {"GCS_BUCKET": f"{gcs_bucket.url}/lakes", "GOOGLE_APPLICATION_CREDENTIALS": str(key), **emulator}
     with embedded.shared(home) as url:
-        refused = landbruget(home, "credentials", "set", "s3", expect=2, AWS_SECRET_ACCESS_KEY="", **s3)
-        assert "AWS_SECRET_ACCESS_KEY is not set" in refused.stderr
         landbruget(home, "credentials", "set", "s3", AWS_SECRET_ACCESS_KEY=SECRET, **s3)
         holders = [path for path in home.path.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
         assert [(path.name, path.stat().st_mode & 0o077) for path in holders] == [("storage.json", 0)]

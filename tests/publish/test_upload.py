@@ -1,6 +1,6 @@
 import shutil
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import psycopg
@@ -8,6 +8,7 @@ import pyproj
 import pytest
 import shapely
 
+from landbruget.lake import upkeep
 from landbruget.publish.postgres import upload
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
@@ -152,6 +153,15 @@ def test_without_the_last_uploaded_file_the_database_finds_the_changes(uploaded,
     upload(dataset(), lake, database.url)
     after = row_versions(database)
     assert len(after) == 4 and [key for key in after if after[key] != before[key]] == ["2024p3"]
+
+
+def test_maintenance_keeps_the_file_that_the_next_upload_compares_with(uploaded, lake, monkeypatch):
+    monkeypatch.setattr(upkeep, "GRACE", timedelta(seconds=-5))
+    sent = lake.state().versions["gold.plots", "2024"].file
+    for count in (3, 4):
+        put(lake, PLOTS, plots(count), partition="2024")
+    assert len(upkeep.carry_out(lake, upkeep.plan(lake, lake.state().snapshot))) == 1
+    assert lake.has_file(sent)
 
 
 def test_with_nothing_changed_nothing_is_written(uploaded, lake, database):
