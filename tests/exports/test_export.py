@@ -106,6 +106,7 @@ def test_each_company_and_ranking_has_a_json_file_with_its_credit(shown, out):
         (["companies", "--format", "pmtiles"], "no shapes"),
         (["field_environment", "--format", "json"], "a file for each company"),
         (["field_environment", "--year", 2019], "It has 2023, 2025"),
+        (["--format", "json", "--year", 2019], "It has 2023, 2025"),
         (["-o", "all.csv"], "is one file, but this export makes"),
         (["-o", "a.csv", "--format", "xlsx"], "does not go with"),
         (["-o", "ftp://bucket/folder"], "Expected -o as a folder"),

@@ -71,6 +71,8 @@ def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> 
             "JSON is a folder with a file for each company and ranking, so it needs a folder as -o, and "
             f"{' or '.join(documents.WRITERS)} built. For other tables, use `landbruget sql QUERY --format json`."
         )
+    if documents.PROFILES in snapshot.tables:
+        _parts(snapshot, snapshot.tables[documents.PROFILES], order)  # refuses a year that no firm has
     folders = {name.partition(".")[2]: documents.WRITERS[name] for name in names}
     refuse_overwriting(place, [f"{folder}/{documents.INDEX}" for folder in folders], overwrite=order.overwrite)
     written = [
