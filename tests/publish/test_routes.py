@@ -76,6 +76,15 @@ def firms(lake, count=4, name="Gård", table=FIRMS, **more):
     put(lake, TOTALS, [{"cvr": "1", "area_ha": float(count)}])
 
 
+@pytest.fixture(scope="module")
+def first_lake(tmp_path_factory):
+    """What `lake` copies: five plots and four firms."""
+    lake = new_lake(tmp_path_factory.mktemp("firms"))
+    put(lake, PLOTS, plots(5), partition="2024")
+    firms(lake)
+    return lake
+
+
 def counts(sql):
     return sql("SELECT (SELECT count(*) FROM firms), (SELECT area_ha FROM totals)", "anon")[0]
 
@@ -142,9 +151,10 @@ def test_the_public_key_reads_text_as_text_and_writes_nothing(lake, upload, proj
     assert sql("TABLE firms") == before
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
+def test_rows_changed_in_the_database_are_repaired(lake, upload, sql):
+    upload(SMALL, lake)
+    before = sql("TABLE firms ORDER BY cvr")
+    for damage in [
         "UPDATE firms SET name = 'edited' WHERE cvr = '1'",
         "UPDATE firms SET load = NULL WHERE load = 0",
         "UPDATE firms SET load = 3 - load",
@@ -153,19 +163,13 @@ def test_the_public_key_reads_text_as_text_and_writes_nothing(lake, upload, proj
         "INSERT INTO firms VALUES (2024, 'stray'), (1999, 'stray')",
         "ALTER TABLE firms ALTER load TYPE integer",
         "ALTER TABLE firms DROP CONSTRAINT firms_pkey; INSERT INTO firms TABLE firms",
-    ],
-)
-def test_rows_changed_in_the_database_are_repaired(lake, upload, sql, damage):
-    firms(lake)
-    upload(SMALL, lake)
-    before = sql("TABLE firms ORDER BY cvr")
-    sql(damage)
-    assert Outcome.PUBLISHED in outcomes(upload(SMALL, lake))
-    assert sql("TABLE firms ORDER BY cvr") == before
+    ]:
+        sql(damage)
+        assert Outcome.PUBLISHED in outcomes(upload(SMALL, lake)), damage
+        assert sql("TABLE firms ORDER BY cvr") == before, damage
 
 
 def test_an_edit_is_repaired_in_a_week_when_other_rows_change(lake, upload, sql):
-    firms(lake)
     upload(SMALL, lake)
     sql("UPDATE firms SET name = 'edited' WHERE cvr = '1'")
     firms(lake, 5)
@@ -174,7 +178,6 @@ def test_an_edit_is_repaired_in_a_week_when_other_rows_change(lake, upload, sql)
 
 
 def test_rows_that_arrive_altered_undo_the_upload(lake, upload, sql):
-    firms(lake)
     upload(SMALL, lake)
     sql("""
         CREATE OR REPLACE FUNCTION shout() RETURNS trigger LANGUAGE plpgsql AS
@@ -187,7 +190,6 @@ def test_rows_that_arrive_altered_undo_the_upload(lake, upload, sql):
 
 
 def test_a_column_is_added_in_place_and_views_grants_and_policies_survive(lake, upload, sql):
-    firms(lake)
     upload(SMALL, lake)
     sql("""
         CREATE VIEW names AS SELECT cvr FROM firms; GRANT INSERT ON firms TO authenticated;
@@ -224,7 +226,8 @@ def test_a_polling_reader_sees_only_the_old_data_or_the_new(lake, upload, projec
 
 
 def test_the_routes_follow_each_other_and_send_only_changes(lake, routes, sql):
-    for count, route in [(4, "api"), (6, "direct"), (5, "api"), (7, "direct")]:
+    routes["api"](SMALL, lake)
+    for count, route in [(6, "direct"), (5, "api"), (7, "direct")]:
         firms(lake, count)
         report = routes[route](SMALL, lake)[0]
         assert counts(sql) == (count, count)
@@ -234,7 +237,6 @@ def test_the_routes_follow_each_other_and_send_only_changes(lake, routes, sql):
 
 
 def test_the_api_refuses_what_the_direct_route_does(lake, routes, sql, tmp_path):
-    firms(lake)
     cover(lake, FIRMS, "2024", ["silver.fields 2024"])
     routes["direct"](SMALL, lake)
     other = new_lake(tmp_path / "other")
@@ -254,7 +256,6 @@ def test_the_api_refuses_what_the_direct_route_does(lake, routes, sql, tmp_path)
 
 def test_two_datasets_leave_each_others_tables(lake, upload, sql, tmp_path):
     other = new_lake(tmp_path / "other")
-    firms(lake)
     firms(other, 3)
     upload(dataset(FIRMS), lake)
     upload(dataset(TOTALS, name="charities"), other, replace=True)
@@ -288,7 +289,6 @@ def test_the_api_leaves_fields_to_the_direct_route_and_says_when_they_are_stale(
 
 def test_a_table_too_large_for_the_api_is_refused_naming_the_direct_route(lake, routes, sql, monkeypatch):
     monkeypatch.setattr(rest, "MAX_ROWS", 3)
-    firms(lake)
     with pytest.raises(UploadRefusedError, match=r"gold\.firms has 4 rows.*--database-url"):
         routes["api"](SMALL, lake)
     assert sql("SELECT to_regclass('totals')") == [(None,)]
@@ -327,7 +327,6 @@ def test_an_interrupted_upload_is_all_or_nothing_and_the_next_clears_up(
         if name == routine:
             raise httpx.ReadError("reset")
 
-    firms(lake)
     routes["api"](SMALL, lake)
     firms(lake, 6)
     requests.meddle = drop
@@ -349,7 +348,6 @@ def test_staged_rows_are_out_of_reach_and_an_overtaken_upload_applies_nothing(la
         firms(lake, 9)
         routes["direct"](SMALL, lake)
 
-    firms(lake)
     pending = [overtake]
     with (
         progress.listening(lambda _, doing, *__: doing == "sending totals" and pending and pending.pop()()),
