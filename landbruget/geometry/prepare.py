@@ -1,6 +1,5 @@
 """Geometry as it arrives, made valid, metric and canonical. Nothing later repairs or reprojects."""
 
-import re
 from functools import cache
 from typing import Any
 
@@ -13,18 +12,16 @@ from shapely import GeometryType
 
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.columns import Shape
-
-Geometries = NDArray[np.object_]
+from landbruget.schema.wkb import Geometries, from_wkb
 
 DANISH_GRID = "EPSG:25832"
 DECIMALS = 6
 """Micrometres. A binary file and its text form differ only beyond that."""
+MAX_ORDINATE = 1e12
+"""Far beyond the Earth, and far below where GEOS's arithmetic overflows."""
 SINGLE = {"point": GeometryType.POINT, "line": GeometryType.LINESTRING, "polygon": GeometryType.POLYGON}
 MULTI = 3
 """What turns the type code of a point, line or polygon into that of its multi form."""
-COLLECTION = re.compile(rb"\x01[\x04-\x07]\x00\x00\x00")
-MAX_COLLECTIONS = 1000
-"""In one geometry, at 9 bytes each. GEOS reads them by recursion, and crashes if they nest deeply enough."""
 GATHER = {"point": shapely.multipoints, "line": shapely.multilinestrings, "polygon": shapely.multipolygons}
 MULTI_OF_ONE = {
     GeometryType.LINESTRING: bytes.fromhex("01 05000000 01000000"),
@@ -38,7 +35,21 @@ def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str
     Polygons become multipolygons in GEOS's normal form (shells clockwise, rings and parts in a fixed
     order), and lines become multilines that keep their direction.
     """
-    projection = None if crs == target else transformer(crs, target)
+    if crs != target or shape != "polygon":
+        return _by_geos(wkb, None if crs == target else transformer(crs, target), shape)
+    from landbruget.geometry.simple import simple_polygons  # Numba is slow to import.
+
+    wkb = wkb.combine_chunks() if isinstance(wkb, pa.ChunkedArray) else wkb
+    simple = simple_polygons(wkb, DECIMALS, MAX_ORDINATE)
+    others = simple.is_null()
+    plain = {"geometry": simple, "repaired": pa.repeat(False, len(wkb)), "problem": pa.nulls(len(wkb), pa.string())}
+    if not others.true_count:
+        return pa.table(plain)
+    rest = _by_geos(wkb.filter(others), None, shape)
+    return pa.table({name: pc.replace_with_mask(plain[name], others, rest[name].combine_chunks()) for name in plain})
+
+
+def _by_geos(wkb: pa.Array | pa.ChunkedArray, projection: Any, shape: Shape) -> pa.Table:
     geometries, repaired = parse(wkb)
     problem = np.full(len(wkb), None, dtype=object)
 
@@ -66,26 +77,12 @@ def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str
     )
 
 
-@np.errstate(invalid="ignore")
 def parse(wkb: pa.Array | pa.ChunkedArray) -> tuple[Geometries, NDArray[np.bool_]]:
     """The geometries, and which were malformed. Those are None, unless closing their rings was enough."""
-    raw = wkb.to_numpy(zero_copy_only=False)
-    for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > 9 * MAX_COLLECTIONS):
-        if len(COLLECTION.findall(raw[row])) > MAX_COLLECTIONS:
-            raw[row] = b""
-    geometries = _parse(raw, "ignore")
+    geometries, _ = from_wkb(wkb, "ignore")
     malformed = shapely.is_missing(geometries) & wkb.is_valid().to_numpy(zero_copy_only=False)
-    geometries[malformed] = _parse(raw[malformed], "fix")
+    geometries[malformed], _ = from_wkb(wkb.filter(malformed), "fix")
     return geometries, malformed
-
-
-def _parse(raw: NDArray[np.object_], on_invalid: str) -> Geometries:
-    try:
-        return shapely.from_wkb(raw, on_invalid=on_invalid)
-    except NotImplementedError:  # One curve fails the whole call, so narrow it down.
-        if len(raw) == 1:
-            return np.array([None])
-        return np.concatenate([_parse(half, on_invalid) for half in np.array_split(raw, 2)])
 
 
 @cache
@@ -108,7 +105,7 @@ def transformer(crs: str, target: str) -> Any:
 
 @np.errstate(invalid="ignore", over="ignore")
 def _move(geometries: Geometries, projection: Any) -> NDArray[np.bool_]:
-    """Reproject and round in place. Gives the rows that have a coordinate which is not finite."""
+    """Reproject and round in place. Gives the rows that have a coordinate which no place has."""
     before = shapely.get_coordinates(geometries)
     after = before if projection is None else np.column_stack(projection.transform(*before.T))
     after = after.round(DECIMALS) + 0.0  # Adding zero turns -0.0 into 0.0.
@@ -120,7 +117,7 @@ def _move(geometries: Geometries, projection: Any) -> NDArray[np.bool_]:
         found[ends.searchsorted(np.flatnonzero(ordinates) // 2, side="right")] = True
         return found
 
-    impossible = rows_with(~np.isfinite(after))
+    impossible = rows_with(~(np.abs(after) <= MAX_ORDINATE))
     moved = rows_with(after != before) & ~impossible
     if moved.any():
         geometries[moved] = shapely.set_coordinates(geometries[moved], after[moved.repeat(counts)])

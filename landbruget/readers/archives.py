@@ -15,6 +15,7 @@ MAX_BYTES = 16 * 2**30
 MAX_RATIO = 500
 # Up to this size any ratio is harmless.
 SMALL_BYTES = 64 * 2**20
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 def unpack(path: Path, folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
@@ -33,7 +34,7 @@ def unpack(path: Path, folder: Path, suffixes: Collection[str]) -> dict[str, Pat
                     shutil.copyfileobj(source, target, 2**20)
                 unpacked[str(name)] = parent / name.name
             return unpacked
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError) as error:
+    except ZIP_DAMAGE as error:
         raise ReadError(
             f"Expected a zip archive, but it cannot be unpacked ({str(error)[:200]}). "
             "Download it again, or unpack it yourself and give the files."

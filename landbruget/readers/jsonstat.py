@@ -36,4 +36,7 @@ def read_cube(dataset: Any) -> Cube:
 
 
 def _labels(category: dict[str, Any]) -> dict[str, str]:
-    return {code: category["label"][code] for code in sorted(category["index"], key=category["index"].get)}
+    index = category["index"]
+    if sorted(index.values()) != list(range(len(index))):
+        raise ReadError("Expected the codes of each axis to be numbered from 0, but they are not. Get it anew.")
+    return {code: category["label"][code] for code in sorted(index, key=index.get)}

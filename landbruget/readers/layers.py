@@ -9,13 +9,13 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
-from numpy.typing import NDArray
 
 from landbruget.readers import wkb
 from landbruget.readers.columns import Columns, table
 from landbruget.readers.crs import needs_swap
 from landbruget.readers.strings import empty_to_null, shortest
 from landbruget.schema.feeds import Records
+from landbruget.schema.wkb import from_wkb
 
 BATCH_ROWS = 10_000
 PLAIN_HEADERS = pa.array([bytes([1, kind, 0, 0, 0]) for kind in range(wkb.POINT, wkb.COLLECTION + 1)])
@@ -61,12 +61,12 @@ def _plain(geometry: pa.Array) -> tuple[pa.Array, pa.Array]:
     """Two-dimensional, little-endian and x first. What is so already is passed on unparsed."""
     geometry = empty_to_null(geometry.cast(pa.binary()))
     problems = wkb.Problems(len(geometry))
-    sample = _parse(geometry.take(np.arange(0, len(geometry), len(geometry) // 20 + 1)))[0]
+    sample = from_wkb(geometry.take(np.arange(0, len(geometry), len(geometry) // 20 + 1)), "fix")[0]
     swap = needs_swap(shapely.get_coordinates(sample))
     plain = np.asarray(pc.is_in(pc.binary_slice(geometry, 0, 5), PLAIN_HEADERS))
     other = np.asarray(geometry.is_valid()) & (swap | ~plain)
     if other.any():
-        shapes, curved = _parse(geometry.filter(other))
+        shapes, curved = from_wkb(geometry.filter(other), "fix")
         problems.note(np.flatnonzero(other)[curved], wkb.CURVED)
         problems.note(np.flatnonzero(other)[shapely.is_missing(shapes)], wkb.MALFORMED)
         if swap:
@@ -74,16 +74,3 @@ def _plain(geometry: pa.Array) -> tuple[pa.Array, pa.Array]:
         flat = pa.array(shapely.to_wkb(shapes, output_dimension=2, byte_order=1), pa.binary())
         geometry = pc.replace_with_mask(geometry, other, flat)
     return geometry, problems.column()
-
-
-def _parse(geometry: pa.Array) -> tuple[NDArray[np.object_], NDArray[np.bool_]]:
-    """The shapes, None where unreadable, and which are curved. Shapely refuses a whole array for one curve."""
-    try:
-        with np.errstate(invalid="ignore"):
-            shapes = shapely.from_wkb(geometry.to_numpy(zero_copy_only=False), on_invalid="fix")
-        return shapes, np.zeros(len(geometry), np.bool_)
-    except NotImplementedError:
-        if len(geometry) == 1:
-            return np.array([None]), np.array([True])
-        shapes, curved = zip(*(_parse(geometry[i : i + 1]) for i in range(len(geometry))), strict=True)
-        return np.concatenate(shapes), np.concatenate(curved)

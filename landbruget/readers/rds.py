@@ -28,6 +28,8 @@ MISSING_INTEGER = -(2**31)
 
 BATCH_ROWS = 32_000
 MAX_CELLS = 500_000_000
+SEQUENCE_WEIGHT = 50
+"""A sequence takes no room in the file, but all its values differ, so each counts as this many cells."""
 MAX_OBJECTS = 100_000
 MAX_STRING_BYTES = 16 * 2**20
 
@@ -49,9 +51,11 @@ def read_rds(file: IO[bytes]) -> Iterator[Records]:
         if not isinstance(frame, Vector) or "data.frame" not in frame.attributes.get("class", Vector([])).texts():
             raise ReadError("Expected one data frame, but the .rds file holds another kind of R object.")
         names = frame.attributes["names"].texts()
+        if len(set(names)) < len(names):
+            raise ReadError("Expected each column to have a name of its own, but the .rds file repeats one.")
         for batch in zip(*map(_labelled, frame.items), strict=True):
             yield Records(pa.table([column.dictionary_decode() for column in batch], names))
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise ReadError("Expected a data frame of plain columns, but the .rds file is damaged or nested.") from None
 
 
@@ -150,8 +154,8 @@ class _Parser:
         counts = [len(batch) for batch in self._batches(self._integer())]
         return Vector([_coded(self._strings(n) if kind == STRINGS else self._numbers(kind, n)) for n in counts])
 
-    def _batches(self, length: int) -> list[range]:
-        self._cells += length
+    def _batches(self, length: int, weight: int = 1) -> list[range]:
+        self._cells += length * weight
         if length < 0 or self._cells > MAX_CELLS:
             raise ReadError(f"The .rds file is damaged, or over the limit of {MAX_CELLS:,} cells. Split it.")
         return [range(start, min(start + BATCH_ROWS, length)) for start in range(0, length, BATCH_ROWS)]
@@ -179,7 +183,7 @@ class _Parser:
         name, state, attributes = self._object()[0][1], self._object(), dict(self._object())
         if name in ("compact_intseq", "compact_realseq"):
             length, start, step = map(int, state.texts())
-            batches = (np.arange(batch.start, batch.stop) for batch in self._batches(length))
+            batches = (np.arange(batch.start, batch.stop) for batch in self._batches(length, SEQUENCE_WEIGHT))
             return Vector([_coded(pa.array(start + step * places)) for places in batches], attributes)
         if name == "deferred_string" or name.startswith("wrap_"):
             return Vector(state[0][1].items, attributes)

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from landbruget.readers.archives import ZIP_DAMAGE
 from landbruget.readers.cells import Block, Sheet
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
@@ -34,7 +34,7 @@ BLOCK_CELLS = 500_000
 SEPARATORS = ";\t,|"
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".pdf")
 XLS, ZIP, PDF = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"%PDF"
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError, pa.ArrowException)
+DAMAGE = (*ZIP_DAMAGE, LookupError, pa.ArrowException, CalamineError)
 
 
 def check_size(size: int) -> None:
@@ -55,7 +55,7 @@ def sheets(data: bytes | Path, is_header: IsHeader, *, packed: bool = False) -> 
 def _undamaged() -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, CalamineError) as error:
+    except DAMAGE as error:
         # The library's own message may quote a cell.
         raise ReadError(
             f"Expected a table, but the file is damaged or locked with a password ({type(error).__name__}). "

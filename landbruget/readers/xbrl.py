@@ -39,7 +39,8 @@ def parse(body: bytes) -> etree._Element:
     text = decode(body)
     if "<!DOCTYPE" in text:
         raise ReadError("Expected XBRL, but the document has a DOCTYPE, as a web page or an entity bomb does.")
-    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True)
+    # A comment or an instruction that stayed would cut the text round it in two.
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from landbruget.readers.cells import Array, Block, Sheet, readable
 from landbruget.readers.scanners import ELEMENT
-from landbruget.readers.strings import holding, rewrite, shortest, slices
+from landbruget.readers.strings import holding, rewrite, shortest
 from landbruget.readers.tree import Nodes, Tree, windows
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.threads import ahead
@@ -106,27 +106,32 @@ class Workbook:
         cells = np.flatnonzero(tree.named(["c"]))
         cells = cells[tree.marked(rows)[tree.parent[cells]]]
         row = (np.cumsum(tree.marked(rows), dtype=np.int32) - 1)[cells]
-        address, kinds, style, value, formula = _members(tree, cells, "r", "t", "s", "v", "f")
+        address, kinds, style, value, formula, inline = _members(tree, cells, "r", "t", "s", "v", "f", "is")
         first, length = tree.data[tree.start[kinds]], tree.end[kinds] - tree.start[kinds]
         kind = np.where(kinds < 0, ord("n"), np.where(length == len("str"), ord("t"), first))
         has_value = tree.end[value] > tree.start[value]
+        # What a cell holds counts for more than the type that it states.
+        kind[(inline >= 0) & ~has_value] = ord("i")
+        kind[(inline < 0) & has_value & (kind == ord("i"))] = ord("t")
         is_number, is_date = has_value & (kind == ord("n")), np.zeros(len(cells), bool)
         if len(self._date_styles) and len(styled := np.flatnonzero(is_number & (style >= 0))):
-            is_date[styled] = np.isin(_bytes(tree, style[styled]).cast(pa.int32()).to_numpy(), self._date_styles)
+            is_date[styled] = np.isin(_trimmed(tree, style[styled]).cast(pa.int32()).to_numpy(), self._date_styles)
         readers = (
-            (is_number & ~is_date, lambda at: _numbers(_bytes(tree, value[at]))),
-            (is_date, lambda at: _dates(_bytes(tree, value[at]), self._day_zero)),
-            (has_value & (kind == ord("s")), lambda at: self._shared(_bytes(tree, value[at]).cast(pa.int32()))),
-            (has_value & (kind == ord("b")), lambda at: pc.equal(tree.raw(value[at]), "1").cast(pa.string())),
-            (has_value & np.isin(kind, list(b"ted")), lambda at: readable(tree.texts(value[at]))),
+            (is_number & ~is_date, lambda at: _numbers(_trimmed(tree, value[at]))),
+            (is_date, lambda at: _dates(_trimmed(tree, value[at]), self._day_zero)),
+            (has_value & (kind == ord("s")), lambda at: self._shared(_trimmed(tree, value[at]).cast(pa.int32()))),
+            (has_value & (kind == ord("b")), lambda at: _trimmed(tree, value[at]).cast(pa.bool_()).cast(pa.string())),
+            (has_value & ~np.isin(kind, list(b"nsbi")), lambda at: readable(tree.texts(value[at]))),
             (kind == ord("i"), lambda at: _joined(tree, cells[at])),
-            (~has_value & (formula >= 0) & (kind != ord("t")), lambda at: pa.repeat(NOT_CALCULATED, len(at))),
+            (~has_value & (formula >= 0) & ~np.isin(kind, list(b"ti")), lambda at: pa.repeat(NOT_CALCULATED, len(at))),
         )
         places = [np.flatnonzero(chosen) for chosen, _ in readers]
         texts = [read(at) for (_, read), at in zip(readers, places, strict=True) if len(at)]
         at = np.concatenate(places)
         lines = tree.raw(tree.child(rows, "r")).cast(pa.int64()).fill_null(0).to_numpy()
         column = _columns(tree, address, row)
+        if ((np.diff(row) == 0) & (np.diff(column) <= 0)).any() or (np.diff(lines[lines > 0]) <= 0).any():
+            raise ReadError("The workbook has a cell or row twice, or out of order. Open it and save it anew.")
         block = Block.of(
             pa.concat_arrays([pa.array([], pa.string()), *texts]), row[at], column[at], lines, is_number[at]
         )
@@ -160,8 +165,8 @@ def _members(tree: Tree, nodes: Nodes, *names: str) -> Array:
     return found[:-1, :-1]
 
 
-def _bytes(tree: Tree, nodes: Nodes) -> pa.Array:
-    return slices(tree.data, tree.start[nodes], tree.end[nodes]).cast(pa.string())
+def _trimmed(tree: Tree, nodes: Nodes) -> pa.Array:
+    return pc.ascii_trim_whitespace(tree.texts(nodes))
 
 
 def _columns(tree: Tree, address: Nodes, row: Array) -> Array:

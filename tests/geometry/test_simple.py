@@ -1,0 +1,50 @@
+"""The short cut for plain outlines against GEOS, byte for byte."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import shapely
+
+from landbruget.geometry.simple import simple_polygons
+
+
+def by_geos(polygons):
+    rounded = shapely.transform(polygons, lambda xy: xy.round(6) + 0.0)
+    normal = shapely.normalize(shapely.multipolygons(rounded[:, None]))
+    return np.where(shapely.is_valid(rounded), shapely.to_wkb(normal), None)
+
+
+def scribbles(rng, points):
+    """On a small grid, so that they often touch and retrace themselves."""
+    return rng.integers(-2, 4, (6000, points, 2)).astype(float)
+
+
+def stars(rng, points):
+    """Simple until one point is moved onto another, onto an edge or anywhere."""
+    angles = np.sort(rng.uniform(0, 2 * np.pi, (1500, points)))
+    rings = np.stack([np.cos(angles), np.sin(angles)], axis=2) * rng.uniform(50, 100, (1500, points, 1))
+    for ring in rings[500:]:
+        moved, other = rng.integers(points, size=2)
+        ring[moved] = ring[other] + (ring[other - 1] - ring[other]) * rng.choice([0, 0.5, 3])
+    return rings[:, :: rng.choice([1, -1])]
+
+
+@pytest.mark.parametrize(("scale", "origin"), [(1, 0), (0.1, 6_200_000.3)])
+@pytest.mark.parametrize(
+    ("make", "points"), [*((scribbles, n) for n in (3, 4, 5, 7)), *((stars, n) for n in (8, 9, 10, 17, 18, 70))]
+)
+def test_what_is_taken_is_valid_and_normal_as_geos_has_it(make, points, scale, origin):
+    polygons = shapely.polygons(make(np.random.default_rng(points), points) * scale + origin)
+    polygons = polygons[shapely.get_num_coordinates(polygons) > 3]
+    given = np.where(np.arange(len(polygons)) % 2, polygons, shapely.multipolygons(polygons[:, None]))
+    ours = simple_polygons(pa.array(shapely.to_wkb(given)), 6, 1e12).to_numpy(zero_copy_only=False)
+    theirs, taken = by_geos(polygons), ours.astype(bool)
+    assert list(ours[taken]) == list(theirs[taken])
+    assert taken.sum() > theirs.astype(bool).sum() / 3
+
+
+def test_all_else_is_left_to_geos():
+    square = shapely.box(0, 0, 9, 9)
+    others = [square - shapely.box(1, 1, 2, 2), shapely.force_3d(square), square.exterior, shapely.box(0, 0, 1e13, 1)]
+    rows = [b"", None, square.wkb[:-1], shapely.to_wkb(square, byte_order=0), *shapely.to_wkb(others), square.wkb]
+    assert simple_polygons(pa.array(rows)[1:], 6, 1e12).is_valid().to_pylist() == [False] * 7 + [True]
