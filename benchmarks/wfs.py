@@ -9,6 +9,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pyogrio
 import shapely
@@ -24,6 +25,7 @@ from landbruget.runtime.home import Home
 
 FIELDS = DENMARK.source("fields")
 YEAR = 2025
+LAYER = f"Marker:Marker_{YEAR}"
 Run = Callable[[Replicas, Path, str, int], tuple[Path, str]]
 """Gives the Parquet file that it made, and its column of declared area."""
 
@@ -40,18 +42,21 @@ def ours(replicas: Replicas, folder: Path, wire_format: str, cap: int) -> tuple[
 def gdal(replicas: Replicas, folder: Path, wire_format: str, cap: int) -> tuple[Path, str]:
     """The largest pages that the server gives, and Arrow batches straight to the file."""
     pyogrio.set_gdal_config_options({"OGR_WFS_PAGING_ALLOWED": "ON", "OGR_WFS_PAGE_SIZE": cap})
-    layer = f"Marker:Marker_{YEAR}"
-    url = f"WFS:{replicas.mirror(FIELDS.feed.urls[0])}?VERSION=2.0.0&TYPENAMES={layer}"
+    url = f"WFS:{replicas.mirror(FIELDS.feed.urls[0])}?VERSION=2.0.0&TYPENAMES={LAYER}"
     url += "&OUTPUTFORMAT=application/json" * (wire_format == "geojson")
-    with pyogrio.open_arrow(url, layer=layer, use_pyarrow=True) as (meta, batches):
-        names = ["geometry" if name == meta["geometry_name"] else name for name in batches.schema.names]
-        geo = {"version": "1.1.0", "primary_column": "geometry"}
-        geo["columns"] = {"geometry": {"encoding": "WKB", "geometry_types": []}}
-        schema = batches.schema.empty_table().rename_columns(names).schema.with_metadata({"geo": json.dumps(geo)})
-        with pq.ParquetWriter(folder / "fields.parquet", schema) as file:
-            for batch in batches:
-                file.write_batch(batch.rename_columns(names))
+    with pyogrio.open_arrow(url, layer=LAYER, use_pyarrow=True) as (meta, batches):
+        geoparquet(meta, batches, folder / "fields.parquet")
     return folder / "fields.parquet", "IMK_areal"
+
+
+def geoparquet(meta: dict[str, str], batches: pa.RecordBatchReader, path: Path) -> None:
+    names = ["geometry" if name == meta["geometry_name"] else name for name in batches.schema.names]
+    geo = {"version": "1.1.0", "primary_column": "geometry"}
+    geo["columns"] = {"geometry": {"encoding": "WKB", "geometry_types": []}}
+    schema = batches.schema.empty_table().rename_columns(names).schema.with_metadata({"geo": json.dumps(geo)})
+    with pq.ParquetWriter(path, schema) as file:
+        for batch in batches:
+            file.write_batch(batch.rename_columns(names))
 
 
 def serve(fields: int, seed: int, cap: int, pipe: Connection) -> None:
@@ -65,10 +70,14 @@ def timed(run: Run, replicas: Replicas, wire_format: str, cap: int) -> tuple[flo
         start = time.perf_counter()
         path, declared = run(replicas, Path(folder), wire_format, cap)
         seconds = time.perf_counter() - start
-        areas, outlines = pq.read_table(path, columns=[declared, "geometry"]).to_pydict().values()
+        return seconds, answer(path, declared)
+
+
+def answer(path: Path, declared: str) -> tuple[float, ...]:
+    areas, outlines = pq.read_table(path, columns=[declared, "geometry"]).to_pydict().values()
     # GDAL leaves GML's outlines typed MultiSurface, which differs from MultiPolygon in one byte.
     shapes = shapely.from_wkb([wkb[:1] + b"\x06" + wkb[2:] if wkb[1] == 12 else wkb for wkb in outlines])
-    return seconds, (len(shapes), round(sum(areas), 2), round(shapely.area(shapely.make_valid(shapes)).sum()))
+    return len(shapes), round(sum(areas), 2), round(shapely.area(shapely.make_valid(shapes)).sum())
 
 
 def main() -> None:
