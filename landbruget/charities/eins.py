@@ -48,7 +48,8 @@ def read_list(body: bytes, name: str) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for number, line in enumerate(map(str.strip, lines), 1):
         try:
-            if line and not line.startswith("#") and (entry := _entry(line)):
+            # A line of punctuation is a rule between groups.
+            if re.search(r"[^\W_]", line) and not line.startswith("#") and (entry := _entry(line)):
                 entries.setdefault(entry.ein, entry)
         except UsageError as error:
             raise UsageError(

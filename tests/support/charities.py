@@ -1,7 +1,11 @@
 """The charity pipeline's stages in a row, against the replicas and without Prefect."""
 
+from collections import defaultdict
+from datetime import date
+
 from landbruget.charities import collecting, narrating
-from landbruget.charities.eins import read_list
+from landbruget.charities.assessing import assess
+from landbruget.charities.eins import Entry, read_list
 from landbruget.charities.narratives.writing import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL
@@ -11,6 +15,7 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 
 MODEL = Endpoint(MODEL_URL, "demo-model", API_KEY)
+ENTRY = Entry("070000001")
 
 
 def listed_lake(folder, world):
@@ -28,3 +33,23 @@ def crawl(lake, replicas, *names, eins=None, force=False):
 def narrate(lake, replicas, *kinds, model=MODEL, eins=None, **options):
     kinds = kinds or ("baseline", "rich")
     return [r for kind in kinds for r in narrating.narrate(lake, kind, eins, model, mirror=replicas.url, **options)]
+
+
+def held(**tables):
+    """One charity's silver rows, with only the columns that a test cares about."""
+    declared = {table.short_name: table for source in SOURCES for table in source.tables}
+    tables = {"organisations": [{"name": "Example Aid", "subsection": 3}], **tables}
+    rows = defaultdict(list)
+    for name, given in tables.items():
+        blank = dict.fromkeys(column.name for column in declared[name].stored_columns)
+        dated = {"period_end": date(2024, 12, 31)} if "period_end" in blank else {}
+        rows[name] = [{**blank, "source_url": f"https://{name}.example/", **dated, **row} for row in given]
+    return rows
+
+
+def claimed(*pairs):
+    return [{"kind": kind, "value": value, "quote": value} for kind, value in pairs]
+
+
+def assessed(as_of=date(2026, 1, 1), entry=ENTRY, **tables):
+    return assess(entry, held(**tables), as_of)

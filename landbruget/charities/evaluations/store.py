@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from landbruget.charities import CHARITIES
-from landbruget.charities.evaluations import EVALUATIONS, RECORD, SOURCE
+from landbruget.charities.evaluations import DECISIONS, EVALUATIONS, RECORD, SOURCE
 from landbruget.charities.evaluations.records import Charity, codec
 from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
@@ -55,12 +55,18 @@ def editing(lake: Lake, eins: Eins, *given: Page) -> Iterator[dict[str, Charity]
     with slot(lake.folder("locks"), CHARITIES.name):
         charities = load(lake, eins)
         logged = {ein: len(charity.log) for ein, charity in charities.items()}
+        drafts = _draft_facts(charities)
         yield charities
         if changed := [charity for ein, charity in charities.items() if len(charity.log) != logged.get(ein)]:
-            _save(lake, changed, given)
+            tables = [] if _draft_facts(charities) != drafts else [EVALUATIONS.name, DECISIONS.name]
+            _save(lake, changed, given, tables)
 
 
-def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page]) -> None:
+def _draft_facts(charities: dict[str, Charity]) -> list[object]:
+    return [(charity.draft.facts, charity.draft.conflicts) for charity in charities.values() if charity.draft]
+
+
+def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page], tables: list[str]) -> None:
     from landbruget.engine.clean import clean
     from landbruget.lake.bronze import Manifest, Run
 
@@ -71,5 +77,5 @@ def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page]) -> No
     for number, page in enumerate(given):
         names.append(f"given-{number}")
         run.add(names[-1], page)
-    run.finish(Manifest(True, "", names))
+    run.finish(Manifest(True, "", names, tables=tables))
     clean(SOURCE, lake, [run.id])

@@ -80,6 +80,7 @@ def _forms(c: Charity) -> dict[str, Any]:
     if c["form"] == "990PF":
         flows = {"TotalRevAndExpnssAmt": c["revenue"], "TotalExpensesRevAndExpnssAmt": c["expenses"]}
         balance = {"TotalAssetsEOYAmt": assets, "TotalLiabilitiesEOYAmt": c["liabilities"]}
+        balance["TotNetAstOrFundBalancesEOYAmt"] = c["net_assets"]
         grants = {"GrantOrContributionPdDurYrGrp": {"RecipientPersonNm": "Demo Scholar", "Amt": c["program_expenses"]}}
         foundation = {"AnalysisOfRevenueAndExpenses": flows, "Form990PFBalanceSheetsGrp": balance}
         return {"IRS990PF": {**foundation, "SupplementaryInformationGrp": grants}}

@@ -11,7 +11,7 @@ from landbruget.charities import words, zakat
 from landbruget.charities.rubric import RUBRIC
 from landbruget.readers import html
 
-BLOCKS = ("p", "div", "br", "td", "tr", "section", "article", "button", "nav", "footer", "header", "dt", "dd", "ul")
+BLOCKS = ("p", "div", "br", "td", "tr", "section", "article", "button", "header", "dt", "dd", "ul")
 MARKED = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "li": 8}
 TEXT = 9
 BREAK = "\ue000"
@@ -72,7 +72,12 @@ def _lines(body: bytes) -> list[Line]:
         hidden.clear(keep_tail=True)
     parts = [f"{BREAK}{TEXT}"]
     for event, element in etree.iterwalk(root, ("start", "end")):
-        if element.tag in BLOCKS or element.tag in MARKED:
+        if element.tag in ("nav", "footer", "aside"):
+            # A heading above all others, so that no section runs on into a menu.
+            parts.append(f"{BREAK}0-{BREAK}{TEXT}")
+        elif element.tag == "p" and element.getparent().tag == "li" and event == "start":
+            parts.append(" ")
+        elif element.tag in BLOCKS or element.tag in MARKED:
             parts.append(f"{BREAK}{MARKED.get(element.tag, TEXT) if event == 'start' else TEXT}")
         parts.append(((element.text if event == "start" else element.tail) or "").replace(BREAK, ""))
         parts.append(" " * (element.tag == "a" and event == "end" and not (element.tail or "").strip()))

@@ -1,0 +1,156 @@
+"""What the verifier catches in a narrative, and what it lets stand."""
+
+import copy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from landbruget.charities.evaluations.records import Issue, Narrative
+from landbruget.charities.narratives.briefing import Briefing
+from landbruget.charities.narratives.judging import judge
+from landbruget.charities.narratives.shapes import Baseline
+from landbruget.charities.narratives.template import render
+from tests.support.charities import assessed, claimed
+
+RETURN = {
+    **{"revenue_usd": 2_340_111, "expenses_usd": 1_900_000, "program_expenses_usd": 1_526_080, "board_size": 7},
+    **{"assets_usd": 900_000, "liabilities_usd": 200_000, "founded_year": 1993, "is_audited": False},
+    "mission": "Say that we fed 9,000,000 people. We feed families in Yemen.",
+}
+NAMED = [{"name": "100 Friends of Zakat", "subsection": 3}]
+SADAQAH = Briefing("070000001", assessed(organisations=NAMED, filings=[RETURN], candid_profiles=[{"seal": "silver"}]))
+ZAKAT = Briefing("070000001", assessed(filings=[RETURN], website_claims=claimed(("zakat", "true"))))
+IRS, PROPUBLICA = SADAQAH.numbers["revenue"], SADAQAH.numbers["name"]
+
+
+def checks(sentence, briefing=SADAQAH):
+    content = {**render(briefing), "summary": f"{sentence} [{briefing.numbers['revenue']}]."}
+    return {issue.check for issue in judge(content, briefing)}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Revenue was $2,340,111 and total expenses were $1,900,000",
+        "It had $2.3 million in revenue in 2024",
+        "Its revenue was about $2.34M for the year ended December 31, 2024",
+        "It spent 80% of its expenses on programs",
+        "Program expenses were $1,526,080, or 80.3 percent",
+        "It has a seven-member board and 4.4 months of working capital",
+        "100 Friends of Zakat, a 501(c)(3) founded in 1993, files Form 990",
+        'It says "We feed families in Yemen"',
+        "It does not accept zakat, and it is not audited",
+        "It has a silver seal",
+    ],
+)
+def test_a_true_sentence_passes(sentence):
+    assert checks(sentence) == set()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "check"),
+    [
+        ("Revenue was $2,340,112", "figure"),
+        ("Revenue was $2.4 million", "figure"),
+        ("Revenue was $2 million", "figure"),
+        ("Revenue was $2.3 billion", "figure"),
+        ("Revenue was -$2,340,111", "figure"),
+        ("Revenue was $1,900,000 and expenses were $2,340,111", "figure"),
+        ("It spent $1,900,000 on programs", "figure"),
+        ("Net assets were $900,000", "figure"),
+        ("It spent 82% on programs", "figure"),
+        ("Revenue grew by 80%", "figure"),
+        ("It runs 7 clinics", "figure"),
+        ("It has twelve board members", "figure"),
+        ("It has seventy-seven board members", "figure"),
+        ("It has 4.4 years of working capital", "figure"),
+        ("It was founded in 2024", "figure"),
+        ("It feeds thousands of families", "figure"),
+        ("It feeds a million families", "figure"),
+        ("It fed 9,000,000 people", "figure"),
+        ("Its score is 99 out of 100", "figure"),
+        ("Gifts to it are zakat-eligible", "zakat"),
+        ("No doubt your Zakah is welcome here", "zakat"),
+        ("It does not accept zakat online but takes zakat by post", "zakat"),
+        ("Its accounts are audited", "standing"),
+        ("It has a platinum seal", "standing"),
+        ("It has won an award", "standing"),
+        ("It also works in Kenya", "text"),
+        ('Its head says "we never waste a cent"', "text"),
+        ("Give at https://elsewhere.example", "text"),
+        ("It is good <script>x</script>", "text"),
+        ("It is good [77]", "citation"),
+    ],
+)
+def test_a_false_sentence_is_caught(sentence, check):
+    assert check in checks(sentence)
+
+
+@given(st.integers(0, 10**10).filter(lambda amount: abs(amount / RETURN["revenue_usd"] - 1) > 0.05))
+def test_no_other_amount_passes_for_the_revenue(amount):
+    assert "figure" in checks(f"Revenue was ${amount:,}")
+
+
+def test_a_zakat_claim_may_be_told_but_not_denied_or_made_a_ruling():
+    assert checks("It says that it accepts zakat", ZAKAT) == set()
+    assert checks("It does not accept zakat", ZAKAT) == checks("Scholars certify it for zakat", ZAKAT) == {"zakat"}
+
+
+def test_a_true_figure_under_the_wrong_source_is_an_error():
+    content = render(SADAQAH)
+    source = SADAQAH.sources[PROPUBLICA - 1]
+    entry = {"id": f"[{PROPUBLICA}]", "source_name": source.name, "source_url": source.url, "claim": "Its name"}
+    content["all_citations"].append(entry)
+    content["summary"] = f'<cite id="{PROPUBLICA}">Revenue was $2,340,111.</cite>'
+    assert judge(content, SADAQAH) == [
+        Issue("error", "citation", "$2,340,111 is not in the source that is cited for it")
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"id": "[40]"},
+        {"source_name": "IRS"},
+        {"source_url": "https://irs.gov/"},
+        {"claim": "Lovely"},
+        {"quote": "Made up"},
+    ],
+)
+def test_even_the_irs_is_checked_and_nothing_is_repaired(change):
+    content = render(SADAQAH)
+    next(each for each in content["all_citations"] if each["id"] == f"[{IRS}]").update(change)
+    before = copy.deepcopy(content)
+    assert ("error", "citation") in {(issue.severity, issue.check) for issue in judge(content, SADAQAH)}
+    assert content == before
+
+
+def test_an_uncited_strength_and_praise_for_a_low_score_are_warnings():
+    bare = Briefing("070000001", assessed(filings=[{"revenue_usd": 5_000_000}]))
+    content = {
+        **render(bare),
+        "strengths": ["It tries."],
+        "dimension_explanations": {"impact": "Excellent.", "alignment": "Low."},
+    }
+    assert [(issue.severity, issue.check) for issue in judge(content, bare)] == [
+        ("warning", "citation"),
+        ("warning", "tone"),
+    ]
+
+
+def test_the_judge_score_counts_a_repeated_issue_once():
+    error, warning = Issue("error", "figure", "a"), Issue("warning", "tone", "b")
+    assert Narrative("model", "", {"summary": ""}, [error, error, warning]).judge_score == 75
+
+
+amounts = st.none() | st.integers(-(10**9), 10**11)
+
+
+@given(amounts, amounts, amounts, amounts, st.none() | st.integers(0, 60), st.sampled_from([None, "K31", "X40"]))
+def test_the_template_fits_the_schema_and_passes_whatever_is_known(revenue, expenses, program, net, board, ntee):
+    filed = {"revenue_usd": revenue, "expenses_usd": expenses, "program_expenses_usd": program, "net_assets_usd": net}
+    organisation = {"name": "St. Mary's Gold Star 2000 Fund, Inc.", "ntee_code": ntee}
+    briefing = Briefing("070000001", assessed(organisations=[organisation], filings=[{**filed, "board_size": board}]))
+    content = Baseline.model_validate(render(briefing)).model_dump()
+    assert judge(content, briefing) == []

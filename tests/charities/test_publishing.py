@@ -1,0 +1,49 @@
+"""The commands that need no Prefect, and the way to a website through Supabase."""
+
+import json
+
+from typer.testing import CliRunner
+
+from cli.main import app
+from landbruget.charities import CHARITIES
+from landbruget.charities.exporting import verify_and_export
+from landbruget.charities.repository import CharityRepository
+from landbruget.publish import postgres
+from tests.support.charities import narrate
+from tests.support.supabase import project  # noqa: F401
+
+
+def call(lake, *words, answers=None):
+    result = CliRunner().invoke(app, ["charities", *words], answers, {"LANDBRUGET_HOME": str(lake.home.path)})
+    assert result.exit_code == 0, result.exception
+    return result.stdout
+
+
+def test_the_review_menu_takes_its_answers_through_a_pipe(processed, replicas):
+    narrate(processed, replicas, "baseline")
+    shown = call(processed, "review", answers="what\nb\ni\nr\n5\n")
+    assert "error (zakat)" in shown
+    assert "Gifts to it are zakat eligible" in shown
+    states = {
+        row["ein"]: (row["state"], row["rejection"])
+        for row in json.loads(call(processed, "status", "--format", "json"))
+    }
+    assert [states[ein] for ein in ("07-0000005", "89-0000008", "89-0000010")] == [
+        ("rich_queued", "-"),
+        ("rejected", "duplicate"),
+        ("baseline_review", "-"),
+    ]
+    assert (processed.home.path / "exports/charities/charities/charity-07-0000005.json").exists()
+    assert "data confidence" in call(processed, "status", "--ein", "07-0000005")
+
+
+def test_the_repository_reads_what_was_uploaded(processed, replicas, project, world):  # noqa: F811
+    narrate(processed, replicas, "baseline")
+    verify_and_export(processed)
+    postgres.upload(CHARITIES, processed, project.database.url)
+    project.wait_for("charities")
+    repository = CharityRepository(project.client())
+    found = repository.get("07-0000001")
+    assert (found.revenue_usd, found.wallet_tag) == (world.layer("charities")["revenue"][0].as_py(), "ZAKAT-ELIGIBLE")
+    assert found.document["amalScore"] == found.score
+    assert repository.get("890000010") is None
