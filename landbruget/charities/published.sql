@@ -20,4 +20,4 @@ SELECT
     document ->> '$.lastUpdated' AS as_of,
     document
 FROM silver.evaluations
-WHERE document <> 'null'
+WHERE document IS NOT NULL

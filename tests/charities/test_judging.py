@@ -1,6 +1,7 @@
 """What the verifier catches in a narrative, and what it lets stand."""
 
 import copy
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -90,6 +91,14 @@ def test_a_false_sentence_is_caught(sentence, check):
 @given(st.integers(0, 10**10).filter(lambda amount: abs(amount / RETURN["revenue_usd"] - 1) > 0.05))
 def test_no_other_amount_passes_for_the_revenue(amount):
     assert "figure" in checks(f"Revenue was ${amount:,}")
+
+
+@pytest.mark.parametrize("year", [2024, 2008])
+def test_neither_the_filing_year_nor_that_of_exemption_passes_for_an_unknown_founding(year):
+    exempt = [{"name": "Aid", "ruling_date": date(2008, 2, 1)}]
+    briefing = Briefing("070000001", assessed(organisations=exempt, filings=[{"revenue_usd": 5}]))
+    assert judge(render(briefing), briefing) == []
+    assert checks(f"It was founded in {year}", briefing) == {"figure"}
 
 
 def test_a_zakat_claim_may_be_told_but_not_denied_or_made_a_ruling():

@@ -29,9 +29,9 @@ def test_the_review_menu_takes_its_answers_through_a_pipe(processed, replicas):
         for row in json.loads(call(processed, "status", "--format", "json"))
     }
     assert [states[ein] for ein in ("07-0000005", "89-0000008", "89-0000010")] == [
-        ("rich_queued", "-"),
+        ("rich_queued", None),
         ("rejected", "duplicate"),
-        ("baseline_review", "-"),
+        ("baseline_review", None),
     ]
     assert (processed.home.path / "exports/charities/charities/charity-07-0000005.json").exists()
     assert "data confidence" in call(processed, "status", "--ein", "07-0000005")

@@ -162,6 +162,6 @@ def test_a_file_that_is_no_readable_return_is_refused_by_name(folder, tmp_path, 
 
 def test_the_pilot_list_is_read_whole(folder):
     entries = read_list((folder / "pilot_charities.txt").read_bytes(), "pilot")
-    assert len(entries) == 166
+    assert len(entries) == 165, "one more line is a rule of equals signs"
     assert entries[0] == Entry("954453134", "Islamic Relief USA", "https://irusa.org")
     assert next(entry for entry in entries if entry.ein == "530196605").hidden

@@ -82,6 +82,13 @@ def test_a_redirect_to_a_private_address_is_not_followed(visit, path):
     assert not [asked for asked in visit.asked if "inside" in asked]
 
 
+@pytest.mark.parametrize("path", ["/", "/robots.txt"])
+@pytest.mark.parametrize("to", ["mailto:a@b.example", "http://xn--/", "http://[::1", "https://a b/", "ftp://a.example"])
+def test_a_redirect_to_nonsense_fails_only_that_site(visit, path, to):
+    with pytest.raises(FetchError):
+        visit({path: moved(to)}.get)
+
+
 def test_a_page_on_a_shared_site_does_not_speak_through_the_rest(visit):
     assert visit(lambda path: None if "." in path or path.count("/") > 1 else page("/zakat"), "aid.example/ours") == [
         "/ours"

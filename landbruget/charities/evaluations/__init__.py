@@ -20,11 +20,11 @@ EVALUATIONS = merged(
     Code("name", doc="As reconciled, or else as listed."),
     Code("listed_website", doc="From the list."),
     Code("state", doc="One of the ten states."),
-    Code("rejection", doc="Why it was rejected, or `-`."),
+    Code("rejection", doc="Why it was rejected."),
     Flag("is_flagged", doc="New data has come since it was approved or rejected."),
     Integer("score", doc="Of the newest evaluation."),
     Number("data_confidence", doc="From 0 to 1. Show it wherever the score is shown."),
-    Code("document", doc="The published evaluation as it is exported, in JSON, or `null`."),
+    Code("document", doc="The published evaluation as it is exported, in JSON."),
     Code("record", doc="All that is remembered of it, in JSON."),
 )
 FACTS = renewed(
@@ -48,7 +48,7 @@ CONFLICTS = renewed(
         "Where the sources of a newest evaluation disagree, or a value was set aside.",
         Code("field_name", doc="The fact."),
         Code("source_values", doc="A JSON object of what each source says."),
-        Code("selected_source", doc="The one that was followed, or `none`."),
+        Code("selected_source", doc="The one that was followed, if any."),
         Code("selection_reason", doc="Why."),
         key=("field_name",),
     )

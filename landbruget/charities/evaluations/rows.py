@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import orjson
-
 from landbruget.charities.evaluations import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
 from landbruget.charities.evaluations.documents import document
 from landbruget.charities.evaluations.records import codec
@@ -19,11 +17,11 @@ def rows(table: str, body: bytes) -> Iterator[Row]:
             "name": charity.name,
             "listed_website": charity.entry.website,
             "state": str(charity.state),
-            "rejection": str(charity.rejection or "-"),
+            "rejection": charity.rejection and str(charity.rejection),
             "is_flagged": charity.is_flagged,
             "score": draft and draft.score.total,
             "data_confidence": draft and draft.score.confidence,
-            "document": orjson.dumps(charity.published and document(charity, charity.published)).decode(),
+            "document": charity.published and document(charity, charity.published),
             "record": body.decode(),
         }
     elif table == DECISIONS.name:
@@ -37,4 +35,4 @@ def rows(table: str, body: bytes) -> Iterator[Row]:
     elif table == CONFLICTS.name and draft:
         yield from clearing(CONFLICTS, ein)
         for conflict in draft.conflicts:
-            yield {"ein": ein, **vars(conflict), "selected_source": conflict.selected_source or "none"}
+            yield {"ein": ein, **vars(conflict)}

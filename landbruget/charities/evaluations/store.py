@@ -77,5 +77,6 @@ def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page], table
     for number, page in enumerate(given):
         names.append(f"given-{number}")
         run.add(names[-1], page)
-    run.finish(Manifest(True, "", names, tables=tables))
+    # Forced, since a decision is no drift, however many rows it empties.
+    run.finish(Manifest(True, "", names, forced=True, tables=tables))
     clean(SOURCE, lake, [run.id])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import nan
 
 import orjson
 
@@ -35,6 +36,7 @@ FIGURES = {
     "volunteers": ("volunteers", COUNT, r"volunteer"),
     "beneficiaries": ("people served in a year", COUNT, r"served|serves|reach|help|beneficiaries"),
     "founded_year": ("founded", YEAR, r"found|establish|since|began|start|formed"),
+    "ruling_year": ("tax-exempt since", YEAR, r"^(?!.*(founded|established)).*(exempt|since)"),
 }
 """Each figure's label and unit, and the words of which one must stand near it in a narrative."""
 TEXTS = {
@@ -92,12 +94,21 @@ class Briefing:
         self.figures: list[Figure] = []
         self.numbers: dict[str, int] = {}
         """Each fact's source, from 1."""
-        for name, fact in evaluation.facts.items():
+        self.facts = {
+            "ruling_year" if fact.derived_from == ("ruling_date",) else name: fact
+            for name, fact in evaluation.facts.items()
+        }
+        """A year of exemption stands in for the founding in the score, but may not be called that."""
+        for name, fact in self.facts.items():
             if told := _told(name, fact.value):
                 number = self.numbers[name] = self._tell(fact.source, fact.url, *told)
                 if name in FIGURES:
                     self._measure(name, number)
         self._scores()
+        # A figure that is unknown equals no number, so that another fact's cannot pass for it.
+        self.figures += [
+            Figure(nan, unit, cue, 0) for name, (_, unit, cue) in FIGURES.items() if name not in self.facts
+        ]
 
     def _tell(self, source: str, url: str, label: str, text: str) -> int:
         known = [(each.name, each.url) for each in self.sources]
@@ -108,7 +119,7 @@ class Briefing:
         return number
 
     def _measure(self, name: str, number: int) -> None:
-        fact, (label, unit, cue) = self.evaluation.facts[name], FIGURES[name]
+        fact, (label, unit, cue) = self.facts[name], FIGURES[name]
         self.figures.append(Figure(fact.value * (100 if unit == PERCENT else 1), unit, cue, number))
         if fact.period and unit != YEAR:
             when = "financial year ended" if len(fact.period) > 4 else f"year of the {label}"

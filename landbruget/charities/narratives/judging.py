@@ -10,7 +10,7 @@ from landbruget.charities.narratives import figures
 from landbruget.charities.narratives.briefing import Briefing
 
 CITE = re.compile(r'<cite id="\[?(\d{1,6})\]?">([^<>]*)</cite>')
-MARKER = re.compile(r"\[(\d{1,6}(?:, ?\d{1,6})*)\]")
+MARKER = re.compile(r" ?\[(\d{1,6}(?:, ?\d{1,6})*)\]")
 TRAILING_MARKERS = re.compile(r"([.!?])((?: ?\[[\d, ]+\])+)")
 MARKUP = re.compile(r"[<>]|\]\(|\b(?:https?|javascript):|\bwww\.|\w\.(?:com|org|net|io)\b|\w@\w", re.IGNORECASE)
 QUOTED = re.compile(r'["“]([^"“”]{12,})["”]')

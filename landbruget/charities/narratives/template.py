@@ -8,7 +8,8 @@ from landbruget.charities.scoring import Component
 
 LABEL = "This text was filled in from a template, not written by a language model."
 SENTENCES = {
-    "founded_year": "It was founded in {} or earlier",
+    "founded_year": "It was founded in {}",
+    "ruling_year": "It has been tax-exempt since {}",
     "revenue": "Its latest revenue on record is {}",
     "program_ratio": "Programs took {} of its expenses",
 }
@@ -42,8 +43,8 @@ def render(briefing: Briefing) -> dict[str, Any]:
 
 def _claims(briefing: Briefing) -> Iterator[tuple[str, int]]:
     for name, sentence in SENTENCES.items():
-        if (value := briefing.evaluation.value(name)) is not None:
-            yield sentence.format(shown(value, FIGURES[name][1])), briefing.numbers[name]
+        if name in briefing.facts:
+            yield sentence.format(shown(briefing.facts[name].value, FIGURES[name][1])), briefing.numbers[name]
     if briefing.evaluation.value("claims_zakat"):
         yield "It says that it accepts zakat", briefing.numbers["claims_zakat"]
 

@@ -16,6 +16,7 @@ MARKED = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "li": 8}
 TEXT = 9
 BREAK = "\ue000"
 MAX_CHARACTERS = 1000
+MAX_PAGE_CHARACTERS = 200_000
 MAX_CLAIMS = 100
 MAX_PROGRAM_CHARACTERS = 120
 MIN_MISSION_CHARACTERS = 30
@@ -81,7 +82,8 @@ def _lines(body: bytes) -> list[Line]:
             parts.append(f"{BREAK}{MARKED.get(element.tag, TEXT) if event == 'start' else TEXT}")
         parts.append(((element.text if event == "start" else element.tail) or "").replace(BREAK, ""))
         parts.append(" " * (element.tag == "a" and event == "end" and not (element.tail or "").strip()))
-    lines = (Line(int(part[0]), " ".join(part[1:].split())) for part in "".join(parts).split(BREAK)[1:])
+    text = "".join(parts)[:MAX_PAGE_CHARACTERS]
+    lines = (Line(int(part[0]), " ".join(part[1:].split())) for part in text.split(BREAK)[1:] if part)
     return [line for line in lines if line.text]
 
 

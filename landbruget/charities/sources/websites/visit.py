@@ -142,15 +142,13 @@ class Visit:
         """None if it is forbidden. A redirect is not followed, since its target may be."""
         if not self._rules(url).can_fetch(str(url), AGENT):
             return None
-        return self._session.get(
-            str(url), accept=(*ABSENT, *MOVED), redirects=False, max_bytes=MAX_BYTES, stranger=self._stranger
-        )
+        return self._request(url, redirects=False)
 
     def _rules(self, url: httpx.URL) -> Protego:
         """A server error here fails the visit: only a file that is absent allows everything."""
         file = url.copy_with(path="/robots.txt")
         if file not in self._robots:
-            reply = self._session.get(str(file), accept=ABSENT, max_bytes=MAX_BYTES, stranger=self._stranger)
+            reply = self._request(file, redirects=True)
             self._pages.append(replace(reply, format="robots"))
             self._robots[file] = rules = Protego.parse(
                 decode(reply.body).lstrip("\ufeff") if reply.status == 200 else ""
@@ -160,7 +158,12 @@ class Visit:
                 raise NothingThereError(f"its robots.txt asks for {self._pause:g} s between pages")
         return self._robots[file]
 
-    @property
-    def _stranger(self) -> Stranger:
-        rate = 1 / self._pause if self._pause else None
-        return Stranger(Host(1, rate, TIMEOUT_SECONDS), self._allow_loopback)
+    def _request(self, url: httpx.URL, *, redirects: bool) -> Reply:
+        limits = Host(1, 1 / self._pause if self._pause else None, TIMEOUT_SECONDS)
+        stranger, accept = Stranger(limits, self._allow_loopback), ABSENT + MOVED
+        try:
+            return self._session.get(
+                str(url), accept=accept, redirects=redirects, max_bytes=MAX_BYTES, stranger=stranger
+            )
+        except (httpx.InvalidURL, ValueError):
+            raise RefusedError(f"{url} redirects to no web address. Check the address in the list.") from None
