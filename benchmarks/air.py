@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from functools import partial
+from importlib import import_module
 from importlib.resources import files
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -139,6 +140,7 @@ ENTRANTS = {"ours": ours, "dlt-arrow": partial(peer, as_arrow), "dlt-rows": part
 
 
 def measured(name: str, *arguments: Any) -> tuple[float, float, tuple[int, int], int]:
+    import_module("pandas")  # which Arrow would import at its first use
     return *ENTRANTS[name](*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
 
 

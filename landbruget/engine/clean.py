@@ -74,7 +74,7 @@ def _build(
         with Draft(lake) as draft:
             if not new and not then and not any(_stale(draft.base, source, table) for table in source.tables):
                 return []
-            with workspace(lake.home, memory) as (con, scratch):
+            with workspace(lake.home, memory, spatial=source.spatial) as (con, scratch):
                 for table in source.tables:
                     for run in _plan(draft, source, table, new, replay):
                         apply = partial(_apply, con, scratch, draft, source, table, run, force=force and replay)

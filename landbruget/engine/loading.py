@@ -48,8 +48,10 @@ def load(
         query = patching.prepare(con, table, patch, old if onto else None, requests, run.id)
     else:
         query = writing.resulting_rows(table, "part", old, deletions, complete=manifest.complete, as_of=run.started)
+    written = draft.write(con, table, partition, query) if query else onto
+    assert written
     version = replace(
-        draft.write(con, table, partition, query),
+        written,
         recipe=recipe,
         complete=manifest.complete or bool(onto and onto.complete),
         as_of=run.started,
@@ -68,7 +70,7 @@ def load(
     if not patch:
         verdicts += gates.drift(table, version, last, force=force, shared=shared)
     elif onto:
-        verdicts.append(gates.overridable(patching.withdrawal(con, table, patch, old), force=force))
+        verdicts.append(gates.overridable(patching.withdrawal(con, table, patch), force=force))
     notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     if not version.complete:
         replaced = last and not onto and last.content != version.content

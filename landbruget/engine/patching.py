@@ -9,8 +9,8 @@ MAX_WITHDRAWN = 0.2
 WITHDRAWN_ALLOWANCE = 150
 
 
-def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, requests: str, run: str) -> str:
-    """The query of the whole partition, once the view `part` is written onto the table expression `old`."""
+def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, requests: str, run: str) -> str | None:
+    """The query of the whole partition once the view `part` is written onto `old`, or None if that changes nothing."""
     new = "(FROM part WHERE _reject IS NULL)"
     if not old:
         return f"FROM {new} WHERE {_has_value(patch)}"
@@ -18,7 +18,15 @@ def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, r
     doubtful = f"SELECT _bronze_page FROM part WHERE _reject <> '{REPEAT}' OR _unreadable <> ''"
     mine = f"(FROM {requests} WHERE _bronze_run = {duck.literal(run)} AND _bronze_page NOT IN ({doubtful}))"
     note_asked(con, table, patch, mine)
-    return patched(table, patch, old, new)
+    scope, values = ", ".join(table.scope), ", ".join(column.quoted for column in table.columns)
+    spoken_of = f"(SELECT {scope} FROM asked UNION SELECT {scope} FROM {new})"
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE earlier AS FROM {old} SEMI JOIN {spoken_of} USING ({scope});
+        CREATE OR REPLACE TEMP TABLE later AS {patched(table, patch, "earlier", new)}""")
+    both = f"(SELECT {values} FROM earlier UNION ALL SELECT {values} FROM later)"
+    if not con.execute(f"SELECT {values} FROM {both} GROUP BY ALL HAVING count(*) <> 2 LIMIT 1").fetchall():
+        return None
+    return f"FROM {old} ANTI JOIN {spoken_of} USING ({scope}) UNION ALL BY NAME FROM later"
 
 
 def note_asked(con: duck.Connection, table: Table, patch: Patch, requests: str) -> None:
@@ -41,15 +49,15 @@ def patched(table: Table, patch: Patch, old: str, new: str) -> str:
     return f"FROM ({joined}) WHERE {_has_value(patch)}"
 
 
-def withdrawal(con: duck.Connection, table: Table, patch: Patch, old: str) -> Verdict:
+def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> Verdict:
     """A server that is half down, or has renamed an attribute, looks like one that withdraws its values."""
     held = [f"list_contains(_names, '{name}') AND a.{name} IS NOT NULL" for name in patch.columns]
     lost = [f"{each} AND b.{name} IS NULL" for each, name in zip(held, patch.columns, strict=True)]
     counts = (" + ".join(f"count(*) FILTER ({each})" for each in conditions) for conditions in (held, lost))
     before, gone = duck.row(
         con,
-        f"""SELECT {", ".join(counts)} FROM (FROM {old} JOIN asked USING ({", ".join(table.scope)})) a
-        LEFT JOIN this b USING ({", ".join(table.key)})""",
+        f"""SELECT {", ".join(counts)} FROM (FROM earlier JOIN asked USING ({", ".join(table.scope)})) a
+        LEFT JOIN later b USING ({", ".join(table.key)})""",
     )
     allowed = max(WITHDRAWN_ALLOWANCE, int(before * MAX_WITHDRAWN))
     detail = f"expected at most {allowed:,} of the {before:,} values that were asked for again to be gone, saw {gone:,}"

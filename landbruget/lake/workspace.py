@@ -17,7 +17,9 @@ LEAN_MEMORY = "300MB"
 
 
 @contextmanager
-def workspace(home: Home, memory: str = MEMORY_PER_SLOT) -> Iterator[tuple[duck.Connection, Path]]:
+def workspace(
+    home: Home, memory: str = MEMORY_PER_SLOT, *, spatial: bool = True
+) -> Iterator[tuple[duck.Connection, Path]]:
     """Wait for a slot. Yields a connection with spatial SQL and our macros, and an empty scratch folder."""
     with slot(home.folder("locks"), "heavy", SLOTS) as number:
         scratch = home.folder("scratch") / str(number)
@@ -25,13 +27,13 @@ def workspace(home: Home, memory: str = MEMORY_PER_SLOT) -> Iterator[tuple[duck.
         scratch.mkdir()
         try:
             with duck.connect(
-                "spatial",
+                *["spatial"] * spatial,
                 memory_limit=memory,
                 allocator_bulk_deallocation_flush_threshold="16MB",
                 temp_directory=str(scratch / "spill"),
                 preserve_insertion_order=False,
             ) as con:
-                macros.install(con)
+                macros.install(con, spatial=spatial)
                 yield con, scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

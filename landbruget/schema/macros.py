@@ -6,9 +6,9 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import UsageError
 
 
-def install(con: duck.Connection) -> None:
-    """On a connection that has the spatial extension."""
-    con.execute(_rules("identifiers") + _rules("values"))
+def install(con: duck.Connection, *, spatial: bool = True) -> None:
+    """`spatial` says whether the connection has that extension."""
+    con.execute(_rules("identifiers") + _rules("values") + _rules("shapes") * spatial)
 
 
 def typed_cvr(text: str) -> str:

@@ -68,6 +68,8 @@ class Source:
     """The flow that runs it. Those outside the unified flow have a schedule or trigger of their own."""
     unconfirmed: str = ""
     """What the first live run should check."""
+    spatial: bool = True
+    """False spares loading that extension, to its silver and, if no source needs it, to gold."""
 
     def filled_by(self, names: Collection[str]) -> list[Table]:
         """The tables that a part or bronze run fills, which are all unless it names some."""

@@ -44,6 +44,3 @@ CREATE MACRO read_date(value) AS CASE
         THEN timezone('Europe/Copenhagen', timezone('UTC', read_timestamp(value)))
     ELSE read_timestamp(value)
 END::DATE;
-
--- The same for an outline wherever its rings start and however its parts are ordered.
-CREATE MACRO outline_id(shape) AS left(md5(ST_AsWKB(ST_Normalize(shape))::BLOB), 16);

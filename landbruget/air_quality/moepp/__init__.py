@@ -14,6 +14,7 @@ SOURCE = Source(
     feed=FEED,
     tables=(REQUESTS, *READINGS.values()),
     pipeline="air",
+    spatial=False,
     unconfirmed="Whether times follow summer time, and mark the start or end of an hour. Whether values are revised "
     "after more than a week, or can be negative. The rate limit. The server states no total, so a row that it leaves "
     "out goes unseen.",

@@ -73,12 +73,12 @@ def _silent(lake: Connection, table: str, selection: Selection, shape: tuple[int
 
 def _boxes(selection: Selection, due: Cells, wanted: Cells) -> Iterator[Window]:
     """Cut at the months, and where mere gaps begin or end, so that one silent station does not widen the rest."""
-    is_due = due.any(axis=(1, 2))
+    is_due = np.asarray(due.any(axis=(1, 2)))
     days = [FIRST_DAY + timedelta(int(place)) for place in np.flatnonzero(wanted.any(axis=(1, 2)))]
     for _, alike in groupby(days, lambda day: (day.year, day.month, is_due[_place(day)])):
         first, *others = alike
         last = others[-1] if others else first
-        cells = wanted[_place(first) : _place(last) + 1].any(axis=0)
-        stations = tuple(each for each, asked in zip(selection.stations, cells.any(1), strict=True) if asked)
-        pollutants = tuple(each for each, asked in zip(selection.pollutants, cells.any(0), strict=True) if asked)
+        _, *places = np.nonzero(wanted[_place(first) : _place(last) + 1])
+        stations = tuple(selection.stations[place] for place in np.unique(places[0]))
+        pollutants = tuple(selection.pollutants[place] for place in np.unique(places[1]))
         yield Window(selection.aggregation, first, last, stations, pollutants)
