@@ -10,7 +10,7 @@ from prefect.schedules import Schedule
 from prefect.types.entrypoint import EntrypointType
 
 from blocks.credentials import block_type
-from blocks.registry import KINDS
+from blocks.registry import BUCKETS, KINDS
 from deployments import alarms, environment
 from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE, Deployment
 from landbruget.runtime.errors import LandbrugetError
@@ -49,5 +49,5 @@ def register(home: Home, *, served: bool) -> None:
         )
 
     alarms.install({applied(each): each for each in DEPLOYMENTS})
-    for name in KINDS:
+    for name in KINDS.keys() - BUCKETS:
         block_type(name).register_type_and_schema()
