@@ -15,6 +15,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError
 
 FIRMS_AT_A_TIME = 4000
+Ranks = dict[tuple[Any, ...], tuple[Any, ...]]
 REGISTER = Topic("Company", ("silver.companies",), ())
 
 
@@ -66,14 +67,14 @@ def profiles(
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
-            for table in {"gold.rankings", *(topic.table for topic in topics)}:
+            for table in {topic.table for topic in topics}:
                 columns = "*" if "year" in DENMARK.tables[table].key else "*, NULL::INTEGER AS year"
                 con.execute(
                     f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
                 )
-            facts = defaultdict(list)
+            ranks, facts = _ranks(con, among), defaultdict(list)
             for topic in topics:
-                for firm, fact in _facts(con, topic, provenance, year, all_years):
+                for firm, fact in _facts(con, topic, provenance, ranks, year, all_years):
                     facts[firm].append(fact)
             yield from (Profile(firm | registered, facts[firm["cvr"]]) for firm in batch)
 
@@ -84,25 +85,31 @@ def _dicts(con: duck.Connection, query: str) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def _ranks(con: duck.Connection, among: str) -> Ranks:
+    query = f"SELECT cvr, year, ranking, national_rank, national_ties, national_firms FROM gold.rankings {among}"
+    return {row[:3]: row[3:] for row in con.execute(query).fetchall()}
+
+
 def _facts(
-    con: duck.Connection, topic: Topic, provenance: Provenance, year: int | None, all_years: bool
+    con: duck.Connection, topic: Topic, provenance: Provenance, ranks: Ranks, year: int | None, all_years: bool
 ) -> Iterator[tuple[str, Fact]]:
     known = " OR ".join(figure.is_known for figure in topic.figures)
     rows = con.execute(f"""
-        WITH chosen AS (
-            SELECT *, ({topic.period}) AS period, coalesce({topic.is_part_year}, false) AS is_part_year,
-                ({topic.subject})::VARCHAR AS subject
-            FROM {duck.quote(topic.table)} WHERE ({known}) AND {topic.where} {_years(year, all_years)}
-        ), facts AS (
-            SELECT cvr, year, period, is_part_year, subject, unnest([{_values(topic)}], recursive := true) FROM chosen
-        )
-        SELECT cvr, figure, concat_ws(': ', subject, label), facts.value, at_least, at_most, facts.unit, year,
-            facts.period, facts.is_part_year, national_rank, national_ties, national_firms
-        FROM facts LEFT JOIN (SELECT *, ranking AS figure FROM "gold.rankings") USING (cvr, year, figure)
-        WHERE facts.value IS NOT NULL OR at_least IS NOT NULL
-        ORDER BY cvr, year DESC, subject, place""").fetchall()
-    for row in rows:
-        yield row[0], Fact._make((topic.section, *row[1:10], *provenance.of(topic, row[7]), *row[10:]))
+        SELECT cvr, year, ({topic.period}), coalesce({topic.is_part_year}, false) AS is_part_year,
+            ({topic.subject})::VARCHAR AS subject, {_values(topic)}
+        FROM {duck.quote(topic.table)} WHERE ({known}) AND {topic.where} {_years(year, all_years)}
+        ORDER BY year DESC, subject""").fetchall()
+    for cvr, its_year, period, is_part_year, subject, *cells in rows:
+        shared = (its_year, period, is_part_year, *provenance.of(topic, its_year))
+        for place, figure in enumerate(topic.figures):
+            value, at_least, at_most, unit = cells[4 * place : 4 * place + 4]
+            if value is not None or at_least is not None:
+                label = f"{subject}: {figure.label}" if subject else figure.label
+                rank = ranks.get((cvr, its_year, figure.name), (None, None, None))
+                yield (
+                    cvr,
+                    Fact._make((topic.section, figure.name, label, value, at_least, at_most, unit, *shared, *rank)),
+                )
 
 
 def _years(year: int | None, all_years: bool) -> str:
@@ -114,16 +121,16 @@ def _years(year: int | None, all_years: bool) -> str:
 
 
 def _values(topic: Topic) -> str:
-    structs = []
-    for place, figure in enumerate(topic.figures):
-        name, unit = figure.name, figure.column.unit
-        least, most = (
-            f"CASE WHEN {name} IS NULL THEN round({bound or 'NULL'}::DOUBLE, 8) END"
-            for bound in (figure.at_least, figure.at_most)
-        )
-        unit = "coalesce(currency, 'unknown currency')" if unit == "currency" else duck.literal(str(unit))
-        structs.append(
-            f"{{place: {place}, figure: '{name}', label: {duck.literal(figure.label)}, "
-            f"value: round({name}::DOUBLE, 8), at_least: {least}, at_most: {most}, unit: {unit}}}"
-        )
-    return ", ".join(structs)
+    """Four columns for each figure: its value, its bounds where it has no value, and its unit."""
+    columns = []
+    for figure in topic.figures:
+        name, unit = figure.name, str(figure.column.unit)
+        columns += [
+            f"round({name}::DOUBLE, 8)",
+            *(
+                f"if({name} IS NULL, {bound}::DOUBLE, NULL)" if bound else "NULL"
+                for bound in (figure.at_least, figure.at_most)
+            ),
+            "coalesce(currency, 'unknown currency')" if unit == "currency" else duck.literal(unit),
+        ]
+    return ", ".join(columns)
