@@ -40,7 +40,7 @@ def fill(home: Home, fields: int, firms: int) -> None:
     prepare_home(home, fields, 1)
     lake, world = Lake(home), World(fields, 1)
     shape = "ST_Multi(ST_GeomFromWKB(geometry))"
-    field = "year, journal_number || '/' || field_number AS field_id, cvr, cvr_valid, crop_code"
+    field = "year, '26-' || row_number() OVER () || '/' || field_number AS field_id, cvr, cvr_valid, crop_code"
     share = "area_ha * 10000 * if(random() < {}, random(), 0)"
     numbers = f"(SELECT (99000000 + range)::VARCHAR AS cvr FROM range({firms}))"
     figures = ", ".join(f"if(random() < {FILLED}, random() * 1000, NULL) AS {name}" for name in FIGURES)

@@ -18,6 +18,8 @@ DETAIL_ZOOMS = (6, 11)
 """The bounds on the first zoom that shows the shapes themselves."""
 VISIBLE_PIXELS = 2.5
 SQUARE_PIXELS = 4
+COUNTRY_ZOOM = 6
+"""Up to here the whole country is in view and has few squares, so they can be half the size."""
 SHAPES_A_PASS = 150_000
 OVERVIEW = "overview"
 TOTALS = {"features": "count(*)", "area_ha": "round(sum(_area_m2) / 10000, 2)"}
@@ -54,7 +56,8 @@ def write_tiles(
                 "files", f"drawing {layer}, zoom level", zoom - LOWEST_ZOOM, tiling.max_zoom + 1 - LOWEST_ZOOM
             )
             if zoom < tiling.detail_zoom:
-                squares = _squares(min(zoom, tiling.detail_zoom - 2), {**TOTALS, **(summary or {})})
+                grid = min(zoom + (zoom <= COUNTRY_ZOOM), tiling.detail_zoom - 2)
+                squares = _squares(grid, {**TOTALS, **(summary or {})})
                 _write_zoom(con, squares, OVERVIEW, zoom, folder, tolerance=0)
             else:
                 # The last zoom is magnified as the reader goes further in, so it keeps all that its grid can hold.
