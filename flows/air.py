@@ -7,11 +7,12 @@ from prefect import State, flow
 
 from flows.ending import accounted, conclude, run_name
 from flows.liveness import alive
+from flows.turns import in_turn
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
-from landbruget.runtime.home import Home
 from landbruget.schema.reports import Report
 from tasks import air as steps
+from tasks.steps import current_lake
 
 
 @flow(flow_run_name=run_name, persist_result=False)
@@ -52,7 +53,6 @@ def air(
         fetched = steps.download(job)
         return fetched.skipped + steps.publish(job, fetched.runs)
 
-    home = Home.locate()
-    with alive(home):
-        lake = pipeline.lake_for(job, home)
+    home = current_lake().home
+    with alive(home), in_turn(lake := pipeline.lake_for(job, home), SOURCE.name):
         return conclude(accounted(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)

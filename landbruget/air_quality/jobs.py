@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -79,5 +79,5 @@ def r2() -> Location:
     # It becomes part of a host's name, to which signed requests go.
     if not re.fullmatch("[A-Za-z0-9_-]+", account):
         raise UsageError("Expected MOEPP_R2_ACCOUNT_ID to be the id alone, without any address around it.")
-    endpoint = variable("MOEPP_R2_ENDPOINT") or f"https://{account}.r2.cloudflarestorage.com"
-    return Location(f"s3://{bucket}/ducklake", endpoint, "auto", key_id, secret)
+    location = Location.r2(bucket, account, key_id, secret).within("ducklake")
+    return replace(location, endpoint=variable("MOEPP_R2_ENDPOINT") or location.endpoint)

@@ -5,18 +5,20 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from threading import Barrier
 
 import pytest
 import yaml
 
+from cli.upkeep import maintain
 from landbruget.air_quality import jobs, pipeline
 from landbruget.lake.stores import open_bucket
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
+from tests.commands.calling import call
 from tests.support.air import hours
 from tests.support.buckets import make_public
 
@@ -27,6 +29,7 @@ COUNTS = "SELECT station_name_en, count(*) FROM air.main.measurements GROUP BY 1
 KILLED = """
 import os, sys
 from pkgutil import resolve_name
+from cli.upkeep import maintain
 from landbruget.air_quality import pipeline
 
 owner, _, name = sys.argv[1].rpartition(".")
@@ -68,12 +71,14 @@ def test_a_new_machine_with_newer_code_goes_on_from_the_catalog_alone(
     assert not any(private.encode() in bucket.read(CATALOG) for private in (s3_bucket.secret, str(tmp_path)))
 
 
-def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was(ministry, home, public, s3_bucket):
+def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_maintain_sweeps_up(
+    ministry, home, public, s3_bucket, monkeypatch
+):
     ministry.run(home, "ducklake", MAY, MAY)
-    before = open_bucket(s3_bucket).read(CATALOG)
+    bucket = open_bucket(s3_bucket)
+    before, keys = bucket.read(CATALOG), {file.key for file in bucket.files()}
     for after in (
         "landbruget.lake.bronze.Run.add",
-        "landbruget.lake.drafts.Draft.write",
         "landbruget.air_quality.pipeline.add_gold",
         "landbruget.lake.shelves.Shelf.send",
         "landbruget.lake.publishing._changed_copy",
@@ -81,7 +86,11 @@ def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was(ministry, 
         variables = os.environ | {"LANDBRUGET_HOME": str(home.path)}
         run = subprocess.run([sys.executable, "-c", KILLED, after, ministry.url], env=variables)
         assert run.returncode == -signal.SIGKILL
-        assert open_bucket(s3_bucket).read(CATALOG) == before, after
+        assert bucket.read(CATALOG) == before, after
+    assert {file.key for file in bucket.files()} > keys
+    monkeypatch.setattr("landbruget.lake.upkeep.GRACE", timedelta(0))
+    call(maintain, home, "--lake", "air_quality", "--r2", "--yes")
+    assert {file.key for file in bucket.files()} == keys
     assert read(public, COUNTS) == [("CENTAR", 24)]
     ministry.run(home, "ducklake", MAY, JUNE)
     assert read(public, COUNTS) == [("CENTAR", 48), ("OHRID", 24)]

@@ -10,6 +10,7 @@ from landbruget.air_quality.moepp.network import STATIONS
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import describe, noted, notes
 from landbruget.runtime.errors import FetchError
+from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
 
 if TYPE_CHECKING:
@@ -55,7 +56,13 @@ class Window:
             "Parameters": [name.upper() for name in self.pollutants],
         }
         reply = session.post(url, json=body, headers={"Accept": "application/json"}, check=_check, max_bytes=MAX_BYTES)
-        LOG.debug("%s, %d stations, %s: %d bytes", self, len(self.stations), " ".join(self.pollutants), len(reply.body))
+        LOG.debug(
+            "%s, %s, %s: %d bytes",
+            self,
+            counted(len(self.stations), "station"),
+            " ".join(self.pollutants),
+            len(reply.body),
+        )
         return noted(
             reply,
             aggregation=str(self.aggregation),
