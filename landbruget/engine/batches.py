@@ -69,7 +69,10 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
     def read(name: str) -> Iterable[Batch]:
         if (ready := early.take(run, name, table)) is not None:
             return ready
-        pages = run.pack(name)
+        if table.of_requests:
+            pages = [Page(b"", request, fetched, form) for request, fetched, _, form in run.describe(name)]
+        else:
+            pages = run.pack(name)
         rest = page_batches(source, table, run, name, pages)
         # One response may hold millions of rows, so only its start is read ahead.
         return chain(list(islice(rest, 2 * len(pages))), rest)

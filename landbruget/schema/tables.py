@@ -113,6 +113,8 @@ class Table:
     """The share of its rows that a complete partition may lose from one version to the next."""
     national_rows: int | None = None
     """About how many rows the whole table has, or one year of it, for `doctor` to compare with."""
+    of_requests: bool = False
+    """Its rows say what was asked, so the feed is given the pages without their bodies."""
     may_be_empty: bool = False
     looked_up: bool = False
     """It grows with the keys that other tables name. New rows may be unlike the old, so only lost values are drift."""

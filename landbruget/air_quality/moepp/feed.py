@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from landbruget.air_quality.moepp.selection import Selection
 from landbruget.air_quality.moepp.tables import READINGS, REQUESTS
-from landbruget.air_quality.moepp.windows import LOG, Window, Windows
+from landbruget.air_quality.moepp.windows import EMPTY, LOG, Window, Windows
+from landbruget.clients.replies import notes
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
 
@@ -44,6 +45,6 @@ class Measurements(Feed):
 
         if table != REQUESTS.name:
             return [readings(page)]
-        asked = (*astuple(Window.of(page)), page.fetched_at.replace(tzinfo=None), b"{" not in page.body)
+        asked = (*astuple(Window.of(page)), page.fetched_at.replace(tzinfo=None), EMPTY in notes(page))
         names = [column.name for column in REQUESTS.columns if column.wire]
         return [Records(pa.table([[value] for value in asked], names), typed=True)]

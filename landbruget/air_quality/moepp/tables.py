@@ -33,6 +33,7 @@ REQUESTS = Table(
     key=("aggregation", "first_day", "last_day", "asked_at"),
     partition="year",
     mode=Mode.MERGE,
+    of_requests=True,
 )
 ASKED = """
     SELECT station_id, day::DATE AS day, name

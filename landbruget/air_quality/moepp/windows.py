@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 LOG = getLogger("landbruget.air")
 MAX_BYTES = 32 << 20
 """Ten times a full month."""
+EMPTY = "empty"
+"""The note on an answer without rows."""
 EDGE = 200
 BEFORE_JSON = b"\xef\xbb\xbf \t\r\n"
 
@@ -70,6 +72,7 @@ class Window:
             last_day=str(self.last_day),
             stations=" ".join(map(str, self.stations)),
             pollutants=" ".join(self.pollutants),
+            **({} if b"{" in reply.body else {EMPTY: "true"}),
         )
 
 
