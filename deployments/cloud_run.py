@@ -1,4 +1,4 @@
-"""`python -m deployments.cloud_run IMAGE REGION ACCOUNT BUCKET`: the base job template of a Cloud Run work pool."""
+"""`python -m deployments.cloud_run IMAGE REGION ACCOUNT`: the base job template of a Cloud Run work pool."""
 
 import json
 import sys
@@ -11,12 +11,12 @@ from flows import pool
 TWO_DAYS = 2 * 24 * 3600
 
 
-def template(image: str, region: str, account: str, bucket: str) -> dict[str, Any]:
+def template(image: str, region: str, account: str) -> dict[str, Any]:
     chosen = {
         "image": image,
         "region": region,
         "service_account_name": account,
-        "env": {"GCS_BUCKET": bucket, pool.VARIABLE: "pool"},
+        "env": {pool.VARIABLE: "pool"},
         # A job's disk is part of its memory, and 16 GiB is not given to fewer than four cores.
         "cpu": "4000m",
         "memory": "16Gi",
@@ -32,6 +32,6 @@ def template(image: str, region: str, account: str, bucket: str) -> dict[str, An
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 5:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
     print(json.dumps(template(*sys.argv[1:]), indent=1))

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from blocks.server import EXPORTED
-from blocks.server import chosen_server as chosen_server
 from landbruget.runtime.files import whole
 from landbruget.runtime.home import HOME_VARIABLE, Home
+
+EXPORTED = "LANDBRUGET_EXPORTED_API_URL"
+"""Set by `landbruget env`. An address that it exported is meant for `prefect`, and is no choice of server."""
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -28,6 +29,12 @@ CLIENT = {
 
 def folder(home: Home) -> Path:
     return home.folder("prefect")
+
+
+def chosen_server() -> str | None:
+    """The operator's own server or Prefect Cloud, if there is one."""
+    url = os.environ.get("PREFECT_API_URL")
+    return url if url and url != os.environ.get(EXPORTED) else None
 
 
 def login_file(home: Home) -> Path:

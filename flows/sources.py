@@ -8,9 +8,9 @@ from prefect import Flow, State, flow
 
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
-from flows.turns import in_turn
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
+from landbruget.lake.turns import turn
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.reports import Report
 from landbruget.schema.sources import Source
@@ -55,7 +55,7 @@ def source_flow(source: Source) -> Flow[..., State]:
 
         lake = steps.current_lake()
         with alive(lake.home):
-            with in_turn(lake, source.name):
+            with turn(lake, f"run-{source.name}"):
                 account = accounted(source.name, work, partial(report_source_failure, source, lake))
             return conclude({**account, **(gold_and_upload(force) if publish else {})}, source.name)
 

@@ -85,7 +85,7 @@ def test_a_wrong_setting_is_named(monkeypatch, variable, value, read):
 
 
 def test_the_cloud_run_template_fits_prefects_own_schema():
-    made = cloud_run.template("image", "europe-north1", "runner", "lake")["variables"]
+    made = cloud_run.template("image", "europe-north1", "runner")["variables"]
     defaults = {name: each["default"] for name, each in made["properties"].items() if "default" in each}
     jsonschema.validate(defaults, made)
-    assert (defaults["image"], defaults["env"]["GCS_BUCKET"]) == ("image", "lake")
+    assert (defaults["image"], defaults["env"]) == ("image", {pool.VARIABLE: "pool"})
