@@ -78,7 +78,10 @@ def scan_geojson(body: bytes) -> Scan:
 
 def scan_esri(body: bytes, id_field: str | None) -> Scan:
     _, features = _features(body, "Esri JSON features")
-    ids = [(feature.get("attributes") or {}).pop(id_field, None) for feature in features]
+    attributes = [feature.get("attributes") or {} for feature in features]
+    if not all(isinstance(each, dict) for each in attributes):
+        raise _unexpected("Esri JSON features", body)
+    ids = [each.pop(id_field, None) for each in attributes]
     return Scan(
         [None if id is None else str(id) for id in ids],
         lambda position: hash(orjson.dumps(features[position])),
