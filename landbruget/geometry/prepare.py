@@ -19,6 +19,7 @@ DECIMALS = 6
 """Micrometres. A binary file and its text form differ only beyond that."""
 MAX_ORDINATE = 1e12
 """Far beyond the Earth, and far below where GEOS's arithmetic overflows."""
+REPAIR_ROUNDS = 3
 SINGLE = {"point": GeometryType.POINT, "line": GeometryType.LINESTRING, "polygon": GeometryType.POLYGON}
 MULTI = 3
 """What turns the type code of a point, line or polygon into that of its multi form."""
@@ -61,9 +62,8 @@ def _by_geos(wkb: pa.Array | pa.ChunkedArray, projection: Any, shape: Shape) -> 
     reject(shapely.is_missing(geometries) | shapely.is_empty(geometries), "no geometry")
     reject(_move(geometries, projection), "impossible coordinates")
 
-    # Repair by structure keeps what a ring winds round twice, which repair by linework would cut out.
     invalid = ~shapely.is_valid(geometries) & ~shapely.is_missing(geometries)
-    geometries[invalid] = shapely.make_valid(geometries[invalid], method="structure", keep_collapsed=False)
+    reject(_repair(geometries, invalid), "irreparable geometry")
     reject(invalid & shapely.is_empty(geometries), "collapsed geometry")
     if shape != "any":
         repaired |= _keep(geometries, shape)
@@ -118,10 +118,20 @@ def _move(geometries: Geometries, projection: Any) -> NDArray[np.bool_]:
         return found
 
     impossible = rows_with(~(np.abs(after) <= MAX_ORDINATE))
-    moved = rows_with(after != before) & ~impossible
+    moved = rows_with(after.view(np.int64) != before.view(np.int64)) & ~impossible
     if moved.any():
         geometries[moved] = shapely.set_coordinates(geometries[moved], after[moved.repeat(counts)])
     return impossible
+
+
+def _repair(geometries: Geometries, invalid: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """In place. Gives the rows that stay invalid. A ring that retraces itself can need a second round."""
+    invalid = invalid.copy()
+    for _ in range(REPAIR_ROUNDS):
+        # Repair by structure keeps what a ring winds round twice, which repair by linework would cut out.
+        geometries[invalid] = shapely.make_valid(geometries[invalid], method="structure", keep_collapsed=False)
+        invalid[np.flatnonzero(invalid)] = ~shapely.is_valid(geometries[invalid])
+    return invalid
 
 
 def _keep(geometries: Geometries, shape: Shape) -> NDArray[np.bool_]:

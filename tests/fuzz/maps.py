@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from landbruget.clients.scans import scan_esri, scan_geojson, scan_gml
 from landbruget.demo import render
 from landbruget.geometry import shapes
 from landbruget.geometry.prepare import _by_geos, prepare
@@ -23,7 +24,9 @@ from landbruget.readers.files import read_file
 from landbruget.readers.geojson import TYPES, read_geojson
 from landbruget.readers.gml import gml_features, gml_records, read_gml
 from landbruget.readers.tree import windows
-from landbruget.runtime.errors import ReadError
+from landbruget.readers.wkt import with_shapes
+from landbruget.runtime.errors import FetchError, ReadError
+from landbruget.schema.feeds import Records
 from tests.fuzz import damage, references
 from tests.readers import writers
 
@@ -39,6 +42,7 @@ JSON_WORDS = (
     *("Point", "LineString", "Polygon", "MultiPoint", "MultiPolygon", "GeometryCollection", "Feature", *TYPES[4:6]),
     *("geometries", "coordinates", "rings", "paths", "points", "x", "y", "curveRings", "crs", "name", "wkt", "fields"),
 )
+WKT_TYPES = ("GEOMETRYCOLLECTION", "CIRCULARSTRING", "CompoundCurve", "CURVEPOLYGON", "MULTISURFACE", "MULTICURVE")
 TOPOLOGY = {
     "type": "Topology",
     "transform": {"scale": [0.5, 0.25], "translate": [500_000, 6_200_000]},
@@ -75,6 +79,7 @@ def gml(rng):
 
 
 def _check_gml(body, window):
+    _check_scan(scan_gml, body, references.gml(body))
     rows = read_gml(body).rows
     pieces = [gml_records(*each).rows for each in windows(io.BytesIO(body), "XML", gml_features, window)]
     for name in ("_id", "_problem"):
@@ -97,7 +102,19 @@ def json_maps(rng):
     return body, partial(_check_json, body, kind, typed=rng.random() < 0.3)
 
 
+def _check_scan(scan, body, features):
+    """The proof counts a page's features by a quicker look than the reader's."""
+    with suppress(FetchError):
+        found = scan(body)
+        list(map(found.content, range(len(found.ids))))
+        assert features is None or len(found.ids) == len(features), "the count differs"
+
+
 def _check_json(body, kind, typed):
+    if kind is not references.topojson:
+        _check_scan(
+            partial(scan_esri, id_field="OBJECTID") if kind is references.esri else scan_geojson, body, kind(body)
+        )
     if typed or kind is references.topojson:
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder) / "map.json").write_bytes(body)
@@ -130,6 +147,11 @@ def wkb(rng):
         [(500_000 + rng.randrange(5) / 10, rng.randrange(5) / 10) for _ in range(rng.randint(3, 7))]
     )
     shape = rng.choice([scribble] * 6 + AREAS * 2 + OTHERS)
+    if rng.random() < 0.1:
+        text = f"{rng.choice(WKT_TYPES)} (" * rng.choice([0, 0, 1, 100_000]) + shape.wkt
+        text = text.replace(shape.geom_type.upper(), rng.choice([shape.geom_type, *WKT_TYPES]))
+        body = damage.in_bytes(text.encode(), rng) if rng.random() < 0.5 else text.encode()
+        return body, partial(_check_wkt, body.decode("latin-1"))
     shape = shapely.force_3d(shape) if rng.random() < 0.1 else shape
     body = bytearray(shapely.to_wkb(shape, byte_order=int(rng.random() < 0.9), flavor=rng.choice(["iso", "extended"])))
     ordinates = [struct.pack("<d", value) for value in shapely.get_coordinates(shape).ravel()]
@@ -146,6 +168,14 @@ def wkb(rng):
                 odd = struct.pack("<d", float(rng.choice([*damage.NUMBERS, "nan", "1e150", "1e300", "500015"])))
                 body = body.replace(rng.choice(ordinates), rng.choice([odd, *ordinates[:2]]), rng.choice([1, 2, 9]))
     return bytes(body), partial(_check_wkb, bytes(body), rng.choice(["polygon", "polygon", "line", "point", "any"]))
+
+
+def _check_wkt(text):
+    (row,) = with_shapes(Records(pa.table({"a": [""]})), [text], "EPSG:25832").rows.to_pylist()
+    if row["_geometry"] is None:
+        assert row["_problem"] or not text
+        raise ReadError("rejected")
+    return _check_wkb(row["_geometry"], "any")
 
 
 def _check_wkb(body, kind):

@@ -54,7 +54,7 @@ def _name(element):
 def gml(body):
     root = etree.fromstring(body, etree.XMLParser(remove_comments=True, remove_pis=True, encoding="utf-8"))
     assert all(_name(member) == "member" and _name(member[0]) == "Marker" and len(member) == 1 for member in root)
-    assert b"EPSG:4326" not in body
+    assert b"EPSG:4326" not in body and len(list(root.iter("{*}member"))) == len(root)
     features = [_gml_feature(member[0]) for member in root]
     # Markup among the coordinates may have the row rejected.
     return [replace(each, shape=None) for each in features] if re.search(rb".<[!?]|\d&#|&#49", body) else features

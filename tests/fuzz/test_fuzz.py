@@ -10,12 +10,15 @@ import pyarrow as pa
 import pytest
 import shapely
 
+from landbruget.clients.scans import scan_esri
 from landbruget.denmark.sources.companies.accounts import figures
 from landbruget.geometry.prepare import prepare
 from landbruget.readers.jsonstat import read_cube
 from landbruget.readers.layers import typed_rows
 from landbruget.readers.sheets import sheets
-from landbruget.runtime.errors import ReadError
+from landbruget.readers.wkt import with_shapes
+from landbruget.runtime.errors import FetchError, ReadError
+from landbruget.schema.feeds import Records
 from landbruget.schema.wkb import from_wkb
 from tests.fuzz import documents, maps
 from tests.fuzz.run import TARGETS, case, outcome
@@ -60,6 +63,29 @@ def test_wkb_that_is_wide_but_shallow_is_read(form):
     wide = shapely.set_srid(shapely.force_3d(shapely.GeometryCollection((maps.AREAS + maps.OTHERS) * 400)), 25832)
     (read,), _ = from_wkb(pa.array([shapely.to_wkb(wide, **form)]), "ignore")
     assert shapely.equals_exact(read, wide)
+
+
+@pytest.mark.parametrize("text", ["CIRCULARSTRING (0 0, 1 1, 2 0)", "CompoundCurve (" * 200_000], ids=["arc", "deep"])
+def test_a_curve_in_wkt_rejects_its_own_row_only(text):
+    rows = with_shapes(Records(pa.table({"a": ["", ""]})), [text, "POINT (1 2)"], "EPSG:25832").rows
+    assert rows["_problem"].to_pylist() == ["malformed geometry", None]
+
+
+def test_an_esri_page_whose_attributes_are_no_object_is_broken():
+    with pytest.raises(FetchError, match="Esri JSON features"):
+        scan_esri(b'{"features": [{"attributes": [1]}]}', "OBJECTID")
+
+
+def test_a_ring_whose_first_repair_is_invalid_ends_valid_with_its_area():
+    ring = [(0.3001602173, 0.1), (0.3, 0.3), (0.3, 0.2), (0.2, 0.2), (0.3, 0.4), (0.3, 0.1)]
+    given = shapely.Polygon([(500_000 + x, y) for x, y in ring])
+    result = shapely.from_wkb(prepare(pa.array([given.wkb]), "EPSG:25832", "polygon")["geometry"][0].as_py())
+    assert result.is_valid and result.area == pytest.approx(0.1 * 0.2 / 2 + 0.00016 * 0.2 / 2)
+
+
+def test_a_negative_zero_gives_the_same_bytes_as_zero():
+    points = pa.array([shapely.Point(-0.0, 1).wkb, shapely.Point(0, 1).wkb])
+    assert len(prepare(points, "EPSG:25832", "point")["geometry"].unique()) == 1
 
 
 def test_coordinates_that_would_overflow_the_repair_are_impossible():
