@@ -18,3 +18,5 @@ SELECT *, CASE WHEN municipality_code IS NOT NULL THEN COLUMNS('^home_(.*)') END
 FROM ranked
 JOIN gold.companies USING (cvr)
 JOIN lists USING (ranking)
+-- Near order by firm lets `company` skip most of the file.
+ORDER BY cvr
