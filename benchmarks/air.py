@@ -120,7 +120,9 @@ def peer(parse: Callable[[bytes], Any], replicas: Replicas, folder: Path, first:
         asked |= {key: [] for key in ("RegionIds", "StationIds", "Parameters")}
         return parse(client.post(replicas.mirror(FEED.url), json=asked).raise_for_status().content)
 
-    @dlt.resource(write_disposition="merge", primary_key=NAMES[:3], columns=types, file_format="parquet")
+    merge = {"disposition": "merge", "strategy": "upsert" if parse is as_arrow else "delete-insert"}
+
+    @dlt.resource(write_disposition=merge, primary_key=NAMES[:3], columns=types, file_format="parquet")
     def measurements() -> Iterator[Any]:
         start = first or last - timedelta(1)
         while start <= last:
