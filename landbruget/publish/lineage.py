@@ -47,6 +47,7 @@ class Lineage:
         versions = self.history.at(table.name, self.snapshot)
         if not versions:
             raise LandbrugetError(f"{table.name} had no rows at snapshot {self.snapshot}. See `landbruget status`.")
+        _require(versions, table.key)
         rows = self.lake.rows(table, versions)
         wanted = _matching(table, key)
         self.con.execute(f"""
@@ -78,6 +79,7 @@ class Lineage:
         if not (versions := list(self._inputs(version, source.name))):
             return
         condition, mine = model.uses[source.name], quote(model.table.name)
+        _require(versions, _named("that", condition))
         lists = set(IN_LIST.findall(condition))
         # As an equality with each member, a list is looked up by hash instead of against every row.
         condition = IN_LIST.sub(r'equal(this."\1 member",', condition)
@@ -93,7 +95,9 @@ class Lineage:
         """Add a query's rows to the trace, with only the columns that it needs later. False if there are none."""
         uses = next((model.uses.values() for model in self.dataset.models if model.table is table), ())
         needed = {*table.stored_key, table.partition, *(c.name for c in LINEAGE), *_named("this", " ".join(uses))}
-        query = query.replace("{}", ", ".join(f"that.{c.quoted}" for c in table.stored_columns if c.name in needed), 1)
+        columns = [column for column in table.stored_columns if column.name in needed]
+        _require(versions, [column.name for column in columns])
+        query = query.replace("{}", ", ".join(f"that.{column.quoted}" for column in columns), 1)
         kept = quote(table.name)
         made = table.name in {name for name, _ in self._read}
         self._read |= {version.slot: version for version in versions}
@@ -124,6 +128,15 @@ class Lineage:
             f"{table.name} has {'several rows' if several else 'no row'} for {without_cpr(' '.join(key))!r}. Give its "
             f"{', '.join(table.key)}{', as in: ' * bool(examples)}{' | '.join(sorted(text for (text,) in examples))}"
         )
+
+
+def _require(versions: Sequence[Version], columns: Sequence[str]) -> None:
+    for version in versions:
+        if missing := [name for name in columns if name not in version.columns]:
+            raise LandbrugetError(
+                f"This version of {version.table} is from an earlier release, and lacks {', '.join(missing)}, which a "
+                "trace follows. Rebuild it with `landbruget run`, and trace the new version."
+            )
 
 
 def _named(row: str, condition: str) -> list[str]:

@@ -1,5 +1,6 @@
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -14,7 +15,7 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 from tests.commands.calling import call
-from tests.support.lakes import query
+from tests.support.lakes import new_lake, put, query
 from tests.support.pipeline import import_files
 from tests.support.toy import load, plot, toy
 
@@ -116,6 +117,15 @@ def test_the_bytes_can_be_saved_unless_they_are_damaged(lake, build, tmp_path):
 def test_a_key_must_mean_one_row(lake, build, key, kind, says):
     with pytest.raises(kind, match=says):
         call(trace, lake.home, "firms", *key)
+
+
+def test_a_version_from_before_its_lineage_column_says_so(build, tmp_path):
+    firms = datasets.load("toy").table("firms")
+    older = replace(firms, columns=tuple(c for c in firms.columns if c.name != "_plots"))
+    other = new_lake(tmp_path / "other")
+    put(other, older, [{"cvr": BO}], partition="2024")
+    with pytest.raises(LandbrugetError, match="earlier release, and lacks _plots"):
+        call(trace, other.home, "firms", BO)
 
 
 def test_an_imported_shapefile_gives_the_hash_of_each_whole_file(lake, real_data, monkeypatch):
