@@ -26,6 +26,7 @@ from landbruget.demo.replicas import serving
 from landbruget.demo.world import World
 
 SCHEMA = "schema.xsd"
+GDAL_OPTIONS = {"WRITE_GFS": "NO", "EXPOSE_GML_ID": "NO", "SWAP_COORDINATES": "NO"}
 Run = Callable[[Path], tuple[Path, str]]
 
 
@@ -63,7 +64,7 @@ def gdal(store: Path, threads: int, folder: Path) -> tuple[Path, str]:
     """A file for each page, so that threads need not wait for each other."""
 
     def convert(page: Path) -> None:
-        with pyogrio.open_arrow(page, use_pyarrow=True, XSD=str(store / SCHEMA), WRITE_GFS="NO") as (meta, batches):
+        with pyogrio.open_arrow(page, use_pyarrow=True, XSD=str(store / SCHEMA), **GDAL_OPTIONS) as (meta, batches):
             geoparquet(meta, batches, folder / f"{page.stem}.parquet")
 
     with ThreadPoolExecutor(threads) as pool:

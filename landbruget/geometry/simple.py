@@ -10,7 +10,9 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-Bytes, Floats, Ints = NDArray[np.uint8], NDArray[np.float64], NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 
 HEADER = np.frombuffer(bytes.fromhex("01 06000000 01000000 01 03000000 01000000"), np.uint8)
 """A multipolygon of one polygon of one ring. The number of points follows."""
@@ -107,7 +109,7 @@ def _convert(
         at = ends[row + 1] = ends[row]
         end = offsets[row + 1]
         count = _count(data, offsets[row], end)
-        values, edges, lowest = data[end - 16 * count : end].view(np.float64), count - 1, np.int64(0)
+        values, edges, lowest = data[end - 16 * count : end].view(np.float64), count - 1, 0
         sound = count > 0 and values[0] == values[2 * edges] and values[1] == values[2 * edges + 1]
         for i in range(count):
             x = xy[i, 0] = np.rint(values[2 * i] * scale) / scale + 0.0

@@ -71,7 +71,9 @@ def _check_xlsx(body, parts, damaged):
 @or_none
 def _is_regular(part, name):
     """Readers are free to differ on elements in the wrong place, and they find the other parts in other ways."""
-    root = etree.fromstring(part, etree.XMLParser(remove_comments=True, remove_pis=True))
+    root = etree.fromstring(part)
+    assert not re.search(rb".<[!?]|<v[^<]*&", part), "calamine reads only up to these"
+    assert all(re.fullmatch("[A-Z]+" + c.getparent().get("r"), c.get("r")) for c in root.iter("{*}c"))
     for element in root.iter():
         inner = "".join(f"{etree.QName(each).localname} " for each in element)
         assert re.fullmatch(CONTENTS.get(etree.QName(element).localname, NO_CELLS), inner)
@@ -169,6 +171,8 @@ def _check_rds(body):
     batches = [records.rows for records in read_rds(io.BytesIO(body))]
     for batch in batches:
         batch.validate(full=True)
+    if re.search(rb"\x80\0\0\0(?!\0\0|\xff\xff)", body.partition(b"row.names")[2]):
+        return False  # rdata would fill memory with so many row names.
     frame = None
     with suppress(Exception), warnings.catch_warnings(action="error"):
         frame = rdata.read_rds(io.BytesIO(body), default_encoding="utf-8")
