@@ -62,6 +62,24 @@ deployments:
   schedules:
   - cron: '*/15 * * * *'
     timezone: UTC
+- name: daily
+  entrypoint: flows.air.air
+  description: Fetch North Macedonia's air quality and build gold.
+  parameters: {}
+  concurrency_limit: 1
+  work_pool:
+    name: landbruget
+  schedules:
+  - cron: 0 2 * * *
+    timezone: UTC
+- name: on-demand
+  entrypoint: flows.charities.charities
+  description: Evaluate the listed charities, export, and upload.
+  parameters: {}
+  concurrency_limit: 1
+  work_pool:
+    name: landbruget
+  schedules: []
 - name: manual
   entrypoint: flows.upload.upload
   description: Upload the public tables as they are now.

@@ -7,7 +7,6 @@ from prefect import State, flow
 
 from flows.ending import accounted, conclude, run_name
 from flows.liveness import alive
-from flows.turns import in_turn
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
 from landbruget.schema.reports import Report
