@@ -9,6 +9,7 @@ from flows.ending import accounted, conclude, run_name
 from flows.liveness import alive
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
+from landbruget.lake.turns import turn
 from landbruget.schema.reports import Report
 from tasks import air as steps
 from tasks.steps import current_lake
@@ -53,5 +54,5 @@ def air(
         return fetched.skipped + steps.publish(job, fetched.runs)
 
     home = current_lake().home
-    with alive(home), in_turn(lake := pipeline.lake_for(job, home), SOURCE.name):
+    with alive(home), turn(lake := pipeline.lake_for(job, home), f"run-{SOURCE.name}"):
         return conclude(accounted(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)

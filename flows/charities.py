@@ -10,9 +10,9 @@ from pydantic import Field
 
 from flows.ending import Account, accounted, build_gold, conclude, failed, run_name
 from flows.liveness import alive
-from flows.turns import in_turn
 from landbruget.charities import CHARITIES
 from landbruget.charities.sources import SOURCES
+from landbruget.lake.turns import turn
 from landbruget.schema.reports import Report
 from tasks import charities as stage
 from tasks import steps, upload
@@ -58,7 +58,7 @@ def charities(
             yield kind, partial(stage.narrate, kind, chosen, workers, skip_rich, force and is_first)
 
     kinds = [kind for kind in ("baseline", "rich") if kind in stages and not (kind == "rich" and skip_rich)]
-    with alive(stage.lake().home), in_turn(stage.lake(), CHARITIES.name):
+    with alive(stage.lake().home), turn(stage.lake(), f"run-{CHARITIES.name}"):
         chosen, listed = stage.enrol(file, eins)
         account: dict[str, Sequence[Report]] = {"list": listed}
         for name, work in works():
