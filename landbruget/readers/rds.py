@@ -62,8 +62,11 @@ def read_rds(file: IO[bytes]) -> Iterator[Records]:
 def _labelled(column: Vector) -> list[pa.DictionaryArray]:
     if "levels" not in column.attributes:
         return column.items
-    levels = pa.array([None, *column.attributes["levels"].texts()], pa.string())
-    return [pa.DictionaryArray.from_arrays(b.indices, levels.take(b.dictionary.cast(pa.int32()))) for b in column.items]
+    levels = pa.array(column.attributes["levels"].texts(), pa.string())
+    places = (pc.subtract(batch.dictionary.cast(pa.int64()), 1) for batch in column.items)
+    return [
+        pa.DictionaryArray.from_arrays(b.indices, levels.take(p)) for b, p in zip(column.items, places, strict=True)
+    ]
 
 
 def _coded(values: pa.Array) -> pa.DictionaryArray:

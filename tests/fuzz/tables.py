@@ -72,7 +72,7 @@ def _check_xlsx(body, parts, damaged):
 def _is_regular(part, name):
     """Readers are free to differ on elements in the wrong place, and they find the other parts in other ways."""
     root = etree.fromstring(part)
-    assert not re.search(rb".<[!?]|<v[^<]*&", part), "calamine reads only up to these"
+    assert not re.search(rb'.<[!?]|<v[^<]*&|"inlineStr"[^<]*<v', part), "calamine cuts or drops these"
     assert all(re.fullmatch("[A-Z]+" + c.getparent().get("r"), c.get("r")) for c in root.iter("{*}c"))
     for element in root.iter():
         inner = "".join(f"{etree.QName(each).localname} " for each in element)
@@ -180,8 +180,11 @@ def _check_rds(body):
     if not isinstance(frame, pd.DataFrame) or frame.empty or sum(map(len, batches)) == 1:
         return False
     assert sum(map(len, batches)) == len(frame), "rows differ"
-    for name in frame if batches else ():
-        for text, value in zip(pa.concat_tables(batches)[name].to_pylist(), frame[name], strict=True):
+    for place, (_, values) in enumerate(frame.items() if batches else ()):
+        # It gives a factor's codes if the flag that marks an object is damaged.
+        if b"levels" in body and place == 0 and pd.api.types.is_integer_dtype(values):
+            continue
+        for text, value in zip(pa.concat_tables(batches)[place].to_pylist(), values, strict=True):
             if pd.isna(value) or isinstance(value, str):
                 assert text == (None if pd.isna(value) else value), (text, value)
             else:

@@ -143,6 +143,12 @@ def test_a_sequence_in_an_rds_file_cannot_unfold_without_bounds(state, why):
         test_rds.read(test_rds.framed(vector.replace(ends, struct.pack(">3d", *state))))
 
 
+def test_a_factor_code_without_a_level_is_damage_and_not_a_missing_value():
+    damaged = test_rds.by_r("dataframe").replace(struct.pack(">4i", 3, 1, 2, 2), struct.pack(">4i", 3, 0, 2, 2))
+    with pytest.raises(ReadError, match="damaged"):
+        test_rds.read(damaged)
+
+
 def test_an_rds_file_that_repeats_a_column_name_is_refused():
     with pytest.raises(ReadError, match="repeats"):
         test_rds.read(test_rds.rds(pa.table([["a"], ["b"]], ["x", "x"])))
