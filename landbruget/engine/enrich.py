@@ -35,7 +35,12 @@ def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False) -> list[Rep
 
 def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:
     name = model.table.name
-    for partition, inputs in builds(dataset, draft.state, model).items():
+    planned = builds(dataset, draft.state, model)
+    for old in draft.state.of(name):
+        if old.partition not in planned or lacking(model, planned[old.partition]):
+            draft.drop(model.table, old.partition)
+            yield Report(name, Outcome.PUBLISHED, old.partition, "removed with its input", 0)
+    for partition, inputs in planned.items():
         if absent := lacking(model, inputs):
             yield Report(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from landbruget.engine.enrich import add_gold
-from landbruget.engine.inputs import builds, lacking
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake import bronze
 from landbruget.lake.drafts import Draft, redo_on_conflict
@@ -64,7 +63,6 @@ def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: i
         reports = [report for table in changed for report in _restore(draft, table, history, snapshot)]
         for table in changed:
             _withdraw(draft, dataset.origins(table.name)[0], table, history, snapshot)
-        reports += _drop_baseless_gold(dataset, draft)
         reports += [report for report in add_gold(dataset, draft) if report.outcome is Outcome.PUBLISHED]
         message = f"rollback of {', '.join(table.name for table in changed)} to snapshot {snapshot}"
         draft.commit(message, read={name for model in dataset.models for name in model.inputs})
@@ -107,12 +105,3 @@ def _withdraw(draft: Draft, source: Source, table: Table, history: History, snap
     # A file that was taken is not taken again, so its source needs no hold.
     held = set() if isinstance(source.feed, Spreadsheets) else {source.name}
     draft.state = replace(draft.state, withdrawn=withdrawn, held=draft.state.held | held)
-
-
-def _drop_baseless_gold(dataset: Dataset, draft: Draft) -> Iterator[Report]:
-    for model in dataset.build_order:
-        planned = builds(dataset, draft.state, model)
-        for version in draft.state.of(model.table.name):
-            if version.partition not in planned or lacking(model, planned[version.partition]):
-                draft.drop(model.table, version.partition)
-                yield Report(version.table, Outcome.PUBLISHED, version.partition, "removed with its input", 0)

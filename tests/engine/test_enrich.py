@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from landbruget.engine.enrich import enrich
+from landbruget.lake.drafts import Draft
 from landbruget.runtime.errors import GateError, LandbrugetError
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
@@ -73,6 +74,19 @@ def test_an_input_a_year_later_is_that_year_or_is_waited_for(lake, model):
     assert [(r.label, r.why) for r in reports if r.outcome is Outcome.WAITING] == [
         ("gold.value 2024", "needs silver.plots 2025")
     ]
+
+
+def test_gold_goes_when_what_it_needs_is_gone(lake, graph):
+    for year in ("2023", "2024"):
+        load(lake, plots(3), year=year)
+        put(lake, PRICES, [{"n": 10}], partition=year)
+    build(lake, *graph)
+    with Draft(lake) as draft:
+        draft.drop(PRICES, "2023")
+        draft.commit("test")
+    build(lake, *graph)
+    assert query(lake, "FROM gold.value") == [{"year": 2024, "n": 30}]
+    assert len(query(lake, "FROM gold.counts")) == 2
 
 
 def test_only_what_is_downstream_of_a_change_is_rebuilt(lake, graph):
