@@ -6,8 +6,8 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.schema.reports import Outcome
 from tests.support.files import drop
-from tests.support.lakes import put
-from tests.support.pesticides import MODELS, product, values
+from tests.support.lakes import put, values
+from tests.support.pesticides import MODELS, product
 
 HEADER = "CompanyRegistrationNumber;Code;AcreageSize;AcreageUnit;PesticideRegistrationNumber;DosageQuantity;DosageUnit"
 

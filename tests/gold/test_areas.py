@@ -10,8 +10,8 @@ from landbruget.denmark.gold.areas import cells, field_cells, field_municipaliti
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import new_lake, put
-from tests.support.models import broken, only, rows, strip
+from tests.support.lakes import new_lake, only, put
+from tests.support.models import broken, rows, strip
 from tests.support.outlines import cell_areas
 
 AREAS = only(*(module.MODEL for module in (field_cells, field_municipalities, cells, municipalities)))

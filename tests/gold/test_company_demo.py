@@ -9,7 +9,7 @@ from landbruget.demo.sources import slaughter_premiums
 from landbruget.engine.enrich import enrich
 from tests.support.companies import model, models
 from tests.support.files import drop
-from tests.support.pesticides import only, values
+from tests.support.lakes import only, values
 from tests.support.pipeline import demo_lake, run
 
 YEAR = 2025

@@ -26,8 +26,7 @@ from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome
 from tests.commands.calling import call
 from tests.support.companies import broken, model, models, numbered, of
-from tests.support.lakes import new_lake, put
-from tests.support.pesticides import only, values
+from tests.support.lakes import new_lake, only, put, values
 
 LIMITED, SOLE, TWIN, UNLISTED, FOREIGN = "12345674", "99000031", "99000201", "99000732", "10000009"
 COMPANIES = only(*models("companies"), model("gold.company_environment"))

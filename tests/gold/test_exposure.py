@@ -8,8 +8,8 @@ from landbruget.denmark.gold.exposure import buildings, proximity, receptors, si
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import new_lake, put
-from tests.support.models import SOUTH, WEST, broken, only, rows, strip
+from tests.support.lakes import new_lake, only, put
+from tests.support.models import SOUTH, WEST, broken, rows, strip
 
 MODELS = tuple(module.MODEL for module in (receptors, proximity, buildings, sites, site_drift))
 

@@ -17,8 +17,8 @@ from landbruget.denmark.gold import (
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import new_lake, put
-from tests.support.models import broken, only, rows, strip
+from tests.support.lakes import new_lake, only, put
+from tests.support.models import broken, rows, strip
 
 MODELS = tuple(
     m.MODEL

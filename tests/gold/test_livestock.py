@@ -7,8 +7,7 @@ from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.workspace import workspace
 from tests.support.companies import broken, model, models, numbered, of
-from tests.support.lakes import new_lake, put, query
-from tests.support.pesticides import only, values
+from tests.support.lakes import new_lake, only, put, query, values
 
 CATTLE, PIGS, HENS, HORSES = 12, 15, 31, 11
 FIRST_FETCH, SOLD = "2025-03-01", "2026-05-01"

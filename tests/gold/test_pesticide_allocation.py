@@ -8,8 +8,8 @@ from landbruget.denmark.gold.pesticides import applications, companies, coverage
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import new_lake, put
-from tests.support.pesticides import PESTICIDES, no_use, only, product, put_fields, put_journal, row, values
+from tests.support.lakes import new_lake, only, put, values
+from tests.support.pesticides import PESTICIDES, no_use, product, put_fields, put_journal, row
 
 ORGANIC, CONVENTIONAL, UNKNOWN = True, False, None
 

@@ -8,8 +8,8 @@ import pytest
 from landbruget.denmark.gold.pesticides import companies, use
 from landbruget.engine.enrich import enrich
 from tests.denmark.test_pesticide_products import HEADERS, workbook
-from tests.support.lakes import new_lake, put
-from tests.support.pesticides import no_use, only, product, put_journal, row, values
+from tests.support.lakes import new_lake, only, put, values
+from tests.support.pesticides import no_use, product, put_journal, row
 from tests.support.pipeline import import_files
 
 AMOUNTS = only(use.MODEL, companies.MODEL)

@@ -6,8 +6,8 @@ import pytest
 
 from landbruget.denmark.gold.pesticides import companies, compliance, use
 from landbruget.engine.enrich import enrich
-from tests.support.lakes import new_lake, put
-from tests.support.pesticides import no_use, only, product, put_journal, row, values
+from tests.support.lakes import new_lake, only, put, values
+from tests.support.pesticides import no_use, product, put_journal, row
 
 GONE = {"status": "Produkt afmeldt"}
 BANNED = {**GONE, "use_deadline": date(2021, 7, 31)}

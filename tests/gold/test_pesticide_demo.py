@@ -8,7 +8,8 @@ from landbruget.demo.sources.spray_journals import PLAN_YEAR, PLANTED, YEAR_WITH
 from landbruget.engine.enrich import enrich
 from landbruget.schema.reports import Outcome
 from tests.support.files import drop
-from tests.support.pesticides import PESTICIDES, values
+from tests.support.lakes import values
+from tests.support.pesticides import PESTICIDES
 from tests.support.pipeline import demo_lake, run
 
 

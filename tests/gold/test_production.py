@@ -9,8 +9,7 @@ from landbruget.denmark.gold.production.field_production import MODEL, CropMappi
 from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
 from tests.support.companies import broken, models
-from tests.support.lakes import new_lake, put
-from tests.support.pesticides import only, values
+from tests.support.lakes import new_lake, only, put, values
 
 WHEAT, BARLEY, RYE, OATS, WILLOW, STRAWBERRIES, CLOVER_SEED = 11, 1, 14, 3, 592, 513, 120
 NORTH, SOUTH = "0851", "0630"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from landbruget.denmark import DENMARK
-from tests.support.pesticides import only
+from tests.support.lakes import only
 
 
 def models(*folders):

@@ -11,6 +11,7 @@ from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.home import Home
+from landbruget.schema.datasets import Dataset
 
 
 def new_lake(tmp_path):
@@ -46,3 +47,25 @@ def query(lake, sql):
     """Rows as dicts, read from the published catalog as a user would."""
     with lake.connect("spatial") as con:
         return con.execute(sql).to_arrow_table().to_pylist()
+
+
+def values(lake, sql):
+    """Rows as tuples, with numbers to nine decimals."""
+    return [tuple(round(v, 9) if isinstance(v, float) else v for v in each.values()) for each in query(lake, sql)]
+
+
+class Only(Dataset):
+    """Builds the named models, and reads other gold tables as they were put."""
+
+    names = ()
+
+    @property
+    def build_order(self):
+        return [model for model in super().build_order if model.table.name in self.names]
+
+
+def only(*models):
+    given = {model.table.name: model for model in models}
+    dataset = Only(**vars(replace(DENMARK, models=tuple(given.get(m.table.name, m) for m in DENMARK.models))))
+    dataset.names = set(given)
+    return dataset

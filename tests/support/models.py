@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import shapely
 
-from landbruget.denmark import DENMARK
 from tests.support.lakes import query
 
 WEST, SOUTH = 500_000, 6_200_000
@@ -13,14 +12,6 @@ WEST, SOUTH = 500_000, 6_200_000
 def strip(west, east, **values):
     """A shape 100 m high, so its area in m² is a hundred times its width in metres."""
     return {"geometry": shapely.box(WEST + west, SOUTH, WEST + east, SOUTH + 100), **values}
-
-
-def only(*models):
-    """The gold tables that they read and do not build are declared as a source's, so `put` can fill them."""
-    read = {name for model in models for name in model.inputs if name.startswith("gold.")}
-    given = tuple(DENMARK.tables[name] for name in sorted(read - {model.table.name for model in models}))
-    source = replace(DENMARK.source("soil_types"), name="given", tables=given)
-    return replace(DENMARK, sources=(*DENMARK.sources, source), models=models)
 
 
 def broken(model, mistake, folder):

@@ -1,8 +1,5 @@
 """Journals, fields and products for worked examples, and the pesticide models on their own."""
 
-from dataclasses import replace
-
-from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.pesticides import (
     applications,
     companies,
@@ -13,27 +10,9 @@ from landbruget.denmark.gold.pesticides import (
     unallocated,
     use,
 )
-from landbruget.schema.datasets import Dataset
-from tests.support.lakes import put, query
+from tests.support.lakes import only, put
 
 MODELS = tuple(m.MODEL for m in (use, matches, applications, unallocated, coverage, compliance, fields, companies))
-
-
-class Only(Dataset):
-    """Builds the named models, and reads other gold tables as they were put."""
-
-    names = ()
-
-    @property
-    def build_order(self):
-        return [model for model in super().build_order if model.table.name in self.names]
-
-
-def only(*models):
-    given = {model.table.name: model for model in models}
-    dataset = Only(**vars(replace(DENMARK, models=tuple(given.get(m.table.name, m) for m in DENMARK.models))))
-    dataset.names = set(given)
-    return dataset
 
 
 PESTICIDES = only(*MODELS)
@@ -69,8 +48,3 @@ def put_fields(lake, farms, year=2022, **options):
     ]
     for table in ("silver.fields", "gold.field_organic"):
         put(lake, table, rows, partition=str(year), **options)
-
-
-def values(lake, sql):
-    """Rows as tuples, with numbers to nine decimals."""
-    return [tuple(round(v, 9) if isinstance(v, float) else v for v in each.values()) for each in query(lake, sql)]

@@ -4,8 +4,7 @@ import shapely
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from tests.support.lakes import put
-from tests.support.models import only
+from tests.support.lakes import only, put
 
 SCRIPT = '</script><script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
 FORMULA = "=1+1"
