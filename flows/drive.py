@@ -4,6 +4,7 @@ from prefect import State, flow
 
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
+from flows.notifying import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
 from landbruget.publish.changes import with_changes
@@ -13,7 +14,7 @@ from tasks import steps
 from tasks.drive import collect
 
 
-@flow(flow_run_name=run_name, persist_result=False)
+@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
 def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
     """Load the folder's new and changed files, build gold, and upload. One failed file stops no other.
 

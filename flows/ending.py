@@ -10,7 +10,6 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from flows import FINISHED, pool
-from flows.notifying import notify_of_failure
 from landbruget import datasets
 from landbruget.engine.failures import report_failure
 from landbruget.lake import accounts
@@ -75,8 +74,6 @@ def conclude(account: Account, source: str | None = None) -> State:
     lake = steps.current_lake()
     artifacts.attach(str(flow_run.flow_name), reports, synthetic=lake.home.synthetic)
     pool.hand_back(account, lake)
-    if names := failed(account):
-        notify_of_failure(names, synthetic=lake.home.synthetic)
     get_run_logger().info("%s", "\n".join(map(_log_line, reports)) or "Nothing to do.")
     return state_of(account, source)
 

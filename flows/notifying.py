@@ -1,12 +1,18 @@
 """Tells the operator of a failed run, through every notification block that is named `landbruget`."""
 
-from prefect import get_client
+import re
+from typing import Any
+
+from prefect import State, get_client
 from prefect.blocks.core import Block
-from prefect.client.schemas.objects import BlockDocument
-from prefect.logging import get_run_logger
-from prefect.runtime import flow_run
+from prefect.client.schemas.objects import BlockDocument, FlowRun
+from prefect.logging.loggers import flow_run_logger
+
+from landbruget.runtime.home import Home
 
 BLOCK_NAME = "landbruget"
+NAMES = re.compile(r"Failed: ([\w, -]+)\.")
+"""As the state of a run that got to its end begins."""
 
 
 def blocks() -> list[BlockDocument]:
@@ -19,16 +25,23 @@ def blocks() -> list[BlockDocument]:
     return [BlockDocument.model_validate(document) for document in found]
 
 
-def notify_of_failure(names: list[str], *, synthetic: bool) -> None:
-    """A subflow leaves it to its parent. No reason is given, since a server's words would be markup in a chat."""
-    if flow_run.parent_flow_run_id:
+def notify_of_failure(flow: Any, flow_run: FlowRun, state: State) -> None:
+    """Every flow's `on_failure` hook. It runs once the state is set, so nothing that goes wrong here hides that.
+
+    A subflow leaves it to its parent. No reason is given, since a server's words would be markup in a chat.
+    """
+    if flow_run.parent_task_run_id:
         return
-    subject = f"{'SYNTHETIC DEMO. ' * synthetic}landbruget: {flow_run.name} failed"
-    body = f"{subject} in {', '.join(names)}. The last good data stands. `landbruget status` gives the reasons."
+    subject = f"{'SYNTHETIC DEMO. ' * Home.locate().synthetic}landbruget: {flow_run.name} failed"
+    if names := NAMES.match(state.message or ""):
+        body = f"{subject} in {names[1]}. The last good data stands. `landbruget status` gives the reasons."
+    else:
+        body = f"{subject} outside its steps. The last good data stands. Its log in Prefect gives the reason."
     for document in blocks():
         slug = document.block_type.slug if document.block_type else ""
         try:
             Block.load(f"{slug}/{BLOCK_NAME}").notify(body=body, subject=subject)  # type: ignore[union-attr]
         except Exception as error:
             # The message could hold the webhook's address, which is its secret.
-            get_run_logger().error("The block %s/%s could not notify: %s", slug, BLOCK_NAME, type(error).__name__)
+            log = flow_run_logger(flow_run, flow)
+            log.error("The block %s/%s could not notify: %s", slug, BLOCK_NAME, type(error).__name__)

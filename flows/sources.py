@@ -8,6 +8,7 @@ from prefect import Flow, State, flow
 
 from flows.ending import accounted, conclude, gold_and_upload, run_name
 from flows.liveness import alive
+from flows.notifying import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
 from landbruget.lake.turns import turn
@@ -62,7 +63,13 @@ def source_flow(source: Source) -> Flow[..., State]:
     # Prefect finds a flow again by its function's module and name.
     load.__name__ = load.__qualname__ = source.name
     description = f"{source.title}, from {source.publisher}."
-    return flow(name=source.name, description=description, flow_run_name=run_name, persist_result=False)(load)
+    return flow(
+        name=source.name,
+        description=description,
+        flow_run_name=run_name,
+        persist_result=False,
+        on_failure=[notify_of_failure],
+    )(load)
 
 
 def _fetch(

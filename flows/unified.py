@@ -14,6 +14,7 @@ from flows import FINISHED, plan, pool
 from flows.drive import drive
 from flows.ending import Account, accounted, conclude, gold_and_upload, run_name, state_of
 from flows.liveness import alive
+from flows.notifying import notify_of_failure
 from flows.sources import FLOWS
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
@@ -49,7 +50,12 @@ def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     return state_of(_account(name, result), name)
 
 
-@flow(task_runner=ThreadPoolTaskRunner(len(SUBFLOWS)), flow_run_name=run_name, persist_result=False)
+@flow(
+    task_runner=ThreadPoolTaskRunner(len(SUBFLOWS)),
+    flow_run_name=run_name,
+    persist_result=False,
+    on_failure=[notify_of_failure],
+)
 def unified(
     sources: tuple[SourceName, ...] = (),
     years: tuple[int, ...] = (),

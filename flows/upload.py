@@ -4,12 +4,13 @@ from prefect import State, flow
 
 from flows.ending import accounted, conclude, run_name
 from flows.liveness import alive
+from flows.notifying import notify_of_failure
 from landbruget.schema.datasets import DEFAULT
 from tasks import steps
 from tasks import upload as uploading
 
 
-@flow(flow_run_name=run_name, persist_result=False)
+@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
 def upload(replace: bool = False, dataset: str = DEFAULT) -> State:
     """Upload the public tables, as they are now, to the database in the `supabase` block.
 

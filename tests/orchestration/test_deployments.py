@@ -13,6 +13,7 @@ from deployments import cloud_run
 from deployments.catalogue import DEPLOYMENTS, render
 from deployments.worker import superseded
 from flows import pool
+from flows.notifying import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
 from tasks import guard, tiles
@@ -30,6 +31,7 @@ def test_a_deployment_fits_its_flow(deployment):
     assert deployment.parameters.keys() <= flow.parameters.properties.keys()
     assert flow.validate_parameters(deployment.parameters).items() >= deployment.parameters.items()
     assert not flow.parameters.required
+    assert flow.on_failure_hooks == [notify_of_failure]
 
 
 @pytest.mark.parametrize("name", sorted(KINDS.keys() - {GOOGLE}))
