@@ -12,8 +12,8 @@ from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
 from landbruget.charities.tables import Row
 from landbruget.lake.lake import Lake
+from landbruget.lake.turns import turn
 from landbruget.runtime import duck
-from landbruget.runtime.slots import slot
 from landbruget.schema.feeds import Page
 from landbruget.schema.tables import Table
 
@@ -52,7 +52,7 @@ def editing(lake: Lake, eins: Eins, *given: Page) -> Iterator[dict[str, Charity]
 
     `given` are pages that explain the change, such as a list file.
     """
-    with slot(lake.folder("locks"), CHARITIES.name):
+    with turn(lake, CHARITIES.name):
         charities = load(lake, eins)
         logged = {ein: len(charity.log) for ein, charity in charities.items()}
         drafts = _draft_facts(charities)
