@@ -6,6 +6,7 @@ the same again before the operator releases it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from landbruget.engine.enrich import add_gold
 from landbruget.engine.spreadsheets import Spreadsheets
@@ -98,10 +99,15 @@ def _restore(draft: Draft, table: Table, history: History, snapshot: int) -> Ite
 
 def _withdraw(draft: Draft, source: Source, table: Table, history: History, snapshot: int) -> None:
     """Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals."""
-    later = {run.id for run in bronze.runs(draft.lake, source.name) if run.started > history.times[snapshot]}
+    then, cut = history.at(table.name, snapshot), history.times[snapshot]
+    of_files = isinstance(source.feed, Spreadsheets)
+    if not of_files:
+        # A fetch may have been under way at the snapshot, and a version remembers only the last that gave its rows.
+        cut = min((version.as_of for version in then), default=datetime.min.replace(tzinfo=UTC))
+    later = {run.id for run in bronze.runs(draft.lake, source.name) if run.started > cut}
     later |= {run for version in history.since(table.name, snapshot) for run in version.bronze}
-    restored = {(table.name, run) for version in history.at(table.name, snapshot) for run in version.bronze}
+    restored = {(table.name, run) for version in then for run in version.bronze}
     withdrawn = (draft.state.withdrawn | {(table.name, run) for run in later}) - restored
     # A file that was taken is not taken again, so its source needs no hold.
-    held = set() if isinstance(source.feed, Spreadsheets) else {source.name}
+    held = set() if of_files else {source.name}
     draft.state = replace(draft.state, withdrawn=withdrawn, held=draft.state.held | held)

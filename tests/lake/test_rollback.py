@@ -17,7 +17,7 @@ from tests.support.counted import counting, counts, load_and_count
 from tests.support.files import drop
 from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run
-from tests.support.toy import load, plots, toy
+from tests.support.toy import land, load, plots, toy
 
 
 def back(dataset, lake, snapshot, name="plots"):
@@ -34,6 +34,19 @@ def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_
     clean(dataset.sources[0], lake, replay=True)
     enrich(dataset, lake)
     assert (len(query(lake, "FROM silver.plots")), lake.state().snapshot) == (3, bad + 1)
+
+
+def test_a_load_that_was_fetched_before_the_snapshot_and_published_after_it_stays_out(lake, tmp_path):
+    dataset = counting(tmp_path)
+    load(lake, plots(3))
+    slow = land(lake, plots(9))
+    enrich(dataset, lake)
+    good = lake.state().snapshot
+    clean(toy(), lake, [slow])
+    load(lake, plots(9))
+    back(dataset, lake, good)
+    clean(toy(), lake, replay=True)
+    assert len(query(lake, "FROM silver.plots")) == 3
 
 
 def test_another_machine_removes_a_year_that_came_later_and_undoes_that(gcs_bucket, tmp_path):
