@@ -14,7 +14,7 @@ from landbruget.engine.loading import load
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.staging import stage
 from landbruget.engine.writing import settle_repeats
-from landbruget.lake import bronze, resuming
+from landbruget.lake import accounts, bronze, resuming
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import fingerprint
@@ -165,6 +165,12 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
     return last.complete or last.forced or not run.manifest.complete
 
 
+def _passed_over(state: State, table: Table, run: Run) -> bool:
+    """A history has gone on without this fetch. Forcing it in now would end rows that never ended."""
+    later = [version for version in state.of(table.name) if version.as_of > run.started]
+    return table.mode is Mode.HISTORY and bool(later) and not any(run.id in version.bronze for version in later)
+
+
 def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table: Table) -> None:
     """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
     held = {version.partition: version for version in draft.state.of(table.name)}
@@ -188,7 +194,8 @@ def _apply(
     con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, force: bool
 ) -> Iterator[Report]:
     manifest, late = run.manifest, "a newer load is already published"
-    forced = manifest.forced or (force and not manifest.files)
+    accepted = manifest.forced or accounts.was_forced(draft.lake, run.id)
+    forced = accepted or (force and not manifest.files and not _passed_over(draft.base, table, run))
     if (table.name, run.id) in draft.base.withdrawn:
         yield Report(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
         return
@@ -209,6 +216,9 @@ def _apply(
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)
             else:
-                yield load(con, draft, table, partition, run, staged, recipe(source, table), force=forced)
+                report = load(con, draft, table, partition, run, staged, recipe(source, table), force=forced)
+                if not accepted and any(gate.overridden for gate in report.gates):
+                    accounts.note_forced(draft.lake, run.id)
+                yield report
     except duckdb.Error as error:
         raise LandbrugetError(f"{table.name} could not be built from bronze/{run.id}: {error}") from error

@@ -36,6 +36,15 @@ def latest(lake: Lake) -> dict[str, Account]:
     return {name: Account(datetime.fromisoformat(r["ended"]), r["failure"]) for name, r in records.items()}
 
 
+def note_forced(lake: Lake, run: str) -> None:
+    """The operator has accepted this bronze run's drift. Its manifest cannot change, and a catalog can be lost."""
+    lake.writable().store.write(f"forced/{run}", b"")
+
+
+def was_forced(lake: Lake, run: str) -> bool:
+    return lake.private.store.exists(f"forced/{run}")
+
+
 def note_uploaded(lake: Lake, files: Mapping[str, list[str]]) -> None:
     """By table, the data files that the next upload will compare with, so that `maintain` keeps them."""
     before = uploaded(lake)
