@@ -24,9 +24,16 @@ def from_wkb(wkb: pa.Array | pa.ChunkedArray, on_invalid: str) -> tuple[Geometri
     """The geometries, None where unreadable, and which of those are curved."""
     raw = wkb.to_numpy(zero_copy_only=False)
     for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > HEADER_BYTES * MAX_DEPTH):
-        if not _is_shallow(raw[row]):
+        if not _kinds(raw[row]):
             raw[row] = None
-    return _parse(raw, on_invalid)
+    geometries, curved = _parse(raw, on_invalid)
+    # A curve inside a collection is read, and then fails whatever is done with it.
+    for row in np.flatnonzero(shapely.get_type_id(geometries) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        kinds = _kinds(raw[row])
+        curved[row] = max(kinds, default=0) >= ARCS
+        if curved[row] or not kinds:
+            geometries[row] = None
+    return geometries, curved
 
 
 def _parse(raw: NDArray[np.object_], on_invalid: str) -> tuple[Geometries, NDArray[np.bool_]]:
@@ -39,9 +46,9 @@ def _parse(raw: NDArray[np.object_], on_invalid: str) -> tuple[Geometries, NDArr
         return np.concatenate(geometries), np.concatenate(curved)
 
 
-def _is_shallow(wkb: bytes) -> bool:
-    """Follows the headers as GEOS does, in either byte order and in the ISO and the extended form."""
-    at, members_left = 0, [1]
+def _kinds(wkb: bytes) -> set[int]:
+    """The types in it, or none if it is broken or too deep. Follows the headers as GEOS does, in all their forms."""
+    at, members_left, kinds = 0, [1], set()
     try:
         while 0 < len(members_left) <= MAX_DEPTH:
             if not members_left[-1]:
@@ -51,6 +58,7 @@ def _is_shallow(wkb: bytes) -> bool:
             integer = INTEGERS[wkb[at]].unpack_from
             (code,) = integer(wkb, at + 1)
             iso, kind = divmod(code & 0xFFFF, 1000)
+            kinds.add(kind)
             point_bytes = 16 + 8 * bool(iso in (1, 3) or code & HAS_Z) + 8 * bool(iso in (2, 3) or code & HAS_M)
             at += 9 if code & HAS_SRID else 5
             if kind == POINT:
@@ -65,5 +73,5 @@ def _is_shallow(wkb: bytes) -> bool:
                 members_left.append(integer(wkb, at)[0])
                 at += 4
     except (IndexError, struct.error):
-        return False
-    return not members_left
+        return set()
+    return set() if members_left else kinds

@@ -88,6 +88,12 @@ def test_a_negative_zero_gives_the_same_bytes_as_zero():
     assert len(prepare(points, "EPSG:25832", "point")["geometry"].unique()) == 1
 
 
+def test_a_curve_inside_a_collection_rejects_its_own_row_only():
+    column = pa.array([struct.pack("<BIIBII6d", 1, 7, 1, 1, 8, 3, 0, 0, 1, 1, 2, 0), maps.DONUT.wkb])
+    passed_on = typed_rows([], pa.array([1, 2]), column, typed=False)["_geometry"]
+    assert prepare(passed_on, "EPSG:25832", "polygon")["problem"].is_valid().to_pylist() == [True, False]
+
+
 def test_coordinates_that_would_overflow_the_repair_are_impossible():
     bow_tie = shapely.Polygon([(0, 0), (1e300, 1e300), (1e300, 0), (0, 1e300)])
     assert prepare(pa.array([bow_tie.wkb]), "EPSG:25832", "polygon")["problem"][0].as_py() == "impossible coordinates"
