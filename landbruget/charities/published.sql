@@ -1,23 +1,45 @@
+-- One extraction, since each would hold its own parsed copy of every document.
 SELECT
     ein,
-    document ->> '$.name' AS name,
     state AS status,
-    document ->> '$.tier' AS tier,
-    document ->> '$.amalScore' AS score,
-    document ->> '$.pillarScores.impact' AS impact,
-    document ->> '$.pillarScores.alignment' AS alignment,
-    document ->> '$.amalEvaluation.score_details.risk_deduction' AS risk,
-    document ->> '$.pillarScores.dataConfidence' AS data_confidence,
-    document ->> '$.walletTag' AS wallet_tag,
-    document ->> '$.causeArea' AS cause,
-    document ->> '$.totalRevenue' AS revenue_usd,
-    document ->> '$.financials.periodEnd' AS period_end,
-    document ->> '$.programExpenseRatio' AS program_ratio,
-    document ->> '$.hideFromCurated' AS is_hidden,
-    document ->> '$.headline' AS headline,
-    document ->> '$.amalEvaluation.baseline_narrative.generated_by' AS written_by,
-    document ->> '$.amalEvaluation.rubric_version' AS rubric_version,
-    document ->> '$.lastUpdated' AS as_of,
+    said[1] AS name,
+    said[2] AS tier,
+    said[3] AS score,
+    said[4] AS impact,
+    said[5] AS alignment,
+    said[6] AS risk,
+    said[7] AS data_confidence,
+    said[8] AS wallet_tag,
+    said[9] AS cause,
+    said[10] AS revenue_usd,
+    said[11] AS period_end,
+    said[12] AS program_ratio,
+    said[13] AS is_hidden,
+    said[14] AS headline,
+    said[15] AS written_by,
+    said[16] AS rubric_version,
+    said[17] AS as_of,
     document
-FROM silver.evaluations
-WHERE document IS NOT NULL
+FROM (
+    SELECT ein, state, document, json_extract_string(document, [
+        '$.name',
+        '$.tier',
+        '$.amalScore',
+        '$.pillarScores.impact',
+        '$.pillarScores.alignment',
+        '$.amalEvaluation.score_details.risk_deduction',
+        '$.pillarScores.dataConfidence',
+        '$.walletTag',
+        '$.causeArea',
+        '$.totalRevenue',
+        '$.financials.periodEnd',
+        '$.programExpenseRatio',
+        '$.hideFromCurated',
+        '$.headline',
+        '$.amalEvaluation.baseline_narrative.generated_by',
+        '$.amalEvaluation.rubric_version',
+        '$.lastUpdated'
+    ]) AS said
+    FROM silver.evaluations
+    WHERE document IS NOT NULL
+)

@@ -75,6 +75,14 @@ def test_the_air_deployment_loads_its_own_lake(served, replicas, tmp_path):
     assert query(Lake(served, "air_quality"), "SELECT DISTINCT day FROM gold.daily") == [{"day": ago(1)}]
 
 
+def test_the_charities_deployment_takes_a_charity_through_all_four_stages(served, replicas, tmp_path):
+    prefect(
+        served, """deployment run charities/on-demand -p 'eins=["07-0000001"]' --watch --watch-interval 1""", tmp_path
+    )
+    published = query(Lake(served, "charities"), "SELECT ein, status, tier FROM gold.charities")
+    assert published == [{"ein": "070000001", "status": "approved", "tier": "rich"}]
+
+
 def test_a_broken_source_is_named_while_a_faltering_one_is_retried_and_publishes(served, replicas):
     api, lake = Api.of(served), Lake(served)
     old, wetlands = query(lake, "FROM silver.bnbo"), lake.state().of("silver.wetlands")[0].rows
