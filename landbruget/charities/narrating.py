@@ -58,7 +58,7 @@ def narrate(
     reports = [replace(report, notes=(*report.notes, "from a template")) if done and not model else report]
     if failed:
         why = f"no answer for {named(list(failed))}, which stay queued. The first: {next(iter(failed.values()))}"
-        reports.append(Report(kind, Outcome.FAILED, why=why))
+        return [*reports * bool(done), Report(kind, Outcome.FAILED, why=why)]
     return reports
 
 

@@ -84,6 +84,12 @@ def test_a_rating_service_is_asked_only_with_a_key_and_a_wrong_one_fails_it(tmp_
     assert "wrong-key" not in str(raised.value)
 
 
+def test_force_asks_again_for_a_return_that_was_not_there(processed, replicas):
+    for _ in range(2):
+        crawl(processed, replicas, "irs990", eins=["070000011"], force=True)
+    assert [entry["status"] for entry in replicas.requests()] == [404, 404]
+
+
 def test_propublica_alone_is_not_enough(tmp_path, world, replicas):
     lake = listed_lake(tmp_path, world)
     crawl(lake, replicas, "propublica", eins=[FIRST, SECOND])

@@ -25,8 +25,8 @@ ZAKAT = Briefing("070000001", assessed(filings=[RETURN], website_claims=claimed(
 IRS, PROPUBLICA = SADAQAH.numbers["revenue"], SADAQAH.numbers["name"]
 
 
-def checks(sentence, briefing=SADAQAH):
-    content = {**render(briefing), "summary": f"{sentence} [{briefing.numbers['revenue']}]."}
+def checks(sentence, briefing=SADAQAH, source="revenue"):
+    content = {**render(briefing), "summary": f"{sentence} [{briefing.numbers[source]}]."}
     return {issue.check for issue in judge(content, briefing)}
 
 
@@ -102,7 +102,8 @@ def test_neither_the_filing_year_nor_that_of_exemption_passes_for_an_unknown_fou
 
 
 def test_a_zakat_claim_may_be_told_but_not_denied_or_made_a_ruling():
-    assert checks("It says that it accepts zakat", ZAKAT) == set()
+    assert checks("It says that it accepts zakat", ZAKAT, "claims_zakat") == set()
+    assert checks("It says that it accepts zakat", ZAKAT, "revenue") == {"citation"}
     assert checks("It does not accept zakat", ZAKAT) == checks("Scholars certify it for zakat", ZAKAT) == {"zakat"}
 
 
@@ -146,6 +147,21 @@ def test_an_uncited_strength_and_praise_for_a_low_score_are_warnings():
         ("warning", "citation"),
         ("warning", "tone"),
     ]
+
+
+def test_a_source_that_knows_only_the_name_does_not_support_every_claim_with_the_name_in_it():
+    content, source = render(SADAQAH), SADAQAH.sources[PROPUBLICA - 1]
+    entry = {"id": f"[{PROPUBLICA}]", "source_name": source.name, "source_url": source.url}
+    content["all_citations"].append({**entry, "claim": "100 Friends of Zakat digs wells."})
+    assert [issue.message for issue in judge(content, SADAQAH)] == [f"[{PROPUBLICA}] says nothing about its claim"]
+
+
+def test_a_bare_score_is_named_by_its_place():
+    score = SADAQAH.evaluation.score
+    right = {"impact": f"{score.impact} out of 50", "alignment": f"{score.alignment} out of 50"}
+    swapped = dict(zip(right, reversed(right.values()), strict=True))
+    found = [len(judge({**render(SADAQAH), "dimension_explanations": each}, SADAQAH)) for each in (right, swapped)]
+    assert found == [0, 2]
 
 
 def test_the_judge_score_counts_a_repeated_issue_once():

@@ -48,13 +48,16 @@ class Stated(NamedTuple):
     possible: int | None
 
 
-def check(sentence: str, cited: Collection[int], briefing: Briefing) -> Iterator[Issue]:
+def check(sentence: str, place: str, cited: Collection[int], briefing: Briefing) -> Iterator[Issue]:
+    """`place` is the member of the narrative that the sentence is in, such as `impact`."""
     sentence = IN_WORDS.sub(lambda word: str(SPELT[word[1].lower()]), _without_names(sentence, briefing))
     if vague := VAGUE.search(NUMBER.sub(" ", sentence)):
         yield Issue("error", "figure", f'"{vague[0]}" is a quantity that no fact gives')
     for clause in CLAUSE.split(sentence):
         for stated in map(_stated, NUMBER.finditer(clause)):
-            matches = [figure for figure in _meant(stated, clause, sentence, briefing) if _agrees(stated, figure)]
+            matches = [
+                figure for figure in _meant(stated, clause, f"{sentence} {place}", briefing) if _agrees(stated, figure)
+            ]
             if not matches:
                 yield Issue("error", "figure", f'{stated.text} in "{clause.strip()[:80]}" is not the stored fact')
             elif not any(figure.source in (*cited, briefing.numbers["score"]) for figure in matches):
@@ -90,7 +93,7 @@ def _stated(found: re.Match[str]) -> Stated:
 
 
 def _meant(stated: Stated, clause: str, sentence: str, briefing: Briefing) -> list[Figure]:
-    """The figures that its clause names, or else its sentence."""
+    """The figures that its clause names, or else its sentence and place."""
     alike = [figure for figure in briefing.figures if figure.unit == stated.unit]
 
     def named(text: str) -> list[Figure]:

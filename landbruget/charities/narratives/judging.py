@@ -45,7 +45,7 @@ def judge(content: dict[str, Any], briefing: Briefing) -> list[Issue]:
             issues.append(Issue("warning", "citation", f'the strength "{text[:60]}" has no citation'))
         for sentence in words.sentences(_without_name(text, briefing)):
             cited = passage.cited | _markers(sentence)
-            issues += _sentence(MARKER.sub("", sentence), cited, briefing, is_title=passage.place in TITLES)
+            issues += _sentence(MARKER.sub("", sentence), cited, briefing, passage.place)
     return list(dict.fromkeys([*issues, *_tone(content, briefing)]))
 
 
@@ -85,7 +85,7 @@ def _citation(citation: dict[str, str], briefing: Briefing) -> Iterator[Issue]:
         yield Issue("error", "citation", f'{label} "{citation["source_name"][:60]}" is not a source that was supplied')
         return
     told = [f"{name}: {text}" for name, text in source.facts.items()]
-    if not _stems(citation["claim"]) & _stems(" ".join(told)):
+    if not _stems(_without_name(citation["claim"], briefing)) & _stems(" ".join(told)):
         yield Issue("error", "citation", f"{label} says nothing about its claim")
     quote = words.plain(citation.get("quote"))
     if "quote" in citation and (
@@ -104,22 +104,22 @@ def _without_name(text: str, briefing: Briefing) -> str:
     return re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "it", text, flags=re.IGNORECASE) if name else text
 
 
-def _sentence(sentence: str, cited: frozenset[int], briefing: Briefing, *, is_title: bool) -> Iterator[Issue]:
+def _sentence(sentence: str, cited: frozenset[int], briefing: Briefing, place: str) -> Iterator[Issue]:
     told = words.plain(*briefing.texts())
     if markup := MARKUP.search(sentence):
         yield Issue("error", "text", f'it holds markup or a link ("{markup[0]}")')
-    yield from _zakat(sentence, briefing)
+    yield from _zakat(sentence, cited, briefing)
     yield from _standing(sentence, briefing)
     for quote in QUOTED.findall(sentence):
         if words.plain(quote) not in told:
             yield Issue("error", "text", f'the quotation "{quote[:60]}" is in no source')
-    yield from figures.check(sentence, cited, briefing)
-    for name in () if is_title else PROPER.findall(sentence):
+    yield from figures.check(sentence, place, cited, briefing)
+    for name in () if place in TITLES else PROPER.findall(sentence):
         if name not in KNOWN_NAMES and f" {name.casefold().removesuffix('s')}" not in told:
             yield Issue("error", "text", f"{name} is a name that no source has")
 
 
-def _zakat(sentence: str, briefing: Briefing) -> Iterator[Issue]:
+def _zakat(sentence: str, cited: frozenset[int], briefing: Briefing) -> Iterator[Issue]:
     if not zakat.MENTION.search(sentence):
         return
     if not briefing.evaluation.value("claims_zakat"):
@@ -129,6 +129,8 @@ def _zakat(sentence: str, briefing: Briefing) -> Iterator[Issue]:
         yield Issue("error", "zakat", "it denies the charity's zakat claim")
     elif RULING.search(sentence) and not words.NEGATION.search(sentence):
         yield Issue("error", "zakat", "it presents the charity's own zakat claim as a ruling")
+    elif cited and briefing.numbers["claims_zakat"] not in cited:
+        yield Issue("error", "citation", "the zakat claim is not in the source that is cited for it")
 
 
 def _standing(sentence: str, briefing: Briefing) -> Iterator[Issue]:

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 MAX_CHARACTERS = 4000
 MAX_ITEMS = 30
+MAX_BASELINE_CITATIONS = 10
+"""A small model lists as many as it may, and with more it runs out of tokens."""
 
 
 def _written(text: str) -> str:
@@ -41,7 +43,7 @@ class Baseline(Shape):
     areas_for_improvement: list[Text] = Field(max_length=5)
     amal_score_rationale: Text
     dimension_explanations: Dimensions
-    all_citations: list[Citation] = Field(min_length=1, max_length=MAX_ITEMS)
+    all_citations: list[Citation] = Field(min_length=1, max_length=MAX_BASELINE_CITATIONS)
 
 
 class Strength(Shape):

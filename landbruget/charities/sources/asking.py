@@ -30,7 +30,9 @@ NOTHING_DAYS = 14
 class Ask(NamedTuple):
     ein: str
     about: str
-    failures: int = 0
+    failures: int
+    last_asked: datetime | None
+    """It sets this request apart from the one before, whose pages would otherwise be resumed."""
 
 
 class NothingThereError(LandbrugetError):
@@ -101,7 +103,9 @@ class PerCharity(Feed):
             FROM ({self.subjects}) asked LEFT JOIN {self.tables[-1].name} USING (ein, about)
             WHERE asked.about IS NOT NULL ORDER BY ein""").fetchall()
         mine = [row for row in last if self.only is None or row[0] in self.only]
-        due = [Ask(ein, about, n) for ein, about, outcome, n, at in mine if self.force or self._is_due(outcome, n, at)]
+        due = [
+            Ask(ein, about, n, at) for ein, about, outcome, n, at in mine if self.force or self._is_due(outcome, n, at)
+        ]
         if not due:
             raise NothingToFetch("no answer is due" if mine else "nothing to ask for")
         return [Part("", Asking(self, tuple(due), wanted.secrets), due=True)]
