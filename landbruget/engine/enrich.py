@@ -52,16 +52,15 @@ def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterat
             yield Report(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
             progress.advance("gold", f"building {model.table.short_name} {partition}")
-            yield _build(dataset, draft, model, partition, sql, inputs, recipe)
+            yield _build(draft, model, partition, sql, inputs, recipe)
 
 
-def _build(
-    dataset: Dataset, draft: Draft, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
-) -> Report:
+def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str) -> Report:
     table, lake = model.table, draft.lake
     read = [version for each in inputs.values() for version in each.versions]
     whole = ", ".join(duck.literal(name) for name, each in inputs.items() if each.complete)
-    with workspace(lake.home, spatial=any(source.spatial for source in dataset.sources)) as (con, scratch):
+    spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
+    with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
         try:
             lake.show(con, [(each.table, each.versions) for each in inputs.values()])
             con.execute(f"CREATE MACRO is_complete(name) AS list_contains([{whole}]::VARCHAR[], name)")

@@ -18,9 +18,9 @@ LEAN_MEMORY = "300MB"
 
 @contextmanager
 def workspace(
-    home: Home, memory: str = MEMORY_PER_SLOT, *, spatial: bool = True
+    home: Home, memory: str = MEMORY_PER_SLOT, *, spatial: bool = True, rules: bool = True
 ) -> Iterator[tuple[duck.Connection, Path]]:
-    """Wait for a slot. Yields a connection with spatial SQL and our macros, and an empty scratch folder."""
+    """Wait for a slot. Yields a connection and an empty scratch folder. `rules` are the macros that clean values."""
     with slot(home.folder("locks"), "heavy", SLOTS) as number:
         scratch = home.folder("scratch") / str(number)
         shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
@@ -33,7 +33,8 @@ def workspace(
                 temp_directory=str(scratch / "spill"),
                 preserve_insertion_order=False,
             ) as con:
-                macros.install(con, spatial=spatial)
+                if rules:
+                    macros.install(con, spatial=spatial)
                 yield con, scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)

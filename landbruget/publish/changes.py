@@ -147,7 +147,7 @@ def with_changes(dataset: Dataset, lake: Lake, before: State, reports: Sequence[
     replaced = {r.subject for r in reports if r.outcome is Outcome.PUBLISHED and before.of(r.subject)} & tables.keys()
     if not replaced:
         return list(reports)
-    with workspace(lake.home) as (con, _):
+    with workspace(lake.home, rules=False) as (con, _):
         comparisons = (Comparison(con, lake, tables[name], before.of(name), after.of(name)) for name in replaced)
         counts = {each.table.name: each.count() for each in comparisons if each.comparable}
     return [replace(report, changes=counts.pop(report.subject, None)) for report in reports]
