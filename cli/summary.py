@@ -9,7 +9,10 @@ from landbruget.schema.reports import Outcome, Report
 
 NOTE_CHARACTERS = 36
 MAX_TABLES = 20
-"""With more than these, each source gets one line for all of its tables."""
+"""With more than these, each source gets one line for all of its tables, and so does gold."""
+NEEDS = "needs "
+MAX_WAITS = 3
+"""With more reasons to wait than these, one line names what is missing at the root."""
 
 
 def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list[str], list[str]]:
@@ -24,10 +27,7 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
     standing = {name: reports for name, reports in tables.items() if name not in changed}
     if len(changed) > MAX_TABLES:
         sources = {name: [r for r in reports if r.subject in changed] for name, reports in sorted(account.items())}
-        changed = {
-            **{name: reports for name, reports in sources.items() if reports and name != "gold"},
-            **{name: reports for name, reports in changed.items() if name.startswith("gold.")},
-        }
+        changed = {name: sources[name] for name in sorted(sources, key=lambda name: name == "gold") if sources[name]}
     lines = [*_table(changed, width)]
     for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
         lines += _wrapped(line, width)
@@ -92,6 +92,12 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
         for report in reports:
             if report.rows is None:
                 reasons[report.outcome, report.why][report.subject if alike else report.label] = None
+    waits = [reason for reason in reasons if reason[0] == Outcome.WAITING and reason[1].startswith(NEEDS)]
+    if len(waits) > MAX_WAITS:
+        first, *others = (label for reason in waits for label in reasons.pop(reason))
+        needed = {need for _, why in waits for need in why.removeprefix(NEEDS).split(", ")}
+        roots = ", ".join(sorted(need for need in needed if need.startswith("silver."))) or "other sources"
+        reasons[Outcome.WAITING, f"for {roots}"] = {f"{first} and {len(others)} more": None}
     for (outcome, why), labels in reasons.items():
         yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
 

@@ -29,6 +29,18 @@ def test_a_week_of_26_sources_fits_a_screen():
     assert all(f"silver.source_{n}" in " ".join(lines) for n in range(26))
 
 
+def test_many_gold_tables_take_one_line_and_so_does_a_chain_that_waits():
+    built = [Report(f"gold.built_{n}", Outcome.PUBLISHED, year, rows=5) for n in range(40) for year in YEARS]
+    needs = ["silver.fields 2027", *(f"gold.late_{n} 2026, silver.fields 2027" for n in range(4))]
+    waiting = [Report(f"gold.late_{n}", Outcome.WAITING, "2026", f"needs {need}") for n, need in enumerate(needs)]
+    account = {"gold": built + waiting, "wetlands": [Report("silver.wetlands", Outcome.PUBLISHED, rows=7)]}
+    assert [" ".join(line.split()) for line in summarise(account, 100)[0][1:]] == [
+        "wetlands 7",
+        "gold 600 40 tables",
+        "Waiting: gold.late_0 and 4 more (for silver.fields 2027)",
+    ]
+
+
 def test_skips_waits_and_failures_keep_their_reasons():
     remedy = f"{'Expected rows. ' * 30}Repeat with --force."
     account = {
