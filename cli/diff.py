@@ -29,7 +29,8 @@ def diff(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show the rows that were added, removed and changed between two versions of a table."""
-    declared, chosen, firm = datasets.load(lake).table(table), Lake(ctx.obj, lake), cvr and typed_cvr(cvr)
+    declared, chosen = datasets.load(lake).table(table), Lake(ctx.obj, lake)
+    firm = None if cvr is None else typed_cvr(cvr)
     with scratchpad(chosen) as con:
         history = History.read(con)
         first, last = history.span(declared.name, since, until)

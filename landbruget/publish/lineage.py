@@ -158,7 +158,11 @@ def _matching(table: Table, key: Sequence[str]) -> str:
         raise UsageError(f"The key of {table.name} is {', '.join(table.key)}, but {len(given)} values were given.")
 
     def equal(name: str, value: str) -> str:
-        return f"{quote(name)} = try_cast({literal(value)} AS {table.column(name).type})"
+        kind = table.column(name).type
+        if kind in ("INTEGER", "BIGINT") and not re.fullmatch("-?[0-9]+", value):
+            return "false"  # a cast would round it to another row's key
+        # A site's number is stored with six digits, and mostly written with five.
+        return f"{quote(name)} = try_cast({literal(value.zfill(6) if name == 'chr' else value)} AS {kind})"
 
     ways = (" AND ".join(["true", *map(equal, names, bare)]) for names in combinations(free, len(bare)))
     current = ["valid_to IS NULL"] * (table.mode is Mode.HISTORY and "valid_from" not in named)

@@ -97,6 +97,7 @@ def test_a_column_that_only_one_version_has_is_named_and_not_compared(lake):
         (["fields", "--from", 3, "--to", 2], UsageError, "Swap them"),
         (["fields", "--from", "last week"], UsageError, "Expected a snapshot number"),
         (["fields", "--cvr", "12345675"], UsageError, "check digit"),
+        (["fields", "--cvr", ""], UsageError, "but this is not one"),
         (["fields", "--cvr", "0101901234"], UsageError, "but this is not one"),
     ],
 )

@@ -108,7 +108,8 @@ def test_the_bytes_can_be_saved_unless_they_are_damaged(lake, build, tmp_path):
 @pytest.mark.parametrize(
     ("key", "kind", "says"),
     [
-        ([ANNA], LandbrugetError, f"several rows .* 2023,{ANNA} | 2024,{ANNA}"),
+        ([ANNA], LandbrugetError, rf"several rows .* 2023,{ANNA} \| 2024,{ANNA}"),
+        (["2023.6", ANNA], LandbrugetError, "no row"),
         (["1999", "x' OR '1'='1"], LandbrugetError, "no row .* Give its year, cvr"),
         (["010190-1234"], LandbrugetError, r"no row for '\[CPR\]'"),
         (["1", "2", "3"], UsageError, "3 values"),
@@ -117,6 +118,12 @@ def test_the_bytes_can_be_saved_unless_they_are_damaged(lake, build, tmp_path):
 def test_a_key_must_mean_one_row(lake, build, key, kind, says):
     with pytest.raises(kind, match=says):
         call(trace, lake.home, "firms", *key)
+
+
+def test_a_site_is_found_by_its_number_as_people_write_it(tmp_path):
+    lake = new_lake(tmp_path)
+    put(lake, "gold.livestock_sites", [{"chr": "047269"}])
+    assert "047269" in call(trace, lake.home, "gold.livestock_sites", "47269").stdout
 
 
 def test_a_version_from_before_its_lineage_column_says_so(build, tmp_path):
