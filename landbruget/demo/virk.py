@@ -99,7 +99,10 @@ def _place(row: Row) -> Row:
         "aarsbeskaeftigelse": staff(None, aar=2014),
         "kvartalsbeskaeftigelse": staff(row["employees"], aar=2019, kvartal=3),
         "maanedsbeskaeftigelse": staff(row["employees"] + 1, aar=2019, maaned=9),
-        "erstMaanedsbeskaeftigelse": staff(row["employees"], aar=2019, maaned=9),
+        "erstMaanedsbeskaeftigelse": [
+            *staff(row["employees"], aar=2019, maaned=9),
+            *(month for year in (2024, 2025) for month in staff(row["employees"], aar=year, maaned=12)),
+        ],
         "sidstOpdateret": UPDATED,
         "sidstIndlaest": UPDATED,
     }

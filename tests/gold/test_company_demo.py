@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 import pytest
+import shapely
 
 from landbruget.demo import livestock
 from landbruget.demo.sources import slaughter_premiums
@@ -21,7 +22,7 @@ def lake(tmp_path_factory, world, _replicas):
     lake = demo_lake(tmp_path_factory.mktemp("profiled"))
     drop(lake, slaughter_premiums.files(world))
     run(lake, "fields", _replicas, years=(YEAR,))
-    for name in ("statistics", "chr", "svineflytning"):
+    for name in ("dagi", "statistics", "chr", "svineflytning"):
         run(lake, name, _replicas)
     _replicas.reset()
     environment = map(model, ("gold.field_environment", "gold.company_environment"))
@@ -32,6 +33,19 @@ def lake(tmp_path_factory, world, _replicas):
 @pytest.fixture(scope="module")
 def firms(world):
     return {farm["farm"]: farm["cvr"] for farm in world.farms.to_pylist() if farm["cvr_valid"]}
+
+
+@pytest.fixture(scope="module")
+def fields(world):
+    """Those of firms, each with the municipality that holds most of it."""
+    borders = [area for area in world.layer("dagi").to_pylist() if area["kind"] == "municipality"]
+    outlines = shapely.from_wkb([area["geometry"] for area in borders])
+
+    def home(field):
+        parts = shapely.intersection(outlines, shapely.make_valid(shapely.from_wkb(field["geometry"])))
+        return borders[shapely.area(parts).argmax()]
+
+    return [f | {"municipality": home(f)} for f in world.layer("fields", YEAR).to_pylist() if f["cvr_valid"]]
 
 
 def summed(pairs):
@@ -46,8 +60,7 @@ def published(lake, sql):
     return {row[:-1] if len(row) > 2 else row[0]: row[-1] for row in values(lake, sql)}
 
 
-def test_areas_ranks_and_wheat(lake, world):
-    fields = [field for field in world.layer("fields", YEAR).to_pylist() if field["cvr_valid"]]
+def test_areas_ranks_and_wheat(lake, world, fields):
     areas = summed((field["cvr"], field["area_ha"]) for field in fields)
     found = published(lake, f"SELECT cvr, area_ha FROM gold.company_profiles WHERE year = {YEAR} AND fields > 0")
     assert found == pytest.approx(areas, abs=0.01)
@@ -56,10 +69,33 @@ def test_areas_ranks_and_wheat(lake, world):
     ranks = {cvr: 1 + sum(other > count for other in counts.values()) for cvr, count in counts.items()}
     assert published(lake, "SELECT cvr, national_rank FROM gold.rankings WHERE ranking = 'fields'") == ranks
 
-    (hkg,) = (cell["value"] for cell in world.layer("statistics").to_pylist() if cell["cell"] == f"000/H110/20/{YEAR}")
-    wheat = summed((field["cvr"], field["area_ha"] * hkg / 10) for field in fields if field["crop_code"] == WHEAT)
+    cells = {cell["cell"]: cell["value"] for cell in world.layer("statistics").to_pylist()}
+    wheat = summed(
+        (f["cvr"], f["area_ha"] * cells[f"{f['municipality']['region_code'][1:]}/H110/20/{YEAR}"] / 10)
+        for f in fields
+        if f["crop_code"] == WHEAT
+    )
     found = published(lake, f"SELECT cvr, production_t FROM gold.company_crops WHERE crop = '{WHEAT}'")
     assert found == pytest.approx(wheat, abs=0.05)
+
+
+def test_exactly_the_farms_that_cross_a_border_are_in_several_municipalities(lake, fields):
+    farmed = defaultdict(set)
+    for field in fields:
+        farmed[field["cvr"]].add(field["municipality"]["code"])
+    crossing = {cvr: len(places) for cvr, places in farmed.items() if len(places) > 1}
+    assert 0 < len(crossing) < len(farmed)
+    assert published(lake, "SELECT cvr, municipalities AS n FROM gold.company_profiles WHERE n > 1") == crossing
+
+
+def test_the_harvests_are_likely_ones(lake):
+    ((least, most, straw),) = values(
+        lake,
+        "SELECT min(yield_hkg_per_ha), max(yield_hkg_per_ha), max(straw_t / production_t) "
+        "FROM gold.field_production WHERE is_cereal",
+    )
+    assert 40 < least <= most < 100
+    assert 0.3 < straw < 0.8
 
 
 def test_subsidies(lake, world, firms):

@@ -70,7 +70,7 @@ def filings(world: World) -> pa.Table:
             "document": pc.if_else(place > 0, text(np.arange(count) + 1, ".xml"), None),
             "revenue": figure(assets // 3, firm % 3 > 0),
             "gross_profit": figure(assets // 7),
-            "profit": figure(random.integers(-900_000, 3_000_000, count)),
+            "profit": figure(assets * random.integers(-20, 80, count) // 1000),
             "equity": figure(assets // 4),
             "assets": figure(assets),
         }

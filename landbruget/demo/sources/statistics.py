@@ -55,13 +55,26 @@ TABLES = {
 }
 TOTALS = ("H100", "H90", "1100", "1010")
 AVERAGE = "20"
+HKG_PER_HA = {"HST77": (55, 85), "GARTN1": (80, 200), "FRO": (5, 15), "HALM1": (28, 42)}
+AMOUNTS = ("30", "50", "700")
+"""Million kg on thousands of hectares, or tonnes on hectares."""
+
+
+def _parts(random: np.random.Generator, table: str) -> np.ndarray:
+    """Each cell in tenths. An amount is its area times a likely yield."""
+    axes = TABLES[table]
+    (measure,) = (name for name in axes if name in ("MÆNGDE4", "TAL", "ENHED"))
+    shape = [len(codes) for name, codes in axes.items() if name != measure]
+    area, hkg = random.integers(10, 900, shape), random.integers(*HKG_PER_HA[table], shape)
+    parts = [hkg * 10 if code == AVERAGE else area * hkg // 10 if code in AMOUNTS else area for code in axes[measure]]
+    return np.stack(parts, list(axes).index(measure))
 
 
 def build(world: World) -> pa.Table:
     """The country is the sum of its regions, and a total that of its parts. Some provinces' figures are withheld."""
     random, rows = world.random("statistics"), []
     for table, axes in TABLES.items():
-        cube = random.integers(10, 900, [len(codes) for codes in axes.values()])
+        cube = _parts(random, table)
         averages = cube.copy()
         for axis, codes in enumerate(map(list, axes.values())):
             along = np.moveaxis(cube, axis, 0)
