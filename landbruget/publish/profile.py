@@ -16,6 +16,7 @@ from landbruget.runtime.errors import LandbrugetError
 
 FIRMS_AT_A_TIME = 4000
 Ranks = dict[tuple[Any, ...], tuple[Any, ...]]
+UNRANKED = (None, None, None)
 REGISTER = Topic("Company", ("silver.companies",), ())
 
 
@@ -37,7 +38,7 @@ class Fact(NamedTuple):
     source_date: date | None
     """When the oldest of those sources was fetched or imported."""
     is_extract: bool
-    """One of them is an extract, so the figure may be too low."""
+    """One of them is an extract, so the figure may be too low, and has no national rank."""
     national_rank: int | None = None
     national_ties: int | None = None
     national_firms: int | None = None
@@ -100,12 +101,13 @@ def _facts(
         FROM {duck.quote(topic.table)} WHERE ({known}) AND {topic.where} {_years(year, all_years)}
         ORDER BY year DESC, subject""").fetchall()
     for cvr, its_year, period, is_part_year, subject, *cells in rows:
-        shared = (its_year, period, is_part_year, *provenance.of(topic, its_year))
+        origin = provenance.of(topic, its_year)
+        shared = (its_year, period, is_part_year, *origin)
         for place, figure in enumerate(topic.figures):
             value, at_least, at_most, unit = cells[4 * place : 4 * place + 4]
             if value is not None or at_least is not None:
                 label = f"{subject}: {figure.label}" if subject else figure.label
-                rank = ranks.get((cvr, its_year, figure.name), (None, None, None))
+                rank = UNRANKED if origin.is_extract else ranks.get((cvr, its_year, figure.name), UNRANKED)
                 yield (
                     cvr,
                     Fact._make((topic.section, figure.name, label, value, at_least, at_most, unit, *shared, *rank)),

@@ -323,6 +323,12 @@ def test_each_figure_has_the_date_of_its_own_source(lake):
     assert (found["Farmed area"].is_extract, facts(lake, LIMITED, year=2023)["Farmed area"].is_extract) == (False, True)
 
 
+def test_the_first_in_an_extract_is_not_called_the_first_in_the_country(lake):
+    assert facts(lake, LIMITED, year=2023)["Farmed area"].national_rank is None
+    marked = "SELECT DISTINCT year, ranking FROM gold.rankings WHERE field_map_is_extract ORDER BY ALL"
+    assert values(lake, marked) == [(2023, "area_ha"), (2023, "fields")]
+
+
 def test_a_fetch_that_gold_has_not_taken_in_does_not_date_its_figures(lake, tmp_path):
     shutil.copytree(lake.home.path, tmp_path / "copy")
     later = Lake(Home(tmp_path / "copy"))

@@ -2,8 +2,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark.gold import field_environment
-from landbruget.denmark.gold.zones import area, share
-from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer
+from landbruget.denmark.gold.companies.keys import FIRM
+from landbruget.denmark.gold.zones import EXTRACT, area, share
+from landbruget.schema.columns import YEAR, Column, Integer
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Table
 
@@ -28,8 +29,8 @@ MODEL = Model(
         "A sum is null if it is unknown for any of the company's fields.",
         columns=(
             YEAR,
-            Code("cvr", doc="Company number, 8 digits and valid."),
-            Flag("field_map_is_extract", doc="The company may then have more fields than are summed here."),
+            FIRM,
+            EXTRACT,
             Integer("fields", doc="The fields that it declared."),
             Integer("organic_fields", doc="Those that are organic. Null if that is unknown for any."),
             area("area_m2", "Their area."),

@@ -30,6 +30,8 @@ MODEL = Model(
             Holds("area_m2 > 0 AND share_of_field <= 1", "a piece has an area, and at most its field's"),
             *zones.ZONE_GATES,
         ),
+        # A layer that was imported as complete may still miss every field.
+        may_be_empty=True,
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),

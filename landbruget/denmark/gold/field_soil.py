@@ -31,6 +31,8 @@ MODEL = Model(
             Holds("area_m2 > 0 AND share_of_field <= 1", "a class has an area, and at most its field's"),
             Agrees(OVERFULL, "SELECT 0", "no field's classes add up to more than the field"),
         ),
+        # A layer that was imported as complete may still miss every field.
+        may_be_empty=True,
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.runtime.duck import Connection
-from landbruget.schema.columns import Code, Column, Number
+from landbruget.schema.columns import Code, Column, Flag, Number
 from landbruget.schema.tables import Agrees, Holds
 
 FIELDS = Zones("silver.fields", "field_id")
@@ -74,6 +74,7 @@ def adds_up(whole: str, *parts: str) -> Holds:
     return Holds(f"abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
 
 
+EXTRACT = Flag("field_map_is_extract", doc="The year's field map is an extract, so a company may have more fields.")
 FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.")
 ZONE_AREAS = (
     area("bnbo_m2", "In any well protection zone (BNBO) in force. Null if that is unknown."),

@@ -4,6 +4,7 @@ from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM
 from landbruget.denmark.gold.production.field_production import CROP_NAME, ESTIMATE
 from landbruget.denmark.gold.production.production_coverage import CROP, SAME_CROP
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import YEAR, Flag, Integer, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -19,6 +20,7 @@ MODEL = Model(
             FIRM,
             CROP,
             CROP_NAME,
+            EXTRACT,
             Flag("is_cereal", doc="It is mapped to a cereal grown for grain. Null without the statistics."),
             Integer("fields", doc="Its fields with the crop."),
             Number("crop_area_ha", doc="Their area.", unit="ha"),

@@ -3,6 +3,7 @@ SELECT
     cvr,
     coalesce(crop_code::VARCHAR, 'unknown') AS crop,
     CASE WHEN crop_code IS NOT NULL THEN min(crop_name) END AS crop_name,
+    NOT is_complete('gold.field_environment') AS field_map_is_extract,
     bool_or(is_cereal) AS is_cereal,
     count(*) AS fields,
     whole_sum(area_m2) / 10000 AS crop_area_ha,

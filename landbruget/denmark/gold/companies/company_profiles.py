@@ -6,7 +6,8 @@ from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_F
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
-from landbruget.schema.columns import Column, Flag
+from landbruget.denmark.gold.zones import EXTRACT
+from landbruget.schema.columns import Column
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -45,7 +46,7 @@ MODEL = Model(
             FIRM,
             Column("year", "INTEGER", "The calendar year. Financial and plan years count where they end."),
             PROTECTED,
-            Flag("field_map_is_extract", doc="The company may then have more fields than are summed here."),
+            EXTRACT,
             *COLUMNS.values(),
         ),
         key=("cvr", "year"),

@@ -2,7 +2,7 @@
 
 from landbruget.schema.columns import Code, Column, Flag
 
-FIRM = Code("cvr", doc="Company number, 8 digits and valid.")
+FIRM = Code("cvr", doc="Company number, 8 digits and valid. `gold.companies` says if it is `advertising_protected`.")
 CALENDAR_YEAR = Column("year", "INTEGER", "The calendar year.")
 PROTECTED = Flag(
     "advertising_protected",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from landbruget.denmark.gold.companies.topics import FIGURES, TOPIC_OF
+from landbruget.denmark.gold.companies.topics import FIELDS, FIGURES, TOPIC_OF
 from landbruget.denmark.gold.zones import Sql
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Text
@@ -28,6 +28,7 @@ class Ranking:
         topic = TOPIC_OF[self.figure]
         return f"""SELECT {literal(self.figure)} AS ranking, cvr, year, ({topic.period}) AS period,
             ({topic.is_part_year}) AS is_part_year,
+            {FIELDS in topic.sources} AND field_map_is_extract AS field_map_is_extract,
             CASE WHEN {self.only} THEN round({self.figure}::DOUBLE, 6) END AS value
             FROM gold.company_profiles WHERE {FIGURES[self.figure].is_known}"""
 

@@ -21,6 +21,7 @@ MODEL = Model(
             UNIT,
             Text("period", doc="What the firm's figure covers."),
             Flag("is_part_year", doc="The source reaches only part of the year."),
+            Flag("field_map_is_extract", doc="The figure is from an extract, so the ranks hold only within that."),
             Integer("national_rank", doc="One more than the number of firms with a higher value."),
             Integer("national_ties", doc="The other firms with the same value."),
             Integer("national_firms", doc="The firms ranked."),

@@ -181,7 +181,7 @@ TOPICS = (
                 for figure in taken(
                     PESTICIDES,
                     "pesticide_",
-                    rows_after_deadline="Uses reported after the product's deadline",
+                    rows_after_deadline="Uses reported after a deadline (unverified)",
                     rows_cannot_tell="Uses that the register's dates cannot settle",
                 )
             ),

@@ -18,7 +18,7 @@ MODEL = Model(
             MUNICIPALITY_CODE,
             Text("municipality", doc="The municipality that it lies in."),
             Code("cvr", doc="The firm that keeps, or else owns, all its herds. Null if no one firm does."),
-            Integer("firms", doc="The firms that keep, or else own, a herd there."),
+            Integer("firms", doc="The firms that keep, or else own, a herd there. Null if the holders are unknown."),
             Integer("herds", doc="Its active herds."),
             Text("species", doc="Their species in Danish, joined by `; `."),
             Flag("has_veterinary_problems", doc="It has a disease status that is not free."),

@@ -5,7 +5,7 @@ sites AS (
     SELECT
         chr,
         CASE WHEN count(cvr) = count(*) AND min(cvr) = max(cvr) THEN min(cvr) END AS cvr,
-        count(DISTINCT cvr) AS firms,
+        CASE WHEN count(cvr) > 0 OR is_complete('silver.herd_holders') THEN count(DISTINCT cvr) END AS firms,
         count(*) AS herds,
         string_agg(DISTINCT species, '; ' ORDER BY species) AS species,
         list_sort(list(DISTINCT herd_number)) AS _herds

@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_FIELD, SAME_ROW, TOTALS, estimated
 from landbruget.denmark.gold.pesticides.matches import CONFIDENCE, RULE
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Flag, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -23,6 +24,7 @@ MODEL = Model(
             RULE,
             CONFIDENCE,
             Flag("is_partial", doc="Only a part of the field was treated, and which part is unknown."),
+            EXTRACT,
             *estimated(*TOTALS),
         ),
         key=(*columns.ROW_KEY, "field_id"),

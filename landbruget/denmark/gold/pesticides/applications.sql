@@ -5,7 +5,7 @@ WITH fields AS (
     WHERE area > 0
 ),
 shares AS (
-    SELECT used.*, year, rule, confidence, field_id, area::DOUBLE / matched_area_ha AS share
+    SELECT used.*, year, rule, confidence, field_map_is_extract, field_id, area::DOUBLE / matched_area_ha AS share
     FROM gold.pesticide_matches matched
     JOIN gold.pesticide_use used USING (file_id, row_id)
     JOIN fields ON fields.cvr = matched.cvr AND fields.crop_code = matched.crop_code
@@ -13,7 +13,7 @@ shares AS (
 )
 SELECT
     plan_year, file_id, row_id, cvr, cvr_valid, crop_code, product_id, year, field_id, unit, quantity_per_ha,
-    rule, confidence,
+    rule, confidence, field_map_is_extract,
     rule = 'part_of_one_field' AS is_partial,
     share * quantity AS quantity,
     share * area_ha AS allocated_area_ha,

@@ -1,8 +1,9 @@
 from pathlib import Path
 
+from landbruget.denmark.gold.companies.keys import FIRM
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, same_total
-from landbruget.schema.columns import Code, Flag, Integer, Number
+from landbruget.schema.columns import Flag, Integer, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -13,7 +14,7 @@ MODEL = Model(
         "of its parts is unknown. Rates are for each hectare of `treated_area_ha`.",
         columns=(
             columns.PLAN_YEAR,
-            Code("cvr", doc="Company number, 8 digits and valid."),
+            FIRM,
             Flag("reported_no_use", doc="It reported only that it used no pesticides."),
             Integer("reported_rows", doc="Its rows that report a use."),
             Integer("products", doc="The registration numbers among them."),

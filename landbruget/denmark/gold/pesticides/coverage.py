@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.matches import EXTRACT
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Column, Integer, Kind, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Table

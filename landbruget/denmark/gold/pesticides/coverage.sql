@@ -6,7 +6,7 @@ WITH parts AS (
         -- Decimals add up to the same in any order.
         product_kg::DECIMAL(38, 12) AS kg,
         product_l::DECIMAL(38, 12) AS l,
-        load::DECIMAL(38, 12) AS load
+        if(is_use, load, NULL)::DECIMAL(38, 12) AS load
     FROM gold.pesticide_use used
     JOIN gold.pesticide_matches USING (file_id, row_id, is_use)
 ),

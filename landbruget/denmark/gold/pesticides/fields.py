@@ -2,6 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, SAME_FIELD, estimated, one_of, same_total
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Code, Integer, Number
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
@@ -30,8 +31,9 @@ MODEL = Model(
             columns.CROP_CODE,
             Number("declared_area_ha", doc="The field's declared area.", unit="ha"),
             Code("status", doc=one_of(STATUSES)),
-            Integer("products", doc="The registration numbers allocated to it."),
+            Integer("products", doc="The products allocated to it. Those without a number count as one."),
             Number("confidence", doc="The lowest score among its allocations, from 0 to 1."),
+            EXTRACT,
             *estimated(*columns.TOTALS, *columns.LOWER_BOUNDS, *columns.RATES),
         ),
         key=("plan_year", "field_id"),

@@ -11,7 +11,7 @@ WITH allocated AS (
 ),
 -- Apart from the sums, since a distinct count among them takes 200 MB more.
 used AS (
-    SELECT field_id, count(product_id) AS products
+    SELECT field_id, count(*) AS products
     FROM (SELECT DISTINCT field_id, product_id FROM gold.pesticide_applications)
     GROUP BY field_id
 ),
@@ -46,6 +46,7 @@ judged AS (
 totals AS (
     SELECT
         year - 1 AS plan_year, year, field_id, cvr, cvr_valid, crop_code, declared_area_ha, status, confidence,
+        NOT is_complete('silver.fields') AS field_map_is_extract,
         if(status = 'reported_unsprayed', 0, COLUMNS('^products$|_at_least$')),
         CASE status WHEN 'reported_unsprayed' THEN 0 WHEN 'allocated' THEN COLUMNS('^estimated_.*(load|_kg|_l)$') END
     FROM judged

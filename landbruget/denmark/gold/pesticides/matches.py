@@ -2,6 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import one_of
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Code, Column, Flag, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
@@ -38,7 +39,6 @@ REASON = Code(
 )
 CONFIDENCE = Number("confidence", doc="A score from 0 to 1 for the fit. It is not a probability.")
 CROP_AREA = Number("crop_area_ha", doc="The declared area of all the company's fields of the crop.", unit="ha")
-EXTRACT = Flag("field_map_is_extract", doc="A company may then have more fields than were compared.")
 SAME_CROP = "that.year = this.year AND that.cvr = this.cvr AND that.crop_code = this.crop_code"
 
 MODEL = Model(

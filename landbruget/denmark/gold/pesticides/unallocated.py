@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_ROW
 from landbruget.denmark.gold.pesticides.matches import CROP_AREA, REASON
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
@@ -31,6 +32,7 @@ MODEL = Model(
             columns.REPORTED_AREA,
             CROP_AREA,
             REASON,
+            EXTRACT,
             *columns.TOTALS,
         ),
         key=columns.ROW_KEY,
