@@ -13,6 +13,8 @@ from landbruget.schema.sources import DRIVE
 from tasks import steps
 from tasks.drive import collect
 
+FILE_SOURCES = [source.name for source in DENMARK.sources if source.pipeline == DRIVE]
+
 
 @flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
 def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
@@ -37,4 +39,4 @@ def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
             accounts.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
         for name, reports in parts.items():
             accounts.record(lake, name, reports)
-        return conclude({**account, **parts, **(gold_and_upload(force) if publish else {})}, DRIVE)
+        return conclude({**account, **parts, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)

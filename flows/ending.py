@@ -53,12 +53,12 @@ def accounted(
     return {name: reports}
 
 
-def build_gold(force: bool, dataset: str = DEFAULT) -> Account:
-    return accounted("gold", lambda: steps.enrich(force, dataset), dataset=dataset)
+def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> Account:
+    return accounted("gold", lambda: steps.enrich(force, dataset, sources), dataset=dataset)
 
 
-def gold_and_upload(force: bool) -> Account:
-    gold = build_gold(force)
+def gold_and_upload(force: bool, sources: Sequence[str] = ()) -> Account:
+    gold = build_gold(force, sources=sources)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
         return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}

@@ -58,7 +58,7 @@ def source_flow(source: Source) -> Flow[..., State]:
         with alive(lake.home):
             with turn(lake, f"run-{source.name}"):
                 account = accounted(source.name, work, partial(report_source_failure, source, lake))
-            return conclude({**account, **(gold_and_upload(force) if publish else {})}, source.name)
+            return conclude({**account, **(gold_and_upload(force, [source.name]) if publish else {})}, source.name)
 
     # Prefect finds a flow again by its function's module and name.
     load.__name__ = load.__qualname__ = source.name

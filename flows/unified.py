@@ -100,7 +100,8 @@ def unified(
         account: Account = {}
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}
-        return conclude({**account, **gold_and_upload(force)})
+        named = [source.name for source in plan.chosen(sources)] if sources else []
+        return conclude({**account, **gold_and_upload(force, named)})
 
 
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:

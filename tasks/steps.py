@@ -81,9 +81,9 @@ def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False, dat
 
 
 @step("build gold")
-def enrich(force: bool, dataset: str = DEFAULT) -> list[Report]:
+def enrich(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> list[Report]:
     with guarded(), on_dask():
-        return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force)
+        return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force, sources=sources)
 
 
 def secrets_of(credential: Credential, home: Home) -> dict[str, str] | None:

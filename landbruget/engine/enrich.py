@@ -1,6 +1,6 @@
 """Silver to gold: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import duckdb
@@ -20,17 +20,23 @@ from landbruget.schema.reports import Outcome, Report
 
 
 @redo_on_conflict
-def enrich(dataset: Dataset, lake: Lake, *, force: bool = False) -> list[Report]:
+def enrich(dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
+    """`force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`."""
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     with turn(lake, "gold"), Draft(lake) as draft:
-        reports = add_gold(dataset, draft, force=force)
+        reports = add_gold(dataset, draft, force=force, sources=sources)
         draft.commit("gold", read={name for model in dataset.models for name in model.inputs})
     return reports
 
 
-def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False) -> list[Report]:
+def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
     """From the draft's silver, committed or not."""
-    return [report for model in dataset.build_order for report in _update(dataset, draft, model, force)]
+    theirs = {table.name for name in sources for table in dataset.source(name).tables}
+    return [
+        report
+        for model in dataset.build_order
+        for report in _update(dataset, draft, model, force and (not sources or not theirs.isdisjoint(model.inputs)))
+    ]
 
 
 def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:

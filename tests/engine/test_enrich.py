@@ -89,6 +89,16 @@ def test_gold_goes_when_what_it_needs_is_gone(lake, graph):
     assert len(query(lake, "FROM gold.counts")) == 2
 
 
+def test_forcing_a_source_rebuilds_only_the_models_that_read_it(lake, graph):
+    load(lake, plots(3))
+    put(lake, PRICES, [{"n": 10}], partition="2024")
+    build(lake, *graph)
+    assert build(lake, *graph, force=True, sources=["prices"]) == {
+        "gold.counts 2024": Outcome.SKIPPED,
+        "gold.value 2024": Outcome.UNCHANGED,
+    }
+
+
 def test_only_what_is_downstream_of_a_change_is_rebuilt(lake, graph):
     for year in ("2023", "2024"):
         load(lake, plots(3), year=year)

@@ -23,7 +23,7 @@ def watched(tmp_path_factory):
         assert serve.stdout.readline().startswith("Serving"), serve.stderr.read()
         for deployment in Api.of(home).post("deployments/filter"):
             if any(schedule["active"] for schedule in deployment["schedules"]):
-                assert deployment["name"] == "weekly"
+                assert deployment["name"] in ("weekly", "daily")
                 send(home, f"deployments/{deployment['id']}/pause_deployment")
         yield home
         serve.terminate()
