@@ -8,7 +8,7 @@ from prefect.flows import load_flow_from_entrypoint
 from pydantic import SecretStr
 
 from blocks.credentials import block_type
-from blocks.registry import GOOGLE, KINDS
+from blocks.registry import BUCKETS, GOOGLE, KINDS
 from deployments import cloud_run
 from deployments.catalogue import DEPLOYMENTS, render
 from deployments.worker import superseded
@@ -34,7 +34,7 @@ def test_a_deployment_fits_its_flow(deployment):
     assert flow.on_failure_hooks == [notify_of_failure]
 
 
-@pytest.mark.parametrize("name", sorted(KINDS.keys() - {GOOGLE}))
+@pytest.mark.parametrize("name", sorted(KINDS.keys() - {GOOGLE, *BUCKETS}))
 def test_every_field_of_a_block_is_a_secret_with_a_variable(name):
     fields = {field: info.annotation for field, info in block_type(name).model_fields.items()}
     assert fields == dict.fromkeys(KINDS[name].variables, SecretStr)
