@@ -57,7 +57,7 @@ def serve(fields: int, seed: int, cap: int, store: Path, pipe: Connection) -> No
         with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             pipe.send(f"http://127.0.0.1:{server.server_port}")
-            pipe.recv()
+            pipe.poll(None)
 
 
 def gdal(store: Path, threads: int, folder: Path) -> tuple[Path, str]:

@@ -62,7 +62,7 @@ def geoparquet(meta: dict[str, str], batches: pa.RecordBatchReader, path: Path) 
 def serve(fields: int, seed: int, cap: int, pipe: Connection) -> None:
     with serving(World(fields, seed), cap) as replicas:
         pipe.send(replicas.url)
-        pipe.recv()
+        pipe.poll(None)
 
 
 def timed(run: Run, replicas: Replicas, wire_format: str, cap: int) -> tuple[float, tuple[float, ...]]:

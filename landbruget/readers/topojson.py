@@ -32,6 +32,7 @@ class Topology:
     def feature(self, item: dict[str, Any]) -> dict[str, Any]:
         return {"id": item.get("id"), "properties": item.get("properties"), "geometry": self._geometry(item)}
 
+    @np.errstate(over="ignore", invalid="ignore")  # Such points reject their row later.
     def _placed(self, points: Doubles) -> Doubles:
         return points * self.scale + self.shift
 

@@ -43,7 +43,8 @@ def same(text, value):
         return (text or "") in (value, normalize("NFC", value))
     if isinstance(value, float):
         return text is None if math.isnan(value) else float(text) == value
-    return text is None if value is None else json.loads(text, parse_int=float if value == 0 else int) == value
+    composed = json.loads(normalize("NFC", json.dumps(value, ensure_ascii=False)))
+    return text is None if value is None else json.loads(text) in (value, composed)
 
 
 def _name(element):
