@@ -35,7 +35,7 @@ def put(lake, table, rows, *, partition="", complete=True):
             return "NULL"
         return "ST_Multi(ST_GeomFromWKB(geometry))" if column.shape else column.quoted
 
-    with Draft(lake) as draft, workspace(lake.home) as (con, _):
+    with Draft(lake) as draft, workspace(lake.home, spatial=bool(table.geometry), rules=False) as (con, _):
         con.register("given", rows)
         query = f"SELECT {', '.join(f'{value(c)} AS {c.quoted}' for c in table.stored_columns)} FROM given"
         version = draft.write(con, table, partition, query)
