@@ -1,4 +1,4 @@
-"""`company`, `diff` and `trace` as whole commands, on a lake that is filled from the replicas and then changed a little.
+"""`company`, `diff` and `trace` as whole commands, on a lake that is filled from the replicas and then changed.
 
 python benchmarks/questions.py [--fields 618000] [--seed 1] [--keep FOLDER]
 """
