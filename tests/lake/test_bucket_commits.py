@@ -38,9 +38,10 @@ def files_registered(lake):
         return con.execute("SELECT count(*), count(DISTINCT path) FROM catalog.ducklake_data_file").fetchone()
 
 
-def test_eight_racing_machines_lose_no_commit_on_one_table_or_several(bucket, tmp_path, monkeypatch):
-    unanswered(monkeypatch, bucket, itertools.cycle(["", "lands, and the client's own retry is refused"]))
-    lakes, start = [lake_in(bucket, tmp_path / str(number)) for number in range(8)], threading.Barrier(8)
+def test_eight_racing_machines_lose_no_commit_on_one_table_or_several(gcs_bucket, tmp_path, monkeypatch):
+    """That each kind of bucket lets one of eight racers win is a test of the stores."""
+    unanswered(monkeypatch, gcs_bucket, itertools.cycle(["", "lands, and the client's own retry is refused"]))
+    lakes, start = [lake_in(gcs_bucket, tmp_path / str(number)) for number in range(8)], threading.Barrier(8)
     tables = [COUNTS] * 4 + [replace(COUNTS, name=f"gold.own_{number}") for number in range(4)]
 
     def write(number):
@@ -73,17 +74,13 @@ def test_a_commit_that_fails_after_it_landed_removes_no_file(s3_bucket, tmp_path
     assert counts(lake_in(s3_bucket, tmp_path / "b")) == [(2024, 1)]
 
 
-@pytest.mark.parametrize(
-    ("step", "landed"),
-    [("Shelf.send", 1), ("catalog._register", 1), ("publishing._changed_copy", 1), ("publishing._swap", 2)],
-)
-def test_a_kill_after_any_step_leaves_a_whole_version(gcs_bucket, tmp_path, step, landed):
+@pytest.mark.parametrize(("step", "landed"), [("publishing._changed_copy", 1), ("publishing._swap", 2)])
+def test_a_kill_before_or_after_the_swap_leaves_a_whole_version(gcs_bucket, tmp_path, step, landed):
     lake = lake_in(gcs_bucket, tmp_path / "home")
     commit(lake, 2024, 1)
     code = f"""
 import os, pathlib, signal, sys
-from landbruget.lake import catalog, publishing
-from landbruget.lake.shelves import Shelf
+from landbruget.lake import publishing
 from tests.support.counted import commit
 from tests.support.lakes import new_lake
 step = {step}

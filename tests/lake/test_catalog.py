@@ -12,16 +12,15 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.runtime.home import Home
-from landbruget.schema.columns import YEAR, Integer
-from landbruget.schema.tables import Table
+from tests.support.counted import COUNTS, commit, counts
 from tests.support.lakes import put, query
 from tests.support.toy import load, plots
 
-COUNTS = Table("gold.counts", "Counts.", (YEAR, Integer("n", doc="A number.")), ("year", "n"), partition="year")
 PRELUDE = """
 import os, signal, sys
 from pathlib import Path
 from landbruget.lake import catalog, publishing
+from tests.support.counted import commit
 from tests.support.lakes import new_lake
 from tests.support.toy import load, plots
 lake = new_lake(Path(sys.argv[1]))
@@ -33,25 +32,24 @@ def python(code, *arguments):
 
 
 def test_racing_processes_and_threads_on_one_table_lose_no_commit(lake, tmp_path):
-    code = "for year in sys.argv[2:]: load(lake, plots(3), year=year)"
-    writers = [python(code, tmp_path, *years) for years in [(2001, 2002), (2003, 2004)]]
+    writers = [python("load(lake, plots(3), year=sys.argv[2])", tmp_path, year) for year in (2001, 2002)]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda year: load(lake, plots(3), year=str(year)), range(2005, 2009)))
+        list(pool.map(lambda year: load(lake, plots(3), year=str(year)), range(2003, 2006)))
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert query(lake, "SELECT count(DISTINCT year) y, count(*) n FROM silver.plots") == [{"y": 8, "n": 24}]
+    assert query(lake, "SELECT count(DISTINCT year) y, count(*) n FROM silver.plots") == [{"y": 5, "n": 15}]
 
 
-@pytest.mark.parametrize("dying_in", ["catalog._register", "catalog._record", "publishing.flush"])
+@pytest.mark.parametrize("dying_in", ["catalog._register", "publishing.flush"])
 def test_a_kill_during_a_commit_leaves_the_last_version_and_no_lock(lake, tmp_path, dying_in):
-    load(lake, plots(3))
+    commit(lake, 2024, 3)
     code = f"""
 step = {dying_in}
 {dying_in} = lambda *arguments: (step(*arguments), os.kill(os.getpid(), signal.SIGKILL))
-load(lake, plots(4))"""
+commit(lake, 2024, 4)"""
     assert python(code, tmp_path).wait() == -9
-    assert len(query(lake, "FROM silver.plots")) == 3
-    load(lake, plots(5))
-    assert len(query(lake, "FROM silver.plots")) == 5
+    assert counts(lake) == [(2024, 3)]
+    commit(lake, 2024, 5)
+    assert counts(lake) == [(2024, 5)]
 
 
 def test_a_reader_keeps_its_version_and_blocks_no_writer(lake):

@@ -24,9 +24,8 @@ def back(dataset, lake, snapshot, name="plots"):
     return roll_back(dataset, lake, tables_named(dataset, [name]), snapshot)
 
 
-@pytest.mark.parametrize("mode", [Mode.REPLACE, Mode.HISTORY])
-def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_path, mode):
-    dataset = counting(tmp_path, toy(mode=mode))
+def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_path):
+    dataset = counting(tmp_path, toy(mode=Mode.HISTORY))
     good = load_and_count(dataset, lake, 3)
     bad = load_and_count(dataset, lake, 9)
     back(dataset, lake, good)

@@ -12,7 +12,7 @@ from landbruget.schema.datasets import Dataset
 from landbruget.schema.identifiers import CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
-from tests.support.lakes import put
+from tests.support.lakes import add
 
 PLOTS = Table(
     "gold.plots",
@@ -52,8 +52,10 @@ def plots(count, crop="Vårbyg"):
 
 
 def fill(lake, count=5, crop="Vårbyg"):
-    put(lake, PLOTS, plots(count, crop), partition="2024")
-    put(lake, TOTALS, [{"cvr": "25052943", "area_ha": float(count)}])
+    with Draft(lake) as draft:
+        add(draft, PLOTS, plots(count, crop), partition="2024")
+        add(draft, TOTALS, [{"cvr": "25052943", "area_ha": float(count)}])
+        draft.commit("test")
 
 
 def cover(lake, table, partition, covers):

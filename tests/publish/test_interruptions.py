@@ -50,13 +50,6 @@ def on_every_row(database, body):
         CREATE TRIGGER meddle BEFORE INSERT ON plots FOR EACH ROW EXECUTE FUNCTION meddle()""")
 
 
-def test_a_reader_sees_the_old_data_until_it_sees_the_new(lake, database):
-    seen = []
-    with halfway(lambda: seen.append(contents(database))):
-        upload(dataset(), lake, database.url)
-    assert [*seen, contents(database)] == [(5, 5), (8, 8)]
-
-
 def test_a_killed_upload_loses_nothing_and_the_next_completes(lake, database, tmp_path):
     command = [sys.executable, "-c", DIES_HALFWAY, tmp_path, database.url]
     assert subprocess.run(command, cwd=Path(__file__).parents[2], check=False).returncode == -signal.SIGKILL

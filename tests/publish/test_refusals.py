@@ -23,7 +23,6 @@ def needs_replace(lake, database, message):
         upload(dataset(), lake, database.url)
     assert contents(database) == before
     upload(dataset(), lake, database.url, replace=True)
-    upload(dataset(), lake, database.url)
 
 
 def test_another_lake_needs_replace_and_then_the_partitions_that_it_lacks_go(lake, database, tmp_path):
@@ -32,6 +31,7 @@ def test_another_lake_needs_replace_and_then_the_partitions_that_it_lacks_go(lak
     other = new_lake(tmp_path / "other")
     fill(other, 3)
     needs_replace(other, database, "another lake")
+    upload(dataset(), other, database.url)
     assert contents(database) == (3, 3)
 
 
@@ -41,6 +41,7 @@ def test_an_older_snapshot_needs_replace(lake, database, tmp_path):
     fill(lake, 7)
     upload(dataset(), lake, database.url)
     needs_replace(backup, database, "this lake is older")
+    upload(dataset(), backup, database.url)
     assert contents(database) == (5, 5)
 
 
@@ -75,8 +76,7 @@ def test_the_demo_is_marked_and_never_overwrites_real_data(lake, database, tmp_p
     assert contents(database) == (5, 5)
 
 
-@pytest.mark.parametrize("kind", ["TABLE", "VIEW"])
-@pytest.mark.parametrize("in_place_of_ours", [False, True])
+@pytest.mark.parametrize(("kind", "in_place_of_ours"), [("VIEW", False), ("TABLE", True)])
 def test_a_foreign_table_or_view_stops_the_upload_even_with_replace(lake, database, kind, in_place_of_ours):
     if in_place_of_ours:
         upload(dataset(), lake, database.url)

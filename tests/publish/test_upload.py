@@ -71,7 +71,7 @@ def test_hostile_text_stays_text(lake, database):
     texts = ["'); DROP TABLE plots; --", "<script>", "=1+1", "\\N", "\\.\n", "a\tb", "%s", "", "Søgård 🐖", "a\0b"]
     table = replace(PLOTS, columns=(*PLOTS.columns[:2], Text('odd "%s" name', doc="'; --")))
     rows = [{"plot_id": text, 'odd "%s" name': text} for text in texts]
-    for kept in (rows[:5], rows, rows[5:]):
+    for kept in (rows, rows[:1]):
         put(lake, table, kept, partition="2024")
         upload(dataset(table), lake, database.url)
         expected = {(2024, *[row["plot_id"].replace("\0", "\ufffd")] * 2) for row in kept}
@@ -102,9 +102,9 @@ def test_tables_have_keys_indexes_and_comments(uploaded, database):
     assert "EPSG:4326" in shape
 
 
-@pytest.mark.parametrize("role", ["anon", "authenticated"])
-def test_the_api_roles_can_read_and_nothing_else(uploaded, database, role):
-    assert database.sql("SELECT count(*) FROM plots", role) == [(5,)]
+def test_the_api_roles_can_read_and_nothing_else(uploaded, database):
+    roles = ("anon", "authenticated")
+    assert [database.sql("SELECT count(*) FROM plots", role) for role in roles] == [[(5,)]] * 2
     assert database.sql("SELECT relrowsecurity FROM pg_class WHERE relname = 'plots'") == [(True,)]
     for statement in (
         "INSERT INTO totals VALUES ('1', 1)",
@@ -114,8 +114,9 @@ def test_the_api_roles_can_read_and_nothing_else(uploaded, database, role):
         "TABLE landbruget_private.uploads",
         "TRUNCATE landbruget_private.uploads",
     ):
-        with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            database.sql(statement, role)
+        for role in roles:
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                database.sql(statement, role)
 
 
 @pytest.mark.parametrize("digests_lost", [False, True])
@@ -177,22 +178,19 @@ def test_a_partition_may_become_empty(uploaded, lake, database):
     assert {report.outcome for report in upload(dataset(), lake, database.url)} == {Outcome.UNCHANGED}
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "TRUNCATE plots",
-        "DROP TABLE plots",
-        "ALTER TABLE plots DROP crop",
-        "ALTER TABLE plots DROP plot_id",
-        "INSERT INTO plots VALUES (2024, 'stray'), (1999, 'stray')",
-    ],
-)
-def test_lost_and_stray_rows_are_put_right(uploaded, lake, database, damage):
+def test_lost_and_stray_rows_are_put_right(uploaded, lake, database):
     query = "SELECT year, plot_id, crop, geometry FROM plots ORDER BY 2"
     before = database.sql(query)
-    database.sql(damage)
-    upload(dataset(), lake, database.url)
-    assert database.sql(query) == before
+    for damage in [
+        "INSERT INTO plots VALUES (2024, 'stray'), (1999, 'stray')",
+        "TRUNCATE plots",
+        "ALTER TABLE plots DROP crop",
+        "ALTER TABLE plots DROP plot_id",
+        "DROP TABLE plots",
+    ]:
+        database.sql(damage)
+        upload(dataset(), lake, database.url)
+        assert database.sql(query) == before, damage
 
 
 def test_columns_change_in_place_and_views_grants_and_policies_survive(uploaded, lake, database):

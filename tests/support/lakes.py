@@ -20,6 +20,13 @@ def new_lake(tmp_path):
 
 def put(lake, table, rows, *, partition="", complete=True):
     """Publish dicts (or an Arrow table with WKB) as one partition. Columns left out are null."""
+    with Draft(lake) as draft:
+        add(draft, table, rows, partition=partition, complete=complete)
+        draft.commit("test")
+
+
+def add(draft, table, rows, *, partition="", complete=True):
+    """As `put`, for several tables in one commit, which is quicker."""
     table = DENMARK.tables[table] if isinstance(table, str) else table
     if isinstance(rows, list):
         names = {name for row in rows for name in row} or {table.key[-1]}
@@ -35,12 +42,11 @@ def put(lake, table, rows, *, partition="", complete=True):
             return "NULL"
         return "ST_Multi(ST_GeomFromWKB(geometry))" if column.shape else column.quoted
 
-    with Draft(lake) as draft, workspace(lake.home, spatial=bool(table.geometry), rules=False) as (con, _):
+    with workspace(draft.lake.home, spatial=bool(table.geometry), rules=False) as (con, _):
         con.register("given", rows)
         query = f"SELECT {', '.join(f'{value(c)} AS {c.quoted}' for c in table.stored_columns)} FROM given"
         version = draft.write(con, table, partition, query)
         draft.accept(replace(version, complete=complete, as_of=datetime.now(UTC)))
-        draft.commit("test")
 
 
 def query(lake, sql):

@@ -17,6 +17,8 @@ import psycopg
 import pytest
 
 PASSWORD = "s3cret-Kode"
+QUICK = "-c fsync=off -c autovacuum=off -c shared_preload_libraries=postgis-3"
+"""Each connection would otherwise load PostGIS anew."""
 ROLES = f"""
     CREATE ROLE anon; CREATE ROLE authenticated; CREATE ROLE service_role BYPASSRLS;
     CREATE ROLE authenticator LOGIN PASSWORD '{PASSWORD}' IN ROLE anon, authenticated, service_role;
@@ -64,7 +66,7 @@ class Database:
 
 
 @contextmanager
-def server(settings="-c fsync=off"):
+def server(settings=QUICK):
     """Yields the maintenance database of a new server."""
     extensions = sorted(Path("/usr/share/postgresql").glob("*/extension/postgis.control"))
     if not extensions:
@@ -101,6 +103,9 @@ def server(settings="-c fsync=off"):
 @pytest.fixture(scope="session")
 def postgres():
     with server() as maintenance:
+        # The other coordinate systems are half of what each test's database would copy.
+        for statement in ("DELETE FROM spatial_ref_sys WHERE srid NOT IN (4326, 25832)", "VACUUM FULL spatial_ref_sys"):
+            Database(maintenance.port, "supabase").sql(statement)
         yield maintenance
 
 
