@@ -13,16 +13,24 @@ from cli.destination import destination
 from cli.export import export as command
 from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.companies.topics import TOPICS
+from landbruget.engine.enrich import enrich
+from landbruget.lake.bronze import Run
 from landbruget.lake.stores import Folder, open_bucket
 from landbruget.publish.exports import documents, exporting
+from landbruget.publish.exports.credits import Credit
+from landbruget.publish.exports.delivery import deliver
 from landbruget.publish.exports.exporting import Order, export
 from landbruget.publish.exports.formats import Format
+from landbruget.publish.exports.snapshot import opened
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from tests.commands.calling import call
 from tests.publish import farms
 from tests.support import showcase
+from tests.support.buckets import lake_in
+from tests.support.counted import counting
 from tests.support.lakes import new_lake, put
 from tests.support.showcase import FORMULA_FIRM, PERSON, SCRIPT, SCRIPT_FIRM, SECRETS
+from tests.support.toy import load, plots
 
 
 @pytest.fixture(scope="module")
@@ -215,6 +223,38 @@ def test_a_bucket_gets_the_same_files_and_keeps_what_it_has(shown, out, bucket, 
     call(command, shown.home, "-o", out, *arguments)
     for folder in ("api", "fresh"):
         assert {each.key.removeprefix(f"{folder}/"): store.read(each.key) for each in store.files(folder)} == files(out)
+
+
+def test_a_lake_in_a_bucket_is_exported_as_it_is_now(gcs_bucket, tmp_path, out):
+    lake = lake_in(gcs_bucket, tmp_path / "a")
+    for count in (2, 3):
+        farms.fill(lake, count)
+        shutil.rmtree(lake.path)
+        export(farms.dataset(), lake, Folder(out), Order(overwrite=True))
+        assert pq.read_table(out / "plots.parquet").num_rows == count
+
+
+def test_a_company_that_has_gone_is_removed_although_an_export_was_cut_off(tmp_path, out, monkeypatch):
+    def hand_over(name):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / f"{name}.json").touch()
+        deliver(tmp_path / name, Folder(out), overwrite=True, listed=[""])
+
+    hand_over("gone")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Folder, "delete", lambda *_: 1 / 0)
+        hand_over("new")
+    hand_over("new")
+    assert files(out) == {".landbruget-files": b"new.json", "new.json": b""}
+
+
+def test_the_credit_dates_the_fetch_that_gold_read_and_not_a_later_one(lake, tmp_path):
+    dataset = counting(tmp_path, public=True)
+    load(lake, plots(3), run=Run(lake, "plots/2024-05-01/120000000000-aaaaaa"))
+    enrich(dataset, lake)
+    load(lake, plots(4))
+    with opened(dataset, lake) as snapshot:
+        assert [source.fetched for source in Credit.of(snapshot, ["gold.counts"]).sources] == ["2024-05-01"]
 
 
 def test_a_bucket_needs_keys_and_the_demo_uses_no_real_one(lake, monkeypatch):

@@ -1,5 +1,7 @@
 """The toy source with one gold model, and quick commits that need no source."""
 
+from dataclasses import replace
+
 from landbruget.engine.enrich import enrich
 from landbruget.lake.drafts import Draft
 from landbruget.runtime import duck
@@ -13,9 +15,10 @@ from tests.support.toy import load, plots, toy
 COUNTS = Table("gold.counts", "Counts.", (YEAR, Integer("n", doc="A number.")), ("year", "n"), partition="year")
 
 
-def counting(folder, source=None):
+def counting(folder, source=None, **changes):
     (folder / "counts.sql").write_text("SELECT year, count(*) AS n FROM silver.plots GROUP BY year")
-    return Dataset("denmark", (source or toy(),), (Model(COUNTS, folder / "counts.sql", ("silver.plots",)),), {})
+    model = Model(replace(COUNTS, **changes), folder / "counts.sql", ("silver.plots",))
+    return Dataset("denmark", (source or toy(),), (model,), {})
 
 
 def load_and_count(dataset, lake, rows, **options):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from landbruget.publish.exports.snapshot import Snapshot
@@ -32,13 +33,15 @@ class Credit:
     def of(cls, snapshot: Snapshot, tables: Iterable[str], partition: str | None = None) -> Self:
         """An optional source that the lake lacks gave nothing, and is not named."""
         state, names = snapshot.state, [name for name in tables if name in snapshot.tables]
-        origins = []
+        versions = [version for name in names for version in snapshot.versions(name, partition)]
+        read, origins = snapshot.behind(versions), []
         for source in {s.name: s for name in names for s in snapshot.dataset.origins(name)}.values():
-            if dates := [version.as_of for table in source.tables for version in state.of(table.name)]:
-                licence = source.licence
-                origins.append(Origin(source.title, source.publisher, licence.name, licence.note, f"{max(dates):%F}"))
+            held = {table.name: state.of(table.name) for table in source.tables}
+            if fetches := [version for version in read if version.table in held] or [*chain(*held.values())]:
+                licence, fetched = source.licence, max(version.as_of for version in fetches)
+                origins.append(Origin(source.title, source.publisher, licence.name, licence.note, f"{fetched:%F}"))
         synthetic = snapshot.lake.home.synthetic
-        partial = any(not version.complete for name in names for version in snapshot.versions(name, partition))
+        partial = any(not version.complete for version in versions)
         return cls(synthetic, [SYNTHETIC] * synthetic + [EXTRACT] * partial, str(state.id), state.snapshot, origins)
 
     @property

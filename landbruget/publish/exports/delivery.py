@@ -40,21 +40,26 @@ def deliver(staged: Path, place: Place, *, overwrite: bool, listed: Collection[s
     """
     names = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     progress.advance("files", f"handing over {counted(len(names), 'file')}")
-    stale: set[str] = set()
+    own = {folder: [name.removeprefix(folder) for name in names if name.startswith(folder)] for folder in listed}
+    stale = {folder: sorted(_listed(place, folder).difference(own[folder], [LISTING])) for folder in listed}
     for folder in listed:
-        listing = folder + LISTING
-        own = (name.removeprefix(folder) for name in names if name.startswith(folder))
-        (staged / listing).write_text("\n".join(own), encoding="utf-8")
-        if earlier := place.read(listing):
-            stale |= {folder + name for name in decode(earlier).splitlines() if _is_inside(name)}
-        names.append(listing)
+        # The stale stay listed until they are gone, in case this is cut off.
+        (staged / folder / LISTING).write_text("\n".join(own[folder] + stale[folder]), encoding="utf-8")
+        names.insert(0, folder + LISTING)
     refuse_overwriting(place, names, overwrite=overwrite)
     if isinstance(place, Folder):
         _move(staged, names, place.path)
     else:
         _upload(staged, names, place, overwrite)
-    for name in stale.difference(names):
-        place.delete(name)
+    for folder in filter(stale.get, listed):
+        for name in stale[folder]:
+            place.delete(folder + name)
+        place.write(folder + LISTING, "\n".join(own[folder]).encode())
+
+
+def _listed(place: Place, folder: str) -> set[str]:
+    earlier = place.read(folder + LISTING)
+    return set(filter(_is_inside, decode(earlier).splitlines())) if earlier else set()
 
 
 def _move(staged: Path, names: Sequence[str], folder: Path) -> None:

@@ -1,9 +1,11 @@
 """The public part of a lake at one moment. Exports and the report read rows through nothing else."""
 
 import shutil
-from collections.abc import Iterator
+import uuid
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +14,7 @@ import duckdb
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
+from landbruget.publish.history import History
 from landbruget.publish.outgoing import public_rows
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
@@ -40,7 +43,8 @@ class Snapshot:
 
     @classmethod
     def take(cls, dataset: Dataset, lake: Lake, con: duck.Connection, scratch: Path) -> Self:
-        copy = scratch / f"{lake.name}.ducklake"
+        # A bucket's catalog is remembered by its name on this machine, so no two copies may share one.
+        copy = scratch / f"{uuid.uuid4().hex}.ducklake"
         if lake.state().id:
             shutil.copyfile(lake.catalog, copy)
         pinned = Pinned(**{field.name: getattr(lake, field.name) for field in fields(lake)}, copy=copy)
@@ -55,6 +59,23 @@ class Snapshot:
         """Of a public table. One without partitions ignores `partition`."""
         built = self.state.of(name) if name in self.tables else []
         return [version for version in built if partition is None or version.partition in (partition, "")]
+
+    def behind(self, versions: Iterable[Version]) -> list[Version]:
+        """These and all that they were built from, as it was then. Silver may have moved on since."""
+        found, seen = list(versions), set()
+        for version in found:  # which grows
+            for table, partition, snapshot in set(version.inputs) - seen:
+                seen.add((table, partition, snapshot))
+                now = self.state.versions.get((table, partition))
+                if now and now.snapshot == snapshot:
+                    found.append(now)
+                else:
+                    found += [v for v in self._history.at(table, snapshot or 0) if v.partition == partition]
+        return found
+
+    @cached_property
+    def _history(self) -> History:
+        return History.of(self.lake)
 
     def rows(self, name: str, partition: str | None = None) -> str:
         """A table expression over the public columns. What is not built has those columns and no rows."""
