@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from cli.launching import launch
-from cli.printing import Format, FormatOption
+from cli.printing import Format, FormatOption, show
 from cli.terminal import plain
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -120,6 +120,21 @@ def export(
     print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
 
 
+def replay(ctx: typer.Context) -> None:
+    """Rebuild the lake from bronze, reviews included, and fetch nothing."""
+    from landbruget.charities import CHARITIES
+    from landbruget.engine.clean import clean
+    from landbruget.engine.enrich import enrich
+    from landbruget.schema.reports import Outcome
+
+    lake = Lake(ctx.obj, LAKE)
+    reports = [report for source in CHARITIES.sources for report in clean(source, lake, replay=True)]
+    reports += enrich(CHARITIES, lake)
+    show(("table", "outcome", "rows", "why"), [(r.label, r.outcome, r.rows, r.why) for r in reports], Format.TABLE)
+    if any(report.outcome is Outcome.FAILED for report in reports):
+        raise typer.Exit(1)
+
+
 def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, force: bool) -> None:
     """`landbruget import irs990`."""
     from landbruget.charities import CHARITIES
@@ -132,7 +147,7 @@ def import_returns(home: Home, paths: list[Path], year: int | None, layer: str |
 
 def commands(cls: type[TyperCommand]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
-    every: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export)
+    every: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export, replay)
     for command in every:
         app.command(cls=cls)(command)
     return app

@@ -8,15 +8,16 @@ from itertools import product
 
 import pytest
 
+from cli.charities import replay
 from landbruget.charities import collecting, reviewing
 from landbruget.charities.eins import Entry
-from landbruget.charities.evaluations import SOURCE, store
+from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.charities.exporting import verify_and_export
 from landbruget.charities.narratives.writing import Endpoint
-from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ConflictError, GateError, UsageError
+from tests.commands.calling import call
 from tests.support.charities import MODEL, crawl, narrate
 from tests.support.lakes import query
 
@@ -181,7 +182,7 @@ def test_states_and_reviews_come_back_from_bronze_alone(processed, replicas):
     before = store.load(processed)
     processed.catalog.unlink()
     shutil.rmtree(processed.data)
-    clean(SOURCE, processed, replay=True)
+    call(replay, processed.home)
     assert store.load(processed) == before
     assert query(processed, "SELECT ein FROM silver.decisions WHERE phase = 'review'") == [{"ein": THIN}]
 
