@@ -62,7 +62,7 @@ class Snapshot:
 
     def behind(self, versions: Iterable[Version]) -> list[Version]:
         """These and all that they were built from, as it was then. Silver may have moved on since."""
-        found, seen = list(versions), set()
+        found, seen = list(versions), set[tuple[str, str, int | None]]()
         for version in found:  # which grows
             for table, partition, snapshot in set(version.inputs) - seen:
                 seen.add((table, partition, snapshot))
