@@ -7,7 +7,6 @@ import socket
 import sys
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,21 +14,11 @@ from filelock import FileLock
 from landbruget.runtime.presence import Presence
 
 DATABASE_LOCK = "database.lock"
-POLL_SECONDS = 0.2
 SHUTDOWN_SECONDS = 30
 
 
 def end_when_unwanted(presence: Presence, url: str) -> None:
-    # The home may be deleted at any time, and then nobody wants this process either.
-    with suppress(OSError):
-        while presence.folder.exists():
-            time.sleep(POLL_SECONDS)
-            with presence.guard():
-                if presence.address() != url:
-                    break
-                if not presence.in_use():
-                    presence.withdraw()
-                    break
+    presence.wait_until_unwanted(url)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(SHUTDOWN_SECONDS)
     os._exit(1)

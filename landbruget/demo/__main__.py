@@ -3,27 +3,14 @@
 import os
 import sys
 import threading
-import time
-from contextlib import suppress
 from pathlib import Path
 
 from landbruget.demo.replicas import listen
 from landbruget.runtime.presence import Presence
 
-POLL_SECONDS = 0.2
-
 
 def end_when_unwanted(presence: Presence, url: str) -> None:
-    # The home may be deleted at any time, and then nobody wants this process either.
-    with suppress(OSError):
-        while presence.folder.exists():
-            with presence.guard():
-                if presence.address() != url:
-                    break
-                if not presence.in_use():
-                    presence.withdraw()
-                    break
-            time.sleep(POLL_SECONDS)
+    presence.wait_until_unwanted(url)
     os._exit(0)
 
 

@@ -1,13 +1,17 @@
 """Who runs a shared server and who uses it. Each holds a file lock, which even a killed process gives back."""
 
 import json
+import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from landbruget.runtime.files import whole
+
+POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,18 @@ class Presence:
     def withdraw(self) -> None:
         """The server ends when it sees this."""
         self._announcement.unlink(missing_ok=True)
+
+    def wait_until_unwanted(self, url: str) -> None:
+        """For the server at `url`. It takes the guard itself."""
+        # The home may be deleted at any time, and then nobody wants the server either.
+        with suppress(OSError):
+            while self.folder.exists():
+                time.sleep(POLL_SECONDS)
+                with self.guard():
+                    if self.address() != url:
+                        return None
+                    if not self.in_use():
+                        return self.withdraw()
 
     @property
     def _announcement(self) -> Path:
