@@ -77,9 +77,22 @@ def test_a_station_that_was_never_asked_for_starts_in_2007(con):
     assert planned(con, [request(30, 1, stations=[1])])[0].first_day == FIRST_DAY
 
 
-@pytest.mark.parametrize("between", [[], [request(299, 290, empty=True)]], ids=["never asked", "answered empty"])
+GAPS = {
+    "never asked": [],
+    "answered empty": [request(299, 290, empty=True)],
+    "empty for the rest after a one-station run": [request(299, 290, [1]), request(299, 290, ALL[1:], empty=True)],
+    "empty for one station in an outage": [request(299, 290, ALL[1:]), request(299, 290, [1], on=9, empty=True)],
+}
+
+
+@pytest.mark.parametrize("between", GAPS.values(), ids=GAPS)
 def test_a_gap_is_filled(con, between):
     assert days(planned(con, [request(400, 300), *between, request(289, 1)])) == span(299, 290) + span(6, 1)
+
+
+@pytest.mark.parametrize(("on", "first"), [(0, 6), (9, 400)], ids=["before the network began", "an outage"])
+def test_an_empty_history_is_believed_only_of_a_server_that_gave_other_rows(con, on, first):
+    assert planned(con, [request(400, 21, on=on, empty=True), request(20, 1)])[0].first_day == ago(first)
 
 
 def test_a_silent_station_alone_is_asked_again_for_two_months(con):

@@ -20,6 +20,11 @@ SETTLES_AFTER = timedelta(days=7)
 """A day is read again until it has been read this long afterwards."""
 GAPS_CLOSE_AFTER = timedelta(days=60)
 """For so long, a station that fell silent may still deliver its values."""
+IS_HOLE = f"""is_empty AND (
+    bool_and(is_empty) OVER (ORDER BY asked_at RANGE BETWEEN INTERVAL 1 HOUR PRECEDING AND INTERVAL 1 HOUR FOLLOWING)
+    OR 2 * len(station_ids) * len(pollutants) > {len(STATIONS) * len(network.POLLUTANTS)}
+        AND first_day > min(first_day) FILTER (NOT is_empty) OVER ())"""
+"""An empty answer settles nothing if the server gave no other rows then, or if most of a working network is gone."""
 
 
 def windows(lake: Connection, table: str, selection: Selection) -> list[Window]:
@@ -41,14 +46,11 @@ def _unsettled(lake: Connection, selection: Selection, shape: tuple[int, int, in
     """History starts at the first day that was ever asked for, or at the very first if anything never was."""
     due, began = np.ones(shape, bool), np.full(shape[1:], shape[0])
     requests = lake.execute(f"""
-        SELECT first_day, last_day, station_ids, pollutants, asked_at::DATE,
-            is_empty AND len(station_ids) = {len(STATIONS)} AND len(pollutants) = {len(network.POLLUTANTS)}
-                AND first_day > min(first_day) FILTER (NOT is_empty) OVER () AS is_hole
+        SELECT first_day, last_day, station_ids, pollutants, asked_at::DATE, {IS_HOLE}
         FROM silver.requests WHERE aggregation = {selection.aggregation}""").fetchall()
     for first, last, stations, pollutants, asked, is_hole in requests:
         cells = np.outer([s in stations for s in selection.stations], [p in pollutants for p in selection.pollutants])
         began[cells] = np.minimum(began[cells], _place(first))
-        # Once it has begun, the whole network is seldom silent. More likely the server was.
         if not is_hole:
             due[_place(first) : _place(min(last, asked - SETTLES_AFTER)) + 1] &= ~cells
     if (began < shape[0]).all():
