@@ -9,7 +9,7 @@ import duckdb
 
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.air_quality.moepp.network import STATIONS
-from landbruget.air_quality.moepp.tables import HOURLY, MEASUREMENTS, READINGS, REQUESTS
+from landbruget.air_quality.moepp.tables import MEASUREMENTS, READINGS, REQUESTS
 from landbruget.engine import patching
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
@@ -20,22 +20,19 @@ from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.tables import Table
 
 STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
+MARK = "Written by landbruget air, which knows its table by this comment."
 
 
-def lake(home: Home, path: Path) -> Lake:
+def lake(home: Home, path: Path, table: Table) -> Lake:
     """The file names its lake, so it can be moved, and a new file in an old one's place starts anew."""
     with _transaction(path) as con:
-        listed = "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = 'file'"
-        tables = {name for (name,) in con.execute(listed).fetchall()}
-        if "landbruget.lake" not in tables:
-            if taken := tables & {_name(table) for table in READINGS.values()}:
-                raise UsageError(f"{path} has a {min(taken)} that another program made. Name a new file.")
+        if not _has(con, "landbruget.lake"):
             con.execute(f"""
                 CREATE SCHEMA landbruget;
                 CREATE TABLE landbruget.lake AS
                     SELECT '{AIR_QUALITY.name}-file-{uuid.uuid4().hex[:8]}' AS name, {home.synthetic} AS synthetic;
                 CREATE TABLE landbruget.copied (table_name VARCHAR, year VARCHAR, content VARCHAR)""")
-            _create(con, Lake(home), HOURLY)
+        _claim(con, Lake(home), table, path)
         number, synthetic = duck.row(con, "SELECT regexp_extract(name, '[0-9a-f]{8}$'), synthetic FROM landbruget.lake")
     if synthetic != home.synthetic:
         raise UsageError(
@@ -48,10 +45,16 @@ def update(lake: Lake, path: Path) -> list[Report]:
     state, reports = lake.state(), []
     with _transaction(path) as con:
         copied = set(con.execute("FROM landbruget.copied").fetchall())
-        for table in READINGS.values():
-            changed = [v for v in state.of(table.name) if (*v.slot, v.content) not in copied]
+        for table in (table for table in READINGS.values() if state.of(table.name)):
+            _claim(con, lake, table, path)
+            # The file is the user's, who may have deleted rows, or the table.
+            held = dict(con.execute(f"SELECT year(date)::VARCHAR, count(*) FROM {_name(table)} GROUP BY 1").fetchall())
+            changed = [
+                v
+                for v in state.of(table.name)
+                if (*v.slot, v.content) not in copied or held.get(v.partition, 0) < v.rows
+            ]
             for version in changed:
-                _create(con, lake, table)
                 _copy(con, lake, table, version, state.versions[REQUESTS.name, version.partition])
             if changed:
                 (rows,) = duck.row(con, f"SELECT count(*) FROM {_name(table)}")
@@ -63,8 +66,20 @@ def _name(table: Table) -> str:
     return f"main.{table.views[0][0]}"
 
 
-def _create(con: duck.Connection, lake: Lake, table: Table) -> None:
-    con.execute(f"CREATE TABLE IF NOT EXISTS {_name(table)} AS SELECT {MEASUREMENTS} FROM {lake.rows(table, [])}")
+def _has(con: duck.Connection, name: str, condition: str = "true") -> bool:
+    """A table or view. DuckDB's names match in any letter case."""
+    listed = f"FROM information_schema.tables WHERE table_catalog = 'file' AND {condition}"
+    return bool(con.execute(f"{listed} AND lower(table_schema || '.' || table_name) = ?", [name]).fetchall())
+
+
+def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
+    """Create the table, or make sure that it is the one that we created."""
+    if not _has(con, name := _name(table)):
+        con.execute(f"""
+            CREATE TABLE {name} AS SELECT {MEASUREMENTS} FROM {lake.rows(table, [])};
+            COMMENT ON TABLE {name} IS '{MARK}'""")
+    elif not _has(con, name, f"table_comment = '{MARK}'"):
+        raise UsageError(f"{path} has a {name} that another program made. Rename it, or name a new file.")
 
 
 def _copy(con: duck.Connection, lake: Lake, table: Table, version: Version, requests: Version) -> None:

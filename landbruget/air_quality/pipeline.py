@@ -10,6 +10,7 @@ from landbruget.air_quality import AIR_QUALITY, database, jobs, public
 from landbruget.air_quality.jobs import Job
 from landbruget.air_quality.moepp import FEED, SOURCE
 from landbruget.air_quality.moepp.selection import Choices
+from landbruget.air_quality.moepp.tables import READINGS
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import add_gold
 from landbruget.engine.fetch import Fetched, Request, fetch
@@ -52,7 +53,9 @@ def lake_for(job: Job, home: Home) -> Lake:
     """Each destination has a lake of its own, so what one has been sent never counts for another."""
     if job.to_r2:
         return public.lake(home)
-    return database.lake(home, job.file) if job.file else Lake(home, AIR_QUALITY.name)
+    if job.file:
+        return database.lake(home, job.file, READINGS[job.selection.aggregation])
+    return Lake(home, AIR_QUALITY.name)
 
 
 def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetched:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from landbruget.engine import early
+from landbruget.engine import early, patching
 from landbruget.engine.filing import file_away
 from landbruget.engine.loading import load
 from landbruget.engine.spreadsheets import Spreadsheets
@@ -80,6 +80,8 @@ def _build(
                         apply = partial(_apply, con, scratch, draft, source, table, run, force=force and replay)
                         applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
                         reports.update({(report.subject, report.partition): report for report in applied})
+                        if table.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
+                            patching.forget_requests(con, draft, table.patch, run.id)
                     _retire_stand_ins(con, draft, source, table)
             if not reports and any(run.manifest.files for run in new):
                 raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")

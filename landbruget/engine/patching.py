@@ -1,6 +1,9 @@
 """The SQL of a merge that replaces only the values that were asked for."""
 
+from dataclasses import replace
+
 from landbruget.engine.writing import REPEAT
+from landbruget.lake.drafts import Draft
 from landbruget.runtime import duck
 from landbruget.schema.reports import Verdict
 from landbruget.schema.tables import Patch, Table
@@ -62,6 +65,16 @@ def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> Verdict:
     allowed = max(WITHDRAWN_ALLOWANCE, int(before * MAX_WITHDRAWN))
     detail = f"expected at most {allowed:,} of the {before:,} values that were asked for again to be gone, saw {gone:,}"
     return Verdict("withdrawn", gone <= allowed, detail)
+
+
+def forget_requests(con: duck.Connection, draft: Draft, patch: Patch, run: str) -> None:
+    """Its answers were refused, so what it asked for is still to be fetched."""
+    for old in draft.state.of(patch.requests.name):
+        if run in old.bronze:
+            rest = f"FROM {draft.lake.rows(patch.requests, [old])} WHERE _bronze_run <> {duck.literal(run)}"
+            new = draft.write(con, patch.requests, old.partition, rest)
+            runs = [other for other in old.bronze if other != run]
+            draft.accept(replace(new, recipe=old.recipe, complete=old.complete, as_of=old.as_of, bronze=runs))
 
 
 def _has_value(patch: Patch) -> str:

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from landbruget.air_quality import pipeline
 from landbruget.runtime.home import Home
 from tests.support import air
 
@@ -16,6 +17,11 @@ def no_variables(monkeypatch, tmp_path):
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def silver_only(monkeypatch):
+    monkeypatch.setattr(pipeline, "add_gold", lambda *_, **__: [])
 
 
 @pytest.fixture(scope="package")

@@ -4,7 +4,7 @@ from datetime import date, datetime
 import duckdb
 import pytest
 
-from landbruget.air_quality import AIR_QUALITY, pipeline
+from landbruget.air_quality import AIR_QUALITY
 from landbruget.demo.replicas import prepare_home
 from landbruget.lake.lake import Lake
 from landbruget.publish.status import standings
@@ -15,11 +15,6 @@ from tests.support.air import ago, hours, reading, rows
 DAY = date(2024, 5, 1)
 ONE_DAY = {"from_date": DAY, "to_date": DAY}
 SUMS = "SELECT station_name_en, count(*), sum(pm10), sum(no2) FROM main.measurements GROUP BY 1 ORDER BY 1"
-
-
-@pytest.fixture
-def silver_only(monkeypatch):
-    monkeypatch.setattr(pipeline, "add_gold", lambda *_, **__: [])
 
 
 @pytest.fixture
@@ -100,6 +95,18 @@ def test_a_server_that_loses_its_values_wipes_nothing_unless_forced(ministry, ho
     assert rows(home, SUMS) == [("CENTAR", 24, 24, None)]
 
 
+def test_a_replay_leaves_the_days_of_a_refused_answer_to_be_fetched(ministry, home, silver_only):
+    second = date(2024, 5, 2)
+    ministry.serve(hours(second, second, pm10=1), hours(second, second, pm10=2))
+    with pytest.raises(GateError, match="'rejects' failed"):
+        ministry.run(home, from_date=second, to_date=second)
+    ministry.serve(hours(DAY, second, pm10=1))
+    ministry.run(home, **ONE_DAY)
+    ministry.run(home, replay=True)
+    ministry.run(home, to_date=second)
+    assert rows(home, SUMS) == [("CENTAR", 48, 48, None)]
+
+
 def test_a_respelt_station_stays_one_and_an_answer_with_a_reject_withdraws_nothing(ministry, home, loaded):
     centre, lake = hours(DAY, DAY, pm10=10), hours(DAY, DAY, "OHRID", pm10=10)
     respelt = [row | {"stationName": "ЦЕНТАР-СКОПЈЕ"} for row in centre]
@@ -136,11 +143,24 @@ def test_a_file_has_the_nine_columns_and_loses_nothing_to_another_home(ministry,
     assert in_file(moved) == [("CENTAR", 24, 69, 480), ("OHRID", 24, 240, 480)]
 
 
-def test_a_file_of_another_program_or_of_real_data_is_left_alone(ministry, home, tmp_path):
-    in_file(tmp_path / "theirs.duckdb", "CREATE TABLE measurements AS SELECT 1")
+@pytest.mark.parametrize("theirs", ["TABLE measurements", "TABLE Measurements", "VIEW measurements"])
+def test_a_file_of_another_program_is_left_alone(ministry, home, tmp_path, theirs):
+    in_file(file := tmp_path / "theirs.duckdb", f"CREATE {theirs} AS SELECT 1")
     with pytest.raises(UsageError, match="another program"):
-        ministry.run(home, output_db="theirs.duckdb")
-    ministry.run(home, **ONE_DAY, output_db="real.duckdb")
+        ministry.run(home, output_db=file)
+    assert in_file(file, "SELECT count(*) FROM information_schema.tables") == [(1,)]
+
+
+def test_a_users_file_keeps_its_own_tables_and_gets_back_a_year_that_was_deleted(ministry, home, tmp_path):
+    in_file(file := tmp_path / "mine.duckdb", "CREATE TABLE asked AS SELECT 1 AS n; CREATE TABLE merged AS SELECT 2")
+    ministry.serve(hours(DAY, DAY, pm10=1))
+    ministry.run(home, **ONE_DAY, output_db=file)
+    in_file(file, "CREATE TABLE measurements_24h AS FROM measurements LIMIT 3; DROP TABLE measurements")
+    with pytest.raises(UsageError, match="measurements_24h that another program made"):
+        ministry.run(home, **ONE_DAY, aggregation=24, output_db=file)
+    ministry.run(home, from_date="2023-01-01", to_date="2023-01-01", output_db=file)
+    assert in_file(file) == [("CENTAR", 24, 24, None)]
+    assert in_file(file, "FROM asked, merged, (SELECT count(*) FROM measurements_24h)") == [(1, 2, 3)]
     prepare_home(demo := Home(tmp_path / "demo"))
     with pytest.raises(UsageError, match="holds real data"):
-        ministry.run(demo, output_db="real.duckdb")
+        ministry.run(demo, output_db=file)
