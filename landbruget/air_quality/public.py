@@ -3,14 +3,20 @@
 from pathlib import Path
 
 from landbruget.air_quality import AIR_QUALITY, jobs
+from landbruget.lake import storage
 from landbruget.lake.lake import Apart, Lake
 from landbruget.lake.shelves import short_hash
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 
 
 def lake(home: Home) -> Lake:
-    location = jobs.r2()
+    location, private = jobs.r2(), storage.chosen(home)
+    if private and (private.endpoint, private.bucket) == (location.endpoint, location.bucket):
+        raise UsageError(
+            f"The bucket {location.bucket} holds this home's lakes and bronze, which are private. "
+            "Set MOEPP_R2_BUCKET to a bucket of its own."
+        )
     name = f"{AIR_QUALITY.name}-r2-{short_hash(f'{location.endpoint} {location.url}')[:8]}"
     return Lake(home, name, Apart(location, catalog="metadata.ducklake"))
 

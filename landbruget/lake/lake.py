@@ -14,7 +14,7 @@ from landbruget.lake.shelves import Shelf, short_hash
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError, StorageError
+from landbruget.runtime.errors import LandbrugetError, StorageError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.tables import Table
 
@@ -143,6 +143,11 @@ class Lake:
             try:
                 con.execute(f"ATTACH {duck.literal(catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
                 return self.read_state(con, "catalog")
+            except duckdb.CatalogException:
+                raise UsageError(
+                    f"{self.published.store.address(self.catalog_key)} is a catalog that another program made. "
+                    "Use another bucket or home. It is left as it is."
+                ) from None
             except duckdb.Error as error:
                 raise LandbrugetError(
                     f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). {RESTORE}"

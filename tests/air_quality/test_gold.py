@@ -39,7 +39,7 @@ def test_real_skopje_hours_give_the_figures_of_an_independent_calculation(minist
             days[moment.date()].append(values[name])
             months[moment.month].append(values[name])
         figures = f"{name}_hours, {name}_mean, {name}_min, {name}_max"
-        assert rows(home, f"SELECT {figures} FROM gold.daily ORDER BY day") == [
+        assert rows(home, f"SELECT {figures} FROM gold.daily WHERE hours > 0 ORDER BY day") == [
             pytest.approx((len(v), mean(v), min(v), max(v)), abs=1e-6) for v in days.values()
         ]
         assert rows(home, f"SELECT {figures}, {name}_stddev FROM gold.monthly ORDER BY month") == [
@@ -79,10 +79,16 @@ def test_days_and_months_expect_the_hours_of_the_local_clock(made_up):
     assert [march, april, october] == [(743, round(23 / 743, 6)), (720, 0), (745, round(25 / 745, 6))]
 
 
+def test_a_station_that_falls_silent_is_still_expected(made_up):
+    for table in ("daily", "monthly"):
+        totals = f"SELECT sum(hours), sum(hours_expected) FROM gold.{table} WHERE station_id = 32"
+        assert rows(made_up, totals) == [(16 * 24, 245 * 24)]
+
+
 def test_the_index_takes_the_worse_band_with_its_upper_bound_and_no_sentinel(made_up):
     index = "SELECT category, dominant_pollutant FROM gold.hourly_index WHERE station_id = 58 ORDER BY local_time"
     assert rows(made_up, index) == [tuple(expected) for _, *expected in BANDS]
-    assert rows(made_up, "SELECT pm10_min, pm10_hours FROM gold.daily WHERE station_id = 58") == [(20, 4)]
+    assert rows(made_up, "SELECT pm10_min, pm10_hours FROM gold.daily WHERE station_id = 58 AND hours > 0") == [(20, 4)]
 
 
 def test_one_day_in_sixteen_stands_out_and_a_constant_or_absent_pollutant_does_not(made_up):

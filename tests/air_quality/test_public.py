@@ -14,9 +14,10 @@ import yaml
 
 from cli.upkeep import maintain
 from landbruget.air_quality import jobs, pipeline
+from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from tests.commands.calling import call
 from tests.support.air import hours
@@ -29,7 +30,6 @@ COUNTS = "SELECT station_name_en, count(*) FROM air.main.measurements GROUP BY 1
 KILLED = """
 import os, sys
 from pkgutil import resolve_name
-from cli.upkeep import maintain
 from landbruget.air_quality import pipeline
 
 owner, _, name = sys.argv[1].rpartition(".")
@@ -57,6 +57,7 @@ def read(public, sql):
         return con.execute(sql).fetchall()
 
 
+@pytest.mark.usefixtures("silver_only")
 def test_a_new_machine_with_newer_code_goes_on_from_the_catalog_alone(
     ministry, home, public, s3_bucket, tmp_path, monkeypatch
 ):
@@ -68,7 +69,15 @@ def test_a_new_machine_with_newer_code_goes_on_from_the_catalog_alone(
     assert len(ministry.replicas.requests()) == 2
     bucket = open_bucket(s3_bucket)
     assert {file.key for file in bucket.files() if not file.key.startswith("ducklake/data/")} == {CATALOG}
-    assert not any(private.encode() in bucket.read(CATALOG) for private in (s3_bucket.secret, str(tmp_path)))
+    # Both formats compress their text, so a search of the bytes would find little.
+    (copy := tmp_path / "copy.duckdb").write_bytes(bucket.read(CATALOG))
+    with duck.connect() as con:
+        con.execute(f"ATTACH {duck.literal(copy)} AS copy (TYPE duckdb, READ_ONLY); USE copy")
+        told = str([con.execute(f"FROM {name}").fetchall() for (name,) in con.execute("SHOW TABLES").fetchall()])
+    told += str(read(public, "FROM air.silver.requests JOIN air.silver.hourly USING (year)"))
+    assert "ducklake/data/" in told
+    for private in (s3_bucket.secret, s3_bucket.key_id, str(tmp_path), "127.0.0.1"):
+        assert private not in told
 
 
 def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_maintain_sweeps_up(
@@ -112,6 +121,7 @@ def test_two_machines_at_once_lose_nothing(ministry, public, tmp_path, monkeypat
     assert read(public, "SELECT count(*) FROM air.gold.daily") == [(2,)]
 
 
+@pytest.mark.usefixtures("silver_only")
 def test_data_without_a_catalog_is_refused_unless_a_first_run_left_it(ministry, home, public, s3_bucket, monkeypatch):
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
         broken.setattr("landbruget.lake.catalog.publish", lambda *_: 1 / 0)
@@ -122,6 +132,22 @@ def test_data_without_a_catalog_is_refused_unless_a_first_run_left_it(ministry, 
         ministry.run(home, "ducklake", JUNE, JUNE)
     ministry.run(home, "ducklake", replay=True)
     assert read(public, COUNTS) == [("CENTAR", 24)]
+
+
+def test_the_originals_catalog_is_refused_and_left_alone(ministry, home, public, s3_bucket, tmp_path):
+    with duck.connect("ducklake") as con:
+        con.execute("ATTACH 'ducklake:theirs.ducklake' AS theirs; CREATE TABLE theirs.measurements (date TIMESTAMP)")
+    open_bucket(s3_bucket).write(CATALOG, theirs := (tmp_path / "theirs.ducklake").read_bytes())
+    with pytest.raises(UsageError, match=r"another program made\. Use another bucket"):
+        ministry.run(home, "ducklake", MAY, MAY, force=True)
+    assert (open_bucket(s3_bucket).read(CATALOG), ministry.replicas.requests()) == (theirs, [])
+
+
+def test_the_bucket_that_holds_the_homes_bronze_is_not_made_the_public_one(ministry, home, public, s3_bucket):
+    storage.choose(home, s3_bucket.within("private"))
+    with pytest.raises(UsageError, match="which are private"):
+        ministry.run(home, "ducklake", MAY, MAY)
+    assert not list(open_bucket(s3_bucket).files())
 
 
 def files(folder):
@@ -138,6 +164,8 @@ def refreshed(con, public):
     for view in files("metrics").values():
         columns = [view["timeseries"], *(dimension["column"] for dimension in view["dimensions"])]
         con.execute(f"SELECT {', '.join(columns)} FROM {view['model']}")
+        taken = {name for name, *_ in con.execute(f"DESCRIBE {view['model']}").fetchall()}
+        assert not taken & {measure["name"] for measure in view["measures"]}, "Rill refuses a measure named as a column"
         for measure in view["measures"]:
             (value,) = duck.row(con, f"SELECT {measure['expression']} FROM {view['model']}")
             assert measure["format_preset"] != "percentage" or 0 <= value <= 1
@@ -153,8 +181,8 @@ def test_rills_sql_reads_the_public_lake_and_sees_a_backfill(ministry, home, pub
         found = refreshed(con, public)
     assert {found[model, "mean_pm10"] for model in ("measurements", "daily", "monthly")} == {30}
     assert (found["hourly_index", "good_hours"], found["hourly_index", "good_share"]) == (48, pytest.approx(2 / 3))
-    assert (found["daily", "incomplete_days"], found["daily", "completeness"]) == (30, pytest.approx(3 / 33))
-    assert found["monthly", "completeness"] == pytest.approx(72 / (744 + 2 * 720))
+    assert (found["daily", "incomplete_days"], found["daily", "completeness"]) == (1, 3 / 4)
+    assert found["monthly", "completeness"] == 3 / 4
 
 
 def test_the_five_dashboards_name_only_what_their_metrics_views_have():

@@ -43,7 +43,7 @@ def test_each_view_shows_its_figures_and_unmeasured_is_not_zero(page):
     view("Anomalies")
     expect(row(page, "16 Jun 2024")).to_have_text(["CENTAR", "PM10", "High", "3.75"])
     view("Stations")
-    expect(row(page, "OHRID")).to_have_text(["West/Southwest", "50", "40", "40", "40", ""])
+    expect(row(page, "OHRID")).to_have_text(["West/Southwest", "3.13", "40", "40", "40", ""])
     page.get_by_label("Pollutant").select_option("no2")
     page.locator("#station").select_option("OHRID")
     expect(page.locator("tbody td")).to_have_text(["West/Southwest", "0", "unknown", "unknown", "unknown", ""])

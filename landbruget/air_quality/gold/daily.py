@@ -1,6 +1,14 @@
 from pathlib import Path
 
-from landbruget.air_quality.gold.shared import EVERY_VALUE_COUNTS, HOURS, STATION, Hours, statistics
+from landbruget.air_quality.gold.shared import (
+    EVERY_VALUE_COUNTS,
+    EXPECTED,
+    HOURS,
+    ITS_STATION,
+    STATION,
+    Hours,
+    statistics,
+)
 from landbruget.air_quality.moepp.tables import DAY, Flag, Whole
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -8,7 +16,7 @@ from landbruget.schema.tables import Table
 MODEL = Model(
     Table(
         "gold.daily",
-        "Each station's days. A silent day between its first and last of the year has no hours and null values.",
+        "Every fetched day of each station that measured in that year. A silent day has no hours and null values.",
         columns=(
             *STATION,
             DAY,
@@ -25,6 +33,10 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.hourly",),
-    steps=(Hours(),),
-    uses={"silver.hourly": "that.station_id = this.station_id AND that.day = this.day"},
+    optional=("silver.requests",),
+    steps=(Hours(), EXPECTED),
+    uses={
+        "silver.hourly": "that.station_id = this.station_id AND that.day = this.day",
+        "silver.requests": f"{ITS_STATION} AND this.day BETWEEN that.first_day AND that.last_day",
+    },
 )

@@ -10,11 +10,6 @@ WITH measured AS (
         count(COLUMNS('^(pm10|pm25|no2|so2|o3|co)$')) AS '\1_hours'
     FROM valid
     GROUP BY station_id, day
-),
-days AS (
-    SELECT station_id, unnest(generate_series(min(day), max(day), INTERVAL 1 DAY))::DATE AS day
-    FROM measured
-    GROUP BY station_id
 )
 SELECT
     year(day) AS year,
@@ -22,8 +17,8 @@ SELECT
     day,
     COLUMNS('_(mean|min|max)$'),
     coalesce(COLUMNS('^(.*hours)$'), 0) AS '\1',
-    greatest(hours_between(day, day + 1), measured.hours) AS hours_expected,
+    greatest(span, measured.hours) AS hours_expected,
     coalesce(measured.hours, 0) >= 20 AS is_complete
-FROM days
+FROM expected
 JOIN stations USING (station_id)
 LEFT JOIN measured USING (station_id, day)

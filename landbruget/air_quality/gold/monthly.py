@@ -1,6 +1,14 @@
 from pathlib import Path
 
-from landbruget.air_quality.gold.shared import EVERY_VALUE_COUNTS, HOURS, STATION, Hours, statistics
+from landbruget.air_quality.gold.shared import (
+    EVERY_VALUE_COUNTS,
+    EXPECTED,
+    HOURS,
+    ITS_STATION,
+    STATION,
+    Hours,
+    statistics,
+)
 from landbruget.air_quality.moepp.tables import Day, Value, Whole
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
@@ -8,12 +16,12 @@ from landbruget.schema.tables import Holds, Table
 MODEL = Model(
     Table(
         "gold.monthly",
-        "Each station's months, from its hourly values. A silent month between its first and last of the year is kept.",
+        "Every fetched month of each station that measured in that year, from its hourly values. A silent one is kept.",
         columns=(
             *STATION,
             Day("month", doc="The month's first day."),
             HOURS,
-            Whole("hours_expected", doc="The hours of the whole month by the local clock. Never less than `hours`."),
+            Whole("hours_expected", doc="The hours of its fetched days by the local clock. Never less than `hours`."),
             Value("pm10_completeness", doc="`pm10_hours` divided by `hours_expected`, from 0 to 1."),
             *statistics("mean", "stddev", "min", "max"),
         ),
@@ -25,6 +33,10 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.hourly",),
-    steps=(Hours(),),
-    uses={"silver.hourly": "that.station_id = this.station_id AND date_trunc('month', that.day) = this.month"},
+    optional=("silver.requests",),
+    steps=(Hours(), EXPECTED),
+    uses={
+        "silver.hourly": "that.station_id = this.station_id AND date_trunc('month', that.day) = this.month",
+        "silver.requests": f"{ITS_STATION} AND date_trunc('month', that.first_day) = this.month",
+    },
 )

@@ -13,9 +13,9 @@ WITH measured AS (
     GROUP BY station_id, month
 ),
 months AS (
-    SELECT station_id, unnest(generate_series(min(month), max(month), INTERVAL 1 MONTH))::DATE AS month
-    FROM measured
-    GROUP BY station_id
+    SELECT station_id, date_trunc('month', day)::DATE AS month, sum(span) AS span
+    FROM expected
+    GROUP BY ALL
 )
 SELECT *, round(pm10_hours / hours_expected, 6) AS pm10_completeness
 FROM (
@@ -25,7 +25,7 @@ FROM (
         month,
         COLUMNS('_(mean|stddev|min|max)$'),
         coalesce(COLUMNS('^(.*hours)$'), 0) AS '\1',
-        greatest(hours_between(month, month + INTERVAL 1 MONTH), measured.hours) AS hours_expected
+        greatest(span, measured.hours) AS hours_expected
     FROM months
     JOIN stations USING (station_id)
     LEFT JOIN measured USING (station_id, month)

@@ -20,7 +20,7 @@ _VALID = ", ".join(f"CASE WHEN {name} >= 0 THEN {name} END AS {name}" for name i
 
 @dataclass(frozen=True)
 class Hours:
-    """Leaves the views `stations` and `valid`, and the macro `hours_between`.
+    """Leaves the views `stations` and `valid`.
 
     A negative concentration is a sentinel or a drifting instrument, so in `valid` it is no value.
     """
@@ -28,12 +28,28 @@ class Hours:
     sql: str = f"""
         CREATE TEMP VIEW stations AS FROM (VALUES {_STATIONS}) s(station_id, station_name_en, region);
         CREATE TEMP VIEW valid AS
-            SELECT * REPLACE ({_VALID}) FROM silver.hourly WHERE greatest({", ".join(COLUMNS)}) >= 0;
-        CREATE TEMP MACRO hours_between(first, next) AS
-            (epoch(timezone('{ZONE}', next::TIMESTAMP)) - epoch(timezone('{ZONE}', first::TIMESTAMP))) / 3600"""
+            SELECT * REPLACE ({_VALID}) FROM silver.hourly WHERE greatest({", ".join(COLUMNS)}) >= 0"""
 
     def run(self, con: Connection, scratch: Path) -> None:
         con.execute(self.sql)
+
+
+EXPECTED = Hours(
+    f"""
+    CREATE TEMP VIEW expected AS
+        SELECT station_id, day,
+            (epoch(timezone('{ZONE}', (day + 1)::TIMESTAMP)) - epoch(timezone('{ZONE}', day::TIMESTAMP))) / 3600 AS span
+        FROM (
+            SELECT DISTINCT station_id, day::DATE AS day
+            FROM silver.requests, unnest(station_ids) s(station_id),
+                unnest(generate_series(first_day, last_day, INTERVAL 1 DAY)) d(day)
+            WHERE aggregation = 1)
+        WHERE station_id IN (SELECT station_id FROM valid)"""
+)
+"""The hours of each day that was asked for, of the stations that measured in that year."""
+
+
+ITS_STATION = "that.aggregation = 1 AND list_contains(that.station_ids, this.station_id)"
 
 
 def statistics(*names: str) -> Iterator[Column]:

@@ -44,10 +44,11 @@ def prepare(site: Site) -> dict[str, object]:
 def _write(snapshot: Snapshot, folder: Path) -> dict[str, object]:
     con = snapshot.con
     newest, stations = duck.row(
-        con, f"SELECT max(day), list_sort(list(DISTINCT station_name_en)) FROM {snapshot.rows(DAILY)}"
+        con, f"SELECT max(day), list_sort(list(DISTINCT station_name_en)) FROM {snapshot.rows(DAILY)} WHERE hours > 0"
     )
+    end = f"DATE '{newest}'"
     for name, (table, day, span, columns) in VIEWS.items():
-        recent = f"(FROM {snapshot.rows(table)} WHERE {day} > DATE '{newest}' - INTERVAL {span})"
+        recent = f"(FROM {snapshot.rows(table)} WHERE {day} > {end} - INTERVAL {span} AND {day} <= {end})"
         rows = records(con, f"SELECT {columns} FROM {recent} GROUP BY ALL ORDER BY ALL")
         (folder / f"{name}.json").write_bytes(orjson.dumps(rows))
     return {"newest": newest, "stations": stations}

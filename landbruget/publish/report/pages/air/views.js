@@ -135,7 +135,7 @@ export const VIEWS = [
   },
   {
     name: "trends", tab: "Trends", title: "Trends", span: "5 years", draw: trends, byPollutant: true,
-    note: "The stations change over time. The newest month may be under way, and its hours to come count as unmeasured.",
+    note: "The stations change over time. The newest month may be under way.",
   },
   {
     name: "anomalies", tab: "Anomalies", title: "Anomaly monitoring", span: "30 days", draw: anomalies,
