@@ -4,6 +4,8 @@ import argparse
 import multiprocessing
 import os
 import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -90,6 +92,7 @@ def peer(parse: Callable[[bytes], Any], replicas: Replicas, folder: Path, first:
         RUNTIME__DLTHUB_TELEMETRY="false",
         RUNTIME__LOG_LEVEL="ERROR",
         DLT_DATA_DIR=str(folder),
+        RESTORE_FROM_DESTINATION="false",
         EXTRACT__WORKERS="3",
         NORMALIZE__WORKERS=cores if is_large else "1",
         DATA_WRITER__BUFFER_MAX_ITEMS="100000",
@@ -156,6 +159,17 @@ def both(name: str, replicas: Replicas, first: date) -> dict[str, tuple[Any, ...
     return results
 
 
+def start_up() -> float:
+    """A command that has nothing to do. The first in a home also makes Prefect's database, and is not counted."""
+    command = [str(Path(sys.executable).with_name("landbruget")), "air", "--replay"]
+    with tempfile.TemporaryDirectory() as folder:
+        variables = os.environ | {"LANDBRUGET_HOME": folder, "MOEPP_OUTPUT_DB": ""}
+        for _ in range(2):
+            began = clock()
+            subprocess.run(command, env=variables, check=True, capture_output=True)
+        return clock() - began
+
+
 def serve(months: int, pipe: Connection) -> None:
     store.CACHE_BYTES = 2 << 30
     world = World(months * FIELDS_A_MONTH)
@@ -182,12 +196,12 @@ def main() -> None:
     print(f"{rows:,} rows served from {first}, {options.latency} s latency")
     for run, target in TARGETS.items():
         best = {name: min(each[name][run] for each in rounds) for name in options.entrants}
-        if len(answers := {answer for _, _, answer, _ in best.values()}) != 1:
+        if len(answers := {each[name][run][2] for each in rounds for name in best}) != 1:
             raise SystemExit(f"The answers (rows, hash) differ after the {run}: {answers}")
         for name, (seconds, gold, _, megabytes) in best.items():
             ratio = f"ours is {seconds / best['ours'][0]:.1f}x (target {target}x)" if "ours" in best else ""
             print(f"{run:9} {name:9} {seconds:6.2f} s {megabytes:5} MB  {f'then gold {gold:.2f} s' if gold else ratio}")
-    print("The answers agree.")
+    print(f"The answers agree. Apart from all that, the command takes {start_up():.2f} s to start and end Prefect.")
 
 
 if __name__ == "__main__":
