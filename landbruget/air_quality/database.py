@@ -11,12 +11,13 @@ from landbruget.air_quality import AIR_QUALITY
 from landbruget.air_quality.moepp.network import STATIONS
 from landbruget.air_quality.moepp.tables import MEASUREMENTS, READINGS, REQUESTS
 from landbruget.engine import patching
+from landbruget.lake import gates
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import Version
+from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.tables import Table
 
 STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
@@ -41,7 +42,7 @@ def lake(home: Home, path: Path, table: Table) -> Lake:
     return Lake(home, f"{AIR_QUALITY.name}-file-{number}")
 
 
-def update(lake: Lake, path: Path) -> list[Report]:
+def update(lake: Lake, path: Path, *, force: bool) -> list[Report]:
     state, reports = lake.state(), []
     with _transaction(path) as con:
         copied = set(con.execute("FROM landbruget.copied").fetchall())
@@ -55,7 +56,9 @@ def update(lake: Lake, path: Path) -> list[Report]:
                 if (*v.slot, v.content) not in copied or held.get(v.partition, 0) < v.rows
             ]
             for version in changed:
-                _copy(con, lake, table, version, state.versions[REQUESTS.name, version.partition])
+                verdict = gates.overridable(_copy(con, lake, state, table, version), force=force or version.forced)
+                report = Report(_name(table), Outcome.PUBLISHED, version.partition, gates=(verdict,))
+                gates.enforce(report, f"{path} is as it was. Fetch those days again with --from-date.")
             if changed:
                 (rows,) = duck.row(con, f"SELECT count(*) FROM {_name(table)}")
                 reports.append(Report(_name(table), Outcome.PUBLISHED, path.name, rows=rows))
@@ -82,23 +85,25 @@ def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
         raise UsageError(f"{path} has a {name} that another program made. Rename it, or name a new file.")
 
 
-def _copy(con: duck.Connection, lake: Lake, table: Table, version: Version, requests: Version) -> None:
+def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version: Version) -> Verdict:
     """Only what the lake has asked for is replaced, since the file may have been filled from another home too."""
     assert table.patch
-    name, year = _name(table), f"year(date) = {int(version.partition)}"
+    name, new, year = _name(table), lake.rows(table, [version]), f"year(date) = {int(version.partition)}"
     held = f"""(
         SELECT *, date AS local_time, date::DATE AS day,
             row_number() OVER (PARTITION BY station_id, date ORDER BY held.rowid) AS occurrence
         FROM {name} held JOIN (VALUES {STATION_IDS}) s(station_id, station_name_en) USING (station_name_en)
         WHERE {year} UNION ALL BY NAME FROM {lake.rows(table, [])})"""
-    patching.note_asked(con, table, table.patch, lake.rows(REQUESTS, [requests]))
-    merged = patching.patched(table, table.patch, held, lake.rows(table, [version]))
+    requests = lake.rows(REQUESTS, [state.versions[REQUESTS.name, version.partition]])
+    patching.note_asked(con, table, table.patch, requests)
     con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE merged AS {merged};
+        CREATE OR REPLACE TEMP TABLE earlier AS FROM {held};
+        CREATE OR REPLACE TEMP TABLE later AS {patching.patched(table, table.patch, "earlier", new)};
         DELETE FROM {name} WHERE {year} AND station_name_en IN (SELECT name FROM (VALUES {STATION_IDS}) s(id, name));
-        INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM merged ORDER BY local_time, station_id, occurrence;
+        INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM later ORDER BY local_time, station_id, occurrence;
         DELETE FROM landbruget.copied WHERE table_name = '{table.name}' AND year = '{version.partition}';
         INSERT INTO landbruget.copied VALUES ('{table.name}', '{version.partition}', '{version.content}')""")
+    return patching.withdrawal(con, table, table.patch)
 
 
 @contextmanager

@@ -73,4 +73,4 @@ def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[Report]:
     reports = clean(SOURCE, lake, runs, replay=job.replay, force=job.force, then=gold)
     if job.to_r2:
         public.published(lake)
-    return reports + database.update(lake, job.file) if job.file else reports
+    return reports + database.update(lake, job.file, force=job.force) if job.file else reports

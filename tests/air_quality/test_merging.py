@@ -143,6 +143,18 @@ def test_a_file_has_the_nine_columns_and_loses_nothing_to_another_home(ministry,
     assert in_file(moved) == [("CENTAR", 24, 69, 480), ("OHRID", 24, 240, 480)]
 
 
+def test_a_server_that_loses_its_values_does_not_wipe_a_file_from_a_new_home(ministry, home, tmp_path):
+    month = {"from_date": DAY, "to_date": "2024-05-31", "output_db": tmp_path / "air.duckdb"}
+    ministry.serve(hours(DAY, date(2024, 5, 31), pm10=1))
+    ministry.run(home, **month)
+    ministry.serve(hours(DAY, DAY, pm10=1))
+    with pytest.raises(GateError, match=r"'withdrawn' failed.*saw 720"):
+        ministry.run(other := Home(tmp_path / "other"), **month)
+    assert in_file(month["output_db"]) == [("CENTAR", 744, 744, None)]
+    ministry.run(other, **month, force=True)
+    assert in_file(month["output_db"]) == [("CENTAR", 24, 24, None)]
+
+
 @pytest.mark.parametrize("theirs", ["TABLE measurements", "TABLE Measurements", "VIEW measurements"])
 def test_a_file_of_another_program_is_left_alone(ministry, home, tmp_path, theirs):
     in_file(file := tmp_path / "theirs.duckdb", f"CREATE {theirs} AS SELECT 1")
@@ -152,7 +164,7 @@ def test_a_file_of_another_program_is_left_alone(ministry, home, tmp_path, their
 
 
 def test_a_users_file_keeps_its_own_tables_and_gets_back_a_year_that_was_deleted(ministry, home, tmp_path):
-    in_file(file := tmp_path / "mine.duckdb", "CREATE TABLE asked AS SELECT 1 AS n; CREATE TABLE merged AS SELECT 2")
+    in_file(file := tmp_path / "mine.duckdb", "CREATE TABLE asked AS SELECT 1 AS n; CREATE TABLE later AS SELECT 2")
     ministry.serve(hours(DAY, DAY, pm10=1))
     ministry.run(home, **ONE_DAY, output_db=file)
     in_file(file, "CREATE TABLE measurements_24h AS FROM measurements LIMIT 3; DROP TABLE measurements")
@@ -160,7 +172,7 @@ def test_a_users_file_keeps_its_own_tables_and_gets_back_a_year_that_was_deleted
         ministry.run(home, **ONE_DAY, aggregation=24, output_db=file)
     ministry.run(home, from_date="2023-01-01", to_date="2023-01-01", output_db=file)
     assert in_file(file) == [("CENTAR", 24, 24, None)]
-    assert in_file(file, "FROM asked, merged, (SELECT count(*) FROM measurements_24h)") == [(1, 2, 3)]
+    assert in_file(file, "FROM asked, later, (SELECT count(*) FROM measurements_24h)") == [(1, 2, 3)]
     prepare_home(demo := Home(tmp_path / "demo"))
     with pytest.raises(UsageError, match="holds real data"):
         ministry.run(demo, output_db=file)
