@@ -13,10 +13,10 @@ from http.client import HTTPConnection, HTTPException
 from filelock import FileLock, Timeout
 
 from deployments import environment
-from deployments.server import DATABASE_LOCK, POLL_SECONDS
+from deployments.server import DATABASE_LOCK
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
-from landbruget.runtime.presence import Presence
+from landbruget.runtime.presence import POLL_SECONDS, Presence
 
 START_SECONDS = 300
 
