@@ -41,7 +41,15 @@ def checks(sentence, briefing=SADAQAH, source="revenue"):
         "It has a seven-member board and 4.4 months of working capital",
         "100 Friends of Zakat, a 501(c)(3) founded in 1993, files Form 990",
         'It says "We feed families in Yemen"',
-        "It does not accept zakat, and it is not audited",
+        "It makes no zakat claim, and it is not audited",
+        "Its accounts are unaudited",
+        "Revenue of $2,340,111 exceeded expenses of $1,900,000",
+        "It took in over $2.3 million in total revenue for the fiscal year 2024",
+        "In 2024, 80.3% of its expenses went to programs",
+        "It spent $1,526,080 on its programs",
+        "It is governed by a board of 7",
+        "It has 7 voting board members",
+        "It holds $900,000 in total assets against $200,000 in liabilities",
         "It has a silver seal",
     ],
 )
@@ -71,6 +79,34 @@ def test_a_true_sentence_passes(sentence):
         ("It feeds a million families", "figure"),
         ("It fed 9,000,000 people", "figure"),
         ("Its score is 99 out of 100", "figure"),
+        ("Revenue of $1,900,000 trailed expenses of $2,340,111", "figure"),
+        ("Its revenue lets it give $2,340,111 in grants", "figure"),
+        ("Its board oversees 7 clinics", "figure"),
+        ("Its revenue is sound, but it lost $2,340,111", "figure"),
+        ("It spent 80% on salaries rather than programs", "figure"),
+        ("It spends 80% of donations on programs", "figure"),
+        ("Net income was $2,340,111", "figure"),
+        ("Revenue fell by $2,340,111", "figure"),
+        ("Revenue has been growing", "figure"),
+        ("Revenue was not $2,340,111", "figure"),
+        ("Revenue was under $2.3 million", "figure"),
+        ("Revenue was $2,340,111 a month", "figure"),
+        ("It has no employees", "figure"),
+        ("It is debt-free", "figure"),
+        ("It has one employee", "figure"),
+        ("Every dollar reaches the poor", "figure"),
+        ("It spent ¾ on programs", "text"),
+        ("It takes za\u200bkat", "text"),
+        ("It takes زكاة", "text"),
+        ("It takes your zekat", "zakat"),
+        ("It never refuses to accept zakat", "zakat"),
+        ("It does not accept zakat", "zakat"),
+        ("Its accounts are audited with no findings", "standing"),
+        ("It has a platinum seal and no rival", "standing"),
+        ("It has no seal", "standing"),
+        ("It is under investigation for fraud", "standing"),
+        ("UNICEF backs it", "text"),
+        ("It works in Yem", "text"),
         ("Gifts to it are zakat-eligible", "zakat"),
         ("No doubt your Zakah is welcome here", "zakat"),
         ("It does not accept zakat online but takes zakat by post", "zakat"),
@@ -105,6 +141,30 @@ def test_a_zakat_claim_may_be_told_but_not_denied_or_made_a_ruling():
     assert checks("It says that it accepts zakat", ZAKAT, "claims_zakat") == set()
     assert checks("It says that it accepts zakat", ZAKAT, "revenue") == {"citation"}
     assert checks("It does not accept zakat", ZAKAT) == checks("Scholars certify it for zakat", ZAKAT) == {"zakat"}
+    assert checks("No doubt scholars certify it for zakat", ZAKAT, "claims_zakat") == {"zakat"}
+
+
+def test_only_a_charity_that_refuses_zakat_may_be_said_to():
+    refuses = Briefing("070000001", assessed(filings=[RETURN], website_claims=claimed(("zakat_denied", "true"))))
+    assert checks("It does not accept zakat", refuses) == set()
+    assert checks("It does not accept zakat in cash only", refuses) == {"zakat"}
+
+
+def test_a_true_figure_under_another_facts_year_is_an_error():
+    briefing = Briefing("070000001", assessed(filings=[RETURN], website_claims=claimed(("beneficiaries", "500 2022"))))
+    content = render(briefing)
+
+    def wrong(text):
+        return [i.message for i in judge({**content, "summary": text}, briefing) if i.check == "figure"]
+
+    assert wrong("It served 500 people in 2022, and revenue was $2,340,111 in 2024.") == []
+    assert wrong("In 2022, revenue was $2,340,111.") == ["$2,340,111 is not the figure for 2022"]
+    assert wrong("It served 500 people in 2024.") == ["500 is not the figure for 2024"]
+
+
+def test_a_score_does_not_pass_for_a_count_in_its_section():
+    said = {"impact": f"It dug {SADAQAH.evaluation.score.impact} wells.", "alignment": "Fair."}
+    assert [issue.check for issue in judge({**render(SADAQAH), "dimension_explanations": said}, SADAQAH)] == ["figure"]
 
 
 def test_a_true_figure_under_the_wrong_source_is_an_error():
@@ -126,6 +186,8 @@ def test_a_true_figure_under_the_wrong_source_is_an_error():
         {"source_url": "https://irs.gov/"},
         {"claim": "Lovely"},
         {"quote": "Made up"},
+        {"quote": "revenue: $2,340"},
+        {"quote": "audited"},
     ],
 )
 def test_even_the_irs_is_checked_and_nothing_is_repaired(change):

@@ -15,9 +15,9 @@ MAX_TEXT = 400
 MAX_ITEMS = 5
 
 FIGURES = {
-    "revenue": ("revenue", DOLLARS, r"revenue|income|raised|took in"),
+    "revenue": ("revenue", DOLLARS, r"(?<!program )(?<!net )(revenue|income)|raised|took in"),
     "contributions": ("contributions", DOLLARS, r"contributions|donations|gifts|raised"),
-    "program_expenses": ("program expenses", DOLLARS, r"program"),
+    "program_expenses": ("program expenses", DOLLARS, r"program(?!\w* (revenue|income))"),
     "admin_expenses": ("administrative expenses", DOLLARS, r"admin|management"),
     "fundraising_expenses": ("fundraising expenses", DOLLARS, r"fundraising"),
     "expenses": (
@@ -26,7 +26,7 @@ FIGURES = {
         r"^(?!.*(program|admin|management|fundraising|\bper\b)).*(expens|spen[dt]|budget)",
     ),
     "assets": ("total assets", DOLLARS, r"(?<!net )assets"),
-    "liabilities": ("liabilities", DOLLARS, r"liabilit|debt|owe"),
+    "liabilities": ("liabilities", DOLLARS, r"liabilit|debt|\bowe"),
     "net_assets": ("net assets", DOLLARS, r"net assets|reserves"),
     "cost_per_beneficiary": ("cost per beneficiary", DOLLARS, r"\b(per|a|each) (beneficiary|person)"),
     "program_ratio": ("share of expenses spent on programs", PERCENT, r"program"),
@@ -78,6 +78,8 @@ class Figure:
     """A pattern. Where it is empty, the figure needs no word near it."""
     source: int
     possible: float | None = None
+    year: int | None = None
+    """That it is about."""
 
 
 @dataclass
@@ -120,11 +122,12 @@ class Briefing:
 
     def _measure(self, name: str, number: int) -> None:
         fact, (label, unit, cue) = self.facts[name], FIGURES[name]
-        self.figures.append(Figure(fact.value * (100 if unit == PERCENT else 1), unit, cue, number))
-        if fact.period and unit != YEAR:
+        year = int(fact.period[:4]) if fact.period else None
+        self.figures.append(Figure(fact.value * (100 if unit == PERCENT else 1), unit, cue, number, year=year))
+        if fact.period and year and unit != YEAR:
             when = "financial year ended" if len(fact.period) > 4 else f"year of the {label}"
             self._tell(fact.source, fact.url, when, fact.period)
-            self.figures.append(Figure(int(fact.period[:4]), YEAR, "", number))
+            self.figures.append(Figure(year, YEAR, "", number))
 
     def _scores(self) -> None:
         score = self.evaluation.score

@@ -14,12 +14,34 @@ MARKER = re.compile(r" ?\[(\d{1,6}(?:, ?\d{1,6})*)\]")
 TRAILING_MARKERS = re.compile(r"([.!?])((?: ?\[[\d, ]+\])+)")
 MARKUP = re.compile(r"[<>]|\]\(|\b(?:https?|javascript):|\bwww\.|\w\.(?:com|org|net|io)\b|\w@\w", re.IGNORECASE)
 QUOTED = re.compile(r'["“]([^"“”]{12,})["”]')
-PROPER = re.compile(r"(?<=[\w,;] )[A-Z][A-Za-z]+")
+PROPER = re.compile(r"(?:(?<=[\w,;] )|(?<=\w \())[A-Z][A-Za-z]+")
+ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
+UNUSUAL = re.compile(r"[^\s -~‐-―‘’“”…−]")
+"""The rules read English, and another script or an invisible character would pass them unread."""
 KNOWN_NAMES = ("Muslim", "Muslims", "US", "IRS", "Form", "EIN", "USD", "Amal", "Sadaqah", "Zakat", *figures.MONTH_NAMES)
-RULING = re.compile(r"certif|scholar|fatwa|compliant|verified|guarantee", re.IGNORECASE)
-HONOURS = re.compile(
-    r"\b(?:givewell|bbb|better business|charity navigator|accredit\w+|award\w*|stars?|top-rated)\b", re.I
+RULING = re.compile(r"certif|scholar(?!ship)|fatwa|compliant|verified|guarantee|\bvalid|approved|fulfil", re.IGNORECASE)
+ALMS = re.compile(r"\bz[ae]kk?[aā]+[th]|\b(?:obligatory|mandatory) (?:alms|charity|giving)|\basnaf", re.IGNORECASE)
+NO_CLAIM = re.compile(
+    rf"\b(?:makes no {zakat.WORD} claim|(?:makes no|does not) claim to accept {zakat.WORD})\W*$", re.IGNORECASE
 )
+REFUSAL = re.compile(rf"\bdoes not accept {zakat.WORD}\W*$", re.IGNORECASE)
+DENIED = re.compile(
+    r"(?:\b(?:no|not|never|without|lacks?)|n['’]t)"
+    r"(?: (?:an?|any|been|be|have|hold|had|independent(?:ly)?|external(?:ly)?|financial|candid))* $|\bun$",
+    re.IGNORECASE,
+)
+"""Just before a word. A negation elsewhere in the sentence is about something else."""
+HONOURS = re.compile(
+    r"\b(?:givewell|bbb|better business|charity navigator|accredit\w+|award\w*|stars?|top-rated|endors\w+|prizes?"
+    r"|ranked|(?:recommended|recogni[sz]ed|certified|praised) by)\b",
+    re.IGNORECASE,
+)
+CHARGES = re.compile(
+    r"\b(?:fraud\w*|scam\w*|scandal\w*|embezzl\w+|launder\w+|corrupt\w*|terror\w*|lawsuits?|sued|investigation"
+    r"|misus\w+|mismanag\w+|sanction\w*|revoked|convicted)\b",
+    re.IGNORECASE,
+)
+AUDIT = re.compile(r"(?:\b|(?<=\bun))audit(?!or[iy])", re.IGNORECASE)
 SEAL = re.compile(r"\b(platinum|gold|silver|bronze|seal)\b", re.IGNORECASE)
 PRAISE = ("excellent", "outstanding", "exceptional", "strong", "impressive")
 BLAME = ("poor", "weak", "dismal")
@@ -87,11 +109,15 @@ def _citation(citation: dict[str, str], briefing: Briefing) -> Iterator[Issue]:
     told = [f"{name}: {text}" for name, text in source.facts.items()]
     if not _stems(_without_name(citation["claim"], briefing)) & _stems(" ".join(told)):
         yield Issue("error", "citation", f"{label} says nothing about its claim")
-    quote = words.plain(citation.get("quote"))
-    if "quote" in citation and (
-        not quote.strip() or quote not in words.plain(*told) or MARKUP.search(citation["quote"])
-    ):
-        yield Issue("error", "citation", f"the quote of {label} is not in its source")
+    # Whole sentences only: a part could drop a "not", or the last digits of an amount.
+    whole = {_bare(part) for text in (*told, *source.facts.values()) for part in (text, *words.sentences(text))}
+    quote = citation.get("quote")
+    if quote and (not whole.issuperset(map(_bare, words.sentences(quote))) or MARKUP.search(quote)):
+        yield Issue("error", "citation", f"the quote of {label} is not a whole statement of its source")
+
+
+def _bare(text: str) -> str:
+    return " ".join(text.casefold().split()).strip('."“”')
 
 
 def _stems(text: str) -> set[str]:
@@ -108,41 +134,52 @@ def _sentence(sentence: str, cited: frozenset[int], briefing: Briefing, place: s
     told = words.plain(*briefing.texts())
     if markup := MARKUP.search(sentence):
         yield Issue("error", "text", f'it holds markup or a link ("{markup[0]}")')
+    if unusual := set(UNUSUAL.findall(sentence.casefold())) - set("".join(briefing.texts()).casefold()):
+        yield Issue("error", "text", f"it holds a character that no source has (U+{ord(min(unusual)):04X})")
     yield from _zakat(sentence, cited, briefing)
     yield from _standing(sentence, briefing)
     for quote in QUOTED.findall(sentence):
         if words.plain(quote) not in told:
             yield Issue("error", "text", f'the quotation "{quote[:60]}" is in no source')
     yield from figures.check(sentence, place, cited, briefing)
-    for name in () if place in TITLES else PROPER.findall(sentence):
-        if name not in KNOWN_NAMES and f" {name.casefold().removesuffix('s')}" not in told:
+    for name in (*ACRONYM.findall(sentence), *(() if place in TITLES else PROPER.findall(sentence))):
+        if name not in KNOWN_NAMES and not words.found([name.casefold(), name.casefold().removesuffix("s")], told):
             yield Issue("error", "text", f"{name} is a name that no source has")
 
 
 def _zakat(sentence: str, cited: frozenset[int], briefing: Briefing) -> Iterator[Issue]:
-    if not zakat.MENTION.search(sentence):
+    if not ALMS.search(sentence):
         return
-    if not briefing.evaluation.value("claims_zakat"):
-        if zakat.MENTION.search(zakat.DENIAL.sub(" ", sentence)):
+    claim = briefing.evaluation.facts.get("claims_zakat")
+    if not claim or not claim.value:
+        # Silence is no refusal: only a charity that has said so may be said to refuse.
+        clauses = (NO_CLAIM.sub("", clause) for clause in figures.CLAUSE.split(sentence))
+        if any(ALMS.search(REFUSAL.sub("", clause) if claim and claim.quote else clause) for clause in clauses):
             yield Issue("error", "zakat", "it speaks of zakat, which the charity does not claim to accept")
-    elif zakat.DENIAL.search(sentence):
+    elif zakat.DENIAL.search(sentence) or NO_CLAIM.search(sentence):
         yield Issue("error", "zakat", "it denies the charity's zakat claim")
-    elif RULING.search(sentence) and not words.NEGATION.search(sentence):
+    elif any(not _is_denied(word) for word in RULING.finditer(sentence)):
         yield Issue("error", "zakat", "it presents the charity's own zakat claim as a ruling")
     elif cited and briefing.numbers["claims_zakat"] not in cited:
         yield Issue("error", "citation", "the zakat claim is not in the source that is cited for it")
 
 
+def _is_denied(word: re.Match[str]) -> bool:
+    return bool(DENIED.search(word.string[: word.start()]))
+
+
 def _standing(sentence: str, briefing: Briefing) -> Iterator[Issue]:
-    """Audits, seals and awards, which a writer is apt to assume."""
-    value, is_denied = briefing.evaluation.value, bool(words.NEGATION.search(sentence))
-    if re.search(r"\baudit", sentence, re.IGNORECASE) and value("is_audited") is not (not is_denied):
+    """Audits, seals, awards and wrongdoing, which a writer is apt to assume. What is unknown may not be denied."""
+    value = briefing.evaluation.value
+    if any(value("is_audited") is not (not _is_denied(word)) for word in AUDIT.finditer(sentence)):
         yield Issue("error", "standing", "what it says of an audit is not what the return states")
-    for level in map(str.lower, SEAL.findall(sentence)):
-        if not is_denied and not (value("seal") and level in ("seal", value("seal"))):
-            yield Issue("error", "standing", f'"{level}" is not a seal that the charity has')
+    for word in SEAL.finditer(sentence):
+        if not value("seal") or _is_denied(word) or word[0].lower() not in ("seal", value("seal")):
+            yield Issue("error", "standing", f'what it says of "{word[0].lower()}" is not the seal on record')
     if honour := HONOURS.search(sentence):
         yield Issue("error", "standing", f'"{honour[0]}" is a rating or award that was not supplied')
+    if charge := CHARGES.search(sentence):
+        yield Issue("error", "standing", f'"{charge[0]}" may be an accusation, which no fact supports')
 
 
 def _tone(content: dict[str, Any], briefing: Briefing) -> Iterator[Issue]:
