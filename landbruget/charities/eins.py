@@ -7,6 +7,8 @@ from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.runtime.text import decode
 
 MAX_LIST_BYTES = 16 * 2**20
+MARK = re.compile(r"\b(?:(HIDE)\s*:\s*TRUE|(ZAKAT)\s*:\s*FALSE)\b", re.IGNORECASE)
+ADDRESS = re.compile(r"\w\.\w|://")
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,18 @@ def read_list(body: bytes, name: str) -> list[Entry]:
 
 
 def _entry(line: str) -> Entry | None:
-    if "|" in line and not re.match(r"[\d\s-]+#", line):
-        name, ein, website, comments = [*map(str.strip, line.split("|", 3)), "", ""][:4]
+    """A mark counts wherever it stands, since one that was passed over would publish what was to be hidden."""
+    if len(line) > 1 and line[0] == line[-1] == '"':
+        # A spreadsheet quotes a line that has a comma.
+        line = line[1:-1].replace('""', '"')
+    marks, line = {(mark[1] or mark[2]).upper() for mark in MARK.finditer(line)}, MARK.sub("", line)
+    if "|" in line and not re.match(r"[\d\s‐-―-]+#", line):
+        name, ein, website = [*map(str.strip, line.split("|")), ""][:3]
     else:
-        ein, _, name = map(str.strip, line.partition("#"))
-        website = comments = ""
+        (ein, _, name), website = map(str.strip, line.partition("#")), ""
     if ein.upper() == "N/A":
         return None
-    marks = re.sub(r"\s", "", comments).upper()
-    return Entry(normal(ein), name or None, website or None, "HIDE:TRUE" in marks, "ZAKAT:FALSE" in marks)
+    # "N/A" or a remark in its place would keep the website in the return from being read.
+    return Entry(
+        normal(ein), name or None, website if ADDRESS.search(website) else None, "HIDE" in marks, "ZAKAT" in marks
+    )

@@ -29,6 +29,19 @@ def test_a_bad_ein_is_refused_with_its_line(line):
         read_list(f"200049703\n{line}".encode(), "list.txt")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Aid, Inc. | 20-0049703 | HIDE:TRUE",
+        "Aid, Inc. | 20-0049703 | N/A | hide:true",
+        "20–0049703  # Aid, Inc. HIDE:TRUE",
+        '"Aid, Inc. | 20-0049703 | | HIDE:TRUE"',
+    ],
+)
+def test_a_mark_counts_wherever_it_stands_and_only_an_address_is_a_website(line):
+    assert read_list(line.encode(), "list") == [Entry("200049703", "Aid, Inc.", hidden=True)]
+
+
 def test_a_bare_ein_takes_nothing_from_an_earlier_line_and_a_full_one_replaces_it():
     known = Entry("200049703", "Aid", "aid.example", hidden=True)
     assert known.updated(Entry("200049703")) == known
