@@ -20,7 +20,7 @@ ROUNDING_DOLLARS = 3
 def derive(facts: Facts, held: Held, as_of: date) -> None:
     _program_ratio(facts, held)
     _working_capital(facts)
-    spent = next((name for name in ("program_expenses", "expenses") if facts[name]), None)
+    spent = next((name for name in ("program_expenses", "expenses") if (facts[name] or 0) > 0), None)
     if spent and facts["beneficiaries"] and _is_same_time(facts.chosen[spent], facts.chosen["beneficiaries"]):
         _add(facts, "cost_per_beneficiary", facts[spent] / facts["beneficiaries"], spent, "beneficiaries")
     _add(facts, "cause", _cause(facts), "ntee_code", "mission", "programs")

@@ -95,6 +95,14 @@ def test_a_page_on_a_shared_site_does_not_speak_through_the_rest(visit):
     ]
 
 
+@pytest.mark.parametrize("ours", ["/ours", "/members/ours.html"])
+def test_a_domain_that_forwards_to_a_shared_site_obeys_its_robots_and_reads_only_its_own_page(visit, ours):
+    site = {"/": moved(f"https://all.example{ours}"), f"all.example{ours}": page("/zakat"), "all.example/zakat": page()}
+    assert visit(site.get) == [f"https://all.example{ours}"]
+    with pytest.raises(NothingThereError):
+        visit({**site, "all.example/robots.txt": httpx.Response(200, text="User-agent: *\nDisallow: /")}.get)
+
+
 def test_a_broken_page_is_passed_over_unless_it_is_about_giving(visit):
     assert visit({"/": page("/news"), "/news": httpx.Response(500)}.get) == ["/"]
     with pytest.raises(FetchError):
@@ -123,6 +131,12 @@ def test_a_website_is_taken_as_people_write_it(written, url):
         ("Gifts are not zakat-eligible.", {"zakat_denied"}),
         ("Zakat donations are not accepted.", {"zakat_denied"}),
         ("Do you accept zakat? No.", set()),
+        ("We do not take fees from zakat. Give zakat now.", {"zakat"}),
+        ("Please give your zakat to another charity.", set()),
+        ("Pay zakat elsewhere.", set()),
+        ("Calculate your zakat.", set()),
+        ("We hope to accept zakat soon.", set()),
+        ("Ask your imam whether a gift is zakat eligible.", set()),
         ("We take no fee from your zakat. Give zakat now.", {"zakat"}),
         ("<script>give zakat</script><div hidden>Give zakat</div>", set()),
     ],

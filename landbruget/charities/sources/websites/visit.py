@@ -35,6 +35,7 @@ MOVED = (301, 302, 303, 307, 308)
 ZAKAT_PATHS = ("zakat", "donate/zakat", "giving/zakat", "zakaat", "donate", "ways-to-give")
 GIVING = re.compile(r"zaka|donat|give|giving", re.IGNORECASE)
 TELLING = re.compile(r"about|mission|program|work|impact|report|change|faq|history", re.IGNORECASE)
+ROOT = re.compile(r"/(?:(?:index|home|default)\.\w+)?", re.IGNORECASE)
 NOT_A_PAGE = re.compile(r"\.(?!(html?|php|aspx?)$)[a-z0-9]{2,4}$", re.IGNORECASE)
 
 
@@ -70,7 +71,7 @@ class Visit:
             self._pause = 0
         home, reply = self._home(start)
         # A charity with a page on somebody else's site does not speak through the rest of that site.
-        is_guest = start.path != "/" and "." not in start.path.rpartition("/")[2]
+        is_guest = not ROOT.fullmatch((start if _site(start) == _site(home) else home).path)
         self._top = home.copy_with(path=f"{home.path.rstrip('/')}/" if is_guest else "/")
         self._follow(home, reply, 0)
         self._add(self._top, ZAKAT_PATHS, 1)
