@@ -53,9 +53,10 @@ class Presence:
                 time.sleep(POLL_SECONDS)
                 with self.guard():
                     if self.address() != url:
-                        return None
+                        return
                     if not self.in_use():
-                        return self.withdraw()
+                        self.withdraw()
+                        return
 
     @property
     def _announcement(self) -> Path:
