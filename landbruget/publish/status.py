@@ -93,7 +93,6 @@ def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str |
     for partition in (each for each in planned if not absent[each]):
         built, inputs = state.versions.get((model.table.name, partition)), planned[partition].values()
         silver = [version for each in inputs if each.table.schema == "silver" for version in each.versions]
-        # An input without a snapshot was committed together with the gold.
-        if not built or any({(*v.slot, v.snapshot), (*v.slot, None)}.isdisjoint(built.inputs) for v in silver):
+        if not built or any((*version.slot, version.snapshot) not in built.inputs for version in silver):
             return "due", note
     return "built", note
