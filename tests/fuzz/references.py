@@ -13,7 +13,7 @@ from unicodedata import normalize
 import shapely
 from lxml import etree
 
-from tests.readers.writers import MULTI
+from tests.readers.writers import MULTI, UTM
 
 DOUBLE = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 DEPTHS = {"Point": 0, "LineString": 1, "MultiPoint": 1, "Polygon": 2, "MultiLineString": 2, "MultiPolygon": 3}
@@ -55,7 +55,7 @@ def _name(element):
 def gml(body):
     root = etree.fromstring(body, etree.XMLParser(remove_comments=True, remove_pis=True, encoding="utf-8"))
     assert all(_name(member) == "member" and _name(member[0]) == "Marker" and len(member) == 1 for member in root)
-    assert b"EPSG:4326" not in body and len(list(root.iter("{*}member"))) == len(root)
+    assert set(root.xpath("//@srsName")) <= {UTM} and len(list(root.iter("{*}member"))) == len(root)
     features = [_gml_feature(member[0]) for member in root]
     # Markup among the coordinates may have the row rejected.
     return [replace(each, shape=None) for each in features] if re.search(rb".<[!?]|\d&#|&#49", body) else features
