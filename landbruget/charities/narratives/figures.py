@@ -15,7 +15,11 @@ SMALL = (
 )
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 SPELT = {word: n for n, word in enumerate(SMALL)} | {word: 10 * n for n, word in enumerate(TENS, 2)}
-SCALES = {"thousand": 10**3, "k": 10**3, "million": 10**6, "m": 10**6, "billion": 10**9, "bn": 10**9, "b": 10**9}
+SCALES = {
+    word: 1000**power
+    for power, spellings in enumerate(("thousand k", "million mil mn mm m", "billion bn b"), 1)
+    for word in spellings.split()
+}
 NUMBER = re.compile(
     r"(?P<minus>(?<![\w%])[-−])?(?P<dollar>(?:US)?\$ ?|USD )?(?P<inner>(?<=\$)[-−])?"
     r"(?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d+|\d+)"
@@ -38,7 +42,9 @@ VAGUE = re.compile(
 NO_FIGURE = re.compile(r"\b(?:forms? |IRS )990(?:-?(?:EZ|PF))?\b|501 ?\(c\) ?\(3\)|\b100-point\b", re.IGNORECASE)
 MONTH_NAMES = tuple(calendar.month_name[1:])
 CLAUSE = re.compile(r"(?<!\d),|,(?!\d)|[;:(](?! ?[-$\d])|\b(?:and|but|while|with|against|versus|compared|of which)\b")
-NO_PEOPLE = re.compile(r"\b(?:no|without(?: any)?) (?:paid )?(employees|staff|volunteers|board)\b", re.IGNORECASE)
+NO_PEOPLE = re.compile(
+    r"\b(?:no|(?:without|lacks)(?: a| any)?) (?:paid )?(employees|staff|volunteers|board)\b", re.IGNORECASE
+)
 NO_MONEY = re.compile(
     r"\b(?:no|without(?: any)?) (debts?|liabilities|reserves|revenue|assets|fundraising|admin\w*)\b|\b(debt)-free", re.I
 )
@@ -48,8 +54,9 @@ TREND = re.compile(
     re.IGNORECASE,
 )
 MONEY = re.compile(r"revenue|income|expens|spending|assets|reserves|donations|contributions|debt", re.IGNORECASE)
+FILED = re.compile(r"fiscal|financ|fil(?:ed|ing)|return|figures|data|year end", re.IGNORECASE)
 RECAST = re.compile(
-    r"\b(?:not|never|average|daily|weekly|monthly|(?:a|per|each|every) (?:day|week|month)|to date|so far|will"
+    r"\b(?:not|non|never|average|daily|weekly|monthly|(?:a|per|each|every) (?:day|week|month)|to date|so far|will"
     r"|previous|prior)\b|n['’]t\b",
     re.IGNORECASE,
 )
@@ -91,13 +98,16 @@ def check(sentence: str, place: str, cited: Collection[int], briefing: Briefing)
         yield Issue("error", "figure", f'"{vague[0]}" is a quantity that no fact gives')
     clauses = [(clause, _matched(clause, f"{place} {sentence}", briefing)) for clause in CLAUSE.split(sentence)]
     all_years = _years([each for _, numbers in clauses for each in numbers])
+    is_dating = FILED.search(sentence) or any(each.unit != YEAR for _, numbers in clauses for each, _ in numbers)
     for clause, numbers in clauses:
         if (trend := TREND.search(clause)) and (numbers or MONEY.search(clause)):
             yield Issue("error", "figure", f'"{trend[0]}" tells of a change, but only one year was supplied')
         for stated, matches in numbers:
             years, rubric = _years(numbers) or all_years, briefing.numbers["score"]
-            if not matches or (RECAST.search(clause) and stated.unit != YEAR):
+            if not matches or RECAST.search(clause):
                 yield Issue("error", "figure", f'{stated.text} in "{clause.strip()[:80]}" is not the stored fact')
+            elif years and not is_dating:
+                yield Issue("error", "figure", f"no fact says that this happened in {min(years)}")
             elif years and not any(f.year in years or f.unit == YEAR or f.source == rubric for f in matches):
                 yield Issue("error", "figure", f"{stated.text} is not the figure for {min(years)}")
             elif not any(figure.source in (*cited, rubric) for figure in matches):
