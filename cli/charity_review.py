@@ -16,7 +16,7 @@ REASONS = [Reason.QUALITY_ISSUE, *(r for r in Reason if r not in (Reason.QUALITY
 
 
 def review(lake: Lake, ein: str | None, force: bool) -> None:
-    queue = [charity_pages.one(lake, ein)] if ein else list(filter(reviewing.awaits_review, store.load(lake).values()))
+    queue = [charity_pages.one(lake, ein)] if ein else [*store.load(lake, keep=reviewing.awaits_review).values()]
     before = lake.state().snapshot
     try:
         for number, charity in enumerate(queue, 1):

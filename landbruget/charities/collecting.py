@@ -30,17 +30,18 @@ def named(eins: Sequence[str]) -> str:
 
 
 def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[Report]:
-    added = 0
-    with store.editing(lake, [entry.ein for entry in entries], *files) as charities:
-        for entry in entries:
-            known = charities.get(entry.ein)
-            if known is None:
-                charities[entry.ein] = Charity(entry)
-                charities[entry.ein].note("list", "listed")
-                added += 1
-            elif (newer := known.entry.updated(entry)) != known.entry:
-                known.entry = newer
-                known.note("list", "its line in the list changed")
+    added, lines = 0, {entry.ein: entry for entry in entries}
+    for batch in store.batches(lake, lines):
+        with store.editing(lake, batch, *files) as charities:
+            for ein in batch:
+                known = charities.get(ein)
+                if known is None:
+                    charities[ein] = Charity(lines[ein])
+                    charities[ein].note("list", "listed")
+                    added += 1
+                elif (newer := known.entry.updated(lines[ein])) != known.entry:
+                    known.entry = newer
+                    known.note("list", "its line in the list changed")
     return [
         Report("list", Outcome.PUBLISHED if added else Outcome.SKIPPED, rows=len(entries), notes=(f"{added:,} new",))
     ]
@@ -76,20 +77,25 @@ def crawl(
 
 
 def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
-    with store.editing(lake, eins) as charities:
-        waiting = [ein for ein, charity in charities.items() if charity.state is State.NOT_STARTED]
-        gaps = {ein: lacking(held) for ein, held in store.held(lake, waiting).items()}
-        for ein in (ein for ein, gap in gaps.items() if not gap):
-            charities[ein].move(State.COLLECTED, "crawl", "ProPublica and another source have answered")
+    gaps: dict[str, str | None] = {}
+    for batch in store.batches(lake, eins):
+        with store.editing(lake, batch) as charities:
+            waiting = [ein for ein, charity in charities.items() if charity.state is State.NOT_STARTED]
+            gaps |= {ein: lacking(held) for ein, held in store.held(lake, waiting).items()}
+            for ein in (ein for ein in waiting if not gaps[ein]):
+                charities[ein].move(State.COLLECTED, "crawl", "ProPublica and another source have answered")
     return list(_waiting("crawl", gaps))
 
 
 def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, force: bool = False) -> list[Report]:
     """Without `as_of`, an unchanged charity keeps its date, and a changed one is scored as of today."""
-    with store.editing(lake, eins) as charities:
-        held = store.held(lake, charities)
-        gaps = {ein: lacking(rows) for ein, rows in held.items()}
-        done = [_process(charities[ein], held[ein], as_of, force) for ein, gap in gaps.items() if not gap]
+    gaps: dict[str, str | None] = {}
+    done = []
+    for batch in store.batches(lake, eins):
+        with store.editing(lake, batch) as charities:
+            held = store.held(lake, charities)
+            gaps |= {ein: lacking(rows) for ein, rows in held.items()}
+            done += [_process(charities[ein], held[ein], as_of, force) for ein in held if not gaps[ein]]
     return [tally("process", done), *_waiting("process", gaps)]
 
 

@@ -1,6 +1,6 @@
 """The two stages that write narratives, and route each charity by how its narrative was judged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,7 +11,6 @@ from landbruget.charities.evaluations.records import (
     MIN_DENSITY,
     ORDER,
     Charity,
-    Evaluation,
     Narrative,
     Reason,
     State,
@@ -25,6 +24,7 @@ from landbruget.schema.reports import Outcome, Report
 QUEUES = {"baseline": State.BASELINE_QUEUED, "rich": State.RICH_QUEUED}
 REVIEWS = {"baseline": State.BASELINE_REVIEW, "rich": State.RICH_REVIEW}
 WORKERS = {"baseline": 5, "rich": 3}
+QUEUED = "queued"
 NO_MODEL = "no model; set one with `landbruget credentials set llm`"
 
 
@@ -41,24 +41,25 @@ def narrate(
 ) -> list[Report]:
     """A charity for which the endpoint fails stays queued, and the others go on."""
     workers = workers or WORKERS[kind]
-    if force and (endpoint or kind == "baseline"):
-        _requeue(lake, kind, eins)
-    with store.editing(lake, eins) as charities, writer(lake, endpoint, workers, mirror) as model:
-        due = [charity for charity in charities.values() if _is_due(kind, charity, model)]
-        if kind == "rich" and not model and due:
-            return [Report(kind, Outcome.WAITING, why=f"{len(due):,} stay queued: {NO_MODEL}")]
-        written = _written(kind, due, (lambda c, e: model.write(kind, c, e)) if model else from_template, workers)
-        failed = {ein: result for ein, result in written.items() if isinstance(result, FetchError)}
-        done = [
-            _route(kind, charities[ein], result, skip_rich)
-            for ein, result in written.items()
-            if isinstance(result, Narrative)
-        ]
-    report = tally(kind, [*done, *[None] * (len(charities) - len(due))])
-    reports = [replace(report, notes=(*report.notes, "from a template")) if done and not model else report]
+    batches = store.batches(lake, eins)
+    for batch in batches if force and (endpoint or kind == "baseline") else ():
+        _requeue(lake, kind, batch)
+    results: dict[str, str | FetchError | None] = {}
+    with writer(lake, endpoint, workers, mirror) as model:
+        for batch in batches:
+            with store.editing(lake, batch) as charities:
+                for ein, result in _narrated(kind, charities.values(), model, workers, skip_rich):
+                    results[ein] = result
+                    progress.advance(kind, "writing", len(results), sum(map(len, batches)))
+    if queued := sum(result == QUEUED for result in results.values()):
+        return [Report(kind, Outcome.WAITING, why=f"{queued:,} stay queued: {NO_MODEL}")]
+    failed = {ein: result for ein, result in results.items() if isinstance(result, FetchError)}
+    done = [result for result in results.values() if not isinstance(result, FetchError)]
+    report = tally(kind, done)
+    reports = [replace(report, notes=(*report.notes, "from a template")) if any(done) and not model else report]
     if failed:
         why = f"no answer for {named(list(failed))}, which stay queued. The first: {next(iter(failed.values()))}"
-        return [*reports * bool(done), Report(kind, Outcome.FAILED, why=why)]
+        return [*reports * any(done), Report(kind, Outcome.FAILED, why=why)]
     return reports
 
 
@@ -93,22 +94,21 @@ def _is_due(kind: str, charity: Charity, model: Writer | None) -> bool:
     return charity.state is QUEUES[kind] or written.input_hash != model.input_hash(kind, charity, draft)
 
 
-def _written(
-    kind: str, due: Sequence[Charity], write: Callable[[Charity, Evaluation], Narrative], workers: int
-) -> dict[str, Narrative | FetchError]:
-    def one(charity: Charity) -> Narrative | FetchError:
-        assert charity.draft
+def _narrated(
+    kind: str, charities: Collection[Charity], model: Writer | None, workers: int, skip_rich: bool
+) -> Iterator[tuple[str, str | FetchError | None]]:
+    def one(charity: Charity) -> str | FetchError | None:
+        if not charity.draft or not _is_due(kind, charity, model):
+            return None
+        if not model:
+            return QUEUED if kind == "rich" else _route(kind, charity, from_template(charity, charity.draft), skip_rich)
         try:
-            return write(charity, charity.draft)
+            return _route(kind, charity, model.write(kind, charity, charity.draft), skip_rich)
         except FetchError as error:
             return error
 
-    results = {}
     with ThreadPoolExecutor(workers) as pool:
-        for charity, result in zip(due, pool.map(one, due), strict=True):
-            results[charity.ein] = result
-            progress.advance(kind, "writing", len(results), len(due))
-    return results
+        yield from zip((charity.ein for charity in charities), pool.map(one, charities), strict=True)
 
 
 def _route(kind: str, charity: Charity, narrative: Narrative, skip_rich: bool) -> str:

@@ -55,9 +55,11 @@ def test_only_the_tables_steps_are_allowed_and_force_skips_no_phase(force):
     assert {f"{old}>{new}" for old, new in product(State, State) if moves(old, new)} == {*STEPS.split(), *overturns}
 
 
-def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas):
-    narrate(processed, replicas)
+def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas, monkeypatch):
+    monkeypatch.setattr(store, "BATCH", 7)
+    reports = narrate(processed, replicas)
     charities = store.load(processed)
+    assert reports[0].rows == sum(bool(each.draft and each.draft.baseline) for each in charities.values()) > 7
     assert [decision.state for decision in charities[FIRST].log] == list(State)[:-1]
     assert {ein for ein, each in charities.items() if each.state == "baseline_review"} == {THIN, INJECTED, INVENTED}
     assert charities[NOT_A_CHARITY].rejection == "out_of_scope"
@@ -85,7 +87,7 @@ def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas)
 @pytest.mark.parametrize("invention", ["figure", "citation", "zakat"])
 def test_an_invention_is_caught_every_time_and_kept_as_written(processed, replicas, invention, kind):
     replicas.change("charities", "invents", f"{kind} {invention}", rows=12)
-    narrate(processed, replicas)
+    narrate(processed, replicas, *dict.fromkeys(("baseline", kind)))
     written = [c for c in store.load(processed).values() if c.draft and getattr(c.draft, kind)]
     # For a charity that does claim zakat, the sentence is true.
     written = [c for c in written if not (invention == "zakat" and c.draft.value("claims_zakat"))]

@@ -1,7 +1,7 @@
 """Reading the charities' records and rows from the lake, and writing changed records back."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -18,6 +18,8 @@ from landbruget.schema.feeds import Page
 from landbruget.schema.tables import Table
 
 PACK = 100
+BATCH = 500
+"""Charities that a stage holds in memory, and commits, at once."""
 Eins = Collection[str] | None
 """None is every charity that has been listed."""
 
@@ -34,9 +36,14 @@ def rows(lake: Lake, eins: Eins, *tables: Table, columns: str = "*") -> Iterator
                 yield from ((table, dict(zip(names, row, strict=True))) for row in some)
 
 
-def load(lake: Lake, eins: Eins = None) -> dict[str, Charity]:
+def batches(lake: Lake, eins: Eins) -> list[list[str]]:
+    chosen = sorted((row["ein"] for _, row in rows(lake, None, EVALUATIONS, columns="ein")) if eins is None else eins)
+    return [chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH)]
+
+
+def load(lake: Lake, eins: Eins = None, keep: Callable[[Charity], bool] = bool) -> dict[str, Charity]:
     charities = (codec().validate_json(row["record"]) for _, row in rows(lake, eins, EVALUATIONS, columns="record"))
-    return {charity.ein: charity for charity in sorted(charities, key=lambda charity: charity.ein)}
+    return {charity.ein: charity for charity in sorted(filter(keep, charities), key=lambda charity: charity.ein)}
 
 
 def held(lake: Lake, eins: Collection[str]) -> dict[str, Held]:
