@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from prefect import get_client
@@ -34,11 +35,13 @@ def install(deployed: Mapping[UUID, Deployment]) -> None:
 
 def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Iterator[AutomationCore]:
     def notifying_of(name: str, trigger: EventTrigger, text: str) -> AutomationCore:
-        actions = [SendNotification(block_document_id=block, subject=PREFIX + name, body=text) for block in blocks]
+        actions: list[Any] = [
+            SendNotification(block_document_id=block, subject=PREFIX + name, body=text) for block in blocks
+        ]
         description = f"{text} Watches {trigger.match_related} and notifies {', '.join(sorted(map(str, blocks)))}."
         return AutomationCore(name=PREFIX + name, description=description, trigger=trigger, actions=actions)
 
-    ours = {"prefect.resource.role": "work-pool", "prefect.resource.name": POOL}
+    ours: dict[str, Any] = {"prefect.resource.role": "work-pool", "prefect.resource.name": POOL}
     yield AutomationCore(
         name=f"{PREFIX}end a silent run",
         description=f"Ends a run that has not been heard from for {SILENCE}, so that what waits for it goes on.",
@@ -50,7 +53,9 @@ def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Ite
             posture=Posture.Proactive,
             within=SILENCE,
         ),
-        actions=[ChangeFlowRunState(state=StateType.CRASHED, message="Its machine has not been heard from.")],
+        actions=[
+            ChangeFlowRunState(name=None, state=StateType.CRASHED, message="Its machine fell silent.", force=True)
+        ],
     )
     if not blocks:
         return

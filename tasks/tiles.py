@@ -33,7 +33,7 @@ class Dask:
 
     @cached_property
     def _runner(self) -> Any:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
 
         warnings.filterwarnings("ignore", "Sending large graph")  # A tile is sent once, and to one worker.
         if not self._setting.isdecimal():

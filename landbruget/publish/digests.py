@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from duckdb.func import PythonUDFType
 from numpy.typing import NDArray
 
 from landbruget.lake.lake import Lake
@@ -44,7 +45,7 @@ def unsent(con: duck.Connection, lake: Lake, table: Table, partition: str, old: 
             return pa.repeat(True, len(hashes))
         return pa.array(known.take(known.searchsorted(hashes), mode="clip") != hashes)
 
-    con.create_function("is_new", is_new, ["UBIGINT"], "BOOLEAN", type="arrow", side_effects=True)
+    con.create_function("is_new", is_new, ["UBIGINT"], "BOOLEAN", type=PythonUDFType.ARROW, side_effects=True)
     yield f"(FROM {outgoing.public_rows(table, lake.file(new))} WHERE is_new({digest}))"
     con.remove_function("is_new")
     _forget_all_but(folder, before)
