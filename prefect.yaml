@@ -41,7 +41,7 @@ deployments:
   description: Load the folder's new files, build gold, and upload. The event landbruget.files.arrived
     starts it.
   parameters: {}
-  concurrency_limit: 1
+  concurrency_limit: null
   work_pool:
     name: landbruget
   schedules: []

@@ -30,7 +30,8 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
     from cli.watching import watching
     from deployments.connection import connected
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         with (
             watching(),

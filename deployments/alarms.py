@@ -47,8 +47,9 @@ def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Ite
         description=f"Ends a run that has not been heard from for {SILENCE}, so that what waits for it goes on.",
         trigger=EventTrigger(
             match_related=ours,
-            after={f"{STATE}heartbeat"},
-            expect={f"{STATE}heartbeat", *ENDED},
+            # A worker may also die between taking a run and starting it.
+            after={f"{STATE}Pending", f"{STATE}heartbeat"},
+            expect={f"{STATE}heartbeat", f"{STATE}Scheduled", *ENDED},
             for_each={"prefect.resource.id"},
             posture=Posture.Proactive,
             within=SILENCE,

@@ -33,6 +33,11 @@ class Deployment:
         return f"{self.entrypoint.rpartition('.')[2]}/{self.name}"
 
     @property
+    def runs_at_once(self) -> int | None:
+        """A run that waits at the server holds no worker, but starts half a minute late, which an event should not."""
+        return None if self.triggers else 1
+
+    @property
     def stale_after(self) -> timedelta | None:
         """Its schedule's period, and a day for the run itself."""
         if not self.crons or not self.served:
@@ -97,7 +102,7 @@ def render() -> str:
             "entrypoint": each.entrypoint,
             "description": each.description,
             "parameters": each.parameters,
-            "concurrency_limit": 1,
+            "concurrency_limit": each.runs_at_once,
             "work_pool": {"name": POOL},
             "schedules": [{"cron": cron, "timezone": TIMEZONE} for cron in each.crons],
             **({"triggers": list(each.triggers)} if each.triggers else {}),

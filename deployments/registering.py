@@ -40,7 +40,7 @@ def register(home: Home, *, served: bool) -> None:
                 parameters=each.parameters,
                 schedules=[Schedule(cron=cron, timezone=TIMEZONE, active=active) for cron in each.crons],
                 triggers=[DeploymentEventTrigger(**trigger) for trigger in each.triggers],
-                concurrency_limit=1,
+                concurrency_limit=each.runs_at_once,
                 work_pool_name=POOL,
                 job_variables=variables,
                 entrypoint_type=EntrypointType.MODULE_PATH,

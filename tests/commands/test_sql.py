@@ -24,7 +24,7 @@ BETWEEN = []
 
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
-    """Five plots in snapshots 1 and 2, and seven in snapshots 3 and 4."""
+    """Five plots in snapshot 1, and seven in snapshot 2."""
     lake = new_lake(tmp_path_factory.mktemp("sql"))
     fill(lake, 5)
     BETWEEN.append(datetime.now(UTC))
@@ -60,7 +60,7 @@ def test_other_ways_to_read_work(lake):
     assert rows(lake, "PIVOT gold.plots ON year USING count(*) GROUP BY cvr") == [{"cvr": "25052943", "2024": 7}]
     assert [row["column_name"] for row in rows(lake, "DESCRIBE gold.totals")] == ["cvr", "area_ha"]
     assert [row["name"] for row in rows(lake, "SHOW ALL TABLES")] == ["plots", "totals"]
-    assert rows(lake, "SELECT area_ha FROM gold.totals AT (VERSION => 2)") == [{"area_ha": 5}]
+    assert rows(lake, "SELECT area_ha FROM gold.totals AT (VERSION => 1)") == [{"area_ha": 5}]
 
 
 def test_csv_has_every_row_in_order_and_a_table_the_first(lake):
@@ -75,7 +75,7 @@ def test_as_of_takes_a_snapshot_a_time_or_a_date(lake):
     [between] = BETWEEN
     danish = between.astimezone(timezone(timedelta(hours=2)))
     for when, count in [
-        (2, 5),
+        (1, 5),
         (between.replace(tzinfo=None), 5),
         (danish.isoformat(), 5),
         (datetime.now(UTC).date(), 7),
@@ -83,7 +83,7 @@ def test_as_of_takes_a_snapshot_a_time_or_a_date(lake):
         assert rows(lake, "SELECT count(crop) AS n FROM gold.plots", "--as-of", when) == [{"n": count}]
 
 
-@pytest.mark.parametrize(("when", "message"), [("2024", "1 to 4"), ("2001-01-01", "1 to 4"), ("friday", "Expected a")])
+@pytest.mark.parametrize(("when", "message"), [("2024", "1 to 2"), ("2001-01-01", "1 to 2"), ("friday", "Expected a")])
 def test_a_time_that_the_lake_cannot_show_is_refused(lake, when, message):
     with pytest.raises(UsageError, match=message):
         rows(lake, "SELECT 1", "--as-of", when)
@@ -160,7 +160,7 @@ from landbruget.runtime.home import Home
 app = typer.Typer()
 for command in (reading.sources, reading.status, reading.sql):
     app.command()(command)
-for arguments in (["sources"], ["status"], ["sql", sys.argv[1], "--as-of", "2", "--format", "csv"]):
+for arguments in (["sources"], ["status"], ["sql", sys.argv[1], "--as-of", "1", "--format", "csv"]):
     app(arguments, obj=Home.locate(), standalone_mode=False)
 sys.exit(" ".join({"prefect", "pandas", "numba", "shapely", "pyarrow"} & set(sys.modules)) or None)
 """

@@ -28,8 +28,7 @@ def test_the_demo_builds_every_table_and_says_so(demo):
     assert [table for table, count in rows.items() if not count] == ["silver.chr_gaps"]
     for source in DENMARK.sources:
         assert lines[source.name][1] == f"{sum(rows[table.name] for table in source.tables):,}"
-    for model in DENMARK.models:
-        assert lines[model.table.name][1] == f"{rows[model.table.name]:,}"
+    assert lines["gold"][1] == f"{sum(rows[model.table.name] for model in DENMARK.models):,}"
 
 
 def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_needs(demo):

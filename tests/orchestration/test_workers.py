@@ -17,16 +17,21 @@ from tests.support.commands import BIN, Api, eventually, finished, started, vari
 
 BNBO = "dai:status_bnbo"
 ALARMS = """
-import sys
+import sys, time
 from datetime import timedelta
 from prefect import get_client
+from prefect.states import Pending
 from prefect.blocks.notifications import CustomWebhookNotificationBlock as Hook
 from deployments import alarms, catalogue
 
 Hook(name="ops", url=sys.argv[1], json_data={"text": "{{body}}"}).save("landbruget")
-catalogue.Deployment.stale_after = timedelta(seconds=10)
+catalogue.Deployment.stale_after = alarms.SILENCE = timedelta(seconds=10)
 weekly = catalogue.DEPLOYMENTS[0]
-alarms.install({get_client(sync_client=True).read_deployment_by_name(weekly.full_name).id: weekly})
+client = get_client(sync_client=True)
+deployed = client.read_deployment_by_name(weekly.full_name).id
+alarms.install({deployed: weekly})
+time.sleep(2)  # The server loads its automations in the background.
+client.create_flow_run_from_deployment(deployed, state=Pending(), name="orphan")
 """
 REFRESH = [sys.executable, "-c", "from flows.sources import bnbo; bnbo(refresh=True, publish=False, return_state=True)"]
 
@@ -68,6 +73,7 @@ def chat():
 
 def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served, replicas, second_worker):
     api = Api.of(served)
+    landbruget(served, "run", "wetlands", "--force")  # An earlier test may have changed them.
     before = gold(served)
     replicas.fault("stall", layer=BNBO, asks="page", times=1)
     settings = {"LANDBRUGET_SOURCES_ON": "pool", "LANDBRUGET_DASK": "2"}
@@ -94,7 +100,7 @@ def test_overlapping_runs_of_one_source_queue(served, replicas):
     assert api.ended_task(earlier, "clean bnbo")["end_time"] <= api.ended_task(later, "fetch bnbo")["start_time"]
 
 
-def test_a_failed_run_and_a_run_that_never_came_notify(served, replicas, chat):
+def test_a_failed_run_a_silent_one_and_one_that_never_came_notify(served, replicas, chat):
     url, heard = chat
     subprocess.run([sys.executable, "-c", ALARMS, url], env=client_variables(served), check=True)
     try:
@@ -104,6 +110,7 @@ def test_a_failed_run_and_a_run_that_never_came_notify(served, replicas, chat):
         assert failure.startswith("SYNTHETIC DEMO. landbruget: bnbo")
         assert "failed in bnbo." in failure
         eventually(lambda: any("unified/weekly has had no good run" in text for text in heard))
+        eventually(lambda: "orphan crashed. Nothing published was lost." in heard)
     finally:
         forget = [BIN / "prefect", "--no-prompt", "block", "delete", "custom-webhook/landbruget"]
         subprocess.run(forget, env=client_variables(served), check=True)
