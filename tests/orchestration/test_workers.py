@@ -13,7 +13,7 @@ import pytest
 
 from deployments import embedded, environment
 from landbruget.lake.lake import Lake
-from tests.support.commands import BIN, Api, eventually, finished, started, variables
+from tests.support.commands import BIN, Api, eventually, finished, landbruget, started, variables
 
 BNBO = "dai:status_bnbo"
 ALARMS = """
