@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 import platform
 import warnings
 from collections.abc import Callable, Iterator
@@ -59,11 +60,12 @@ class Dask:
     def run(self, job: Callable[[], R]) -> R:
         process, result = self._runner.client.submit(_signed, job, pure=False).result()
         self.done.append(process)
-        return result
+        return pickle.loads(result)
 
 
-def _signed(job: Callable[[], R]) -> tuple[str, R]:
-    return f"{platform.node()}:{os.getpid()}", job()
+def _signed(job: Callable[[], object]) -> tuple[str, bytes]:
+    """Pickled here, since Arrow complains of the unaligned buffers that Dask's own transport gives."""
+    return f"{platform.node()}:{os.getpid()}", pickle.dumps(job())
 
 
 def chosen() -> str:

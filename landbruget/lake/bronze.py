@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from fnmatch import filter as matching
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
@@ -19,6 +19,8 @@ from landbruget.runtime.errors import DamagedError
 from landbruget.schema.feeds import Page
 
 MANIFEST = "manifest.json"
+FETCHED = "_fetch_timestamp"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SCHEMA = pa.schema(
     {
         "page": pa.string(),
@@ -27,7 +29,7 @@ SCHEMA = pa.schema(
         "request": pa.string(),
         "format": pa.string(),
         "blanked": pa.bool_(),
-        "_fetch_timestamp": pa.timestamp("us", "UTC"),
+        FETCHED: pa.timestamp("us", "UTC"),
         "_source": pa.string(),
         "_source_crs": pa.string(),
     }
@@ -121,19 +123,23 @@ class Run:
         rows = self._rows(name)
         if any(_sha256(row["body"]) != row["sha256"] for row in rows):
             raise self._damaged(name, "its bytes no longer match their hash")
-        fields = ("body", "request", "_fetch_timestamp", "format", "_source_crs", "blanked")
+        fields = ("body", "request", FETCHED, "format", "_source_crs", "blanked")
         return [Page(*(row[name] for name in fields)) for row in rows]
 
     def describe(self, name: str) -> list[tuple[str, datetime, str, str]]:
         """The request, fetch time, hash and format of each response in a pack, without its bytes."""
-        return [tuple(row.values()) for row in self._rows(name, ["request", "_fetch_timestamp", "sha256", "format"])]
+        columns = ["request", FETCHED, "sha256", "format"]
+        return [tuple(row[column] for column in columns) for row in self._rows(name, columns)]
 
     def _rows(self, name: str, columns: list[str] | None = None) -> list[dict[str, Any]]:
         try:
             with pq.ParquetFile(self.file(f"{name}.parquet")) as file:
-                return file.read(columns, use_threads=False).to_pylist()
+                table = file.read(columns, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise self._damaged(name, str(error)) from None
+        # Arrow would import pandas to make a datetime, which takes a quarter of a second.
+        times = (EPOCH + timedelta(microseconds=us) for us in table[FETCHED].combine_chunks().view("int64").to_pylist())
+        return [{**row, FETCHED: at} for row, at in zip(table.drop_columns(FETCHED).to_pylist(), times, strict=True)]
 
     def note(self, name: str, text: str) -> None:
         with self._new(name) as draft:
