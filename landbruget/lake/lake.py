@@ -21,7 +21,10 @@ from landbruget.schema.tables import Table
 FORMAT = 1
 CATALOG = "catalog.ducklake"
 DATA = "data"
-RESTORE = "Restore it from a backup, or move the catalog away and rebuild from bronze with `landbruget run --replay`."
+RESTORE = (
+    "Restore it from a backup, or move the catalog away and rebuild from bronze with `landbruget run --replay` "
+    "(for the other lakes, `air --replay` or `charities replay`)."
+)
 IDLE_CATALOG_SECONDS = 120
 CACHED = "landbruget://data/"
 """What an attached catalog calls the data folder of a lake in a bucket."""
