@@ -98,7 +98,8 @@ class Comparison:
         same_type = {name for name in self.columns if len({v.columns[name] for v in (*self.before, *self.after)}) == 1}
         values = (quote(name) + "::VARCHAR" * (name not in same_type) for name in self.columns if name != self._shape)
         hashes = f"hash({', '.join(values)}) AS _values, hash({quote(self._shape) if self._shape else 0}) AS _shape"
-        old, new = (f"(SELECT {key}, {hashes} FROM {self._rows(side)}{self._of_company()})" for side in self._moved)
+        of_company = self._of_company()
+        old, new = (f"(SELECT {key}, {hashes} FROM {self._rows(side)}{of_company})" for side in self._moved)
         self.con.execute(f"""
             CREATE OR REPLACE TEMP TABLE differing AS
             SELECT {key}, a._shape AS _old_shape, b._shape AS _new_shape, CASE
@@ -143,10 +144,11 @@ class Comparison:
 
 def with_changes(dataset: Dataset, lake: Lake, before: State, reports: Sequence[Report]) -> list[Report]:
     """The reports of a step, in which the first for each replaced table says how it differs from `before`."""
-    after, tables = lake.state(), dataset.tables
+    tables = dataset.tables
     replaced = {r.subject for r in reports if r.outcome is Outcome.PUBLISHED and before.of(r.subject)} & tables.keys()
     if not replaced:
         return list(reports)
+    after = lake.state()
     with workspace(lake.home, rules=False) as (con, _):
         comparisons = (Comparison(con, lake, tables[name], before.of(name), after.of(name)) for name in replaced)
         counts = {each.table.name: each.count() for each in comparisons if each.comparable}

@@ -55,7 +55,7 @@ class Lineage:
             WHERE {wanted} LIMIT {EXAMPLES + 1}""")
         if (found := duck.row(self.con, "SELECT count(*) FROM chosen")[0]) != 1:
             raise self._no_single_row(table, key, "chosen" if found else rows, several=bool(found))
-        self._keep(table, versions, "SELECT {} FROM chosen that")
+        self._keep(table, versions, "chosen that")
         values = self.con.execute("SELECT COLUMNS('^[^_].*')::VARCHAR FROM chosen")
         return dict(zip((name for name, *_ in values.description), values.fetchall()[0], strict=True))
 
@@ -88,16 +88,16 @@ class Lineage:
         for name in lists:
             this = f'SELECT *, unnest(list_append({name}, NULL)) AS "{name} member" FROM ({this})'
         rows = f"{self.lake.rows(source, versions)} that SEMI JOIN ({this}) this ON {condition}"
-        if self._keep(source, versions, "SELECT {} FROM " + rows) and model.table.name not in self.used_by[source.name]:
+        if self._keep(source, versions, rows) and model.table.name not in self.used_by[source.name]:
             self.used_by[source.name].append(model.table.name)
 
-    def _keep(self, table: Table, versions: Sequence[Version], query: str) -> bool:
-        """Add a query's rows to the trace, with only the columns that it needs later. False if there are none."""
+    def _keep(self, table: Table, versions: Sequence[Version], rows: str) -> bool:
+        """Add the rows called `that` to the trace, with only the columns needed later. False if there are none."""
         uses = next((model.uses.values() for model in self.dataset.models if model.table is table), ())
         needed = {*table.stored_key, table.partition, *(c.name for c in LINEAGE), *_named("this", " ".join(uses))}
         columns = [column for column in table.stored_columns if column.name in needed]
         _require(versions, [column.name for column in columns])
-        query = query.replace("{}", ", ".join(f"that.{column.quoted}" for column in columns), 1)
+        query = f"SELECT {', '.join(f'that.{column.quoted}' for column in columns)} FROM {rows}"
         kept = quote(table.name)
         made = table.name in {name for name, _ in self._read}
         self._read |= {version.slot: version for version in versions}
