@@ -1,12 +1,14 @@
 """The WS-Security header: a user name token and a timestamp, signed with the body by an X.509 certificate."""
 
 import base64
+import hashlib
 import os
 from datetime import UTC, datetime, timedelta
 
-import xmlsec
+from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, pkcs12
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.serialization import Encoding, pkcs12
 from lxml import etree
 from lxml.builder import ElementMaker  # type: ignore[import-not-found]
 
@@ -17,14 +19,22 @@ WSSE, WSU = f"{OASIS}-wssecurity-secext-1.0.xsd", f"{OASIS}-wssecurity-utility-1
 X509 = f"{OASIS}-x509-token-profile-1.0#X509v3"
 BASE64 = f"{OASIS}-soap-message-security-1.0#Base64Binary"
 PASSWORD_TEXT = f"{OASIS}-username-token-profile-1.0#PasswordText"
+DS, EXCLUSIVE = "http://www.w3.org/2000/09/xmldsig#", "http://www.w3.org/2001/10/xml-exc-c14n#"
+SHA256 = "http://www.w3.org/2001/04/xmlenc#sha256"
+ID = f"{{{WSU}}}Id"
+SIGNED = ("Body", "Timestamp", "UsernameToken", "BinarySecurityToken")
 LIFETIME = timedelta(minutes=5)
 
 wsse = ElementMaker(namespace=WSSE, nsmap={"wsse": WSSE, "wsu": WSU})
 wsu = ElementMaker(namespace=WSU, nsmap={"wsu": WSU})
+ds = ElementMaker(namespace=DS, nsmap={"ds": DS})
 
 
 class Signer:
-    """`certificate` is a PKCS#12 file in base64. Safe from many threads."""
+    """`certificate` is a PKCS#12 file in base64. Safe from many threads.
+
+    xmlsec copies the key for each signature, which doubles the cost, and a crawl makes 180,000 of them.
+    """
 
     def __init__(self, username: str, password: str, certificate: str, certificate_password: str) -> None:
         try:
@@ -40,38 +50,64 @@ class Signer:
             )
         if public.not_valid_after_utc < datetime.now(UTC):
             raise UsageError(f"The certificate expired on {public.not_valid_after_utc:%Y-%m-%d}. Set a new one.")
-        self._username, self._password = username, password
-        self._token = base64.b64encode(public.public_bytes(Encoding.DER)).decode()
-        private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-        self._key = xmlsec.Key.from_memory(private, xmlsec.constants.KeyDataFormatPem)
+        self._key = key
+        self._blank = etree.tostring(_blank_header(username, password, public.public_bytes(Encoding.DER)))
 
     def sign(self, envelope: etree._Element) -> None:
         """The envelope must not be reformatted afterwards."""
-        soap, now = etree.QName(envelope).namespace, datetime.now(UTC)
-        created, expires = (f"{moment:%Y-%m-%dT%H:%M:%SZ}" for moment in (now, now + LIFETIME))
-        token = wsse.BinarySecurityToken(self._token, EncodingType=BASE64, ValueType=X509)
-        user = wsse.UsernameToken(
-            wsse.Username(self._username),
-            wsse.Password(self._password, Type=PASSWORD_TEXT),
-            wsse.Nonce(base64.b64encode(os.urandom(16)).decode(), EncodingType=BASE64),
-            wsu.Created(created),
-        )
-        timestamp = wsu.Timestamp(wsu.Created(created), wsu.Expires(expires))
-        canonical = xmlsec.constants.TransformExclC14N
-        signature = xmlsec.template.create(envelope, canonical, xmlsec.constants.TransformRsaSha1, ns="ds")
         if len(envelope) == 1:
-            envelope.insert(0, etree.Element(f"{{{soap}}}Header"))
+            envelope.insert(0, etree.Element(f"{{{etree.QName(envelope).namespace}}}Header"))
         header, body = envelope
-        header.append(wsse.Security(token, user, timestamp, signature))
+        body.set(ID, "Body")
+        header.append(security := etree.fromstring(self._blank))
+        token, user, timestamp, (signed, value, _) = security
+        (*_, nonce, user_created), (created, expires), now = user, timestamp, datetime.now(UTC)
+        nonce.text = _base64(os.urandom(16))
+        user_created.text = created.text = f"{now:%Y-%m-%dT%H:%M:%SZ}"
+        expires.text = f"{now + LIFETIME:%Y-%m-%dT%H:%M:%SZ}"
+        for digest, part in zip(signed.iter(f"{{{DS}}}DigestValue"), (body, timestamp, user, token), strict=True):
+            digest.text = _base64(hashlib.sha256(_canonical(part)).digest())
+        value.text = _base64(self._key.sign(_canonical(signed), PKCS1v15(), SHA1()))
 
-        context = xmlsec.SignatureContext()
-        context.key = self._key
-        for part in (body, timestamp, user, token):
-            name = etree.QName(part).localname
-            part.set(f"{{{WSU}}}Id", name)
-            context.register_id(part, "Id", WSU)
-            reference = xmlsec.template.add_reference(signature, xmlsec.constants.TransformSha256, uri=f"#{name}")
-            xmlsec.template.add_transform(reference, canonical)
-        pointer = wsse.SecurityTokenReference(wsse.Reference(URI="#BinarySecurityToken", ValueType=X509))
-        xmlsec.template.ensure_key_info(signature).append(pointer)
-        context.sign(signature)
+
+def _blank_header(username: str, password: str, certificate: bytes) -> etree._Element:
+    """All that is the same in every request."""
+    references = (
+        ds.Reference(
+            ds.Transforms(ds.Transform(Algorithm=EXCLUSIVE)),
+            ds.DigestMethod(Algorithm=SHA256),
+            ds.DigestValue(),
+            URI=f"#{name}",
+        )
+        for name in SIGNED
+    )
+    return wsse.Security(
+        wsse.BinarySecurityToken(
+            _base64(certificate), {ID: "BinarySecurityToken"}, EncodingType=BASE64, ValueType=X509
+        ),
+        wsse.UsernameToken(
+            {ID: "UsernameToken"},
+            wsse.Username(username),
+            wsse.Password(password, Type=PASSWORD_TEXT),
+            wsse.Nonce(EncodingType=BASE64),
+            wsu.Created(),
+        ),
+        wsu.Timestamp({ID: "Timestamp"}, wsu.Created(), wsu.Expires()),
+        ds.Signature(
+            ds.SignedInfo(
+                ds.CanonicalizationMethod(Algorithm=EXCLUSIVE),
+                ds.SignatureMethod(Algorithm=f"{DS}rsa-sha1"),
+                *references,
+            ),
+            ds.SignatureValue(),
+            ds.KeyInfo(wsse.SecurityTokenReference(wsse.Reference(URI="#BinarySecurityToken", ValueType=X509))),
+        ),
+    )
+
+
+def _canonical(part: etree._Element) -> bytes:
+    return etree.tostring(part, method="c14n", exclusive=True, with_comments=False)
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

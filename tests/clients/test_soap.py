@@ -1,9 +1,11 @@
 """Signed SOAP requests, judged by the replica's own verifier, and failures inside ordinary responses."""
 
 import logging
+from base64 import b64decode
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+import xmlsec
 from lxml import etree
 
 from landbruget.clients.http import Session
@@ -44,6 +46,18 @@ def test_the_header_is_verified_and_is_in_the_publishers_order():
     assert verify(envelope) == ("user", "p<&>ø")
     names = [etree.QName(part).localname for part in envelope[0][0]]
     assert names == ["BinarySecurityToken", "UsernameToken", "Timestamp", "Signature"]
+
+
+def test_xmlsec_accepts_the_signature_of_a_request_as_it_is_sent(session, monkeypatch):
+    sent = []
+    monkeypatch.setattr(fvst, "verify", lambda envelope: sent.append(envelope) or verify(envelope))
+    ask(Client(session, login()))
+    for envelope in (*sent, signed()):
+        xmlsec.tree.add_ids(envelope, ["Id"])
+        context, token = xmlsec.SignatureContext(), b64decode(envelope.findtext(".//{*}BinarySecurityToken"))
+        context.key = xmlsec.Key.from_memory(token, xmlsec.constants.KeyDataFormatCertDer)
+        context.verify(envelope.find(".//{*}Signature"))
+    assert len(sent) == 1
 
 
 @pytest.mark.parametrize("name", ["a", "Expires", "Password", "BinarySecurityToken"])
