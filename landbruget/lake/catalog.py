@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from landbruget.lake import rollbacks
 from landbruget.lake.lake import Lake
 from landbruget.lake.publishing import publish
 from landbruget.lake.versions import Slot, State, Version
@@ -21,43 +22,31 @@ def commit(
     tables: Mapping[str, Table],
     message: str,
     read: Collection[str] = (),
-) -> State:
+) -> None:
     """Publish what `wanted` changes, all together, unless a table that it writes or `read` has moved since `base`.
 
     A version that keeps its file only updates the bookkeeping, and makes no snapshot.
     """
     versions = [version for version in wanted.versions.values() if version != base.versions.get(version.slot)]
     fresh = [version for version in versions if version.snapshot is None]
-    rolled = _rolled_back(wanted) != _rolled_back(base)
-    if not (versions or dropped or rolled):
-        return base
+    before, after = rollbacks.entries(base), rollbacks.entries(wanted)
+    if not (versions or dropped or before != after):
+        return
 
     def change(con: duck.Connection, now: State) -> None:
         _refuse_if_moved(base, now, {table for table, _ in [*dropped, *(v.slot for v in versions)]}, read)
         if fresh or dropped:
             _register(con, lake, now, fresh, dropped, tables, message)
         _record(con, versions, dropped)
-        if rolled:
-            before, after = _rolled_back(base), _rolled_back(wanted)
-            _record_rollbacks(con, _rolled_back(now) - (before - after) | (after - before))
+        if before != after or (before and not now.id):
+            rollbacks.record(con, rollbacks.entries(now) - (before - after) | (after - before))
 
     lake.writable()
     lake.published.send(f"{lake.data_key}/{version.file}" for version in fresh)
     # DuckLake reads what it replaces. Fetching that now keeps the race for the catalog short.
     lake.files(base.versions[slot].file for slot in {*dropped, *(v.slot for v in fresh)} & base.versions.keys())
-    return publish(lake, change)
-
-
-def _rolled_back(state: State) -> frozenset[tuple[str, str]]:
-    """As it is stored: a table with a withdrawn run, or a held source with none."""
-    return state.withdrawn | {(source, "") for source in state.held}
-
-
-def _record_rollbacks(con: duck.Connection, rows: Collection[tuple[str, str]]) -> None:
-    con.execute("CREATE OR REPLACE TABLE catalog.landbruget_rolled_back (name VARCHAR, run VARCHAR)")
-    if rows:
-        values = ", ".join(f"({duck.literal(name)}, {duck.literal(run)})" for name, run in rows)
-        con.execute(f"INSERT INTO catalog.landbruget_rolled_back VALUES {values}")
+    publish(lake, change)
+    rollbacks.note(lake.private.store, after - before, before - after)
 
 
 def _refuse_if_moved(base: State, now: State, written: Collection[str], read: Collection[str]) -> None:

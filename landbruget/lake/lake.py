@@ -3,13 +3,13 @@
 import os
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import duckdb
 
-from landbruget.lake import claims, storage
+from landbruget.lake import claims, rollbacks, storage
 from landbruget.lake.shelves import Shelf, short_hash
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
@@ -132,7 +132,7 @@ class Lake:
     def state(self) -> State:
         catalog = self.catalog
         if not catalog.exists():
-            return State()
+            return self.load_state(catalog)
         if self.published.location:
             return _state(self, catalog, ())
         file = catalog.stat()
@@ -141,11 +141,11 @@ class Lake:
     def load_state(self, catalog: Path) -> State:
         """Read anew, as a commit must."""
         if not catalog.exists():
-            return State()
+            return rollbacks.noted(self.private.store)
         with duck.connect() as con:
             try:
                 con.execute(f"ATTACH {duck.literal(catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
-                return self.read_state(con, "catalog")
+                return self.read_state(con)
             except duckdb.CatalogException:
                 raise UsageError(
                     f"{self.published.store.address(self.catalog_key)} is a catalog that another program made. "
@@ -156,21 +156,20 @@ class Lake:
                     f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). {RESTORE}"
                 ) from None
 
-    def read_state(self, con: duck.Connection, database: str) -> State:
-        lake_id, found = duck.row(con, f"SELECT id, format FROM {database}.landbruget_lake")
+    def read_state(self, con: duck.Connection) -> State:
+        """Of the catalog that is attached as `catalog`."""
+        lake_id, found = duck.row(con, "SELECT id, format FROM catalog.landbruget_lake")
         if found != FORMAT:
             raise LandbrugetError(
                 f"{self.address} has lake format {found}, and this release reads format {FORMAT}. Upgrade landbruget."
             )
         if self.published.location:
-            (synthetic,) = duck.row(con, f"SELECT synthetic FROM {database}.landbruget_lake")
+            (synthetic,) = duck.row(con, "SELECT synthetic FROM catalog.landbruget_lake")
             if synthetic != self.home.synthetic:
                 raise claims.mixed(self.address, synthetic=synthetic)
-        (snapshot,) = duck.row(con, f"SELECT max(snapshot_id) FROM {database}.ducklake_snapshot")
-        records = con.execute(f"SELECT record FROM {database}.landbruget_versions WHERE current").fetchall()
-        undone = duck.rows_if_any(con, f"SELECT name, run FROM {database}.landbruget_rolled_back")
-        withdrawn, held = (pair for pair in undone if pair[1]), (name for name, run in undone if not run)
-        state = State(lake_id, snapshot, {}, frozenset(withdrawn), frozenset(held))
+        (snapshot,) = duck.row(con, "SELECT max(snapshot_id) FROM catalog.ducklake_snapshot")
+        records = con.execute("SELECT record FROM catalog.landbruget_versions WHERE current").fetchall()
+        state = replace(rollbacks.recorded(con), id=lake_id, snapshot=snapshot)
         return state.updated(Version.from_json(record) for (record,) in records)
 
     @property
@@ -197,7 +196,7 @@ class Lake:
             )
         con = duck.connect("ducklake", *extensions)
         self.attach(con, catalog, "READ_ONLY")
-        self.read_state(con, "catalog")
+        self.read_state(con)
         con.execute("USE lake")
         return con
 

@@ -29,7 +29,7 @@ class OutrunError(ConflictError):
     """Another machine published first, or may have."""
 
 
-def publish(lake: Lake, change: Change) -> State:
+def publish(lake: Lake, change: Change) -> None:
     commit_id, unanswered = uuid.uuid4().hex, 0
 
     def attempt() -> State:
@@ -56,7 +56,6 @@ def publish(lake: Lake, change: Change) -> State:
             reraise=True,
         )(attempt)
         trim_cache(lake, state)
-    return state
 
 
 def _swap(lake: Lake, draft: Path, tag: str) -> None:
@@ -86,7 +85,7 @@ def _changed_copy(lake: Lake, published: Path, now: State, change: Change, commi
             _found(con, lake)
         change(con, now)
         _sign(con, lake, commit_id)
-        state = lake.read_state(con, "catalog")
+        state = lake.read_state(con)
         con.execute("CHECKPOINT catalog; DETACH lake")
     flush(draft)
     return draft, state

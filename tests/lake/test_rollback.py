@@ -35,6 +35,19 @@ def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_
     assert (len(query(lake, "FROM silver.plots")), lake.state().snapshot) == (3, bad + 1)
 
 
+def test_a_rollback_and_its_release_outlive_the_catalog(lake, tmp_path):
+    dataset = counting(tmp_path)
+    good = load_and_count(dataset, lake, 3)
+    load_and_count(dataset, lake, 9)
+    back(dataset, lake, good)
+    for held in ({"plots"}, set()):
+        lake.catalog.unlink()
+        for _ in range(2):
+            clean(dataset.sources[0], lake, replay=True)
+            assert (len(query(lake, "FROM silver.plots")), lake.state().held) == (3, held)
+        release(lake, dataset.sources)
+
+
 def test_a_load_that_was_fetched_before_the_snapshot_and_published_after_it_stays_out(lake, tmp_path):
     dataset = counting(tmp_path)
     load(lake, plots(3))

@@ -6,7 +6,7 @@ import pytest
 
 from landbruget.demo import google
 from landbruget.lake import claims
-from landbruget.lake.stores import Location, gcs, open_bucket, open_store, s3
+from landbruget.lake.stores import Folder, Location, gcs, open_bucket, s3
 from landbruget.lake.stores.base import ABSENT
 from landbruget.runtime.errors import StorageError, UnreachableError, UsageError
 from tests.support.buckets import SECRET, free_port
@@ -15,8 +15,8 @@ from tests.support.buckets import SECRET, free_port
 @pytest.fixture(params=["folder", "s3", "gcs"])
 def store(request, tmp_path):
     if request.param == "folder":
-        return open_store(tmp_path / "out")
-    return open_store(request.getfixturevalue(f"{request.param}_bucket").within("some/folder"))
+        return Folder(tmp_path / "out")
+    return open_bucket(request.getfixturevalue(f"{request.param}_bucket").within("some/folder"))
 
 
 def test_a_store_writes_reads_lists_and_deletes(store, tmp_path):

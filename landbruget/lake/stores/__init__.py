@@ -1,17 +1,12 @@
 """Files by key, in a folder, in Google Cloud Storage or in S3. A client is imported only when it is used."""
 
 from functools import lru_cache
-from pathlib import Path
 
 from landbruget.lake.stores.base import Bucket, Store, Stored
 from landbruget.lake.stores.folder import Folder
 from landbruget.lake.stores.location import Location
 
-__all__ = ["Bucket", "Folder", "Location", "Store", "Stored", "open_bucket", "open_store"]
-
-
-def open_store(where: Location | Path) -> Store:
-    return open_bucket(where) if isinstance(where, Location) else Folder(where)
+__all__ = ["Bucket", "Folder", "Location", "Store", "Stored", "open_bucket"]
 
 
 @lru_cache(maxsize=32)
