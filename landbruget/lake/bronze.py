@@ -8,6 +8,8 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from fnmatch import filter as matching
+from functools import cache
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
@@ -15,6 +17,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from landbruget.lake.lake import Lake
+from landbruget.lake.shelves import side_by_side
+from landbruget.lake.stores import Stored
 from landbruget.runtime.errors import DamagedError
 from landbruget.schema.feeds import Page
 
@@ -173,9 +177,20 @@ def runs(lake: Lake, source: str) -> Iterator[Run]:
 
 
 def runs_with(lake: Lake, name: str) -> list[Run]:
-    """Those of any source that have a file of this name."""
+    """Those of any source that begin with a file of this name, as all of a source's runs do or none."""
     if bucket := lake.private.bucket:
-        keys = [file.key for file in bucket.files("bronze") if file.key.endswith(f"/{name}")]
+
+        def listed(source: str) -> list[Stored]:
+            return list(bucket.files(f"bronze/{source}")) if _begins_with(lake, source, name) else []
+
+        listings = side_by_side(listed, bucket.folders("bronze"))
+        keys = [file.key for files in listings for file in files if file.key.endswith(f"/{name}")]
     else:
         keys = [path.relative_to(lake.path).as_posix() for path in lake.path.glob(f"bronze/*/*/*/{name}")]
     return [Run(lake, "/".join(key.split("/")[1:-1])) for key in keys]
+
+
+@cache
+def _begins_with(lake: Lake, source: str, name: str) -> bool:
+    """Spares listing the pages of the fetched sources, which are nearly all of bronze."""
+    return any(run.has(name) for run in islice(runs(lake, source), 1))

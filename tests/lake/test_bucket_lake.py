@@ -2,6 +2,7 @@ import os
 import shutil
 from dataclasses import replace
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import httpx
 import pytest
@@ -116,11 +117,14 @@ def test_another_machine_resumes_a_fetch_and_cannot_change_its_pages(bucket, tmp
     assert other.begin("3 rows") == []
 
 
-def test_another_machine_knows_the_files_and_the_failures(gcs_bucket, tmp_path):
+def test_another_machine_knows_the_files_and_the_failures_without_listing_fetched_pages(gcs_bucket, tmp_path):
     one, other = (lake_in(gcs_bucket, tmp_path / name) for name in "ab")
+    land(one, plots(1))
     header = "PROD_AAR;CVR;MARKNUMMER;A19_INDBERETEFTERAFGALTERNATIV;A20_FAKTISKHAUDLAGTEAALTERNATIV"
     drop(one, {"a.csv": f"{header}\n2023;30124200;1-0;Brak;1"})
-    drop(other, {"b.csv": f"{header}\n2023;30124200;2-0;Brak;2"})
+    with patch.object(other.private.bucket, "files", wraps=other.private.bucket.files) as listing:
+        drop(other, {"b.csv": f"{header}\n2023;30124200;2-0;Brak;2"})
+    assert {call.args[0] for call in listing.call_args_list if "bronze" in call.args[0]} == {"bronze/catch_crops"}
     accounts.record(one, "fields", [Report("fields", Outcome.FAILED, why="it broke")])
     taken.write(one, {"key": taken.Taken("c.pdf", "c", "", "", problem="no table")})
     notes = " ".join(row.note or "" for row in standings(DENMARK, other))
