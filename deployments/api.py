@@ -1,9 +1,8 @@
 """Prefect's own server, with the changes that the embedded one needs."""
 
 import asyncio
-import gc
 import socket
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +15,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+REQUESTS_AT_ONCE = 2
 
 
 class ImmediateSqlite(AioSqliteConfiguration):
@@ -51,12 +52,21 @@ def own_origin_only(app: ASGIApp) -> ASGIApp:
     return checked
 
 
+def in_turns(app: ASGIApp) -> ASGIApp:
+    """SQLite has one writer. More requests at once would each open a connection, and then poll for its lock."""
+    turns = asyncio.Semaphore(REQUESTS_AT_ONCE)
+
+    async def queued(scope: Scope, receive: Receive, send: Send) -> None:
+        async with turns if scope["type"] == "http" else nullcontext():
+            await app(scope, receive, send)
+
+    return queued
+
+
 def serve(listener: socket.socket, *, lean: bool) -> None:
     """A lean server records runs, and has no UI and no scheduler."""
     set_database_config(ImmediateSqlite("sqlite+aiosqlite:///prefect.db"))
-    app = own_origin_only(create_app(ephemeral=lean))
-    gc.freeze()
-    gc.enable()
+    app = own_origin_only(in_turns(create_app(ephemeral=True)) if lean else create_app())
     # A client that reuses a connection just as the server closes it would back off and retry.
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=5)
     Thorough(config).run([listener])

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from landbruget.denmark import DENMARK
+from flows.plan import DEPLOYED
 from landbruget.schema.sources import DRIVE
 
 POOL = "landbruget"
@@ -60,7 +60,7 @@ DEPLOYMENTS = (
         for name, cron in OWN_SCHEDULES.items()
     ),
     Deployment(
-        "on-demand",
+        DEPLOYED[DRIVE],
         "flows.drive.drive",
         f"Load the folder's new files, build gold, and upload. The event {FILES_ARRIVED} starts it.",
         triggers=(
@@ -83,14 +83,9 @@ DEPLOYMENTS = (
     Deployment("on-demand", "flows.charities.charities", "Evaluate the listed charities, export, and upload."),
     Deployment("manual", "flows.upload.upload", "Upload the public tables as they are now."),
     *(
-        Deployment(
-            "refresh",
-            f"flows.sources.{source.name}",
-            f"Fetch {source.name} now, build gold, and upload.",
-            {"refresh": True},
-        )
-        for source in DENMARK.sources
-        if source.pipeline != DRIVE
+        Deployment(deployed, f"flows.sources.{name}", f"Fetch {name} now, build gold, and upload.", {"refresh": True})
+        for name, deployed in DEPLOYED.items()
+        if name != DRIVE
     ),
 )
 

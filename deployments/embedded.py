@@ -97,7 +97,7 @@ def _start(home: Home, presence: Presence, port: int, kind: str) -> str:
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "deployments.server", presence.folder, url, str(listener.fileno()), kind],
             cwd=environment.folder(home),
-            env=environment.for_server(home),
+            env=environment.for_server(home, lean=kind == "lean"),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,

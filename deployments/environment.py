@@ -66,7 +66,7 @@ def for_client(home: Home, url: str | None) -> dict[str, str]:
     return {**_without_prefect(), **exports(home, url), **CLIENT, **own, HOME_VARIABLE: str(home.path)}
 
 
-def for_server(home: Home) -> dict[str, str]:
+def for_server(home: Home, *, lean: bool) -> dict[str, str]:
     key = _private_file(home, "encryption.key", lambda: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode())
     return {
         **_without_prefect(),
@@ -85,6 +85,8 @@ def for_server(home: Home) -> dict[str, str]:
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "200",
         "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+        # Automations watch the runs of deployments, which only `serve` starts.
+        "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(not lean),
         # With one run scheduled ahead, a machine that slept for weeks wakes to one run.
         "PREFECT_SERVER_SERVICES_SCHEDULER_MIN_RUNS": "1",
     }

@@ -1,6 +1,5 @@
 """`python -m deployments.server FOLDER URL SOCKET lean|full`: the process that `embedded` starts."""
 
-import gc
 import os
 import signal
 import socket
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from deployments.collector import collect_seldom
 from landbruget.runtime.presence import Presence
 
 DATABASE_LOCK = "database.lock"
@@ -26,14 +26,14 @@ def end_when_unwanted(presence: Presence, url: str) -> None:
 
 def main(folder: str, url: str, descriptor: str, kind: str) -> None:
     os.umask(0o077)
+    collect_seldom()
     presence = Presence(Path(folder))
     with presence.new_lock("server") as alive:
         print(Path(alive.lock_file).name, flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         threading.Thread(target=end_when_unwanted, args=(presence, url), daemon=True).start()
 
-        # Imported late, since the starter is waiting. Start-up makes little garbage, so collecting only slows it.
-        gc.disable()
+        # Imported late, since the starter is waiting.
         from deployments.api import serve
 
         # The last server may still be shutting down.

@@ -20,6 +20,7 @@ from prefect.workers.process import ProcessWorker
 
 from deployments import environment
 from deployments.catalogue import POOL
+from deployments.collector import collect_seldom
 from deployments.registering import register
 from deployments.watcher import watch
 from flows import liveness
@@ -91,4 +92,5 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     asyncio.run(main())

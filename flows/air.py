@@ -3,11 +3,11 @@
 from datetime import date
 from typing import Literal
 
-from prefect import State, flow
+from prefect import State
 
-from flows.ending import accounted, conclude, run_name
+from flows.declaring import our_flow
+from flows.ending import accounted, conclude
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
 from landbruget.lake.turns import turn
@@ -16,7 +16,7 @@ from tasks import air as steps
 from tasks.steps import current_lake
 
 
-@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
+@our_flow()
 def air(
     destination: Literal["ducklake", "duckdb"] | None = None,
     from_date: date | None = None,

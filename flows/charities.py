@@ -5,12 +5,12 @@ from datetime import date
 from functools import partial
 from typing import Annotated, Literal
 
-from prefect import State, flow
+from prefect import State
 from pydantic import Field
 
-from flows.ending import Account, accounted, build_gold, conclude, failed, run_name
+from flows.declaring import our_flow
+from flows.ending import Account, accounted, build_gold, conclude, failed
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
 from landbruget.charities import CHARITIES
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.turns import turn
@@ -23,7 +23,7 @@ Work = Callable[[], Sequence[Report]]
 CRAWL_WORKERS = 10
 
 
-@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
+@our_flow()
 def charities(
     file: str = "",
     eins: tuple[str, ...] = (),
@@ -67,7 +67,7 @@ def charities(
         return conclude({**account, **(_publish() if set(stages) != {"crawl"} else {})})
 
 
-@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
+@our_flow()
 def irs990(files: tuple[str, ...] = (), force: bool = False) -> State:
     """Load e-filed returns from files. The next `process` uses them.
 

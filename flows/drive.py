@@ -1,10 +1,10 @@
 """Regulatory files, from a Google Drive folder or a local one."""
 
-from prefect import State, flow
+from prefect import State
 
-from flows.ending import accounted, conclude, gold_and_upload, run_name
+from flows.declaring import our_flow
+from flows.ending import accounted, conclude, gold_and_upload
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
 from landbruget.publish.changes import with_changes
@@ -16,7 +16,7 @@ from tasks.drive import collect
 FILE_SOURCES = [source.name for source in DENMARK.sources if source.pipeline == DRIVE]
 
 
-@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
+@our_flow()
 def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
     """Load the folder's new and changed files, build gold, and upload. One failed file stops no other.
 

@@ -1,7 +1,6 @@
 """How every flow ends: gold, the upload, the artifact, and a state that names what failed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
 from textwrap import shorten
 
 from prefect import State
@@ -26,10 +25,6 @@ Account = Mapping[str, Sequence[Report]]
 
 # The artifact and the log hold every reason in full.
 REASON_CHARACTERS = 200
-
-
-def run_name() -> str:
-    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
 
 
 def accounted(

@@ -8,6 +8,8 @@ from landbruget.schema.sources import DRIVE, UNIFIED, Source
 
 PIPELINES = tuple(dict.fromkeys([UNIFIED, *(source.pipeline for source in DENMARK.sources)]))
 NAMES = tuple(dict.fromkeys([*PIPELINES, *(source.name for source in DENMARK.sources)]))
+DEPLOYED = {DRIVE: "on-demand", **{source.name: "refresh" for source in DENMARK.sources if source.pipeline != DRIVE}}
+"""The deployment that runs each subflow on a work pool."""
 
 
 def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import partial
+from functools import cache, partial
 
-from prefect import Flow, State, flow
+from prefect import Flow, State
 
-from flows.ending import accounted, conclude, gold_and_upload, run_name
+from flows.declaring import our_flow
+from flows.ending import accounted, conclude, gold_and_upload
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
 from landbruget.lake.turns import turn
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.reports import Report
-from landbruget.schema.sources import Source
 from tasks import steps
 
 
-def source_flow(source: Source) -> Flow[..., State]:
+@cache
+def source_flow(name: str) -> Flow[..., State]:
+    source = DENMARK.source(name)
+
     def load(
         years: tuple[int, ...] = (),
         refresh: bool = False,
@@ -49,27 +51,20 @@ def source_flow(source: Source) -> Flow[..., State]:
 
         def work() -> list[Report]:
             if files:
-                return _import(source.name, files, years, layer, complete, force)
+                return _import(name, files, years, layer, complete, force)
             if replay:
-                return steps.clean(source.name, [], replay=True, force=force)
-            return _fetch(source.name, years, force, refresh, years_optional, (from_date, to_date))
+                return steps.clean(name, [], replay=True, force=force)
+            return _fetch(name, years, force, refresh, years_optional, (from_date, to_date))
 
         lake = steps.current_lake()
         with alive(lake.home):
-            with turn(lake, f"run-{source.name}"):
-                account = accounted(source.name, work, partial(report_source_failure, source, lake))
-            return conclude({**account, **(gold_and_upload(force, [source.name]) if publish else {})}, source.name)
+            with turn(lake, f"run-{name}"):
+                account = accounted(name, work, partial(report_source_failure, source, lake))
+            return conclude({**account, **(gold_and_upload(force, [name]) if publish else {})}, name)
 
     # Prefect finds a flow again by its function's module and name.
-    load.__name__ = load.__qualname__ = source.name
-    description = f"{source.title}, from {source.publisher}."
-    return flow(
-        name=source.name,
-        description=description,
-        flow_run_name=run_name,
-        persist_result=False,
-        on_failure=[notify_of_failure],
-    )(load)
+    load.__name__ = load.__qualname__ = name
+    return our_flow(name=name, description=f"{source.title}, from {source.publisher}.")(load)
 
 
 def _fetch(
@@ -91,5 +86,8 @@ def _import(
     return steps.clean(name, [run], replay=False)
 
 
-FLOWS = {source.name: source_flow(source) for source in DENMARK.sources}
-globals().update(FLOWS)
+def __getattr__(name: str) -> Flow[..., State]:
+    """Making all flows takes half a second, and a worker's run needs one."""
+    if name not in {source.name for source in DENMARK.sources}:
+        raise AttributeError(name)
+    return source_flow(name)

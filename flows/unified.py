@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
-from prefect import State, allow_failure, flow, task
+from prefect import Flow, State, allow_failure, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.transactions import Transaction
 
 from flows import FINISHED, plan, pool
+from flows.declaring import our_flow
 from flows.drive import drive
-from flows.ending import Account, accounted, conclude, gold_and_upload, run_name, state_of
+from flows.ending import Account, accounted, conclude, gold_and_upload, state_of
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
-from flows.sources import FLOWS
+from flows.sources import source_flow
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
 from landbruget.runtime import progress
@@ -23,10 +23,6 @@ from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.sources import DRIVE, Cadence
 from tasks import steps, tiles
 from tasks.addresses import SOURCE_URL
-
-SUBFLOWS = {**FLOWS, DRIVE: drive}
-DEPLOYED = {DRIVE: "on-demand", **{source.name: "refresh" for source in DENMARK.sources if source.pipeline != DRIVE}}
-"""The deployment that runs each subflow on a work pool."""
 
 if TYPE_CHECKING:
     SourceName = str
@@ -39,23 +35,19 @@ else:
 def run_source(name: str, parameters: Mapping[str, Any]) -> State:
     """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
     # An address that was given to this process must not be lost on the way to another.
-    if pool.is_chosen() and name in DEPLOYED and not SOURCE_URL.get():
+    if pool.is_chosen() and name in plan.DEPLOYED and not SOURCE_URL.get():
         return state_of(_on_pool(name, {**parameters, "publish": False}), name)
+    subflow: Flow[..., State] = drive if name == DRIVE else source_flow(name)
     # Inside this task's transaction, one failed attempt would show steps that published as rolled back.
     outer = Transaction.__var__.set(None)  # type: ignore[arg-type]
     try:
-        result = SUBFLOWS[name](**parameters, publish=False, return_state=True).result(raise_on_failure=False)
+        result = subflow(**parameters, publish=False, return_state=True).result(raise_on_failure=False)
     finally:
         Transaction.__var__.reset(outer)
     return state_of(_account(name, result), name)
 
 
-@flow(
-    task_runner=ThreadPoolTaskRunner(len(SUBFLOWS)),
-    flow_run_name=run_name,
-    persist_result=False,
-    on_failure=[notify_of_failure],
-)
+@our_flow(task_runner=ThreadPoolTaskRunner(len(plan.NAMES)))
 def unified(
     sources: tuple[SourceName, ...] = (),
     years: tuple[int, ...] = (),
@@ -107,7 +99,7 @@ def unified(
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:
     progress.advance(name, "on the work pool")
     try:
-        return pool.run(f"{name}/{DEPLOYED[name]}", parameters, steps.current_lake())
+        return pool.run(f"{name}/{plan.DEPLOYED[name]}", parameters, steps.current_lake())
     except LandbrugetError as error:
         reports = _account(name, error)[name]
         return accounted(name, lambda: reports)

@@ -1,16 +1,16 @@
 """The upload by itself."""
 
-from prefect import State, flow
+from prefect import State
 
-from flows.ending import accounted, conclude, run_name
+from flows.declaring import our_flow
+from flows.ending import accounted, conclude
 from flows.liveness import alive
-from flows.notifying import notify_of_failure
 from landbruget.schema.datasets import DEFAULT
 from tasks import steps
 from tasks import upload as uploading
 
 
-@flow(flow_run_name=run_name, persist_result=False, on_failure=[notify_of_failure])
+@our_flow()
 def upload(replace: bool = False, dataset: str = DEFAULT) -> State:
     """Upload the public tables, as they are now, to the database in the `supabase` block.
 

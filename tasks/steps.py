@@ -11,7 +11,6 @@ from landbruget.demo.replicas import mirror_url
 from landbruget.engine import clean as cleaning
 from landbruget.engine import enrich as enriching
 from landbruget.engine import fetch as fetching
-from landbruget.engine import importing
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
@@ -60,6 +59,8 @@ def store(
     force: bool,
     dataset: str = DEFAULT,
 ) -> str:
+    from landbruget.engine import importing  # It brings GDAL and pandas, which take a second.
+
     with guarded():
         return importing.store_files(
             datasets.load(dataset).source(name),
