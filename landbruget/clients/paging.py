@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
+from landbruget.clients import seams
 from landbruget.clients.ranges import MAX_SPLITS, Range, Ranges
 from landbruget.clients.redaction import redact
 from landbruget.clients.replies import BrokenError, Check, CredentialError, Params, Reply
@@ -23,6 +24,8 @@ SAMPLE_ROWS = 20
 MAX_ROWS = 50_000_000
 # Two pages of one row can be alike by chance.
 ALIKE_PAGES = 3
+# How many rows an edited layer may lose during a download.
+EDITED_SHARE, EDITED_ROWS = 0.001, 10
 
 Seen = TypeVar("Seen")
 Found = TypeVar("Found")
@@ -49,6 +52,14 @@ class Layer:
     """The total is never a cap, so no page beyond it is asked for."""
     order: str | None = None
     explain: Check = lambda reply: None
+    is_edited: bool = False
+    """It changes all the time, and comes sorted on a unique key. Its table must settle a row that comes twice."""
+
+    @property
+    def fewest(self) -> int:
+        """The rows that a download must find."""
+        total = self.total or 0
+        return total - max(int(total * EDITED_SHARE), EDITED_ROWS) * self.is_edited
 
 
 @dataclass(frozen=True)
@@ -129,12 +140,14 @@ class _Download:
     def run(self) -> Proof:
         layer = self.layer
         query = sorted((name, value) for name, value in layer.params(0, 0).items() if value is not None)
-        names = self.pages.begin(f"{redact(layer.url)} {query} total {layer.total}")
+        names = self.pages.begin(f"{redact(layer.url)} {query} total {None if layer.is_edited else layer.total}")
         try:
-            resumed = [self._stored(int(name)) for name in names]
+            resumed = [self._stored(int(name)) for name in names if name.isdecimal()]
         except (ReadError, BrokenError):
             raise ShiftedError("a page kept from an earlier download is damaged") from None
         parts = self._read(resumed, layer.page_size, self._keep)
+        if layer.is_edited and len({layer.total, layer.recount(), *(part.matched for part in parts)} - {None}) > 1:
+            return self._close_seams(parts, attempt=len(names))
         rows = parts[-1].stop if parts else 0
         counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
         how = [self._confirm_identity(parts, rows, has_lasting_ids), counted, layer.order]
@@ -154,7 +167,7 @@ class _Download:
                     f"Asked for {asked.size} rows and got {len(scan.ids)}: the server does not page. "
                     "Import the layer from a file instead."
                 )
-            if not scan.ids and asked.start < (layer.total or 0):
+            if not scan.ids and asked.start < layer.fewest:
                 raise ShiftedError(f"the page at row {asked.start:,} of {layer.total:,} was empty")
             checked.append(Part.of(asked.start, scan, by_content))
 
@@ -213,6 +226,27 @@ class _Download:
                 f"{self.layer.name} at {redact(self.layer.url)} gave {seen}, so the server seems to ignore "
                 "the start index. Import the layer from a file instead."
             )
+
+    def _close_seams(self, parts: list[Part], attempt: int) -> Proof:
+        """Rows are told by content, since an edit may give a row another id."""
+
+        def read(asked: Range) -> tuple[Sequence[int], Reply]:
+            part, reply = self._get(asked, by_content=True)
+            return part.keys, reply
+
+        parts = [self._stored(part.start, by_content=True) for part in parts]
+        rows = {_name(part.start): len(part.keys) for part in parts}
+        if (distinct := _distinct(part.keys for part in parts)) < max(self.layer.fewest, 1):
+            raise ShiftedError(f"{distinct:,} distinct rows came, but the server counted {self.layer.total}")
+        cap = max(rows.values())
+        for part, following in zip(parts, [*(each.keys for each in parts[1:]), ()], strict=True):
+            if not (span := seams.span(set(part.keys), set(following), part.stop, cap, read)):
+                raise ShiftedError(f"the rows at {part.stop:,} moved too far to be found again")
+            if span.slipped:
+                self.pages.add(name := f"{_name(part.stop)}-seam-{attempt}", _page(self.layer, span.reply))
+                rows[name] = span.rows
+        how = f"edited meanwhile, so each page was read on into the next, and the last to the end; {self.layer.order}"
+        return Proof(tuple(rows), sum(rows.values()), how)
 
     def _confirm_extent(self, parts: list[Part], resumed: list[Part], rows: int) -> tuple[str, bool]:
         """Shows that no row slipped between two pages. Also tells whether ids outlast a request.

@@ -39,6 +39,8 @@ class Wfs:
     format: Literal["gml", "geojson"] = "gml"
     sort_by: str | None = None
     page_size: int = 10_000
+    is_edited: bool = False
+    """It changes during a download, and `sort_by` is a unique key. A row may then come twice."""
 
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
@@ -79,6 +81,7 @@ class Wfs:
             recount=lambda: accepted._total(session),
             order=order,
             explain=ows.explain,
+            is_edited=self.is_edited and accepted.sort_by == self.sort_by,
         )
 
     def _params(self, start: int, count: int) -> Params:

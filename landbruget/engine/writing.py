@@ -18,6 +18,16 @@ def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False
     if of_files and table.number_repeats and table.geometry:
         _reject_copies(con, table)
     key = ", ".join(map(duck.quote, table.key))
+    if table.in_pieces or not (table.version or table.number_repeats):
+        _settle(con, key, _joined(table))
+    if table.version:
+        _settle(con, key, _latest(table, key, table.version))
+    elif table.number_repeats:
+        _settle(con, key, _numbered(table, key))
+
+
+def _settle(con: duck.Connection, key: str, settled: str) -> None:
+    """Replaces the rows that share a key by the query `settled`, which finds them in `repeats`."""
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE repeats AS
         SELECT rowid AS _row, * FROM staged
@@ -25,10 +35,6 @@ def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False
             SELECT rowid FROM staged WHERE _reject IS NULL QUALIFY count(*) OVER (PARTITION BY {key}) > 1)""")
     if not duck.row(con, "SELECT count(*) FROM repeats")[0]:
         return
-    if table.version:
-        settled = _latest(table, key, table.version)
-    else:
-        settled = _numbered(table, key) if table.number_repeats else _joined(table)
     con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
 
 

@@ -33,6 +33,11 @@ class Holds:
     says: str
 
 
+def unrepeated(column: str) -> Holds:
+    """A remark for a numbered key that the publisher is expected to keep unique."""
+    return Holds(f"NOT contains({column}, '~')", f"the {column} of a different row, numbered ~2, ~3")
+
+
 @dataclass(frozen=True)
 class Agrees:
     """Two queries give the same single number. In them `this` is the partition, beside a model's inputs."""
@@ -101,6 +106,8 @@ class Table:
     """For history or a patch: the columns that one answer is about. In history, a rejected row ends nothing there."""
     number_repeats: bool = False
     """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
+    in_pieces: bool = False
+    """Rows with one key and equal attributes become one shape first, before `version` or `number_repeats` applies."""
     ignore: tuple[str, ...] = ()
     """Wire attributes that are left out on purpose. Any other unmapped attribute is reported."""
     never_with: tuple[str, ...] = ()

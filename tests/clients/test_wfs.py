@@ -206,6 +206,55 @@ def test_an_edit_during_the_download_starts_it_again(fetch, pages, serial, total
     assert pages.abandoned == 1
 
 
+EDITED = {"sort_by": "n", "is_edited": True, "page_size": 40}
+
+
+def edited_after_each_request(seed):
+    """Even numbers, of which one goes or an odd one comes. `lasting` are those that are there throughout."""
+    fake, chance = Fake(list(range(0, 400, 2))), random.Random(seed)
+    fake.lasting = set(fake.rows)
+
+    def edit(query, body):
+        if chance.random() < 0.6:
+            fake.lasting.discard(fake.rows.pop(chance.randrange(len(fake.rows))))
+        else:
+            fake.rows = sorted({*fake.rows, chance.randrange(1, 440, 2)})
+        return body
+
+    fake.spoil = edit
+    return fake
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sorted_layer_that_never_rests_loses_no_row_that_was_there_throughout(fetch, pages, serial, seed):
+    fake = edited_after_each_request(seed)
+    assert set(fetch(fake, session=serial, **EDITED)) >= fake.lasting
+    assert pages.abandoned == 0
+
+
+@pytest.mark.parametrize("at_row", [40, 80])
+def test_a_row_that_slips_behind_a_page_break_or_the_end_is_fetched_from_across_it(fetch, serial, at_row):
+    fake = Fake(ALL[:81])
+    fake.spoil = at(at_row - 40, lambda body: setattr(fake, "rows", ALL[1:81]) or body)
+    assert set(fetch(fake, session=serial, **EDITED)) == set(ALL[:81])
+    assert f"{at_row:09}-seam-0" in fetch.proof.pages
+
+
+def test_an_edited_layer_is_resumed_although_its_total_has_changed(fetch, pages, serial):
+    with pytest.raises(FetchError):
+        fetch(Fake(spoil=at(80, lambda body: (503, b""))), session=serial, **EDITED)
+    assert set(fetch(Fake(ALL[3:]), **EDITED)) == set(ALL)
+    assert "0" not in {request.query.get("startindex") for request in fetch.seen}
+
+
+def test_an_edited_layer_that_comes_unsorted_must_keep_its_total(fetch, serial):
+    fake = Fake()
+    edit = at(40, lambda body: setattr(fake, "rows", fake.rows[1:]) or body)
+    fake.spoil = lambda query, body: (400, report("Cannot sort")) if "sortby" in query else edit(query, body)
+    with pytest.raises(FetchError, match="could not be proven whole"):
+        fetch(fake, session=serial, **EDITED)
+
+
 def test_a_kept_page_that_is_damaged_is_not_resumed(fetch, pages):
     fetch(Fake())
     pages.kept["000000020"] = replace(pages.kept["000000020"], body=b"")

@@ -1,4 +1,6 @@
+import geopandas
 import pytest
+import shapely
 
 from tests.support.lakes import query
 from tests.support.maps import assert_as_generated, empty_columns, fetched, years
@@ -30,3 +32,27 @@ def test_the_recorded_response_gives_its_stated_and_measured_area(lake, real_dat
     totals = f"""SELECT year, count(*) AS n, round(sum(gross_area_ha), 2) AS stated, round(sum(area_ha), 2) AS measured,
         min(block_id) AS first FROM {TABLE} GROUP BY 1"""
     assert query(lake, totals) == [{"year": 2026, "n": 6, "stated": 92.76, "measured": 92.78, "first": "578137-88"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "first", "other", "rows"),
+    [
+        ("field_blocks", "block_id", {"MARKBLOKNR": "1", "GEOMETRISK": 2}, {"GEOMETRISK": 1}, [("1", 2), ("1~2", 1)]),
+        (
+            "cadastre",
+            "bfe",
+            {"BFEnummer": 1, "registreringFra": "2026-02-01"},
+            {"registreringFra": "2025-01-01"},
+            [(1, 2)],
+        ),
+    ],
+)
+def test_pieces_are_joined_and_a_different_row_with_their_key_stops_nothing(
+    lake, tmp_path, name, key, first, other, rows
+):
+    squares = [shapely.box(500_000 + west, 6_200_000, 500_100 + west, 6_200_100) for west in (0, 200, 400)]
+    frame = geopandas.GeoDataFrame([first, first, first | other], geometry=squares, crs=25832)
+    frame.to_file(tmp_path / "Markblokke_2025.gpkg")
+    (report,) = import_files(lake, name, tmp_path / "Markblokke_2025.gpkg")
+    assert [tuple(row.values()) for row in query(lake, f"SELECT {key}, area_ha FROM silver.{name} ORDER BY 1")] == rows
+    assert any("of a different row" in note for note in report.notes) == (len(rows) > 1)

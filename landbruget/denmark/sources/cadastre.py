@@ -29,6 +29,9 @@ CADASTRE = Table(
         POLYGON,
     ),
     key=("bfe",),
+    # A property that is edited during the download may come in both states.
+    version="registered_from",
+    in_pieces=True,
     ignore=("id.namespace",),
     # Properties come and go slowly: losing one in a hundred means that pages are missing.
     max_shrink=0.01,
@@ -42,8 +45,9 @@ SOURCE = Source(
     licence=BASIC_DATA,
     evidence=Evidence.PROFILE,
     cadence=Cadence.WEEKLY,
-    feed=Layers.one(Wfs(URL, "mat:SamletFastEjendom_Gaeldende", sort_by="BFEnummer")),
+    feed=Layers.one(Wfs(URL, "mat:SamletFastEjendom_Gaeldende", sort_by="BFEnummer", is_edited=True)),
     tables=(CADASTRE,),
     credential=DATAFORDELER_KEY,
-    unconfirmed="Whether this address outlives the publisher's migration, and whether it sorts on BFEnummer.",
+    unconfirmed="Whether this address outlives the publisher's migration, and whether it sorts on BFEnummer. If it "
+    "does not, a download succeeds only while the register is not being edited.",
 )

@@ -5,14 +5,14 @@ from landbruget.denmark.sources.fields import ADDED_BY_ROAD_DIRECTORATE, ROAD_DI
 from landbruget.engine.feeds import Yearly
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Number
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Table
+from landbruget.schema.tables import Filled, Table, unrepeated
 
 FIELD_BLOCKS = Table(
     "silver.field_blocks",
     "Stretches of farmland between lasting boundaries such as roads and hedges. Fields lie within them.",
     columns=(
         YEAR,
-        Code("block_id", "MARKBLOKNR", "MB_NR", doc="The block, as in `silver.fields`.", required=True),
+        Code("block_id", "MARKBLOKNR", "MB_NR", doc="As in `silver.fields`. Repeats end in ~2, ~3.", required=True),
         Code("block_type", "MB_TYPE", doc="Such as `OMD`, probably rotation, or `PGR`, permanent grass."),
         Number("gross_area_ha", "GEOMETRISK", doc="As the agency measures it.", unit="ha", required=True),
         Number("tare_area_ha", "TARAAREAL", doc="Tare; not given in recent years.", unit="ha"),
@@ -23,9 +23,12 @@ FIELD_BLOCKS = Table(
         POLYGON,
     ),
     key=("year", "block_id"),
+    number_repeats=True,
+    in_pieces=True,
     partition="year",
     ignore=ADDED_BY_ROAD_DIRECTORATE,
     expect=(Filled("block_type", 0.8, where="year >= 2016"), Filled("eligible_area_ha", 0.8, where="year >= 2016")),
+    remarks=(unrepeated("block_id"),),
     national_rows=405_058,
 )
 

@@ -1,11 +1,12 @@
 from dataclasses import replace
+from functools import partial
 
 from landbruget.clients.wfs import Wfs
 from landbruget.denmark.publishers import ENVIRONMENT_AGENCY, MILJOEGIS
 from landbruget.engine.feeds import ByTable
 from landbruget.schema.columns import AREA_HA, POLYGON, Code, Column, Flag, Number, Text, geometry
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import DANISH_WATERS, Table
+from landbruget.schema.tables import DANISH_WATERS, Table, unrepeated
 
 YES_OR_DASH = replace(Flag, parse="read_flag(replace({}, '-', 'nej'))")
 
@@ -26,7 +27,7 @@ def _layer(name: str, page_size: int) -> Wfs:
 
 
 WATER_BODY = (
-    Code("water_body_id", "ov_id", doc="Such as `DKLAKE1`.", required=True),
+    Code("water_body_id", "ov_id", doc="Such as `DKLAKE1`. Repeats end in ~2, ~3.", required=True),
     Code("agency_id", "mst_id", doc="The agency's own id."),
     Text("name", "ov_navn", doc="The water body's name."),
     Text("category", "ov_kat", doc="Its category, in Danish."),
@@ -62,7 +63,11 @@ RISKS = (
     Text("ecological_risk", "ris_oko_sm", doc="Always `Ingen data`."),
 )
 
-LAKES = Table(
+waters = partial(
+    Table, key=("water_body_id",), number_repeats=True, in_pieces=True, remarks=(unrepeated("water_body_id"),)
+)
+
+LAKES = waters(
     "silver.lakes",
     "The lakes of the third river basin plans, with their goals and status.",
     columns=(
@@ -74,18 +79,16 @@ LAKES = Table(
         AREA_HA,
         POLYGON,
     ),
-    key=("water_body_id",),
     national_rows=986,
 )
-COASTAL_WATERS = Table(
+COASTAL_WATERS = waters(
     "silver.coastal_waters",
     "The coastal waters of the third river basin plans, with their goals and status.",
     columns=(*WATER_BODY, *STANDING, *RISKS, *_elements("an"), AREA_HA, POLYGON),
-    key=("water_body_id",),
     extent=DANISH_WATERS,
     national_rows=123,
 )
-STREAMS = Table(
+STREAMS = waters(
     "silver.streams",
     "The streams of the third river basin plans, as lines, with their goals and status.",
     columns=(
@@ -100,7 +103,6 @@ STREAMS = Table(
         Number.derived("length_km", "ST_Length(geometry) / 1000", doc="Length of the line.", unit="km"),
         geometry("line"),
     ),
-    key=("water_body_id",),
     national_rows=6_703,
 )
 
