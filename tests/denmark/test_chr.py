@@ -188,6 +188,23 @@ def test_months_that_vetstat_no_longer_serves_are_kept(lake, replicas, monkeypat
     assert values(lake, "SELECT max(last_day) FROM silver.chr_coverage") == [(later,)]
 
 
+def test_an_exit_that_is_reported_late_closes_the_stay_and_a_withdrawn_stay_goes(lake, replicas, world):
+    born = date(2020, 1, 1)
+    replicas.change("chr:stays", "DatoIndgaaet", str(born), rows=2)
+    replicas.change("chr:stays", "DatoAfgaaet", None, rows=2)
+    run(lake, "chr", replicas)
+    before = values(lake, "SELECT animal_id, left_on FROM silver.cattle_stays")
+    late, withdrawn = world.once(livestock.stays)["animal_id"].to_pylist()[:2]
+
+    left = today() - timedelta(days=80)
+    replicas.change("chr:stays", "DatoAfgaaet", str(born), rows=2)
+    replicas.change("chr:stays", "DatoAfgaaet", str(left))
+    run(lake, "chr", replicas, refresh=True)
+    expected = [(animal, left if animal == late else day) for animal, day in before if animal != withdrawn]
+    assert (late, None) in before
+    assert values(lake, "SELECT animal_id, left_on FROM silver.cattle_stays") == expected
+
+
 @pytest.fixture
 def calls(tmp_path, replicas):
     with Session({}, tmp_path, mirror=replicas.url) as session:

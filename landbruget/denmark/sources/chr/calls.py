@@ -1,18 +1,19 @@
 """Each question as calls to its service, and what counts as an answer to it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from urllib.parse import urljoin
 
 from landbruget.denmark import fvst
-from landbruget.denmark.fvst.client import Client, has_more
+from landbruget.denmark.fvst.client import Answer, Client, has_more
 from landbruget.denmark.sources.chr.asks import EARLIER_STAYS, HERD_LIST, Ask, numbers
 from landbruget.readers.elements import Element
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Page
 
 VETSTAT = "https://vetstat.fvst.dk/vetstat/services/external/CHRWS"
-STAY_WINDOW = timedelta(days=45)
+STAY_WINDOW, DAY = timedelta(days=45), timedelta(days=1)
 
 # The codes for "none" are unpublished, so words must do. They must say what is missing: a user or an agreement that
 # does not exist is a refusal.
@@ -81,23 +82,30 @@ class Calls:
         url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{GONE}"
         return [self.client.call(url, "besaetningListFlytninger", ask.subject, ask.wire, nothing=nothing).page]
 
-    def stays(self, ask: Ask) -> list[Page]:
-        """In windows, since a slaughterhouse's list can take half an hour."""
+    def stays(self, ask: Ask, present: Mapping[str, date] = {}) -> list[Page]:
+        """In windows, since a slaughterhouse's list can take half an hour.
+
+        `present` are the animals that the lake has in the herd on the first day, each with the day since which. One
+        that is not listed then had its exit reported late, so earlier windows are asked for until it is found.
+        """
         assert ask.since
-        pages = []
-        for number in range((self.today - ask.since) // STAY_WINDOW + 1):
-            first = ask.since + number * STAY_WINDOW
-            last = min(first + STAY_WINDOW - timedelta(days=1), self.today)
-            answer = self.client.call(
-                self._at("CHR_dyrWS"),
-                "besListAktOms",
-                ask.subject if last == self.today else EARLIER_STAYS,
-                {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
-                nothing=NO_ANIMALS if ask.listed else f"{NO_ANIMALS}|{GONE}",
-                check=_lists_its_animals,
-            )
-            pages.append(answer.page)
-        return pages
+        firsts = [ask.since + number * STAY_WINDOW for number in range((self.today - ask.since) // STAY_WINDOW + 1)]
+        answers = [self._window(ask, first, min(first + STAY_WINDOW - DAY, self.today)) for first in firsts]
+        first, missing = ask.since, present
+        while missing := _unlisted(missing, answers[0], first):
+            first, last = max(first - STAY_WINDOW, min(missing.values())), first - DAY
+            answers.insert(0, self._window(ask, first, last))
+        return [answer.page for answer in answers]
+
+    def _window(self, ask: Ask, first: date, last: date) -> Answer:
+        return self.client.call(
+            self._at("CHR_dyrWS"),
+            "besListAktOms",
+            ask.subject if last == self.today else EARLIER_STAYS,
+            {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
+            nothing=NO_ANIMALS if ask.listed else f"{NO_ANIMALS}|{GONE}",
+            check=_lists_its_animals,
+        )
 
     def antibiotics(self, ask: Ask) -> list[Page]:
         fields = {"DyreArtKode": ask.species, "PeriodeFra": ask.since, "PeriodeTil": self.today, "CHRNummer": ask.site}
@@ -113,6 +121,13 @@ class Calls:
 def _expect(response: Element, path: str, number: int | None) -> None:
     if response.findtext(path, "").strip() != str(number):
         raise RefusedError(f"Expected {number} in {path.replace('{*}', '')}, but the answer is about something else.")
+
+
+def _unlisted(animals: Mapping[str, date], answer: Answer, first: date) -> dict[str, date]:
+    """Those that the answer lacks, and that may have left before its first day."""
+    listed = answer.response.iter("{*}CkrNr") if animals and answer.response is not None else ()
+    found = {(tag.text or "").strip() for tag in listed}
+    return {animal: since for animal, since in animals.items() if since < first and animal not in found}
 
 
 def _lists_its_animals(response: Element) -> None:

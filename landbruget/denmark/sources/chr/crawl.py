@@ -37,6 +37,8 @@ class Snapshot:
     """The site of each herd that the lake holds as active."""
     covered: Mapping[tuple[str, int, int], date] = field(repr=False)
     """The last day answered, by subject, herd or site, and species."""
+    present: Mapping[int, str] = field(repr=False)
+    """Each herd's cattle that the overlap should list again, as `tag=day` between commas. There are 1.5 million."""
 
     def count(self, session: "Session") -> None:
         return None
@@ -79,7 +81,7 @@ class Snapshot:
             vetstat = beside.submit(gather, crawl, calls.vetstat, uses, calls.antibiotics, pack=100)
             gather(crawl, self.url, sites, calls.site, pack=200)
             gather(crawl, self.url, contacts, calls.contacts, pack=100)
-            gather(crawl, self.url, stays, calls.stays, pack=25)
+            gather(crawl, self.url, stays, lambda ask: calls.stays(ask, self._present(ask)), pack=25)
         vetstat.result()
         return crawl.proof("each list was paged to its end, and each herd and site answered or is named as a gap")
 
@@ -93,6 +95,10 @@ class Snapshot:
         last = self.covered.get((CATTLE_STAYS.short_name, herd, CATTLE))
         since = min(last, self.today) - STAYS_OVERLAP if last else self.today - FIRST_STAYS
         return Ask(CATTLE_STAYS.short_name, herd, CATTLE, since=since, listed=listed)
+
+    def _present(self, ask: Ask) -> dict[str, date]:
+        pairs = (each.rpartition("=") for each in self.present.get(ask.herd or 0, "").split(","))
+        return {animal: date.fromisoformat(day) for animal, _, day in pairs if animal}
 
     def _antibiotics(self, site: int, species: int) -> Ask:
         """Whole months only. The first is safely inside the service's five years, even if the crawl lasts days."""

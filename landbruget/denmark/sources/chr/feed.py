@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr import tables
 from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask, active_herds
-from landbruget.denmark.sources.chr.crawl import Snapshot
+from landbruget.denmark.sources.chr.crawl import STAYS_OVERLAP, Snapshot
 from landbruget.readers.elements import Element, leaves, parse
 from landbruget.schema.feeds import UNANSWERED, Feed, Page, Part, Records, Wanted
 from landbruget.schema.tables import Table
@@ -20,6 +20,13 @@ Rows = Iterator[Mapping[str, object]]
 
 TOTAL = re.compile(r"\bi ?alt\b", re.IGNORECASE)
 STAYS, ANTIBIOTICS = tables.CATTLE_STAYS.short_name, tables.ANTIBIOTICS.short_name
+# An exit is not looked for before the animal came, nor before the days that the lake covers.
+PRESENT = f"""
+    SELECT herd_number, string_agg(animal_id || '=' || greatest(entered_on, first_day), ',')
+    FROM {tables.CATTLE_STAYS.name} JOIN (
+        SELECT number AS herd_number, min(first_day) AS first_day, max(last_day) - {STAYS_OVERLAP.days} AS since
+        FROM {tables.COVERAGE.name} WHERE subject = '{STAYS}' GROUP BY ALL) USING (herd_number)
+    WHERE coalesce(left_on, since) >= since GROUP BY ALL"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,8 @@ class Register(Feed):
         known = {(number, species): site for number, species, site in wanted.lake.execute(herds).fetchall()}
         periods = f"SELECT subject, number, species_code, max(last_day) FROM {tables.COVERAGE.name} GROUP BY ALL"
         covered = {row[:3]: row[3] for row in wanted.lake.execute(periods).fetchall()}
-        return [Part("", Snapshot(self.url, fvst.danish_day(wanted.began), wanted.secrets, known, covered))]
+        today, present = fvst.danish_day(wanted.began), dict(wanted.lake.execute(PRESENT).fetchall())
+        return [Part("", Snapshot(self.url, today, wanted.secrets, known, covered, present))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records
