@@ -1,5 +1,7 @@
 """Pig movements through their replica, and the response that the publisher's guide prints."""
 
+import itertools
+import re
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -109,6 +111,21 @@ def test_a_record_that_leaves_a_window_between_its_pages_hides_no_other(lake, re
     monkeypatch.setattr(replica, "positions", shrinking)
     fetch_day(lake, replicas, BUSY)
     assert {("INDL", number) for number in range(2, replica.BUSY_MOVES + 1)} <= set(animals(lake))
+
+
+def test_pages_that_end_when_the_services_time_is_up_need_not_break_alike_twice(lake, replicas, monkeypatch):
+    tag, sizes = replica.tag, itertools.cycle([2, 5, 3, 4, 1, 4, 5])
+
+    def hurried(name, content, **attributes):
+        if name == "Response" and attributes["antal"] > (size := next(sizes)):
+            moves = re.findall("<ns2:Svineflytning>.*?</ns2:Svineflytning>", content)
+            content = tag("SvineflytningListe", "".join(moves[:size]))
+            attributes |= {"antal": size, "FlereFlytninger": True}
+        return tag(name, content, **attributes)
+
+    monkeypatch.setattr(replica, "tag", hurried)
+    fetch_day(lake, replicas, BUSY)
+    assert {("INDL", number) for number in range(1, replica.BUSY_MOVES + 1)} <= set(animals(lake))
 
 
 def test_a_window_that_fails_is_named_and_not_recorded_as_empty(lake, replicas):

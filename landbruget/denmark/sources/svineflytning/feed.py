@@ -1,8 +1,9 @@
 """Pig movements, asked for by the days on which they were last changed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from landbruget.clients.crawl import Crawl
@@ -53,27 +54,32 @@ class Changes:
         return Client(session, self.secrets)
 
     def _window(self, client: "Client", first: date) -> list[Page]:
-        """Pages go by position, so a record that is corrected meanwhile leaves, and another is skipped."""
+        """Pages go by position, so a record that is corrected meanwhile leaves, and another is skipped.
+
+        The service ends a page when its time is up, so a second reading may have other page breaks.
+        """
         for _ in range(PASSES):
-            pages = self._pages(client, first)
-            if all(_keys(self._ask(client, first, start)) == keys for start, keys, _ in pages[:-1]):
-                return [page for _, _, page in pages]
+            answers = list(self._pages(client, first))
+            earlier = [key for answer in answers[:-1] for key in _keys(answer)]
+            again = (key for answer in self._pages(client, first) for key in _keys(answer))
+            if list(islice(again, len(earlier))) == earlier:
+                return [answer.page for answer in answers]
         raise FetchError(f"The window kept changing while it was read, {PASSES} times. Run again later.")
 
-    def _pages(self, client: "Client", first: date) -> list[tuple[int, list[tuple[str | None, ...]], Page]]:
+    def _pages(self, client: "Client", first: date) -> Iterator["Answer"]:
         from landbruget.denmark.fvst.client import has_more
 
-        pages, start = [], 1
+        start = 1
         while True:
             answer = self._ask(client, first, start)
             assert answer.response is not None
             keys = _keys(answer)
-            pages.append((start, keys, answer.page))
             more = has_more(answer.response, "FlereFlytninger", len(keys))
             if (more or start > 1) and answer.response.get("FraFlytningNr") != str(start):
                 raise RefusedError(f"Expected a page that starts at movement {start:,}, but got another.")
+            yield answer
             if not more:
-                return pages
+                return
             start += len(keys)
 
     def _ask(self, client: "Client", first: date, start: int = 1) -> "Answer":
