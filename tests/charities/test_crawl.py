@@ -8,6 +8,8 @@ from landbruget.charities import collecting
 from landbruget.charities.evaluations import store
 from landbruget.charities.sources import asking
 from landbruget.charities.sources.asking import Fuse
+from landbruget.demo.charities.registers import Candid, Navigator
+from landbruget.demo.service import Response
 from landbruget.runtime.errors import FetchError, RefusedError
 from tests.support.charities import crawl, listed_lake
 from tests.support.lakes import query
@@ -72,6 +74,22 @@ def test_what_a_source_no_longer_says_is_removed(processed, replicas):
     draft = store.load(processed)[FIRST].draft
     assert (draft.wallet_tag, draft.value("navigator_score")) == ("SADAQAH-ELIGIBLE", None)
     assert not query(processed, f"FROM silver.facts WHERE ein = '{FIRST}' AND field = 'claims_zakat'")
+
+
+@pytest.mark.parametrize(
+    ("source", "replica", "answer"),
+    [
+        ("candid", Candid, Response.json({"statusCode": 404, "message": "Resource not found"}, 404)),
+        (
+            "charity_navigator",
+            Navigator,
+            Response.json({"errors": [{"message": "Timeout"}], "data": {"publicSearchFaceted": {"results": []}}}),
+        ),
+    ],
+)
+def test_a_services_trouble_is_not_taken_for_no_rating(processed, replicas, monkeypatch, source, replica, answer):
+    monkeypatch.setattr(replica, "answer", lambda *_: answer)
+    assert crawl(processed, replicas, source, eins=[FIRST], force=True)[-1].outcome == "failed"
 
 
 def test_a_rating_service_is_asked_only_with_a_key_and_a_wrong_one_fails_it(tmp_path, world, replicas):

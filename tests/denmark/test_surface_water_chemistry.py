@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from landbruget.demo.service import Response
 from landbruget.demo.sources import surface_water_chemistry as replica
 from landbruget.runtime.errors import FetchError, GateError, ReadError
 from tests.support.lakes import query
@@ -47,6 +48,16 @@ def test_a_download_with_fewer_rows_than_counted_is_not_kept(tmp_path, replicas,
     monkeypatch.setattr(replica, "_file", lambda rows, names: whole(rows[1:], names))
     with pytest.raises(FetchError, match="The search counts"):
         run(demo_lake(tmp_path), NAME, replicas)
+
+
+@pytest.mark.parametrize(("said", "seen"), [({"errors": ["Timeout"]}, "Timeout"), ({"exceedMaxStation": True}, "many")])
+def test_a_search_that_gave_up_is_not_taken_for_no_results(tmp_path, replicas, monkeypatch, said, seen):
+    usual, gave_up = replica.Kemidata.answer, Response.json({"results": [], **said})
+    monkeypatch.setattr(
+        replica.Kemidata, "answer", lambda *ask: gave_up if ask[1].address.endswith("/search") else usual(*ask)
+    )
+    with pytest.raises(FetchError, match=seen):
+        run(demo_lake(tmp_path), NAME, replicas, attempts=1)
 
 
 def test_periods_that_overlap_on_the_server_are_noticed(tmp_path, replicas, monkeypatch):

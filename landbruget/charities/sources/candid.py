@@ -42,7 +42,8 @@ class Premier(PerCharity):
             f"{self.url.rstrip('/')}/{dashed(ask.ein)}",
             headers={"Subscription-Key": secrets["api_key"]},
             accept=(404,),
-            check=lambda reply: reply.status == 404 or json_with("data", reply),
+            # A 404 without the API's own `code` is about the address, as when this version is retired.
+            check=lambda reply: json_with("code" if reply.status == 404 else "data", reply),
         )
         if reply.status == 404:
             raise NothingThereError("Candid does not know the EIN")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from landbruget.charities.sources.asking import EVALUATIONS, Ask, NothingThereError, PerCharity, answers
 from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
 from landbruget.clients.http import Session
-from landbruget.clients.replies import json_with
+from landbruget.clients.replies import DoubtfulError, excerpt, json_object, json_with
 from landbruget.schema.columns import Code, Number
 from landbruget.schema.feeds import Page
 from landbruget.schema.sources import Cadence, Credential, Evidence, Licence, Source
@@ -41,7 +41,7 @@ class Search(PerCharity):
             self.url,
             json={"query": QUERY % json.dumps(ask.ein)},
             headers={"Authorization": secrets["api_key"]},
-            check=lambda reply: json_with("data", reply),
+            check=_check,
         )
         pages = self.checked(reply, ask.ein)
         if not list(self.rows(RATINGS, reply, ask.ein)):
@@ -60,6 +60,13 @@ class Search(PerCharity):
                     "source_url": f"https://www.charitynavigator.org/ein/{ein}",
                 }
                 return
+
+
+def _check(reply: Page) -> None:
+    """Results beside errors may lack the charity, which would then lose its rating."""
+    if errors := json_object(reply).get("errors"):
+        raise DoubtfulError(f"Expected results, but the server said: {excerpt(str(errors))}. Run again later.")
+    json_with("data", reply)
 
 
 SOURCE = Source(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.replies import BrokenError, describe, json_with, noted
+from landbruget.clients.replies import BrokenError, describe, excerpt, json_object, json_with, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.tables import DENMARK
@@ -58,10 +58,17 @@ def _table(data: bytes | Path, name: str, numbers: Collection[str] = ()) -> Iter
 
 
 def _total(search: Page) -> int:
+    """What counts nothing is never downloaded, so a search that gave up must not pass for one."""
+    answer = json_object(search, "results")
+    if errors := answer.get("errors"):
+        raise FetchError(f"Expected a count, but the search reported: {excerpt(str(errors))}. Run again later.")
     try:
-        return sum(result["resultCount"] for result in json_with("results", search))
+        total = sum(result["resultCount"] for result in answer["results"])
     except (KeyError, TypeError):
         raise RefusedError("Expected a resultCount in each result of a search. Correct the source.") from None
+    if not total and answer.get("exceedMaxStation"):
+        raise RefusedError("A search found too many stations, yet counted no results. Import a download instead.")
+    return total
 
 
 def _explain(reply: Page) -> None:
