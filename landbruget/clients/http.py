@@ -136,7 +136,7 @@ class Session:
         params: Params | None = None,
         *,
         json: Any = None,
-        form: Mapping[str, str] | None = None,
+        form: Mapping[str, object] | None = None,
         content: bytes | Callable[[], bytes] | None = None,
         **options: Unpack[Options],
     ) -> Reply:

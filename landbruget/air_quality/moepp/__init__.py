@@ -16,6 +16,6 @@ SOURCE = Source(
     pipeline="air",
     spatial=False,
     unconfirmed="Whether times follow summer time, and mark the start or end of an hour. Whether values are revised "
-    "after more than a week, or can be negative. The rate limit. The server states no total, so a row that it leaves "
-    "out goes unseen.",
+    "after more than a week, or can be negative. The rate limit, and that a request includes all of its last day. "
+    "The server states no total, so a row that it leaves out goes unseen.",
 )

@@ -125,6 +125,6 @@ SOURCE = Source(
     tables=(BUILDINGS, FOOTPRINTS),
     credential=DATAFORDELER_KEY,
     unconfirmed="The versions move: set `layer` (now BBR/v3 and GEODKV/v2) under [sources.buildings.layers.uses] and "
-    "[sources.buildings.layers.footprints]. Whether BBR filters on use alone, what its status codes mean, and "
+    "[sources.buildings.layers.footprints]. What BBR's status codes mean, and "
     "whether one instant leaves one row for each id.",
 )

@@ -85,5 +85,6 @@ SOURCE = Source(
         klima_lavbund=ArcGis(NATURE_AGENCY, 0),
     ),
     tables=(WATER_PROJECTS,),
-    unconfirmed="Which layer has which attributes, and that _E is establishment and _F a feasibility study.",
+    unconfirmed="Which layer has which attributes, and that _E is establishment and _F a feasibility study. Another "
+    "client needs legacy TLS for gis.nst.dk, and has no rows from it; `skip` that layer, klima_lavbund, if it fails.",
 )

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from typing import Any
-from urllib.parse import urlencode
 
 from landbruget.clients.http import Session
 from landbruget.clients.pages import resolved
-from landbruget.clients.replies import json_object
+from landbruget.clients.replies import json_object, noted
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Page
 
@@ -36,13 +35,8 @@ FORM = {
 
 def list_page(session: Session, url: str, number: int) -> Page:
     form = {**FORM, "page": number, "timestamp": time.time_ns() // 1_000_000}
-    reply = session.post(
-        f"{url.rstrip('/')}/soeg/page",
-        content=urlencode(form, doseq=True).encode(),
-        headers={"Content-Type": "application/x-www-form-urlencoded"},
-        check=_contents,
-    )
-    return replace(reply, format=LIST, request=f"{reply.request}#page={number}")
+    reply = session.post(f"{url.rstrip('/')}/soeg/page", form=form, check=_contents)
+    return replace(noted(reply, page=str(number)), format=LIST)
 
 
 def whole_list(session: Session, url: str) -> Iterator[Page]:
