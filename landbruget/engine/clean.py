@@ -113,7 +113,8 @@ def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay
 
     new = [run for run in new if table in source.filled_by(run.manifest.tables)]
     versions = draft.base.of(table.name)
-    if table.mode is Mode.REPLACE:
+    is_topped_up = any(run.manifest.adds for run in new) or any(len(version.bronze) > 1 for version in versions)
+    if table.mode is Mode.REPLACE and not is_topped_up:
         yield from in_order(new, [])
         yield from (run for run in in_order([], _stale(draft.state, source, table)) if run not in new)
     elif replay or (_is_outdated(draft, source, table, new) and _has_bronze(draft.lake, versions)):

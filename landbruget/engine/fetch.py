@@ -79,7 +79,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
             return run
         pages = resuming.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
         proof = part.download.fetch(session, pages, tell)
-        return pages.finish(part.partition, proof, forced=request.force, tables=part.tables)
+        return pages.finish(part.partition, proof, forced=request.force, tables=part.tables, adds=part.adds)
 
     with ThreadPoolExecutor(8) as pool:
         futures = {part.name: pool.submit(one, part) for part in parts}

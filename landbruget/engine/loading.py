@@ -38,6 +38,10 @@ def load(
 ) -> Report:
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
+    as_of = run.started
+    if manifest.adds and table.mode is Mode.REPLACE and last:
+        # The other rows are as old as they were, and so the next whole fetch is not put off.
+        table, as_of = replace(table, mode=Mode.MERGE, version=None), last.as_of
     onto = last if table.mode is not Mode.REPLACE else None
     con.execute(f"CREATE OR REPLACE VIEW part AS FROM staged WHERE _partition = {duck.literal(partition)}")
 
@@ -54,7 +58,7 @@ def load(
         written,
         recipe=recipe,
         complete=manifest.complete or bool(onto and onto.complete),
-        as_of=run.started,
+        as_of=as_of,
         forced=force,
         bronze=[*(onto.bronze if onto else []), run.id],
     )

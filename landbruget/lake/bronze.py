@@ -58,6 +58,8 @@ class Manifest:
     """The tables that it fills, if not all of the source's."""
     arrival: dict[str, Any] = field(default_factory=dict)
     """For a file that is loaded by its identity: which it is, and how it was given."""
+    adds: bool = False
+    """It tops up the last whole fetch, in place of replacing it."""
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,11 @@ class BronzePages:
     def abandon(self) -> None:
         spend(self.run)
 
-    def finish(self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = ()) -> Run:
+    def finish(
+        self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = (), adds: bool = False
+    ) -> Run:
         pages, download = list(proof.pages), identity(self._download)
-        self.run.finish(Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables)))
+        self.run.finish(
+            Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables), adds=adds)
+        )
         return self.run

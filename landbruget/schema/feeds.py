@@ -150,6 +150,8 @@ class Part:
     """The tables that it fills, if not all of the source's."""
     due: bool = False
     """The feed has seen that the lake lacks something, so the part does not wait for its time-to-live."""
+    adds: bool = False
+    """It holds only keys that the lake lacks, so it is merged into a partition that a whole fetch replaces."""
 
 
 class NothingToFetch(LandbrugetError):

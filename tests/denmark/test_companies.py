@@ -139,7 +139,7 @@ def test_without_a_valid_cvr_the_source_is_skipped(tmp_path, world, replicas):
     assert (report.outcome, "no valid CVR" in report.why) == (Outcome.SKIPPED, True)
 
 
-def test_a_new_cvr_is_fetched_at_once_and_only_the_reports_that_the_lake_lacks(tmp_path, world, replicas):
+def test_a_new_cvr_is_added_at_once_and_the_others_wait_for_their_turn(tmp_path, world, replicas, monkeypatch):
     filed = world.once(filings).filter(pc.field("is_current") & (pc.field("cvr") != CONTRACTOR))
     first, *others = filed.filter(pc.field("document").is_valid()).to_pylist()
     lake = farmed(tmp_path, world.farms.filter(pc.field("cvr") == first["cvr"]))
@@ -153,13 +153,23 @@ def test_a_new_cvr_is_fetched_at_once_and_only_the_reports_that_the_lake_lacks(t
     replicas.reset()
     put(lake, "silver.fields", world.farms.select(["cvr", "cvr_valid"]), partition="2025")
     replicas.fault("status", status=404, layer="regnskaber", times=1)
+    (whole,) = lake.state().of("silver.companies")
     run(lake, "companies", replicas)
-    assert len(replicas.requests(layer="regnskaber")) == 1 + len(others)
+    assert len(replicas.requests(layer="regnskaber")) == len(others)
+    firms = query(lake, "SELECT cvr, _bronze_run FROM silver.companies ORDER BY 1")
+    assert {firm["cvr"] for firm in firms} == set(world.layer("companies")["cvr"].to_pylist()) - {CONTRACTOR}
+    assert [firm["cvr"] for firm in firms if [firm["_bronze_run"]] == whole.bronze] == [first["cvr"]]
+    assert lake.state().of("silver.companies")[0].as_of == whole.as_of
+    with monkeypatch.context() as upgraded:
+        upgraded.setattr("landbruget.engine.clean.recipe", lambda *_: "newer code")
+        assert clean(SOURCE, lake)
+    assert query(lake, "SELECT cvr, _bronze_run FROM silver.companies ORDER BY 1") == firms
     assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server did not send it.'")) == 1
 
     replicas.reset()
     run(lake, "companies", replicas, refresh=True)
-    assert len(replicas.requests(layer="regnskaber")) == 1
+    assert len(replicas.requests(layer="regnskaber")) == 2
+    assert len(lake.state().of("silver.companies")[0].bronze) == 1
     assert_same_rows(lake, "silver.annual_reports", filed, same(*FIGURES))
 
 

@@ -95,7 +95,8 @@ def _with_forms(page: Page, forms: Mapping[str, str]) -> Page:
 
 @dataclass(frozen=True)
 class Register(Search):
-    """Asks about every number each time, which takes minutes, so that a correction leaves nothing stale behind."""
+    settled: Numbers
+    """Units to leave alone. Adding to what the lake has of one would keep its ended ownership open."""
 
     def sample(self, session: "Session") -> Sequence[Page]:
         firms = list(self._ask(session, "companies", EXAMPLES))
@@ -114,7 +115,7 @@ class Register(Search):
                 units.update(_units(firm))
                 if form := dig(documents.newest(firm), "virksomhedsform.virksomhedsformkode"):
                     forms[str(firm.get("cvrNummer"))] = str(form)
-        self._ask_all(session, crawl, "units", units, forms)
+        self._ask_all(session, crawl, "units", units - set(self.settled), forms)
         return crawl.proof("every number was asked about, and each reply held all the hits that it counted", found)
 
 

@@ -1,7 +1,7 @@
 """Which numbers to look up, and which rows a reply or a file gives each table."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,15 +63,22 @@ class Virk(Feed):
 
         # A firm that has left the other sources stays, since their earlier versions still name it.
         known = values(f"SELECT number FROM {tables.LOOKUPS.name} WHERE kind = 'cvr'")
-        due = bool(cvrs - known or units - values(f"SELECT number FROM {tables.LOOKUPS.name} WHERE kind = 'p_number'"))
+        known_units = values(f"SELECT number FROM {tables.LOOKUPS.name} WHERE kind = 'p_number'")
         held = values(
             f"SELECT filing_id FROM {tables.REPORTS.name} WHERE filing_id <> '' AND reading = '{tables.READ}'"
         )
-        search = (self.url, self.page_size, Numbers(sorted(cvrs | known)), Numbers(sorted(units)), wanted.secrets)
-        return [
-            Part("register", Register(*search), tables=_names(tables.REGISTER_TABLES), due=due),
-            Part("reports", Reports(*search, Numbers(sorted(held))), tables=_names(tables.REPORT_TABLES), due=due),
-        ]
+
+        def asking(cvrs: set[str], units: set[str], settled: Iterable[str] = ()) -> list[Part]:
+            search = (self.url, self.page_size, Numbers(sorted(cvrs)), Numbers(sorted(units)), wanted.secrets)
+            return [
+                Part("register", Register(*search, Numbers(sorted(settled))), tables=_names(tables.REGISTER_TABLES)),
+                Part("reports", Reports(*search, Numbers(sorted(held))), tables=_names(tables.REPORT_TABLES)),
+            ]
+
+        parts, new = asking(cvrs | known, units), (cvrs - known, units - known_units)
+        if (known or known_units) and any(new):
+            parts += [replace(p, name=f"{p.name}_additions", due=True, adds=True) for p in asking(*new, known_units)]
+        return parts
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         if page.format in ("xbrl", "gone"):
