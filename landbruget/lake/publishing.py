@@ -9,6 +9,7 @@ from pathlib import Path
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
 from landbruget.lake.lake import FORMAT, IDLE_CATALOG_SECONDS, Lake
+from landbruget.lake.room import writing_in
 from landbruget.lake.versions import State
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, UnreachableError
@@ -74,10 +75,11 @@ def _holds(catalog: Path, commit_id: str) -> bool:
 
 
 def _changed_copy(lake: Lake, published: Path, now: State, change: Change, commit_id: str) -> tuple[Path, State]:
-    draft = lake.folder("draft") / "catalog.ducklake"
+    # DuckDB keeps a file open after a write to it has failed, and refuses that name for the rest of the process.
+    draft = lake.folder("draft") / f"{uuid.uuid4().hex}.ducklake"
     for leftover in draft.parent.iterdir():
         leftover.unlink()
-    with duck.connect("ducklake") as con:
+    with writing_in(lake.path), duck.connect("ducklake") as con:
         if now.id:
             shutil.copyfile(published, draft)
         lake.attach(con, draft, *WRITE_OPTIONS)

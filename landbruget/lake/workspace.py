@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from landbruget.lake.room import writing_in
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 from landbruget.runtime.slots import slot
@@ -21,7 +22,7 @@ def workspace(
     home: Home, memory: str = MEMORY_PER_SLOT, *, spatial: bool = True, rules: bool = True
 ) -> Iterator[tuple[duck.Connection, Path]]:
     """Wait for a slot. Yields a connection and an empty scratch folder. `rules` are the macros that clean values."""
-    with slot(home.folder("locks"), "heavy", SLOTS) as number:
+    with slot(home.folder("locks"), "heavy", SLOTS) as number, writing_in(home.path):
         scratch = home.folder("scratch") / str(number)
         shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run
         scratch.mkdir()
