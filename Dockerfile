@@ -1,4 +1,4 @@
-# The image of a worker or a Cloud Run job. It has not been built or run; see docs/workers.md.
+# The image of a worker or a Cloud Run job. It has not been built or run; see docs/service.md.
 FROM python:3.11-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
