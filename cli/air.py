@@ -6,13 +6,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli.launching import launch
-from cli.running import Force
+from cli.launching import launch, use_url
+from cli.options import Force, Replay
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
-from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
-from tasks.addresses import SOURCE_URL
 
 LISTS = ("--regions", "--stations", "--parameters")
 
@@ -58,9 +56,9 @@ def air(
     log_level: Annotated[str | None, _option("LEVEL", "DEBUG, INFO, WARNING or ERROR. Or set MOEPP_LOG_LEVEL.")] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace the ministry's endpoint.")] = None,
     force: Force = False,
-    replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
+    replay: Replay = False,
 ) -> None:
-    """Fetch North Macedonia's air quality, build gold, and publish."""
+    """Fetch and analyse North Macedonia's air quality."""
     from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
     from landbruget.air_quality.moepp import SOURCE
     from landbruget.air_quality.moepp.windows import LOG
@@ -77,18 +75,11 @@ def air(
     settings.load(home, AIR_QUALITY, SOURCE.name)
     if ctx.find_root().params["demo"]:
         prepare_home(home)
-    if url is not None and home.synthetic:
-        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    use_url(home, url)
     if job.to_r2 and output_db:
         LOG.warning("--output-db is ignored, since the destination is ducklake.")
     lake = pipeline.lake_for(job, home)
-    if job.file or job.to_r2:
-        say(
-            f"{f'File: {job.file}' if job.file else f'Lake: {lake.address}'}{' (synthetic demo data)' * home.synthetic}"
-        )
-    else:
-        announce(home, lake.name)
-    SOURCE_URL.set(url)
+    announce(home, f"File: {job.file}" if job.file else f"Lake: {lake.address}")
     chosen = job.selection
     launch(
         home,

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from cli.launching import launch
+from cli.options import day
 from cli.printing import Format, FormatOption, show
-from cli.terminal import plain
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
@@ -26,9 +25,7 @@ Ein = Annotated[str | None, typer.Option("--ein", metavar="EIN", help="Only this
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, max=64, help="Charities at a time.")]
 Force = Annotated[bool, typer.Option("--force", help="Do it again, also for approved and rejected charities.")]
 SkipRich = Annotated[bool, typer.Option("--skip-rich", help="Approve a baseline that passes, with no rich narrative.")]
-AsOf = Annotated[
-    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Count ages to this date.")
-]
+AsOf = Annotated[datetime | None, day("Count ages to this date.")]
 
 
 def _launch(home: Home, file: Path | None, eins: list[str] | None, as_of: datetime | None = None, **rest: Any) -> None:
@@ -39,8 +36,8 @@ def _launch(home: Home, file: Path | None, eins: list[str] | None, as_of: dateti
     chosen(Lake(home, LAKE), file, eins or ())
     for source in CHARITIES.sources:
         settings.load(home, CHARITIES, source.name)
-    path, day = str(file.absolute()) if file else "", as_of.date() if as_of else None
-    launch(home, "flows.charities:charities", fetches=True, file=path, eins=eins or [], as_of=day, **rest)
+    path, date = str(file.absolute()) if file else "", as_of.date() if as_of else None
+    launch(home, "flows.charities:charities", fetches=True, file=path, eins=eins or [], as_of=date, **rest)
 
 
 def run(
@@ -76,14 +73,14 @@ def baseline(
     skip_rich: SkipRich = False,
     force: Force = False,
 ) -> None:
-    """Write and verify the short narratives, then export and upload."""
+    """Write and verify the short narratives, and publish."""
     _launch(ctx.obj, file, ein, stages=["baseline"], workers=workers, skip_rich=skip_rich, force=force)
 
 
 def rich(
     ctx: typer.Context, file: File = None, ein: Eins = None, workers: Workers = None, force: Force = False
 ) -> None:
-    """Write and verify the long narratives, then export and upload."""
+    """Write and verify the long narratives, and publish."""
     _launch(ctx.obj, file, ein, stages=["rich"], workers=workers, force=force)
 
 
@@ -114,14 +111,13 @@ def export(
     ] = None,
 ) -> None:
     """Write the published evaluations as JSON."""
-    from landbruget.charities.exporting import verify_and_export
+    from cli import charity_pages
 
-    (report,) = verify_and_export(Lake(ctx.obj, LAKE), out)
-    print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+    charity_pages.export(Lake(ctx.obj, LAKE), out)
 
 
 def replay(ctx: typer.Context) -> None:
-    """Rebuild the lake from bronze, reviews included, and fetch nothing."""
+    """Rebuild the lake from bronze, reviews included."""
     from landbruget.charities import CHARITIES
     from landbruget.engine.clean import clean
     from landbruget.engine.enrich import enrich
@@ -145,9 +141,4 @@ def import_returns(home: Home, paths: list[Path], year: int | None, layer: str |
     launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], force=force)
 
 
-def commands(cls: type[TyperCommand]) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
-    every: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export, replay)
-    for command in every:
-        app.command(cls=cls)(command)
-    return app
+COMMANDS: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export, replay)

@@ -1,7 +1,8 @@
-"""What `charities status` and `charities review` print."""
+"""What `charities status`, `review` and `export` print."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from cli.printing import Format, show, show_table
@@ -28,7 +29,14 @@ def one(lake: Lake, ein: str) -> Charity:
     return charity
 
 
-def write(lines: Iterator[str]) -> None:
+def export(lake: Lake, out: Path | None = None) -> None:
+    from landbruget.charities.exporting import verify_and_export
+
+    (report,) = verify_and_export(lake, out)
+    print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+
+
+def write(lines: Iterable[str]) -> None:
     """Text from websites and models may not start a line of its own, where it could pass for ours."""
     for line in lines:
         print(plain(line.replace("\n", " ")))

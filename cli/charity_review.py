@@ -8,7 +8,6 @@ from cli.terminal import plain, say
 from landbruget.charities import reviewing
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
-from landbruget.charities.exporting import verify_and_export
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ConflictError, UsageError
 
@@ -28,8 +27,7 @@ def review(lake: Lake, ein: str | None, force: bool) -> None:
     if not queue:
         print("Nothing awaits review.")
     elif lake.state().snapshot != before:
-        (report,) = verify_and_export(lake)
-        print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+        charity_pages.export(lake)
         say("The next run uploads this, and so does `landbruget upload --lake charities`.")
 
 
@@ -39,7 +37,7 @@ def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> Non
         if choice == "quit":
             raise EOFError
         if choice == "inspect":
-            charity_pages.write(charity_pages.details(charity.draft) if charity.draft else iter(["Not processed yet."]))
+            charity_pages.write(charity_pages.details(charity.draft) if charity.draft else ["Not processed yet."])
             continue
         try:
             if choice == "reject":

@@ -9,7 +9,7 @@ import typer
 from cli.printing import Format, FormatOption, show
 from cli.terminal import plain, say
 from landbruget.lake.lake import Lake
-from landbruget.publish.profile import Fact, Profile, profiles
+from landbruget.publish.profile import LISTED, Fact, Profile, named, profiles
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.macros import typed_cvr
 
@@ -24,15 +24,20 @@ PROTECTION = {
 
 def company(
     ctx: typer.Context,
-    cvr: Annotated[list[str], typer.Argument(metavar="CVR", help="The company number; spaces and DK are fine.")],
+    words: Annotated[
+        list[str], typer.Argument(metavar="FIRM", help="Its CVR number, or words of its name to find it.")
+    ],
     year: Annotated[int | None, typer.Option(help="This year only. By default, the latest of each source.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show one firm's land, production, environment, pesticides, animals, subsidies, accounts and workers."""
-    number = typed_cvr(" ".join(cvr))
+    """Show one firm's figures, each with its period and source."""
+    lake, typed = Lake(ctx.obj), " ".join(words)
+    if re.search(r"[^\W\d_]", typed) and not re.search(r"\d(\W?\d){5}", typed):
+        _show_named(lake, typed.split(), form)
+        return
+    number = typed_cvr(typed)
     if year is not None and year not in YEARS:
         raise UsageError("Expected --year as four digits, such as 2024.")
-    lake = Lake(ctx.obj)
     found = list(profiles(lake, number, year=year))
     if not found:
         raise LandbrugetError(
@@ -49,6 +54,16 @@ def company(
         years = sorted({f.year for each in profiles(lake, number, all_years=True) for f in each.facts if f.year})
         others = f" It has figures for {', '.join(map(str, years))}." if years else ""
         say(f"No source has figures for this firm{f' in {year}' if year else ''}.{others}")
+
+
+def _show_named(lake: Lake, words: list[str], form: Format) -> None:
+    if not (firms := named(lake, words)):
+        raise LandbrugetError(
+            "No firm in this lake has that in its name. Names come from the `companies` source, and those that may "
+            "be a person's are withheld. Find the CVR number at datacvr.virk.dk."
+        )
+    show(LISTED, firms, form)
+    say(f"For a firm's figures, give its number, such as {firms[0][0]}.")
 
 
 def _show_readably(profile: Profile) -> None:

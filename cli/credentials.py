@@ -25,7 +25,7 @@ MAX_CERTIFICATE_BYTES = 2**20
 def set_credential(
     ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(KINDS)}.")]
 ) -> None:
-    """Store a credential, encrypted, from its environment variable or else a hidden prompt."""
+    """Store a credential, encrypted. It comes from its environment variables, or else a hidden prompt."""
     from deployments.connection import connected
 
     if name not in KINDS:

@@ -4,9 +4,6 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, S3
 from cli.credentials import google_key
@@ -15,7 +12,6 @@ from landbruget.lake.stores import Bucket, Folder, Location, open_bucket
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that have the same names.")]
 SCHEMES = {"gs": GCS, "s3": S3}
 
 

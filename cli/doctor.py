@@ -20,11 +20,15 @@ from landbruget.schema.sources import Credential, Source
 
 def doctor(
     ctx: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all sources.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="By default, all sources.")] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Try another endpoint for one.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Ask each source for a few rows, and say what a run would stumble on. Nothing is stored."""
+    """Check each source with a small request. Nothing is stored.
+
+    A source is ok, skipped for lack of its key or file, failed, or changed: a run would work, but there is a new
+    attribute, or under half or over twice the expected rows.
+    """
     from landbruget.engine.doctor import Diagnosis, diagnose
     from landbruget.engine.opening import Request
 

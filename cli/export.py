@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.destination import Overwrite, destination
-from cli.reading import LakeOption
+from cli.destination import destination
+from cli.options import LakeOption, Overwrite
 from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
@@ -21,15 +21,13 @@ def export(
     out: Annotated[
         str, typer.Option("--out", "-o", help="A folder, gs:// or s3:// address, or a file such as fields.gpkg.")
     ],
-    tables: Annotated[
-        list[str] | None, typer.Argument(metavar="[TABLE]...", help="By default all public ones.")
-    ] = None,
+    tables: Annotated[list[str] | None, typer.Argument(metavar="TABLE", help="By default all public ones.")] = None,
     form: Annotated[Format | None, typer.Option("--format", help="By default GeoParquet.")] = None,
     year: Annotated[int | None, typer.Option(help="Only this year of the tables that have years.")] = None,
     overwrite: Overwrite = False,
     lake: LakeOption = DEFAULT,
 ) -> None:
-    """Write the public tables as files, each with its sources and their licences."""
+    """Write the public tables as files. Each names its sources and their licences."""
     from cli.watching import watching
     from landbruget.publish.exports import exporting
 

@@ -18,11 +18,19 @@ from cli.terminal import plain, say
 from landbruget.demo import replicas
 from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Report
+from tasks.addresses import SOURCE_URL
 
 Account = Mapping[str, Sequence[Report]]
+
+
+def use_url(home: Home, url: str | None) -> None:
+    """Hands --url to the run, outside the parameters that Prefect stores."""
+    if url is not None and home.synthetic:
+        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    SOURCE_URL.set(url)
 
 
 def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: Any) -> None:
@@ -34,7 +42,7 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
         signal.signal(stop, signal.default_int_handler)
     try:
         with (
-            watching(),
+            watching("starting Prefect"),
             connected(home) as ready,
             replicas.running(home) if fetches and home.synthetic else nullcontext(),
         ):

@@ -26,6 +26,7 @@ from cli import (
 )
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
+from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
@@ -48,13 +49,13 @@ class UsesLake(TyperCommand):
         if ctx.find_root().params["demo"]:
             prepare_home(ctx.obj)
         is_return = self.name == "import" and ctx.params["name"] == charities.RETURNS
-        announce(ctx.obj, charities.LAKE if is_return else ctx.params.get("lake", self.lake))
+        lake = Lake(ctx.obj, charities.LAKE if is_return else ctx.params.get("lake", self.lake))
+        announce(ctx.obj, f"Lake: {lake.address}")
         return super().invoke(ctx)
 
 
-def uses(lake: str) -> type[UsesLake]:
-    """For the commands of another dataset."""
-    return type(UsesLake.__name__, (UsesLake,), {"lake": lake})
+class UsesCharities(UsesLake):
+    lake = charities.LAKE
 
 
 def _show_version(asked: bool) -> None:
@@ -66,7 +67,7 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 def root(
     ctx: typer.Context,
-    demo: Annotated[bool, typer.Option("--demo", help="Use the demo's home, where all data is synthetic.")] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Use the demo's synthetic data, and not your own.")] = False,
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
@@ -75,24 +76,25 @@ def root(
     ctx.obj = Home.locate(demo=demo or ctx.invoked_subcommand == "demo")
 
 
+# In the order of --help: ask, publish, load, operate, and the rest.
 app.command()(running.demo)
+app.command(cls=UsesLake)(company.company)
+app.command(cls=UsesLake)(reading.sql)
+app.command(cls=UsesLake)(diff.diff)
+app.command(cls=UsesLake)(trace.trace)
+app.command(cls=UsesLake)(report.report)
+app.command(cls=UsesLake)(export.export)
+app.command(cls=UsesLake)(upload.upload)
+app.command(cls=UsesLake)(reading.sources)
+app.command(cls=UsesLake)(doctor.doctor)
 app.command(cls=UsesLake)(running.run)
 app.command("import", cls=UsesLake)(running.import_files)
-app.command(cls=UsesLake)(upload.upload)
+app.command(cls=UsesLake)(reading.status)
 app.command(cls=UsesLake)(serving.serve)
 app.command(cls=UsesLake)(serving.env)
 app.command(cls=UsesLake)(serving.deploy)
-app.command(cls=UsesLake)(reading.sources)
-app.command(cls=UsesLake)(reading.status)
-app.command(cls=UsesLake)(doctor.doctor)
-app.command(cls=UsesLake)(reading.sql)
-app.command(cls=UsesLake)(company.company)
-app.command(cls=UsesLake)(diff.diff)
-app.command(cls=UsesLake)(trace.trace)
-app.command(cls=UsesLake)(export.export)
-app.command(cls=UsesLake)(report.report)
-app.command(cls=UsesLake)(upkeep.maintain)
 app.command(cls=UsesLake)(upkeep.rollback)
+app.command(cls=UsesLake)(upkeep.maintain)
 app.command()(overlay.overlay)
 app.command(cls=air.TakesLists)(air.air)
 
@@ -100,12 +102,17 @@ credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that so
 credentials_app.command("set", cls=UsesLake)(credentials.set_credential)
 credentials_app.command("list", cls=UsesLake)(credentials.list_credentials)
 app.add_typer(credentials_app, name="credentials")
-app.add_typer(charities.commands(uses(charities.LAKE)), name="charities")
+
+charities_app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
+for command in charities.COMMANDS:
+    charities_app.command(cls=UsesCharities)(command)
+app.add_typer(charities_app, name="charities")
 
 
 def main() -> None:
     try:
-        app(prog_name="landbruget")
+        # --demo belongs before the command, but people put it anywhere.
+        app(sorted(sys.argv[1:], key=lambda word: word != "--demo"), prog_name="landbruget")
     except LandbrugetError as error:
         say(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

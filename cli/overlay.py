@@ -9,14 +9,14 @@ from cli.terminal import plain
 
 
 def overlay(
-    base: Annotated[Path, typer.Argument(help="The polygons to measure, such as fields.")],
-    zones: Annotated[Path, typer.Argument(help="The polygons to lay over them.")],
+    base: Annotated[Path, typer.Argument(metavar="BASE", help="The polygons to measure, such as fields.")],
+    zones: Annotated[Path, typer.Argument(metavar="ZONES", help="The polygons to lay over them.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="The file to write. Its suffix chooses the format.")],
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Measure each value of this zone column.")] = None,
     base_layer: Annotated[str | None, typer.Option(metavar="NAME", help="If BASE has several layers.")] = None,
     zones_layer: Annotated[str | None, typer.Option(metavar="NAME", help="If ZONES has several layers.")] = None,
 ) -> None:
-    """Measure how much of each polygon in one file lies in the polygons of another."""
+    """Measure how the polygons of two files overlap."""
     from landbruget.engine.overlay_files import overlay_files
 
     done = overlay_files(base, zones, out, by, base_layer=base_layer, zones_layer=zones_layer)

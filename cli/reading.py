@@ -1,33 +1,26 @@
 """The commands that only read. They import nothing heavy, so that they answer within a second."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import chain
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated
 
 import typer
-from duckdb import DuckDBPyRelation
 from duckdb.sqltypes import DuckDBPyType
 
+from cli.options import AsOf, LakeOption, Overwrite
 from cli.printing import Format, FormatOption, show, show_table
-from cli.terminal import say
+from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
-from landbruget.publish.querying import answer
+from landbruget.publish.querying import answer, is_whole_number, streamed
 from landbruget.publish.status import Standing, standings
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
-
-BATCH_ROWS = 2048
-
-LakeOption = Annotated[str, typer.Option("--lake", metavar="NAME", help=f"One of {', '.join(datasets.NAMES)}.")]
-"""Call the parameter `lake`, and the command announces that lake."""
-WHEN = "A snapshot number, a date (its end) or a time, in UTC."
-AsOfOption = Annotated[str | None, typer.Option("--as-of", metavar="WHEN", help=WHEN)]
-TableArgument = Annotated[str, typer.Argument(help="Such as gold.field_environment.")]
 
 
 def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
-    """List the sources, their licences, and what each one's format has been checked against."""
+    """List the sources and their licences. Evidence is what each one's format has been checked against."""
     names = ("name", "title", "publisher", "licence", "evidence", "cadence", "credential")
     rows = [
         (
@@ -48,7 +41,7 @@ def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> No
 
 
 def status(ctx: typer.Context, lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
-    """Show each table's rows and freshness, what gold waits for, and the last failures."""
+    """Show what is loaded, how fresh it is, and what has failed."""
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     rows = list(standings(dataset, chosen))
     if form is Format.TABLE:
@@ -79,27 +72,34 @@ def _age(moment: datetime) -> str:
 
 def sql(
     ctx: typer.Context,
-    query: Annotated[str, typer.Argument(help='One DuckDB query. "SHOW ALL TABLES" lists what there is.')],
-    as_of: AsOfOption = None,
+    query: Annotated[
+        str, typer.Argument(metavar="QUERY", help='One DuckDB query. "SHOW ALL TABLES" lists what there is.')
+    ],
+    as_of: AsOf = None,
     lake: LakeOption = DEFAULT,
     form: FormatOption = Format.TABLE,
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Run read-only SQL on the lake, as it is or as it was."""
+    """Ask the data in SQL, as it is or as it was."""
+    if out is not None:
+        if out.suffix.lower() != ".xlsx" or form is not Format.TABLE:
+            raise UsageError("-o writes a workbook, such as answer.xlsx. For --format, redirect the output to a file.")
+        from landbruget.publish.exports.answers import save_answer
+
+        rows = save_answer(Lake(ctx.obj, lake), query, as_of, out.expanduser(), overwrite=overwrite)
+        print(plain(f"{out}: {counted(rows, 'row')}"))
+        return
     with answer(ctx.obj, lake, query, as_of) as result:
         names = _distinct(result.columns)
         printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
         show(names, streamed(printable), form)
 
 
-def streamed(result: DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    first = result.fetchmany(BATCH_ROWS)  # at once, so that a query which fails prints no header
-    return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(BATCH_ROWS), [])))
-
-
 def _printable(position: int, kind: DuckDBPyType) -> str:
     """Numbers, flags and nested values keep their types. DuckDB spells the rest, and so geometry as WKT."""
     kept = ("boolean", "float", "double", "decimal", "list", "array", "struct", "map")
-    keep = (kind.id in kept or kind.id.endswith(("int", "integer"))) and "GEOMETRY" not in str(kind)
+    keep = (kind.id in kept or is_whole_number(kind)) and "GEOMETRY" not in str(kind)
     return f"#{position}" if keep else f"#{position}::VARCHAR"
 
 

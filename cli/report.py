@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.destination import Overwrite, destination
+from cli.destination import destination
+from cli.options import Overwrite
 from cli.terminal import plain, say
 
 
@@ -14,11 +15,13 @@ def report(
     out: Annotated[
         str | None, typer.Option("--out", "-o", help="Write the site to this folder or bucket, and do not serve it.")
     ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")] = 8420,
+    port: Annotated[
+        int, typer.Option(metavar="P", min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")
+    ] = 8420,
     year: Annotated[int | None, typer.Option(help="The year of the field map; by default the newest.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Build a site with a map, companies, rankings and the data's health, and serve it to this machine."""
+    """Show a map, companies and rankings in your browser."""
     from cli.watching import watching
     from landbruget.publish.exports.delivery import refuse_overwriting
     from landbruget.publish.report import building, server

@@ -2,46 +2,44 @@
 
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from cli import charities
-from cli.launching import launch
+from cli.launching import launch, use_url
+from cli.options import Force, Replay, day
 from cli.terminal import announce, as_called, plain
 from flows import plan
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
+from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import Source
-from tasks.addresses import SOURCE_URL
 
 UNIFIED = "flows.unified:unified"
 QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field_environment GROUP BY 1 ORDER BY 1"
 
-Force = Annotated[bool, typer.Option("--force", help="Load and rebuild again, and accept drift from the last version.")]
-
-
-def _day(help: str) -> Any:
-    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help)
-
 
 def demo(
     ctx: typer.Context,
-    fields: Annotated[int | None, typer.Option(metavar="N", help="Fields a year. At first 2,000.")] = None,
+    fields: Annotated[
+        int | None, typer.Option(metavar="N", help="Fields a year. By default the last number, at first 2,000.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Another seed gives another Denmark.")] = None,
 ) -> None:
     """Run everything offline, on a synthetic Denmark."""
     prepare_home(ctx.obj, fields, seed)
-    announce(ctx.obj, DENMARK.name)
+    announce(ctx.obj, f"Lake: {Lake(ctx.obj).address}")
     command = as_called(ctx.obj)
     launch(ctx.obj, UNIFIED, fetches=True, sources=plan.PIPELINES)
     advice = [
         "\nAll of this is synthetic. Try next:",
         f"  {command} status",
         f'  {command} sql "{QUERY}"',
-        f"  {command} serve",
+        f"  {command} company demo",
+        f"  {command} report",
     ]
     print(plain("\n".join(advice)))
 
@@ -51,7 +49,8 @@ def run(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME]...", help=f"Sources or pipelines ({', '.join(plan.PIPELINES)}: the first by default)."
+            metavar="NAME",
+            help=f"Sources, or the groups {', '.join(plan.PIPELINES)}. By default unified, which holds most.",
         ),
     ] = None,
     year: Annotated[
@@ -59,11 +58,11 @@ def run(
     ] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace one source's endpoint.")] = None,
     force: Force = False,
-    replay: Annotated[bool, typer.Option("--replay", help="Rebuild from bronze and fetch nothing.")] = False,
-    from_date: Annotated[datetime | None, _day("Backfill pig movements changed from this day.")] = None,
-    to_date: Annotated[datetime | None, _day("The backfill's last day. By default, today.")] = None,
+    replay: Replay = False,
+    from_date: Annotated[datetime | None, day("Backfill svineflytning or climate from this day.")] = None,
+    to_date: Annotated[datetime | None, day("The backfill's last day. By default, today.")] = None,
 ) -> None:
-    """Fetch what is due, build gold, and upload."""
+    """Fetch what is due, rebuild the analyses, and upload."""
     sources = plan.chosen(names or (), replay=replay)
     if replay and (url is not None or year):
         raise UsageError(
@@ -71,14 +70,12 @@ def run(
         )
     if url is not None and len(sources) != 1:
         raise UsageError("--url replaces the endpoint of one source, so name exactly one: `run fields --url URL`.")
-    if url is not None and ctx.obj.synthetic:
-        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    use_url(ctx.obj, url)
     if year and not any(source.tables[0].partition == "year" for source in sources):
         raise UsageError(f"{sources[0].name} is not kept by year. Leave out --year.")
     _check_settings(ctx.obj, [source.name for source in sources], url)
     first, last = (moment.date() if moment else None for moment in (from_date, to_date))
     _check_range(sources, first, last, replay)
-    SOURCE_URL.set(url)
     launch(
         ctx.obj,
         UNIFIED,
@@ -94,14 +91,16 @@ def run(
 
 def import_files(
     ctx: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The source that the files belong to.")],
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Their source, as `landbruget sources` names it.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
     year: Annotated[int | None, typer.Option(metavar="Y", help="The year, if the files do not tell.")] = None,
     layer: Annotated[str | None, typer.Option(metavar="L", help="The layer, if the files do not tell.")] = None,
-    complete: Annotated[bool, typer.Option("--complete", help="The files cover the whole country.")] = False,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="The map covers the whole country, and is no extract.")
+    ] = False,
     force: Force = False,
 ) -> None:
-    """Load a source from files, build gold, and upload."""
+    """Load a source from files, rebuild the analyses, and upload."""
     from landbruget.engine import importing
 
     if ctx.obj.synthetic:

@@ -18,7 +18,7 @@ def serve(
     ctx: typer.Context,
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="On loopback. 0 takes any free one.")] = 4200,
 ) -> None:
-    """Run the Prefect server, its UI, a worker and all deployments, until Ctrl-C."""
+    """Keep the schedules going, with Prefect's UI, until Ctrl-C."""
 
     def waiting() -> None:
         say("Another command is using this home's Prefect database. Waiting for it to end.")
@@ -43,7 +43,7 @@ def serve(
 
 
 def deploy(ctx: typer.Context) -> None:
-    """Register the deployments and alarms on the server in PREFECT_API_URL, for workers that you run yourself."""
+    """Register the schedules on your own Prefect server. Set PREFECT_API_URL, and start workers yourself."""
     if not environment.chosen_server() or ctx.obj.synthetic:
         raise UsageError("`deploy` is for real data on your own server: set PREFECT_API_URL. Otherwise use `serve`.")
     with connected(ctx.obj) as ready:
@@ -56,7 +56,7 @@ def deploy(ctx: typer.Context) -> None:
 
 
 def env(ctx: typer.Context) -> None:
-    """Print the exports that point `prefect` at the running `serve`: eval "$(landbruget env)"."""
+    """Point `prefect` at the running `serve`. Use it as: eval "$(landbruget env)"."""
     url = embedded.address(ctx.obj)
     if url is None:
         raise LandbrugetError(f"No Prefect server is up for {ctx.obj.path}. Start `{as_called(ctx.obj)} serve` first.")

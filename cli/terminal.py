@@ -7,7 +7,6 @@ import sys
 import unicodedata
 from pathlib import Path
 
-from landbruget.lake.lake import Lake
 from landbruget.runtime.home import HOME_VARIABLE, Home
 
 
@@ -20,8 +19,8 @@ def say(text: str) -> None:
     print(plain(text), file=sys.stderr, flush=True)
 
 
-def announce(home: Home, lake: str) -> None:
-    say(f"Lake: {Lake(home, lake).address}{' (synthetic demo data)' if home.synthetic else ''}")
+def announce(home: Home, place: str) -> None:
+    say(f"{place}{' (synthetic demo data)' * home.synthetic}")
 
 
 def as_called(home: Home) -> str:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from cli.options import AsOf, LakeOption
 from cli.printing import Format, FormatOption, show, show_table
-from cli.reading import AsOfOption, LakeOption, TableArgument
 from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
@@ -40,14 +40,17 @@ class Line(NamedTuple):
 
 def trace(
     ctx: typer.Context,
-    table: TableArgument,
-    key: Annotated[list[str], typer.Argument(help="The row's key: its values in order, or each as column=value.")],
-    as_of: AsOfOption = None,
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="Such as gold.field_environment.")],
+    key: Annotated[
+        list[str],
+        typer.Argument(metavar="KEY", help="The row's key, as in year=2025 cvr=12345674, or its values in order."),
+    ],
+    as_of: AsOf = None,
     save: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the responses and files there.")] = None,
     lake: LakeOption = DEFAULT,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Follow a row through the rows that it used to the responses and files behind them, with fetch time and hash."""
+    """Follow a row back to the responses and files behind it."""
     from landbruget.publish.originals import originals
 
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from cli.options import WHEN, LakeOption
 from cli.printing import Format, FormatOption, show
-from cli.reading import WHEN, LakeOption
 from cli.terminal import say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
@@ -30,7 +30,7 @@ def maintain(
     r2: R2 = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show the stray files that are over seven days old, then remove them. Bronze is never touched."""
+    """Remove stray files that are over seven days old. It asks first, and never touches bronze."""
     from landbruget.lake import upkeep
 
     chosen = _chosen(ctx.obj, lake, r2)
@@ -56,7 +56,7 @@ def maintain(
 
 def rollback(
     ctx: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Sources or silver tables.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Sources or silver tables.")] = None,
     to: Annotated[str | None, typer.Option(metavar="WHEN", help=WHEN)] = None,
     everything: Annotated[bool, typer.Option("--all", help="The whole lake.")] = False,
     release: Annotated[bool, typer.Option("--release", help="Let runs fetch again what a rollback holds.")] = False,
@@ -64,7 +64,7 @@ def rollback(
     lake: LakeOption = DEFAULT,
     r2: R2 = False,
 ) -> None:
-    """Return sources or tables to an earlier version and rebuild gold, as a new commit."""
+    """Return sources to an earlier version. The analyses are rebuilt, and it can be undone."""
     from landbruget.publish import rollback as rolling
 
     if bool(names) == everything or (to is not None) == release:

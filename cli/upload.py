@@ -6,7 +6,7 @@ import typer
 
 from cli.credentials import project_route
 from cli.launching import launch
-from cli.reading import LakeOption
+from cli.options import LakeOption
 from landbruget import datasets
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import DEFAULT
@@ -30,7 +30,7 @@ def upload(
     ] = False,
     lake: LakeOption = DEFAULT,
 ) -> None:
-    """Upload the public tables to Supabase, by default as set with `credentials set supabase`."""
+    """Upload the public tables to Supabase. By default, as set with `credentials set supabase`."""
     if (database_url is not None) + (project_url is not None) + print_migration > 1:
         raise UsageError("Give only one of --database-url, --project-url and --print-migration.")
     if print_migration:

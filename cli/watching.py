@@ -23,7 +23,8 @@ SHOWN_PLAIN = 3
 class Board:
     """What each part of the run last said."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_first: str) -> None:
+        self._at_first = at_first
         self._began = time.monotonic()
         self._latest: dict[str, str] = {}
         self._spinner = Spinner("dots")
@@ -36,8 +37,10 @@ class Board:
         latest = self._latest.copy()
         busy = [f"{subject}: {doing}" for subject, doing in latest.items() if doing != FINISHED]
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
-        count = f"{len(latest) - len(busy)} done, {len(busy)} under way" if latest else "starting Prefect"
-        return [f"[{minutes}:{seconds:02}] {count}", *busy[:most]]
+        clock = f"[{minutes}:{seconds:02}]"
+        if len(latest) <= 1:
+            return [f"{clock} {next((': '.join(only) for only in latest.items()), self._at_first)}"]
+        return [f"{clock} {len(latest) - len(busy)} done, {len(busy)} under way", *busy[:most]]
 
     def __rich__(self) -> Spinner:
         self._spinner.update(text=Text(plain("\n  ".join(self.lines(SHOWN_LIVE))), no_wrap=True, overflow="ellipsis"))
@@ -45,8 +48,8 @@ class Board:
 
 
 @contextmanager
-def watching() -> Iterator[None]:
-    board, console = Board(), Console(stderr=True)
+def watching(at_first: str = "starting") -> Iterator[None]:
+    board, console = Board(at_first), Console(stderr=True)
     live = Live(board, console=console, transient=True, redirect_stdout=False)
     with progress.listening(board.hear), live if console.is_interactive else _in_lines(board):
         yield

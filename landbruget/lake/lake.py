@@ -192,7 +192,7 @@ class Lake:
         if not (catalog := self.catalog).exists():
             raise LandbrugetError(
                 f"Nothing is published in {self.address} yet. Fill it with `landbruget run` or "
-                "`landbruget import`, or try `landbruget demo`."
+                "`landbruget import`, or try `landbruget demo` and add `--demo` to commands."
             )
         con = duck.connect("ducklake", *extensions)
         self.attach(con, catalog, "READ_ONLY")

@@ -48,6 +48,10 @@ class Comparison:
         """What `details` tells a row by: its key, and its company."""
         return list(dict.fromkeys([*self.table.key, *["cvr"] * ("cvr" in self.columns)]))
 
+    @property
+    def company_columns(self) -> list[str]:
+        return [name for name in self.columns if name == "cvr" or name.endswith("_cvr")]
+
     def count(self) -> Changes:
         old, new = self._moved
         if not self.cvr and not (old and new):
@@ -112,7 +116,7 @@ class Comparison:
         """By key, so that a row which passes to another company shows as changed for both."""
         if not self.cvr:
             return ""
-        named = [quote(name) for name in self.columns if name == "cvr" or name.endswith("_cvr")]
+        named = [quote(name) for name in self.company_columns]
         if not named:
             raise UsageError(f"{self.table.name} names no company. Leave out --cvr, or choose a table with a `cvr`.")
         key, its = ", ".join(map(quote, self.table.key)), f"{duck.literal(self.cvr)} IN ({', '.join(named)})"

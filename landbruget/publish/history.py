@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, Self
 
 from landbruget.lake.lake import Lake
@@ -102,6 +102,17 @@ class History:
                     f"{table} has not changed since snapshot {self.oldest}, and `maintain` has expired the older ones."
                 )
             return earlier[-1] and max(earlier[-1], self.oldest), last
+        return self._from(since, end)
+
+    def week(self, since: str | None, until: str | None) -> tuple[int, int]:
+        """Two snapshots to compare the lake between. By default seven days apart, or as far back as there are any."""
+        end = self.latest if until is None else self.snapshot(until)
+        if since is not None:
+            return self._from(since, end)
+        moment = (datetime.now(UTC) if until is None else self.times[end]) - timedelta(days=7)
+        return self.standing_at(moment) or (self.oldest if self.oldest > 1 else 0), end
+
+    def _from(self, since: str, end: int) -> tuple[int, int]:
         if (start := self.snapshot(since)) > end:
             raise UsageError(f"Expected --from to be before --to, but they are snapshots {start} and {end}. Swap them.")
         return start, end

@@ -1,7 +1,7 @@
 """Company profiles as facts that can be quoted: each with its label, unit, period, source and source date."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
@@ -10,12 +10,14 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.companies.figures import Topic
 from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.lake.lake import Lake
+from landbruget.lake.versions import State
 from landbruget.publish.provenance import Provenance
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError
 
 FIRMS_AT_A_TIME = 4000
 Ranks = dict[tuple[Any, ...], tuple[Any, ...]]
+LISTED = ("cvr", "name", "municipality", "advertising_protected")
 UNRANKED = (None, None, None)
 REGISTER = Topic("Company", ("silver.companies",), ())
 
@@ -58,8 +60,7 @@ def profiles(
     """One firm, or every firm in the order of their numbers. Each topic is given for its latest year by default."""
     state = lake.state()
     with lake.connect() as con:
-        if not state.of("gold.companies"):
-            raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
+        _require_companies(state)
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
@@ -78,6 +79,19 @@ def profiles(
                 for firm, fact in _facts(con, topic, provenance, ranks, year, all_years):
                     facts[firm].append(fact)
             yield from (Profile(firm | registered, facts[firm["cvr"]]) for firm in batch)
+
+
+def named(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
+    """The `LISTED` columns of the firms that have all the words in their name. A withheld name is never found."""
+    with lake.connect() as con:
+        _require_companies(lake.state())
+        has = " AND ".join(f"contains(lower(name), lower({duck.literal(word)}))" for word in words)
+        return con.execute(f"SELECT {', '.join(LISTED)} FROM gold.companies WHERE {has} ORDER BY name, cvr").fetchall()
+
+
+def _require_companies(state: State) -> None:
+    if not state.of("gold.companies"):
+        raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
 
 
 def _dicts(con: duck.Connection, query: str) -> list[dict[str, Any]]:

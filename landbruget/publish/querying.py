@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from difflib import get_close_matches
+from itertools import chain
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
+from duckdb.sqltypes import DuckDBPyType
 
 from landbruget.lake import storage
 from landbruget.lake.lake import CATALOG, Lake
@@ -17,6 +21,7 @@ from landbruget.runtime.home import Home
 
 When = int | str | date | None
 MEMORY_LIMIT = "2GB"
+BATCH_ROWS = 2048
 
 
 def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
@@ -59,6 +64,15 @@ def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[du
             raise _explained(con, error) from None
 
 
+def streamed(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    first = result.fetchmany(BATCH_ROWS)  # at once, so that a query which fails prints no header
+    return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(BATCH_ROWS), [])))
+
+
+def is_whole_number(kind: DuckDBPyType) -> bool:
+    return kind.id.endswith(("int", "integer"))
+
+
 def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
     """Naming the lake's files, not its folder, leaves a function that writes or deletes nothing to act on."""
     files = con.execute(
@@ -79,7 +93,7 @@ def _require_query(con: duck.Connection, query: str) -> None:
     if kinds != ["SELECT"]:
         raise UsageError(
             "`sql` only reads, so it takes one SELECT, DESCRIBE, SHOW or SUMMARIZE, but saw "
-            f"{', '.join(kinds) or 'none'}. To save a result, add --format csv and redirect it to a file."
+            f"{', '.join(kinds) or 'none'}. To save a result, add -o FILE.xlsx, or --format csv and redirect it."
         )
     if "enable_profiling" in query.lower():
         raise UsageError("`sql` only reads, and profiling can write a file. Use `landbruget.connect()` in Python.")
@@ -90,9 +104,13 @@ def _explained(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
     message = re.sub(r"(?s)^.*?(?:Storage|Unreachable)Error: (.*?)\n\nAt:.*", r"\1", str(error).strip())
     if isinstance(error, duckdb.PermissionException):
         message = "`sql` reads the lake and no other file or address. For that, use `landbruget.connect()` in Python."
-    elif isinstance(error, duckdb.CatalogException) and "Table with name" in message:
+    elif isinstance(error, duckdb.CatalogException) and (asked := re.search(r"Table with name (\S+)", message)):
         tables = con.execute(
-            "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE database_name = 'lake' ORDER BY 1"
+            "SELECT schema_name, table_name FROM duckdb_tables() "
+            "WHERE database_name = 'lake' AND schema_name <> 'rejects' ORDER BY ALL"
         ).fetchall()
-        message = f"{message.splitlines()[0]} The tables are {', '.join(name for (name,) in tables)}."
+        like = get_close_matches(asked[1].strip('"').rpartition(".")[2].lower(), [name for _, name in tables], n=1)
+        close = " or ".join(f"{schema}.{name}" for schema, name in tables if name in like)
+        advice = f"Did you mean {close}?" if close else f"The tables are {', '.join(map('.'.join, tables))}."
+        message = f"{message.splitlines()[0]} {advice}"
     return LandbrugetError(message)

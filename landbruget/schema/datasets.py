@@ -21,7 +21,7 @@ class Dataset:
     sources: tuple[Source, ...]
     models: tuple[Model, ...]
     hosts: Mapping[str, Host]
-    first_step: str = "`landbruget run` or `landbruget import`, or try `landbruget demo`"
+    first_step: str = "`landbruget run` or `landbruget import`, or try `landbruget demo` and add `--demo` to commands"
     """What to do while its lake is empty."""
 
     def __post_init__(self) -> None:

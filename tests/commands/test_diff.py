@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import shapely
@@ -7,6 +8,7 @@ import shapely
 from cli.diff import diff
 from landbruget.denmark import DENMARK
 from landbruget.publish.changes import with_changes
+from landbruget.publish.history import History
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.columns import Number
 from landbruget.schema.datasets import Dataset
@@ -44,6 +46,22 @@ def two_weeks(lake):
 def lines(lake, *arguments):
     result = call(diff, lake.home, *arguments, "--format", "json")
     return {(r["field_id"], r["change"], r["column"]): (r["before"], r["after"]) for r in json.loads(result.stdout)}
+
+
+def test_with_no_table_the_changed_ones_are_counted(two_weeks):
+    def counts(*options):
+        return [tuple(r.values()) for r in json.loads(call(diff, two_weeks.home, *options, "--format", "json").stdout)]
+
+    assert counts() == [("silver.fields", 7, 0, 0)]
+    assert counts("--from", 2) == [("silver.fields", 1, 1, 4)]
+    assert counts("--from", 2, "--cvr", BO) == [("silver.fields", 0, 1, 1)]
+    assert counts("--from", 3) == []
+
+
+def test_a_week_starts_at_the_snapshot_that_stood_seven_days_ago():
+    history = History({n: datetime.now(UTC) - timedelta(days) for n, days in {1: 20, 2: 8, 3: 6}.items()}, {})
+    assert history.week(None, None) == (2, 3)
+    assert history.week(None, "3") == (1, 3)
 
 
 def test_the_last_two_versions_are_compared_by_key_and_lineage_is_no_change(two_weeks):

@@ -8,6 +8,7 @@ import sys
 from datetime import UTC, datetime, timedelta, timezone
 
 import duckdb
+import openpyxl
 import pytest
 import shapely
 
@@ -89,10 +90,32 @@ def test_a_time_that_the_lake_cannot_show_is_refused(lake, when, message):
         rows(lake, "SELECT 1", "--as-of", when)
 
 
+def test_a_workbook_keeps_text_as_text_and_says_what_was_asked(lake, tmp_path):
+    query = "SELECT '007' AS chr, '=1+1' AS sum, 1.5 AS ha, count(*) AS n, DATE '2024-03-01' AS day FROM gold.plots"
+    out = tmp_path / "answer.xlsx"
+    assert "1 row" in call(sql, lake.home, query, "-o", out, "--as-of", 1).stdout
+    book = openpyxl.load_workbook(out)
+    assert list(book["answer"].values)[1] == ("007", "=1+1", 1.5, 5, datetime.fromisoformat("2024-03-01"))
+    assert book["answer"]["B2"].data_type == "s"
+    assert "snapshot 1 " in book["About"]["A1"].value
+    assert book["About"]["A2"].value == query
+    with pytest.raises(UsageError, match="--overwrite"):
+        call(sql, lake.home, query, "-o", out)
+
+
+def test_an_answer_that_a_sheet_cannot_hold_is_refused_whole(lake, tmp_path, monkeypatch):
+    monkeypatch.setattr("landbruget.publish.exports.workbook.SHEET_ROWS", 6)
+    with pytest.raises(UsageError, match="more than a sheet's 6 rows"):
+        call(sql, lake.home, "FROM gold.plots", "-o", tmp_path / "answer.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
 def test_unknown_names_get_the_known_ones(lake):
-    for table in ("gold.plot", "bronze.plots"):
-        with pytest.raises(LandbrugetError, match=r"The tables are gold\.plots, gold\.totals\.$"):
+    for table in ("gold.plot", "bronze.plots", "plots"):
+        with pytest.raises(LandbrugetError, match=r"Did you mean gold\.plots\?$"):
             rows(lake, f"FROM {table}")
+    with pytest.raises(LandbrugetError, match=r"The tables are gold\.plots, gold\.totals\.$"):
+        rows(lake, "FROM herds")
     with pytest.raises(UsageError, match="one of denmark"):
         rows(lake, "SELECT 1", "--lake", "danmark")
     with pytest.raises(LandbrugetError, match="syntax error"):

@@ -386,7 +386,14 @@ def test_a_year_without_figures_names_the_years_that_have_some(lake):
     assert "in 2010. It has figures for 2023, 2024." in call(company, lake.home, LIMITED, "--year", 2010).stderr
 
 
-@pytest.mark.parametrize("typed", ["12345675", "1234567", "Gård ApS"])
+def test_a_firm_is_found_by_words_of_its_name_unless_that_is_withheld(lake):
+    found = json.loads(call(company, lake.home, "aps", "GÅRD", "--format", "json").stdout)
+    assert [(firm["cvr"], firm["advertising_protected"]) for firm in found] == [(LIMITED, True)]
+    with pytest.raises(LandbrugetError, match="No firm in this lake has that in its name"):
+        call(company, lake.home, "Navnesen")
+
+
+@pytest.mark.parametrize("typed", ["12345675", "1234567", "DK 1234567"])
 def test_an_invalid_number_is_a_wrong_call(lake, typed):
     with pytest.raises(UsageError, match="Expected a CVR number of eight digits"):
         call(company, lake.home, typed)

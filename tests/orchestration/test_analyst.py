@@ -1,26 +1,39 @@
 """What an analyst does with the demo's lake."""
 
 import re
-from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from cli.main import app
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from landbruget.publish.history import History
 from landbruget.publish.lineage import Lineage
 from landbruget.publish.originals import originals
 from landbruget.publish.querying import answer, scratchpad
+from tests.support.manual import ROOT, blocks, command_lines
 
-COOKBOOK = (Path(__file__).parents[2] / "docs/cookbook.md").read_text(encoding="utf-8")
-QUERIES = re.findall(r"```sql\n(.*?)```", COOKBOOK, re.DOTALL)
+QUESTIONS = ROOT / "docs/questions.md"
 
 
-@pytest.mark.parametrize("number", range(1, 11))
-def test_a_query_of_the_cookbook_has_an_answer(demo, number):
-    assert len(QUERIES) == 10
-    with answer(demo[0], DENMARK.name, QUERIES[number - 1]) as result:
+@pytest.mark.parametrize("query", blocks(QUESTIONS, "sql"), ids=lambda query: re.search(r"FROM (\S+)", query)[1])
+def test_a_query_of_the_manual_has_an_answer(demo, query):
+    with answer(demo[0], DENMARK.name, query) as result:
         assert result.fetchall()
+
+
+def test_the_manuals_reading_commands_and_notebook_run_on_the_demo(demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("LANDBRUGET_HOME", str(demo[0].path))
+    monkeypatch.chdir(tmp_path)
+    lines = [words for page in (ROOT / "README.md", QUESTIONS) for words in command_lines(page)]
+    reading = [words for words in lines if words[:1] == ["--demo"] and words[1] != "report"]
+    assert len(reading) > 8
+    for words in reading:
+        result = CliRunner().invoke(app, words, catch_exceptions=False)
+        assert (result.exit_code, bool(result.stdout)) == (0, True), words
+    (notebook,) = blocks(QUESTIONS, "python")
+    exec(notebook, {})
 
 
 @pytest.mark.parametrize("table", [model.table for model in DENMARK.models], ids=lambda table: table.name)

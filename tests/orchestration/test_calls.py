@@ -23,7 +23,7 @@ from tests.support.commands import landbruget
         ("credentials set supabase", "SUPABASE_DB_URL is not set, and there is no terminal"),
         ("credentials set google", "GOOGLE_APPLICATION_CREDENTIALS is not set"),
         ("demo --fields 1", "The demo takes"),
-        ("--demo upload", "--database-url"),
+        ("upload --demo", "--database-url"),
         ("upload --project-url http://127.0.0.1:9", "SUPABASE_SERVICE_KEY is not set"),
         ("--demo credentials set datafordeler", "uses no real credentials"),
     ],

@@ -63,14 +63,15 @@ def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_nee
 
 def test_what_the_demo_suggests_works_as_printed(demo):
     home, printed = demo
-    *reading, serve = printed.stdout.partition("Try next:\n")[2].splitlines()
+    *reading, report = printed.stdout.partition("Try next:\n")[2].splitlines()
     elsewhere = {**variables(home), "LANDBRUGET_HOME": ""}
     outputs = [
         subprocess.check_output(line, shell=True, env=elsewhere, text=True, cwd=home.path.parent) for line in reading
     ]
     assert "silver.fields" in outputs[0]
     assert "wetland_ha" in outputs[1]
-    assert shlex.split(serve)[-2:] == ["--demo", "serve"]
+    assert "advertising_protected" in outputs[2]
+    assert shlex.split(report)[-2:] == ["--demo", "report"]
 
 
 def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_up_after_a_kill(demo, replicas):

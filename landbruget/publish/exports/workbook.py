@@ -1,6 +1,6 @@
 """Excel workbooks, in which text stays text and no row is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from itertools import islice
 from math import isfinite
@@ -38,34 +38,45 @@ def split_warning(parcel: Parcel) -> str | None:
 
 
 def write_workbook(parcel: Parcel, path: Path) -> None:
-    options = {"constant_memory": True, "tmpdir": str(parcel.snapshot.scratch), "use_zip64": True}
-    book = Workbook(path, options)
-    book.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
-    styles = {name: book.add_format(style) for name, style in STYLES.items()}
+    book = Book(path, parcel.snapshot.scratch)
+    book.file.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
     names, warning, rows = [column.name for column in parcel.flat_columns], split_warning(parcel), _rows(parcel)
     for start in _starts(parcel):
-        size = min(SHEET_ROWS, parcel.count - start)
-        title = f"rows {start + 1}-{start + size}" if warning else parcel.table.short_name
-        sheet = book.add_worksheet(("SYNTHETIC " * parcel.credit.synthetic + title)[:31])
+        title = f"rows {start + 1}-{min(start + SHEET_ROWS, parcel.count)}" if warning else parcel.table.short_name
+        book.add_sheet("SYNTHETIC " * parcel.credit.synthetic + title, names, rows, of=parcel.table.name)
+    book.close([*filter(None, [warning]), *parcel.about(flat=True)])
+
+
+class Book:
+    def __init__(self, path: Path, scratch: Path) -> None:
+        self.file = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+        self._styles = {name: self.file.add_format(style) for name, style in STYLES.items()}
+
+    def add_sheet(self, title: str, names: Sequence[str], rows: Iterator[Sequence[Any]], *, of: str) -> int:
+        """Takes as many of the rows as a sheet holds, and says how many."""
+        sheet, number = self.file.add_worksheet(title[:31]), 0
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, size, len(names) - 1)
         for place, name in enumerate(names):
             sheet.set_column(place, place, max(14, len(name) + 4))
-            sheet.write_string(0, place, name, styles["header"])
+            sheet.write_string(0, place, name, self._styles["header"])
         for number, row in enumerate(islice(rows, SHEET_ROWS), 1):
             for place, value in enumerate(row):
-                if value is not None and _write(sheet, number, place, value, styles):
+                if value is not None and _write(sheet, number, place, value, self._styles):
                     raise LandbrugetError(
-                        f"{parcel.table.name} has a {names[place]} of over {CELL_CHARACTERS:,} characters, which is "
+                        f"{of} has a {names[place]} of over {CELL_CHARACTERS:,} characters, which is "
                         "more than a cell holds. Nothing was written. Export it with --format csv."
                     )
-    about = book.add_worksheet("About")
-    for number, line in enumerate([*filter(None, [warning]), *parcel.about(flat=True)]):
-        about.write_string(number, 0, line)
-    try:
-        book.close()
-    except FileCreateError as error:
-        raise error.args[0] from None
+        sheet.autofilter(0, 0, number, len(names) - 1)
+        return number
+
+    def close(self, about: Sequence[str]) -> None:
+        sheet = self.file.add_worksheet("About")
+        for number, line in enumerate(about):
+            sheet.write_string(number, 0, line)
+        try:
+            self.file.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
 
 
 def _starts(parcel: Parcel) -> range:
