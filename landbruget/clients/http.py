@@ -32,6 +32,7 @@ from landbruget.schema.feeds import Host
 
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 5
+BACKOFF_SECONDS = 0.5
 DOUBTFUL_ATTEMPTS = 3
 DIVISIBLE_ATTEMPTS = 2
 OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
@@ -88,7 +89,7 @@ class Session:
         ca_bundle: Path | None = None,
         legacy_renegotiation: bool = False,
         attempts: int = 6,
-        backoff_seconds: float = 0.5,
+        backoff_seconds: float = BACKOFF_SECONDS,
     ) -> None:
         self._hosts, self._locks = hosts, locks
         self._secret_query, self._secret_host = secret_query, secret_host

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import BACKOFF_SECONDS, Session
 from landbruget.engine import inbox, settings
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
@@ -52,7 +52,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
             raise NothingToFetch(f"no credentials; set them with `landbruget credentials set {source.credential.name}`")
         secrets = request.secrets
     query = source.credential.query if source.credential and secrets else {}
-    # The rate limits spare the real servers. The replicas need no sparing.
+    # The rate limits and the pauses spare the real servers. The replicas need no sparing.
     hosts = {name: replace(h, requests_per_second=None) if request.mirror else h for name, h in chosen.hosts.items()}
     with Session(
         hosts,
@@ -61,6 +61,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         secret_host=urlsplit(feed.urls[0]).hostname if query else None,
         mirror=request.mirror,
         attempts=request.attempts,
+        backoff_seconds=BACKOFF_SECONDS / (10 if request.mirror else 1),
         ca_bundle=chosen.ca_bundle,
         legacy_renegotiation=chosen.legacy_renegotiation,
     ) as session:
