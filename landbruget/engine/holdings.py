@@ -169,9 +169,8 @@ class Holdings:
         name = duck.quote(f"file {arrival.file_id}")
         found = self.con.execute("SELECT DISTINCT _partition FROM this ORDER BY 1").fetchall()
         partitions = [partition for (partition,) in found]
-        self.con.execute(f"""
-            UPDATE staged SET _partition = {duck.literal(partitions[0])} WHERE _reject IS NOT NULL;
-            DROP VIEW this; DROP VIEW part; DROP TABLE IF EXISTS {name}; ALTER TABLE staged RENAME TO {name}""")
+        placed = f"CASE WHEN _reject IS NULL THEN _partition ELSE {duck.literal(partitions[0])} END AS _partition"
+        self.con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT * EXCLUDE (_row) REPLACE ({placed}) FROM staged")
         rejects = rejected_rows(self.feed.table, name)
         return Held(arrival, f"(FROM {name} WHERE _reject IS NULL)", f"({rejects})", partitions)
 

@@ -1,5 +1,12 @@
-"""One bronze run as the typed table `staged`, in which each row that cannot be kept has its `_reject`."""
+"""One bronze run as the typed view `arrived`, in which each row that cannot be kept has its `_reject`.
 
+The rows lie in plain Parquet files. A table of DuckDB's own would be compressed as it grew, and again when it spilled.
+"""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -7,14 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.engine import wire
-from landbruget.engine.batches import Batch, batches, naming
+from landbruget.engine.batches import THREADS, Batch, batches, naming
 from landbruget.lake.bronze import Run
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import ReadError
+from landbruget.runtime.threads import ahead
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import LINEAGE, Table
 
 OUTSIDE = "outside the expected extent"
+PLAIN = "GEOPARQUET_VERSION 'V2', COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE 16384"
+VERDICT = {"_partition": "VARCHAR", "_reject": "VARCHAR", "_repaired": "BOOLEAN", "_unreadable": "VARCHAR"}
 
 
 @dataclass
@@ -30,16 +40,49 @@ class Staged:
 
 
 def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
-    staged, manifest = Staged(), run.manifest
+    staged, given, folder = Staged(), run.manifest.partition, scratch / "arrived"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    types = {column.quoted: column.type for column in table.columns + LINEAGE} | VERDICT | {"_row": "BIGINT"}
+    no_rows = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in types.items())} WHERE false"
+
+    def write(job: tuple[pa.Table, str]) -> Path:
+        (rows, query), path = job, folder / f"{uuid.uuid4().hex}.parquet"
+        with con.cursor() as own:
+            own.register("batch", rows)
+            own.execute(f"COPY ({no_rows} UNION ALL BY NAME {query}) TO {duck.literal(path)} ({PLAIN})")
+        return path
+
+    # A thread that waits for DuckDB's own threads spins, on the core that the reader needs.
+    con.execute("SET threads = 1")
+    try:
+        with ThreadPoolExecutor(THREADS) as pool:
+            files = [path for _, path in ahead(pool, write, _queries(con, scratch, source, table, run, staged))]
+    finally:
+        con.execute("RESET threads")
+    con.execute(f"CREATE OR REPLACE VIEW arrived AS {f'FROM {duck.parquet(files)}' if files else no_rows}")
+    held = con.execute("SELECT DISTINCT _partition FROM arrived ORDER BY 1").fetchall()
+    staged.partitions = [partition for (partition,) in held]
+    if given and table.partition and set(staged.partitions) - {given}:
+        raise ReadError(
+            f"Expected the {table.partition} {given} only, but the rows say "
+            f"{', '.join(staged.partitions)}. Leave out --{table.partition}."
+        )
+    return staged
+
+
+def _queries(
+    con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run, staged: Staged
+) -> Iterator[tuple[pa.Table, str]]:
+    """Each batch with the query that types it. What is seen on the way is noted in `staged`."""
+    manifest = run.manifest
     partitions: dict[tuple[str, str | None], str] = {}
-    _create(con, table)
     for batch in batches(source, table, run, scratch):
         # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
         unit = (batch.origin, batch.layer) if manifest.files else ("", None)
         if unit in staged.passed_over:
             continue
         batch = _as_published(source, table, batch) if manifest.files else batch
-        con.register("batch", batch.rows)
         try:
             with naming(batch.origin):
                 found = wire.match(table, batch.attributes)
@@ -54,9 +97,8 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
             with naming(batch.origin):
                 partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
         typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
-        # Where a key repeats, the later row may win, so the order of arrival is kept.
-        con.execute("SET preserve_insertion_order = true")
-        con.execute(f"INSERT INTO staged BY NAME {_judged(table, typed)}; SET preserve_insertion_order = false")
+        # Where a key repeats, the later row may win.
+        yield batch.rows, f"SELECT *, {staged.rows} + row_number() OVER () AS _row FROM ({_judged(table, typed)})"
         first, _ = staged.layers.get(batch.layer, (staged.rows + 1, 0))
         staged.rows += batch.rows.num_rows
         staged.layers[batch.layer] = first, staged.rows
@@ -65,14 +107,6 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
     for (file, _), refusal in staged.passed_over.items():
         if file not in dict(partitions.keys()):
             raise refusal
-    held = con.execute("SELECT DISTINCT _partition FROM staged ORDER BY 1").fetchall()
-    staged.partitions = [partition for (partition,) in held]
-    if manifest.partition and table.partition and set(staged.partitions) - {manifest.partition}:
-        raise ReadError(
-            f"Expected the {table.partition} {manifest.partition} only, but the rows say "
-            f"{', '.join(staged.partitions)}. Leave out --{table.partition}."
-        )
-    return staged
 
 
 def _as_published(source: Source, table: Table, batch: Batch) -> Batch:
@@ -92,14 +126,6 @@ def _as_published(source: Source, table: Table, batch: Batch) -> Batch:
     return replace(batch, rows=rows, attributes=attributes)
 
 
-def _create(con: duck.Connection, table: Table) -> None:
-    columns = ", ".join(f"{c.quoted} {c.type}" for c in table.columns + LINEAGE)
-    con.execute(
-        f"CREATE OR REPLACE TABLE staged ({columns}, _partition VARCHAR, _reject VARCHAR, _repaired BOOLEAN, "
-        "_unreadable VARCHAR)"
-    )
-
-
 def _partition(
     con: duck.Connection, source: Source, table: Table, batch: Batch, found: wire.Match, given: str | None
 ) -> str:
@@ -108,6 +134,7 @@ def _partition(
         return given or ""
     hinted = None
     if table.partition_hint:
+        con.register("batch", batch.rows)
         typed = wire.typing_query(table, found, "batch", "NULL")
         (hinted,) = duck.row(con, f"SELECT mode({table.partition_hint})::VARCHAR FROM ({typed})")
     names = (batch.layer or "", Path(batch.origin).stem)
@@ -129,9 +156,10 @@ def _judged(table: Table, typed: str) -> str:
     reasons = ["_problem"]
     if table.geometry:
         west, south, east, north = table.extent
+        query = f"SELECT *, ST_Extent(geometry) AS _box FROM ({query})"
         reasons.append(
-            f"CASE WHEN ST_XMin(geometry) < {west} OR ST_YMin(geometry) < {south} "
-            f"OR ST_XMax(geometry) > {east} OR ST_YMax(geometry) > {north} THEN '{OUTSIDE}' END"
+            f"CASE WHEN ST_XMin(_box) < {west} OR ST_YMin(_box) < {south} "
+            f"OR ST_XMax(_box) > {east} OR ST_YMax(_box) > {north} THEN '{OUTSIDE}' END"
         )
     # Land that lacks an attribute is still there. Without its row, gold would count it as none.
     is_land = table.geometry is not None and table.geometry.shape == "polygon" and table.geometry.required
@@ -141,7 +169,6 @@ def _judged(table: Table, typed: str) -> str:
         if column.name in table.key or (column.required and not is_land)
     ]
     partition = f"coalesce({duck.quote(table.partition)}::VARCHAR, '')" if table.partition else "''"
-    return (
-        f"SELECT * EXCLUDE (_problem), coalesce({', '.join(reasons)}) AS _reject, {partition} AS _partition "
-        f"FROM ({query})"
-    )
+    used = "_problem" + ", _box" * bool(table.geometry)
+    verdict = f"coalesce({', '.join(reasons)}) AS _reject, {partition} AS _partition"
+    return f"SELECT * EXCLUDE ({used}), {verdict} FROM ({query})"

@@ -1,4 +1,4 @@
-"""The SQL that settles repeated keys in `staged`, and that applies each of the three write modes."""
+"""The SQL that settles repeated keys, and that applies each of the three write modes."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,42 +13,44 @@ ARRIVAL = "_bronze_page, _bronze_row"
 
 
 def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False) -> None:
-    """Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
-    equal attributes become one, with the union of their shapes, and contradictions are left for the key gate."""
-    if of_files and table.number_repeats and table.geometry:
-        _reject_copies(con, table)
+    """Makes the view `staged` of `arrived`.
+
+    Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
+    equal attributes become one, with the union of their shapes, and contradictions are left for the key gate.
+    """
+    rows = _without_copies(con, table) if of_files and table.number_repeats and table.geometry else "arrived"
     key = ", ".join(map(duck.quote, table.key))
     if table.in_pieces or not (table.version or table.number_repeats):
-        _settle(con, key, _joined(table))
+        rows = _settled(con, rows, key, "joined", _joined(table))
     if table.version:
-        _settle(con, key, _latest(table, key, table.version))
+        rows = _settled(con, rows, key, "latest", _latest(table, key, table.version))
     elif table.number_repeats:
-        _settle(con, key, _numbered(table, key))
+        rows = _settled(con, rows, key, "numbered", _numbered(table, key))
+    con.execute(f"CREATE OR REPLACE VIEW staged AS FROM {rows}")
 
 
-def _settle(con: duck.Connection, key: str, settled: str) -> None:
-    """Replaces the rows that share a key by the query `settled`, which finds them in `repeats`."""
-    con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE repeats AS
-        SELECT rowid AS _row, * FROM staged
-        WHERE _reject IS NULL AND rowid IN (
-            SELECT rowid FROM staged WHERE _reject IS NULL QUALIFY count(*) OVER (PARTITION BY {key}) > 1)""")
-    if not duck.row(con, "SELECT count(*) FROM repeats")[0]:
-        return
-    con.execute(f"DELETE FROM staged WHERE rowid IN (SELECT _row FROM repeats); INSERT INTO staged BY NAME {settled}")
+def _settled(con: duck.Connection, rows: str, key: str, name: str, query: str) -> str:
+    """`rows`, with those that share a key replaced by the table `name`, which `query` makes of them as `repeats`."""
+    kept = f"FROM {rows} WHERE _reject IS NULL"
+    repeated = f"SELECT {key} {kept} GROUP BY ALL HAVING count(*) > 1"
+    if not duck.row(con, f"CREATE OR REPLACE TEMP TABLE repeated AS {repeated}")[0]:
+        return rows
+    repeats = f"FROM ({kept}) SEMI JOIN repeated USING ({key})"
+    con.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS WITH repeats AS ({repeats}) {query}")
+    return f"(FROM {rows} ANTI JOIN {name} USING (_row) UNION ALL BY NAME FROM {name})"
 
 
-def _reject_copies(con: duck.Connection, table: Table) -> None:
+def _without_copies(con: duck.Connection, table: Table) -> str:
     """A feature that two files both hold is one feature, and not a repeat to be numbered."""
     values = [column.quoted for column in table.columns if column.wire]
     same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE copies AS
-        SELECT a.rowid AS _row, any_value(concat_ws(', ', {", ".join(f"a.{duck.quote(k)}" for k in table.key)})) AS key,
+        SELECT a._row, any_value(concat_ws(', ', {", ".join(f"a.{duck.quote(k)}" for k in table.key)})) AS key,
             bool_or({same} AND outline_id(a.geometry) = outline_id(b.geometry)) AS is_exact
-        FROM staged a JOIN staged b ON {_equal(table.key)} AND a._bronze_page > b._bronze_page
+        FROM arrived a JOIN arrived b ON {_equal(table.key)} AND a._bronze_page > b._bronze_page
         WHERE a._reject IS NULL AND b._reject IS NULL
-        GROUP BY a.rowid
+        GROUP BY a._row
         HAVING is_exact OR max(ST_Area(ST_Intersection(a.geometry, b.geometry))) > 1""")
     differing, example = duck.row(con, "SELECT count(*), min(key) FROM copies WHERE NOT is_exact")
     if differing:
@@ -56,7 +58,8 @@ def _reject_copies(con: duck.Connection, table: Table) -> None:
             f"The files hold different versions of {differing:,} rows of {table.name}, such as ({example}). "
             "Import only one version of the map."
         )
-    con.execute(f"UPDATE staged SET _reject = '{REPEAT}' WHERE rowid IN (SELECT _row FROM copies)")
+    reason = f"CASE WHEN _row IN (SELECT _row FROM copies) THEN '{REPEAT}' ELSE _reject END"
+    return f"(SELECT * REPLACE ({reason} AS _reject) FROM arrived)"
 
 
 def _latest(table: Table, key: str, version: str) -> str:
@@ -68,7 +71,7 @@ def _latest(table: Table, key: str, version: str) -> str:
         for name in map(duck.quote, table.adds_up)
     )
     changes = ", ".join([f"CASE {' '.join(reasons)} END AS _reject", *sums])
-    return f"SELECT * EXCLUDE (_row) REPLACE ({changes}) FROM repeats WINDOW file AS (PARTITION BY {key}, _bronze_page)"
+    return f"SELECT * REPLACE ({changes}) FROM repeats WINDOW file AS (PARTITION BY {key}, _bronze_page)"
 
 
 def _numbered(table: Table, key: str) -> str:
@@ -76,7 +79,7 @@ def _numbered(table: Table, key: str) -> str:
     place = ["ST_XMin(geometry)", "ST_YMin(geometry)", "outline_id(geometry)"] if table.geometry else []
     order = ", ".join([*place, *(column.quoted for column in table.columns if not column.shape)])
     number = f"row_number() OVER (PARTITION BY {key} ORDER BY {order})"
-    return f"SELECT * EXCLUDE (_row) REPLACE (concat({last}, '~' || nullif({number}, 1)) AS {last}) FROM repeats"
+    return f"SELECT * REPLACE (concat({last}, '~' || nullif({number}, 1)) AS {last}) FROM repeats"
 
 
 def _joined(table: Table) -> str:
@@ -85,7 +88,7 @@ def _joined(table: Table) -> str:
     changes = [f"CASE WHEN row_number() OVER (alike ORDER BY {ARRIVAL}) > 1 THEN '{REPEAT}' END AS _reject"]
     if table.geometry:
         changes.append("ST_Multi(ST_Normalize(ST_Union_Agg(geometry) OVER alike)) AS geometry")
-    query = f"SELECT * EXCLUDE (_row) REPLACE ({', '.join(changes)}) FROM repeats WINDOW alike AS (PARTITION BY {same})"
+    query = f"SELECT * REPLACE ({', '.join(changes)}) FROM repeats WINDOW alike AS (PARTITION BY {same})"
     for column in measured:
         query = f"SELECT * REPLACE (({column.sql}) AS {column.quoted}) FROM ({query})"
     return query

@@ -20,7 +20,7 @@ from landbruget.runtime.files import flush
 from landbruget.schema.tables import LINEAGE, Table
 
 # DuckLake refuses geometry in the older GeoParquet layout. Small row groups bound a reader's memory.
-PARQUET = "FORMAT parquet, GEOPARQUET_VERSION 'V2', COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 30720"
+PARQUET = "FORMAT parquet, GEOPARQUET_VERSION 'V2', COMPRESSION zstd, ROW_GROUP_SIZE 30720"
 GROUP_BYTES = "ROW_GROUP_SIZE_BYTES '32MB'"
 """Each writing thread holds a whole group, which cannot be spilled."""
 
@@ -61,7 +61,10 @@ class Draft:
             )
         path = self._new_file(table, partition)
         typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
-        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({PARQUET}, {GROUP_BYTES})")
+        # A negative level leaves out the entropy coding, which takes a third of the time and gains little on outlines.
+        level = -1 if table.geometry and table.geometry.shape != "point" else 1
+        options = f"{PARQUET}, {GROUP_BYTES}, COMPRESSION_LEVEL {level}"
+        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({options})")
         flush(path)
         return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
 
