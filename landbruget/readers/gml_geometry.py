@@ -52,7 +52,7 @@ class Geometries:
         self.row_of = np.full(len(tree.parent), -1)
         self.row_of[self.roots] = root_row[chosen]
         # A geometry's elements are those that begin before it ends.
-        root = np.append(self.roots, -1)[np.searchsorted(self.roots, elements, side="right") - 1]
+        root = np.append(self.roots, -1)[np.cumsum(tree.marked(self.roots))[elements] - 1]
         inside = tree.name_start[elements] < tree.end[root]
         self.elements = elements[inside]
         self.row_of[self.elements] = self.row_of[root[inside]]
@@ -125,6 +125,8 @@ class Geometries:
     def _strides(self, lists: Nodes) -> Nodes:
         tree = self.tree
         attributes = np.flatnonzero(tree.named(["srsDimension", "dimension"]) & (tree.kind != ELEMENT))
+        # Only a geometry or the whole document can state it. A window of a file keeps its first member's tag.
+        attributes = attributes[(self.row_of[tree.parent[attributes]] >= 0) | (tree.parent[attributes] == 0)]
         stated = pc.index_in(tree.raw(attributes), pa.array(["2", "3", "4"]))
         dimension = np.zeros(len(tree.parent), np.intp)
         # Any other dimension becomes 1, which no list of points satisfies.

@@ -4,6 +4,7 @@ import codecs
 import html
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from typing import IO, Any, Literal
 
 import numpy as np
@@ -75,7 +76,9 @@ class Tree:
 
     def named(self, names: Collection[str], nodes: Nodes | None = None) -> Mask:
         """Which of `nodes`, or of all nodes, have one of these names."""
-        hit = pc.is_in(self.names, pa.array(list(names), pa.string())).to_numpy(zero_copy_only=False)
+        hit = pc.is_in(self.names, options=_one_of(*names)).to_numpy(zero_copy_only=False)
+        if not hit.any():
+            return np.zeros(len(self.name if nodes is None else nodes), np.bool_)
         return hit.take(self.name if nodes is None else self.name.take(nodes))
 
     def name_of(self, node: int) -> str:
@@ -173,6 +176,11 @@ class Tree:
             line = self.body.count(b"\n", 0, stop) + 1
             seen = f"it is malformed at byte {skipped + stop:,}" + ("" if skipped else f", on line {line:,}")
         return ReadError(f"Expected features in {self.syntax}, but {seen}. Check the source and get it anew.")
+
+
+@lru_cache(maxsize=256)
+def _one_of(*names: str) -> pc.SetLookupOptions:
+    return pc.SetLookupOptions(pa.array(names, pa.string()))
 
 
 def _xml_texts(values: list[str]) -> list[str]:

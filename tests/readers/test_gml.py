@@ -99,6 +99,12 @@ def test_the_outline_wins_over_an_envelope_and_a_centre():
     assert records.rows.column_names == ["_id", "_geometry", "_problem"]
 
 
+def test_a_dimension_on_a_member_says_nothing_of_its_geometry():
+    page = gml_page(tag("a:geometri", GOOD)).replace(b"<wfs:member", b'<wfs:member srsDimension="3"')
+    assert b"srsDimension" in page
+    assert shapes(read_gml(page)) == [shapely.from_wkt(BOX)]
+
+
 def test_attributes_are_the_union_over_all_features():
     records = read_gml(
         gml_page(
