@@ -1,7 +1,8 @@
 """Writes and gates one partition of `staged`, with its rejects."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from landbruget.engine import patching, writing
 from landbruget.engine.staging import OUTSIDE, Staged
@@ -86,23 +87,49 @@ def load(
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
 
 
+@dataclass
+class Tally:
+    rows: int = 0
+    repaired: int = 0
+    rejects: Counter[str] = field(default_factory=Counter)
+    unreadable: Counter[str] = field(default_factory=Counter)
+    """By column."""
+    misplaced: Counter[str] = field(default_factory=Counter)
+    """By the partition that they say they belong to."""
+    remarks: Counter[str] = field(default_factory=Counter)
+
+
+def _tally(con: duck.Connection, table: Table, partition: str) -> Tally:
+    """All in one pass over the view `part`."""
+    hint = f"nullif(({table.partition_hint or 'NULL'})::VARCHAR, {duck.literal(partition)})"
+    tests = ["_repaired", *(f"NOT ({remark.sql})" for remark in table.remarks)]
+    counts = ", ".join(f"count(CASE WHEN _reject IS NULL AND {test} THEN 1 END)" for test in tests)
+    groups = con.execute(
+        f"SELECT _reject, _unreadable, {hint}, count(*), {counts} FROM part GROUP BY 1, 2, 3 ORDER BY 1"
+    )
+    tally = Tally()
+    for reject, unreadable, other, rows, repaired, *broken in groups.fetchall():
+        tally.rows += rows
+        tally.repaired += repaired
+        tally.remarks.update({remark.says: count for remark, count in zip(table.remarks, broken, strict=True)})
+        if reject is not None:
+            tally.rejects[reject] += rows
+        if unreadable and reject != NOT_A_ROW:
+            tally.unreadable.update(dict.fromkeys(unreadable.split(","), rows))
+        if other is not None:
+            tally.misplaced[other] += rows
+    return tally
+
+
 def reading(
     con: duck.Connection, table: Table, partition: str, staged: Staged
 ) -> tuple[dict[str, int], list[Verdict], list[str]]:
     """How the rows of the view `part` were read: the rejects by reason, the gates on that, and notes."""
-    rejects = dict(con.execute("SELECT _reject, count(*) FROM part WHERE _reject IS NOT NULL GROUP BY 1").fetchall())
-    rows, repaired = duck.row(con, "SELECT count(*), count_if(_repaired AND _reject IS NULL) FROM part")
-    unreadable = dict(
-        con.execute(
-            "SELECT name, count(*) FROM (SELECT unnest(string_split(_unreadable, ',')) AS name FROM part "
-            f"WHERE _unreadable <> '' AND _reject IS DISTINCT FROM '{NOT_A_ROW}') GROUP BY 1 ORDER BY 1"
-        ).fetchall()
-    )
-    notes = [f"{counted(repaired, 'shape')} repaired"] if repaired else []
-    notes += [f"{counted(count, 'unreadable value')} of {name}, left null" for name, count in unreadable.items()]
-    for remark in table.remarks:
-        if count := duck.row(con, f"SELECT count(*) FROM part WHERE _reject IS NULL AND NOT ({remark.sql})")[0]:
-            notes.append(f"{counted(count, 'row')} with {remark.says}")
+    tally = _tally(con, table, partition)
+    rejects = dict(tally.rejects)
+    notes = [f"{counted(tally.repaired, 'shape')} repaired"] if tally.repaired else []
+    notes += [f"{counted(n, 'unreadable value')} of {name}, left null" for name, n in sorted(tally.unreadable.items())]
+    notes += [f"{counted(count, 'row')} with {says}" for says, count in tally.remarks.items() if count]
     if staged.passed_over:
         notes.append(f"other layers, not loaded: {', '.join(str(layer) for _, layer in staged.passed_over)}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
@@ -111,17 +138,11 @@ def reading(
         fate = "kept in other_attributes" if OTHER_ATTRIBUTES in table.columns else "left in bronze"
         more = f" and {len(unknown) - MAX_LISTED} more" * (len(unknown) > MAX_LISTED)
         notes.append(f"unknown attributes, {fate}: {', '.join(unknown[:MAX_LISTED])}{more}")
-    return rejects, list(_reading_gates(con, table, partition, rows, rejects, unreadable)), notes
+    return rejects, list(_reading_gates(table, partition, tally)), notes
 
 
-def _reading_gates(
-    con: duck.Connection,
-    table: Table,
-    partition: str,
-    rows: int,
-    rejects: dict[str, int],
-    unreadable: dict[str, int],
-) -> Iterator[Verdict]:
+def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[Verdict]:
+    rows, rejects = tally.rows, tally.rejects
     if table.geometry:
         outside = rejects.get(OUTSIDE, 0)
         advice = " (is the coordinate system declared right?)" * bool(outside)
@@ -136,17 +157,12 @@ def _reading_gates(
     yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
     bad = [
         f"{count:,} of {rows:,} values of {table.column(name).wire[0]} are no {table.column(name).type.lower()}"
-        for name, count in unreadable.items()
+        for name, count in sorted(tally.unreadable.items())
         if count > _allowed(rows, MAX_UNREADABLE)
     ]
     yield Verdict("types", not bad, ", ".join(bad) or "the values have their declared types")
     if table.partition_hint:
-        count, others = duck.row(
-            con,
-            f"""SELECT count(*), string_agg(DISTINCT hint, ', ' ORDER BY hint)
-            FROM (SELECT ({table.partition_hint})::VARCHAR AS hint FROM part)
-            WHERE hint <> {duck.literal(partition)}""",
-        )
+        count, others = tally.misplaced.total(), ", ".join(sorted(tally.misplaced))
         advice = f"import each {table.partition} from a file of its own"
         seen = f"{count:,} of {rows:,} rows belong to {others} ({advice})" if count else "no row says otherwise"
         yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from fnmatch import filter as matching
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
@@ -38,6 +39,14 @@ SCHEMA = pa.schema(
         "_source_crs": pa.string(),
     }
 )
+# Pages of the second kind are compressed where they lie, without being copied first.
+WRITING: dict[str, Any] = {
+    "compression": "zstd",
+    "compression_level": 1,
+    "use_dictionary": False,
+    "write_statistics": False,
+    "data_page_version": "2.0",
+}
 
 
 @dataclass(frozen=True)
@@ -113,14 +122,11 @@ class Run:
 
     def add(self, name: str, *pages: Page) -> None:
         source = self.id.partition("/")[0]
-        rows = [
-            (name, p.body, _sha256(p.body), p.request, p.format, p.blanked, p.fetched_at, source, p.crs) for p in pages
-        ]
-        table = pa.table(list(zip(*rows, strict=True)), schema=SCHEMA) if rows else SCHEMA.empty_table()
+        rows = [(name, _sha256(p.body), p.request, p.format, p.blanked, p.fetched_at, source, p.crs) for p in pages]
+        columns: list[Any] = list(zip(*rows, strict=True))
+        table = pa.table([columns[0], _bodies(pages), *columns[1:]], schema=SCHEMA) if rows else SCHEMA.empty_table()
         with self._new(f"{name}.parquet") as draft:
-            pq.write_table(
-                table, draft, compression="zstd", compression_level=1, use_dictionary=False, write_statistics=False
-            )
+            pq.write_table(table, draft, **WRITING)
 
     def get(self, name: str) -> Page:
         return self.pack(name)[0]
@@ -164,6 +170,13 @@ class Run:
             f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, or load the source "
             "again with --force."
         )
+
+
+def _bodies(pages: Sequence[Page]) -> pa.Array:
+    """A lone body, which may be large, is not copied."""
+    ends = array("q", accumulate((len(page.body) for page in pages), initial=0))
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(page.body for page in pages))]
+    return pa.Array.from_buffers(pa.large_binary(), len(pages), buffers)
 
 
 def _sha256(body: bytes) -> str:
