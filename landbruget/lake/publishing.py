@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
+from landbruget.lake import rollbacks
 from landbruget.lake.lake import FORMAT, IDLE_CATALOG_SECONDS, Lake
 from landbruget.lake.room import writing_in
 from landbruget.lake.versions import State
@@ -100,6 +101,7 @@ def _found(con: duck.Connection, lake: Lake) -> None:
         CREATE TABLE catalog.landbruget_versions
             (table_name VARCHAR, partition VARCHAR, snapshot BIGINT, current BOOLEAN, record VARCHAR);
         CREATE TABLE catalog.landbruget_commits (id VARCHAR, made TIMESTAMPTZ)""")
+    rollbacks.record(con, ())  # Every read of the state asks for it, and a missing table takes 15 ms to say so.
 
 
 def _sign(con: duck.Connection, lake: Lake, commit_id: str) -> None:
