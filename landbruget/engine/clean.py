@@ -165,7 +165,7 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
     last = state.versions.get((table.name, partition or ""))
     if table.mode is not Mode.REPLACE or last is None or last.as_of <= run.started:
         return False
-    return last.complete or last.forced or not run.manifest.complete
+    return last.complete or last.forced or last.retired or not run.manifest.complete
 
 
 def _passed_over(state: State, table: Table, run: Run) -> bool:
@@ -184,8 +184,7 @@ def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table:
     for old in held.values():
         if old.as_of < since and (old.rows or old.recipe != recipe(source, table)):
             empty = draft.write(con, table, old.partition, f"FROM {draft.lake.rows(table, [])}")
-            # Forced, so that a replay of the old import does not bring it back.
-            draft.accept(replace(empty, recipe=recipe(source, table), as_of=since, forced=True))
+            draft.accept(replace(empty, recipe=recipe(source, table), as_of=since, retired=True))
 
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
@@ -212,7 +211,7 @@ def _apply(
         if table is source.filled_by(manifest.tables)[0] and manifest.rows not in (None, staged.rows):
             raise ReadError(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
-                f"bronze/{run.id}. Correct the reader and use `landbruget run --replay`."
+                f"bronze/{run.id}. Correct the reader and use `{draft.lake.replay}`."
             )
         settle_repeats(con, table, of_files=len(manifest.files) > 1)
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):

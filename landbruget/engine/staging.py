@@ -87,7 +87,7 @@ def _queries(
             with naming(batch.origin):
                 found = wire.match(table, batch.attributes)
                 if unit not in partitions:
-                    wire.require(table, found, batch.attributes)
+                    wire.require(table, found, batch.attributes, run.lake.replay)
         except ReadError as error:
             if not (manifest.files and table.geometry) or unit in partitions:
                 raise

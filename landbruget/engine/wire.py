@@ -80,7 +80,7 @@ def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], b
     return names
 
 
-def require(table: Table, found: Match, attributes: Sequence[str]) -> None:
+def require(table: Table, found: Match, attributes: Sequence[str], replay: str) -> None:
     if foreign := [name for name in attributes if plain(name) in map(plain, table.never_with)]:
         raise ReadError(
             f"It has the attribute {foreign[0]}, so it is no layer for {table.name}. Check the source's name."
@@ -89,7 +89,7 @@ def require(table: Table, found: Match, attributes: Sequence[str]) -> None:
         raise ReadError(
             f"Expected the attribute {' and '.join(missing)}, but saw only: {', '.join(attributes) or 'none'}. "
             f"Check that this is the right layer for {table.name}; if the publisher has renamed it, add the "
-            "new name to the declaration and use `landbruget run --replay`."
+            f"new name to the declaration and use `{replay}`."
         )
 
 

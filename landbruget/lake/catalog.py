@@ -108,7 +108,7 @@ def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh
     if left := sorted({v.partition for v in before} - {v.partition for v in fresh}):
         raise LandbrugetError(
             f"The columns of {table.name} have changed, but {', '.join(left)} was not rebuilt with them. "
-            "Rebuild it all with `landbruget run --replay`."
+            f"Rebuild it all with `{lake.replay}`."
         )
     definition = ", ".join(f"{duck.quote(name)} {kind}" for name, kind in columns)
     con.execute(f"CREATE SCHEMA IF NOT EXISTS lake.{table.schema}")

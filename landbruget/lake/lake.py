@@ -21,10 +21,8 @@ from landbruget.schema.tables import Table
 FORMAT = 1
 CATALOG = "catalog.ducklake"
 DATA = "data"
-RESTORE = (
-    "Restore it from a backup, or move the catalog away and rebuild from bronze with `landbruget run --replay` "
-    "(for the other lakes, `air --replay` or `charities replay`)."
-)
+RESTORE = "Restore it from a backup, or move the catalog away and rebuild from bronze with `{}`."
+REPLAY = {"air_quality": "air --replay", "charities": "charities replay"}
 IDLE_CATALOG_SECONDS = 120
 CACHED = "landbruget://data/"
 """What an attached catalog calls the data folder of a lake in a bucket."""
@@ -62,6 +60,11 @@ class Lake:
     @property
     def address(self) -> str:
         return self.published.location.address() if self.published.location else str(self.path)
+
+    @property
+    def replay(self) -> str:
+        """The command that rebuilds it from bronze. A name may go on, after a hyphen, to tell its destination."""
+        return f"landbruget {REPLAY.get(self.name.partition('-')[0], 'run --replay')}"
 
     @property
     def path(self) -> Path:
@@ -105,7 +108,7 @@ class Lake:
         try:
             return self.published.get_all(f"{self.data_key}/{name}" for name in names)
         except FileNotFoundError as error:
-            raise StorageError(f"{error}. {RESTORE}") from None
+            raise StorageError(f"{error}. {RESTORE.format(self.replay)}") from None
 
     def has_file(self, name: str) -> bool:
         return self.published.has(f"{self.data_key}/{name}")
@@ -153,7 +156,8 @@ class Lake:
                 ) from None
             except duckdb.Error as error:
                 raise LandbrugetError(
-                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). {RESTORE}"
+                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). "
+                    + RESTORE.format(self.replay)
                 ) from None
 
     def read_state(self, con: duck.Connection) -> State:

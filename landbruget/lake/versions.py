@@ -29,6 +29,8 @@ class Version:
     as_of: datetime = datetime.min  # noqa: DTZ901
     """When its fetch or import began. For gold, that of the oldest input."""
     forced: bool = False
+    retired: bool = False
+    """It is empty because its rows stood in for layers that have since been loaded whole."""
     bronze: list[str] = field(default_factory=list)
     """The bronze runs that rebuild it."""
     inputs: list[tuple[str, str, int | None]] = field(default_factory=list)
