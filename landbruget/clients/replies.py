@@ -97,7 +97,7 @@ def _json(body: bytes) -> Any:
     return orjson.loads(decode(body))
 
 
-def noted(page: Page, **facts: str) -> Page:
+def noted(page: Page, /, **facts: str) -> Page:
     """Adds to a page's request what its address does not say, such as the keys in a posted query."""
     return replace(page, request=f"{page.request.partition('#')[0]}#{urlencode(notes(page) | facts)}")
 
