@@ -11,7 +11,7 @@ const PROTECTION = {
 
 function grouped(facts, key) {
   const groups = new Map();
-  for (const fact of facts) groups.set(fact[key], [...(groups.get(fact[key]) ?? []), fact]);
+  for (const fact of facts) groups.set(key(fact), [...(groups.get(key(fact)) ?? []), fact]);
   return [...groups.values()];
 }
 
@@ -47,7 +47,8 @@ function chart(history) {
 const worthAChart = (history) => history.filter(({ value }) => value != null).length > 1 && history.some(({ value }) => value);
 
 function section(facts) {
-  const histories = grouped(facts, "figure");
+  // Crops and species share a figure, and only their labels tell them apart.
+  const histories = grouped(facts, ({ figure, label }) => `${figure} ${label}`);
   // Each source gets a chart before any gets two.
   const worthy = histories.filter(worthAChart);
   const leading = worthy.filter((each) => each === worthy.find(([{ source }]) => source === each[0].source));
@@ -91,7 +92,7 @@ export function profile(firm, facts) {
     facts.some((fact) => fact.figure === "fields") &&
       el("a", { href: `index.html#${new URLSearchParams({ cvr: firm.cvr })}` }, "Its fields on the map →"),
     headlines(facts),
-    grouped(facts, "section").map(section),
+    grouped(facts, (fact) => fact.section).map(section),
     el("p", { class: "note" }, facts.length ? "A figure that is not shown is unknown, not zero." : "No source has figures for this firm."),
   ];
 }
