@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from prefect import get_client
 from prefect.blocks.core import Block
-from prefect.exceptions import ObjectNotFound
 
+from blocks.documents import document
 from blocks.registry import GOOGLE
 from landbruget.clients.google import parse_key
 
@@ -20,13 +19,8 @@ def block_type() -> type[Block]:
 
 
 def load() -> dict[str, str] | None:
-    """Reads the stored fields and builds no block, since one without a key would look for this machine's own."""
-    with get_client(sync_client=True) as client:
-        try:
-            stored = client.read_block_document_by_name(GOOGLE, "gcp-credentials").data
-        except ObjectNotFound:
-            return None
-    return key_in(stored)
+    stored = document(GOOGLE, "gcp-credentials")
+    return key_in(stored.data) if stored else None
 
 
 def key_in(stored: Mapping[str, Any]) -> dict[str, str] | None:

@@ -7,10 +7,10 @@ from typing import Any
 
 from prefect import get_client
 from prefect.blocks.core import Block
-from prefect.exceptions import ObjectNotFound
 from pydantic import Field, SecretStr
 
 from blocks import google
+from blocks.documents import document
 from blocks.registry import GCS, GCS_EMULATOR, S3
 from landbruget.lake import storage
 from landbruget.lake.stores import Location
@@ -50,12 +50,12 @@ def save(location: Location) -> None:
     block.save(location.credential, overwrite=True)
     with get_client(sync_client=True) as client:
         for name in SLUGS.keys() - {location.credential}:
-            if other := _document(name):
+            if other := document(name, SLUGS[name]):
                 client.delete_block_document(other.id)
 
 
 def is_set(name: str) -> bool:
-    return _document(name) is not None
+    return document(name, SLUGS[name]) is not None
 
 
 @cache
@@ -63,7 +63,7 @@ def adopt(home: Home) -> None:
     """Point a worker's home at the block's bucket. Without a block it stays as it is, so nothing falls back to disk."""
     if home.synthetic:
         return
-    stored = {name: document.data for name in SLUGS if (document := _document(name))}
+    stored = {name: found.data for name, slug in SLUGS.items() if (found := document(name, slug))}
     if len(stored) > 1:
         raise UsageError("Both storage blocks, gcs and s3, are set, and a lake has one place. Delete one in Prefect.")
     if GCS in stored:
@@ -72,15 +72,6 @@ def adopt(home: Home) -> None:
         fields = ("bucket", "endpoint_url", "region", "access_key_id", "secret_access_key")
         bucket, *others = (stored[S3].get(field) or "" for field in fields)
         storage.choose(home, Location(f"s3://{bucket.removeprefix('s3://')}", *others))
-
-
-def _document(name: str) -> Any:
-    """Builds no block, since Google's without a key would look for this machine's own."""
-    with get_client(sync_client=True) as client:
-        try:
-            return client.read_block_document_by_name(name, SLUGS[name])
-        except ObjectNotFound:
-            return None
 
 
 def _google(home: Home, stored: dict[str, Any]) -> Location:

@@ -7,7 +7,6 @@ from flows.ending import accounted, conclude, gold_and_upload
 from flows.liveness import alive
 from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
-from landbruget.publish.changes import with_changes
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import DRIVE
 from tasks import steps
@@ -25,18 +24,10 @@ def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
         force: Read the files again although they are unchanged, and accept drift from their last version.
         publish: Then build gold and upload.
     """
-    lake, parts = steps.current_lake(), {}
-
-    def work() -> list[Report]:
-        before = lake.state()
-        parts.update({name: with_changes(DENMARK, lake, before, each) for name, each in collect(path, force).items()})
-        return parts.pop(DRIVE)
-
+    lake = steps.current_lake()
     with alive(lake.home):
-        account = accounted(DRIVE, work)
+        account = accounted(DRIVE, lambda: collect(path, force))
         if not account[DRIVE]:
             # The files speak for themselves, but an earlier failure to read the folder is over.
             accounts.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
-        for name, reports in parts.items():
-            accounts.record(lake, name, reports)
-        return conclude({**account, **parts, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)
+        return conclude({**account, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)

@@ -29,23 +29,27 @@ REASON_CHARACTERS = 200
 
 def accounted(
     name: str,
-    work: Callable[[], Sequence[Report]],
+    work: Callable[[], Sequence[Report] | Account],
     failure: Callable[[Exception], Report] | None = None,
     dataset: str = DEFAULT,
     lake: Lake | None = None,
 ) -> Account:
-    """A failure becomes a report, so that the rest of the run goes on. `lake` is the dataset's, unless given."""
+    """A failure becomes a report, so that the rest of the run goes on. `lake` is the dataset's, unless given.
+
+    Work that loads several sources gives their reports by name.
+    """
     lake = lake or steps.current_lake(dataset)
     progress.advance(name, "starting")
     try:
-        before = lake.state()
-        reports = work()
-        reports = with_changes(datasets.load(dataset), lake, before, reports)
+        before, done = lake.state(), work()
+        parts = done if isinstance(done, Mapping) else {name: done}
+        account = {part: with_changes(datasets.load(dataset), lake, before, each) for part, each in parts.items()}
     except LandbrugetError as error:
-        reports = [failure(error) if failure else report_failure(name, error)]
-    accounts.record(lake, name, reports)
+        account = {name: [failure(error) if failure else report_failure(name, error)]}
+    for part, reports in account.items():
+        accounts.record(lake, part, reports)
     progress.advance(name, FINISHED)
-    return {name: reports}
+    return account
 
 
 def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> Account:

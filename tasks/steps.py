@@ -31,15 +31,9 @@ def current_lake(dataset: str = DEFAULT) -> Lake:
 
 @step("fetch {name}")
 def fetch(
-    name: str,
-    years: Sequence[int],
-    force: bool,
-    refresh: bool,
-    years_optional: bool,
-    days: Days,
-    dataset: str = DEFAULT,
+    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: Days
 ) -> fetching.Fetched:
-    declared, lake, url = datasets.load(dataset), current_lake(dataset), SOURCE_URL.get()
+    declared, lake, url = datasets.load(), current_lake(), SOURCE_URL.get()
     source = declared.source(name)
     with guarded():
         secrets = secrets_of(source.credential, lake.home) if source.credential else None

@@ -65,7 +65,7 @@ def profiles(
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
         wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"
-        firms = _dicts(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
+        firms = duck.records(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
@@ -92,12 +92,6 @@ def named(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
 def _require_companies(state: State) -> None:
     if not state.of("gold.companies"):
         raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
-
-
-def _dicts(con: duck.Connection, query: str) -> list[dict[str, Any]]:
-    result = con.execute(query)
-    names = [name for name, *_ in result.description]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
 def _ranks(con: duck.Connection, among: str) -> Ranks:

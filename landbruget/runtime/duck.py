@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -50,3 +51,9 @@ def row(con: Connection, query: str) -> tuple:  # type: ignore[type-arg]
     """The single row of an aggregate query."""
     (only,) = con.execute(query).fetchall()
     return only
+
+
+def records(con: Connection, query: str) -> list[dict[str, Any]]:
+    result = con.execute(query)
+    names = [name for name, *_ in result.description]
+    return [dict(zip(names, values, strict=True)) for values in result.fetchall()]

@@ -30,18 +30,13 @@ def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: b
 
 
 def ranking_lists(snapshot: Snapshot) -> list[dict[str, Any]]:
-    return records(snapshot.con, f"FROM {snapshot.rows(LISTS)} ORDER BY ranking, year DESC")
+    return duck.records(snapshot.con, f"FROM {snapshot.rows(LISTS)} ORDER BY ranking, year DESC")
 
 
 def ranked(snapshot: Snapshot, heading: dict[str, Any]) -> str:
     """A table expression over the firms in one of `ranking_lists`."""
     chosen = f"ranking = {duck.literal(heading['ranking'])} AND year = {heading['year']:d}"
     return f"(SELECT * EXCLUDE (ranking, year) FROM {snapshot.rows(RANKINGS)} WHERE {chosen})"
-
-
-def records(con: duck.Connection, query: str) -> list[dict[str, Any]]:
-    result = con.sql(query)
-    return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
 
 
 def write_companies(snapshot: Snapshot, folder: Path, year: int | None) -> int:
@@ -64,7 +59,7 @@ def write_rankings(snapshot: Snapshot, folder: Path, year: int | None) -> int:
     for heading in index:
         heading["file"] = f"{heading['ranking']}_{heading['year']}.json" if heading["firms_ranked"] else None
         if heading["file"]:
-            firms = records(snapshot.con, f"FROM {ranked(snapshot, heading)} ORDER BY national_rank, cvr")
+            firms = duck.records(snapshot.con, f"FROM {ranked(snapshot, heading)} ORDER BY national_rank, cvr")
             (folder / heading["file"]).write_bytes(orjson.dumps({**_head(credit), "list": heading, "firms": firms}))
     (folder / INDEX).write_bytes(orjson.dumps({**_head(credit), "sources": credit.sources, "rankings": index}))
     return sum(bool(heading["file"]) for heading in index) + 1

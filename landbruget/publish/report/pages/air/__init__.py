@@ -8,7 +8,6 @@ import orjson
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.air_quality.moepp.network import POLLUTANTS
 from landbruget.publish.exports.credits import Credit
-from landbruget.publish.exports.documents import records
 from landbruget.publish.exports.snapshot import Snapshot
 from landbruget.publish.report.site import Page, Site
 from landbruget.runtime import duck
@@ -49,7 +48,7 @@ def _write(snapshot: Snapshot, folder: Path) -> dict[str, object]:
     end = f"DATE '{newest}'"
     for name, (table, day, span, columns) in VIEWS.items():
         recent = f"(FROM {snapshot.rows(table)} WHERE {day} > {end} - INTERVAL {span} AND {day} <= {end})"
-        rows = records(con, f"SELECT {columns} FROM {recent} GROUP BY ALL ORDER BY ALL")
+        rows = duck.records(con, f"SELECT {columns} FROM {recent} GROUP BY ALL ORDER BY ALL")
         (folder / f"{name}.json").write_bytes(orjson.dumps(rows))
     return {"newest": newest, "stations": stations}
 

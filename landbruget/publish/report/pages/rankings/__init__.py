@@ -8,9 +8,10 @@ import orjson
 
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.publish.exports.credits import Credit
-from landbruget.publish.exports.documents import LISTS, RANKINGS, ranked, ranking_lists, records
+from landbruget.publish.exports.documents import LISTS, RANKINGS, ranked, ranking_lists
 from landbruget.publish.exports.snapshot import Snapshot
 from landbruget.publish.report.site import Page, Site
+from landbruget.runtime import duck
 
 TOP = {"national": 100, "municipal": 20}
 
@@ -28,7 +29,7 @@ def _write(snapshot: Snapshot, folder: Path) -> list[dict[str, Any]]:
     lists = ranking_lists(snapshot)
     for heading in lists:
         if heading["firms_ranked"]:
-            firms = records(
+            firms = duck.records(
                 snapshot.con,
                 f"""SELECT * EXCLUDE (unit, municipality_code, national_firms) FROM {ranked(snapshot, heading)}
                 WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
