@@ -39,7 +39,7 @@ class Board:
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         clock = f"[{minutes}:{seconds:02}]"
         if len(latest) <= 1:
-            return [f"{clock} {next((': '.join(only) for only in latest.items()), self._at_first)}"]
+            return [f"{clock} {busy[0] if busy else FINISHED if latest else self._at_first}"]
         return [f"{clock} {len(latest) - len(busy)} done, {len(busy)} under way", *busy[:most]]
 
     def __rich__(self) -> Spinner:
