@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from landbruget.engine import wire
 from landbruget.engine.batches import THREADS, Batch, batches, naming
 from landbruget.lake.bronze import Run
+from landbruget.lake.drafts import GROUP_BYTES
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.threads import ahead
@@ -50,7 +51,7 @@ def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run
         (rows, query), path = job, folder / f"{uuid.uuid4().hex}.parquet"
         with con.cursor() as own:
             own.register("batch", rows)
-            own.execute(f"COPY ({no_rows} UNION ALL BY NAME {query}) TO {duck.literal(path)} ({PLAIN})")
+            own.execute(f"COPY ({no_rows} UNION ALL BY NAME {query}) TO {duck.literal(path)} ({PLAIN}, {GROUP_BYTES})")
         return path
 
     # A thread that waits for DuckDB's own threads spins, on the core that the reader needs.
