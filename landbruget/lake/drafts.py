@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -48,8 +48,12 @@ class Draft:
         # Asking the catalog, not memory, keeps a file whose commit landed just before an interrupt.
         # A bucket has its own copy of any such file, and is left to `maintain`.
         landed = () if self.lake.published.location else self.lake.load_state(self.lake.catalog).versions.values()
-        for file in self._files - {self.lake.data / version.file for version in landed}:
+        self._keep_only(landed)
+
+    def _keep_only(self, versions: Iterable[Version]) -> None:
+        for file in self._files - {self.lake.data / version.file for version in versions}:
             file.unlink(missing_ok=True)
+        self._files.clear()
 
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
         """Write a query's rows with the declared columns and types, and measure them."""
@@ -104,7 +108,7 @@ class Draft:
     def commit(self, message: str, read: Collection[str] = ()) -> None:
         dropped = self._dropped - self.state.versions.keys()
         catalog.commit(self.lake, self.base, self.state, dropped, self._tables, message, read)
-        self._files -= {self.lake.data / version.file for version in self.state.versions.values()}
+        self._keep_only(self.state.versions.values())
 
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:

@@ -56,9 +56,10 @@ def test_a_cpr_number_is_nowhere_past_bronze(lake):
     assert "101901234" not in everything
 
 
-def test_a_renamed_required_attribute_stops_the_source_by_name(lake):
-    with pytest.raises(ReadError, match=r"GET /plots: Expected the attribute Nr, but saw only: Nummer"):
-        load(lake, [{"Nummer": "1", "wkt": square(1)}])
+@pytest.mark.parametrize(("name", "advice"), [("denmark", "run --replay"), ("air_quality-file-1", "air --replay")])
+def test_a_renamed_required_attribute_stops_the_source_by_name(lake, name, advice):
+    with pytest.raises(ReadError, match=rf"GET /plots: Expected the attribute Nr, but saw only: Nummer.* {advice}`"):
+        load(replace(lake, name=name), [{"Nummer": "1", "wkt": square(1)}])
 
 
 def test_unknown_attributes_and_unreadable_values_are_reported(lake):

@@ -1,5 +1,6 @@
 import pytest
 
+from landbruget.engine import batches
 from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import GateError
@@ -82,6 +83,13 @@ def test_the_highest_version_wins_within_a_load_and_across_loads(lake):
     load(lake, [plot(0, Udbytte="7"), plot(0, Udbytte="2"), plot(1, Udbytte="3"), plot(2, Udbytte="3")], source=source)
     load(lake, [plot(0, Udbytte="5"), plot(1, Udbytte="4"), plot(2, Udbytte="1", Bemaerkning="slettet")], source=source)
     assert yields(lake) == {"0": 7, "1": 4, "2": 3}
+
+
+def test_of_equal_versions_the_last_to_arrive_wins_although_batches_are_typed_side_by_side(lake, monkeypatch):
+    monkeypatch.setattr(batches, "GATHERED_BYTES", 1)
+    pages = [[plot(0, Bemaerkning=f"{page}a"), plot(0, Bemaerkning=f"{page}b")] for page in range(3)]
+    load(lake, *pages, source=toy(mode=Mode.MERGE, version="yield_t"))
+    assert query(lake, "SELECT remark FROM silver.plots") == [{"remark": "2b"}]
 
 
 def test_a_deleting_row_can_clear_a_range_that_the_same_load_fills_again(lake):
