@@ -4,10 +4,11 @@ import pytest
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
+from landbruget.lake.drafts import Draft
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.workspace import workspace
 from tests.support.companies import broken, model, models, numbered, of
-from tests.support.lakes import new_lake, only, put, query, values
+from tests.support.lakes import add, new_lake, only, put, query, values
 
 CATTLE, PIGS, HENS, HORSES = 12, 15, 31, 11
 FIRST_FETCH, SOLD = "2025-03-01", "2026-05-01"
@@ -80,7 +81,7 @@ SILVER = {
         asked("antibiotic_use", 20, PIGS, "2025-06-01", "2026-06-30"),
         asked("antibiotic_use", 20, PIGS, "2025-07-01", "2025-07-31"),
         asked("antibiotic_use", 10, CATTLE, "2025-01-01", "2026-01-02"),
-        asked("cattle_stays", 30, CATTLE, "2025-01-01", "2025-12-31"),
+        *(asked("cattle_stays", number, CATTLE, "2025-01-01", "2025-12-31") for number in (30, 8)),
     ),
     "svineflytning": [
         {**move, "movement_id": number}
@@ -122,7 +123,10 @@ SILVER = {
         *({"chr": PIGGERY, "focus_area": "Halebid", "focus_from": "2022-01-01"} for _ in range(2)),
         {"chr": PIGGERY, "focus_area": "Der er ikke defineret indsatsområde", "focus_from": "2021-01-01"},
     ),
-    "tail_docking": numbered({"chr": PIGGERY, "inspected_on": "2023-03-03", "result": "OK"}),
+    "tail_docking": numbered(
+        {"chr": PIGGERY, "inspected_on": "2023-03-03", "result": "OK"},
+        {"chr": PIGGERY, "inspected_on": "2023-04-04", "result": "Påbud, talt med Jens"},
+    ),
 }
 
 
@@ -222,6 +226,32 @@ def test_live_animals_sent_are_summed_by_firm_species_and_year(lake):
     ]
 
 
+def test_a_firm_with_a_site_that_was_not_fetched_has_only_lower_bounds(tmp_path):
+    """Each firm has figures at its first site. Only `whole` has them at all its sites."""
+    lake, sites = new_lake(tmp_path), {"whole": ("1",), "unasked": ("2", "3"), "unnamed": ("4", "5")}
+    year = {"year": 2025, "species_code": CATTLE, "moved_on": "2025-05-05"}
+    firsts = [of(cvr, chr=own[0], sender_chr=own[0], **year) for cvr, own in sites.items()]
+    figures = [
+        {**each, "animals": 3, "animal_doses": 7.0, "months_with_use": 1}
+        for each in (*firsts, of(None, chr="5", sender_chr="5", **year))
+    ]
+    with Draft(lake) as draft:
+        add(draft, "gold.herd_sizes", [of(cvr, chr=site, **year) for cvr, own in sites.items() for site in own])
+        add(draft, "gold.antibiotics", figures)
+        add(draft, "gold.animal_movements", figures)
+        add(draft, "silver.herds", [herd(number, CATTLE, str(number), 1) for number in range(1, 6)])
+        periods = [asked("cattle_stays", number, CATTLE, "2025-01-01", "2025-12-31") for number in (1, 2, 4, 5)]
+        add(draft, "silver.chr_coverage", periods)
+        draft.commit("test")
+    enrich(only(model("gold.company_animals")), lake)
+    columns = "cvr, animal_doses, animal_doses_at_least, animals_sent, animals_sent_at_least"
+    assert values(lake, f"SELECT {columns} FROM gold.company_animals ORDER BY cvr") == [
+        ("unasked", None, 7, None, 3),
+        ("unnamed", None, 7, None, 3),
+        ("whole", 7, 7, 3, 3),
+    ]
+
+
 def test_weeks_start_on_monday_and_tell_destinations_and_carcasses_apart(lake):
     weeks = "SELECT week::VARCHAR, destination, moves, animals, dead_animals FROM gold.weekly_movements"
     assert values(lake, f"{weeks} WHERE holder = 'seller' AND year(week) = 2025 ORDER BY ALL") == [
@@ -238,6 +268,7 @@ def test_the_timeline_lists_each_event_once(lake):
     ) == [
         ("2022-01-01", "welfare focus", "Halebid", None),
         ("2023-03-03", "tail docking inspection", None, "OK"),
+        ("2023-04-04", "tail docking inspection", None, None),
         ("2024-02-01", "disease status", "Salmonella", "OT"),
         (FIRST_FETCH, "health status", "SPF", "Blå"),
         (SOLD, "health status", "SPF", "Blå + Myc"),

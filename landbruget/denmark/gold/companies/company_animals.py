@@ -4,17 +4,19 @@ from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIR
 from landbruget.denmark.gold.livestock.antibiotics import RATE, USE
 from landbruget.denmark.gold.livestock.register import SPECIES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
-from landbruget.schema.columns import Flag, Integer, Text
+from landbruget.schema.columns import Flag, Integer, Number, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-GRAIN = "cvr, year, species_code"
+# Read only for which sites have been asked about.
+COVERAGE = ("silver.herds", "silver.chr_coverage")
 SAME_SPECIES = f"{SAME_FIRM} AND that.species_code = this.species_code"
 
 MODEL = Model(
     Table(
         "gold.company_animals",
-        "Each company's animals, antibiotic use and transports in a year, by species.",
+        "Each company's animals, antibiotic use and transports in a year, by species. Use or transports are null "
+        "if they are unknown for one of the sites where it had a herd.",
         columns=(
             FIRM,
             CALENDAR_YEAR,
@@ -24,30 +26,28 @@ MODEL = Model(
             Integer("animals", doc="The head count. Null if it is unknown for any of its herds.", unit="head"),
             Integer("antibiotic_sites", doc="The sites whose antibiotic use is known and summed.", unit="sites"),
             *USE,
+            Number("animal_doses_at_least", doc="The part of the doses that is known.", unit="ADD"),
             Flag("antibiotics_part_year", doc="For one of those sites, only part of the year has been fetched."),
             Integer("animals_sent", doc="Live animals sent, to its own other sites too.", unit="head"),
+            Integer("animals_sent_at_least", doc="The part of the animals sent that is known.", unit="head"),
             Flag("sent_part_year", doc="Only part of the year is fetched, or known to be this firm's at a site."),
         ),
         key=("cvr", "year", "species_code"),
         expect=(
-            conserved("animals", "animals", "gold.herd_sizes WHERE cvr IS NOT NULL", by=GRAIN),
-            conserved("animal_doses", "animal_doses", "gold.antibiotics WHERE cvr IS NOT NULL", by=GRAIN),
-            conserved(
-                "animals_sent",
-                "animals",
-                "gold.animal_movements WHERE cvr IS NOT NULL",
-                by="cvr, year(moved_on), species_code",
-            ),
+            conserved("animals", "animals", "gold.herd_sizes WHERE cvr IS NOT NULL", by="cvr, year, species_code"),
+            conserved("animal_doses_at_least", "animal_doses", "gold.antibiotics WHERE cvr IS NOT NULL"),
+            conserved("animals_sent_at_least", "animals", "gold.animal_movements WHERE cvr IS NOT NULL"),
         ),
         may_be_empty=True,
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
     requires=(),
-    optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements"),
+    optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements", *COVERAGE),
     steps=(WHOLE_SUM, RATE),
     uses={
         **dict.fromkeys(("gold.herd_sizes", "gold.antibiotics"), f"{SAME_SPECIES} AND that.year = this.year"),
         "gold.animal_movements": f"{SAME_SPECIES} AND year(that.moved_on) = this.year",
+        **dict.fromkeys(COVERAGE, "false"),
     },
 )

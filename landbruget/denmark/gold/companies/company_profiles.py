@@ -21,7 +21,7 @@ COLUMNS = {
         name: column
         for prefix in ("pig_", "cattle_")
         for name, column in columns_of(company_animals.MODEL, prefix).items()
-        if name.endswith("part_year")
+        if name.endswith(("part_year", "at_least"))
     },
     **columns_of(company_finances.MODEL),
     **columns_of(company_workers.MODEL),

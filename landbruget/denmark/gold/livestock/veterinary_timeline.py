@@ -37,7 +37,7 @@ MODEL = Model(
             Integer("species_code", doc="12 is cattle and 15 pigs."),
             Integer("herd_number", doc="The herd, unless it concerns the whole site."),
             Text("subject", doc="The disease, scheme or focus area, in Danish."),
-            Text("outcome", doc="The status or result, in Danish."),
+            Text("outcome", doc="The status or result, in Danish. Null if a result is not a standard one."),
         ),
         key=("chr", "event_id"),
         expect=(

@@ -14,7 +14,11 @@ WITH events (chr, event_on, until, kind, species_code, herd_number, subject, out
     FROM silver.spf_health
     WHERE danish_certified_on IS NOT NULL
     UNION
-    SELECT chr, inspected_on, NULL, 'tail docking inspection', 15, herd_number, NULL, result
+    SELECT chr, inspected_on, NULL, 'tail docking inspection', 15, herd_number, NULL,
+        -- The agency's wording is unconfirmed, and anything but a standard result may be an inspector's own text.
+        CASE WHEN lower(result) IN (
+            'ok', 'ingen anmærkninger', 'vejledning', 'indskærpelse', 'påbud', 'forbud', 'politianmeldelse'
+        ) THEN result END
     FROM silver.tail_docking
     UNION
     SELECT chr, focus_from, focus_to, 'welfare focus', species_code, herd_number, focus_area, NULL
