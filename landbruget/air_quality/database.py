@@ -18,7 +18,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome, Report, Verdict
-from landbruget.schema.tables import Table
+from landbruget.schema.tables import Patch, Table
 
 STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
 MARK = "Written by landbruget air, which knows its table by this comment."
@@ -96,14 +96,37 @@ def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version:
         WHERE {year} UNION ALL BY NAME FROM {lake.rows(table, [])})"""
     requests = lake.rows(REQUESTS, [state.versions[REQUESTS.name, version.partition]])
     patching.note_asked(con, table, table.patch, requests)
+    con.execute(f"CREATE OR REPLACE TEMP TABLE earlier AS FROM {held}")
+    new = _unless_outdated(con, table.patch, new, requests, int(version.partition))
     con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE earlier AS FROM {held};
         CREATE OR REPLACE TEMP TABLE later AS {patching.patched(table, table.patch, "earlier", new)};
         DELETE FROM {name} WHERE {year} AND station_name_en IN (SELECT name FROM (VALUES {STATION_IDS}) s(id, name));
         INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM later ORDER BY local_time, station_id, occurrence;
         DELETE FROM landbruget.copied WHERE table_name = '{table.name}' AND year = '{version.partition}';
         INSERT INTO landbruget.copied VALUES ('{table.name}', '{version.partition}', '{version.content}')""")
     return patching.withdrawal(con, table, table.patch)
+
+
+def _unless_outdated(con: duck.Connection, patch: Patch, new: str, requests: str, year: int) -> str:
+    """The file remembers what every home has asked for. What another has asked for since is left to its answer."""
+    mine = f"(SELECT {', '.join(column.quoted for column in REQUESTS.columns)} FROM {requests})"
+
+    def last_asked(rows: str) -> str:
+        cells = f"SELECT station_id, day, name, max(asked_at) AS asked_at FROM ({patch.asked}) GROUP BY ALL"
+        return f"(WITH requests AS ({rows}) {cells})"
+
+    con.execute(f"""
+        CREATE TABLE IF NOT EXISTS landbruget.requests AS FROM {mine} LIMIT 0;
+        CREATE OR REPLACE TEMP TABLE outdated AS
+            SELECT station_id, day, list(name) AS _outdated
+            FROM {last_asked(f"FROM landbruget.requests WHERE year = {year} EXCEPT FROM {mine}")} theirs
+            JOIN {last_asked(f"FROM {mine}")} ours USING (station_id, day, name)
+            WHERE theirs.asked_at > ours.asked_at AND EXISTS (FROM earlier) GROUP BY ALL;
+        UPDATE asked SET _names = list_filter(_names, lambda name: NOT list_contains(_outdated, name))
+            FROM outdated WHERE outdated.station_id = asked.station_id AND outdated.day = asked.day;
+        INSERT INTO landbruget.requests FROM {mine} EXCEPT FROM landbruget.requests""")
+    values = ", ".join(f"if(list_contains(_outdated, '{name}'), NULL, {name}) AS {name}" for name in patch.columns)
+    return f"(SELECT * REPLACE ({values}) FROM {new} LEFT JOIN outdated USING (station_id, day))"
 
 
 @contextmanager

@@ -143,6 +143,16 @@ def test_a_file_has_the_nine_columns_and_loses_nothing_to_another_home(ministry,
     assert in_file(moved) == [("CENTAR", 24, 69, 480), ("OHRID", 24, 240, 480)]
 
 
+def test_a_home_does_not_undo_what_another_has_since_corrected_in_their_file(ministry, home, tmp_path):
+    path, later = tmp_path / "air.duckdb", date(2024, 5, 2)
+    ministry.serve(hours(DAY, later, pm10=1, no2=2))
+    ministry.run(home, **ONE_DAY, output_db=path)
+    ministry.serve(hours(DAY, later, pm10=10, no2=20)[1:])
+    ministry.run(Home(tmp_path / "other"), **ONE_DAY, parameters="PM10", output_db=path)
+    ministry.run(home, from_date=later, to_date=later, output_db=path)
+    assert in_file(path) == [("CENTAR", 48, (23 + 24) * 10, 24 * 2 + 24 * 20)]
+
+
 def test_a_server_that_loses_its_values_does_not_wipe_a_file_from_a_new_home(ministry, home, tmp_path):
     month = {"from_date": DAY, "to_date": "2024-05-31", "output_db": tmp_path / "air.duckdb"}
     ministry.serve(hours(DAY, date(2024, 5, 31), pm10=1))

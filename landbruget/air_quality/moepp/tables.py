@@ -36,7 +36,7 @@ REQUESTS = Table(
     of_requests=True,
 )
 ASKED = """
-    SELECT station_id, day::DATE AS day, name
+    SELECT station_id, day::DATE AS day, name, asked_at
     FROM requests, unnest(station_ids) s(station_id), unnest(pollutants) p(name),
         unnest(generate_series(first_day, last_day, INTERVAL 1 DAY)) d(day)
     WHERE aggregation = {} AND NOT is_empty"""
