@@ -65,6 +65,8 @@ def _doubts(facts: Facts) -> Iterator[Issue]:
         yield Issue("error", "facts", "the revenue is over $100 billion")
     if not 0 <= (facts["working_capital_months"] or 0) <= MAX_MONTHS:
         yield Issue("warning", "facts", f"the working capital is outside 0 to {MAX_MONTHS} months")
+    if not facts["website_was_read"]:
+        yield Issue("warning", "facts", "no website of its own was read, so its score may be too low")
     if facts["subsection"] is None:
         yield Issue("error", "facts", "the IRS master file does not list it as exempt")
     if facts["had_diversion"]:

@@ -11,7 +11,7 @@ from landbruget.charities.eins import Entry, dashed
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Evaluation, State
 from landbruget.charities.facts import Held
-from landbruget.charities.sources.asking import FAILED
+from landbruget.charities.tables import FAILED
 from landbruget.engine.clean import clean
 from landbruget.engine.fetch import Request, fetch
 from landbruget.engine.settings import tuned

@@ -121,6 +121,7 @@ def inputs(facts: Facts) -> Inputs:
         verification=_verification(facts),
         transparency=(facts["seal"] or "none").upper(),
         quality=step(RUBRIC["confidence"]["quality_steps"], sum(each is not None for each in sources), "CONFLICTING"),
+        website_was_read=facts["website_was_read"],
     )
 
 

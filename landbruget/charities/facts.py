@@ -9,7 +9,7 @@ from typing import Any
 
 from landbruget.charities import words, zakat
 from landbruget.charities.eins import Entry
-from landbruget.charities.tables import Row
+from landbruget.charities.tables import FOUND, Row
 
 IRS, PROPUBLICA, NAVIGATOR, CANDID, WEBSITE = "IRS Form 990", "ProPublica", "Charity Navigator", "Candid", "Website"
 LIST = "List"
@@ -111,6 +111,9 @@ def reconcile(entry: Entry, held: Held, as_of: date) -> Facts:
     _zakat(facts, entry, held)
     for name in GOVERNANCE:
         facts.choose(name, stated(IRS, newest(held["filings"]), name))
+    # After a failure, the claims of an earlier visit stand.
+    was_read = bool(held["website_claims"]) or any(row["outcome"] == FOUND for row in held["websites_answers"])
+    facts.choose("website_was_read", [Fact(was_read, WEBSITE)])
     facts.choose("seal", stated(CANDID, held["candid_profiles"], "seal"))
     facts.choose("navigator_score", stated(NAVIGATOR, held["navigator_ratings"], "score"))
     return facts

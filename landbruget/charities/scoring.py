@@ -34,6 +34,8 @@ class Inputs:
     verification: str = "NONE"
     transparency: str = "NONE"
     quality: str = "CONFLICTING"
+    website_was_read: bool = True
+    """Only the website tells of outcomes, a theory of change and zakat. Unread, they are unknown and not absent."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,9 @@ def _health(given: Inputs) -> Points:
 def _alignment(given: Inputs, as_of: date) -> dict[str, Points]:
     record, gap, founded, revenue = RUBRIC["track_record"], RUBRIC["funding_gap"], given.founded_year, given.revenue
     return {
-        "muslim_donor_fit": Points(given.donor_fit, "from its zakat claim, identity, and whom and where it serves"),
+        "muslim_donor_fit": Points(
+            given.donor_fit, "from its zakat claim, identity, and whom and where it serves", given.website_was_read
+        ),
         "cause_urgency": _unknown("its cause")
         if given.cause is None
         else Points(RUBRIC["causes"][given.cause]["urgency"], _words(given.cause)),
@@ -200,5 +204,7 @@ def _risks(given: Inputs, size: str) -> Iterator[tuple[str, int]]:
     for name, value in measured.items():
         if value is not None and value < rules[name]["under"]:
             yield name, rules[name]["points"]
+    if not given.website_was_read:
+        return
     lacking = {"no_outcomes": not given.has_outcomes, "no_theory_of_change": given.theory_of_change == "ABSENT"}
     yield from ((name, rules[name][size]) for name, lacks in lacking.items() if lacks and size in rules[name])

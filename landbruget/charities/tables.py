@@ -9,6 +9,9 @@ from landbruget.schema.tables import Mode, Table
 
 Row = dict[str, Any]
 
+FOUND, NOTHING, FAILED = "found", "nothing", "failed"
+"""How asking a source about a charity went."""
+
 # Texts are `Code`, since the masking of Danish personal numbers would take ten-digit amounts out of them.
 EIN = Code("ein", doc="Employer identification number, 9 digits.")
 SOURCE_URL = Code("source_url", doc="Where it was read.")

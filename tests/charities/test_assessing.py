@@ -5,6 +5,8 @@ from datetime import date
 import pytest
 
 from landbruget.charities.eins import Entry
+from landbruget.charities.evaluations.documents import document
+from landbruget.charities.evaluations.records import Charity
 from landbruget.charities.scoring import Inputs, curve, score
 from tests.support.charities import assessed, claimed
 
@@ -44,7 +46,7 @@ def test_the_return_wins_a_conflict_which_is_logged_and_doubted():
     (conflict,) = found.conflicts
     assert conflict.source_values == {"IRS Form 990": 2_000_000, "ProPublica": 100_000}
     assert (found.value("revenue"), found.facts["revenue"].url) == (2_000_000, "https://filings.example/")
-    assert [issue.severity for issue in found.doubts] == ["error"]
+    assert [issue.severity for issue in found.doubts if "revenue" in issue.message] == ["error"]
 
 
 @pytest.mark.parametrize(("liabilities", "months"), [(100_000, 0), (350_000, -3)])
@@ -57,7 +59,22 @@ def test_no_reserves_and_negative_reserves_are_known_and_cost_points(liabilities
 def test_zero_is_a_value_and_unknown_is_not():
     zeros, blanks = ({**RETURN, "program_expenses_usd": value, "board_size": value} for value in (0, None))
     assert {"low_program_ratio", "small_board"} <= assessed(filings=[zeros]).score.risks.keys()
-    assert assessed(filings=[blanks]).score.risks.keys() == {"no_outcomes", "no_theory_of_change"}
+    assert not assessed(filings=[blanks]).score.risks
+
+
+@pytest.mark.parametrize(("outcome", "risk"), [("found", -2), ("failed", 0), ("nothing", 0)])
+def test_silence_is_deducted_for_only_on_a_website_that_was_read(outcome, risk):
+    found = assessed(filings=[RETURN], websites_answers=[{"outcome": outcome}])
+    assert found.score.risk == risk
+    assert (points(found, "muslim_donor_fit")[1] == "missing") == bool(found.doubts) == (outcome != "found")
+
+
+def test_a_websites_sentences_stay_out_of_the_published_document():
+    said = claimed(("founded_year", "1990"), ("zakat", "true"), ("theory_of_change", "Our chair, a named person"))
+    found = assessed(filings=[RETURN], website_claims=[{**each, "quote": "by a named person"} for each in said])
+    published = document(Charity(Entry("070000001")), found)
+    assert (published["foundedYear"], published["walletTag"]) == (1990, "ZAKAT-ELIGIBLE")
+    assert "named person" not in str(published)
 
 
 def test_terms_match_whole_words_only():

@@ -26,8 +26,8 @@ DETAILS = (
     *("grantsData", "sourceAttribution", "financials", "amalEvaluation"),
 )
 """The members that the index leaves out."""
-WITHHELD = "navigator_score"
-"""Charity Navigator's terms are reported to forbid passing its ratings on."""
+WITHHELD = ("navigator_score", "theory_of_change")
+"""Charity Navigator's terms are reported to forbid passing its ratings on. A website's prose may name people."""
 
 
 def document(charity: Charity, evaluation: Evaluation) -> Json:
@@ -65,7 +65,7 @@ def document(charity: Charity, evaluation: Evaluation) -> Json:
         "targeting": {"populationsServed": facts.items("populations"), "geographicCoverage": facts.items("places")},
         "trustSignals": {"isAudited": facts["is_audited"], "boardSize": facts["board_size"]},
         "grantsData": evaluation.grants,
-        "sourceAttribution": {name: _source(fact) for name, fact in evaluation.facts.items() if name != WITHHELD},
+        "sourceAttribution": {name: _source(fact) for name, fact in evaluation.facts.items() if name not in WITHHELD},
         "financials": {
             **{key: facts[name] for key, name in FINANCIALS.items()},
             "periodEnd": next((periods[name] for name in FINANCIALS.values() if name in periods), None),
@@ -97,7 +97,6 @@ def _source(fact: Fact) -> Json:
         "source_url": fact.url or None,
         "value": fact.value,
         "period": fact.period,
-        "quote": fact.quote,
         "timestamp": run and run.expand(r"\1T\2:\3:\4Z"),
         "derived_from": fact.derived_from or None,
     }
@@ -133,8 +132,12 @@ def _evaluation(ein: str, evaluation: Evaluation) -> Json:
             "risk_deduction": score.risk,
             "data_confidence": {"overall": score.confidence, "badge": score.confidence_badge, **score.confidence_parts},
             "zakat": {
-                "charity_claims_zakat": bool(zakat and zakat.value),
-                "claim_evidence": zakat and zakat.quote,
+                "charity_claims_zakat": zakat.value
+                if zakat
+                else False
+                if evaluation.value("website_was_read")
+                else None,
+                "claim_source_url": (zakat and zakat.url) or None,
                 "asnaf_category": evaluation.value("asnaf"),
                 "note": "This records the charity's own claim. It is not a religious ruling.",
             },

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import ClassVar, NamedTuple, TypeVar
 
-from landbruget.charities.tables import Row, clearing, merged
+from landbruget.charities.tables import FAILED, FOUND, NOTHING, Row, clearing, merged
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError, noted, notes
@@ -19,7 +19,6 @@ from landbruget.schema.tables import Table
 T = TypeVar("T")
 
 EVALUATIONS = "silver.evaluations"
-FOUND, NOTHING, FAILED = "found", "nothing", "failed"
 ANSWER = "answer"
 """The format of the page that says how asking went."""
 WAITS = tuple(timedelta(hours=hours) for hours in (0, 1, 4, 24))
