@@ -18,6 +18,8 @@ SCHEME_FLAGS = ("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA"
 # A spray year starts on 1 August, and is harvested on the next year's fields.
 SPRAYED_YEARS = "SELECT DISTINCT plan_year + 1 FROM silver.spray_journals"
 JOURNAL_YEAR = r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)"
+# The id leaves the lake, and a farmer may name a field after a neighbour.
+WITHOUT_WORDS = r"if(regexp_matches(field_number, '\pL\pL'), 'h' || left(md5(field_number), 7), field_number)"
 # Some files give the area under basic payment where the rest give 0 or 1.
 PAID = replace(Flag, parse="coalesce(read_flag({}), read_number({}) > 0)")
 
@@ -28,13 +30,14 @@ FIELDS = Table(
         YEAR,
         Code.derived(
             "field_id",
-            "coalesce(journal_number || '/' || field_number, outline_id(geometry))",
-            doc="Journal and field number, or a hash of the outline without them. Repeats end in ~2, ~3.",
+            f"coalesce(journal_number || '/' || {WITHOUT_WORDS}, outline_id(geometry))",
+            doc="Journal and field number, or a hash of the outline without them. A field number with a word in it "
+            "is given as a hash. Repeats end in ~2, ~3.",
         ),
         CVR.read_from("CVR"),
         CVR_VALID,
         Text("journal_number", "Journalnr", "JOURNALNUM", doc="The application, from 2014."),
-        Text("field_number", "Marknr", "MARKNUMMER", doc="The farmer's own label; not unique alone."),
+        Text("field_number", "Marknr", "MARKNUMMER", doc="The farmer's own label; not unique alone.", personal=True),
         Text("block_id", "Markblok", "BLOKNR", doc="The field block, from 2016."),
         Text("applicant_id", "Ansoeger", "KUNDE_LB", "ANSNR", doc="Until 2013. Not a CVR.", personal=True),
         Integer("crop_code", "Afgkode", "AFGRKODE", doc="The agency's crop code, from 2010."),
