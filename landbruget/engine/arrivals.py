@@ -41,6 +41,8 @@ class Arrival:
     """The run that has the bytes."""
     refusal: str = ""
     """Why no run has them."""
+    is_elsewhere: bool = False
+    """This version was loaded into another source, and only ends the file's rows in this one."""
 
     @property
     def folder(self) -> str:
@@ -69,7 +71,7 @@ class Intake:
         self._holders = {arrival.sha256: arrival.holder for arrival in arrivals(lake)}
         self.batch = ""
 
-    def store(self, folder: str, file: Dropped) -> Arrival:
+    def store(self, folder: str, file: Dropped, *, is_elsewhere: bool = False) -> Arrival:
         run = Run.start(self._lake, folder)
         run.note(MARKER, "")
         self.batch = self.batch or run.id
@@ -88,7 +90,16 @@ class Intake:
             self._holders[digest] = run.id
         holder = self._holders[digest] if digest else ""
         arrival = Arrival(
-            run.id, self.batch, file_id(file.identity), name, self._year, self._force, digest, holder, refusal
+            run.id,
+            self.batch,
+            file_id(file.identity),
+            name,
+            self._year,
+            self._force,
+            digest,
+            holder,
+            refusal,
+            is_elsewhere,
         )
         files = [{STORED_AS: pages}] if pages else []
         run.finish(Manifest(True, None, pages, files=files, forced=self._force, arrival=asdict(arrival)))

@@ -1,11 +1,11 @@
 """Files that come with no word of what they are, as from a shared folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from landbruget.engine import file_rules
 from landbruget.engine.arrivals import Dropped as Dropped
-from landbruget.engine.arrivals import Intake, file_id
+from landbruget.engine.arrivals import Intake, arrivals, file_id
 from landbruget.engine.clean import clean
 from landbruget.engine.failures import report_source_failure
 from landbruget.engine.file_rules import FILE, Rule, shown
@@ -30,6 +30,7 @@ def take(dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, force: bool 
     rules, intake, strangers = file_rules.load(lake.home), Intake(lake, force=force), []
     if wrong := {section["source"] for section in rules.sections.values() if "source" in section} - set(feeds):
         raise UsageError(f"{FILE}: no source called {min(wrong)} comes as files. Use one of {', '.join(feeds)}.")
+    recognised: dict[Dropped, list[str]] = {}
     for file in files:
         name = shown(file.name)
         progress.advance("drive", f"storing {name}")
@@ -41,8 +42,24 @@ def take(dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, force: bool 
             strangers.append(_stranger(name, arrival.refusal or error, rule))
         for source in sources:
             intake.store(source, file)
+        recognised[file] = sources
     account = {name: _loaded(dataset, name, lake, intake.batch) for name in feeds}
+    for name, file in _moved(lake, recognised, account):
+        ended = Intake(lake).store(name, file, is_elsewhere=True)
+        account[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
     return {name: reports for name, reports in {**account, UNRECOGNISED: strangers}.items() if reports}
+
+
+def _moved(
+    lake: Lake, recognised: Mapping[Dropped, Sequence[str]], account: Mapping[str, Sequence[Report]]
+) -> Iterator[tuple[str, Dropped]]:
+    """Each source that has an earlier version of a file which has now been loaded into others only."""
+    latest = {(each.folder, each.file_id): each for each in arrivals(lake)} if recognised else {}
+    for file, sources in recognised.items():
+        outcomes = {r.outcome for name in sources for r in account[name] if r.partition == shown(file.name)}
+        if outcomes & {Outcome.PUBLISHED, Outcome.UNCHANGED}:
+            earlier = (latest.get((name, file_id(file.identity))) for name in account if name not in sources)
+            yield from ((each.folder, file) for each in earlier if each and not each.is_elsewhere)
 
 
 def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) -> list[str]:

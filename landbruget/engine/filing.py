@@ -15,7 +15,7 @@ import duckdb
 from landbruget.engine import file_rules
 from landbruget.engine.arrivals import Arrival, arrivals
 from landbruget.engine.file_rules import Rules
-from landbruget.engine.holdings import Held, Holdings
+from landbruget.engine.holdings import SHARED, Held, Holdings
 from landbruget.engine.shaping import DetailOnlyError
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Run
@@ -45,8 +45,7 @@ def file_away(
         mine = [
             each
             for each in arrivals(lake)
-            if (rules.of(each.name, each.file_id).source or each.folder) == source.name
-            and (table.name, each.run) not in draft.base.withdrawn
+            if _source_of(each, rules) == source.name and (table.name, each.run) not in draft.base.withdrawn
         ]
         versions, recipe = draft.base.of(table.name), _recipe(feed, rules, mine)
         published = {run for version in versions for run in version.bronze}
@@ -57,15 +56,29 @@ def file_away(
         if not due and not (anew and versions):
             return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")] * replay
         with draft, workspace(lake.home) as (con, scratch):
+            if not anew and _shares_rows(con, draft, table):
+                anew, due = True, mine
             before = (
                 {} if anew else {each.file_id: _published(draft, table, each) for each in mine if each.run in published}
             )
             holdings = Holdings(con, scratch, lake, source, feed, rules, before)
             reports = dict(_added_in_turn(holdings, mine, due))
             _keep_last_good(holdings, {each: report for each, report in reports.items() if each.run in published})
+            holdings.count_once()
             changed = _write(con, draft, table, list(holdings.files.values()), recipe, anew=anew)
             draft.commit(source.name)
     return list(_told(reports, holdings, batches, published, changed=changed))
+
+
+def _source_of(arrival: Arrival, rules: Rules) -> str:
+    mapped = rules.of(arrival.name, arrival.file_id).source
+    return mapped if mapped and not arrival.is_elsewhere else arrival.folder
+
+
+def _shares_rows(con: duck.Connection, draft: Draft, table: Table) -> bool:
+    """Then the published rows are not all that each file has."""
+    rejects = draft.lake.rows(table.rejects, draft.base.of(table.rejects.name))
+    return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
 def _recipe(feed: Spreadsheets, rules: Rules, mine: Sequence[Arrival]) -> str:
@@ -96,7 +109,8 @@ def _added_in_turn(
     for arrival in due:
         last = holdings.files.get(arrival.file_id)
         yield arrival, _added(holdings, arrival)
-        if last and holdings.files[arrival.file_id].arrival.sha256 != last.arrival.sha256:
+        now = holdings.files.get(arrival.file_id)
+        if last and (not now or now.arrival.sha256 != last.arrival.sha256):
             for copy in {each.file_id: each for each in mine[: mine.index(arrival) + 1]}.values():
                 if copy.sha256 == last.arrival.sha256 and copy.file_id not in holdings.files:
                     yield copy, _added(holdings, copy)
@@ -179,7 +193,7 @@ def _told(
         elif arrival.run in published and arrival.file_id not in holdings.files:
             yield Report(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
         elif arrival.batch in batches:
-            passed = report.outcome is Outcome.PUBLISHED
+            passed = report.outcome is Outcome.PUBLISHED and not arrival.is_elsewhere
             yield Report(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
         elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED:
             yield replace(report, outcome=Outcome.WAITING)

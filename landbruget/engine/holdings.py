@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 from landbruget.engine import file_rules
@@ -17,12 +18,15 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ReadError
+from landbruget.runtime.text import counted
+from landbruget.schema.layouts import FILE_ID, FILE_NAME
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.sources import Source
 
 MAX_REPEATED = 0.5
-# So few rows can agree by chance, as those without a company number do.
+# Sheets that are parts of one table may be about so many of the same things.
 FEW = 3
+SHARED = "an earlier file has the same row"
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Held:
     """A table expression."""
     rejects: str
     partitions: Sequence[str]
+    shares_rows: bool = False
 
 
 @dataclass
@@ -48,6 +53,9 @@ class Holdings:
     def add(self, arrival: Arrival) -> Report:
         """Raises ReadError or GateError if the file is refused, and then nothing has changed."""
         rule, table = self._rule(arrival), self.feed.table
+        if arrival.is_elsewhere:
+            self.files.pop(arrival.file_id, None)
+            return Report(table.name, Outcome.PUBLISHED, arrival.name, "it now holds another source's table", rows=0)
         if needless := self._needless(arrival, rule):
             return Report(table.name, needless[0], arrival.name, needless[1])
         staged = self._stage(arrival, rule)
@@ -61,21 +69,32 @@ class Holdings:
         version, (rejects, verdicts, notes) = self._measured("this"), reading(self.con, table, "", staged)
         verdicts += gates.judge(self.con, table, version, may_be_empty=False)
         verdicts += gates.drift(table, version, before, force=arrival.forced or rule.force)
+        shared: list[str] = []
         if not rule.keep_both:
             verdicts += self._repeated_sheets(staged)
-            if rivals := [held for held in others if not self._rule(held.arrival).keep_both]:
-                year = self.feed.year_column
-                shared, repeats = self._repeats("this", [held.rows for held in rivals], year.quoted if year else "0")
-                verdicts.append(self._repeated_files(arrival, rivals, repeats))
-                notes += [f"{n:,} of its rows may also be in {rivals[i].arrival.name}" for i, n in shared.items()]
-        notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+            if rivals := self._rivals(others):
+                verdict, shared = self._repeated_files(arrival, rivals)
+                verdicts.append(verdict)
+        notes += shared + [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
         notes += ["in place of its last version"] * bool(last) + [f"in place of {h.arrival.name}" for h in replaced]
         report = Report(
             table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts), tuple(notes)
         )
         gates.enforce(report, f"The file is kept in bronze/{arrival.holder}.")
-        self.files = {held.arrival.file_id: held for held in [*others, self._hold(arrival)]}
+        self.files = {held.arrival.file_id: held for held in [*others, self._hold(arrival, bool(shared))]}
         return report
+
+    def count_once(self) -> None:
+        """When all files have been added, since a later version may no longer have a row that was shared."""
+        files = list(self.files.values())
+        for place, held in enumerate(files):
+            for earlier in self._rivals(files[:place]) * held.shares_rows:
+                self.con.execute(f"""
+                    UPDATE {_staged(held.arrival)} AS new SET _reject = '{SHARED}'
+                    FROM {earlier.rows} AS old WHERE new._reject IS NULL AND {self._same}""")
+
+    def _rivals(self, files: Sequence[Held]) -> list[Held]:
+        return [held for held in files if not self._rule(held.arrival).keep_both]
 
     def _rule(self, arrival: Arrival) -> Rule:
         return self.rules.of(arrival.name, arrival.file_id)
@@ -116,63 +135,67 @@ class Holdings:
         shares = {column.name: each / max(count, 1) for column, each in zip(columns, filled, strict=True)}
         return Version(self.feed.table.name, "", "", {}, count, "", shares, complete=True)
 
-    def _repeated_files(self, arrival: Arrival, others: Sequence[Held], repeats: dict[int, int]) -> Verdict:
+    def _repeated_files(self, arrival: Arrival, others: Sequence[Held]) -> tuple[Verdict, list[str]]:
+        """Rows that another file has too count once. If they are many or differ, only the operator can settle it."""
+        count, has_twins = duck.row(self.con, "SELECT count(*), bool_or(contains(row_id, '~')) FROM this")
+        differing = f"count(DISTINCT split_part(new.row_id, '~', 1)) FILTER (NOT ({self._same}))"
+        counts = f"SELECT count(new.row_id), count(*), count(*) FILTER ({self._same}), {differing} FROM this AS new"
+        overlaps = [
+            (held.arrival, *duck.row(self.con, f"{counts} RIGHT JOIN {held.rows} AS old ON old.row_id = new.row_id"))
+            for held in others
+        ]
+        together = sum(shared for _, shared, *_ in overlaps) > MAX_REPEATED * count
+        # Where a table has several rows about one thing, a cut into parts may run through one such group.
+        repeated = {
+            other: shared
+            for other, shared, size, _, differ in overlaps
+            if shared and (together or shared > MAX_REPEATED * size or differ > bool(has_twins))
+        }
         described = " and ".join(
-            f"{count:,} rows of {others[place].arrival.name} (id {others[place].arrival.file_id})"
-            for place, count in repeats.items()
+            f"{counted(n, 'row')} of {other.name} (id {other.file_id})" for other, n in repeated.items()
         )
-        ids = ", ".join(f'"{others[place].arrival.file_id}"' for place in repeats)
-        advice = (
-            f'Under ["{arrival.file_id}"] in {FILE}, set replaces = [{ids}] or keep_both = true, '
-            f"and then use `landbruget run {self.source.name}`"
+        ids = ", ".join(f'"{other.file_id}"' for other in repeated)
+        detail = (
+            f'it repeats {described}. Under ["{arrival.file_id}"] in {FILE}, set replaces = [{ids}] or '
+            f"keep_both = true, and then use `landbruget run {self.source.name}`"
         )
-        return Verdict(
-            "new rows", not repeats, f"it repeats {described}. {advice}" if repeats else "it repeats no file"
-        )
+        notes = [
+            f"{equal:,} of its rows are in {other.name} too, and count once"
+            for other, _, _, equal, _ in overlaps
+            if equal
+        ]
+        return Verdict("new rows", not repeated, detail if repeated else "it repeats no file"), notes
+
+    @property
+    def _same(self) -> str:
+        columns = (column.quoted for column in self.feed.table.columns if column not in (FILE_ID, FILE_NAME))
+        return " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in columns)
 
     def _repeated_sheets(self, staged: Staged) -> Iterator[Verdict]:
         sheets = [
-            f"(SELECT DISTINCT split_part(row_id, '~', 1) AS row_id FROM this "
-            f"WHERE _bronze_row BETWEEN {first} AND {last})"
-            for first, last in staged.layers.values()
+            (name, f"SELECT DISTINCT split_part(row_id, '~', 1) FROM this WHERE _bronze_row BETWEEN {first} AND {last}")
+            for name, (first, last) in staged.layers.items()
         ]
-        names = list(staged.layers)
-        for place in range(1, len(sheets)):
-            if repeats := self._repeats(sheets[place], sheets[:place])[1]:
-                detail = f"the sheet {names[place]} repeats {names[min(repeats)]}"
-                yield Verdict("new rows", False, f"{detail}. Set its sheet, or keep_both = true, in {FILE}")
+        for (old, olds), (new, news) in combinations(sheets, 2):
+            counts = (f"(SELECT count(*) FROM ({rows}))" for rows in (f"{olds} INTERSECT {news}", olds, news))
+            shared, *sizes = duck.row(self.con, f"SELECT {', '.join(counts)}")
+            if shared > min(FEW, MAX_REPEATED * min(sizes)):
+                detail = f"the sheet {new} repeats {old}. Set its sheet, or keep_both = true, in {FILE}"
+                yield Verdict("new rows", False, detail)
+                return
 
-    def _repeats(self, new: str, olds: Sequence[str], year: str = "0") -> tuple[dict[int, int], dict[int, int]]:
-        """The rows shared with each of `olds`, and the same for those that are largely repeated, in all or in a year.
-
-        Extracts for 2019-2021 and 2021-2023 share only a third of their rows, and all of 2021.
-        """
-        (count,) = duck.row(self.con, f"SELECT count(*) FROM {new}")
-        listed = " UNION ALL ".join(
-            f"SELECT {place} AS place, {year} AS period, row_id FROM {old}" for place, old in enumerate(olds)
-        )
-        shared = self.con.execute(f"""
-            SELECT place, sum(same), sum(size),
-                bool_or(same > {FEW} AND same > {MAX_REPEATED} * least(size, new_size))
-            FROM (
-                SELECT place, period, count(new.row_id) AS same, count(*) AS size
-                FROM ({listed}) LEFT JOIN (SELECT row_id FROM {new}) AS new USING (row_id) GROUP BY ALL) olds
-            LEFT JOIN (SELECT {year} AS period, count(*) AS new_size FROM {new} GROUP BY 1) news
-                ON olds.period IS NOT DISTINCT FROM news.period
-            GROUP BY 1 HAVING sum(same) > 0 ORDER BY 1""").fetchall()
-        together = sum(same for _, same, _, _ in shared) > MAX_REPEATED * count
-        return {place: same for place, same, _, _ in shared if same > FEW}, {
-            place: same for place, same, size, a_year in shared if together or a_year or same > MAX_REPEATED * size
-        }
-
-    def _hold(self, arrival: Arrival) -> Held:
-        name = duck.quote(f"file {arrival.file_id}")
+    def _hold(self, arrival: Arrival, shares_rows: bool) -> Held:
+        name = _staged(arrival)
         found = self.con.execute("SELECT DISTINCT _partition FROM this ORDER BY 1").fetchall()
         partitions = [partition for (partition,) in found]
         placed = f"CASE WHEN _reject IS NULL THEN _partition ELSE {duck.literal(partitions[0])} END AS _partition"
         self.con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT * EXCLUDE (_row) REPLACE ({placed}) FROM staged")
         rejects = rejected_rows(self.feed.table, name)
-        return Held(arrival, f"(FROM {name} WHERE _reject IS NULL)", f"({rejects})", partitions)
+        return Held(arrival, f"(FROM {name} WHERE _reject IS NULL)", f"({rejects})", partitions, shares_rows)
+
+
+def _staged(arrival: Arrival) -> str:
+    return duck.quote(f"file {arrival.file_id}")
 
 
 def _replaces(rule: Rule, other: Arrival) -> bool:

@@ -194,14 +194,36 @@ def test_extracts_that_overlap_in_one_year_are_not_counted_twice(lake):
     def years(*years):
         return "\n".join(crops(range(5), year=year) for year in years)
 
-    reports = drop(lake, {"a.csv": years(2019, 2020, 2021), "b.csv": years(2021, 2022, 2023)})
-    assert "repeats 5 rows of a.csv" in reports["b.csv"].why
-    assert held(lake) == {"a.csv": 15}
+    drop(lake, {"a.csv": years(2019, 2020, 2021), "b.csv": years(2021, 2022, 2023)})
+    assert held(lake) == {"a.csv": 15, "b.csv": 10}
 
 
-def test_a_small_overlap_adds_and_is_told(lake):
-    reports = drop(lake, {"a.csv": crops(range(10)), "b.csv": crops(range(6, 20))})
-    assert "4 of its rows may also be in a.csv" in reports["b.csv"].notes
+def test_rows_that_two_files_share_count_once_for_as_long_as_either_has_them(lake):
+    drop(lake, {"a.csv": crops(range(10))})
+    report = drop(lake, {"b.csv": crops(range(8, 20))})["b.csv"]
+    assert "2 of its rows are in a.csv too, and count once" in report.notes
+    assert held(lake) == {"a.csv": 10, "b.csv": 10}
+    assert query(lake, "SELECT count(*) AS n FROM rejects.catch_crops") == [{"n": 2}]
+    drop(lake, {"a.csv": crops(range(8))})
+    assert held(lake) == {"a.csv": 8, "b.csv": 12}
+
+
+def test_one_row_that_two_files_state_differently_waits_for_the_operator(lake):
+    reports = drop(lake, {"a.csv": crops(range(10)), "b.csv": crops(range(9, 20), area=2)})
+    assert "repeats 1 row" in reports["b.csv"].why
+    assert held(lake) == {"a.csv": 10}
+
+
+def test_a_path_that_now_holds_another_source_loses_its_old_rows_once_the_new_have_loaded(lake):
+    drop(lake, {"b.csv": crops(range(3), year=2022), "2023.csv": crops(range(5))})
+    drop(lake, {"2023.csv": "CVR;F_901\n30124200;mange"})
+    assert held(lake) == {"2023.csv": 5, "b.csv": 3}
+    drop(lake, {"2023.csv": "CVR;F_901\n30124200;7"})
+    assert query(lake, "SELECT used_kg_n FROM silver.fertiliser_accounts") == [{"used_kg_n": 7}]
+    assert held(lake) == {"b.csv": 3}
+    lake.catalog.unlink()
+    clean(SOURCE, lake, replay=True)
+    assert held(lake) == {"b.csv": 3}
 
 
 @pytest.mark.parametrize(
