@@ -46,8 +46,8 @@ class Layout:
         ]
 
     def years(self, headers: Sequence[str]) -> dict[int, str]:
-        """The places of the columns that each hold one year."""
-        found = (re.fullmatch(r"(?:udbetalti)?(20\d\d)", plain(header)) for header in headers)
+        """The places of the columns that each hold one year, which may have been saved as 2023.0."""
+        found = (re.fullmatch(r"(?:udbetalti)?(20\d\d)0?", plain(header)) for header in headers)
         return {place: year[1] for place, year in enumerate(found) if year and self.by_year}
 
     def fits(self, headers: Sequence[str], columns: Sequence[str | None]) -> bool:

@@ -17,6 +17,20 @@ class Step(Protocol):
 
 
 @dataclass(frozen=True)
+class Sql:
+    """A step of statements. It holds their text, so that is fingerprinted."""
+
+    text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Sql":
+        return cls(path.read_text(encoding="utf-8"))
+
+    def run(self, con: Connection, scratch: Path) -> None:
+        con.execute(self.text)
+
+
+@dataclass(frozen=True)
 class Model:
     """Built one partition at a time.
 

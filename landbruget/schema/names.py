@@ -10,7 +10,7 @@ SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 def unescaped(text: str) -> str:
     """Excel writes a character that XML would not take as `_xHHHH_`. Saving such text again escapes the escape."""
     text = text.replace("_x005F_x", "_x")
-    return re.sub(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_", lambda found: chr(int(found[1], 16)), text)
+    return re.sub(r"_[xX](?![dD][89a-fA-F])([0-9a-fA-F]{4})_", lambda found: chr(int(found[1], 16)), text)
 
 
 @lru_cache(maxsize=10_000)

@@ -62,7 +62,7 @@ def test_the_planted_cpr_number_is_nowhere_outside_bronze(demo):
 
 
 def test_a_withheld_count_is_a_range_and_a_pooled_row_is_no_firm(lake):
-    drop(lake, {"ulykker.csv": "CVR;2022;2023;i alt\n99000009;<5;7;9\nØvrige;40;;40\nI alt;42;7;49\n"})
+    drop(lake, {"ulykker.csv": "CVR;2022;2023.0;i alt\n99000009;<5;7;9\nØvrige;40;;40\nI alt;42;7;49\n"})
     columns = "year, cvr, cvr_valid, pooled, withheld, injuries, injuries_min, injuries_max"
     assert values(lake, f"SELECT {columns} FROM silver.worker_injuries ORDER BY injuries_max") == [
         (2022, "99000009", False, False, True, None, 1, 4),

@@ -6,7 +6,7 @@ from landbruget.air_quality.gold.shared import (
     HOURS,
     ITS_STATION,
     STATION,
-    Hours,
+    VALID,
     statistics,
 )
 from landbruget.air_quality.moepp.tables import DAY, Flag, Whole
@@ -34,7 +34,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.hourly",),
     optional=("silver.requests",),
-    steps=(Hours(), EXPECTED),
+    steps=(VALID, EXPECTED),
     uses={
         "silver.hourly": "that.station_id = this.station_id AND that.day = this.day",
         "silver.requests": f"{ITS_STATION} AND this.day BETWEEN that.first_day AND that.last_day",

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from landbruget.air_quality.gold.shared import STATION, Hours
+from landbruget.air_quality.gold.shared import STATION, VALID
 from landbruget.air_quality.moepp.tables import LOCAL_TIME, OCCURRENCE, Value, Whole
 from landbruget.schema.columns import Code
 from landbruget.schema.models import Model
@@ -35,7 +35,7 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.hourly",),
-    steps=(Hours(),),
+    steps=(VALID,),
     uses={
         "silver.hourly": "that.station_id = this.station_id AND that.local_time = this.local_time "
         "AND that.occurrence = this.occurrence"

@@ -6,7 +6,7 @@ from landbruget.air_quality.gold.shared import (
     HOURS,
     ITS_STATION,
     STATION,
-    Hours,
+    VALID,
     statistics,
 )
 from landbruget.air_quality.moepp.tables import Day, Value, Whole
@@ -34,7 +34,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.hourly",),
     optional=("silver.requests",),
-    steps=(Hours(), EXPECTED),
+    steps=(VALID, EXPECTED),
     uses={
         "silver.hourly": "that.station_id = this.station_id AND date_trunc('month', that.day) = this.month",
         "silver.requests": f"{ITS_STATION} AND date_trunc('month', that.first_day) = this.month",

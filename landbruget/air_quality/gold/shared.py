@@ -1,13 +1,11 @@
 """What the models have in common."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 from landbruget.air_quality.moepp.network import COLUMNS, POLLUTANTS, REGIONS, STATIONS, ZONE
 from landbruget.air_quality.moepp.tables import STATION_ID, STATION_NAME_EN, YEAR, Value, Whole
-from landbruget.runtime.duck import Connection
 from landbruget.schema.columns import Code, Column
+from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees
 
 STATION = (YEAR, STATION_ID, STATION_NAME_EN, Code("region", doc=f"{', '.join(REGIONS.values())}."))
@@ -18,23 +16,14 @@ _STATIONS = ", ".join(f"({s.id}, '{s.name_en}', '{REGIONS[s.region]}')" for s in
 _VALID = ", ".join(f"CASE WHEN {name} >= 0 THEN {name} END AS {name}" for name in COLUMNS)
 
 
-@dataclass(frozen=True)
-class Hours:
-    """Leaves the views `stations` and `valid`.
-
-    A negative concentration is a sentinel or a drifting instrument, so in `valid` it is no value.
-    """
-
-    sql: str = f"""
-        CREATE TEMP VIEW stations AS FROM (VALUES {_STATIONS}) s(station_id, station_name_en, region);
-        CREATE TEMP VIEW valid AS
-            SELECT * REPLACE ({_VALID}) FROM silver.hourly WHERE greatest({", ".join(COLUMNS)}) >= 0"""
-
-    def run(self, con: Connection, scratch: Path) -> None:
-        con.execute(self.sql)
-
-
-EXPECTED = Hours(
+VALID = Sql(
+    f"""
+    CREATE TEMP VIEW stations AS FROM (VALUES {_STATIONS}) s(station_id, station_name_en, region);
+    CREATE TEMP VIEW valid AS
+        SELECT * REPLACE ({_VALID}) FROM silver.hourly WHERE greatest({", ".join(COLUMNS)}) >= 0"""
+)
+"""A negative concentration is a sentinel or a drifting instrument, so in `valid` it is no value."""
+EXPECTED = Sql(
     f"""
     CREATE TEMP VIEW expected AS
         SELECT station_id, day,

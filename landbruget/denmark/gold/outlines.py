@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from landbruget.denmark.gold.zones import SAME_MUNICIPALITY
 from landbruget.schema.columns import POLYGON, Code, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -20,5 +21,5 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.dagi",),
-    uses={"silver.dagi": "that.layer = 'municipality' AND that.code = this.municipality_code"},
+    uses={"silver.dagi": SAME_MUNICIPALITY},
 )

@@ -1,6 +1,6 @@
 """Sums that stay unknown when a part is, and the gate that they lose and repeat nothing."""
 
-from landbruget.denmark.gold.zones import Sql
+from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees
 
 # Decimals add up to the same in any order.

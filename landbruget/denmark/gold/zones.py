@@ -1,11 +1,10 @@
 """What the field tables share: the layers as they are overlaid, the columns that result, and their gates."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
-from landbruget.runtime.duck import Connection
 from landbruget.schema.columns import Code, Column, Flag, Number
+from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees, Holds
 
 FIELDS = Zones("silver.fields", "field_id")
@@ -36,17 +35,7 @@ SAME_FIELD = "that.year = this.year AND that.field_id = this.field_id"
 EVERY_FIELD = Agrees("SELECT count(*) FROM this", "SELECT count(*) FROM silver.fields", "one row for each field")
 
 
-@dataclass(frozen=True)
-class Sql:
-    """A step of statements that several models share. It holds their text, so that is fingerprinted."""
-
-    text: str
-
-    def run(self, con: Connection, scratch: Path) -> None:
-        con.execute(self.text)
-
-
-WITH_ZONES = Sql(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+WITH_ZONES = Sql.read(Path(__file__).with_suffix(".sql"))
 
 
 def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:

@@ -2,10 +2,9 @@ from pathlib import Path
 
 from landbruget.denmark.gold.areas import sums
 from landbruget.denmark.gold.areas.field_cells import CELL, RESOLUTIONS
-from landbruget.denmark.gold.zones import Sql
 from landbruget.geometry.cells import Centres
 from landbruget.schema.columns import YEAR, Number
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
 PIECES = "gold.field_cells"

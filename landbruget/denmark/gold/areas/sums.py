@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides.columns import LOWER_BOUNDS, estimated
-from landbruget.denmark.gold.zones import Sql, area, share
+from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import TOUCH_M2
 from landbruget.schema.columns import Column, Flag, Integer, Number, Text
+from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees
 
 PESTICIDES = "gold.field_pesticides"
-SUM_UP = Sql(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+SUM_UP = Sql.read(Path(__file__).with_suffix(".sql"))
 PIECE = (
     area("area_m2", "The field's area in it."),
     share("share_of_field", "The part of the field that this is. Weigh a field's totals by it."),

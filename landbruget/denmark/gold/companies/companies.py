@@ -1,11 +1,10 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, SAME_FIRM
-from landbruget.denmark.gold.zones import Sql
 from landbruget.denmark.sources import SOURCES
 from landbruget.schema.columns import Code, Date, Flag, Text
 from landbruget.schema.identifiers import CVR_VALID
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Holds, Table
 
 NAMING_FIRMS = tuple(table.name for source in SOURCES for table in source.tables if CVR_VALID in table.columns)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from landbruget.denmark.gold.companies.topics import FIELDS, FIGURES, TOPIC_OF
-from landbruget.denmark.gold.zones import Sql
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Text
+from landbruget.schema.models import Sql
 
 
 @dataclass(frozen=True)

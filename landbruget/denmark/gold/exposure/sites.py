@@ -2,11 +2,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark.gold.exposure.receptors import BUILDINGS, KIND
-from landbruget.denmark.gold.zones import PROPERTIES, Sql
+from landbruget.denmark.gold.zones import PROPERTIES
 from landbruget.geometry.proximity import Near
 from landbruget.schema.columns import Code, Column, Integer, geometry
 from landbruget.schema.identifiers import BFE
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
 FOR_CHILDREN = replace(BUILDINGS, where=f"is_standing AND {KIND} IN ('school', 'day_care')")

@@ -2,9 +2,8 @@ from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import conserved
-from landbruget.denmark.gold.zones import Sql
 from landbruget.schema.columns import Code, Column, Date, Integer
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
 DESTINATION = Code(
@@ -80,7 +79,7 @@ MODEL = Model(
     steps=(
         register.AS_IT_STOOD,
         register.COVERED,
-        Sql(Path(__file__).with_name("moves.sql").read_text(encoding="utf-8")),
+        Sql.read(Path(__file__).with_name("moves.sql")),
     ),
     uses={
         "silver.svineflytning": "'pigs/' || that.origin || '/' || that.movement_id = this.move_id",

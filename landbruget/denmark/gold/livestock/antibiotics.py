@@ -2,10 +2,9 @@ from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
-from landbruget.denmark.gold.zones import Sql
 from landbruget.schema.columns import Integer, Number
 from landbruget.schema.identifiers import CHR
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Holds, Table
 
 USE = (

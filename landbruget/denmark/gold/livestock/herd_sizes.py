@@ -2,10 +2,9 @@ from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import WHOLE_SUM
-from landbruget.denmark.gold.zones import Sql
 from landbruget.schema.columns import Code, Integer, Text
 from landbruget.schema.identifiers import CHR
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
 # The register counts no animals at slaughterhouses, shows, hatcheries and the like.

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from landbruget.denmark.gold.zones import Sql
 from landbruget.schema.columns import Code, Column, Flag, Integer
+from landbruget.schema.models import Sql
 
-AS_IT_STOOD = Sql(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
-COVERED = Sql(Path(__file__).with_name("covered.sql").read_text(encoding="utf-8"))
+AS_IT_STOOD = Sql.read(Path(__file__).with_suffix(".sql"))
+COVERED = Sql.read(Path(__file__).with_name("covered.sql"))
 
 YEAR = Column("year", "INTEGER", "The calendar year.")
 SPECIES = Integer("species_code", doc="12 is cattle and 15 pigs; -1 is unknown. Never add species together.")

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.columns import SAME_FIELD, SAME_ROW, TOTALS, estimated
+from landbruget.denmark.gold.pesticides.columns import SAME_ROW, TOTALS, estimated
 from landbruget.denmark.gold.pesticides.matches import CONFIDENCE, RULE
-from landbruget.denmark.gold.zones import EXTRACT
+from landbruget.denmark.gold.zones import EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Flag, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table

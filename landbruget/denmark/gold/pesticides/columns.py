@@ -28,7 +28,6 @@ ROW = (
 )
 SAME_ROW = "that.plan_year = this.plan_year AND that.file_id = this.file_id AND that.row_id = this.row_id"
 SAME_COMPANY = "that.plan_year = this.plan_year AND that.cvr = this.cvr"
-SAME_FIELD = "that.year = this.year AND that.field_id = this.field_id"
 SAME_PRODUCT = "that.product_id = this.product_id"
 EVERY_ROW = Agrees(
     "SELECT count(*) FROM this", "SELECT count(*) FROM silver.spray_journals", "one row for each journal row"

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, SAME_FIELD, estimated, one_of, same_total
-from landbruget.denmark.gold.zones import EXTRACT
+from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, estimated, one_of, same_total
+from landbruget.denmark.gold.zones import EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Code, Integer, Number
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from landbruget.denmark.gold.pesticides.columns import CROP_CODE
 from landbruget.denmark.gold.sums import conserved
-from landbruget.denmark.gold.zones import FIELD_ID
+from landbruget.denmark.gold.zones import FIELD_ID, SAME_FIELD
 from landbruget.runtime.duck import Connection, literal
-from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number, Text
+from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
@@ -26,7 +27,6 @@ class CropMapping:
             UNPIVOT (codes FOR mapping_fit IN (same, near))""")
 
 
-CROP_CODE = Integer("crop_code", doc="The agency's crop code.")
 CROP_NAME = Text("crop_name", doc="The crop in Danish.")
 BASIS = Code(
     "basis",
@@ -71,7 +71,7 @@ MODEL = Model(
     optional=("silver.dagi",),
     steps=(CropMapping(Path(__file__).with_name("crops.csv").read_text(encoding="utf-8")),),
     uses={
-        "gold.field_environment": "that.year = this.year AND that.field_id = this.field_id",
+        "gold.field_environment": SAME_FIELD,
         "silver.statistics": "list_contains(this._cells, that.layer || '/' || that.cell_id)",
         "silver.dagi": "that.layer = 'region' AND that.code = this.region_code",
     },
