@@ -113,7 +113,7 @@ def reconcile(entry: Entry, held: Held, as_of: date) -> Facts:
         facts.choose(name, stated(IRS, newest(held["filings"]), name))
     # After a failure, the claims of an earlier visit stand.
     was_read = bool(held["website_claims"]) or any(row["outcome"] == FOUND for row in held["websites_answers"])
-    facts.choose("website_was_read", [Fact(was_read, WEBSITE)])
+    facts.choose("website_was_read", [Fact(was_read, WEBSITE, derived_from=("website",))])
     facts.choose("seal", stated(CANDID, held["candid_profiles"], "seal"))
     facts.choose("navigator_score", stated(NAVIGATOR, held["navigator_ratings"], "score"))
     return facts

@@ -138,7 +138,9 @@ class Holdings:
     def _repeated_files(self, arrival: Arrival, others: Sequence[Held]) -> tuple[Verdict, list[str]]:
         """Rows that another file has too count once. If they are many or differ, only the operator can settle it."""
         count, has_twins = duck.row(self.con, "SELECT count(*), bool_or(contains(row_id, '~')) FROM this")
-        differing = f"count(DISTINCT split_part(new.row_id, '~', 1)) FILTER (NOT ({self._same}))"
+        # Rows without a company number seem to be about the same one.
+        named = "new.cvr IS NOT NULL" if any(column.name == "cvr" for column in self.feed.table.columns) else "true"
+        differing = f"count(DISTINCT split_part(new.row_id, '~', 1)) FILTER ({named} AND NOT ({self._same}))"
         counts = f"SELECT count(new.row_id), count(*), count(*) FILTER ({self._same}), {differing} FROM this AS new"
         overlaps = [
             (held.arrival, *duck.row(self.con, f"{counts} RIGHT JOIN {held.rows} AS old ON old.row_id = new.row_id"))

@@ -21,7 +21,7 @@ TOTAL = (
     r"(?i)^((hoved|sub|grand ?|sam\w+ )?(total(t|er)?|sum)( i ?alt| for .*)?|i ?alt|samlet"
     r"|(\d+|ukendt cvr) (total|i ?alt)):?$"
 )
-UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer)?[)\]]?", re.IGNORECASE)
+UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer|-)?[)\]]?", re.IGNORECASE)
 RAGGED = "more cells than headers"
 SHOWN_HEADERS = 25
 ALIKE = 0.75
