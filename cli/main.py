@@ -27,6 +27,7 @@ from cli import (
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.lake.lake import Lake
+from landbruget.lake.room import NO_ROOM
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
@@ -118,4 +119,6 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         say(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        if error.errno in NO_ROOM:
+            say("What was published stands. Free some space, and run this again.")
         sys.exit(1)

@@ -11,9 +11,11 @@ from prefect.server.api.server import create_app
 from prefect.server.database.configurations import AioSqliteConfiguration
 from prefect.server.database.dependencies import set_database_config
 from prefect.server.utilities.messaging.memory import Topic
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 REQUESTS_AT_ONCE = 2
@@ -63,10 +65,19 @@ def in_turns(app: ASGIApp) -> ASGIApp:
     return queued
 
 
+async def no_room(_: Request, error: Exception) -> JSONResponse:
+    """Prefect would answer a bare 500, and could not write the reason to its log either."""
+    if getattr(error.__cause__, "sqlite_errorname", "") not in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"):
+        raise error
+    return JSONResponse({"detail": "The home's disk is full."}, 507)
+
+
 def serve(listener: socket.socket, *, lean: bool) -> None:
     """A lean server records runs, and has no UI and no scheduler."""
     set_database_config(ImmediateSqlite("sqlite+aiosqlite:///prefect.db"))
-    app = own_origin_only(in_turns(create_app(ephemeral=True)) if lean else create_app())
+    prefect = create_app(ephemeral=lean)
+    prefect.api_app.add_exception_handler(OperationalError, no_room)  # type: ignore[attr-defined]
+    app = own_origin_only(in_turns(prefect) if lean else prefect)
     # A client that reuses a connection just as the server closes it would back off and retry.
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=5)
     Thorough(config).run([listener])

@@ -1,5 +1,7 @@
 """Points this process at a Prefect server for the length of a command. Light: it must run before Prefect loads."""
 
+import errno
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -21,6 +23,8 @@ def connected(home: Home) -> Iterator[Callable[[], None]]:
         settings = environment.for_client(home, url)
         os.environ.clear()
         os.environ.update(settings)
+        # Or each batch of logs that the server cannot store is complained of, ahead of the error that says why.
+        logging.raiseExceptions = False
         with explained():
             try:
                 yield partial(embedded.wait_until_up, home, url) if url else greet
@@ -38,6 +42,8 @@ def explained() -> Iterator[None]:
         yield
     except httpx.HTTPError as error:
         seen = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else repr(error)
+        if seen == "status 507" and not environment.chosen_server():
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.environ["PREFECT_HOME"]) from None
         advice = (
             "Check PREFECT_API_URL and its key, or unset it to use the embedded server."
             if environment.chosen_server()

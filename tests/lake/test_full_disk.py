@@ -2,8 +2,10 @@ import errno
 import resource
 from contextlib import contextmanager
 
+import httpx
 import pytest
 
+from deployments.connection import explained
 from landbruget.engine.clean import clean
 from tests.support.counted import commit, counts
 from tests.support.lakes import query
@@ -36,3 +38,10 @@ def test_a_table_with_no_room_is_not_blamed_on_its_rows(lake):
         clean(toy(), lake, [run])
     clean(toy(), lake, [run])
     assert len(query(lake, "FROM silver.plots")) == 4
+
+
+def test_a_full_disk_under_prefects_database_reaches_the_operator_as_that(monkeypatch):
+    monkeypatch.setenv("PREFECT_HOME", "somewhere")
+    answer = httpx.Response(507, request=httpx.Request("POST", "http://127.0.0.1/api/logs/"))
+    with pytest.raises(OSError, match="No space left on device: 'somewhere'"), explained():
+        answer.raise_for_status()
