@@ -65,31 +65,30 @@ class Database:
             self.sql(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@contextmanager
-def server(settings=QUICK):
-    """Yields the maintenance database of a new server."""
+def control(folder, program, *arguments):
+    """Run one of PostgreSQL's programs on a data folder, such as `pg_ctl restart`."""
     extensions = sorted(Path("/usr/share/postgresql").glob("*/extension/postgis.control"))
     if not extensions:
         pytest.skip("PostGIS is not installed (Debian: postgresql and postgresql-15-postgis-3)")
-    programs = Path("/usr/lib/postgresql") / extensions[-1].parents[1].name / "bin"
+    command = [Path("/usr/lib/postgresql") / extensions[-1].parents[1].name / "bin" / program, "-D", folder, *arguments]
+    if os.geteuid() == 0:  # PostgreSQL does not run as root.
+        shutil.chown(folder, "postgres")
+        command = ["runuser", "-u", "postgres", "--", *command]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def server(settings=QUICK):
+    """Yields the maintenance database of a new server."""
     with tempfile.TemporaryDirectory(prefix="landbruget-postgres-") as folder:
-        as_user = []
-        if os.geteuid() == 0:  # PostgreSQL does not run as root.
-            shutil.chown(folder, "postgres")
-            as_user = ["runuser", "-u", "postgres", "--"]
-
-        def run(program, *arguments):
-            command = [*as_user, programs / program, "-D", folder, *arguments]
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        control(folder, "initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
         Path(folder, "pg_hba.conf").write_text(
             "host all postgres samehost trust\nhost all all samehost scram-sha-256\n"
         )
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' {settings}"
-        run("pg_ctl", "-l", "log", "-o", options, "-w", "start")
+        control(folder, "pg_ctl", "-l", "log", "-o", options, "-w", "start")
         try:
             maintenance = Database(port, "postgres")
             maintenance.sql(ROLES)
@@ -97,7 +96,7 @@ def server(settings=QUICK):
             Database(port, "supabase").sql(SUPABASE)
             yield maintenance
         finally:
-            run("pg_ctl", "-m", "immediate", "-w", "stop")
+            control(folder, "pg_ctl", "-m", "immediate", "-w", "stop")
 
 
 @pytest.fixture(scope="session")

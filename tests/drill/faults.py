@@ -1,0 +1,228 @@
+"""The nine faults. Each disturbs a trial's run, proves that it struck, and has the outcome checked."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from collections import defaultdict
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import psutil
+
+from landbruget.demo import sources
+from landbruget.lake.lake import Lake
+from landbruget.publish.postgres import upload
+from landbruget.runtime.home import Home
+from landbruget.schema.sources import DRIVE, Cadence
+from landbruget.schema.tables import Mode
+from tests.drill import checks
+from tests.drill.readers import DatabaseReader, polling
+from tests.drill.trial import MissedError, is_in_a_flow
+from tests.support import postgres
+
+NO_ROOM = "No space left on device|disk is full|File too large"
+SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.load(name).LAYERS}
+
+
+def on_the_wire(kind, trial, *, must_heal=True, **settings):
+    source, request = _target(trial, lambda request: request["layer"])
+    aim = {"layer": request["layer"], "asks": request["asks"]}
+    sent = sum(aim.items() <= each.items() for each in trial.stage.first["requests"])
+    skip, times = trial.random.randint(0, (sent - 1) // 2), None if trial.lasting else trial.random.randint(1, 2)
+    trial.story.append(f"{kind} on {aim['layer']}, {times or 'all'} of the {aim['asks']} requests after {skip}")
+    trial.open(due=[source])
+    trial.replicas.fault(kind, **aim, skip=skip, times=times, **settings)
+    _fetched(trial, source, lambda request: True, [0] if must_heal and not trial.lasting else [0, 1])
+
+
+def shifting_pages(trial):
+    """So small a world has few layers of more than one page, so the operator's settings ask for smaller pages."""
+    source, request = _target(trial, lambda request: _start_of(request) >= 8)
+    layer, rows = request["layer"], _start_of(request)
+    size = trial.random.randint(max(2, rows // 6), rows // 3)
+    trial.story.append(f"{layer} in pages of {size}")
+    trial.open(due=[source])
+    trial.home.settings_file.write_text(f"[sources.{source}]\npage_size = {size}\n")
+    trial.replicas.fault("shift", layer=layer, asks="page", skip=2, times=None if trial.lasting else 3)
+    _fetched(trial, source, lambda request: 0 < _start_of(request) < rows, [0, 1] if trial.lasting else [0])
+
+
+def _start_of(request):
+    """A request for one row is the client's probe, and no page."""
+    return 0 if request["query"].get("count") == "1" else int(request["query"].get("startindex", 0))
+
+
+def _target(trial, suits):
+    """A source and a request of its first run. A week later it must send the same, and half the time it has news."""
+    found, stage = defaultdict(list), trial.stage
+    for request in sorted(filter(suits, stage.first["requests"]), key=lambda e: (e["layer"], e["asks"], _start_of(e))):
+        found[SOURCE_OF[request["layer"]]].append(request)
+    repeating = [
+        source.name
+        for source in stage.dataset.sources
+        if source.cadence is not Cadence.STATIC and all(table.mode is Mode.REPLACE for table in source.tables)
+    ]
+    names = found if trial.first else trial.random.choice([stage.news, repeating])
+    source = trial.random.choice(sorted(found.keys() & set(names)))
+    return source, trial.random.choice(found[source])
+
+
+def _fetched(trial, source, is_harmed, codes):
+    trial.keep_prefect_up()
+    command = trial.start().wait()
+    if not any(request["faults"] and is_harmed(request) for request in trial.replicas.requests()):
+        raise MissedError("no request met the fault")
+    trial.ended(command, codes, "FAILED " + source * (source != DRIVE))
+    trial.recover()
+
+
+def kill(trial):
+    """If it lasts, the Prefect server dies too, as in a power cut."""
+    trial.open()
+    command = trial.start_until(trial.moments())
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(command.process.pid)
+        process.suspend()
+        for each in [*(process.children(recursive=True) if trial.lasting else ()), process]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    trial.story.append("with all that it started" if trial.lasting else "the command alone")
+    if command.wait().code != -signal.SIGKILL:
+        raise MissedError("the run ended before the kill")
+    trial.ended(command, [-signal.SIGKILL])
+    trial.recover()
+
+
+def full_disk(trial):
+    """The disk holds the whole home, or the lakes alone. Room comes back after two seconds unless the fault lasts."""
+    disk = trial.random.choice([trial.home.path, trial.home.lakes])
+    is_real = _mount(trial, disk)
+    trial.story.append(f"{disk.name} on a tmpfs" if is_real else "no right to mount, so EFBIG stands in for ENOSPC")
+    trial.open()
+    command = trial.start_until(trial.moments()[:-1])
+    with _filled(disk, trial.random.choice([0, 8, 64]) << 10) if is_real else _limited(command):
+        if trial.lasting:
+            command.wait()
+        else:
+            time.sleep(2)
+    command.wait()
+    # A step that succeeded on a later try has left its first failure with Prefect only.
+    records = b"".join(path.read_bytes() for path in trial.home.path.glob("prefect/*.*") if path.is_file())
+    if command.code == 0 and not any(words.encode() in records for words in NO_ROOM.split("|")):
+        raise MissedError("no write is known to have failed")
+    trial.ended(command, [0, 1], NO_ROOM)
+    trial.recover()
+
+
+def _mount(trial, disk):
+    disk.mkdir(parents=True)
+    mounting = ["mount", "-t", "tmpfs", "-o", "size=192m,mode=700", "drill", disk]
+    if os.geteuid() or subprocess.run(mounting, capture_output=True, check=False).returncode:
+        return False
+    trial.callback(subprocess.run, ["umount", "--lazy", disk], check=True)
+    return True
+
+
+@contextmanager
+def _filled(disk, room):
+    with (disk / "filler").open("wb") as filler:
+        while (free := shutil.disk_usage(disk).free) > room:
+            with suppress(OSError):  # the run has taken some of it meanwhile
+                os.posix_fallocate(filler.fileno(), os.fstat(filler.fileno()).st_size, free - room)
+    try:
+        yield
+    finally:
+        (disk / "filler").unlink()
+
+
+@contextmanager
+def _limited(command):
+    """No file may grow. This spares the Prefect server, which is another process."""
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.prlimit(command.process.pid, resource.RLIMIT_FSIZE, (0, usual[1]))
+    yield
+    if command.code is None:
+        with suppress(ProcessLookupError):
+            resource.prlimit(command.process.pid, resource.RLIMIT_FSIZE, usual)
+
+
+def second_run(trial):
+    """A stalled request keeps the first run from ending until the second is under way."""
+    trial.open()
+    stalled = trial.random.choice([e["layer"] for e in trial.stage.second["requests"] if e["layer"]])
+    trial.replicas.fault("stall", layer=stalled)
+    one = trial.start_until([("both start together", []) if trial.lasting else trial.moments()[0]])
+    other = trial.start()
+    trial.until(other, lambda: is_in_a_flow(one) and is_in_a_flow(other), "the two overlapped")
+    trial.keep_prefect_up()
+    trial.replicas.clear_faults()
+    other.wait()
+    trial.ended(one, [0])
+    trial.ended(other, [0])
+    trial.recover()
+
+
+def database_gone(trial):
+    """PostgreSQL crashes before the upload, or while a lock holds that halfway. It returns at once unless it lasts."""
+    stage, maintenance = trial.stage, trial.enter_context(postgres.server())
+    [(folder,)] = maintenance.sql("SHOW data_directory")
+    control = partial(postgres.control, folder, "pg_ctl", "-m", "immediate", "-l", "log", "-w")
+    database = trial.enter_context(maintenance.copy())
+    new = _uploaded(stage, "first" if trial.first else "second", maintenance)
+    trial.open(uploading=True)
+    trial.keep_prefect_up()
+    reader, uploading = DatabaseReader(database), ("--demo", "upload", "--database-url", database.url)
+    if not trial.first:
+        upload(stage.dataset, Lake(stage.copy("first", Home(trial.folder / "last week"))), database.url)
+    old = reader.read()
+    assert old != new, "the upload would change nothing"
+    last = "pg_policy" if trial.first else f"public.{trial.random.choice(checks.differing(old, new))}"
+    held = trial.random.choice([None] * trial.lasting + ["pg_type", last, last])
+    trial.story.append(f"as the upload writes to {held}" if held else "before the upload")
+    with polling(reader, partial(checks.whole_upload, old, new), 0.1):
+        try:
+            if held:
+                with database.connect() as blocker:
+                    blocker.execute(f"BEGIN; LOCK TABLE {held} IN SHARE MODE")
+                    command = trial.start(*uploading)
+                    waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+                    trial.until(command, lambda: time.sleep(0.05) or blocker.execute(waiting).rowcount, "the crash")
+                    control("stop")
+                    blocker.close()
+            else:
+                control("stop")
+                command = trial.start(*uploading)
+            if trial.lasting:
+                command.wait()
+        finally:
+            control("restart")
+        trial.ended(command, [1] if trial.lasting else [0, 1], "FAILED upload: .*(Could not connect|broke off)")
+        assert reader.read() == (old if command.code else new), "the database does not hold what the exit code says"
+        trial.recover()
+        trial.start(*uploading).succeed()
+    assert reader.read() == new, "after the next clean upload, the database differs from an undisturbed one"
+
+
+def _uploaded(stage, name, maintenance):
+    def make(home):
+        with maintenance.copy() as database:
+            upload(stage.dataset, Lake(stage.copy(name, home)), database.url)
+            return DatabaseReader(database).read()
+
+    return stage.once(f"{name} upload", make)
+
+
+FAULTS = {
+    "reset": partial(on_the_wire, "reset"),
+    "truncated body": lambda trial: on_the_wire(trial.random.choice(["truncate", "hang_up"]), trial),
+    "429": partial(on_the_wire, "status", status=429),
+    "error inside a 200": lambda trial: on_the_wire(trial.random.choice(["error", "html"]), trial, must_heal=False),
+    "shifting pages": shifting_pages,
+    "kill -9": kill,
+    "full disk": full_disk,
+    "database gone": database_gone,
+    "second run": second_run,
+}
