@@ -1,15 +1,9 @@
-import os
-
 import pytest
 
 from deployments import embedded
-from deployments.environment import NO_TELEMETRY
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.runtime.home import Home
 from tests.support.commands import finished, landbruget, started
-
-# Some tests import Prefect into this process.
-os.environ.update(NO_TELEMETRY)
 
 
 @pytest.fixture
@@ -25,9 +19,9 @@ def demo(tmp_path_factory):
     return home, landbruget(home, "demo")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def served(demo):
-    """The demo's home with `serve` up, whose server the commands then share."""
+    """The demo's home with `serve` up, whose server the commands then share. Its users' files must sort last."""
     home, _ = demo
     with started(home, "--demo", "serve", "--port", 0) as serve:
         assert serve.stdout.readline().startswith("Serving"), serve.stderr.read()

@@ -14,14 +14,13 @@ from landbruget.publish.postgres import upload
 from landbruget.schema.reports import Outcome
 from tests.support.commands import landbruget
 from tests.support.lakes import query
-from tests.support.postgres import postgres  # noqa: F401
 from tests.support.supabase import SERVICE_KEY, serving
 
 PUBLIC = [table for table in DENMARK.tables.values() if table.public]
 
 
 @pytest.fixture(scope="module")
-def uploaded(demo, postgres):  # noqa: F811
+def uploaded(demo, postgres):
     home, _ = demo
     with postgres.copy() as database, serving(database) as project:
         database.sql(landbruget(home, "upload", "--print-migration").stdout, "operator")

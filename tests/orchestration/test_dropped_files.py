@@ -4,7 +4,6 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 import shapely
 
@@ -24,21 +23,17 @@ def watched(tmp_path_factory):
         for deployment in Api.of(home).post("deployments/filter"):
             if any(schedule["active"] for schedule in deployment["schedules"]):
                 assert deployment["name"] in ("weekly", "daily")
-                send(home, f"deployments/{deployment['id']}/pause_deployment")
+                Api.of(home).send(f"deployments/{deployment['id']}/pause_deployment")
         yield home
         serve.terminate()
         finished(serve)
 
 
-def send(home, path, body=None):
-    api = Api.of(home)
-    httpx.post(f"{api.url}/api/{path}", json=body, auth=api.login, timeout=60, trust_env=False).raise_for_status()
-
-
 def emit(home, *payloads):
     event = {"event": "landbruget.files.arrived", "resource": {"prefect.resource.id": "by-hand"}}
     now = datetime.now(UTC).isoformat()
-    send(home, "events", [{**event, "id": str(uuid.uuid4()), "occurred": now, "payload": each} for each in payloads])
+    events = [{**event, "id": str(uuid.uuid4()), "occurred": now, "payload": each} for each in payloads]
+    Api.of(home).send("events", events)
 
 
 def runs_after(home, act, count=1):

@@ -4,13 +4,9 @@ import shlex
 import socket
 import subprocess
 
-import pyarrow.parquet as pq
 import pytest
 
 from deployments import embedded
-from flows import plan
-from landbruget.demo import API_KEY, google
-from landbruget.demo.credentials import FVST_USER
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables
@@ -23,42 +19,13 @@ def test_the_demo_builds_every_table_and_says_so(demo):
     home, printed = demo
     assert "(synthetic demo data)" in printed.stderr
     lines = {line.split()[0]: line.split() for line in printed.stdout.splitlines() if line}
-    rows = {table: query(Lake(home), f"SELECT count(*) AS n FROM {table}")[0]["n"] for table in DENMARK.tables}
+    counts = ", ".join(f'(SELECT count(*) FROM {table}) AS "{table}"' for table in DENMARK.tables)
+    (rows,) = query(Lake(home), f"SELECT {counts}")
     # That one lists the requests that failed.
     assert [table for table, count in rows.items() if not count] == ["silver.chr_gaps"]
     for source in DENMARK.sources:
         assert lines[source.name][1] == f"{sum(rows[table.name] for table in source.tables):,}"
     assert lines["gold"][1] == f"{sum(rows[model.table.name] for model in DENMARK.models):,}"
-
-
-def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_needs(demo):
-    home, printed = demo
-    with embedded.shared(home) as url:
-        embedded.wait_until_up(home, url)
-        api = Api.of(home)
-        runs = {name: api.runs(name)[-1] for name in plan.subflows(plan.PIPELINES)}
-        stored = [
-            [api.artifact(run), run, api.post("logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})]
-            for run in runs.values()
-        ]
-    for name, needs in plan.subflows(plan.PIPELINES).items():
-        assert all(runs[need]["end_time"] <= runs[name]["start_time"] for need in needs)
-    assert (
-        max(sum(r["start_time"] <= run["start_time"] < r["end_time"] for r in runs.values()) for run in runs.values())
-        > 4
-    )
-
-    bronze = [
-        value if isinstance(value, bytes) else str(value).encode()
-        for file in Lake(home).path.glob("bronze/**/*.parquet")
-        for row in pq.read_table(file).to_pylist()
-        for value in row.values()
-    ]
-    files = [path.read_bytes() for path in home.path.rglob("*") if path.is_file()]
-    everything = b"\n".join([*bronze, *files, f"{stored}{printed.stdout}{printed.stderr}".encode()])
-    assert b"wfs.datafordeler.dk" in everything
-    for secret in (API_KEY, FVST_USER, google.key()["private_key"].splitlines()[3]):
-        assert secret.encode() not in everything
 
 
 def test_what_the_demo_suggests_works_as_printed(demo):
@@ -110,7 +77,6 @@ def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_
 
 def test_a_brief_command_ends_its_server_without_a_complaint(home):
     assert landbruget(home, "credentials", "set", "datafordeler", DATAFORDELER_API_KEY="k").stderr.count("\n") == 1
-    assert landbruget(home, "credentials", "list").stderr.count("\n") == 1
     assert eventually(lambda: embedded.wait_until_down(home))
 
 

@@ -12,7 +12,7 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from tests.support.commands import Api, landbruget
 from tests.support.lakes import query
-from tests.support.postgres import PASSWORD, database, postgres  # noqa: F401
+from tests.support.postgres import PASSWORD
 
 TOKEN = "given-Token-81c7"
 
@@ -37,7 +37,7 @@ def test_an_import_reaches_gold_through_the_sources_flow(real, real_data):
     assert Api.of(real).runs("fields")[0]["state_name"] == "Completed"
 
 
-def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, database, tmp_path):  # noqa: F811
+def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, database, tmp_path):
     api, cadastre = Api.of(real), replicas.mirror(DENMARK.source("cadastre").feed.urls[0])
     real.settings_file.write_text(f'[sources.cadastre]\nurl = "{cadastre}"\n')
     profile = tmp_path / ".prefect" / "profiles.toml"

@@ -6,8 +6,14 @@ import subprocess
 from pathlib import Path
 
 import httpx
+import pyarrow.parquet as pq
+import pytest
 
 from deployments.catalogue import DEPLOYMENTS
+from flows import plan
+from landbruget.demo import API_KEY, google
+from landbruget.demo.credentials import FVST_USER
+from landbruget.demo.replicas import running
 from landbruget.denmark import DENMARK
 from landbruget.lake import accounts
 from landbruget.lake.lake import Lake
@@ -18,6 +24,8 @@ from tests.support.lakes import query
 
 BNBO = "dai:status_bnbo"
 WETLANDS = "natur:kulstof2022"
+FORESTS = "pdk:theme_pdk_skovrejsningsomraade_vedtaget"
+SOIL = "landbrugsdrift:DJF_FGJOR"
 
 
 def prefect(home, arguments, cwd):
@@ -47,6 +55,34 @@ def test_a_home_is_served_once(served):
     assert "already being served" in landbruget(served, "serve", "--port", 0, expect=1).stderr
 
 
+def test_the_demo_leaves_no_secret_behind_and_ran_each_source_after_those_it_needs(demo, served):
+    home, printed = demo
+    api = Api.of(home)
+    runs = {name: api.runs(name)[-1] for name in plan.subflows(plan.PIPELINES)}
+    stored = [
+        [api.artifact(run), run, api.post("logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})]
+        for run in runs.values()
+    ]
+    for name, needs in plan.subflows(plan.PIPELINES).items():
+        assert all(runs[need]["end_time"] <= runs[name]["start_time"] for need in needs)
+    assert (
+        max(sum(r["start_time"] <= run["start_time"] < r["end_time"] for r in runs.values()) for run in runs.values())
+        > 4
+    )
+
+    bronze = [
+        value if isinstance(value, bytes) else str(value).encode()
+        for file in Lake(home).path.glob("bronze/**/*.parquet")
+        for row in pq.read_table(file).to_pylist()
+        for value in row.values()
+    ]
+    files = [path.read_bytes() for path in home.path.rglob("*") if path.is_file()]
+    everything = b"\n".join([*bronze, *files, f"{stored}{printed.stdout}{printed.stderr}".encode()])
+    assert b"wfs.datafordeler.dk" in everything
+    for secret in (API_KEY, FVST_USER, google.key()["private_key"].splitlines()[3]):
+        assert secret.encode() not in everything
+
+
 def test_the_weekly_deployment_refreshes_the_weekly_sources_only(served, replicas):
     api, before = Api.of(served), Lake(served).state().snapshot
     sources = [DENMARK.source(name) for name in ("bnbo", "wetlands")]
@@ -59,69 +95,77 @@ def test_the_weekly_deployment_refreshes_the_weekly_sources_only(served, replica
     assert Lake(served).state().snapshot == before
 
 
-def test_prefect_yaml_deploys_and_a_source_then_builds_gold_itself(served, replicas):
+def test_prefect_yaml_deploys_and_each_datasets_deployment_then_fills_its_own_lake(served, replicas):
     api = Api.of(served)
     prefect(served, "--no-prompt deploy --all", Path(__file__).parents[2])
+    api.send(f"{api.deployment('drive/poll')}/pause_deployment")
     deployments = api.post("deployments/filter")
     assert len(deployments) == len(DEPLOYMENTS)
     assert not any(deployment["pull_steps"] for deployment in deployments)
-    prefect(served, "deployment run wetlands/refresh --watch", served.path.parent)
-    assert replicas.requests(layer=WETLANDS, asks="page")
-    assert "gold.field_environment" in api.artifact(api.runs("wetlands")[0])
-
-
-def test_the_air_deployment_loads_its_own_lake(served, replicas, tmp_path):
-    prefect(served, f"deployment run air/daily -p from_date={ago(1)} --watch --watch-interval 1", tmp_path)
-    assert query(Lake(served, "air_quality"), "SELECT DISTINCT day FROM gold.daily") == [{"day": ago(1)}]
-
-
-def test_the_charities_deployment_takes_a_charity_through_all_four_stages(served, replicas, tmp_path):
-    prefect(
-        served, """deployment run charities/on-demand -p 'eins=["07-0000001"]' --watch --watch-interval 1""", tmp_path
+    source, *others = (
+        api.start("wetlands/refresh"),
+        api.start("air/daily", from_date=str(ago(1))),
+        api.start("charities/on-demand", eins=["07-0000001"]),
     )
+    assert [api.ended(run)["state_name"] for run in (source, *others)] == ["Completed"] * 3
+    assert replicas.requests(layer=WETLANDS, asks="page")
+    assert "gold.field_environment" in api.artifact(source)
+    assert query(Lake(served, "air_quality"), "SELECT DISTINCT day FROM gold.daily") == [{"day": ago(1)}]
     published = query(Lake(served, "charities"), "SELECT ein, status, tier FROM gold.charities")
     assert published == [{"ein": "070000001", "status": "approved", "tier": "rich"}]
 
 
-def test_a_broken_source_is_named_while_a_faltering_one_is_retried_and_publishes(served, replicas):
-    api, lake = Api.of(served), Lake(served)
-    old, wetlands = query(lake, "FROM silver.bnbo"), lake.state().of("silver.wetlands")[0].rows
-    replicas.fault("error", layer=BNBO)
-    # As many as the client tries one request, so that the step itself fails once.
-    replicas.fault("status", status=503, layer=WETLANDS, times=6)
-    replicas.drop_last(WETLANDS, 1)
-    printed = landbruget(served, "run", "bnbo", "wetlands", "--force", expect=1)
-    assert "FAILED bnbo" in printed.stderr
-    assert "gold uses the version of" in printed.stderr
-    assert lake.state().of("silver.wetlands")[0].rows == wetlands - 1
-    assert query(lake, "FROM silver.bnbo") == old
+@pytest.fixture(scope="module")
+def troubled(served):
+    """One run in which each source meets a trouble of its own. Gives its errors, and the lake's state before it."""
+    before = Lake(served).state()
+    with running(served) as replicas:
+        replicas.fault("error", layer=BNBO)
+        # As many as the client tries one request, so that the step itself fails once.
+        replicas.fault("status", status=503, layer=FORESTS, times=6)
+        replicas.drop_last(FORESTS, 1)
+        replicas.fault("status", status=403, host="ws.fvst.dk")
+        replicas.drop_last(SOIL, 1000)
+        sources = ("bnbo", "afforestation", "spf_health", "chr", "soil_types")
+        printed = landbruget(served, "run", *sources, "--force", expect=1)
+        replicas.reset()
+    return printed.stderr, before
+
+
+def test_a_broken_source_is_named_and_gold_is_built_on_its_last_version(served, troubled):
+    api, lake, (errors, before) = Api.of(served), Lake(served), troubled
+    assert "gold uses the version of" in errors.partition("FAILED bnbo")[2].partition("FAILED")[0]
+    assert lake.state().of("silver.bnbo") == before.of("silver.bnbo")
     assert accounts.latest(lake)["bnbo"].failure
     parent, child = api.runs("unified")[0], api.runs("bnbo")[0]
     assert parent["state_type"] == child["state_type"] == "FAILED"
-    assert parent["state"]["message"].startswith("Failed: bnbo.")
+    named = parent["state"]["message"].removeprefix("Failed: ").partition(".")[0]
+    assert sorted(named.split(", ")) == ["bnbo", "chr", "soil_types"]
     assert api.ended_task(child, "fetch bnbo")["run_count"] == 1
-    assert api.ended_task(parent, "wetlands")["state_name"] == "Completed"
-    retried = api.ended_task(api.runs("wetlands")[0], "fetch wetlands")
-    assert (retried["state_name"], retried["run_count"]) == ("Completed", 2)
     assert api.ended_task(parent, "build gold")["state_type"] == "COMPLETED"
 
 
-def test_a_source_runs_although_one_that_it_needs_has_failed(served, replicas):
+def test_a_faltering_source_is_retried_and_publishes(served, troubled):
+    api, (_, before) = Api.of(served), troubled
+    (old,), (new,) = (state.of("silver.afforestation") for state in (before, Lake(served).state()))
+    assert new.rows == old.rows - 1
+    assert api.ended_task(api.runs("unified")[0], "afforestation")["state_name"] == "Completed"
+    retried = api.ended_task(api.runs("afforestation")[0], "fetch afforestation")
+    assert (retried["state_name"], retried["run_count"]) == ("Completed", 2)
+
+
+def test_a_source_runs_although_one_that_it_needs_has_failed(served, troubled):
     api = Api.of(served)
-    replicas.fault("status", status=403, host="ws.fvst.dk")
-    assert "FAILED chr" in landbruget(served, "run", "spf_health", "chr", "--force", expect=1).stderr
     needed, dependent = api.runs("chr")[0], api.runs("spf_health")[0]
     assert (needed["state_name"], dependent["state_name"]) == ("Failed", "Completed")
     assert needed["end_time"] <= dependent["start_time"]
 
 
-def test_a_failed_gate_is_not_retried(served, replicas):
+def test_a_failed_gate_is_not_retried(served, troubled):
     api = Api.of(served)
-    replicas.drop_last(BNBO, 1000)
-    printed = landbruget(served, "run", "bnbo", "--force", expect=1)
-    assert "gate 'not empty' failed" in printed.stderr
-    run = api.runs("bnbo")[0]
-    assert api.ended_task(run, "clean bnbo")["run_count"] == 1
+    assert "gate 'not empty' failed" in troubled[0]
+    run = api.runs("soil_types")[0]
+    assert api.ended_task(run, "clean soil_types")["run_count"] == 1
     assert "| not empty | FAILED |" in api.artifact(run)
 
 

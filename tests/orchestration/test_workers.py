@@ -13,7 +13,7 @@ import pytest
 
 from deployments import embedded, environment
 from landbruget.lake.lake import Lake
-from tests.support.commands import BIN, Api, eventually, finished, landbruget, started, variables
+from tests.support.commands import BIN, Api, eventually, finished, started, variables
 
 BNBO = "dai:status_bnbo"
 ALARMS = """
@@ -54,9 +54,9 @@ def second_worker(served):
         os.killpg(worker.pid, signal.SIGKILL)
 
 
-@pytest.fixture
-def chat():
-    """An address, and the texts that were posted to it."""
+@pytest.fixture(scope="module")
+def heard(served):
+    """The texts that reach a chat. The alarms ring ten seconds from now, and end any run on the pool."""
     heard = []
 
     class Listener(BaseHTTPRequestHandler):
@@ -67,13 +67,14 @@ def chat():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Listener) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/", heard
+        url = f"http://127.0.0.1:{server.server_port}/"
+        subprocess.run([sys.executable, "-c", ALARMS, url], env=client_variables(served), check=True)
+        yield heard
         server.shutdown()
 
 
 def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served, replicas, second_worker):
     api = Api.of(served)
-    landbruget(served, "run", "wetlands", "--force")  # An earlier test may have changed them.
     before = gold(served)
     replicas.fault("stall", layer=BNBO, asks="page", times=1)
     settings = {"LANDBRUGET_SOURCES_ON": "pool", "LANDBRUGET_DASK": "2"}
@@ -91,26 +92,25 @@ def test_two_workers_and_dask_give_the_same_gold_although_a_run_is_killed(served
     assert any(re.fullmatch(r"Dask ran \d+ tiles in [12] processes.", log["message"]) for log in logs)
 
 
+@pytest.mark.usefixtures("heard")  # so that the alarms' clock runs meanwhile
 def test_overlapping_runs_of_one_source_queue(served, replicas):
     api = Api.of(served)
-    replicas.fault("latency", layer=BNBO, seconds=1)
-    runs = [subprocess.Popen(REFRESH, env=client_variables(served)) for _ in range(2)]
-    assert [run.wait() for run in runs] == [0, 0]
+    replicas.fault("stall", layer=BNBO)
+    processes = [subprocess.Popen(REFRESH, env=client_variables(served)) for _ in range(2)]
+    try:
+        eventually(lambda: [run["state_type"] for run in api.runs("bnbo")[:2]] == ["RUNNING"] * 2)
+    finally:
+        replicas.clear_faults()
+    assert [process.wait() for process in processes] == [0, 0]
     later, earlier = sorted(api.runs("bnbo")[:2], key=lambda run: run["end_time"], reverse=True)
     assert api.ended_task(earlier, "clean bnbo")["end_time"] <= api.ended_task(later, "fetch bnbo")["start_time"]
 
 
-def test_a_failed_run_a_silent_one_and_one_that_never_came_notify(served, replicas, chat):
-    url, heard = chat
-    subprocess.run([sys.executable, "-c", ALARMS, url], env=client_variables(served), check=True)
-    try:
-        replicas.fault("error", layer=BNBO)
-        subprocess.run(REFRESH, env=client_variables(served), check=True)
-        (failure,) = [text for text in heard if "failed" in text]
-        assert failure.startswith("SYNTHETIC DEMO. landbruget: bnbo")
-        assert "failed in bnbo." in failure
-        eventually(lambda: any("unified/weekly has had no good run" in text for text in heard))
-        eventually(lambda: "orphan crashed. Nothing published was lost." in heard)
-    finally:
-        forget = [BIN / "prefect", "--no-prompt", "block", "delete", "custom-webhook/landbruget"]
-        subprocess.run(forget, env=client_variables(served), check=True)
+def test_a_failed_run_a_silent_one_and_one_that_never_came_notify(served, replicas, heard):
+    replicas.fault("error", layer=BNBO)
+    subprocess.run(REFRESH, env=client_variables(served), check=True)
+    (failure,) = [text for text in heard if "failed" in text]
+    assert failure.startswith("SYNTHETIC DEMO. landbruget: bnbo")
+    assert "failed in bnbo." in failure
+    eventually(lambda: any("unified/weekly has had no good run" in text for text in heard))
+    eventually(lambda: "orphan crashed. Nothing published was lost." in heard)

@@ -4,7 +4,6 @@ import pytest
 
 from tests.publish.farms import fill
 from tests.support.lakes import new_lake
-from tests.support.postgres import database, postgres  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from deployments import embedded, environment
 
 BIN = Path(sys.executable).parent
 PATIENCE_SECONDS = 300
+HTTP = httpx.Client(timeout=60, trust_env=False, headers={"Connection": "close"})
 # The product must silence telemetry itself, and no test may pick up a developer's credentials.
 WITHHELD = ("PREFECT_", "DO_NOT_TRACK", "DATAFORDELER_", "SUPABASE_", "GOOGLE_", "GCS_", "S3_", "AWS_", "STORAGE_")
 
@@ -71,9 +72,25 @@ class Api:
     def of(cls, home):
         return cls(embedded.address(home), tuple(environment.login_file(home).read_text().strip().split(":")))
 
+    def send(self, path, body=None, method="POST"):
+        return HTTP.request(method, f"{self.url}/api/{path}", json=body, auth=self.login).raise_for_status()
+
     def post(self, path, **body):
-        response = httpx.post(f"{self.url}/api/{path}", json=body, auth=self.login, timeout=60, trust_env=False)
-        return response.raise_for_status().json()
+        return self.send(path, body).json()
+
+    def deployment(self, name):
+        """Its path in the API."""
+        return f"deployments/{self.send(f'deployments/name/{name}', method='GET').json()['id']}"
+
+    def start(self, name, **parameters):
+        return self.post(f"{self.deployment(name)}/create_flow_run", parameters=parameters)
+
+    def ended(self, run):
+        def ended():
+            now = self.send(f"flow_runs/{run['id']}", method="GET").json()
+            return now if now["end_time"] else None
+
+        return eventually(ended)
 
     def runs(self, flow):
         """Those that have started, newest first."""

@@ -1,7 +1,4 @@
-"""A real PostgreSQL with PostGIS on loopback, set up as Supabase is.
-
-Import both fixtures, `postgres` and `database`, into a conftest.py or a test module.
-"""
+"""A real PostgreSQL with PostGIS on loopback, set up as Supabase is."""
 
 import os
 import shutil

@@ -1,6 +1,6 @@
 """Supabase's own REST server, `@supabase/lite`, over a real PostgreSQL with PostGIS.
 
-Import the fixtures `postgres`, `database` and `project`. `project.client()` reads as a visitor does.
+Import the fixture `project`. `project.client()` reads as a visitor does.
 """
 
 import os

@@ -1,5 +1,6 @@
 """Refuses any connection beyond loopback. On PYTHONPATH, it guards every process that a test starts."""
 
+import gc
 import ipaddress
 import os
 import sys
@@ -30,3 +31,5 @@ def refuse_outside(event, args):
 
 
 sys.addaudithook(refuse_outside)
+# As the product's own processes do, for pytest's and Prefect's.
+gc.set_threshold(50_000, 20)
