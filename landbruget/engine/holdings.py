@@ -142,15 +142,15 @@ class Holdings:
         named = "new.cvr IS NOT NULL" if any(column.name == "cvr" for column in self.feed.table.columns) else "true"
         differing = f"count(DISTINCT split_part(new.row_id, '~', 1)) FILTER ({named} AND NOT ({self._same}))"
         counts = f"SELECT count(new.row_id), count(*), count(*) FILTER ({self._same}), {differing} FROM this AS new"
-        overlaps = [
-            (held.arrival, *duck.row(self.con, f"{counts} RIGHT JOIN {held.rows} AS old ON old.row_id = new.row_id"))
+        overlaps = {
+            held.arrival: duck.row(self.con, f"{counts} RIGHT JOIN {held.rows} AS old ON old.row_id = new.row_id")
             for held in others
-        ]
-        together = sum(shared for _, shared, *_ in overlaps) > MAX_REPEATED * count
+        }
+        together = sum(shared for shared, *_ in overlaps.values()) > MAX_REPEATED * count
         # Where a table has several rows about one thing, a cut into parts may run through one such group.
         repeated = {
             other: shared
-            for other, shared, size, _, differ in overlaps
+            for other, (shared, size, _, differ) in overlaps.items()
             if shared and (together or shared > MAX_REPEATED * size or differ > bool(has_twins))
         }
         described = " and ".join(
@@ -163,7 +163,7 @@ class Holdings:
         )
         notes = [
             f"{equal:,} of its rows are in {other.name} too, and count once"
-            for other, _, _, equal, _ in overlaps
+            for other, (_, _, equal, _) in overlaps.items()
             if equal
         ]
         return Verdict("new rows", not repeated, detail if repeated else "it repeats no file"), notes
