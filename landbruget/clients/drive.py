@@ -19,7 +19,7 @@ SCOPE = "https://www.googleapis.com/auth/drive.readonly"
 NATIVE = "application/vnd.google-apps."
 FOLDER, SHORTCUT, SHEET = (NATIVE + kind for kind in ("folder", "shortcut", "spreadsheet"))
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-FIELDS = "id,name,mimeType,modifiedTime,size,md5Checksum,sha256Checksum,driveId,trashed,shortcutDetails/targetId"
+FIELDS = "id,name,mimeType,modifiedTime,size,md5Checksum,sha256Checksum,trashed,shortcutDetails/targetId"
 RATE_LIMIT = re.compile(rb'"reason":\s*"(userR|r)ateLimitExceeded"')
 # Without these, what is in a shared drive is silently left out.
 ALL_DRIVES = {"supportsAllDrives": "true"}
@@ -118,9 +118,9 @@ class DriveFolder:
         return self._get(f"files/{file_id}", {**ALL_DRIVES, "alt": "media"}, wanted, check=whole).body
 
     def _children(self, folder: File) -> Iterator[File]:
+        # Naming a shared drive is refused to an account that was given only a folder in it.
         asked = {
             **ALL_ITEMS,
-            **({"corpora": "drive", "driveId": folder["driveId"]} if "driveId" in folder else {}),
             "q": f"'{folder['id']}' in parents and trashed=false",
             "fields": f"nextPageToken,incompleteSearch,files({FIELDS})",
         }

@@ -43,6 +43,14 @@ def test_every_page_of_every_subfolder_is_listed_without_the_noise(cloud, where)
     assert paths(cloud.folder()) == [f"pesticides/2023_24/{number // 2}.csv" for number in range(13)]
 
 
+def test_a_folder_in_a_shared_drive_is_read_without_being_a_member_of_the_drive(cloud, monkeypatch):
+    refusal = drive.failure(403, "teamDriveMembershipRequired", "The action requires shared drive membership.")
+    answering(monkeypatch, lambda request, usual: refusal if "driveid" in request.query else usual)
+    cloud.put(ROOT, "Files", parent=None, driveId="shared")
+    cloud.put("a", "a.csv", b"x", driveId="shared")
+    assert paths(cloud.folder()) == ["a.csv"]
+
+
 def test_shortcuts_are_followed_once_and_a_broken_one_is_named(cloud):
     cloud.put("s1", "twin", target="own")
     cloud.put("sub", "sub")
