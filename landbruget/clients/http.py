@@ -102,12 +102,10 @@ class Session:
         for name, value in secret_query.items():
             self._secrets.learn(name, value)
         tls = _tls(ca_bundle, legacy_renegotiation)
-        self._client = httpx.Client(
-            verify=tls,
-            headers={"User-Agent": "landbruget", "Accept-Encoding": "gzip"},
-            # A proxy from the environment would carry a mirror's traffic off the machine.
-            trust_env=mirror is None,
-        )
+        headers = {"User-Agent": "landbruget", "Accept-Encoding": "gzip"}
+        # httpx sends even loopback through a proxy from the environment, and keys go there unencrypted.
+        self._local_client = httpx.Client(verify=tls, headers=headers, trust_env=False)
+        self._client = self._local_client if mirror else httpx.Client(verify=tls, headers=headers)
         self._public_client = public.client(tls, self._client.headers)
         for name in LOGGERS:
             logging.getLogger(name).addFilter(self._secrets)
@@ -116,8 +114,8 @@ class Session:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._client.close()
-        self._public_client.close()
+        for client in (self._client, self._local_client, self._public_client):
+            client.close()
         for name in LOGGERS:
             logging.getLogger(name).removeFilter(self._secrets)
 
@@ -214,7 +212,8 @@ class Session:
     def _send(self, request: _Request, max_bytes: int, stranger: Stranger | None) -> tuple[httpx.Response, bytes]:
         host = self._hosts.get(request.url.host, stranger.limits if stranger else Host())
         is_mirrored = self._mirror and not addresses.is_loopback(request.url)
-        client = self._public_client if stranger and not is_mirrored else self._client
+        usual = self._local_client if addresses.is_loopback(request.url) else self._client
+        client = self._public_client if stranger and not is_mirrored else usual
         extensions = {public.ADMIT_LOOPBACK: stranger and stranger.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
         with limits.turn(self._locks, request.url.host, host):

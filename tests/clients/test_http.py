@@ -231,3 +231,11 @@ def test_declarations_can_import_the_clients_without_heavy_libraries():
     code = "import sys, landbruget.clients.wfs, landbruget.clients.arcgis; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"httpx", "numpy", "pyarrow"} & set(loaded)
+
+
+def test_a_key_for_a_local_server_does_not_go_through_the_proxy(serve, connect, monkeypatch):
+    proxy, local = serve([b"proxy"]), serve([b"local"])
+    monkeypatch.setenv("http_proxy", proxy.url)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    assert connect().get(local.url, headers={"Authorization": "Bearer a-long-secret"}).body == b"local"
