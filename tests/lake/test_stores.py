@@ -3,6 +3,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from requests.adapters import HTTPAdapter
 
 from landbruget.demo import google
 from landbruget.lake import claims
@@ -52,6 +53,30 @@ def test_creating_can_be_repeated_but_replaces_nothing(bucket, tmp_path):
     with pytest.raises(FileExistsError):
         store.create("key", file)
     assert store.read("key") == b"first"
+
+
+def test_creating_is_tried_again_if_the_write_in_its_way_never_lands(s3_bucket, tmp_path, monkeypatch):
+    store, file = open_bucket(s3_bucket), tmp_path / "file"
+    file.write_bytes(b"first")
+    puts = iter([lambda *_: None, store.put])
+    monkeypatch.setattr(store, "put", lambda *arguments: next(puts)(*arguments))
+    store.create("key", file)
+    assert store.read("key") == b"first"
+
+
+def test_a_large_file_goes_to_google_in_parts_that_a_slow_line_can_send_in_time(gcs_bucket, monkeypatch):
+    sent, send, content = [], HTTPAdapter.send, bytes(9 << 20)
+
+    def noting(adapter, request, **options):
+        sent.append((len(request.body or b""), options["timeout"]))
+        return send(adapter, request, **options)
+
+    store = open_bucket(gcs_bucket)
+    with monkeypatch.context() as watched:
+        watched.setattr(HTTPAdapter, "send", noting)
+        store.write("key", content)
+    assert [each for each in sent if each[0] > 1000] == [(8 << 20, 60), (1 << 20, 60)]
+    assert store.read("key") == content
 
 
 @pytest.mark.parametrize("call", ["read", "exists", "folders"])

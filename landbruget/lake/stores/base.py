@@ -97,7 +97,8 @@ class Bucket(Store):
 
     def create(self, key: str, path: Path) -> None:
         """Never replaces a file. Finding the same bytes there means that an earlier try of this one got through."""
-        if self.put(key, path, ABSENT):
+        # S3 also refuses a write while another to that key is under way, and that one may never land.
+        if self.put(key, path, ABSENT) or (not self.exists(key) and self.put(key, path, ABSENT)):
             return
         with TemporaryDirectory() as folder:
             self.download(key, there := Path(folder) / "there")

@@ -29,6 +29,8 @@ from landbruget.lake.stores.location import Location
 
 ENDPOINT = "https://storage.googleapis.com"
 RETRY_SECONDS = 10
+CHUNK_BYTES = 8 << 20
+"""Each is held in memory, and must be sent within one timeout. The library's own are 100 MB."""
 
 
 class GoogleBucket(Bucket):
@@ -43,6 +45,8 @@ class GoogleBucket(Bucket):
         self._bucket = client.bucket(location.bucket)
         retry = DEFAULT_RETRY.with_delay(initial=0.25).with_timeout(RETRY_SECONDS)
         self._patience = {"timeout": (CONNECT_SECONDS, READ_SECONDS), "retry": retry}
+        # The time to connect is also all the time that a request's body is given.
+        self._sending = {**self._patience, "timeout": READ_SECONDS}
 
     def tag(self, key: str) -> str:
         # A listing, since a plain 404 does not tell a missing key from a missing bucket.
@@ -59,7 +63,7 @@ class GoogleBucket(Bucket):
         return ABSENT
 
     def put(self, key: str, content: Content, only_if: str | None) -> str | None:
-        blob = self._bucket.blob(self._name(key))
+        blob = self._bucket.blob(self._name(key), chunk_size=CHUNK_BYTES)
         blob.cache_control = "no-cache"
         with self._explained(), opened(content) as body, suppress(PreconditionFailed):
             blob.upload_from_file(
@@ -68,7 +72,7 @@ class GoogleBucket(Bucket):
                 rewind=True,
                 content_type=media_type(key),
                 if_generation_match=None if only_if is None else int(only_if or 0),
-                **self._patience,
+                **self._sending,
             )
             return str(blob.generation)
         return None
