@@ -54,6 +54,8 @@ class Layer:
     explain: Check = lambda reply: None
     is_edited: bool = False
     """It changes all the time, and comes sorted on a unique key. Its table must settle a row that comes twice."""
+    is_sorted: Callable[[bytes], bool] = lambda body: False
+    """Whether a page is in the order asked for. A server may ignore that without a word."""
 
     @property
     def fewest(self) -> int:
@@ -69,6 +71,7 @@ class Part:
     start: int
     keys: "array[int]"
     by_id: bool
+    first_content: int | None
     last_content: int | None
     matched: int | None
 
@@ -77,7 +80,8 @@ class Part:
         rows = len(scan.ids)
         by_id = not by_content and None not in scan.ids
         keys = array("q", map(hash, scan.ids) if by_id else map(scan.content, range(rows)))
-        return cls(start, keys, by_id, scan.content(rows - 1) if rows else None, scan.matched)
+        first, last = (scan.content(0), scan.content(rows - 1)) if rows else (None, None)
+        return cls(start, keys, by_id, first, last, scan.matched)
 
     @property
     def stop(self) -> int:
@@ -146,7 +150,7 @@ class _Download:
         except (ReadError, BrokenError):
             raise ShiftedError("a page kept from an earlier download is damaged") from None
         parts = self._read(resumed, layer.page_size, self._keep)
-        if layer.is_edited and len({layer.total, layer.recount(), *(part.matched for part in parts)} - {None}) > 1:
+        if layer.is_edited and not self._has_rested(parts):
             return self._close_seams(parts, attempt=len(names))
         rows = parts[-1].stop if parts else 0
         counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
@@ -227,6 +231,18 @@ class _Download:
                 "the start index. Import the layer from a file instead."
             )
 
+    def _has_rested(self, parts: list[Part]) -> bool:
+        """A row that goes and one that comes leave the total as it was, so the pages must also still meet."""
+
+        def meet(part: Part, following: Part) -> bool:
+            across, _ = self._get(Range(part.stop - 1, part.stop + 1, splits=MAX_SPLITS))
+            return (across.first_content, across.last_content) == (part.last_content, following.first_content)
+
+        if len({self.layer.total, self.layer.recount(), *(part.matched for part in parts)} - {None}) > 1:
+            return False
+        with ThreadPoolExecutor(self.workers) as pool:
+            return all(pool.map(meet, parts, parts[1:]))
+
     def _close_seams(self, parts: list[Part], attempt: int) -> Proof:
         """Rows are told by content, since an edit may give a row another id."""
 
@@ -234,6 +250,8 @@ class _Download:
             part, reply = self._get(asked, by_content=True)
             return part.keys, reply
 
+        if not all(self.layer.is_sorted(self.pages.get(_name(part.start)).body) for part in parts):
+            raise ShiftedError("it was edited meanwhile, and the server does not sort it as asked")
         parts = [self._stored(part.start, by_content=True) for part in parts]
         rows = {_name(part.start): len(part.keys) for part in parts}
         if (distinct := _distinct(part.keys for part in parts)) < max(self.layer.fewest, 1):

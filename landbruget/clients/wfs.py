@@ -40,7 +40,7 @@ class Wfs:
     sort_by: str | None = None
     page_size: int = 10_000
     is_edited: bool = False
-    """It changes during a download, and `sort_by` is a unique key. A row may then come twice."""
+    """It changes during a download, and `sort_by` is a unique whole number. A row may then come twice."""
 
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
@@ -82,7 +82,13 @@ class Wfs:
             order=order,
             explain=ows.explain,
             is_edited=self.is_edited and accepted.sort_by == self.sort_by,
+            is_sorted=accepted._is_sorted,
         )
+
+    def _is_sorted(self, body: bytes) -> bool:
+        """On a whole number in GML, which a server may hold as text."""
+        keys = re.findall(rb"%s>\s*(\d+)\s*<" % re.escape(self.sort_by or "").encode(), body)
+        return bool(keys) and keys in (sorted(keys, key=int), sorted(keys))
 
     def _params(self, start: int, count: int) -> Params:
         return _request(

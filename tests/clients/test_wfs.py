@@ -240,6 +240,20 @@ def test_a_row_that_slips_behind_a_page_break_or_the_end_is_fetched_from_across_
     assert f"{at_row:09}-seam-0" in fetch.proof.pages
 
 
+def test_a_row_that_slips_while_the_total_stays_the_same_is_fetched_too(fetch, serial):
+    fake = Fake()
+    fake.spoil = at(0, lambda body: setattr(fake, "rows", [*ALL[1:], 95]) or body)
+    assert set(fetch(fake, session=serial, **EDITED)) == {*ALL, 95}
+
+
+def test_an_edited_layer_is_not_called_whole_if_the_server_ignores_the_sorting(fetch, serial):
+    fake = Fake([*ALL[1::2], *ALL[::2]])
+    # As in a heap, an edited row takes the place that a deleted one has left.
+    fake.spoil = at(0, lambda body: fake.rows.__setitem__(3, fake.rows.pop()) or body)
+    with pytest.raises(FetchError, match="does not sort it as asked"):
+        fetch(fake, session=serial, **EDITED)
+
+
 def test_an_edited_layer_is_resumed_although_its_total_has_changed(fetch, pages, serial):
     with pytest.raises(FetchError):
         fetch(Fake(spoil=at(80, lambda body: (503, b""))), session=serial, **EDITED)
