@@ -58,7 +58,7 @@ def load(
     version = replace(
         written,
         recipe=recipe,
-        complete=manifest.complete or bool(onto and onto.complete),
+        complete=(manifest.complete and not manifest.adds) or bool(onto and onto.complete),
         as_of=as_of,
         forced=force,
         bronze=[*(onto.bronze if onto else []), run.id],

@@ -17,6 +17,7 @@ from landbruget.engine.doctor import diagnose
 from landbruget.engine.fetch import Request, fetch
 from landbruget.engine.opening import opened
 from landbruget.lake import bronze
+from landbruget.lake.drafts import Draft
 from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError
 from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
@@ -171,6 +172,19 @@ def test_a_new_cvr_is_added_at_once_and_the_others_wait_for_their_turn(tmp_path,
     assert len(replicas.requests(layer="regnskaber")) == 2
     assert len(lake.state().of("silver.companies")[0].bronze) == 1
     assert_same_rows(lake, "silver.annual_reports", filed, same(*FIGURES))
+
+
+def test_additions_do_not_make_an_extract_complete(tmp_path, world, replicas):
+    lake = farmed(tmp_path, world.farms.filter(world.farms["cvr_valid"]).slice(0, 1))
+    run(lake, "companies", replicas)
+    put(lake, "silver.fields", world.farms.select(["cvr", "cvr_valid"]), partition="2025")
+    (units,) = lake.state().of("silver.production_units")
+    with Draft(lake) as draft:
+        draft.accept(replace(units, complete=False))
+        draft.commit("an extract")
+    run(lake, "companies", replicas)
+    (added,) = lake.state().of("silver.production_units")
+    assert (added.rows > units.rows, added.complete) == (True, False)
 
 
 @pytest.mark.usefixtures("no_pauses")
