@@ -3,9 +3,11 @@
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+from landbruget.charities.sources import return_index
 from landbruget.charities.sources.asking import Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.sources.propublica import ORGANISATIONS
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged
@@ -19,7 +21,8 @@ from landbruget.schema.tables import Holds, Table
 
 MAX_BYTES = 256 * 2**20
 ROWS_AT_ONCE = 5000
-IS_READ = "form IN ('990', '990EZ', '990PF')"
+FORMS = ("990", "990EZ", "990PF")
+IS_READ = f"form IN {FORMS}"
 RETURN = (
     Date("period_end", doc="The last day of the financial year."),
     Code("form", doc="`990`, `990EZ` or `990PF`."),
@@ -82,6 +85,7 @@ GRANTS = merged(
 @dataclass(frozen=True)
 class Mirror(PerCharity):
     url: str = "https://gt990datalake-rawdata.s3.amazonaws.com/EfileData/XmlFiles"
+    index_url: str = "https://apps.irs.gov/pub/epostcard/990/xml"
 
     tables = (FILINGS, GRANTS, answers("irs990"))
     ttl_days = 365
@@ -92,15 +96,27 @@ class Mirror(PerCharity):
         return (".xml", ".zip")
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        page = self._return(session, ask.ein, ask.about)
+        form = next(self.rows(FILINGS, page, ask.ein))["form"]
+        if form in FORMS:
+            return [page]
+        # An object id starts with the year of filing. A return from late in a year may be in the next one's list.
+        filed = int(ask.about[:4])
+        years = range(filed - 1, min(filed + 1, datetime.now(UTC).year) + 1)
+        if not (other := return_index.newest(session, self.index_url, ask.ein, years)):
+            raise NothingThereError(f"its newest filing is a {form:.10}, and the IRS lists no 990 since {years[0]}")
+        return [self._return(session, ask.ein, str(other))]
+
+    def _return(self, session: Session, ein: str, object_id: str) -> Page:
         def check(reply: Reply) -> None:
             if reply.status == 200 and b"Return>" not in reply.body[-1000:]:
                 raise FetchError("Expected a whole return, but it is cut short or something else. Run again later.")
 
         # S3 answers 403 for a missing file to those who may not list the bucket.
-        reply = session.get(f"{self.url.rstrip('/')}/{ask.about}_public.xml", accept=(403, 404), check=check)
+        reply = session.get(f"{self.url.rstrip('/')}/{object_id}_public.xml", accept=(403, 404), check=check)
         if reply.status != 200:
             raise NothingThereError(f"the mirror does not have the return yet (HTTP {reply.status})")
-        return self.checked(reply, ask.ein)
+        return self.checked(reply, ein)[0]
 
     def rows(self, table: Table, page: Page, ein: str) -> Iterator[Row]:
         for row in _rows(table, page.body, address(page)):
@@ -153,5 +169,6 @@ SOURCE = Source(
     feed=Mirror(),
     tables=Mirror.tables,
     needs=(ORGANISATIONS.name,),
-    unconfirmed="The mirror's address and its answer for a missing file, and schemas after 2022.",
+    unconfirmed="The mirror's address and its answer for a missing file, and schemas after 2022. The "
+    "IRS's yearly lists on apps.irs.gov, which are read only for a charity whose newest filing is a 990-T.",
 )
