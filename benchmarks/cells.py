@@ -1,7 +1,5 @@
 """Every field's area in each H3 cell at resolutions 7 to 10, from GeoParquet, ours beside DuckDB spatial's.
 
-    python benchmarks/cells.py [--fields 618000] [--seed 1] [--cpu] [--alone]
-
 We find and draw the cells in our time. The peer is given them ready, drawn by the h3 library. It tries each
 resolution with and without a shortcut for contained shapes, and its faster time counts.
 """
@@ -10,8 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from overlay import CLIP, SHORTCUT
-from sides import fastest, main, save, timed
+from sides import CLIP, SHORTCUT, fastest, in_duckdb, main, save, timed
 
 RESOLUTIONS = (7, 8, 9, 10)
 CHECKS = {
@@ -29,7 +26,7 @@ def generate(world: Any, folder: Path) -> None:
     from landbruget.geometry import prepare, shapes
 
     outlines = world.layer("fields")["geometry"]
-    save(folder, "fields", pa.table({"id": pa.arange(0, len(outlines)), "geometry": outlines}), "polygon")
+    save(folder, "fields", pa.table({"geometry": outlines}))
     if "--alone" in sys.argv:
         return
     boxes = shapes.read(prepare.prepare(outlines, "EPSG:25832", "polygon")["geometry"].combine_chunks()).boxes
@@ -41,9 +38,10 @@ def generate(world: Any, folder: Path) -> None:
             latitude, longitude = np.array([h3.cell_to_boundary(cell) for cell in batch.tolist()]).T
             corners = np.array(prepare.transformer("EPSG:4326", "EPSG:25832").transform(longitude, latitude)).T
             drawn.append(pa.array(shapely.to_wkb(shapely.polygons(corners))))
-        save(folder, f"grid_{resolution}", pa.table({"cell": cells, "geometry": pa.chunked_array(drawn)}), "polygon")
+        save(folder, f"grid_{resolution}", pa.table({"cell": cells, "geometry": pa.chunked_array(drawn)}))
 
 
+@in_duckdb
 def ours(con: Any, scratch: Path) -> dict[str, float]:
     from landbruget.geometry.cells import Cells
     from landbruget.geometry.overlay import Zones
@@ -51,9 +49,10 @@ def ours(con: Any, scratch: Path) -> dict[str, float]:
     return {"pieces": timed(Cells("pieces", Zones("fields", "id"), RESOLUTIONS).run, con, scratch)}
 
 
-def peer(con: Any, scratch: Path) -> dict[str, float]:
+@in_duckdb
+def duckdb(con: Any, scratch: Path) -> dict[str, float]:
     join = (
-        "SELECT id AS base, cell, {} AS area_m2 FROM fields f JOIN grid_{} z ON ST_Intersects(f.geometry, z.geometry)"
+        "SELECT f.id AS base, cell, {} AS area_m2 FROM fields f JOIN grid_{} z ON ST_Intersects(f.geometry, z.geometry)"
     )
     seconds = sum(fastest(con, f"in_{r}", [join.format(area, r) for area in (CLIP, SHORTCUT)]) for r in RESOLUTIONS)
     con.execute(f"CREATE VIEW pieces AS {' UNION ALL '.join(f'FROM in_{r}' for r in RESOLUTIONS)}")
@@ -61,4 +60,4 @@ def peer(con: Any, scratch: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    main(__doc__, generate, ours, peer, CHECKS)
+    main(__doc__, generate, CHECKS, ours=ours, duckdb=duckdb)

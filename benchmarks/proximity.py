@@ -1,14 +1,12 @@
 """Distances from GeoParquet, ours beside DuckDB spatial's: the pairs within 100 m of a field, and drift within 500 m.
 
-    python benchmarks/proximity.py [--fields 618000] [--seed 1] [--cpu] [--alone]
-
 The peer tries a join on distance and a join on boxes for each layer, and its faster time counts.
 """
 
 from pathlib import Path
 from typing import Any
 
-from sides import fastest, main, save, timed
+from sides import fastest, in_duckdb, main, save, timed
 
 RECEPTORS = {"buildings": "point", "lakes": "polygon", "streams": "line", "coasts": "polygon"}
 CHECKS = {
@@ -27,21 +25,22 @@ def generate(world: Any, folder: Path) -> None:
     outlines, random = world.layer("fields")["geometry"], world.random("doses")
     count = len(outlines)
     doses = {"kg": random.lognormal(0, 1, count), "l": random.lognormal(0, 1, count)}
-    fields = {"id": pa.arange(0, count), "sprayed": random.random(count) < 0.6, **doses, "geometry": outlines}
-    save(folder, "fields", pa.table(fields), "polygon")
+    fields = {"sprayed": random.random(count) < 0.6, **doses, "geometry": outlines}
+    save(folder, "fields", pa.table(fields))
     water = world.layer("water_typology")
     layers = [world.layer("buildings"), *(water.filter(pc.equal(water["kind"], kind)) for kind in "LSC")]
     for number, (name, layer) in enumerate(zip(RECEPTORS, layers, strict=True)):
-        ids = pa.arange(number << 32, (number << 32) + len(layer))
-        save(folder, name, pa.table({"id": ids, "geometry": layer["geometry"]}), RECEPTORS[name])
+        keys = pa.arange(number << 32, (number << 32) + len(layer))
+        save(folder, name, pa.table({"key": keys, "geometry": layer["geometry"]}), RECEPTORS[name])
 
 
+@in_duckdb
 def ours(con: Any, scratch: Path) -> dict[str, float]:
     from landbruget.denmark.gold.exposure.drift import RAUTMANN
     from landbruget.geometry.overlay import Zones
     from landbruget.geometry.proximity import Near, Reach
 
-    receptors = Zones(f"({' UNION ALL '.join(f'FROM {name}' for name in RECEPTORS)})", "id")
+    receptors = Zones(f"({' UNION ALL '.join(f'FROM {name}' for name in RECEPTORS)})", "key")
     sprayed = Zones("fields", "id", by="{'kg': kg, 'l': l}", where="sprayed")
     steps = (
         Near("pairs", Zones("fields", "id"), receptors, 100),
@@ -60,8 +59,9 @@ def joins(columns: str, fields: str, layer: str, radius: int) -> list[str]:
     ]
 
 
-def peer(con: Any, scratch: Path) -> dict[str, float]:
-    ids = "f.id AS base, r.id AS other"
+@in_duckdb
+def duckdb(con: Any, scratch: Path) -> dict[str, float]:
+    ids = "f.id AS base, r.key AS other"
     pairs = sum(fastest(con, f"near_{name}", joins(ids, "fields", name, 100)) for name in RECEPTORS)
     con.execute(f"CREATE VIEW pairs AS {' UNION ALL '.join(f'FROM near_{name}' for name in RECEPTORS)}")
     sums = """SELECT base, list_sort(list(field)) AS sources, min(distance_m) AS nearest_m,
@@ -72,4 +72,4 @@ def peer(con: Any, scratch: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    main(__doc__, generate, ours, peer, CHECKS)
+    main(__doc__, generate, CHECKS, ours=ours, duckdb=duckdb)

@@ -24,6 +24,7 @@ def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shap
         starts=np.empty(room + 1, np.int64),
         signs=np.empty(room),
         ring_boxes=np.empty((room, 4)),
+        ring_blocks=np.empty((0, 4)),
         first=np.empty(len(wkb) + 1, np.int64),
         boxes=np.tile(NOWHERE, (len(wkb), 1)),
         areas=np.zeros(len(wkb)),
@@ -35,7 +36,8 @@ def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shap
         raise ReadError(f"The overlay expected two-dimensional {wanted}, but met another kind of geometry.")
     rings = out.first[-1]
     xy = out.xy[: out.starts[rings]]
-    return out._replace(xy=xy, blocks=_pyramid(xy), ring_boxes=out.ring_boxes[:rings])
+    boxes = out.ring_boxes[:rings]
+    return out._replace(xy=xy, blocks=_pyramid(xy), ring_boxes=boxes, ring_blocks=_pyramid(boxes))
 
 
 def owners(shapes: Shapes) -> Ints:

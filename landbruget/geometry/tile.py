@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from landbruget.geometry import kernels, shapes
-from landbruget.geometry.kernels import AREA, BASE, INSIDE, PIECE, REPEATED, UNCOVERED, WITHIN, Floats, Ints, Shapes
+from landbruget.geometry import shapes
+from landbruget.geometry.areas import AREA, BASE, INSIDE, MOST_WINDOWS, PIECE, REPEATED, WITHIN, integrate, sweep
+from landbruget.geometry.kernels import Floats, Ints, Shapes
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Measure, Zones
 
 DECIMALS = 4
@@ -92,7 +93,8 @@ class Tile:
         row, heads = _runs(zones.base)
         out, _ = _unions(outlines, zones, row, row, np.full(len(row), -1), None)
         uncovered, repeated = outlines.areas[:count].copy(), np.zeros(count)
-        uncovered[zones.base[heads]], repeated[zones.base[heads]] = out[:, UNCOVERED], out[:, REPEATED]
+        uncovered[zones.base[heads]] -= out[:, AREA]
+        repeated[zones.base[heads]] = out[:, REPEATED]
         dropped = np.bincount(zones.base, zones.area * (zones.area <= TOUCH_M2), count).astype(float)
         areas = {"uncovered_m2": uncovered, "dropped_m2": dropped, "repeated_m2": repeated}
         return pa.table({"base": self.base["key"], **{name: _rounded(area) for name, area in areas.items()}})
@@ -110,7 +112,7 @@ def overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
     # The tree pairs rings, so that the far parts and holes of a huge polygon cost nothing.
     place, ring = tree.search(outlines.ring_boxes[first_ring:])
     base, ring, areas = tree.order[place], ring + first_ring, np.empty(len(ring))
-    kernels.integrate(outlines, base, ring, *_workspace(outlines), areas)
+    integrate(outlines, base, ring, *_workspace(outlines), areas)
     feature = shapes.owners(outlines)[ring]
     pair, heads = _runs(base, feature)
     area = np.bincount(pair, areas).astype(float)
@@ -164,10 +166,9 @@ def _unions(
     inner_job, inner = _join(base, within.base) if within else (NONE, NONE)
     # A lone zone is its own union, and its area is known already.
     swept = (np.bincount(job) > 1) | (bound >= 0) | (np.bincount(inner_job, minlength=len(heads)) > 0)
-    out, shares = np.zeros((row.max(initial=-1) + 1, 4)), zones.area.copy()
+    out, shares = np.zeros((row.max(initial=-1) + 1, 3)), zones.area.copy()
     lone = heads[~swept]
     out[row[lone], AREA] = zones.area[lone]
-    out[row[lone], UNCOVERED] = outlines.areas[zones.base[lone]] - zones.area[lone]
 
     whole, cut, member = np.flatnonzero(swept), np.flatnonzero(bound >= 0), np.flatnonzero(swept[job])
     jobs = np.concatenate([whole, cut, inner_job, job[member]])
@@ -177,7 +178,7 @@ def _unions(
     roles = np.concatenate([np.repeat([BASE, PIECE, WITHIN], [len(whole), len(cut), len(inner)]), row[member]])
     order, found = np.argsort(jobs, kind="stable"), np.zeros(len(jobs))
     starts = np.append(_runs(jobs[order])[1], len(jobs))
-    kernels.sweep(outlines, starts, features[order], roles[order], *_workspace(outlines, len(out)), out, found)
+    sweep(outlines, starts, features[order], roles[order], *_workspace(outlines, len(out)), out, found)
     shares[member] = found[roles[order] >= 0]
     return out, shares
 
@@ -185,7 +186,7 @@ def _unions(
 def _workspace(outlines: Shapes, rows: int = 0) -> tuple[Floats, Ints]:
     """Room for the worst case, of which only the pages that are written cost memory."""
     edges = 3 * len(outlines.xy)  # One layer may serve as zones, `within` and `split` at once.
-    return np.empty((edges, 8)), np.empty((3, max(2 * edges, rows)), np.int64)
+    return np.empty((MOST_WINDOWS + edges, 8)), np.empty((4, max(2 * edges, rows)), np.int64)
 
 
 def _rounded(areas: Floats) -> Floats:

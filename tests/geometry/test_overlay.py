@@ -196,6 +196,23 @@ def test_two_huge_outlines_are_measured_against_each_other(measure):
     assert areas == pytest.approx([base.intersection(z).area for z in [*zones, shapely.union_all(zones)]], abs=0.01)
 
 
+def test_a_huge_base_is_measured_against_many_scattered_classes(measure):
+    # Going round the whole base for each class would take minutes.
+    base, steps = coast(200_000), np.arange(-12_000, 12_000, 200)
+    x, y = (axis.ravel() for axis in np.meshgrid(steps + ORIGIN[0], steps + ORIGIN[1]))
+    owners = Areas("owners", Zones("zones", "id", by="id % 4999"))
+    rows = measure((owners,), base=[base], zones=list(shapely.box(x, y, x + 200, y + 200)))["owners"]
+    assert float(sum(row["area_m2"] for row in rows)) == pytest.approx(base.area, abs=0.05)
+
+
+def test_stacked_copies_of_a_zone_with_many_holes_count_once(measure):
+    x, y = np.mgrid[5:100:10, 5:100:10].reshape(2, -1)
+    sieve = shapely.box(0, 0, 100, 100).difference(shapely.multipolygons(shapely.box(x, y, x + 1, y + 2)))
+    merged = (Areas("merged", Zones("zones", "id")),)
+    (row,) = measure(merged, base=[shapely.box(0, 0, 50, 200)], zones=[sieve] * 300)["merged"]
+    assert row["area_m2"] == 5000 - 50 * 2
+
+
 def test_a_line_among_the_zones_is_refused(measure):
     with pytest.raises(ReadError, match="expected two-dimensional polygons"):
         measure(
