@@ -15,8 +15,6 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyogrio
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from landbruget.readers.crs import crs_name
 from landbruget.readers.layers import BATCH_ROWS, Layer, typed_rows
@@ -48,6 +46,8 @@ def sidecars(path: Path) -> dict[str, Path]:
 
 
 def gdal_layers(path: Path, *, typed: bool) -> list[Layer]:
+    import pyogrio  # It brings GeoPandas along, which the other formats need not wait for.
+
     suffix = path.suffix.lower()
     expected, magic = FORMATS[suffix]
     if not re.match(magic, _head(path)):
@@ -86,6 +86,8 @@ def _check_shapefile(files: Mapping[str, Path]) -> None:
 
 @contextmanager
 def _linked(files: Mapping[str, Path], suffix: str) -> Iterator[Path]:
+    from pyogrio.errors import DataLayerError, DataSourceError
+
     with TemporaryDirectory(prefix="landbruget-") as folder:
         for ending, file in files.items():
             Path(folder, f"linked-layer{ending}").symlink_to(file.resolve())
@@ -97,6 +99,8 @@ def _linked(files: Mapping[str, Path], suffix: str) -> Iterator[Path]:
 
 
 def _batches(files: Mapping[str, Path], suffix: str, layer: str, typed: bool) -> Iterator[Records]:
+    import pyogrio
+
     # A .cpg is often absent or left over from before a re-save, so only one that names a DOS page is believed.
     undecoded = suffix == ".shp" and not (".cpg" in files and DOS_CODE_PAGE.search(_head(files[".cpg"])))
     options = {"encoding": AS_BYTES if undecoded else None, "batch_size": BATCH_ROWS, "use_pyarrow": True}
