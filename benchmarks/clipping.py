@@ -59,7 +59,8 @@ class Clipper:
         """With precedence, a class gets what it adds to the union of those before it."""
         zones, scope = measure.zones, "base, piece"
         clips = self.clips(zones, measure.split)
-        rank = f"struct_pack(place := coalesce(list_position({list(zones.precedence or ())}::VARCHAR[], class::VARCHAR), 99), class)"
+        place = f"coalesce(list_position({list(zones.precedence or ())}::VARCHAR[], class::VARCHAR), 99)"
+        rank = f"struct_pack(place := {place}, class)"
         lists = f"list_sort(list(key) FILTER (m2 > {TOUCH_M2})) AS zones"
         classes = self.table(f"SELECT {scope}, class, {rank} AS rank, {lists} FROM {clips} GROUP BY ALL")
         members, before = f"(SELECT *, {rank} AS rank FROM {clips})", "0"

@@ -49,11 +49,10 @@ def load(path: Path, layer: str | None, near: Polygons | None = None) -> Polygon
     try:
         if near and crs != near.crs:
             rows = rows.filter(_reaches(rows["_geometry"], crs, near))
-        target = near.crs if near else _projection(rows["_geometry"], crs)
-        polygons = replace(_prepared(rows, crs, target), count=count)
+        polygons = replace(_prepared(rows, crs, near.crs) if near else _placed(rows, crs), count=count)
     except ReadError as error:
         raise ReadError(f"{path.name}: {error}") from error
-    if near and crs != target and np.any(np.subtract(polygons.extent, near.extent) * [-1, -1, 1, 1] > REACH_M):
+    if near and crs != near.crs and np.any(np.subtract(polygons.extent, near.extent) * [-1, -1, 1, 1] > REACH_M):
         raise ReadError(
             f"{path.name} has a zone that reaches over {REACH_M // 1000:,} km from the base. Clip it first."
         )
@@ -91,11 +90,20 @@ def _boxes(wkb: pa.ChunkedArray) -> np.ndarray:
     return shapely.bounds(parse(wkb)[0])
 
 
+def _placed(rows: pa.Table, crs: str) -> Polygons:
+    """Polygons in the Danish grid seldom lie elsewhere, and their extent is quicker to find once they are prepared."""
+    if crs == DANISH_GRID:
+        polygons = _prepared(rows, crs, crs)
+        if np.all(np.subtract(polygons.extent, DENMARK) * [1, 1, -1, -1] >= 0):
+            return polygons
+    return _prepared(rows, crs, _projection(rows["_geometry"], crs))
+
+
 def _projection(wkb: pa.ChunkedArray, crs: str) -> str:
     """The Danish grid for Denmark, so that areas equal the lake's. Elsewhere, an equal-area map of the spot."""
     boxes = _boxes(wkb)
     corners = boxes[np.isfinite(boxes).all(axis=1)].reshape(-1, 2)
-    x, y = corners.T if crs == DANISH_GRID else transformer(crs, DANISH_GRID).transform(*corners.T)
+    x, y = transformer(crs, DANISH_GRID).transform(*corners.T)
     if np.all((x >= DENMARK[0]) & (y >= DENMARK[1]) & (x <= DENMARK[2]) & (y <= DENMARK[3])):
         return DANISH_GRID
     longitude, latitude = transformer(crs, DEGREES).transform(*corners.T)

@@ -1,4 +1,4 @@
-"""The compiled loops that measure overlaps. The signs of the edges above a point add up to the polygons that hold it."""
+"""The compiled loops for areas. The signs of the edges above a point add up to the polygons that hold it."""
 
 import numpy as np
 from numba import njit
@@ -16,7 +16,7 @@ CORNERS, SMALLEST_M = 256, 8.0
 """A sweep halves a window that holds more corners than this, down to that size."""
 MOST_WINDOWS = 128
 """One waits for each halving, and the widest box that `prepare` lets through takes 76."""
-EDGES_IN_STRIP = 16
+EDGES_FOR_STRIP = 4
 
 
 @helper
@@ -65,15 +65,15 @@ def _clip(shapes: Shapes, rings: tuple[int, int], box: Box, edges: Floats, n: in
 
 
 @helper
-def _index(edges: Floats, n: int, width: float, ends: Ints, entries: Ints) -> float:
-    """List the edges that reach each of some equal strips, in `entries[ends[s]:ends[s + 1]]`.
+def _index(edges: Floats, n: int, width: float, ends: Ints, listed: Floats) -> float:
+    """Copy the edges that reach each of some equal strips to `listed[:, ends[s]:ends[s + 1]]`.
 
-    Gives the strips in a metre, chosen so that there are at most three entries for an edge.
+    Gives the strips in a metre, chosen so that there are at most three copies for an edge.
     """
     span = width
     for e in range(n):
         span += edges[e, X1] - edges[e, X0]
-    scale = n // EDGES_IN_STRIP / span
+    scale = max(n // EDGES_FOR_STRIP, 1) / span
     strips = int(width * scale) + 3
     for strip in range(strips):
         ends[strip] = 0
@@ -84,66 +84,57 @@ def _index(edges: Floats, n: int, width: float, ends: Ints, entries: Ints) -> fl
         ends[strip] += ends[strip - 1]
     for e in range(n):
         for strip in range(int(edges[e, X0] * scale), int(edges[e, X1] * scale) + 1):
-            entries[ends[strip + 1]] = e
+            for column in range(SIGN + 1):
+                listed[column, np.uint64(ends[strip + 1])] = edges[e, column]
             ends[strip + 1] += 1
     return scale
 
 
-@helper
-def _under(edges: Floats, f: int, scale: float, ends: Ints, entries: Ints) -> float:
-    """Twice the sum of `s(e) ∫ min(y_e - y_f, 0) dx` over the indexed edges."""
+@njit(forceinline=True, fastmath=True, **INNER)
+def _under(edges: Floats, f: int, scale: float, ends: Ints, listed: Floats) -> float:
+    """Twice the sum of `s(e) ∫ min(y_e - y_f, 0) dx` over the listed edges.
+
+    The inner loop has no branch and an unsigned index, so that it takes several edges at once.
+    """
     x0, y0, x1, slope, total = edges[f, X0], edges[f, Y0], edges[f, X1], edges[f, SLOPE], 0.0
-    first = int(x0 * scale)
-    for strip in range(first, int(x1 * scale) + 1):
-        for entry in range(np.uint64(ends[strip]), np.uint64(ends[strip + 1])):
-            e = np.uint64(entries[entry])  # Unsigned, so that no index is checked for a sign.
-            left, right = max(edges[e, X0], x0), min(edges[e, X1], x1)
-            # Two edges count in the strip where they first meet.
-            if left < right and (strip == first or int(left * scale) == strip):
-                steeper = edges[e, SLOPE] - slope
-                a = edges[e, Y0] + edges[e, SLOPE] * (left - edges[e, X0]) - (y0 + slope * (left - x0))
-                b = a + steeper * (right - left)
-                if (a < 0) | (b < 0):
-                    twice = a + b if (a <= 0) & (b <= 0) else -(min(a, b) ** 2) / abs(a - b)
-                    total += twice * (right - left) * edges[e, SIGN]
+    for strip in range(int(x0 * scale), int(x1 * scale) + 1):
+        west, east = max(x0, strip / scale), min(x1, (strip + 1) / scale)
+        for e in range(np.uint64(ends[strip]), np.uint64(ends[strip + 1])):
+            left = max(listed[X0, e], west)
+            width = max(min(listed[X1, e], east) - left, 0.0)
+            a = listed[Y0, e] + listed[SLOPE, e] * (left - listed[X0, e]) - (y0 + slope * (left - x0))
+            b = a + (listed[SLOPE, e] - slope) * width
+            below = min(a, 0.0) + min(b, 0.0)
+            total -= below * below / max(abs(a) + abs(b), 1e-100) * width * listed[SIGN, e]
     return total
 
 
 @kernel
-def integrate(shapes: Shapes, features: Ints, rings: Ints, edges: Floats, work: Ints, out: Floats) -> None:
+def integrate(
+    shapes: Shapes, features: Ints, rings: Ints, edges: Floats, work: Ints, listed: Floats, out: Floats
+) -> None:
     """The area that each feature shares with its ring, negative for a hole. A feature's pairs should adjoin.
 
     One of the two is indexed, and the other is clipped to its box. That is the feature, unless it is far larger.
     """
-    ends, entries, starts, indexed, scale = work[0], work[1], shapes.starts, (0, 0), 0.0
+    ends, first, starts, indexed, scale = work[0], shapes.first, shapes.starts, (0, 0), 0.0
     for pair in range(len(out)):
         feature, ring, total = features[pair], rings[pair], 0.0
-        own, other, box = (
-            (shapes.first[feature], shapes.first[feature + 1]),
-            (ring, ring + 1),
-            box_of(shapes.boxes, feature),
-        )
+        own, other, box = (first[feature], first[feature + 1]), (ring, ring + 1), box_of(shapes.boxes, feature)
         turned = starts[own[1]] - starts[own[0]] > CORNERS + 4 * (starts[ring + 1] - starts[ring])
         if turned:
             own, other, box = other, own, box_of(shapes.ring_boxes, ring)
-        width, after = box[2] - box[0], starts[own[1]] - starts[own[0]]
-        for f in range(after, _clip(shapes, other, box, edges, after, ALL)[0]):
-            if (
-                edges[f, Y0] == box[3] - box[1]
-                and edges[f, SLOPE] == 0
-                and edges[f, X1] - edges[f, X0] == width
-                and not turned
-            ):
-                total += 2 * edges[f, SIGN] * shapes.areas[feature]  # It is above the whole feature.
+        width, height = box[2] - box[0], box[3] - box[1]
+        count, _ = _clip(shapes, other, box, edges, np.int64(0), ALL)
+        for f in range(count):
+            is_lid = edges[f, Y0] == height and edges[f, SLOPE] == 0 and edges[f, X1] - edges[f, X0] == width
+            if is_lid and not turned:
+                total += 2 * edges[f, SIGN] * shapes.areas[feature]
                 continue
             if own != indexed:
-                indexed, scale = (
-                    own,
-                    _index(edges, _clip(shapes, own, box, edges, np.int64(0), ALL)[0], width, ends, entries),
-                )
-            total += _under(edges, f, scale, ends, entries) * edges[f, SIGN]
-        if own != indexed:
-            indexed = (0, 0)  # Its edges may have been written over.
+                end, _ = _clip(shapes, own, box, edges, count, ALL)
+                indexed, scale = own, _index(edges[count:], end - count, width, ends, listed)
+            total += _under(edges, f, scale, ends, listed) * edges[f, SIGN]
         out[pair] = total / 2
 
 
@@ -286,7 +277,7 @@ def sweep(
             if 0 <= roles[member] < rows[0]:
                 rows = roles[member], rows[1]
         whole = _common(box_of(shapes.boxes, features[first]), box_of(shapes.boxes, features[first + 1 - uncut]))
-        waiting = _push(windows, 0, whole, end - first)
+        waiting = _push(windows, np.int64(0), whole, end - first)
         while waiting:
             waiting -= 1
             box, count = _narrow(
@@ -297,9 +288,8 @@ def sweep(
             if width <= 0 or height <= 0:
                 continue
             # Two edges of no sign end the trapezoids at the window's top and bottom.
-            n = _add_edge(
-                edges, _add_edge(edges, 0, 0.0, 0.0, width, 0.0, 0.0, width), 0.0, height, width, height, 0.0, width
-            )
+            n = _add_edge(edges, np.int64(0), 0.0, 0.0, width, 0.0, 0.0, width)
+            n = _add_edge(edges, n, 0.0, height, width, height, 0.0, width)
             edges[0, MEMBER] = edges[1, MEMBER] = first
             room = CORNERS if max(width, height) > SMALLEST_M else ALL
             for i in range(count):

@@ -85,6 +85,11 @@ def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats)
         one, other, best = ones[pair], others[pair], limit * limit
         if starts[first[one + 1]] - starts[first[one]] == 1:
             one, other = other, one
+        across = max(boxes[one, 0] - boxes[other, 2], boxes[other, 0] - boxes[one, 2], 0.0)
+        along = max(boxes[one, 1] - boxes[other, 3], boxes[other, 1] - boxes[one, 3], 0.0)
+        if across * across + along * along > best:
+            out[pair] = limit
+            continue
         box = _around((boxes[one, 0], boxes[one, 1]), (boxes[one, 2], boxes[one, 3]), best)
         for ring in range(first[other], first[other + 1]):
             i, end = starts[ring], starts[ring + 1] - 1

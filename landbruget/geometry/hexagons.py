@@ -19,9 +19,10 @@ from landbruget.geometry.tile import DECIMALS, Tile, overlaps, read_all
 Indexes = NDArray[np.uint64]
 DEGREES, METRES = "EPSG:4326", "EPSG:25832"
 COARSEST = 2
-FINEST_BY_DISTANCE = 7
-"""Boxes are quicker, but that of one stray spike could hold millions of fine cells."""
+BY_DISTANCE = 7
+"""Cells are chosen by boxes, but for this resolution: the box of one stray spike could hold millions of fine ones."""
 MIDDLE_OF_DENMARK = np.array([56.1]), np.array([11.5])
+CORNERS_OF_DENMARK, SAMPLED = (np.array([54.5, 58.0, 55.0]), np.array([8.0, 10.0, 15.0])), 7
 REACH_M = 1.2 * 1_281_256
 """No descendant of a cell reaches further from its centre than this, divided by √7 for each resolution."""
 HEXAGON = np.dtype([("head", "V13"), ("corners", "<f8", (7, 2))])
@@ -55,17 +56,28 @@ def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
 
 
 def centres(cells: Indexes) -> pa.Table:
+    """H3 takes long over an area, so it is asked for three.
+
+    Denmark lies on one face of its icosahedron, where the cells of a resolution are equal. Cast onto the sphere,
+    each shrinks by the cube of the cosine of its angle from the face's centre, and that cosine is linear.
+    """
+    samples = _indexes(vector.coordinates_to_cells(*CORNERS_OF_DENMARK, SAMPLED))
+    face = np.linalg.solve(_directions(*_degrees(samples)).T, np.cbrt(pa.array(h3ronpy.cells_area_m2(samples))))
+    (latitude, longitude), resolution = _degrees(cells), pa.array(h3ronpy.cells_resolution(cells)).to_numpy()
+    cosine = (_directions(latitude, longitude) * face[:, None]).sum(axis=0)
+    area = cosine**3 * 7.0 ** (SAMPLED - resolution.astype(int))
+    columns = {"resolution": resolution, "latitude": latitude, "longitude": longitude, "cell_m2": area.round(2)}
+    return pa.table({"cell": cells, **columns})
+
+
+def _degrees(cells: Indexes) -> tuple[Floats, Floats]:
     at = pa.record_batch(vector.cells_to_coordinates(cells))
-    area = pa.array(h3ronpy.cells_area_m2(cells))
-    return pa.table(
-        {
-            "cell": cells,
-            "resolution": pa.array(h3ronpy.cells_resolution(cells)),
-            "latitude": at["lat"],
-            "longitude": at["lng"],
-            "cell_m2": area,
-        }
-    )
+    return at["lat"].to_numpy(), at["lng"].to_numpy()
+
+
+def _directions(latitude: Floats, longitude: Floats) -> Floats:
+    north, east = np.radians(latitude), np.radians(longitude)
+    return np.array([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
 
 
 def _near(base: pa.Table, finest: int) -> Iterator[tuple[int, Indexes]]:
@@ -76,10 +88,9 @@ def _near(base: pa.Table, finest: int) -> Iterator[tuple[int, Indexes]]:
     cells = _indexes(h3ronpy.grid_disk(vector.coordinates_to_cells(*MIDDLE_OF_DENMARK, COARSEST), 2, flatten=True))
     for resolution in range(COARSEST + 1, finest + 1):
         cells = _indexes(h3ronpy.change_resolution(cells, resolution))
-        at = pa.record_batch(vector.cells_to_coordinates(cells))
-        x, y = _projected(at["lng"].to_numpy(), at["lat"].to_numpy())
+        x, y = _projected(*_degrees(cells)[::-1])
         reach = REACH_M / 7 ** (resolution / 2)
-        if resolution <= FINEST_BY_DISTANCE:
+        if resolution == BY_DISTANCE:
             _, hit, _ = within(
                 base, pa.table({"wkb": pa.array(shapely.to_wkb(shapely.points(x, y)), pa.large_binary())}), reach
             )

@@ -112,7 +112,7 @@ def overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
     # The tree pairs rings, so that the far parts and holes of a huge polygon cost nothing.
     place, ring = tree.search(outlines.ring_boxes[first_ring:])
     base, ring, areas = tree.order[place], ring + first_ring, np.empty(len(ring))
-    integrate(outlines, base, ring, *_workspace(outlines), areas)
+    integrate(outlines, base, ring, *_workspace(outlines), np.empty((5, 3 * len(outlines.xy))), areas)
     feature = shapes.owners(outlines)[ring]
     pair, heads = _runs(base, feature)
     area = np.bincount(pair, areas).astype(float)

@@ -77,5 +77,13 @@ def test_a_spike_across_the_country_draws_only_the_cells_along_it(pieces, monkey
     assert sum(drawn) < 60_000  # Its box holds 800,000.
 
 
+def test_centres_and_areas_are_those_of_h3_anywhere_in_denmark():
+    places = [(x, y) for x in np.linspace(WEST, EAST, 5) for y in np.linspace(SOUTH, NORTH, 5)]
+    cells = [cell_at(x, y, resolution) for x, y in places for resolution in RESOLUTIONS]
+    found = hexagons.centres(np.array([h3.str_to_int(cell) for cell in cells], np.uint64)).to_pydict()
+    assert found["cell_m2"] == pytest.approx([h3.cell_area(cell, "m^2") for cell in cells], rel=1e-7, abs=0.01)
+    assert np.allclose(np.transpose([found["latitude"], found["longitude"]]), list(map(h3.cell_to_latlng, cells)))
+
+
 def test_no_fields_give_no_pieces(pieces):
     assert pieces([]) == {}
