@@ -17,6 +17,7 @@ NAME = "svineflytning:moves"
 PIGS = 15
 DAYS = 500
 """How far back the changes go, which is further than a first load."""
+YEARLY_MOVES = 1_300_000
 BUSY_DAY, BUSY_MOVES = 10, 12
 
 
@@ -24,7 +25,7 @@ def build(world: World) -> pa.Table:
     """Exports are numbered apart from domestic moves, so ids collide. One day is busy enough to need pages."""
     random, herds = world.random("svineflytning"), world.layer("chr")
     herds = herds.filter(pc.equal(herds["species_code"], PIGS))
-    count = world.scaled(1_300_000) if world.fields > 20_000 else 150
+    count = world.scaled(YEARLY_MOVES * DAYS // 365) if world.fields > 20_000 else 150
     changed = random.integers(0, DAYS, count)
     changed[:BUSY_MOVES] = BUSY_DAY
     later = np.arange(count) >= BUSY_MOVES

@@ -16,7 +16,7 @@ CELL = 10
 BOG_CELLS = 64
 BOG_SIDE = CELL * BOG_CELLS
 PATTERNS = 16
-POLYGONS_PER_BOG = 75
+POLYGONS_PER_BOG = 70
 CORNER_TO_CORNER = shapely.Polygon([(0, 0), (1, 0), (1, 1), (2, 1), (2, 2), (1, 2), (1, 1), (0, 1)])
 """Two cells traced as one ring, which touches itself and so is invalid."""
 
@@ -24,7 +24,9 @@ CORNER_TO_CORNER = shapely.Polygon([(0, 0), (1, 0), (1, 1), (2, 1), (2, 2), (1, 
 def build(world: World) -> pa.Table:
     """Tracing a raster is slow, so a few traced bogs are mirrored and repeated."""
     random, centres = world.random("wetlands"), world.once(bogs)
-    traced = [_trace(random, flawed=number % 8 == 0) for number in range(min(PATTERNS, len(centres)))]
+    # Enough of them that a large world's number of polygons depends little on the seed.
+    patterns = min(max(PATTERNS, len(centres) // 100), len(centres))
+    traced = [_trace(random, flawed=number % 8 == 0) for number in range(patterns)]
     outlines, core = (np.concatenate(each) for each in zip(*traced, strict=True))
     sizes = np.array([len(each) for each, _ in traced])
     pattern = np.arange(len(centres)) % len(traced)
