@@ -9,7 +9,7 @@ import pytest
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from tests.drill import checks, faults
-from tests.drill.drawing import draw, run
+from tests.drill.drawing import Plan, draw, run
 from tests.drill.miniature import MINIATURE
 from tests.drill.readers import LakeReader, polling
 from tests.drill.stage import Stage
@@ -17,9 +17,14 @@ from tests.drill.trial import MissedError, Trial
 from tests.support.commands import eventually
 from tests.support.lakes import put
 
-SHORT = ("truncated body", "kill -9", "full disk", "database gone", "second run")
-"""The clients' tests have the other faults on the wire."""
-ROUND = [plan for number in range(len(faults.FAULTS)) if (plan := draw(1, number + 1)).kind in SHORT]
+# The clients' tests have the other faults on the wire. A disk that is full for a moment might be met by no write.
+SHORT = [
+    Plan(1, 9, "truncated body", first=False, lasting=True),
+    Plan(1, 4, "kill -9", first=False, lasting=True),
+    Plan(1, 5, "full disk", first=False, lasting=True),
+    Plan(1, 8, "database gone", first=False, lasting=False),
+    Plan(1, 1, "second run", first=False, lasting=False),
+]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +38,7 @@ def judge(stage):
     return checks.WholeVersions(MINIATURE, stage.first["tables"], stage.second["tables"])
 
 
-@pytest.mark.parametrize("plan", ROUND, ids=lambda plan: plan.kind)
+@pytest.mark.parametrize("plan", SHORT, ids=lambda plan: plan.kind)
 def test_readers_see_whole_versions_bronze_stays_and_the_next_run_gives_the_same_gold(stage, plan):
     run(stage, plan)
 
