@@ -1,0 +1,95 @@
+"""A home that was written in lake format 1. If a test here fails, mend the code: the two files are never remade."""
+
+import hashlib
+import json
+import re
+import tarfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from cli.trace import trace
+from landbruget import datasets
+from landbruget.denmark import DENMARK
+from landbruget.engine.clean import clean
+from landbruget.engine.enrich import enrich
+from landbruget.lake.lake import Lake
+from landbruget.runtime.home import Home
+from landbruget.schema.reports import Outcome
+from tests.commands.calling import call
+from tests.formats.contents import GOLD, contents
+from tests.support.lakes import values
+from tests.support.pipeline import run
+
+HERE = Path(__file__).parent
+RECORDED = json.loads((HERE / "format-1.json").read_bytes())
+
+
+@pytest.fixture
+def home(tmp_path):
+    with tarfile.open(HERE / "format-1.tar.xz") as tar:
+        tar.extractall(tmp_path, filter="data")
+    return Home(tmp_path)
+
+
+def recorded(name):
+    return [each for lake, *each in RECORDED if lake == name]
+
+
+@pytest.mark.parametrize("name", ["denmark", "air_quality", "charities"])
+def test_every_table_reads_at_every_version_as_it_was_written(home, name):
+    assert contents(Lake(home, name)) == recorded(name) != []
+
+
+def test_the_rows_are_those_that_were_served(home):
+    denmark = Lake(home)
+    by_year = values(denmark, "SELECT year, count(*) FROM silver.fields GROUP BY 1 ORDER BY 1")
+    assert by_year == [(2024, 20), (2025, 20), (2026, 19)]
+    assert values(denmark, "SELECT sum(area_ha) FROM silver.catch_crops") == [(3.5,)]
+    assert [rows for table, _, rows, _ in recorded("denmark") if table == "silver.bnbo"] == [12, 10, 12]
+    assert denmark.state().held == {"bnbo"}
+    assert values(Lake(home, "air_quality"), "SELECT hours, pm10_mean FROM gold.daily") == [(24, 12), (24, 12)]
+
+
+def test_no_file_names_a_machines_folder(home):
+    files = [path for path in home.path.rglob("*") if path.is_file()]
+    texts = [repr(pq.read_table(f).to_pylist()).encode() if f.suffix == ".parquet" else f.read_bytes() for f in files]
+    assert not re.findall(rb"/(?:tmp|home|root|Users|var)/[\w/]*", b"\n".join(texts))
+
+
+def test_a_trace_of_gold_reaches_the_bytes_in_bronze(home):
+    [key] = values(Lake(home), "SELECT year, field_id, soil_class FROM gold.field_soil ORDER BY ALL DESC LIMIT 1")
+    saved = home.path / "saved"
+    lines = json.loads(call(trace, home, "gold.field_soil", *key, "--format", "json", "--save", saved).stdout)
+    assert {line["table"] for line in lines if line["sha256"]} == {"silver.fields", "silver.soil_types"}
+    hashes = {hashlib.sha256(file.read_bytes()).hexdigest() for file in saved.iterdir()}
+    assert hashes == {line["sha256"] for line in lines} - {None}
+
+
+@pytest.mark.parametrize("name", ["denmark", "air_quality", "charities"])
+def test_a_replay_gives_the_same_silver_keys_from_bronze_alone(home, name):
+    lake = Lake(home, name)
+    sources = [source for source in datasets.load(name).sources if lake.state().of(source.tables[0].name)]
+
+    def keys():
+        with lake.connect() as con:
+            tables = [table for source in sources for table in source.tables if lake.state().of(table.name)]
+            return {t.name: con.sql(f"SELECT {', '.join(t.key)} FROM {t.name} ORDER BY ALL").fetchall() for t in tables}
+
+    before = keys()
+    lake.catalog.unlink()
+    reports = [report for source in sources for report in clean(source, lake, replay=True)]
+    assert Outcome.FAILED not in {report.outcome for report in reports}
+    assert keys() == before != {}
+
+
+def test_a_new_run_commits_on_top_and_the_old_versions_stay(home, replicas, world):
+    lake = Lake(home)
+    last = lake.state().snapshot
+    clean(DENMARK.source("fields"), lake, replay=True)
+    run(lake, "soil_types", replicas, force=True)
+    enrich(GOLD, lake)
+    assert values(lake, "SELECT count(*) FROM silver.soil_types") == [(len(world.layer("soil_types")),)]
+    assert all(version.snapshot > last for version in lake.state().of("gold.field_soil"))
+    assert [each for each in contents(lake) if each[1] <= last] == recorded("denmark")
