@@ -11,8 +11,8 @@ from typing import Any
 
 from sides import SAME_AREAS, in_duckdb, main, parser, save, timed
 
-SHAPES = {"smooth": 0.0, "ragged": 0.02}
-"""How far each vertex strays at random, as a part of the radius."""
+SHAPES = {"smooth": 0.0, "ragged": 0.002}
+"""How far each vertex strays at random, as a part of the radius. Ten times as far, GEOS needs very long."""
 CASES = {
     f"{shape}_{case}": (base.format(shape), zones.format(shape), by)
     for shape in SHAPES
@@ -73,30 +73,34 @@ def ours(con: Any, scratch: Path) -> dict[str, float]:
     }
 
 
-def diced(table: str) -> str:
-    """Each outline in quarters, and those in quarters, down to a few hundred vertices."""
+def diced(con: Any, table: str) -> str:
+    """Each outline in quarters, and those in quarters, down to a few hundred vertices. The first case pays for it."""
     half = "ST_{0}Min(geometry) + ({1}) / 2 * (ST_{0}Max(geometry) - ST_{0}Min(geometry))"
     square = ", ".join(half.format(*each) for each in (("X", "i"), ("Y", "j"), ("X", "i + 1"), ("Y", "j + 1")))
-    return f"""(WITH RECURSIVE parts AS (
+    con.execute(f"""CREATE TEMP TABLE IF NOT EXISTS diced_{table} AS WITH RECURSIVE parts AS (
         SELECT id, geometry::GEOMETRY AS geometry FROM {table} UNION ALL
         SELECT id, ST_CollectionExtract(ST_Intersection(geometry, ST_MakeEnvelope({square})), 3)
         FROM parts, range(2) a(i), range(2) b(j) WHERE ST_NPoints(geometry) > 1000
-    ) FROM parts WHERE ST_NPoints(geometry) BETWEEN 1 AND 1000)"""
+    ) FROM parts WHERE ST_NPoints(geometry) BETWEEN 1 AND 1000""")
+    return f"diced_{table}"
 
 
 @in_duckdb
 def duckdb(con: Any, scratch: Path) -> dict[str, float]:
-    def query(base: str, zones: str, by: str) -> str:
-        f, z = (diced(table) if "fields" in (base, zones) and table != "fields" else table for table in (base, zones))
-        # The squares of a base do not overlap, so each is united on its own.
+    def run(name: str, base: str, zones: str, by: str) -> None:
+        f, z = (
+            diced(con, table) if "fields" in (base, zones) and table != "fields" else table for table in (base, zones)
+        )
+        # The squares of a base do not overlap, so each is united on its own. Zones that only touch are left out.
         clips = f"""SELECT f.id AS base, square, class, ST_Intersection(f.geometry, z.geometry) AS shape
             FROM (SELECT *, row_number() OVER () AS square FROM {f}) f JOIN (SELECT *, {by} AS class FROM {z}) z
-            ON ST_Intersects(f.geometry, z.geometry)"""
+            ON ST_Intersects(f.geometry, z.geometry)
+            QUALIFY sum(ST_Area(shape)) OVER (PARTITION BY f.id, z.id) > 0.01"""
         area = "sum(ST_Area(shape))" if by == "id" or zones in SHAPES else "ST_Area(ST_Union_Agg(shape))"
         squares = f"SELECT base, class, {area} AS m2 FROM ({clips}) GROUP BY base, square, class"
-        return f"SELECT base, class, sum(m2) AS area_m2 FROM ({squares}) GROUP BY ALL"
+        con.execute(f"CREATE TEMP TABLE {name} AS SELECT base, class, sum(m2) AS area_m2 FROM ({squares}) GROUP BY ALL")
 
-    return {name: timed(con.execute, f"CREATE TEMP TABLE {name} AS {query(*case)}") for name, case in CASES.items()}
+    return {name: timed(run, name, *case) for name, case in CASES.items()}
 
 
 if __name__ == "__main__":
