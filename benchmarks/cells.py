@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sides import CLIP, SHORTCUT, fastest, in_duckdb, main, save, timed
+from benchmarks.sides import CLIP, SHORTCUT, fastest, in_duckdb, main, save, timed
 
 RESOLUTIONS = (7, 8, 9, 10)
 CHECKS = {

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from clipping import Clipper
-from sides import main, timed
 
+from benchmarks.clipping import Clipper
+from benchmarks.sides import main, timed
 from landbruget.demo.sources.groundwater_zones import catchments
 from landbruget.denmark import DENMARK
 from landbruget.denmark.sources.bnbo import STATUS_GROUP

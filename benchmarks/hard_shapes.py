@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sides import SAME_AREAS, in_duckdb, main, parser, save, timed
+from benchmarks.sides import SAME_AREAS, in_duckdb, main, parser, save, timed
 
 SHAPES = {"smooth": 0.0, "ragged": 0.002}
 """How far each vertex strays at random, as a part of the radius. Ten times as far, GEOS needs very long."""

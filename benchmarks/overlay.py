@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sides import CLIP, SAME_AREAS, SHORTCUT, fastest, in_duckdb, main, save, timed
+from benchmarks.sides import CLIP, SAME_AREAS, SHORTCUT, fastest, in_duckdb, main, save, timed
 
 LAYERS = ("cadastre", "wetlands", "soil_types", "bnbo", "water_projects")
 

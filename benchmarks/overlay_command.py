@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sides import CLIP, SHORTCUT, main, save, timed
+from benchmarks.sides import CLIP, SHORTCUT, main, save, timed
 
 SAME = """SELECT count(*) FROM ours FULL JOIN peer USING (id, field_number, crop_name, bfe)
     WHERE abs(coalesce(ours.overlap_m2, 0) - coalesce(peer.overlap_m2, 0)) > 0.01 + 1e-6"""

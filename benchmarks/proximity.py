@@ -6,7 +6,7 @@ The peer tries a join on distance and a join on boxes for each layer, and its fa
 from pathlib import Path
 from typing import Any
 
-from sides import fastest, in_duckdb, main, save, timed
+from benchmarks.sides import fastest, in_duckdb, main, save, timed
 
 RECEPTORS = {"buildings": "point", "lakes": "polygon", "streams": "line", "coasts": "polygon"}
 CHECKS = {

@@ -98,7 +98,7 @@ def main(doc: str, generate: Callable[[Any, Path], None], checks: Mapping[str, s
     with TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve() / f"{Path(sys.argv[0]).stem}-{options.fields}-{options.seed}"
         # A child inherits its parent's peak memory, so the parent does no work until they are done.
-        child = [sys.executable, *sys.argv, "--child"]
+        child = [sys.executable, *sys.orig_argv[1:], "--child"]
         if not folder.exists():
             subprocess.check_call([*child, "generate", folder])
         names = ["ours"] if options.alone else list(sides)
