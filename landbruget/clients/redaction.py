@@ -14,6 +14,8 @@ CREDENTIAL = re.compile(
 )
 USERINFO = re.compile(r"^([^/]*//)?[^/?]*@")
 PARAMETER = re.compile(r"(?<=[?&;])([^=&?]+)=[^&]*")
+LONGEST_SPELLING, LONGEST_GAP = 32, 1024
+"""In bytes: of one escaped letter, and of what stands between a name and its value."""
 
 
 def redact(url: str) -> str:
@@ -43,15 +45,24 @@ class Secret:
         self._anywhere = re.compile(b"()" + spelled)
         self._labelled = re.compile(rb"((?i:%s)(?:=|%%3[dD]|\"\s*:\s*\"))%s" % (re.escape(name.encode()), spelled))
         self._clue = max(re.findall(rb"[A-Za-z0-9]+", value.encode()), key=len, default=b"")
+        self._reach = len(name) + LONGEST_SPELLING * len(value) + LONGEST_GAP
         # A short word or number also occurs in honest data, which blanking would corrupt.
         self._distinctive = len(value) >= 16 or (len(value) >= 8 and not (value.isalpha() or value.isdigit()))
         self._legible = len(value) >= 4
 
     def blank(self, data: bytes, *, is_data: bool) -> bytes:
-        if self._clue not in data:
-            return data
+        """The patterns are slow, so they are tried only near the clue, which has one spelling."""
         everywhere = self._distinctive if is_data else self._legible
-        return (self._anywhere if everywhere else self._labelled).sub(rb"\1" + BLANK.encode(), data)
+        pattern, view = self._anywhere if everywhere else self._labelled, memoryview(data)
+        pieces: list[bytes | memoryview] = []
+        done = position = 0
+        while (clue := data.find(self._clue, position)) >= 0:
+            found = pattern.search(data, max(done, clue - self._reach), clue + 2 * self._reach)
+            position = clue + self._reach
+            if found and found.start() <= position:
+                pieces += [view[done : found.end(1)], BLANK.encode()]
+                done = position = found.end()
+        return b"".join([*pieces, view[done:]]) if pieces else data
 
 
 class Secrets(logging.Filter):
