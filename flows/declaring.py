@@ -8,11 +8,14 @@ from prefect import Flow, State, flow
 from prefect.runtime import flow_run
 
 from flows.notifying import notify_of_failure
+from landbruget.runtime.heap import keep_heap_small
 
 P = ParamSpec("P")
 
 
 def our_flow(**options: Any) -> Callable[[Callable[P, State]], Flow[P, State]]:
+    # Here, since a worker's process runs none of our code before it imports the flow.
+    keep_heap_small()
     return flow(flow_run_name=_run_name, persist_result=False, on_failure=[notify_of_failure], **options)
 
 

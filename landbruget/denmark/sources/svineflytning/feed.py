@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ WINDOW_DAYS = 3
 FIRST_LOAD = timedelta(days=365)
 PASSES = 3
 FINAL, OPEN, FURTHER = "ended window", "open window", "further page"
+
+Keys = list[tuple[str | None, ...]]
 
 
 def windows(first: date, last: date) -> list[date]:
@@ -45,7 +48,8 @@ class Changes:
 
     def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
         client, crawl = self._client(session), Crawl(session, pages, tell)
-        crawl.each("windows", self.url, self.first_days, lambda first: self._window(client, first), pack=10)
+        # A window is 10 MB of XML, and ten times that while it is parsed.
+        crawl.each("windows", self.url, self.first_days, partial(self._window, client), pack=2, workers=2)
         return crawl.proof("each window was paged to its end, and its pages stayed the same", len(self.first_days))
 
     def _client(self, session: "Session") -> "Client":
@@ -59,14 +63,14 @@ class Changes:
         The service ends a page when its time is up, so a second reading may have other page breaks.
         """
         for _ in range(PASSES):
-            answers = list(self._pages(client, first))
-            earlier = [key for answer in answers[:-1] for key in _keys(answer)]
-            again = (key for answer in self._pages(client, first) for key in _keys(answer))
+            read = list(self._pages(client, first))
+            earlier = [key for _, keys in read[:-1] for key in keys]
+            again = (key for _, keys in self._pages(client, first) for key in keys)
             if list(islice(again, len(earlier))) == earlier:
-                return [answer.page for answer in answers]
+                return [page for page, _ in read]
         raise FetchError(f"The window kept changing while it was read, {PASSES} times. Run again later.")
 
-    def _pages(self, client: "Client", first: date) -> Iterator["Answer"]:
+    def _pages(self, client: "Client", first: date) -> Iterator[tuple[Page, Keys]]:
         from landbruget.denmark.fvst.client import has_more
 
         start = 1
@@ -77,7 +81,7 @@ class Changes:
             more = has_more(answer.response, "FlereFlytninger", len(keys))
             if (more or start > 1) and answer.response.get("FraFlytningNr") != str(start):
                 raise RefusedError(f"Expected a page that starts at movement {start:,}, but got another.")
-            yield answer
+            yield answer.page, keys
             if not more:
                 return
             start += len(keys)
@@ -91,7 +95,7 @@ class Changes:
         return client.call(self.url, "listAlleFlytningerIPerioden", format, fields)
 
 
-def _keys(answer: "Answer") -> list[tuple[str | None, ...]]:
+def _keys(answer: "Answer") -> Keys:
     assert answer.response is not None
     moves = answer.response.iter("{*}Svineflytning")
     return [(move.findtext("{*}Oprindelse"), move.findtext("{*}Id")) for move in moves]
