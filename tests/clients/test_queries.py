@@ -52,7 +52,8 @@ def test_a_password_of_any_characters_arrives_as_typed_and_its_echo_is_blanked(s
     password = "æ@:/%41# ?word"
     hit = {"_source": {"Vrvirksomhed": {"penheder": [{"pNummer": 1}]}, "VrproduktionsEnhed": {"pNummer": 1}}}
     server = serve(lambda _: orjson.dumps({"echo": password, "hits": {"total": 1, "hits": [hit]}}))
-    pages = Register(server.url, 1, Numbers("1"), Numbers(), {"username": "a@b", "password": password}).sample(session)
+    secrets = {"username": "a@b", "password": password}
+    pages = Register(server.url, 1, Numbers("1"), Numbers(), secrets, Numbers()).sample(session)
     assert b64decode(server.seen[0].headers["Authorization"][6:]).decode() == f"a@b:{password}"
     assert orjson.loads(pages[0].body)["echo"] == "REDACTED"
 
