@@ -19,7 +19,8 @@ MAX_PAGES = 2_000
 MAX_STREAM_BYTES = 32 * 2**20
 FIRST_PAGES = 3
 WIDEST_SPACE = 0.65
-PAGE_NUMBER = re.compile(r"(side|page) \d+( (af|of) \d+)?|\d+ ?(/|af) ?\d+", re.IGNORECASE)
+PAGE_NUMBER = r"(?i)(side|page) \d+( (af|of) \d+)?|{} ?(/|af) ?\d+"
+"""Without a word before it, it must be the number of this page, since a cell may say `2023/24`."""
 
 
 def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Block]:
@@ -31,7 +32,7 @@ def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[
             if len(pdf.pages) > MAX_PAGES:
                 raise ReadError(f"It has {len(pdf.pages):,} pages, above the limit of {MAX_PAGES:,}. Split it.")
             for number, page in enumerate(pdf.pages, 1):
-                lines = _lines(page.extract_words())
+                lines = _lines(page.extract_words(), number)
                 page.close()
                 # Columns may move between pages, and what stands above a page's header is no row.
                 if (top := next((i for i, line in enumerate(lines) if is_header(_texts(line))), None)) is not None:
@@ -56,7 +57,7 @@ def _check_streams(body: bytes) -> None:
             raise ReadError(f"A part of it unpacks to over the limit of {MAX_STREAM_BYTES >> 20} MB. Get it anew.")
 
 
-def _lines(words: list[Phrase]) -> list[list[Phrase]]:
+def _lines(words: list[Phrase], page: int) -> list[list[Phrase]]:
     """Words that are no more than a space apart make one phrase."""
     lines = []
     for line in cluster_objects(words, "top", 3):
@@ -69,7 +70,7 @@ def _lines(words: list[Phrase]) -> list[list[Phrase]]:
         lines.append(phrases)
     if lines and len(lines[-1]) == 1 and re.fullmatch(r"\d{1,4}", lines[-1][0]["text"]):
         lines.pop()
-    return [line for line in lines if not any(PAGE_NUMBER.fullmatch(text) for text in _texts(line))]
+    return [line for line in lines if not any(re.fullmatch(PAGE_NUMBER.format(page), text) for text in _texts(line))]
 
 
 def _texts(line: Sequence[Phrase]) -> list[str]:

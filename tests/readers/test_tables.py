@@ -202,6 +202,11 @@ def test_a_pdf_cell_is_placed_by_its_position():
     ]
 
 
+def test_a_pdf_row_with_a_plan_year_is_not_taken_for_a_page_number():
+    page = [(50, 700, "Gård"), (200, 700, "Planår"), (50, 680, "Søby"), (200, 680, "2023/24"), (200, 30, "1/1")]
+    assert read(pdf([page]), ["Gård"]) == [{"Gård": "Søby", "Planår": "2023/24"}]
+
+
 def test_a_file_without_the_headers_says_what_it_has_but_no_cpr_number():
     with pytest.raises(ReadError, match=r"f: expected the headers gaard, BELOEB, but saw Navn, Sag \[CPR\]"):
         read("Navn;Sag 010101-9996\n1;2")
