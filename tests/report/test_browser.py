@@ -153,18 +153,30 @@ def test_a_profile_charts_its_years_with_a_gap_for_the_unknown_one(page):
     expect(page.locator("#profile")).to_contain_text("No source names a company with that number")
 
 
-def test_each_crop_of_a_profile_has_its_own_row_and_its_own_years(page):
-    shared = {"section": "Land use", "figure": "crop_area_ha", "unit": "ha", "source": "fields"}
-    grown = [("Rye", 2025, 7), ("Wheat", 2025, 20), ("Barley", 2024, 3), ("Rye", 2023, 5)]
+def show_profile(page, facts):
     page.goto("companies.html")
     page.wait_for_selector("#results a")
     page.evaluate(
         """async (facts) => (await import("./static/dom.js")).show(
             document.querySelector("main"), (await import("./pages/companies/profile.js")).profile({}, facts))""",
-        [{**shared, "label": crop, "year": year, "value": area} for crop, year, area in grown],
+        facts,
     )
+
+
+def test_each_crop_of_a_profile_has_its_own_row_and_its_own_years(page):
+    shared = {"section": "Land use", "figure": "crop_area_ha", "unit": "ha", "source": "fields"}
+    grown = [("Rye", 2025, 7), ("Wheat", 2025, 20), ("Barley", 2024, 3), ("Rye", 2023, 5)]
+    show_profile(page, [{**shared, "label": crop, "year": year, "value": area} for crop, year, area in grown])
     expect(page.locator("td.figure")).to_have_text(["7 ha", "20 ha", "3 ha"])
     expect(page.locator(".chart title")).to_have_text(["2023: 5 ha", "2024: unknown", "2025: 7 ha"])
+
+
+def test_a_figure_from_an_extract_says_so_in_its_headline_and_its_chart(page):
+    area = {"section": "Land", "figure": "area_ha", "label": "Farmed area", "unit": "ha", "source": "fields"}
+    show_profile(page, [{**area, "year": 2025, "value": 7, "is_extract": True}, {**area, "year": 2024, "value": 90}])
+    expect(page.locator(".stats .note")).to_contain_text("an extract")
+    expect(page.locator(".chart title")).to_have_text(["2024: 90 ha", "2025†: 7 ha"])
+    expect(page.locator(".chart figcaption")).to_contain_text("† an extract")
 
 
 def test_a_ranking_narrows_to_a_municipality_and_an_empty_one_says_why(page):

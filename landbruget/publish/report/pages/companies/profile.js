@@ -4,6 +4,8 @@ import { amount, companyName, day, number } from "../../static/format.js";
 
 const HEADLINES = ["area_ha", "pesticide_load_per_ha", "profit", "employees", "bnbo_ha", "wetland_ha"];
 const CHARTS_A_SECTION = 3;
+const EXTRACT = "an extract, so it may be too low";
+const MARKS = [["is_part_year", "*", "part of the year"], ["is_extract", "†", EXTRACT]];
 const PROTECTION = {
   true: "Protected against advertising: do not use this for marketing, and tell whoever you pass it on to.",
   null: "It is unknown whether the firm is protected against advertising.",
@@ -29,7 +31,7 @@ function rank({ national_rank: place, national_ties: ties, national_firms: firms
 
 function origin(fact) {
   const fetched = fact.source_date ? `, fetched ${day(fact.source_date)}` : "";
-  return `${fact.source.replaceAll("_", " ")}${fetched}${fact.is_extract ? " (an extract, so it may be too low)" : ""}`;
+  return `${fact.source.replaceAll("_", " ")}${fetched}${fact.is_extract ? ` (${EXTRACT})` : ""}`;
 }
 
 /** A figure's facts come newest first. A year without a value in the newest unit is drawn as unknown. */
@@ -38,9 +40,10 @@ function chart(history) {
   const points = [];
   for (let year = history.at(-1).year; year <= newest.year; year++) {
     const fact = history.find((each) => each.year === year && each.unit === newest.unit);
-    points.push([`${year}${fact?.is_part_year ? "*" : ""}`, fact?.value ?? null]);
+    const marks = MARKS.map(([flag, mark]) => (fact?.[flag] ? mark : "")).join("");
+    points.push([`${year}${marks}`, fact?.value ?? null]);
   }
-  const note = history.some((fact) => fact.is_part_year) ? "* part of the year" : null;
+  const note = MARKS.filter(([flag]) => history.some((fact) => fact[flag])).map(([, mark, words]) => `${mark} ${words}`).join(" · ");
   return barChart({ title: newest.label, unit: newest.unit, note, points });
 }
 
@@ -74,7 +77,8 @@ function headlines(facts) {
   return el("dl", { class: "stats" }, shown.slice(0, 4).map((fact) => el("div", { class: "card" },
     el("dt", {}, fact.label),
     el("dd", {}, number(fact.value), el("small", {}, ` ${fact.unit}`)),
-    el("dd", { class: "note" }, `${fact.year}${fact.is_part_year ? " in part" : ""}`, fact.national_rank != null && " · ", rank(fact)))));
+    el("dd", { class: "note" }, `${fact.year}${fact.is_part_year ? " in part" : ""}`, fact.is_extract && ` · ${EXTRACT}`,
+      fact.national_rank != null && " · ", rank(fact)))));
 }
 
 export function profile(firm, facts) {
