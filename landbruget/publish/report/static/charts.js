@@ -42,7 +42,7 @@ export function lineChart({ series, label = day, ...options }) {
     const x = (time) => left + (right - left) * (last > first ? (time - first) / (last - first) : 0.5);
     const ticks = last === first ? [first] : right - left > 420 ? [first, (first + last) / 2, last] : [first, last];
     return [
-      ticks.map((time) => text(x(time), bottom + 16, anchor(time, first, last), label(time))),
+      times.length > 0 && ticks.map((time) => text(x(time), bottom + 16, anchor(time, first, last), label(time))),
       series.map(({ name, points }, index) => [
         svg("path", { class: "trace", stroke: colour(index), d: path(points, (time) => x(Date.parse(time)), y) }),
         points.length <= 400 && points.filter(([, value]) => value != null).map(([time, value]) =>

@@ -31,6 +31,7 @@ function overview(rows, { pollutant, pollutants }) {
 
 function index(all) {
   const rows = all.filter((row) => row.level);
+  if (!rows.length) return el("p", { class: "missing" }, "Neither PM10 nor PM2.5 was measured in this period.");
   const share = (some, among = rows) => percent(sum(some, "hours"), sum(among, "hours"));
   const poor = (some) => share(some.filter((row) => row.level >= 4), some);
   const mix = (some) => bar(groups(some, "level").map(([level, alike]) =>
