@@ -35,7 +35,7 @@ class Server(ThreadingHTTPServer):
         self.socket.close()
         self.socket = listener
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.store = Store(world, [each for name in sources.names() for each in sources.load(name).LAYERS], cap)
+        self.store = Store(world, [each for name in sources.names() for each in sources.layers(name)], cap)
         self.services = {layer.service.address: layer.service for layer in self.store.layers.values()}
         self.faults = Faults()
         self.log: deque[dict[str, Any]] = deque(maxlen=LOGGED_REQUESTS)

@@ -98,7 +98,7 @@ def test_gdal_pages_through_the_arcgis_layer(apart, world):
 
 
 def test_every_wfs_layer_is_listed_described_and_served(replicas, http, features):
-    layers = [layer for name in sources.names() for layer in sources.load(name).LAYERS]
+    layers = [layer for name in sources.names() for layer in sources.layers(name)]
     assert len({layer.name for layer in layers}) == len(layers)
     for layer in (layer for layer in layers if isinstance(layer.service, GeoServer)):
         listed, described, page = (

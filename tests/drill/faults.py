@@ -24,7 +24,7 @@ from tests.drill.trial import MissedError, is_in_a_flow
 from tests.support import postgres
 
 NO_ROOM = "No space left on device|disk is full|File too large"
-SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.load(name).LAYERS}
+SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.layers(name)}
 
 
 def on_the_wire(kind, trial, *, must_heal=True, **settings):

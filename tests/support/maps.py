@@ -34,7 +34,7 @@ def years(lake, table):
 
 def wire_frame(world, source, layer):
     """A replica's layer, as a GIS program would hold it."""
-    (found,) = (each for each in sources.load(source).LAYERS if each.name.rpartition(":")[2] == layer)
+    (found,) = (each for each in sources.layers(source) if each.name.rpartition(":")[2] == layer)
     frame = found.rows(world).to_pandas()
     frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
     return geopandas.GeoDataFrame(frame, geometry=geopandas.GeoSeries.from_wkb(frame["geometry"]), crs=25832)

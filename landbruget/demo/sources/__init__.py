@@ -1,10 +1,14 @@
-"""One file a source, found by its name: `build` makes its truth and `LAYERS` says how it is served."""
+"""One file a source, found by its name: `build` makes its truth, and `LAYERS` or `files` say how it is served."""
 
 import importlib
 import pkgutil
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from landbruget.runtime.errors import UsageError
+
+if TYPE_CHECKING:
+    from landbruget.demo.service import Layer
 
 
 def names() -> list[str]:
@@ -15,3 +19,7 @@ def load(name: str) -> ModuleType:
     if name not in names():
         raise UsageError(f"The demo has no layer called {name!r}. It has {', '.join(names())}.")
     return importlib.import_module(f"{__name__}.{name}")
+
+
+def layers(name: str) -> "list[Layer]":
+    return getattr(load(name), "LAYERS", [])

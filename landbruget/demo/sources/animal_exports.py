@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, padded, pick, text
 from landbruget.demo.world import World
 
@@ -42,6 +41,3 @@ def files(world: World) -> dict[str, bytes]:
         "I.27. Quantity": truth["quantity"],
     }
     return {f"animal international movements/Dyr_udfoersel_{YEAR}.xlsx": workbook({"Ark1": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

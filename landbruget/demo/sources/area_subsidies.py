@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import some
 from landbruget.demo.world import World
 
@@ -36,6 +35,3 @@ def files(world: World) -> dict[str, bytes]:
         "TILSKUDSBERETHA_BIOVP": pa.nulls(len(truth)),
     }
     return {f"subsidies/Landbrugsstoette_{YEAR}.xlsx": workbook({"Ark1": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

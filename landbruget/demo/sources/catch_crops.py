@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import pick, text
 from landbruget.demo.world import World
 
@@ -40,6 +39,3 @@ def files(world: World) -> dict[str, bytes]:
         }
         made[f"fertiliser/{year}/Efterafgrøder {year}.xlsx"] = workbook({"EFTERAFG_ANS_MARK": rows(columns)})
     return made
-
-
-LAYERS: list[Layer] = []

@@ -5,7 +5,6 @@ import pyarrow as pa
 
 from landbruget.demo.documents import rows, workbook
 from landbruget.demo.farms import CPR_SHAPED
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, padded, pick, text
 from landbruget.demo.world import World
 
@@ -47,6 +46,3 @@ def files(world: World) -> dict[str, bytes]:
         "Bogføringstype": pa.repeat("Betalingsudligning", len(truth)),
     }
     return {"subsidies/Deminimis_stoette.xlsx": workbook({"Ark1": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from landbruget.demo.documents import Row, rows
-from landbruget.demo.service import Layer
 from landbruget.demo.world import World
 
 YEAR = World.years[-2]
@@ -54,6 +53,3 @@ def files(world: World) -> dict[str, bytes]:
     made = {f"ISKV1_{letter}": {box: part[name] for box, name in names.items()} for letter, part in parts.items()}
     made["B_DYRERK"] = {"CVR": truth["stated_cvr"], "C_2016": truth["manure_counted_kg_n"]}
     return {f"{folder}/V_4061GR_{YEAR % 100}_{name}.csv": _csv(rows(columns)) for name, columns in made.items()}
-
-
-LAYERS: list[Layer] = []

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import Row, rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, text
 from landbruget.demo.world import World
 
@@ -69,6 +68,3 @@ def sheet(truth: pa.Table) -> Iterator[Row]:
 def files(world: World) -> dict[str, bytes]:
     book = workbook({"Markplan": sheet(world.layer("field_plans"))})
     return {f"fertiliser/GKEA{YEAR}_Markplan_med_Gødningsoplysninger.xlsx": book}
-
-
-LAYERS: list[Layer] = []

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import Row, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import runs
 from landbruget.demo.world import World
 
@@ -37,6 +36,3 @@ def files(world: World) -> dict[str, bytes]:
             amounts = {row["year"]: row["amount_dkk"] for row in paid}
             sheet.append([cvr and float(cvr), recipient, *map(amounts.get, World.years), sum(amounts.values())])
     return {"subsidies/Projekttilskud_data.xlsx": workbook({"Ark1": sheet})}
-
-
-LAYERS: list[Layer] = []

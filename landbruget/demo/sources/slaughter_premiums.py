@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, text
 from landbruget.demo.world import World
 
@@ -39,6 +38,3 @@ def files(world: World) -> dict[str, bytes]:
         "PAYMENT_DATE": truth["paid_on"],
     }
     return {"subsidies/SLP_udbetalt.xlsx": workbook({"SLP": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.sources import fields
 from landbruget.demo.sources.organic_areas import organic_farms
 from landbruget.demo.sources.pesticide_products import OLD_NUMBER, UNASSESSED, UNEVEN
@@ -123,6 +122,3 @@ def _journal(world: World, truth: pa.Table) -> bytes:
         "NoPesticides": truth["no_pesticides"].cast(pa.int8()),
     }
     return workbook({"Ark1": rows(columns)})
-
-
-LAYERS: list[Layer] = []

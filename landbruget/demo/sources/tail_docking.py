@@ -5,7 +5,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, padded, pick, text
 from landbruget.demo.world import World
 
@@ -40,6 +39,3 @@ def files(world: World) -> dict[str, bytes]:
     }
     name = f"pig tail cutting/Datatraek.halekuperingskampagne.{YEAR}.til.udlevering.xlsx"
     return {name: workbook({"Ark1": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

@@ -4,7 +4,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import days, padded, pick, with_gaps
 from landbruget.demo.world import World
 
@@ -41,6 +40,3 @@ def files(world: World) -> dict[str, bytes]:
         "Indsatsområde slutdato": truth["focus_to"],
     }
     return {"animal welfare/Dyrevelfaerd_indsatsomraader.xlsx": workbook({"Indsatsområder tilrettes": rows(columns)})}
-
-
-LAYERS: list[Layer] = []

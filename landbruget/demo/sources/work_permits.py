@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from landbruget.demo.documents import LETTER_WIDTH, Placed, Row, pdf
-from landbruget.demo.service import Layer
 from landbruget.demo.values import runs
 from landbruget.demo.world import World
 
@@ -60,6 +59,3 @@ def files(world: World) -> dict[str, bytes]:
     return {
         "work permits/Landbrugsvisum_statistik.pdf": pdf([_page(lines[at : at + LINES_A_PAGE], n) for n, at in starts])
     }
-
-
-LAYERS: list[Layer] = []

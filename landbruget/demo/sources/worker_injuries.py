@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import Row, workbook
-from landbruget.demo.service import Layer
 from landbruget.demo.values import runs
 from landbruget.demo.world import World
 
@@ -43,6 +42,3 @@ def files(world: World) -> dict[str, bytes]:
         "Skadeart": [*title, ["CVR", "Skadeart", *years], *([cvr, "Sårskader", *rest] for cvr, *rest in companies)],
     }
     return {"worker safety/worker_safety.xlsx": workbook(sheets)}
-
-
-LAYERS: list[Layer] = []
