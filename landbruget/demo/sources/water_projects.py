@@ -12,12 +12,12 @@ from landbruget.demo import shapes
 from landbruget.demo.arcgis import ArcGis
 from landbruget.demo.land import land
 from landbruget.demo.service import Layer, wire
+from landbruget.demo.sources.fields import FVM
 from landbruget.demo.sources.wetlands import bogs
 from landbruget.demo.values import Array, constant, moments, pick, text, uuids, with_gaps
 from landbruget.demo.wfs import GeoServer
 from landbruget.demo.world import World
 
-FVM = GeoServer("geodata.fvm.dk/geoserver/wfs")
 MILJOEGIS = GeoServer("wfs2-miljoegis.mim.dk/vandprojekter/wfs")
 MILJOEPORTAL = GeoServer("arld-extgeo.miljoeportal.dk/geoserver/wfs")
 NST_LAYER = "Klima_lavbund_demarkation___offentlige_projekter"
