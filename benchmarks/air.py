@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from functools import partial
 from importlib import import_module
@@ -24,6 +23,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.json
 
+from benchmarks.sides import apart
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import FEED, SOURCE, network
 from landbruget.demo import store
@@ -154,8 +154,7 @@ def both(name: str, replicas: Replicas, first: date) -> dict[str, tuple[Any, ...
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for run, days in (("history", (first, YESTERDAY - timedelta(1))), ("increment", (None, YESTERDAY))):
-            with ProcessPoolExecutor(1, SPAWN) as pool:
-                results[run] = pool.submit(measured, name, replicas, Path(folder), *days).result()
+            results[run] = apart(measured, name, replicas, Path(folder), *days)
     return results
 
 

@@ -6,10 +6,10 @@ import resource
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from benchmarks.sides import apart
 from landbruget.charities import collecting, exporting, narrating
 from landbruget.charities.eins import read_list
 from landbruget.charities.narratives.writing import Endpoint
@@ -59,8 +59,7 @@ def measure(mirror: str, listed: bytes) -> tuple[dict[str, tuple[float, float]],
 def run(charities: int) -> tuple[float, float, int]:
     ours, theirs = SPAWN.Pipe()
     SPAWN.Process(target=serve, args=(charities, theirs), daemon=True).start()
-    with ProcessPoolExecutor(1, SPAWN) as fresh:
-        times, exported, megabytes = fresh.submit(measure, *ours.recv()).result()
+    times, exported, megabytes = apart(measure, *ours.recv())
     ours.send(None)
     print(f"{charities:,} charities, {exported:,} exported, {megabytes:,} MB")
     for name, (wall, cpu) in times.items():

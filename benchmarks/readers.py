@@ -1,17 +1,15 @@
 """Each source of the unified flow from bronze to silver, in a fresh process. Fetching from the replicas is untimed."""
 
 import argparse
-import multiprocessing
 import os
 import resource
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.sides import apart
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.denmark import DENMARK
@@ -54,12 +52,6 @@ def measure(name: str, kept: Lake) -> str:
         cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
     return f"| {name} | {sum(report.rows or 0 for report in reports):,} | {cpu:.1f} | {wall:.1f} | {peak:,} |"
-
-
-def apart(work: Callable[..., object], *arguments: object) -> object:
-    """A child starts with its parent's peak memory, so this process does no heavy work itself."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def main() -> None:

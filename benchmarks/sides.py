@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import multiprocessing
 import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -37,6 +39,12 @@ def timed(work: Callable[..., Any], *arguments: Any) -> float:
     start = clock()
     work(*arguments)
     return clock() - start
+
+
+def apart(work: Callable[..., Any], *arguments: Any) -> Any:
+    """In a new process. Its peak memory starts at that of its parent, which should do no heavy work itself."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def fastest(con: Any, name: str, queries: list[str]) -> float:

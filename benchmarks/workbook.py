@@ -1,12 +1,10 @@
 """A national workbook of field plans to silver, beside pandas with openpyxl and with calamine to Parquet."""
 
 import argparse
-import multiprocessing
 import resource
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ import duckdb
 import pandas as pd
 import pyarrow.compute as pc
 
+from benchmarks.sides import apart
 from landbruget.demo.documents import workbook
 from landbruget.demo.sources import field_plans
 from landbruget.demo.world import World
@@ -68,12 +67,6 @@ def measure(run: Run, book: Path) -> tuple[float, float, int, tuple[Any, ...]]:
             f"count(DISTINCT \"{label}\") FROM '{path}'"
         ).fetchall()
     return wall, cpu, peak, answer
-
-
-def apart(work: Callable[..., Any], *arguments: object) -> Any:
-    """In a process of its own, so that its peak memory is its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def main() -> None:
