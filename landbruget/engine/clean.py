@@ -154,7 +154,8 @@ def _replayed(draft: Draft, run: Run, runs: Sequence[Run], apply: Callable[[], I
         if any(run.id in v.bronze and before.versions.get(v.slot) != v for v in draft.base.versions.values()):
             raise
         mine = run.manifest
-        later = (other.manifest for other in runs if other.id > run.id)
+        # Additions do not make up for a whole fetch.
+        later = (other.manifest for other in runs if other.id > run.id and (mine.adds or not other.manifest.adds))
         followed = any((m.partition, m.tables, m.complete) == (mine.partition, mine.tables, True) for m in later)
         is_history = followed or (mine.files and not isinstance(error, DamagedError))
         return [Report(f"bronze/{run.id}", Outcome.SKIPPED if is_history else Outcome.FAILED, why=str(error))]

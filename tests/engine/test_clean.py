@@ -177,6 +177,16 @@ def test_replay_publishes_the_last_good_rows_and_then_fails_on_a_refused_fetch_u
     assert [report.rows for report in clean(toy(), lake, replay=True, force=True)] == [5]
 
 
+def test_additions_do_not_hide_a_refused_fetch_from_a_replay(lake):
+    load(lake, plots(50))
+    with pytest.raises(GateError):
+        load(lake, plots(5))
+    load(lake, plots(51)[50:], adds=True)
+    lake.catalog.unlink()
+    assert [report.outcome for report in clean(toy(), lake, replay=True)] == [Outcome.FAILED, Outcome.PUBLISHED]
+    assert len(query(lake, "FROM silver.plots")) == 51
+
+
 def test_a_replay_that_meets_damaged_bronze_keeps_the_published_history(lake):
     source = toy(mode=Mode.HISTORY)
     load(lake, plots(2), source=source)
