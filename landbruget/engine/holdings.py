@@ -137,21 +137,20 @@ class Holdings:
 
     def _repeated_files(self, arrival: Arrival, others: Sequence[Held]) -> tuple[Verdict, list[str]]:
         """Rows that another file has too count once. If they are many or differ, only the operator can settle it."""
-        count, has_twins = duck.row(self.con, "SELECT count(*), bool_or(contains(row_id, '~')) FROM this")
+        (count,) = duck.row(self.con, "SELECT count(*) FROM this")
         # Rows without a company number seem to be about the same one.
         named = "new.cvr IS NOT NULL" if any(column.name == "cvr" for column in self.feed.table.columns) else "true"
-        differing = f"count(DISTINCT split_part(new.row_id, '~', 1)) FILTER ({named} AND NOT ({self._same}))"
+        differing = f"count(new.row_id) FILTER ({named} AND NOT ({self._same}))"
         counts = f"SELECT count(new.row_id), count(*), count(*) FILTER ({self._same}), {differing} FROM this AS new"
         overlaps = {
             held.arrival: duck.row(self.con, f"{counts} RIGHT JOIN {held.rows} AS old ON old.row_id = new.row_id")
             for held in others
         }
         together = sum(shared for shared, *_ in overlaps.values()) > MAX_REPEATED * count
-        # Where a table has several rows about one thing, a cut into parts may run through one such group.
         repeated = {
             other: shared
             for other, (shared, size, _, differ) in overlaps.items()
-            if shared and (together or shared > MAX_REPEATED * size or differ > bool(has_twins))
+            if shared and (together or shared > MAX_REPEATED * size or differ)
         }
         described = " and ".join(
             f"{counted(n, 'row')} of {other.name} (id {other.file_id})" for other, n in repeated.items()
