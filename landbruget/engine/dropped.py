@@ -53,13 +53,18 @@ def take(dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, force: bool 
 def _moved(
     lake: Lake, recognised: Mapping[Dropped, Sequence[str]], account: Mapping[str, Sequence[Report]]
 ) -> Iterator[tuple[str, Dropped]]:
-    """Each source that has an earlier version of a file which has now been loaded into others only."""
-    latest = {(each.folder, each.file_id): each for each in arrivals(lake)} if recognised else {}
+    """Each source that has an earlier version of a file which has now been loaded into others only.
+
+    A version that fed those others too was a workbook of several tables, of which one may merely be unreadable now.
+    """
+    came = arrivals(lake) if recognised else []
+    latest = {(each.folder, each.file_id): each for each in came}
     for file, sources in recognised.items():
         outcomes = {r.outcome for name in sources for r in account[name] if r.partition == shown(file.name)}
         if outcomes & {Outcome.PUBLISHED, Outcome.UNCHANGED}:
             earlier = (latest.get((name, file_id(file.identity))) for name in account if name not in sources)
-            yield from ((each.folder, file) for each in earlier if each and not each.is_elsewhere)
+            fed = {each.sha256 for each in came if each.folder in sources}
+            yield from ((e.folder, file) for e in earlier if e and not e.is_elsewhere and e.sha256 not in fed)
 
 
 def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) -> list[str]:

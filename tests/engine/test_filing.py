@@ -208,10 +208,22 @@ def test_rows_that_two_files_share_count_once_for_as_long_as_either_has_them(lak
     assert held(lake) == {"a.csv": 8, "b.csv": 12}
 
 
-def test_one_row_that_two_files_state_differently_waits_for_the_operator(lake):
-    reports = drop(lake, {"a.csv": crops(range(10)), "b.csv": crops(range(9, 20), area=2)})
+@pytest.mark.parametrize("twins", [[], [19]])
+def test_one_row_that_two_files_state_differently_waits_for_the_operator(lake, twins):
+    reports = drop(lake, {"a.csv": crops(range(10)), "b.csv": crops([*range(9, 20), *twins], area=2)})
     assert "repeats 1 row" in reports["b.csv"].why
     assert held(lake) == {"a.csv": 10}
+
+
+def test_a_workbook_of_two_sources_keeps_the_rows_of_a_sheet_that_has_become_unreadable(lake):
+    def book(header, used):
+        sheet = [header.split(";"), [2023, 30124200, "1-0", "Brak", 4]]
+        return workbook({"Efterafgrøder": sheet, "Regnskab": [["CVR", "F_901"], [30124200, used]]})
+
+    drop(lake, {"2023.xlsx": book(HEADER, 7)})
+    drop(lake, {"2023.xlsx": book("a;b;c;d;e", 8)})
+    assert query(lake, "SELECT used_kg_n FROM silver.fertiliser_accounts") == [{"used_kg_n": 8}]
+    assert held(lake) == {"2023.xlsx": 4}
 
 
 def test_a_path_that_now_holds_another_source_loses_its_old_rows_once_the_new_have_loaded(lake):
