@@ -100,10 +100,12 @@ class Dates(Notation):
 def _number(text: str) -> Readings:
     text = normalize("NFKC", text)
     bare = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|(?<!\d)\s|\s(?!\d)", "", text.replace("−", "-").replace("–", "-"))
+    # `1.234,-` is whole kroner, so its point cannot be the decimal mark.
+    marks = "," if re.fullmatch(r"[^,]+,-\D*", bare) else NUMBERS
     bare = re.sub(r"^\((.+)\)$|^([^-]+)-$", r"-\1\2", DRESSING.sub("", bare))
     if not re.search(r"\d", bare):
         return {}
-    found = {mark: match for mark, pattern in NUMBERS.items() if (match := pattern.fullmatch(bare))}
+    found = {mark: match for mark in marks if (match := NUMBERS[mark].fullmatch(bare))}
     return {
         mark: re.sub("[.,+]", "", match[1]) + (f".{match[2]}" if match[2] else "") + (match[3] or "")
         for mark, match in found.items()
