@@ -17,8 +17,8 @@ FIRMS_A_FILE = 50
 OWN = ("value", "at_least", "at_most", "national_rank", "national_ties")
 SHARED = tuple(name for name in Fact._fields if name not in OWN)
 """What a fact has in common with other firms' facts. A file states each such set once."""
-Entry = tuple[str, str | None, str | None, float | None, int | None]
-"""What the search knows of a firm: its number, name, municipality, and latest farmed area with the year."""
+Entry = tuple[str, str | None, str | None, float | None, int | None, bool]
+"""What the search knows of a firm: number, name, municipality, latest farmed area, its year, and if an extract."""
 
 
 def prepare(site: Site) -> dict[str, object]:
@@ -64,7 +64,8 @@ def _packed(batch: list[Profile]) -> dict[str, object]:
 
 def _searched(profile: Profile) -> Entry:
     firm, area = profile.company, next((fact for fact in profile.facts if fact.figure == "area_ha"), None)
-    return firm["cvr"], firm["name"], firm["municipality"], area.value if area else None, area.year if area else None
+    land = (area.value, area.year, area.is_extract) if area else (None, None, False)
+    return firm["cvr"], firm["name"], firm["municipality"], *land
 
 
 PAGE = Page("Companies", 20, prepare)

@@ -12,8 +12,8 @@ let loading;
 
 /** Every firm, largest first. It is fetched once, and only when somebody searches. */
 export function allFirms() {
-  loading ??= load("data/companies/index.json").then((rows) => rows.map(([cvr, name, municipality, area, year]) =>
-    ({ cvr, name, municipality, area, year, text: folded(`${cvr} ${name ?? ""} ${municipality ?? ""}`) })));
+  loading ??= load("data/companies/index.json").then((rows) => rows.map(([cvr, name, municipality, area, year, isExtract]) =>
+    ({ cvr, name, municipality, area, year, isExtract, text: folded(`${cvr} ${name ?? ""} ${municipality ?? ""}`) })));
   return loading;
 }
 
@@ -30,10 +30,10 @@ export function tally(found, firms) {
 }
 
 export function results(found) {
-  const row = ({ cvr, name, municipality, area, year }) => el("tr", {},
+  const row = ({ cvr, name, municipality, area, year, isExtract }) => el("tr", {},
     el("th", {}, companyLink(cvr, companyName(name, cvr))),
     el("td", {}, amount(municipality)),
-    el("td", { class: "number" }, amount(area, "ha"), year && el("span", { class: "note wide-only" }, ` in ${year}`)));
+    el("td", { class: "number" }, isExtract && "at least ", amount(area, "ha"), year && el("span", { class: "note wide-only" }, ` in ${year}`)));
   return found.length > 0 && el("div", { class: "card scroll" }, el("table", {},
     el("thead", {}, el("tr", {}, el("th", {}, "Company"), el("th", {}, "Registered in"), el("th", { class: "number" }, "Farmed area"))),
     el("tbody", {}, found.slice(0, SHOWN).map(row))));
