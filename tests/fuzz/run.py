@@ -42,7 +42,7 @@ def outcome(check):
 
 
 def fuzz(target, seed, first, seconds, folder):
-    tally, faults, end = Counter(), Counter(), time.monotonic() + seconds
+    tally, faults, end = Counter(), Counter(), time.process_time() + seconds
     for number in count(first):
         body, check = case(target, seed, number)
         (folder / f"{target}-last").write_text(f"{number}\n")  # which tells the case after a crash or a hang
@@ -62,7 +62,7 @@ def fuzz(target, seed, first, seconds, folder):
                 (folder / f"{target}-{seed}-{number}").write_bytes(body)
                 print(f"case {number}: {kind}: {str(error)[:200]!r}", flush=True)
         tally[result] += 1
-        if time.monotonic() > end:
+        if time.process_time() > end:
             break
     return tally, faults
 
@@ -74,7 +74,7 @@ def _peak_mb():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seconds", type=float, default=600, help="of processor time")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--first", type=int, default=0, help="with --seconds 0, the one case to run")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "landbruget-fuzz")
