@@ -1,21 +1,18 @@
 """`landbruget charities`: the stages, where each charity stands, review and export."""
 
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from cli.lakes import CHARITIES_LAKE, RETURNS, UsesCharities
 from cli.launching import launch
 from cli.options import day
 from cli.printing import Format, FormatOption, show
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
-
-LAKE = "charities"
-RETURNS = "irs990"
 
 File = Annotated[
     Path | None, typer.Option("--charities", metavar="FILE", help="A list. By default, all that were listed before.")
@@ -33,7 +30,7 @@ def _launch(home: Home, file: Path | None, eins: list[str] | None, as_of: dateti
     from landbruget.engine import settings
     from tasks.charity_lists import chosen
 
-    chosen(Lake(home, LAKE), file, eins or ())
+    chosen(Lake(home, CHARITIES_LAKE), file, eins or ())
     for source in CHARITIES.sources:
         settings.load(home, CHARITIES, source.name)
     path, date = str(file.absolute()) if file else "", as_of.date() if as_of else None
@@ -88,7 +85,7 @@ def status(ctx: typer.Context, ein: Ein = None, form: FormatOption = Format.TABL
     """Count the charities in each state, or show one. csv and json have a row for each charity."""
     from cli import charity_pages
 
-    charity_pages.status(Lake(ctx.obj, LAKE), ein, form)
+    charity_pages.status(Lake(ctx.obj, CHARITIES_LAKE), ein, form)
 
 
 def review(
@@ -101,7 +98,7 @@ def review(
 
     if force and not ein:
         raise UsageError("--force overturns one decision, so name the charity with --ein.")
-    charity_review.review(Lake(ctx.obj, LAKE), ein, force)
+    charity_review.review(Lake(ctx.obj, CHARITIES_LAKE), ein, force)
 
 
 def export(
@@ -113,7 +110,7 @@ def export(
     """Write the published evaluations as JSON."""
     from cli import charity_pages
 
-    charity_pages.export(Lake(ctx.obj, LAKE), out)
+    charity_pages.export(Lake(ctx.obj, CHARITIES_LAKE), out)
 
 
 def replay(ctx: typer.Context) -> None:
@@ -123,7 +120,7 @@ def replay(ctx: typer.Context) -> None:
     from landbruget.engine.enrich import enrich
     from landbruget.schema.reports import Outcome
 
-    lake = Lake(ctx.obj, LAKE)
+    lake = Lake(ctx.obj, CHARITIES_LAKE)
     reports = [report for source in CHARITIES.sources for report in clean(source, lake, replay=True)]
     reports += enrich(CHARITIES, lake)
     show(("table", "outcome", "rows", "why"), [(r.label, r.outcome, r.rows, r.why) for r in reports], Format.TABLE)
@@ -141,4 +138,6 @@ def import_returns(home: Home, paths: list[Path], year: int | None, layer: str |
     launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], force=force)
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (run, crawl, process, baseline, rich, status, review, export, replay)
+app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
+for command in (run, crawl, process, baseline, rich, status, review, export, replay):
+    app.command(cls=UsesCharities)(command)

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, GOOGLE, KINDS, SUPABASE
+from cli.lakes import UsesLake
 from cli.printing import Format, FormatOption, show
 from cli.terminal import say
 from landbruget.lake import storage
@@ -163,3 +164,8 @@ def _certificate(secrets: Mapping[str, str]) -> str:
         certificate = base64.b64encode(file.read(MAX_CERTIFICATE_BYTES)).decode()
     Signer(secrets["username"], secrets["password"], certificate, secrets["certificate_password"])
     return certificate
+
+
+app = typer.Typer(no_args_is_help=True, help="Store the keys that sources and the upload need.")
+app.command("set", cls=UsesLake)(set_credential)
+app.command("list", cls=UsesLake)(list_credentials)

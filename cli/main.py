@@ -1,71 +1,73 @@
-"""The entry point. It stays light: commands import Prefect and the engine only when they run."""
+"""The entry point. It imports only the command that is called, and that imports Prefect and the engine as it runs."""
 
 import sys
-from importlib.metadata import version
-from typing import Annotated, Any
+from pkgutil import resolve_name
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
-from cli import (
-    air,
-    charities,
-    company,
-    credentials,
-    diff,
-    doctor,
-    export,
-    overlay,
-    reading,
-    report,
-    running,
-    serving,
-    trace,
-    upkeep,
-    upload,
-)
-from cli.terminal import announce, say
-from landbruget.demo.replicas import prepare_home
-from landbruget.lake.lake import Lake
-from landbruget.lake.room import NO_ROOM
-from landbruget.runtime.errors import LandbrugetError, UsageError
+from cli.terminal import say
+from landbruget.runtime.errors import NO_ROOM, LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.datasets import DEFAULT
+from landbruget.runtime.memory import collect_seldom
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"max_content_width": 120},
-)
+USES_LAKE = "cli.lakes:UsesLake"
+PLAIN = "typer.core:TyperCommand"
+COMMANDS = {
+    "demo": ("running:demo", PLAIN),
+    "company": ("company:company", USES_LAKE),
+    "sql": ("reading:sql", USES_LAKE),
+    "diff": ("diff:diff", USES_LAKE),
+    "trace": ("trace:trace", USES_LAKE),
+    "report": ("report:report", USES_LAKE),
+    "export": ("export:export", USES_LAKE),
+    "upload": ("upload:upload", USES_LAKE),
+    "sources": ("reading:sources", USES_LAKE),
+    "doctor": ("doctor:doctor", USES_LAKE),
+    "run": ("running:run", USES_LAKE),
+    "import": ("running:import_files", USES_LAKE),
+    "status": ("reading:status", USES_LAKE),
+    "serve": ("serving:serve", USES_LAKE),
+    "env": ("serving:env", USES_LAKE),
+    "deploy": ("serving:deploy", USES_LAKE),
+    "rollback": ("upkeep:rollback", USES_LAKE),
+    "maintain": ("upkeep:maintain", USES_LAKE),
+    "overlay": ("overlay:overlay", PLAIN),
+    "air": ("air:air", "cli.air:TakesLists"),
+}
+"""Each one's function and class, in the order of --help: ask, publish, load, operate, and the rest."""
+GROUPS = ("credentials", "charities")
+"""The module of each has its commands as `app`."""
 
 
-class UsesLake(TyperCommand):
-    """Acts only once the arguments have parsed, so that `--help` touches no home."""
-
-    lake = DEFAULT
-
-    def invoke(self, ctx: Any) -> Any:
-        if ctx.find_root().params["demo"]:
-            prepare_home(ctx.obj)
-        is_return = self.name == "import" and ctx.params["name"] == charities.RETURNS
-        lake = Lake(ctx.obj, charities.LAKE if is_return else ctx.params.get("lake", self.lake))
-        announce(ctx.obj, f"Lake: {lake.address}")
-        return super().invoke(ctx)
-
-
-class UsesCharities(UsesLake):
-    lake = charities.LAKE
+def application(called: str | None = None) -> typer.Typer:
+    """With every command, or with only the one that is `called`, if there is such a one."""
+    app = typer.Typer(
+        callback=root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 120},
+    )
+    names = [*COMMANDS, *GROUPS]
+    for name in [called] if called in names else names:
+        if name in COMMANDS:
+            function, kind = COMMANDS[name]
+            app.command(name, cls=resolve_name(kind))(resolve_name(f"cli.{function}"))
+        else:
+            app.add_typer(resolve_name(f"cli.{name}:app"), name=name)
+    return app
 
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"landbruget {version('landbruget')}")
         raise typer.Exit
 
 
-@app.callback()
 def root(
     ctx: typer.Context,
     demo: Annotated[bool, typer.Option("--demo", help="Use the demo's synthetic data, and not your own.")] = False,
@@ -77,43 +79,12 @@ def root(
     ctx.obj = Home.locate(demo=demo or ctx.invoked_subcommand == "demo")
 
 
-# In the order of --help: ask, publish, load, operate, and the rest.
-app.command()(running.demo)
-app.command(cls=UsesLake)(company.company)
-app.command(cls=UsesLake)(reading.sql)
-app.command(cls=UsesLake)(diff.diff)
-app.command(cls=UsesLake)(trace.trace)
-app.command(cls=UsesLake)(report.report)
-app.command(cls=UsesLake)(export.export)
-app.command(cls=UsesLake)(upload.upload)
-app.command(cls=UsesLake)(reading.sources)
-app.command(cls=UsesLake)(doctor.doctor)
-app.command(cls=UsesLake)(running.run)
-app.command("import", cls=UsesLake)(running.import_files)
-app.command(cls=UsesLake)(reading.status)
-app.command(cls=UsesLake)(serving.serve)
-app.command(cls=UsesLake)(serving.env)
-app.command(cls=UsesLake)(serving.deploy)
-app.command(cls=UsesLake)(upkeep.rollback)
-app.command(cls=UsesLake)(upkeep.maintain)
-app.command()(overlay.overlay)
-app.command(cls=air.TakesLists)(air.air)
-
-credentials_app = typer.Typer(no_args_is_help=True, help="Store the keys that sources and the upload need.")
-credentials_app.command("set", cls=UsesLake)(credentials.set_credential)
-credentials_app.command("list", cls=UsesLake)(credentials.list_credentials)
-app.add_typer(credentials_app, name="credentials")
-
-charities_app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
-for command in charities.COMMANDS:
-    charities_app.command(cls=UsesCharities)(command)
-app.add_typer(charities_app, name="charities")
-
-
 def main() -> None:
+    collect_seldom()
+    # --demo belongs before the command, but people put it anywhere.
+    words = sorted(sys.argv[1:], key=lambda word: word != "--demo")
     try:
-        # --demo belongs before the command, but people put it anywhere.
-        app(sorted(sys.argv[1:], key=lambda word: word != "--demo"), prog_name="landbruget")
+        application(next((word for word in words if word != "--demo"), None))(words, prog_name="landbruget")
     except LandbrugetError as error:
         say(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli import charities
+from cli.lakes import RETURNS
 from cli.launching import launch, use_url
 from cli.options import Force, Replay, day
 from cli.terminal import announce, as_called, plain
@@ -105,7 +106,7 @@ def import_files(
 
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
-    if name == charities.RETURNS:
+    if name == RETURNS:
         charities.import_returns(ctx.obj, paths, year, layer, force)
         return
     source = DENMARK.source(name)

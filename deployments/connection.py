@@ -9,7 +9,6 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from deployments import embedded, environment
-from deployments.collector import collect_seldom
 from landbruget.clients.redaction import redact
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
@@ -18,7 +17,6 @@ from landbruget.runtime.home import Home
 @contextmanager
 def connected(home: Home) -> Iterator[Callable[[], None]]:
     """Yields at once, so that imports overlap the server's start. Call what it yields before the first request."""
-    collect_seldom()
     with nullcontext() if environment.chosen_server() else embedded.shared(home) as url:
         settings = environment.for_client(home, url)
         os.environ.clear()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from deployments.collector import collect_seldom
+from landbruget.runtime.memory import collect_seldom
 from landbruget.runtime.presence import Presence
 
 DATABASE_LOCK = "database.lock"

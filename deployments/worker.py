@@ -20,11 +20,11 @@ from prefect.workers.process import ProcessWorker
 
 from deployments import environment
 from deployments.catalogue import POOL
-from deployments.collector import collect_seldom
 from deployments.registering import register
 from deployments.watcher import watch
 from flows import liveness
 from landbruget.runtime.home import Home
+from landbruget.runtime.memory import collect_seldom
 
 # Each run is a process with its own copy of Prefect and the engine.
 RUNS_AT_ONCE = 2

@@ -8,7 +8,7 @@ from prefect import Flow, State, flow
 from prefect.runtime import flow_run
 
 from flows.notifying import notify_of_failure
-from landbruget.runtime.heap import keep_heap_small
+from landbruget.runtime.memory import keep_heap_small
 
 P = ParamSpec("P")
 

@@ -1,6 +1,5 @@
 """A full disk is no fault of the data, so it must not be reported or remembered as one."""
 
-import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from landbruget.runtime.errors import LandbrugetError
-
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+from landbruget.runtime.errors import NO_ROOM, LandbrugetError
 
 
 @contextmanager

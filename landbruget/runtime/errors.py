@@ -1,5 +1,9 @@
 """Errors meant for the operator. Each says what was expected, what was seen and what to do."""
 
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class LandbrugetError(Exception):
     """A failure that is printed as its message alone, without a traceback."""

@@ -9,7 +9,7 @@ from landbruget.runtime.errors import UsageError
 @pytest.fixture
 def launched(home, monkeypatch):
     """The flow's parameters for a command line."""
-    from cli.main import app
+    from cli.main import application
     from flows.air import air as flow
 
     monkeypatch.setenv("LANDBRUGET_HOME", str(home.path))
@@ -18,7 +18,7 @@ def launched(home, monkeypatch):
     monkeypatch.setattr(air, "launch", lambda *_, fetches, **given: calls.append(flow.validate_parameters(given)))
 
     def call(line):
-        assert CliRunner().invoke(app, line.split(), catch_exceptions=False).exit_code == 0
+        assert CliRunner().invoke(application(), line.split(), catch_exceptions=False).exit_code == 0
         return calls.pop()
 
     return call

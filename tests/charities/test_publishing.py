@@ -4,7 +4,7 @@ import json
 
 from typer.testing import CliRunner
 
-from cli.main import app
+from cli.main import application
 from landbruget.charities import CHARITIES
 from landbruget.charities.exporting import verify_and_export
 from landbruget.charities.repository import CharityRepository
@@ -14,7 +14,7 @@ from tests.support.supabase import project  # noqa: F401
 
 
 def call(lake, *words, answers=None):
-    result = CliRunner().invoke(app, ["charities", *words], answers, {"LANDBRUGET_HOME": str(lake.home.path)})
+    result = CliRunner().invoke(application(), ["charities", *words], answers, {"LANDBRUGET_HOME": str(lake.home.path)})
     assert result.exit_code == 0, result.exception
     return result.stdout
 

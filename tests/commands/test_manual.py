@@ -8,10 +8,10 @@ import tomllib
 import pytest
 from typer.main import get_command
 
-from cli.main import app
+from cli.main import application
 from tests.support.manual import PAGES, ROOT, blocks, command_lines, prose
 
-COMMAND = get_command(app)
+COMMAND = get_command(application())
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

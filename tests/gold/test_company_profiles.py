@@ -413,7 +413,7 @@ def test_a_valid_number_that_no_source_names_is_said_to_be_unknown(lake):
 
 def test_the_command_imports_nothing_heavy(lake):
     script = (
-        "import sys; from cli.main import app; app(sys.argv[1:], standalone_mode=False); "
+        "import sys; from cli.main import application; application()(sys.argv[1:], standalone_mode=False); "
         "assert not {'prefect', 'pandas', 'numba', 'shapely'} & sys.modules.keys()"
     )
     environment = {"LANDBRUGET_HOME": str(lake.home.path)}

@@ -5,7 +5,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from cli.main import app
+from cli.main import application
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from landbruget.publish.history import History
@@ -30,7 +30,7 @@ def test_the_manuals_reading_commands_and_notebook_run_on_the_demo(demo, tmp_pat
     reading = [words for words in lines if words[:1] == ["--demo"] and words[1] != "report"]
     assert len(reading) > 8
     for words in reading:
-        result = CliRunner().invoke(app, words, catch_exceptions=False)
+        result = CliRunner().invoke(application(), words, catch_exceptions=False)
         assert (result.exit_code, bool(result.stdout)) == (0, True), words
     (notebook,) = blocks(QUESTIONS, "python")
     exec(notebook, {})

@@ -34,8 +34,12 @@ def test_a_wrong_call_is_refused_before_prefect_starts(home, call, says):
 
 
 def test_the_entry_point_imports_nothing_heavy():
-    code = "import sys, cli.main; print({'prefect', 'numba', 'pandas', 'pyarrow'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    def imported(called, *modules):
+        code = f"import sys, cli.main; cli.main.application({called!r}); print(*sys.modules)"
+        return set(modules) & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+    assert imported(None, "prefect", "numba", "pandas", "pyarrow", "duckdb") == {"duckdb"}
+    assert imported("overlay", "landbruget.denmark", "duckdb", "httpx") == set()
 
 
 @pytest.mark.parametrize("call", ["demo", "--demo status"])
