@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import gettempdir
 
 import numpy as np
 import pyarrow as pa
@@ -43,15 +42,14 @@ def overlay_files(
 ) -> Summary:
     """Write a row for each base feature that overlaps the zones, or with `by`, the zones of each value."""
     _check_output(out, base, zones)
-    features = load(base, base_layer)
-    others = load(zones, zones_layer, near=features)
+    features, others = load(base, base_layer, zones, zones_layer)
     column = _column(others, by, zones) if by else None
     values = others.attributes[column].combine_chunks() if column else pa.nulls(len(others.wkb), pa.bool_())
 
     first, second = Zones("base", "row"), Zones("zones", "row", by=column)
     tables = {first: _rows(features, pa.nulls(len(features.wkb))), second: _rows(others, values)}
     plan = Overlay(first, (Areas("overlaps", second),))
-    found = overlay(plan, lambda layer: tables[layer].to_reader(BATCH_ROWS), Path(gettempdir()), os.cpu_count() or 1)
+    found = overlay(plan, lambda layer: tables[layer].to_reader(BATCH_ROWS), None, os.cpu_count() or 1)
     pairs = found["overlaps"].sort_by([("base", "ascending"), ("class", "ascending")])
 
     names = [f"base_{name}" if name.lower() == OVERLAP else name for name in features.attributes.column_names]

@@ -23,7 +23,6 @@ NO_AREA = ("no geometry", "collapsed geometry", "not a polygon")
 RESERVED = ["_id", "_geometry", "_problem"]
 REACH_M = 4_000_000
 """How far from the base's centre a flat map is trusted."""
-BATCH_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,17 @@ class Polygons:
         return (*boxes[:, :2].min(axis=0, initial=np.inf), *boxes[:, 2:].max(axis=0, initial=-np.inf))
 
 
-def load(path: Path, layer: str | None, near: Polygons | None = None) -> Polygons:
-    """Read the polygons in the system of `near`, or else in one that suits where they lie."""
-    rows, crs = _read(path, layer, "--zones-layer" if near else "--base-layer")
+def load(base: Path, base_layer: str | None, zones: Path, zones_layer: str | None) -> tuple[Polygons, Polygons]:
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(_read, base, base_layer, "--base-layer")
+        second = pool.submit(_read, zones, zones_layer, "--zones-layer")
+        shapes.read(pa.nulls(0))  # Numba's first call is slow, and can pass while the files are read.
+        features = _measurable(base, *first.result())
+        return features, _measurable(zones, *second.result(), near=features)
+
+
+def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = None) -> Polygons:
+    """The polygons in the system of `near`, or else in one that suits where they lie."""
     rows, count = _with_id(rows, always=near is not None), len(rows)
     try:
         if near and crs != near.crs:
@@ -124,7 +131,7 @@ def _reaches(wkb: pa.ChunkedArray, crs: str, base: Polygons) -> np.ndarray:
 
 
 def _prepared(rows: pa.Table, crs: str, target: str) -> Polygons:
-    batches = [rows["_geometry"].slice(start, BATCH_ROWS) for start in range(0, len(rows) or 1, BATCH_ROWS)]
+    batches = rows["_geometry"].chunks or [rows["_geometry"]]
     with ThreadPoolExecutor(2) as pool:
         result = pa.concat_tables(pool.map(partial(prepare, crs=crs, shape="polygon", target=target), batches))
     problems = rows["_problem"].drop_null().to_pylist() + result["problem"].drop_null().to_pylist()

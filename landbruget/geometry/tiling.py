@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -37,7 +38,7 @@ UNSORTED: Shelf = (None, -1)
 class Spool:
     """Record batches by shelf, each given back once and in the order in which they came."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: str | None) -> None:
         self.folder = folder
         self.held: dict[Shelf, deque[pa.RecordBatch]] = defaultdict(deque)
         self.written: dict[Shelf, list[Path]] = defaultdict(list)
@@ -46,14 +47,13 @@ class Spool:
     def add(self, shelf: Shelf, batch: pa.RecordBatch) -> None:
         self.held[shelf].append(batch)
         self.size += batch.get_total_buffer_size()
-        if self.size > MEMORY_BYTES:
+        if self.folder and self.size > MEMORY_BYTES:
             while self.held:
-                self._write(*self.held.popitem())
+                self.files += 1
+                self._write(Path(self.folder, f"{self.files}.arrows"), *self.held.popitem())
             self.size = 0
 
-    def _write(self, shelf: Shelf, batches: deque[pa.RecordBatch]) -> None:
-        self.files += 1
-        path = self.folder / f"{self.files}.arrows"
+    def _write(self, path: Path, shelf: Shelf, batches: deque[pa.RecordBatch]) -> None:
         with pa.OSFile(str(path), "w") as file, pa.ipc.new_stream(file, batches[0].schema) as writer:
             for batch in batches:
                 writer.write(batch)
@@ -91,8 +91,8 @@ class Tiling:
         return found >> 32, found & 0xFFFFFFFF
 
 
-def overlay(plan: Overlay, read: Reader, scratch: Path, threads: int) -> dict[str, pa.Table]:
-    """A table for each measure."""
+def overlay(plan: Overlay, read: Reader, scratch: Path | None, threads: int) -> dict[str, pa.Table]:
+    """A table for each measure. Without a scratch folder, the tiles stay in memory."""
     layers = list(dict.fromkeys(layer for measure in plan.measures for layer in measure.layers))
     job = Job(plan.base, layers, plan.tile_size)
     results = list(job.map(lambda tile: tile.measure(plan.measures), read, scratch, threads))
@@ -107,7 +107,7 @@ class Job:
     margin: float | None = None
     """How far from its base features a tile needs the layers. With a margin, lines and points are allowed too."""
 
-    def map(self, work: Callable[[Tile], T], read: Reader, scratch: Path, threads: int) -> Iterator[T]:
+    def map(self, work: Callable[[Tile], T], read: Reader, scratch: Path | None, threads: int) -> Iterator[T]:
         """The result of each tile, and there is always one. All is read before the first result is given."""
         schemas: dict[Zones, pa.Schema] = {}
         runner = cluster.LENT.get() or cluster.Here(threads)
@@ -126,8 +126,9 @@ class Job:
         def near(batch: pa.RecordBatch) -> tuple[Ints, Ints]:
             return tiling.near(outline(batch["wkb"]), self.margin or 0)
 
-        with TemporaryDirectory(dir=scratch) as folder, ThreadPoolExecutor(runner.width) as pool:
-            spool = Spool(Path(folder))
+        disk = TemporaryDirectory(dir=scratch) if scratch else nullcontext()
+        with disk as folder, ThreadPoolExecutor(runner.width) as pool:
+            spool = Spool(folder)
             boxed = ahead(pool, lambda batch: outline(batch["wkb"]).boxes, batches(self.base))
             tiling = _deal_base(boxed, self.tile_size, spool)
             for layer in self.layers:
