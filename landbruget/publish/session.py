@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
+import certifi
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
@@ -15,6 +17,8 @@ T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+OWN_ROOT = ".postgresql/root.crt"
+"""Where in the user's folder PostgreSQL's clients look for the issuers to trust."""
 DEFAULTS = {"connect_timeout": 20, "keepalives_idle": 60, "application_name": "landbruget"}
 # A transaction pooler lends the session to others afterwards, so nothing here outlives the transaction.
 # The idle limit frees the lock of a client whose machine has vanished.
@@ -43,8 +47,10 @@ def connection_options(url: str) -> dict[str, Any]:
         )
     options = {**DEFAULTS, **given, "client_encoding": "utf8"}
     local = set(str(given.get("hostaddr", host)).split(",")) <= LOOPBACK
-    if not local and not os.environ.get("PGSSLMODE", "").startswith("verify"):
-        options.setdefault("sslmode", "require")
+    if not local and "sslmode" not in given:
+        options["sslmode"] = "verify-full"
+        if "PGSSLROOTCERT" not in os.environ and not Path.home().joinpath(OWN_ROOT).exists():
+            options.setdefault("sslrootcert", certifi.where())
     return options
 
 
@@ -67,6 +73,11 @@ def in_turn(url: str, work: Callable[[Connection], T]) -> T:
 def _explained(error: psycopg.Error, connected: bool) -> LandbrugetError:
     parts = filter(None, [error.diag.message_primary or str(error), error.diag.message_detail])
     said = " ".join("; ".join(parts).split()).rstrip(".")
+    if not connected and "certificate" in said:
+        return UsageError(
+            f"Expected the database to prove who it is, but: {said}. Supabase issues its own certificates: download "
+            f"that under Database Settings, SSL Configuration, and save it as ~/{OWN_ROOT} or set PGSSLROOTCERT to it."
+        )
     if not connected:
         return DatabaseUnavailableError(
             f"Could not connect to the database: {said}. Check the URL and its password, and that the project is "

@@ -149,13 +149,13 @@ def test_what_is_no_database_url_is_refused(url):
 @pytest.mark.parametrize(
     ("rest", "mode"),
     [
-        ("db.example/postgres", "require"),
-        ("localhost,db.example/postgres", "require"),
-        ("localhost/postgres?hostaddr=192.0.2.1", "require"),
+        ("db.example/postgres", "verify-full"),
+        ("localhost,db.example/postgres", "verify-full"),
+        ("localhost/postgres?hostaddr=192.0.2.1", "verify-full"),
         ("db.example/postgres?sslmode=disable", "disable"),
-        ("db.example/postgres?sslmode=verify-full", "verify-full"),
+        ("db.example/postgres?sslmode=require", "require"),
         ("127.0.0.1:5432/postgres", None),
     ],
 )
-def test_tls_is_required_beyond_loopback_unless_the_url_says_otherwise(rest, mode):
+def test_the_server_is_verified_beyond_loopback_unless_the_url_says_otherwise(rest, mode):
     assert connection_options(f"postgresql://user:word@{rest}").get("sslmode") == mode
