@@ -113,11 +113,9 @@ class Draft:
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:
     columns = [column for column in table.stored_columns if column not in LINEAGE]
-    names = ", ".join(column.quoted for column in columns)
+    hashed = duck.row_hash({column.quoted: column.type for column in columns})
     counts = ", ".join(f"count({column.quoted})" for column in columns)
-    rows, total, *filled = duck.row(
-        con, f"SELECT count(*), sum(hash(hash({names}))), {counts} FROM {duck.parquet([path])}"
-    )
+    rows, total, *filled = duck.row(con, f"SELECT count(*), sum(hash({hashed})), {counts} FROM {duck.parquet([path])}")
     types = {column.name: column.type for column in table.stored_columns}
     return Version(
         table.name,

@@ -8,7 +8,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
-from landbruget.runtime.duck import quote
+from landbruget.runtime.duck import quote, row_hash
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Changes, Outcome, Report
@@ -99,9 +99,13 @@ class Comparison:
     def _differing(self) -> str:
         """A table of the keys that differ. Hashes stand in for the values, so that no outline is held."""
         key = ", ".join(map(quote, self.table.key))
-        same_type = {name for name in self.columns if len({v.columns[name] for v in (*self.before, *self.after)}) == 1}
-        values = (quote(name) + "::VARCHAR" * (name not in same_type) for name in self.columns if name != self._shape)
-        hashes = f"hash({', '.join(values)}) AS _values, hash({quote(self._shape) if self._shape else 0}) AS _shape"
+        kinds = {name: {v.columns[name] for v in (*self.before, *self.after)} for name in self.columns}
+        values = dict(
+            (quote(name), min(seen)) if len(seen) == 1 else (f"{quote(name)}::VARCHAR", "VARCHAR")
+            for name, seen in kinds.items()
+            if name != self._shape
+        )
+        hashes = f"{row_hash(values)} AS _values, hash({quote(self._shape) if self._shape else 0}) AS _shape"
         of_company = self._of_company()
         old, new = (f"(SELECT {key}, {hashes} FROM {self._rows(side)}{of_company})" for side in self._moved)
         self.con.execute(f"""

@@ -26,7 +26,7 @@ Hashes = NDArray[np.uint64]
 @contextmanager
 def unsent(con: duck.Connection, lake: Lake, table: Table, partition: str, old: str | None, new: str) -> Iterator[str]:
     """A table expression over the rows of the file `new` that `old` lacks. Read it once, to its end."""
-    digest = f"hash({', '.join(column.quoted for column in table.public_columns)})"
+    digest = duck.row_hash({column.quoted: column.type for column in table.public_columns})
     folder = lake.home.folder(f"digests/{_name(lake.name, table.name, partition)}")
     before, after = (folder / _name(file, digest) for file in (old or "", new))
     known: Hashes = np.empty(0, np.uint64)

@@ -1,6 +1,6 @@
 """DuckDB connections that load their extensions from wheels and never from the network."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,12 @@ def quote(identifier: str) -> str:
 
 def literal(value: str | Path) -> str:
     return "'" + str(value).replace("'", "''") + "'"
+
+
+def row_hash(types: Mapping[str, str]) -> str:
+    """Of some expressions. DuckDB hashes only a list's items, so it sees neither `[]` nor where one list ends."""
+    parts = (value + f", len({value})" * kind.endswith("]") for value, kind in types.items())
+    return f"hash({', '.join(parts)})"
 
 
 def parquet(paths: Iterable[Path]) -> str:

@@ -104,3 +104,9 @@ def test_a_damaged_catalog_is_named_and_never_replaced(lake):
     with pytest.raises(LandbrugetError, match="--replay"):
         load(lake, plots(2))
     assert lake.catalog.read_bytes().startswith(b"not a database")
+
+
+def test_a_change_in_nothing_but_the_bounds_of_lists_is_published(lake):
+    for sites, herds in (["1"], ["2", "3"]), (["1", "2"], ["3"]), ([], ["3"]), (None, ["3"]), ([None], ["3"]):
+        put(lake, "gold.company_records", [{"cvr": "12345674", "_sites": sites, "_chr": herds}])
+        assert query(lake, "SELECT _sites, _chr FROM gold.company_records") == [{"_sites": sites, "_chr": herds}]
