@@ -200,9 +200,10 @@ def _numbers(texts: pa.Array) -> pa.Array:
 
 
 def _dates(texts: pa.Array, day_zero: np.datetime64) -> pa.Array:
-    def iso(text: str) -> str:
-        if not 0 <= (days := float(text)) < LAST_DAY:
-            return text
-        return str(day_zero + round(days * 86_400)).removesuffix("T00:00:00")
+    def iso(text: str, days: float) -> str:
+        return str(day_zero + round(days * 86_400)).removesuffix("T00:00:00") if 0 <= days < LAST_DAY else text
 
-    return rewrite(texts, np.ones(len(texts), bool), lambda many: list(map(iso, many)))
+    def read(many: list[str]) -> list[str]:
+        return list(map(iso, many, pa.array(many).cast(pa.float64()).to_pylist()))
+
+    return rewrite(texts, np.ones(len(texts), bool), read)

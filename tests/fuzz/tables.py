@@ -101,7 +101,7 @@ def _same_cell(text, cell):
     if isinstance(cell, bool):
         return text == str(cell).lower()
     if isinstance(cell, int | float):
-        return float(text) == cell
+        return float(text) == cell or repr(float(text)) == repr(cell) == "nan"
     # The two differ on times of day, and on the days round Excel's 29 February 1900.
     return not isinstance(cell, date) or isinstance(cell, datetime) or cell.year < 1905 or text == str(cell)
 

@@ -132,6 +132,12 @@ def test_a_workbook_with_a_cell_twice_is_refused(rows):
         cells(with_sheet(rows.format('<c r="A1"><v>1</v></c>')))
 
 
+@pytest.mark.parametrize("number", [9852, 16062])
+def test_a_date_cell_that_only_python_takes_for_a_number_is_refused(number):
+    """They hold an Arabic digit and `1_0`."""
+    assert outcome(case("xlsx", 2027, number)[1]) == "refused"
+
+
 @pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
 def test_a_damaged_member_is_refused_under_every_compression(method):
     file = io.BytesIO()
