@@ -23,7 +23,7 @@ def write(out: Path, rows: pa.Table, outlines: pa.ChunkedArray | None, crs: str)
     suffix = out.suffix.lower()
     with whole(out) as draft:
         if suffix == ".parquet":
-            parquet.write_table(rows, draft, compression="zstd")
+            parquet.write_table(rows, draft, compression="zstd", use_dictionary=False)
         elif suffix == ".csv":
             names = _inert(pa.array(rows.column_names)).to_pylist()
             csv.write_csv(pa.table([_inert(_flat(column)) for column in rows.columns], names), draft)
