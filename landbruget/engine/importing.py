@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from landbruget.engine.arrivals import CHUNK_BYTES, Dropped, Intake
+from landbruget.engine.feeds import MapFeed
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
 from landbruget.readers.files import companions
+from landbruget.readers.gdal_files import SIDECARS
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import Page
@@ -72,20 +74,27 @@ def partition_given(source: Source, year: int | None, layer: str | None) -> str 
 def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
     if not (suffixes := source.feed.suffixes):
         raise UsageError(f"{source.name} has no file form. Fetch it with `landbruget run {source.name}`.")
+    kinds = ", ".join(sorted(suffixes))
+
+    def suits(path: Path) -> bool:
+        # ArcGIS saves metadata as fields.shp.xml.
+        return path.suffix.lower() in suffixes and not path.name.lower().endswith(".shp.xml")
+
+    # A shell's `fields.*` names the other files of a map too.
+    beside = tuple(f"{path.parent / path.stem}.".lower() for path in paths if path.suffix.lower() in SIDECARS)
     files = []
     for path in paths:
         if path.is_dir():
             visible = (p for p in path.rglob("*") if not any(n.startswith(HIDDEN) for n in p.relative_to(path).parts))
-            found = sorted(p for p in visible if p.is_file() and p.suffix.lower() in suffixes)
-            # ArcGIS saves metadata as fields.shp.xml.
-            found = [p for p in found if not p.name.lower().endswith(".shp.xml")]
-            if not found:
-                raise UsageError(f"{path} holds no file for {source.name} ({', '.join(sorted(suffixes))}).")
+            if not (found := sorted(p for p in visible if p.is_file() and suits(p))):
+                raise UsageError(f"{path} holds no file for {source.name} ({kinds}).")
             files += found
-        elif path.is_file():
-            files.append(path)
-        else:
+        elif not path.is_file():
             raise UsageError(without_cpr(f"{path} does not exist. Check the path."))
+        elif suits(path) or not isinstance(source.feed, MapFeed):
+            files.append(path)
+        elif not str(path).lower().startswith(beside):
+            raise UsageError(without_cpr(f"Expected a map file ({kinds}), but saw {path.name}. Convert it to one."))
     return files
 
 

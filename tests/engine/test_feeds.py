@@ -105,6 +105,19 @@ def test_a_shapefile_finds_its_table_and_year(lake, tmp_path, world, name, layer
     assert [note for note in report.notes if "repaired" not in note] == ["an extract"]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")
+def test_all_the_files_of_a_shapefile_may_be_named_but_no_other_kind(lake, tmp_path, world):
+    frame = wire_frame(world, "groundwater_zones", "indsatsomraader")
+    frame.to_file(tmp_path / "zones.shp")
+    (tmp_path / "zones.shp.xml").write_text("<metadata/>")
+    (tmp_path / "notes.md").write_text("Zones")
+    with pytest.raises(UsageError, match=r"Expected a map file .* notes\.md"):
+        import_files(lake, "groundwater_zones", tmp_path / "zones.shp", tmp_path / "notes.md")
+    assert not list(lake.path.glob("bronze/*"))
+    (report,) = import_files(lake, "groundwater_zones", *tmp_path.glob("zones.*"))
+    assert report.rows == len(frame)
+
+
 def test_one_file_can_fill_several_tables(lake, tmp_path, world):
     for number, layer in enumerate(["indsatsomraader", "indvindingsoplande_alle"]):
         wire_frame(world, "groundwater_zones", layer)[: number + 2].to_file(tmp_path / "a.gpkg", layer=f"l{number}")
