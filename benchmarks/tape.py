@@ -60,7 +60,7 @@ class Player(Handler):
 
     def _replicate(self, request: Request) -> None:
         # A layer that has been edited is rendered anew.
-        if (edited := self.server.store._edited) and self._layer(request) in edited:
+        if (edited := self.server.store.edited) and self._layer(request) in edited:
             return super()._replicate(request)
         if not (entry := self.server.entries.get(key(request))):
             return super()._replicate(request)
@@ -76,7 +76,7 @@ class Player(Handler):
 
     def _answer(self, service: Service, request: Request, faults: Sequence[Fault]) -> Response:
         response = super()._answer(service, request, faults)
-        if self._layer(request) not in self.server.store._edited:
+        if self._layer(request) not in self.server.store.edited:
             self.server.record(key(request), response)
         return response
 

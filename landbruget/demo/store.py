@@ -66,13 +66,13 @@ class Store:
         # Low enough that every size of world has to page, and at most what Datafordeler declares.
         self.cap = cap or min(30_000, max(50, world.fields * 3 // 10))
         self.sample = World(size.FEWEST_FIELDS, world.seed)
-        self._edited: dict[str, Rows] = {}
+        self.edited: dict[str, Rows] = {}
         self._blocks: OrderedDict[tuple[Any, ...], list[bytes]] = OrderedDict()
         self._cached_bytes = 0
         self._rendering = threading.Lock()
 
     def rows(self, name: str) -> Rows:
-        return self._edited.get(name) or self.world.once(_unedited, self.layer(name))
+        return self.edited.get(name) or self.world.once(_unedited, self.layer(name))
 
     def layer(self, name: str) -> Layer:
         if name not in self.layers:
@@ -85,16 +85,16 @@ class Store:
 
     def drop_last(self, layer: str, rows: int) -> None:
         table = self.rows(layer).table
-        self._edited[layer] = Rows(table.slice(0, max(0, len(table) - rows)))
+        self.edited[layer] = Rows(table.slice(0, max(0, len(table) - rows)))
 
     def change(self, layer: str, attribute: str, value: Any, rows: int) -> None:
         table = self.rows(layer).table
         column = _plain(table[attribute])
         changed = pc.if_else(np.arange(len(table)) < rows, pa.scalar(value).cast(column.type), column)
-        self._edited[layer] = Rows(table.set_column(table.column_names.index(attribute), attribute, changed))
+        self.edited[layer] = Rows(table.set_column(table.column_names.index(attribute), attribute, changed))
 
     def restore(self) -> None:
-        self._edited.clear()
+        self.edited.clear()
 
     def block(self, key: tuple[Any, ...], render: Callable[[], list[bytes]]) -> list[bytes]:
         with self._rendering:
