@@ -1,9 +1,14 @@
 import dataclasses
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+from botocore.exceptions import IncompleteReadError
+from botocore.stub import Stubber
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import SSLError
 
 from landbruget.demo import google
 from landbruget.lake import claims
@@ -122,6 +127,38 @@ def test_bytes_that_changed_on_the_way_never_reach_the_disk(s3_bucket, tmp_path)
     with pytest.raises(UnreachableError, match="Checksum"):
         store.download("key", tmp_path / "file")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("error", [IncompleteReadError(actual_bytes=5, expected_bytes=9), SSLError("bad record")])
+def test_a_download_that_breaks_off_starts_again(s3_bucket, monkeypatch, error):
+    store, copy, failures = open_bucket(s3_bucket), shutil.copyfileobj, [error] * 2
+
+    def breaking(body, into, size):
+        if failures:
+            into.write(b"more than the whole")
+            raise failures.pop()
+        copy(body, into, size)
+
+    store.write("key", b"the whole")
+    monkeypatch.setattr(s3, "shutil", SimpleNamespace(copyfileobj=breaking))
+    assert store.read("key") == b"the whole"
+    failures += [error] * s3.ATTEMPTS
+    with pytest.raises(UnreachableError):
+        store.read("key")
+
+
+@pytest.mark.parametrize(("code", "says"), [("EntityTooLarge", "5 GB"), ("RequestTimeTooSkewed", "clock")])
+def test_a_refusal_that_is_not_about_the_key_says_so(s3_bucket, code, says):
+    store = open_bucket(s3_bucket)
+    with Stubber(store._client) as stub, pytest.raises(StorageError, match=says):
+        stub.add_client_error("put_object", code)
+        store.write("key", b"")
+
+
+@pytest.mark.parametrize(("endpoint", "region"), [("", "eu north"), ("https://.r2.invalid", "auto")])
+def test_a_malformed_region_or_endpoint_is_no_fault_of_the_network(endpoint, region):
+    with pytest.raises(UsageError, match="Check the region"):
+        s3.S3Bucket(Location("s3://lake", endpoint, region, "id", SECRET))
 
 
 def test_no_client_looks_for_credentials_or_an_endpoint_of_the_machines_own(s3_bucket, monkeypatch):

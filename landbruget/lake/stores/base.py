@@ -18,7 +18,6 @@ from landbruget.runtime.files import whole
 Content = bytes | Path
 ABSENT = ""
 """The tag of a key that holds nothing."""
-CONNECT_SECONDS = 5
 READ_SECONDS = 60
 
 

@@ -15,20 +15,11 @@ from google.cloud.storage.retry import DEFAULT_RETRY
 from google.oauth2.service_account import Credentials
 from requests import RequestException
 
-from landbruget.lake.stores.base import (
-    ABSENT,
-    CONNECT_SECONDS,
-    READ_SECONDS,
-    Bucket,
-    Content,
-    Stored,
-    media_type,
-    opened,
-)
+from landbruget.lake.stores.base import ABSENT, READ_SECONDS, Bucket, Content, Stored, media_type, opened
 from landbruget.lake.stores.location import Location
 
 ENDPOINT = "https://storage.googleapis.com"
-RETRY_SECONDS = 10
+CONNECT_SECONDS, RETRY_SECONDS = 5, 10
 CHUNK_BYTES = 8 << 20
 """Each is held in memory, and must be sent within one timeout. The library's own are 100 MB."""
 
