@@ -87,7 +87,7 @@ def browse() -> None:
         "map, the most fields": ("#at=10/56.2/9.4", None),
         "map, close": ("#at=13/56.2/9.4", None),
         "search": ("companies.html", "#results a"),
-        "profile": ("companies.html#cvr=99000500", "#profile svg rect"),
+        "profile": ("companies.html#cvr=99000001", "#profile svg rect"),
         "ranking": ("rankings.html", "#list a"),
         "health": ("health.html", "[data-chart] svg"),
     }
