@@ -1,7 +1,8 @@
 """One transaction on PostgreSQL that suits Supabase's pooler and timeouts, and never shows the password."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,8 +18,8 @@ T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
-OWN_ROOT = ".postgresql/root.crt"
-"""Where in the user's folder PostgreSQL's clients look for the issuers to trust."""
+OWN_ROOT = "~/.postgresql/root.crt"
+"""Where PostgreSQL's clients look for the issuers to trust."""
 DEFAULTS = {"connect_timeout": 20, "keepalives_idle": 60, "application_name": "landbruget"}
 # A transaction pooler lends the session to others afterwards, so nothing here outlives the transaction.
 # The idle limit frees the lock of a client whose machine has vanished.
@@ -48,10 +49,18 @@ def connection_options(url: str) -> dict[str, Any]:
     options = {**DEFAULTS, **given, "client_encoding": "utf8"}
     local = set(str(given.get("hostaddr", host)).split(",")) <= LOOPBACK
     if not local and "sslmode" not in given:
-        options["sslmode"] = "verify-full"
-        if "PGSSLROOTCERT" not in os.environ and not Path.home().joinpath(OWN_ROOT).exists():
-            options.setdefault("sslrootcert", certifi.where())
+        options["sslmode"] = "verify-ca" if os.environ.get("PGSSLMODE") == "verify-ca" else "verify-full"
+        # Anyone can get a certificate from a public issuer, so that counts only together with the host's name.
+        if options["sslmode"] == "verify-full" and not _names_issuer(given):
+            options["sslrootcert"] = certifi.where()
     return options
+
+
+def _names_issuer(given: Collection[str]) -> bool:
+    with suppress(RuntimeError, OSError):  # A container's user may have no home.
+        if Path(OWN_ROOT).expanduser().exists():
+            return True
+    return not {"sslrootcert", "service", "PGSSLROOTCERT", "PGSERVICE"}.isdisjoint({*given, *os.environ})
 
 
 def in_turn(url: str, work: Callable[[Connection], T]) -> T:
@@ -76,7 +85,7 @@ def _explained(error: psycopg.Error, connected: bool) -> LandbrugetError:
     if not connected and "certificate" in said:
         return UsageError(
             f"Expected the database to prove who it is, but: {said}. Supabase issues its own certificates: download "
-            f"that under Database Settings, SSL Configuration, and save it as ~/{OWN_ROOT} or set PGSSLROOTCERT to it."
+            f"that under Database Settings, SSL Configuration, and save it as {OWN_ROOT} or set PGSSLROOTCERT to it."
         )
     if not connected:
         return DatabaseUnavailableError(

@@ -72,3 +72,19 @@ def test_the_issuer_is_trusted_by_file_variable_or_url(postgres, certificate, mo
 def test_a_trusted_certificate_for_another_host_is_refused(postgres, certificate):
     with pytest.raises(UsageError, match="does not match host name"):
         is_encrypted(f"{postgres.url}?host=db.example&hostaddr=127.0.0.1&sslrootcert={certificate}")
+
+
+@pytest.mark.parametrize(
+    ("query", "variable", "mode", "trusts_public_issuers"),
+    [
+        ("", ("PGSSLMODE", "prefer"), "verify-full", True),
+        ("", ("PGSSLMODE", "verify-ca"), "verify-ca", False),
+        ("", ("PGSERVICE", "mine"), "verify-full", False),
+        ("?service=mine", ("PGSSLMODE", "require"), "verify-full", False),
+    ],
+)
+def test_the_users_own_issuer_is_never_replaced(monkeypatch, tmp_path, query, variable, mode, trusts_public_issuers):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv(*variable)
+    options = session.connection_options(f"postgresql://user:word@db.example/postgres{query}")
+    assert (options["sslmode"], "sslrootcert" in options) == (mode, trusts_public_issuers)
