@@ -86,7 +86,7 @@ def _register(
 def _remove(con: duck.Connection, lake: Lake, table: Table, left: State, partitions: Sequence[str]) -> None:
     if left.of(table.name):
         con.execute(f"DELETE FROM lake.{table.name} WHERE {' OR '.join(map(table.holding, partitions))}")
-        _describe(con, lake, table)  # which makes a snapshot even if the partitions had no rows
+        _describe(con, lake, table)
         return
     for name, _ in table.views:
         con.execute(f"DROP VIEW IF EXISTS lake.main.{name}")
@@ -94,6 +94,7 @@ def _remove(con: duck.Connection, lake: Lake, table: Table, left: State, partiti
 
 
 def _describe(con: duck.Connection, lake: Lake, table: Table) -> None:
+    """It also makes a snapshot, which a change to empty partitions alone would not."""
     con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(SYNTHETIC * lake.home.synthetic + table.doc)}")
 
 
@@ -104,6 +105,8 @@ def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh
         for version in fresh:
             if version.slot in now.versions:
                 con.execute(f"DELETE FROM lake.{table.name} WHERE {table.holding(version.partition)}")
+        if not any(version.rows for version in fresh):
+            _describe(con, lake, table)
         return
     if left := sorted({v.partition for v in before} - {v.partition for v in fresh}):
         raise LandbrugetError(

@@ -10,6 +10,7 @@ import pytest
 from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
 from landbruget.lake.workspace import workspace
+from landbruget.publish.history import History
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.runtime.home import Home
 from tests.support.counted import COUNTS, commit, counts
@@ -110,3 +111,12 @@ def test_a_change_in_nothing_but_the_bounds_of_lists_is_published(lake):
     for sites, herds in (["1"], ["2", "3"]), (["1", "2"], ["3"]), ([], ["3"]), (None, ["3"]), ([None], ["3"]):
         put(lake, "gold.company_records", [{"cvr": "12345674", "_sites": sites, "_chr": herds}])
         assert query(lake, "SELECT _sites, _chr FROM gold.company_records") == [{"_sites": sites, "_chr": herds}]
+
+
+def test_a_new_empty_partition_leaves_the_earlier_snapshot_as_it_was(lake):
+    commit(lake, 2023, 3)
+    before = lake.state().snapshot
+    put(lake, COUNTS, [], partition="2024")
+    history = History.of(lake)
+    assert [version.partition for version in history.at(COUNTS.name, before)] == ["2023"]
+    assert [version.partition for version in history.at(COUNTS.name, before + 1)] == ["2023", "2024"]
