@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cli.terminal import plain
+from landbruget.runtime.text import counted
 
 
 def overlay(
@@ -20,10 +21,10 @@ def overlay(
     from landbruget.engine.overlay_files import overlay_files
 
     done = overlay_files(base, zones, out, by, base_layer=base_layer, zones_layer=zones_layer)
-    repaired = f"; {done.repaired:,} shapes repaired" * bool(done.repaired)
-    left_out = f"; {done.without_area:,} features without a polygon left out" * bool(done.without_area)
+    repaired = f"; {counted(done.repaired, 'shape')} repaired" * bool(done.repaired)
+    left_out = f"; {counted(done.without_area, 'feature')} without a polygon left out" * bool(done.without_area)
     summary = (
         f"{done.base_features_hit:,} of {done.base_features:,} features overlap, "
-        f"by {done.overlap_m2 / 10_000:,.3f} ha in {done.measured_in}: {done.rows:,} rows written to {out}"
+        f"by {done.overlap_m2 / 10_000:,.3f} ha in {done.measured_in}: {counted(done.rows, 'row')} written to {out}"
     )
     print(plain(f"{summary}{repaired}{left_out}."))

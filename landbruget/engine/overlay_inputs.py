@@ -42,12 +42,12 @@ class Polygons:
 
 
 def load(base: Path, base_layer: str | None, zones: Path, zones_layer: str | None) -> tuple[Polygons, Polygons]:
-    with ThreadPoolExecutor(2) as pool:
-        first = pool.submit(_read, base, base_layer, "--base-layer")
-        second = pool.submit(_read, zones, zones_layer, "--zones-layer")
-        shapes.read(pa.nulls(0))  # Numba's first call is slow, and can pass while the files are read.
-        features = _measurable(base, *first.result())
-        return features, _measurable(zones, *second.result(), near=features)
+    """The files are read in this thread: in any other, GDAL would print its notices itself."""
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(shapes.read, pa.nulls(0))  # Numba's first call is slow.
+        features = meanwhile.submit(_measurable, base, *_read(base, base_layer, "--base-layer"))
+        rows, crs = _read(zones, zones_layer, "--zones-layer")
+    return features.result(), _measurable(zones, rows, crs, near=features.result())
 
 
 def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = None) -> Polygons:

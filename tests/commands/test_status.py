@@ -108,5 +108,5 @@ def test_overlay_sums_up_in_one_line(tmp_path):
         geopandas.GeoDataFrame({"id": corners}, geometry=squares, crs=25832).to_file(tmp_path / f"{name}.gpkg")
     out = tmp_path / "out.csv"
     result = call(overlay, None, tmp_path / "base.gpkg", tmp_path / "zones.gpkg", "-o", out, "--by", "id")
-    assert result.stdout == f"1 of 2 features overlap, by 0.500 ha in EPSG:25832: 1 rows written to {out}.\n"
+    assert result.stdout == f"1 of 2 features overlap, by 0.500 ha in EPSG:25832: 1 row written to {out}.\n"
     assert "5000" in out.read_text()
