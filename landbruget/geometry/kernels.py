@@ -44,7 +44,7 @@ class Shapes(NamedTuple):
 
 
 @helper
-def _uint(data: NDArray[np.uint8], at: int) -> int:
+def uint(data: NDArray[np.uint8], at: int) -> int:
     return data[at] + data[at + 1] * 0x100 + data[at + 2] * 0x10000 + data[at + 3] * 0x1000000
 
 
@@ -74,15 +74,15 @@ def parse(data: NDArray[np.uint8], offsets: Ints, lowest: int, out: Shapes) -> i
     ring = starts[0] = first[0] = 0
     for feature in range(len(offsets) - 1):
         at, end, parts = offsets[feature], offsets[feature + 1], 1
-        if at + 9 <= end and POLYGON < _uint(data, at + 1) <= MULTIPOLYGON:
-            parts, at = _uint(data, at + 5), at + 9
+        if at + 9 <= end and POLYGON < uint(data, at + 1) <= MULTIPOLYGON:
+            parts, at = uint(data, at + 5), at + 9
         for _ in range(parts):
-            kind = _uint(data, at + 1) if at + 9 <= end else 0
+            kind = uint(data, at + 1) if at + 9 <= end else 0
             if not lowest <= kind <= POLYGON:
                 return feature
-            rings, at = (_uint(data, at + 5), at + 9) if kind == POLYGON else (1, at + 5)
+            rings, at = (uint(data, at + 5), at + 9) if kind == POLYGON else (1, at + 5)
             for number in range(rings):
-                count, at = (1, at) if kind == POINT else (_uint(data, at) if at + 4 <= end else 0, at + 4)
+                count, at = (1, at) if kind == POINT else (uint(data, at) if at + 4 <= end else 0, at + 4)
                 if count < kind + (kind == POLYGON) or at + 16 * count > end:
                     return feature
                 values, at = data[at : at + 16 * count].view(np.float64), at + 16 * count

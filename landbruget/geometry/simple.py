@@ -1,30 +1,26 @@
-"""Most outlines are one ring that is plainly valid. Those get their canonical form here, without GEOS.
+"""In most outlines no ring touches itself or another. Those get their canonical form here, without GEOS.
 
-The test errs one way only: a ring that comes within rounding error of touching itself is left to GEOS.
+The test errs one way only: a ring that comes within rounding error of a touch is left to GEOS.
 """
-
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
 
-Bytes = NDArray[np.uint8]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from landbruget.geometry.kernels import MULTIPOLYGON, POLYGON, Box, Floats, Ints, apart, helper, kernel, uint
 
-HEADER = np.frombuffer(bytes.fromhex("01 06000000 01000000 01 03000000 01000000"), np.uint8)
-"""A multipolygon of one polygon of one ring. The number of points follows."""
-MULTI_BYTES, POINTS_AT = 9, len(HEADER) + 4
-MAX_POINTS = 2048
-"""The test is quadratic, and beyond this GEOS's index is faster."""
+Bytes = NDArray[np.uint8]
+
+HEADER_BYTES = 9
+"""The byte order, the type, and the number of parts or rings."""
+MAX_POINTS, MAX_RINGS = 2048, 32
+"""The tests are quadratic, and beyond this GEOS's index is faster."""
 BLOCK = 8
 DOUBT = 1e-14
 """Thirty times the relative error that a cross product of differences can have."""
-
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-helper = njit(**OPTIONS, no_cpython_wrapper=True, forceinline=True)  # type: ignore[call-overload]
+AT, FIRST, LAST, SHELL, SIZE, LOWEST, STEP, ORDER = range(8)
+"""The columns of a ring: its first byte, first and last point, its polygon's first ring and number of rings, the
+point and direction that it is written from, and the ring that is written in its place."""
 
 
 def simple_polygons(wkb: pa.Array, decimals: int, limit: float) -> pa.Array:
@@ -34,25 +30,41 @@ def simple_polygons(wkb: pa.Array, decimals: int, limit: float) -> pa.Array:
     offsets = np.frombuffer(offset_buffer, np.int64)[wkb.offset :][: len(wkb) + 1].copy()
     raw = np.frombuffer(data or b"", np.uint8)
     raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
-    out, ends = np.empty(offsets[-1] - offsets[0] + MULTI_BYTES * len(wkb), np.uint8), np.zeros_like(offsets)
-    room = np.empty((MAX_POINTS, 2)), np.empty((MAX_POINTS // BLOCK, 4))
+    out, ends = np.empty(offsets[-1] - offsets[0] + HEADER_BYTES * len(wkb), np.uint8), np.zeros_like(offsets)
+    room = np.empty((MAX_RINGS, 8), np.int64), np.empty((MAX_POINTS, 2)), np.empty((MAX_POINTS // BLOCK, 5))
     _convert(raw, offsets, 10.0**decimals, limit, *room, out, ends)
     buffers = [np.packbits(np.diff(ends) > 0, bitorder="little"), ends, out]
     return pa.Array.from_buffers(pa.large_binary(), len(wkb), list(map(pa.py_buffer, buffers)))
 
 
 @helper
-def _count(data: Bytes, start: int, end: int) -> int:
-    """The number of points, if the row is nothing but one ring. They are then its last bytes. Else 0."""
-    if end - start < POINTS_AT:
-        return 0
-    skipped = 0 if data[start + 1] == HEADER[1] else MULTI_BYTES
-    for i in range(skipped, len(HEADER)):
-        if data[start + i - skipped] != HEADER[i]:
+def _members(data: Bytes, at: int, end: int, kind: int) -> int:
+    """The number in a little-endian header of this kind, or 0."""
+    return uint(data, at + 5) if at + HEADER_BYTES <= end and data[at] == 1 and uint(data, at + 1) == kind else 0
+
+
+@helper
+def _list(data: Bytes, at: int, end: int, rings: Ints) -> int:
+    """The number of rings, or 0 if the row is anything but rings that there is room for. Each starts a block."""
+    parts, count, first = _members(data, at, end, MULTIPOLYGON), 0, 0
+    at += HEADER_BYTES if parts else 0
+    for _ in range(max(parts, 1)):
+        shell, size, at = count, _members(data, at, end, POLYGON), at + HEADER_BYTES
+        if not 0 < size <= MAX_RINGS - count:
             return 0
-    at = start + POINTS_AT - skipped
-    count = data[at - 4] + data[at - 3] * 0x100 + data[at - 2] * 0x10000 + data[at - 1] * 0x1000000
-    return count if 4 <= count <= MAX_POINTS and at + 16 * count == end else 0
+        for _ in range(size):
+            points, at = uint(data, at) if at + 4 <= end else 0, at + 4
+            if not 4 <= points <= MAX_POINTS - first:
+                return 0
+            rings[count, AT], rings[count, FIRST], rings[count, LAST] = at, first, first + points - 1
+            rings[count, SHELL], rings[count, SIZE] = shell, size
+            at, count, first = at + 16 * points, count + 1, first + (points + BLOCK - 1) // BLOCK * BLOCK
+    return count if at == end else 0
+
+
+@helper
+def _is_lower(xy: Floats, a: int, b: int) -> bool:
+    return xy[a, 0] < xy[b, 0] or (xy[a, 0] == xy[b, 0] and xy[a, 1] < xy[b, 1])
 
 
 @helper
@@ -65,70 +77,138 @@ def _side(xy: Floats, a: int, b: int, point: int) -> int:
 
 
 @helper
-def _box(xy: Floats, edge: int) -> tuple[float, float, float, float]:
+def _box(xy: Floats, edge: int) -> Box:
     x, y, next_x, next_y = xy[edge, 0], xy[edge, 1], xy[edge + 1, 0], xy[edge + 1, 1]
     return min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)
 
 
 @helper
-def _apart(a: tuple[float, ...], b: tuple[float, ...]) -> bool:
-    return (a[0] > b[2]) | (a[2] < b[0]) | (a[1] > b[3]) | (a[3] < b[1])
+def _load(data: Bytes, rings: Ints, ring: int, scale: float, limit: float, xy: Floats) -> bool:
+    """Round a ring into `xy`, and find where and which way it is to be written. False if that is in doubt."""
+    at, first, last = rings[ring, AT], rings[ring, FIRST], rings[ring, LAST]
+    values, lowest = data[at : at + 16 * (last - first + 1)].view(np.float64), first
+    sound = values[0] == values[-2] and values[1] == values[-1]
+    for i in range(first, last + 1):
+        x = xy[i, 0] = np.rint(values[2 * (i - first)] * scale) / scale + 0.0
+        y = xy[i, 1] = np.rint(values[2 * (i - first) + 1] * scale) / scale + 0.0
+        sound &= (abs(x) <= limit) & (abs(y) <= limit)
+        if _is_lower(xy, i, lowest):
+            lowest = i
+    if not sound:
+        return False
+    # A ring is convex at its lowest point, so the turn there is the whole ring's.
+    turn = _side(xy, lowest + 1, lowest, lowest - 1 if lowest > first else last - 1)
+    rings[ring, LOWEST], rings[ring, STEP] = lowest, turn if rings[ring, SHELL] == ring else -turn
+    return turn != 0
 
 
 @helper
-def _is_simple(xy: Floats, edges: int, boxes: Floats) -> bool:
-    """Each edge against those before it, passing over blocks of them whose box it misses."""
-    for i in range(edges):
-        before = i - 1 if i else edges - 1
+def _touches(xy: Floats, first: int, last: int, blocks: Floats) -> bool:
+    """Each edge of a ring against all before it. A block has the box of its edges, and then where they end."""
+    for i in range(first, last):
+        before = i - 1 if i > first else last - 1
         onward = (xy[i, 0] - xy[before, 0]) * (xy[i + 1, 0] - xy[i, 0])
         onward += (xy[i, 1] - xy[before, 1]) * (xy[i + 1, 1] - xy[i, 1])
         if onward <= 0 and _side(xy, before, i, i + 1) == 0:  # a spike or a repeated point
-            return False
+            return True
         box, own = _box(xy, i), i // BLOCK
         for block in range((i + BLOCK - 2) // BLOCK):
-            if _apart(box, (boxes[block, 0], boxes[block, 1], boxes[block, 2], boxes[block, 3])):
+            if apart(blocks, block, box):
                 continue
-            for j in range(max(block * BLOCK, 1 if i == edges - 1 else 0), min(block * BLOCK + BLOCK, i - 1)):
+            start = block * BLOCK + (i == last - 1 and block * BLOCK == first)
+            for j in range(start, min(int(blocks[block, 4]), i - 1)):
+                west, south, east, north = _box(xy, j)
                 if not (
-                    _apart(box, _box(xy, j))
+                    (box[0] > east) | (box[2] < west) | (box[1] > north) | (box[3] < south)
                     or _side(xy, i, i + 1, j) * _side(xy, i, i + 1, j + 1) > 0
                     or _side(xy, j, j + 1, i) * _side(xy, j, j + 1, i + 1) > 0
                 ):
-                    return False
+                    return True
         for axis, (low, high) in enumerate(((box[0], box[2]), (box[1], box[3]))):
-            boxes[own, axis] = min(low, boxes[own, axis]) if i % BLOCK else low
-            boxes[own, axis + 2] = max(high, boxes[own, axis + 2]) if i % BLOCK else high
-    return True
+            blocks[own, axis] = min(low, blocks[own, axis]) if i % BLOCK else low
+            blocks[own, axis + 2] = max(high, blocks[own, axis + 2]) if i % BLOCK else high
+        blocks[own, 4] = i + 1
+    return False
 
 
-@njit(**OPTIONS, cache=True, nogil=True)
-def _convert(
-    data: Bytes, offsets: Ints, scale: float, limit: float, xy: Floats, boxes: Floats, out: Bytes, ends: Ints
-) -> None:
-    for row in range(len(offsets) - 1):
-        at = ends[row + 1] = ends[row]
-        end = offsets[row + 1]
-        count = _count(data, offsets[row], end)
-        values, edges, lowest = data[end - 16 * count : end].view(np.float64), count - 1, 0
-        sound = count > 0 and values[0] == values[2 * edges] and values[1] == values[2 * edges + 1]
-        for i in range(count):
-            x = xy[i, 0] = np.rint(values[2 * i] * scale) / scale + 0.0
-            y = xy[i, 1] = np.rint(values[2 * i + 1] * scale) / scale + 0.0
-            sound &= (abs(x) <= limit) & (abs(y) <= limit)
-            if x < xy[lowest, 0] or (x == xy[lowest, 0] and y < xy[lowest, 1]):
-                lowest = i
-        if not sound or not _is_simple(xy, edges, boxes):
-            continue
-        # A ring is convex at its lowest point, so the turn there is the whole ring's.
-        before = lowest - 1 if lowest else edges - 1
-        step = _side(xy, lowest + 1, lowest, before)
-        if step == 0:
-            continue
-        for i in range(POINTS_AT):
-            out[at + i] = HEADER[i] if i < len(HEADER) else data[end - 16 * count - POINTS_AT + i]
-        ends[row + 1] = at + POINTS_AT + 16 * count
-        written, point = out[at + POINTS_AT : ends[row + 1]].view(np.float64), lowest
-        for i in range(count):
+@helper
+def _lies_right(xy: Floats, rings: Ints, ring: int, other: int) -> bool:
+    """A hole must lie in its shell, and no ring in any other. Since they do not touch, one point tells."""
+    point, inside = rings[ring, FIRST], False
+    for i in range(rings[other, FIRST], rings[other, LAST]):
+        if (xy[i, 1] > xy[point, 1]) != (xy[i + 1, 1] > xy[point, 1]):
+            side = _side(xy, i, i + 1, point)
+            if side == 0:
+                return False
+            inside ^= (side > 0) == (xy[i + 1, 1] > xy[i, 1])
+    return inside == (rings[ring, SHELL] == other)
+
+
+@helper
+def _precedes(xy: Floats, rings: Ints, a: int, b: int) -> bool:
+    """GEOS puts polygons, and the holes of each, in falling order of their number of points and then of the first."""
+    if rings[a, SHELL] != rings[b, SHELL]:
+        a, b = rings[a, SHELL], rings[b, SHELL]
+    elif rings[a, SHELL] == a or rings[b, SHELL] == b:
+        return a < b
+    more = (rings[a, LAST] - rings[a, FIRST]) - (rings[b, LAST] - rings[b, FIRST])
+    return more > 0 or (more == 0 and _is_lower(xy, rings[b, LOWEST], rings[a, LOWEST]))
+
+
+@helper
+def _put(out: Bytes, at: int, number: int) -> int:
+    for i in range(4):
+        out[at + i] = number >> 8 * i & 0xFF
+    return at + 4
+
+
+@helper
+def _put_header(out: Bytes, at: int, kind: int, members: int) -> int:
+    out[at] = 1
+    return _put(out, _put(out, at + 1, kind), members)
+
+
+@helper
+def _write(xy: Floats, rings: Ints, count: int, out: Bytes, start: int) -> int:
+    at, parts = start + HEADER_BYTES, 0
+    for ring in rings[:count, ORDER]:
+        if rings[ring, SHELL] == ring:
+            at, parts = _put_header(out, at, POLYGON, rings[ring, SIZE]), parts + 1
+        first, last, point, step = rings[ring, FIRST], rings[ring, LAST], rings[ring, LOWEST], rings[ring, STEP]
+        at = _put(out, at, last - first + 1)
+        written = out[at : at + 16 * (last - first + 1)].view(np.float64)
+        for i in range(last - first + 1):
             written[2 * i], written[2 * i + 1] = xy[point, 0], xy[point, 1]
             point += step
-            point = 0 if point == edges else edges - 1 if point < 0 else point
+            point = first if point == last else last - 1 if point < first else point
+        at += 8 * len(written)
+    _put_header(out, start, MULTIPOLYGON, parts)
+    return at
+
+
+@kernel
+def _convert(
+    data: Bytes,
+    offsets: Ints,
+    scale: float,
+    limit: float,
+    rings: Ints,
+    xy: Floats,
+    blocks: Floats,
+    out: Bytes,
+    ends: Ints,
+) -> None:
+    for row in range(len(offsets) - 1):
+        count = _list(data, offsets[row], offsets[row + 1], rings)
+        sound = count > 0
+        for ring in range(count):
+            sound = sound and _load(data, rings, ring, scale, limit, xy)
+            sound = sound and not _touches(xy, rings[ring, FIRST], rings[ring, LAST], blocks)
+        for ring in range(count if sound else 0):
+            place = 0
+            for other in range(count):
+                if other != ring:
+                    sound = sound and _lies_right(xy, rings, ring, other)
+                    place += _precedes(xy, rings, other, ring)
+            rings[place, ORDER] = ring
+        ends[row + 1] = _write(xy, rings, count, out, ends[row]) if sound else ends[row]

@@ -8,10 +8,9 @@ import shapely
 from landbruget.geometry.simple import simple_polygons
 
 
-def by_geos(polygons):
-    rounded = shapely.transform(polygons, lambda xy: xy.round(6) + 0.0)
-    normal = shapely.normalize(shapely.multipolygons(rounded[:, None]))
-    return np.where(shapely.is_valid(rounded), shapely.to_wkb(normal), None)
+def by_geos(multipolygons):
+    rounded = shapely.transform(multipolygons, lambda xy: xy.round(6) + 0.0)
+    return np.where(shapely.is_valid(rounded), shapely.to_wkb(shapely.normalize(rounded)), None)
 
 
 def scribbles(rng, points):
@@ -36,15 +35,44 @@ def stars(rng, points):
 def test_what_is_taken_is_valid_and_normal_as_geos_has_it(make, points, scale, origin):
     polygons = shapely.polygons(make(np.random.default_rng(points), points) * scale + origin)
     polygons = polygons[shapely.get_num_coordinates(polygons) > 3]
-    given = np.where(np.arange(len(polygons)) % 2, polygons, shapely.multipolygons(polygons[:, None]))
+    multiple = shapely.multipolygons(polygons[:, None])
+    given = np.where(np.arange(len(polygons)) % 2, polygons, multiple)
     ours = simple_polygons(pa.array(shapely.to_wkb(given)), 6, 1e12).to_numpy(zero_copy_only=False)
-    theirs, taken = by_geos(polygons), ours.astype(bool)
+    theirs, taken = by_geos(multiple), ours.astype(bool)
     assert list(ours[taken]) == list(theirs[taken])
     assert taken.sum() > theirs.astype(bool).sum() / 3
 
 
+@pytest.mark.parametrize(("scale", "origin"), [(1, 0), (0.1, 6_200_000.3)])
+@pytest.mark.parametrize("sizes", [(2,), (4,), (1, 1), (1, 1, 1), (2, 1), (3, 2)])
+def test_holes_and_parts_are_taken_only_if_valid_and_in_the_order_of_geos(sizes, scale, origin):
+    """On a small grid rings touch, cross, and lie inside the wrong one."""
+    rng = np.random.default_rng(sizes)
+
+    def ring(centre, reach):
+        corners = rng.choice([4, 4, 5, 8, 9])
+        angles = (np.arange(corners) + rng.random()) * rng.choice([2, -2]) * np.pi / corners
+        return (centre + reach * np.c_[np.cos(angles), np.sin(angles)]).round() * scale + origin
+
+    def polygon(size):
+        centre = rng.integers(0, 4, 2) * 20
+        holes = [ring(centre + rng.integers(-4, 5, 2) * 3, rng.choice([2, 2, 3, 7])) for _ in range(size - 1)]
+        return shapely.Polygon(ring(centre, rng.choice([3, 10, 20, 20, 20])), holes)
+
+    given = np.array([shapely.MultiPolygon(map(polygon, sizes)) for _ in range(600)])
+    ours = simple_polygons(pa.array(shapely.to_wkb(given)), 6, 1e12).to_numpy(zero_copy_only=False)
+    theirs, taken = by_geos(given), ours.astype(bool)
+    assert list(ours[taken]) == list(theirs[taken])
+    assert theirs.astype(bool).sum() / 3 < taken.sum() < len(given)
+
+
 def test_all_else_is_left_to_geos():
     square = shapely.box(0, 0, 9, 9)
-    others = [square - shapely.box(1, 1, 2, 2), shapely.force_3d(square), square.exterior, shapely.box(0, 0, 1e13, 1)]
+    others = [
+        square - shapely.Polygon([(0, 1), (2, 1), (2, 2)]),
+        shapely.force_3d(square),
+        square.exterior,
+        shapely.box(0, 0, 1e13, 1),
+    ]
     rows = [b"", None, square.wkb[:-1], shapely.to_wkb(square, byte_order=0), *shapely.to_wkb(others), square.wkb]
     assert simple_polygons(pa.array(rows)[1:], 6, 1e12).is_valid().to_pylist() == [False] * 7 + [True]
