@@ -4,6 +4,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +78,7 @@ def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, str]:
     if wanted not in names and (wanted or len(names) > 1):
         raise UsageError(f"The polygon layers of {path.name} are {', '.join(names)}. Name one with {option}.")
     parts = layers[wanted or names[0]]
-    systems = {part.crs for part in parts if _has_polygons(part)}
+    systems = {crs for crs, alike in groupby(parts, lambda part: part.crs) if any(map(_has_polygons, alike))}
     if len(systems) > 1 or not (crs := systems.pop()):
         raise ReadError(f"Expected {path.name} to declare one coordinate system. Save it with one, such as a .prj.")
     try:
