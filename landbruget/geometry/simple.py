@@ -105,6 +105,7 @@ def _load(data: Bytes, rings: Ints, ring: int, scale: float, limit: float, xy: F
 @helper
 def _touches(xy: Floats, first: int, last: int, blocks: Floats) -> bool:
     """Each edge of a ring against all before it. A block has the box of its edges, and then where they end."""
+    blocks[last // BLOCK, 4] = 0  # It may hold the closing point alone.
     for i in range(first, last):
         before = i - 1 if i > first else last - 1
         onward = (xy[i, 0] - xy[before, 0]) * (xy[i + 1, 0] - xy[i, 0])

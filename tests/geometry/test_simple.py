@@ -76,3 +76,9 @@ def test_all_else_is_left_to_geos():
     ]
     rows = [b"", None, square.wkb[:-1], shapely.to_wkb(square, byte_order=0), *shapely.to_wkb(others), square.wkb]
     assert simple_polygons(pa.array(rows)[1:], 6, 1e12).is_valid().to_pylist() == [False] * 7 + [True]
+
+
+def test_a_row_does_not_depend_on_the_one_before():
+    centre = shapely.Point(0, 0)
+    holed = centre.buffer(100, quad_segs=2) - centre.buffer(10, quad_segs=1)
+    assert simple_polygons(pa.array([centre.buffer(10, quad_segs=4).wkb, holed.wkb]), 6, 1e12).null_count == 0
