@@ -19,6 +19,8 @@ from landbruget.schema.names import without_cpr
 from landbruget.schema.sources import Source
 
 HIDDEN = (".", "__MACOSX", "~$")
+UNREAD = (".shp.xml", ".sbn", ".sbx", ".qix", ".qmd", ".qml", ".qpj", ".cst", ".gfs", ".xsd", ".gpkg-shm")
+"""What GIS programs leave beside a map: indexes, styles and metadata."""
 
 
 def store_files(
@@ -81,7 +83,11 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
         return path.suffix.lower() in suffixes and not path.name.lower().endswith(".shp.xml")
 
     # A shell's `fields.*` names the other files of a map too.
-    beside = tuple(f"{path.parent / path.stem}.".lower() for path in paths if path.suffix.lower() in SIDECARS)
+    beside = {
+        f"{path.parent / path.stem}{ending}".lower()
+        for path in paths
+        for ending in (*SIDECARS.get(path.suffix.lower(), ()), *UNREAD)
+    }
     files = []
     for path in paths:
         if path.is_dir():
@@ -93,7 +99,7 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
             raise UsageError(without_cpr(f"{path} does not exist. Check the path."))
         elif suits(path) or not isinstance(source.feed, MapFeed):
             files.append(path)
-        elif not str(path).lower().startswith(beside):
+        elif str(path).lower() not in beside:
             raise UsageError(without_cpr(f"Expected a map file ({kinds}), but saw {path.name}. Convert it to one."))
     return files
 
