@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from landbruget.readers.cells import Array, Block, Sheet, readable
 from landbruget.readers.scanners import ELEMENT
-from landbruget.readers.strings import holding, rewrite, shortest
+from landbruget.readers.strings import composed, holding, rewrite, shortest
 from landbruget.readers.tree import Nodes, Tree, windows
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.threads import ahead
@@ -117,7 +117,7 @@ class Workbook:
         if len(self._date_styles) and len(styled := np.flatnonzero(is_number & (style >= 0))):
             is_date[styled] = np.isin(_trimmed(tree, style[styled]).cast(pa.int32()).to_numpy(), self._date_styles)
         readers = (
-            (is_number & ~is_date, lambda at: _numbers(_trimmed(tree, value[at]))),
+            (is_number & ~is_date, lambda at: composed(_numbers(_trimmed(tree, value[at])))),
             (is_date, lambda at: _dates(_trimmed(tree, value[at]), self._day_zero)),
             (has_value & (kind == ord("s")), lambda at: self._shared(_trimmed(tree, value[at]).cast(pa.int32()))),
             (has_value & (kind == ord("b")), lambda at: _trimmed(tree, value[at]).cast(pa.bool_()).cast(pa.string())),

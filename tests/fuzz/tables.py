@@ -72,7 +72,7 @@ def _check_xlsx(body, parts, damaged):
 def _is_regular(part, name):
     """Readers are free to differ on elements in the wrong place, and they find the other parts in other ways."""
     root = etree.fromstring(part)
-    assert not re.search(rb'.<[!?]|<v[^<]*&|"inlineStr"[^<]*<v', part), "calamine cuts or drops these"
+    assert not re.search(rb'.<[!?]|<v[^<]*&|"inlineStr"[^<]*(<f>[^<]*</f>)?<v', part), "calamine cuts or drops these"
     assert all(re.fullmatch("[A-Z]+" + c.getparent().get("r"), c.get("r")) for c in root.iter("{*}c"))
     for element in root.iter():
         inner = "".join(f"{etree.QName(each).localname} " for each in element)

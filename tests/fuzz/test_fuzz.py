@@ -120,6 +120,7 @@ def test_a_cube_whose_index_is_no_numbering_is_refused(place):
         ("<c><is><t>Sø</t></is></c>", "Sø"),
         ('<c t="inlineStr"><v>Sø</v></c>', "Sø"),
         ('<c t="unknown"><v>Sø</v></c>', "Sø"),
+        ("<c><v>a\u030a</v></c>", "\u00e5"),
     ],
 )
 def test_a_workbook_cell_is_neither_lost_nor_misread(cell, text):
