@@ -40,7 +40,7 @@ def or_none(read):
 
 def same(text, value):
     if isinstance(value, str):
-        return (text or "") in (value, normalize("NFC", value))
+        return (text or "") in (value, normalize("NFC", value), value.removeprefix("\ufeff"))
     if isinstance(value, float):
         return text is None if math.isnan(value) else float(text) == value
     composed = json.loads(normalize("NFC", json.dumps(value, ensure_ascii=False)))

@@ -185,8 +185,11 @@ def _check_rds(body):
         if b"levels" in body and place == 0 and pd.api.types.is_integer_dtype(values):
             continue
         for text, value in zip(pa.concat_tables(batches)[place].to_pylist(), values, strict=True):
-            if pd.isna(value) or isinstance(value, str):
-                assert text == (None if pd.isna(value) else value), (text, value)
+            if pd.isna(value):
+                assert text is None, text
+            elif isinstance(value, str):
+                # It believes a label that calls UTF-8 Latin-1.
+                assert value in (text, text.encode().decode("latin-1")), (text, value)
             else:
                 assert float({"true": 1, "false": 0}.get(text, text)) == value, (text, value)
     return True
