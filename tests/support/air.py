@@ -46,7 +46,7 @@ class Ministry:
 
     def serve(self, *groups):
         rows = [row for group in groups for row in group]
-        self._store._edited[LAYER] = Rows(pa.Table.from_pylist(rows, SCHEMA).sort_by("date"))
+        self._store.edited[LAYER] = Rows(pa.Table.from_pylist(rows, SCHEMA).sort_by("date"))
 
     def run(self, home, *arguments, **options):
         return pipeline.run(*arguments, url=self.url, home=home, **options)
