@@ -85,7 +85,7 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
     # A shell's `fields.*` names the other files of a map too.
     beside = {
         f"{path.parent / path.stem}{ending}".lower()
-        for path in paths
+        for path in filter(suits, paths)
         for ending in (*SIDECARS.get(path.suffix.lower(), ()), *UNREAD)
     }
     files = []

@@ -110,9 +110,12 @@ def test_all_the_files_of_a_shapefile_may_be_named_but_no_other_kind(lake, tmp_p
     frame = wire_frame(world, "groundwater_zones", "indsatsomraader")
     frame.to_file(tmp_path / "zones.shp")
     (tmp_path / "zones.shp.xml").write_text("<metadata/>")
+    (tmp_path / "zones.qml").touch()
     (other := tmp_path / "zones.east.kmz").touch()
     with pytest.raises(UsageError, match=r"Expected a map file .* zones\.east\.kmz"):
         import_files(lake, "groundwater_zones", *tmp_path.glob("zones.*"))
+    with pytest.raises(UsageError, match=r"Expected a map file .* zones\.qml"):
+        import_files(lake, "groundwater_zones", tmp_path / "zones.qml")
     assert not list(lake.path.glob("bronze/*"))
     other.unlink()
     (report,) = import_files(lake, "groundwater_zones", *tmp_path.glob("zones.*"))
