@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from landbruget.geometry import kernels
 from landbruget.geometry.kernels import Floats, Ints, Shapes
@@ -11,11 +12,18 @@ SMALLEST_RING_BYTES = 5 + 16
 NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
 
 
+def as_bytes(wkb: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
+    """The bytes, and where in them each row begins and the last ends."""
+    wkb = wkb.cast(pa.large_binary())
+    _, offsets, data = wkb.buffers()
+    raw = np.frombuffer(data or b"", np.uint8)
+    raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
+    return raw, np.frombuffer(offsets, np.int64)[wkb.offset : wkb.offset + len(wkb) + 1].copy()
+
+
 def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shapes:
     """Without `vertices` the result has boxes and areas, but cannot be overlaid. `polygons` refuses all else."""
-    wkb = wkb.cast(pa.large_binary())
-    _, offset_buffer, data = wkb.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[wkb.offset : wkb.offset + len(wkb) + 1].copy()
+    raw, offsets = as_bytes(wkb)
     size = int(offsets[-1] - offsets[0])
     room = size // SMALLEST_RING_BYTES  # Pages that are never written cost nothing.
     out = Shapes(
@@ -29,8 +37,6 @@ def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shap
         boxes=np.tile(NOWHERE, (len(wkb), 1)),
         areas=np.zeros(len(wkb)),
     )
-    raw = np.frombuffer(data or b"", np.uint8)
-    raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
     if kernels.parse(raw, offsets, kernels.POLYGON if polygons else kernels.POINT, out) >= 0:
         wanted = "polygons" if polygons else "points, lines or polygons"
         raise ReadError(f"The overlay expected two-dimensional {wanted}, but met another kind of geometry.")

@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from landbruget.geometry.kernels import MULTIPOLYGON, POLYGON, Box, Floats, Ints, apart, helper, kernel, uint
+from landbruget.geometry.shapes import as_bytes
 
 Bytes = NDArray[np.uint8]
 
@@ -25,11 +26,7 @@ point and direction that it is written from, and the ring that is written in its
 
 def simple_polygons(wkb: pa.Array, decimals: int, limit: float) -> pa.Array:
     """Rounded, as multipolygons in GEOS's normal form. Null for every row that is not proven to be so simple."""
-    wkb = wkb.cast(pa.large_binary()).fill_null(b"")
-    _, offset_buffer, data = wkb.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64)[wkb.offset :][: len(wkb) + 1].copy()
-    raw = np.frombuffer(data or b"", np.uint8)
-    raw.flags.writeable = False  # Numba would compile once for each kind of buffer.
+    raw, offsets = as_bytes(wkb.cast(pa.large_binary()).fill_null(b""))
     out, ends = np.empty(offsets[-1] - offsets[0] + HEADER_BYTES * len(wkb), np.uint8), np.zeros_like(offsets)
     room = np.empty((MAX_RINGS, 8), np.int64), np.empty((MAX_POINTS, 2)), np.empty((MAX_POINTS // BLOCK, 5))
     _convert(raw, offsets, 10.0**decimals, limit, *room, out, ends)
