@@ -10,7 +10,7 @@ from landbruget.engine.feeds import MapFeed
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
-from landbruget.readers.files import companions
+from landbruget.readers.files import companions, is_metadata
 from landbruget.readers.gdal_files import SIDECARS
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
@@ -79,8 +79,7 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
     kinds = ", ".join(sorted(suffixes))
 
     def suits(path: Path) -> bool:
-        # ArcGIS saves metadata as fields.shp.xml.
-        return path.suffix.lower() in suffixes and not path.name.lower().endswith(".shp.xml")
+        return path.suffix.lower() in suffixes and not is_metadata(path)
 
     # A shell's `fields.*` names the other files of a map too.
     beside = {

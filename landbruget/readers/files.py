@@ -32,6 +32,11 @@ def companions(path: Path) -> list[Path]:
     return sorted(sidecars(path).values())
 
 
+def is_metadata(path: Path) -> bool:
+    """ArcGIS saves it as fields.shp.xml, which would pass for GML."""
+    return path.name.lower().endswith(".shp.xml")
+
+
 def read_file(path: Path, *, layers: Sequence[str] = (), typed: bool = False) -> Iterator[Records]:
     """Every layer that has geometry, or only those named in `layers` if the file has any of them.
 
@@ -82,7 +87,7 @@ def _member_layers(member: Path, typed: bool) -> list[Layer]:
     suffix = member.suffix.lower()
     if suffix == ".zip":
         raise ReadError("Expected map files, but this is another archive. Unpack the outer one first.")
-    if suffix not in READERS or member.name.lower().endswith(".shp.xml"):
+    if suffix not in READERS or is_metadata(member):
         return []
     try:
         return READERS[suffix](member, typed=typed)
