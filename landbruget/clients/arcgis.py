@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 
 from landbruget.clients import paging
 from landbruget.clients.redaction import CREDENTIAL, redact
-from landbruget.clients.replies import Params
+from landbruget.clients.replies import BrokenError, CredentialError, Params
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
@@ -39,7 +39,7 @@ class ArcGis:
         return [layer["name"] for layer in self._listing(session)]
 
     def count(self, session: "Session") -> int | None:
-        return _count(session, self._find(session)[0])
+        return _counter(session, self._find(session)[0])[1]
 
     def sample(self, session: "Session") -> Sequence[Page]:
         return paging.sample(session, self._open(session))
@@ -54,7 +54,7 @@ class ArcGis:
         )
         if id_field is None:
             raise RefusedError(f"{redact(url)} has no object id to page by. Choose a feature layer.")
-        total = _count(session, url)
+        count, total = _counter(session, url)
         abilities = about.get("advancedQueryCapabilities") or {}
         can_sort = abilities.get("supportsOrderBy", about.get("supportsAdvancedQueries", bool(abilities)))
         query = {**FEATURES, "orderByFields": id_field if can_sort else None}
@@ -65,11 +65,11 @@ class ArcGis:
             url=url,
             format="esri",
             page_size=min(self.page_size, about.get("maxRecordCount") or USUAL_CAP),
-            params=lambda start, count: {**query, **select(start, count)},
+            params=lambda start, size: {**query, **select(start, size)},
             scan=lambda body: scan_esri(body, id_field),
             total=total,
-            recount=lambda: _count(session, url),
-            exact=True,
+            recount=lambda: count(session, url) if count else None,
+            exact=count is _count,  # A list of ids may be capped without a word.
             order=None if can_page else f"in ranges of {id_field}",
         )
 
@@ -108,27 +108,53 @@ class ArcGis:
         return f"{service}{path}?{'&'.join(kept)}".removesuffix("?")
 
 
-def _ask(session: "Session", url: str, key: str, **params: str) -> dict[str, Any]:
-    reply = session.get(url, {"f": "json", **params}, check=lambda reply: esri_document(reply.body, key))
+def _ask(session: "Session", url: str, key: str, *, briefly: bool = False, **params: str) -> dict[str, Any]:
+    """Fetch a JSON answer that has `key`. With `briefly`, an error in the answer is not retried for long."""
+    query = {"f": "json", **params}
+    reply = session.get(url, query, check=lambda reply: esri_document(reply.body, key), divisible=briefly)
     return esri_document(reply.body, key)
 
 
-def _count(session: "Session", url: str) -> int:
-    return int(_ask(session, url, "count", **EVERY_ROW, returnCountOnly="true")["count"])
+def _count(session: "Session", url: str, briefly: bool = False) -> int:
+    return int(_ask(session, url, "count", briefly=briefly, **EVERY_ROW, returnCountOnly="true")["count"])
+
+
+def _ids(session: "Session", url: str, briefly: bool = False) -> list[int]:
+    answer = _ask(session, url, "objectIds", briefly=briefly, **EVERY_ROW, returnIdsOnly="true")
+    if answer.get("exceededTransferLimit"):
+        raise RefusedError(f"{redact(url)} lists only some of its ids. Import the layer from a file instead.")
+    return sorted(set(map(int, answer["objectIds"] or ())))
+
+
+def _count_ids(session: "Session", url: str, briefly: bool = False) -> int:
+    return len(_ids(session, url, briefly))
+
+
+def _counter(session: "Session", url: str) -> tuple[Callable[["Session", str], int] | None, int | None]:
+    """The first way of counting rows that the server supports, and its total. Old servers only list their ids."""
+    for count in (_count, _count_ids):
+        try:
+            return count, count(session, url, briefly=True)
+        except CredentialError:
+            raise
+        except (BrokenError, RefusedError):
+            continue
+    return None, None
 
 
 def _by_offset(start: int, count: int) -> Params:
     return {**EVERY_ROW, "resultOffset": start, "resultRecordCount": count}
 
 
-def _by_id_range(session: "Session", url: str, id_field: str, total: int) -> Callable[[int, int], Params]:
-    listed = _ask(session, url, "objectIds", **EVERY_ROW, returnIdsOnly="true")["objectIds"]
-    ids = sorted(set(map(int, listed or ())))
-    if len(ids) != total:
+def _by_id_range(session: "Session", url: str, id_field: str, total: int | None) -> Callable[[int, int], Params]:
+    ids = _ids(session, url)
+    if total not in (None, len(ids)):
         raise FetchError(f"{redact(url)} counts {total:,} rows but lists {len(ids):,} ids. Run again later.")
 
     def select(start: int, count: int) -> Params:
-        chosen = ids[start : start + count]
-        return {"where": f"{id_field}>={chosen[0]} AND {id_field}<={chosen[-1]}"} if chosen else {}
+        if chosen := ids[start : start + count]:
+            return {"where": f"{id_field}>={chosen[0]} AND {id_field}<={chosen[-1]}"}
+        # Rows past the end of the list show that it was cut short.
+        return {"where": f"{id_field}>={ids[-1] + 1}"} if ids else EVERY_ROW
 
     return select

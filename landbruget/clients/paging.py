@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from landbruget.clients import seams
@@ -33,6 +33,10 @@ Found = TypeVar("Found")
 
 class ShiftedError(FetchError):
     """The pages do not add up to the layer."""
+
+
+class OversizedError(FetchError):
+    """A page holds more rows than were asked for, so pages that are fetched side by side would overlap."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +96,11 @@ def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, 
     for _ in range(ROUNDS):
         layer = open_layer()
         try:
-            return _Download(session, layer, pages, tell).run()
+            try:
+                return _Download(session, layer, pages, tell).run()
+            except OversizedError:
+                pages.abandon()
+                return _Download(session, layer, pages, tell, serial=True).run()
         except ShiftedError as error:
             pages.abandon()
             problem = str(error)
@@ -137,8 +145,8 @@ def _distinct(groups: Iterable[Iterable[int]]) -> int:
 
 
 class _Download:
-    def __init__(self, session: "Session", layer: Layer, pages: Pages, tell: Tell) -> None:
-        self.session, self.layer, self.pages, self.tell = session, layer, pages, tell
+    def __init__(self, session: "Session", layer: Layer, pages: Pages, tell: Tell, *, serial: bool = False) -> None:
+        self.session, self.layer, self.pages, self.tell, self.serial = session, layer, pages, tell, serial
         self.workers = session.host(layer.url).concurrency
 
     def run(self) -> Proof:
@@ -149,7 +157,7 @@ class _Download:
             resumed = [self._stored(int(name)) for name in names if name.isdecimal()]
         except (ReadError, BrokenError):
             raise ShiftedError("a page kept from an earlier download is damaged") from None
-        parts = self._read(resumed, layer.page_size, self._keep)
+        parts = self._read_serially() if self.serial else self._read(resumed, layer.page_size, self._keep)
         if layer.is_edited and not self._has_rested(parts):
             return self._close_seams(parts, attempt=len(names))
         rows = parts[-1].stop if parts else 0
@@ -160,17 +168,15 @@ class _Download:
     def _stored(self, start: int, by_content: bool = False) -> Part:
         return Part.of(start, self.layer.scan(self.pages.get(_name(start)).body), by_content)
 
-    def _get(self, asked: Range, by_content: bool = False) -> tuple[Part, Reply]:
+    def _get(self, asked: Range, by_content: bool = False, *, whole: bool = False) -> tuple[Part, Reply]:
+        """Fetch one page. Rows beyond those asked for are left out of the part, unless it is wanted `whole`."""
         layer = self.layer
         checked = []
 
         def check(reply: Reply) -> None:
             scan = _passing(layer.scan, reply.body)
-            if len(scan.ids) > asked.size:
-                raise RefusedError(
-                    f"Asked for {asked.size} rows and got {len(scan.ids)}: the server does not page. "
-                    "Import the layer from a file instead."
-                )
+            if not whole:
+                scan = replace(scan, ids=scan.ids[: asked.size])
             if not scan.ids and asked.start < layer.fewest:
                 raise ShiftedError(f"the page at row {asked.start:,} of {layer.total:,} was empty")
             checked.append(Part.of(asked.start, scan, by_content))
@@ -186,7 +192,9 @@ class _Download:
         return checked[-1], reply
 
     def _keep(self, asked: Range) -> Part:
-        part, reply = self._get(asked)
+        part, reply = self._get(asked, whole=True)
+        if len(part.keys) > asked.size and not self.serial:
+            raise OversizedError(f"Asked for {asked.size} rows and got {len(part.keys)}.")
         if part.keys:
             self.pages.add(_name(part.start), _page(self.layer, reply))
         return part
@@ -221,6 +229,20 @@ class _Download:
             raise ShiftedError(f"the layer ended at row {ranges.end:,}, yet rows came from beyond it")
         return parts
 
+    def _read_serially(self) -> list[Part]:
+        """Every page in order, each from where the last one ended, for a server that chooses the size itself."""
+        layer, parts, alike = self.layer, list[Part](), Counter[int]()
+        done = 0
+        while not (layer.exact and done >= (layer.total or 0)):
+            part = self._keep(Range(done, done + layer.page_size, splits=MAX_SPLITS))
+            if not part.keys:
+                break
+            self._refuse_endless(part, alike)
+            parts.append(part)
+            done = part.stop
+            self.tell(done, layer.total if done <= (layer.total or 0) else None)
+        return parts
+
     def _refuse_endless(self, part: Part, alike: Counter[int]) -> None:
         mark = hash(part.keys.tobytes())
         alike[mark] += 1
@@ -247,7 +269,7 @@ class _Download:
         """Rows are told by content, since an edit may give a row another id."""
 
         def read(asked: Range) -> tuple[Sequence[int], Reply]:
-            part, reply = self._get(asked, by_content=True)
+            part, reply = self._get(asked, by_content=True, whole=True)
             return part.keys, reply
 
         if not all(self.layer.is_sorted(self.pages.get(_name(part.start)).body) for part in parts):

@@ -48,8 +48,8 @@ class Fake:
             ids = self.ids[int(query["resultoffset"]) :][: int(query["resultrecordcount"])]
         else:
             assert not {"orderbyfields", "resultoffset"} & set(query)
-            low, high = map(int, re.fullmatch(r"FID>=(\d+) AND FID<=(\d+)", query["where"]).groups())
-            ids = [n for n in self.ids if low <= n <= high]
+            low, high = re.fullmatch(r"1=1|FID>=(\d+)(?: AND FID<=(\d+))?", query["where"]).groups()
+            ids = [n for n in self.ids if int(low or 0) <= n <= int(high or n)]
         features = [{"attributes": {"FID": n, "Afgrøde": "Vårbyg"}} for n in ids[: self.cap]]
         return {"features": features, "exceededTransferLimit": True}
 
@@ -103,12 +103,35 @@ def test_an_error_or_an_empty_page_midway_is_asked_again(fetch, fault):
     assert not faults
 
 
-@pytest.mark.parametrize(("code", "retryable"), [(400, True), (499, False)])
-def test_an_error_in_place_of_the_count_is_not_an_empty_layer(fetch, code, retryable):
-    error = {"error": {"code": code, "message": "No can do", "details": []}, "count": 0}
-    with pytest.raises(FetchError, match="No can do") as failure:
-        fetch(Fake(spoil=lambda query, answer: error if "count" in answer else answer))
-    assert failure.value.retryable == retryable
+ERROR = {"error": {"code": 400, "message": "No can do", "details": []}, "count": 0}
+
+
+def answering(**answers):
+    """Replaces the answers that have one of these keys."""
+    return lambda query, answer: next((answers[key] for key in answer if key in answers), answer)
+
+
+@pytest.mark.parametrize("ids", [IDS[:35], []])
+@pytest.mark.parametrize("paging", [True, False])
+@pytest.mark.parametrize("count", [ERROR, {"features": []}], ids=["refused", "ignored"])
+def test_a_server_that_cannot_count_is_proven_by_its_ids(fetch, count, paging, ids):
+    assert fetch(Fake(ids, paging, spoil=answering(count=count))) == ids
+    assert sum("returncountonly" in seen.query for seen in fetch.server.seen) <= 2
+
+
+@pytest.mark.parametrize(
+    "listed", [ERROR, {"objectIds": IDS[:10]}, {"objectIds": IDS[:10], "exceededTransferLimit": True}]
+)
+def test_a_server_with_neither_a_count_nor_all_its_ids_is_read_to_the_end_if_it_pages(fetch, listed):
+    assert fetch(Fake(spoil=answering(count=ERROR, objectIds=listed))) == IDS
+    with pytest.raises(FetchError):
+        fetch(Fake(paging=False, spoil=answering(count=ERROR, objectIds=listed)))
+
+
+def test_a_refused_token_is_not_taken_for_a_server_that_cannot_count(fetch):
+    with pytest.raises(FetchError, match="No token") as failure:
+        fetch(Fake(spoil=answering(count={"error": {"code": 499, "message": "No token"}})))
+    assert not failure.value.retryable
 
 
 def test_a_capped_list_of_ids_fails(fetch):

@@ -324,9 +324,31 @@ def test_a_server_that_ignores_the_start_index_is_refused(fetch, total):
         fetch(Fake(total=total, select=lambda rows, start, count: rows[:count]))
 
 
-def test_a_server_that_ignores_the_count_is_refused(fetch):
-    with pytest.raises(RefusedError, match="does not page"):
-        fetch(Fake(select=lambda rows, start, count: rows[start:]))
+TOO_MANY = {
+    "always eleven": lambda rows, start, count: rows[start : start + 11],
+    "one more": lambda rows, start, count: rows[start : start + count + 1],
+    "all the rest": lambda rows, start, count: rows[start:],
+}
+
+
+@both_formats
+@pytest.mark.parametrize("total", ["true", "unknown"])
+@pytest.mark.parametrize("page_size", [4, 15, 10_000])
+@pytest.mark.parametrize("sends", TOO_MANY)
+def test_a_server_that_sends_more_than_asked_gives_each_row_once(fetch, sends, page_size, total, format):
+    fake = Fake(ALL[:35], total=total, select=TOO_MANY[sends])
+    assert fetch(fake, page_size=page_size, format=format) == ALL[:35]
+
+
+def test_an_edit_is_noticed_on_a_server_that_sends_more_than_asked(fetch, serial):
+    fake = Fake(total="unknown", select=TOO_MANY["always eleven"])
+    fake.spoil = at(22, lambda body: setattr(fake, "rows", ALL[1:]) or body)
+    assert fetch(fake, page_size=4, session=serial) == ALL[1:]
+
+
+def test_a_server_that_ignores_both_start_and_count_is_refused(fetch):
+    with pytest.raises(RefusedError, match="ignore the start index"):
+        fetch(Fake(total="unknown", select=lambda rows, start, count: rows[:30]))
 
 
 def test_a_sort_key_steadies_the_pages(fetch):
