@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from cli.launching import launch, use_url
-from cli.options import Force, Replay
+from cli.options import AcceptLoss, Force, Replay
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
 from landbruget.runtime.home import Home
@@ -57,6 +57,7 @@ def air(
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace the ministry's endpoint.")] = None,
     force: Force = False,
     replay: Replay = False,
+    accept_loss: AcceptLoss = False,
 ) -> None:
     """Fetch and analyse North Macedonia's air quality."""
     from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
@@ -69,7 +70,17 @@ def air(
     LOG.addHandler(_Said())
     LOG.propagate = False
     job = jobs.job(
-        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+        destination,
+        from_date,
+        to_date,
+        regions,
+        stations,
+        parameters,
+        aggregation,
+        output_db,
+        force,
+        replay,
+        accept_loss,
     )
     opening.url_change(SOURCE, url)
     settings.load(home, AIR_QUALITY, SOURCE.name)
@@ -95,4 +106,5 @@ def air(
         log_level=log_level and log_level.upper(),
         force=force,
         replay=replay,
+        accept_loss=accept_loss,
     )

@@ -8,7 +8,7 @@ import typer
 
 from cli.lakes import CHARITIES_LAKE, RETURNS, UsesCharities
 from cli.launching import launch
-from cli.options import day
+from cli.options import AcceptLoss, day
 from cli.printing import Format, FormatOption, show
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -45,16 +45,22 @@ def run(
     skip_rich: SkipRich = False,
     as_of: AsOf = None,
     force: Force = False,
+    accept_loss: AcceptLoss = False,
 ) -> None:
     """Run all four stages, then export and upload."""
-    _launch(ctx.obj, file, ein, as_of, workers=workers, skip_rich=skip_rich, force=force)
+    _launch(ctx.obj, file, ein, as_of, workers=workers, skip_rich=skip_rich, force=force, accept_loss=accept_loss)
 
 
 def crawl(
-    ctx: typer.Context, file: File = None, ein: Eins = None, workers: Workers = None, force: Force = False
+    ctx: typer.Context,
+    file: File = None,
+    ein: Eins = None,
+    workers: Workers = None,
+    force: Force = False,
+    accept_loss: AcceptLoss = False,
 ) -> None:
     """Ask the five sources for what is due."""
-    _launch(ctx.obj, file, ein, stages=["crawl"], workers=workers, force=force)
+    _launch(ctx.obj, file, ein, stages=["crawl"], workers=workers, force=force, accept_loss=accept_loss)
 
 
 def process(ctx: typer.Context, file: File = None, ein: Eins = None, as_of: AsOf = None, force: Force = False) -> None:
@@ -128,14 +134,14 @@ def replay(ctx: typer.Context) -> None:
         raise typer.Exit(1)
 
 
-def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, force: bool) -> None:
+def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, accept_loss: bool) -> None:
     """`landbruget import irs990`."""
     from landbruget.charities import CHARITIES
     from landbruget.engine import importing
 
     importing.partition_given(CHARITIES.source(RETURNS), year, layer)
     importing.files_in(CHARITIES.source(RETURNS), paths)
-    launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], force=force)
+    launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], accept_loss=accept_loss)
 
 
 app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")

@@ -9,7 +9,7 @@ import typer
 from cli import charities
 from cli.lakes import RETURNS
 from cli.launching import launch, use_url
-from cli.options import Force, Replay, day
+from cli.options import AcceptLoss, Force, Replay, day
 from cli.terminal import announce, as_called, plain
 from flows import plan
 from landbruget.demo.replicas import prepare_home
@@ -59,6 +59,7 @@ def run(
     ] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace one source's endpoint.")] = None,
     force: Force = False,
+    accept_loss: AcceptLoss = False,
     replay: Replay = False,
     from_date: Annotated[datetime | None, day("Backfill svineflytning or climate from this day.")] = None,
     to_date: Annotated[datetime | None, day("The backfill's last day. By default, today.")] = None,
@@ -84,6 +85,7 @@ def run(
         sources=names or [],
         years=year or [],
         force=force,
+        accept_loss=accept_loss,
         replay=replay,
         from_date=first,
         to_date=last,
@@ -100,6 +102,7 @@ def import_files(
         bool, typer.Option("--complete", help="The map covers the whole country, and is no extract.")
     ] = False,
     force: Force = False,
+    accept_loss: AcceptLoss = False,
 ) -> None:
     """Load a source from files, rebuild the analyses, and upload."""
     from landbruget.engine import importing
@@ -107,13 +110,22 @@ def import_files(
     if ctx.obj.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     if name == RETURNS:
-        charities.import_returns(ctx.obj, paths, year, layer, force)
+        charities.import_returns(ctx.obj, paths, year, layer, accept_loss)
         return
     source = DENMARK.source(name)
     importing.partition_given(source, year, layer)
     importing.files_in(source, paths)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
-    launch(ctx.obj, f"flows.sources:{name}", files=files, years=years, layer=layer, complete=complete, force=force)
+    launch(
+        ctx.obj,
+        f"flows.sources:{name}",
+        files=files,
+        years=years,
+        layer=layer,
+        complete=complete,
+        force=force,
+        accept_loss=accept_loss,
+    )
 
 
 def _check_settings(home: Home, names: list[str], url: str | None) -> None:

@@ -7,6 +7,7 @@ from prefect.events import emit_event
 from prefect.logging import get_logger
 
 from deployments.catalogue import FILES_ARRIVED
+from landbruget.denmark import DENMARK
 from landbruget.engine.watching import Watcher
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
@@ -40,7 +41,7 @@ def _shift(home: Home) -> None:
     """Ends early if the settings change, since they may name another folder."""
     ends, settings = time.monotonic() + SHIFT_SECONDS, _settings(home)
     with opened(home) as folder:
-        watcher = Watcher(Lake(home), folder)
+        watcher = Watcher(DENMARK, Lake(home), folder)
         while time.monotonic() < ends and _settings(home) == settings:
             if (path := watcher.news()) is not None:
                 _announce(path)

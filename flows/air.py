@@ -29,6 +29,7 @@ def air(
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] | None = None,
     force: bool = False,
     replay: bool = False,
+    accept_loss: bool = False,
 ) -> State:
     """Fetch the ministry's measurements, build gold, and publish both at once.
 
@@ -42,12 +43,23 @@ def air(
         aggregation: The hours that a value stands for. Gold is made from hourly values.
         output_db: The DuckDB file, on the worker's machine.
         log_level: DEBUG lists every request.
-        force: Accept drift from the last version, and rebuild gold.
+        force: Fetch afresh, and rebuild gold.
         replay: Rebuild from bronze and fetch nothing.
+        accept_loss: Publish although rows or values of the last version have gone.
     """
     jobs.set_log_level(log_level)
     job = jobs.job(
-        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+        destination,
+        from_date,
+        to_date,
+        regions,
+        stations,
+        parameters,
+        aggregation,
+        output_db,
+        force,
+        replay,
+        accept_loss,
     )
 
     def work() -> list[Report]:

@@ -31,6 +31,7 @@ def charities(
     workers: Annotated[int, Field(ge=1, le=64)] | None = None,
     skip_rich: bool = False,
     force: bool = False,
+    accept_loss: bool = False,
     as_of: date | None = None,
 ) -> State:
     """Evaluate charities. One failed source or charity stops no other.
@@ -42,13 +43,17 @@ def charities(
         workers: Charities at a time. By default 10 for the crawl, 5 for baselines and 3 for rich narratives.
         skip_rich: A baseline that passes is approved, with no rich narrative.
         force: Fetch and write again, also for charities that are approved or rejected.
+        accept_loss: Publish although rows or values of the last version have gone.
         as_of: Count ages to this date. By default, today for a charity whose data has changed.
     """
 
     def works() -> Iterator[tuple[str, Work]]:
         if "crawl" in stages:
             for source in SOURCES:
-                yield source.name, partial(stage.crawl, source.name, chosen, workers or CRAWL_WORKERS, force)
+                yield (
+                    source.name,
+                    partial(stage.crawl, source.name, chosen, workers or CRAWL_WORKERS, force, accept_loss),
+                )
             if "process" not in stages:
                 yield "crawl", partial(stage.mark_collected, chosen)
         if "process" in stages:
@@ -68,16 +73,16 @@ def charities(
 
 
 @our_flow()
-def irs990(files: tuple[str, ...] = (), force: bool = False) -> State:
+def irs990(files: tuple[str, ...] = (), accept_loss: bool = False) -> State:
     """Load e-filed returns from files. The next `process` uses them.
 
     Args:
         files: XML files, zip archives of them, or folders, on the worker's machine.
-        force: Accept drift from the last version.
+        accept_loss: Publish although rows or values of the last version have gone.
     """
 
     def work() -> list[Report]:
-        run = steps.store("irs990", files, None, None, False, force, CHARITIES.name)
+        run = steps.store("irs990", files, None, None, False, accept_loss, CHARITIES.name)
         return steps.clean("irs990", [run], False, dataset=CHARITIES.name)
 
     with alive(stage.lake().home):

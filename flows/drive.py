@@ -16,17 +16,18 @@ FILE_SOURCES = [source.name for source in DENMARK.sources if source.pipeline == 
 
 
 @our_flow()
-def drive(path: str = "", force: bool = False, publish: bool = True) -> State:
+def drive(path: str = "", force: bool = False, publish: bool = True, accept_loss: bool = False) -> State:
     """Load the folder's new and changed files, build gold, and upload. One failed file stops no other.
 
     Args:
         path: Only this file or subfolder, by its path in the folder or its Drive id. By default, all of it.
-        force: Read the files again although they are unchanged, and accept drift from their last version.
+        force: Read the files again although they are unchanged.
         publish: Then build gold and upload.
+        accept_loss: Publish although rows or values of the last version have gone.
     """
     lake = steps.current_lake()
     with alive(lake.home):
-        account = accounted(DRIVE, lambda: collect(path, force))
+        account = accounted(DRIVE, lambda: collect(path, force, accept_loss))
         if not account[DRIVE]:
             # The files speak for themselves, but an earlier failure to read the folder is over.
             accounts.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])

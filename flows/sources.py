@@ -33,12 +33,13 @@ def source_flow(name: str) -> Flow[..., State]:
         years_optional: bool = False,
         from_date: date | None = None,
         to_date: date | None = None,
+        accept_loss: bool = False,
     ) -> State:
         """
         Args:
             years: For a source that is kept by year. By default, the newest.
             refresh: Fetch although the time-to-live has not passed.
-            force: Fetch and rebuild, and accept drift from the last version.
+            force: Fetch and build again, although nothing is due.
             replay: Rebuild from bronze and fetch nothing.
             files: Import these files or folders, on the worker's machine, instead of fetching.
             layer: The layer that the files hold, if their names do not tell.
@@ -47,14 +48,15 @@ def source_flow(name: str) -> Flow[..., State]:
             years_optional: Pass over a year that the source lacks, instead of failing.
             from_date: For a source that is fetched by date, backfill from this day.
             to_date: The last day of the backfill. By default, today.
+            accept_loss: Publish although rows or values of the last version have gone.
         """
 
         def work() -> list[Report]:
             if files:
-                return _import(name, files, years, layer, complete, force)
+                return _import(name, files, years, layer, complete, accept_loss)
             if replay:
-                return steps.clean(name, [], replay=True, force=force)
-            return _fetch(name, years, force, refresh, years_optional, (from_date, to_date))
+                return steps.clean(name, [], replay=True, accept_loss=accept_loss)
+            return _fetch(name, years, force, accept_loss, refresh, years_optional, (from_date, to_date))
 
         lake = steps.current_lake()
         with alive(lake.home):
@@ -68,9 +70,15 @@ def source_flow(name: str) -> Flow[..., State]:
 
 
 def _fetch(
-    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: steps.Days
+    name: str,
+    years: Sequence[int],
+    force: bool,
+    accept_loss: bool,
+    refresh: bool,
+    years_optional: bool,
+    days: steps.Days,
 ) -> list[Report]:
-    fetched = steps.fetch(name, years, force, refresh, years_optional, days)
+    fetched = steps.fetch(name, years, force, accept_loss, refresh, years_optional, days)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = steps.clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}
@@ -78,11 +86,11 @@ def _fetch(
 
 
 def _import(
-    name: str, files: Sequence[str], years: Sequence[int], layer: str | None, complete: bool, force: bool
+    name: str, files: Sequence[str], years: Sequence[int], layer: str | None, complete: bool, accept_loss: bool
 ) -> list[Report]:
     if len(years) > 1:
         raise UsageError(f"An import takes one year, but was given {len(years)}. Import each year by itself.")
-    run = steps.store(name, files, years[0] if years else None, layer, complete, force)
+    run = steps.store(name, files, years[0] if years else None, layer, complete, accept_loss)
     return steps.clean(name, [run], replay=False)
 
 

@@ -56,6 +56,7 @@ def unified(
     replay: bool = False,
     from_date: date | None = None,
     to_date: date | None = None,
+    accept_loss: bool = False,
 ) -> State:
     """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
 
@@ -65,10 +66,11 @@ def unified(
         sources: Sources and pipelines. By default the pipeline `unified`, or in a replay all of them.
         years: For sources that are kept by year. By default, the newest.
         refresh_weekly: Fetch the weekly sources although their time-to-live has not passed.
-        force: Fetch and rebuild, and accept drift from the last version.
+        force: Fetch and build again, although nothing is due.
         replay: Rebuild from bronze and fetch nothing.
         from_date: Backfill from this day. Name only sources that are fetched by date.
         to_date: The last day of the backfill. By default, today.
+        accept_loss: Publish although rows or values of the last version have gone.
     """
     # A wrong setting is refused before hours of fetching.
     pool.is_chosen()
@@ -76,7 +78,7 @@ def unified(
     with alive(steps.current_lake().home):
         futures: dict[str, PrefectFuture[Any]] = {}
         for name, needs in plan.subflows(sources, replay=replay).items():
-            parameters: dict[str, Any] = {"force": force}
+            parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
             if name != DRIVE:
                 refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
                 parameters |= {

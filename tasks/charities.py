@@ -34,12 +34,14 @@ def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[Report]]:
 
 
 @step("crawl {name}")
-def crawl(name: str, eins: Eins, workers: int, force: bool) -> list[Report]:
+def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -> list[Report]:
     with guarded():
         credential = CHARITIES.source(name).credential
         secrets = secrets_of(credential, lake().home) if credential else None
     with guarded(secrets):
-        return collecting.crawl(lake(), name, eins, workers=workers, force=force, secrets=secrets, mirror=_mirror())
+        return collecting.crawl(
+            lake(), name, eins, workers=workers, force=force, accept_loss=accept_loss, secrets=secrets, mirror=_mirror()
+        )
 
 
 @step("note what is collected")

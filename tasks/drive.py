@@ -33,11 +33,11 @@ def opened(home: Home) -> Iterator[Folder]:
 
 
 @step("take new files")
-def collect(named: str, force: bool) -> collecting.Account:
+def collect(named: str, force: bool, accept_loss: bool) -> collecting.Account:
     lake, own = current_lake(), [DENMARK.source(name) for name in WITH_OWN_INBOX]
     with guarded():
         try:
             with opened(lake.home) as found:
-                return collecting.collect(DENMARK, lake, found, named, force=force, own=own)
+                return collecting.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
         except NothingToFetch as reason:
             return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=str(reason))]}

@@ -31,7 +31,7 @@ def current_lake(dataset: str = DEFAULT) -> Lake:
 
 @step("fetch {name}")
 def fetch(
-    name: str, years: Sequence[int], force: bool, refresh: bool, years_optional: bool, days: Days
+    name: str, years: Sequence[int], force: bool, accept_loss: bool, refresh: bool, years_optional: bool, days: Days
 ) -> fetching.Fetched:
     declared, lake, url = datasets.load(), current_lake(), SOURCE_URL.get()
     source = declared.source(name)
@@ -39,7 +39,9 @@ def fetch(
         secrets = secrets_of(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
-        request = fetching.Request(tuple(years), url, force, refresh, secrets, mirror, years_optional, *days)
+        request = fetching.Request(
+            tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss
+        )
         return fetching.fetch(declared, source, lake, request)
 
 
@@ -50,7 +52,7 @@ def store(
     year: int | None,
     layer: str | None,
     complete: bool,
-    force: bool,
+    accept_loss: bool,
     dataset: str = DEFAULT,
 ) -> str:
     from landbruget.engine import importing  # It brings GDAL and pandas, which take a second.
@@ -63,15 +65,17 @@ def store(
             year=year,
             layer=layer,
             complete=complete,
-            force=force,
+            accept_loss=accept_loss,
         )
 
 
 @step("clean {name}")
-def clean(name: str, runs: Sequence[str], replay: bool, force: bool = False, dataset: str = DEFAULT) -> list[Report]:
+def clean(
+    name: str, runs: Sequence[str], replay: bool, accept_loss: bool = False, dataset: str = DEFAULT
+) -> list[Report]:
     with guarded():
         return cleaning.clean(
-            datasets.load(dataset).source(name), current_lake(dataset), runs, replay=replay, force=force
+            datasets.load(dataset).source(name), current_lake(dataset), runs, replay=replay, accept_loss=accept_loss
         )
 
 

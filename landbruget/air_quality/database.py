@@ -42,7 +42,7 @@ def lake(home: Home, path: Path, table: Table) -> Lake:
     return Lake(home, f"{AIR_QUALITY.name}-file-{number}")
 
 
-def update(lake: Lake, path: Path, *, force: bool) -> list[Report]:
+def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[Report]:
     state, reports = lake.state(), []
     with _transaction(path) as con:
         copied = set(con.execute("FROM landbruget.copied").fetchall())
@@ -56,7 +56,9 @@ def update(lake: Lake, path: Path, *, force: bool) -> list[Report]:
                 if (*v.slot, v.content) not in copied or held.get(v.partition, 0) < v.rows
             ]
             for version in changed:
-                verdict = gates.overridable(_copy(con, lake, state, table, version), force=force or version.forced)
+                verdict = gates.overridable(
+                    _copy(con, lake, state, table, version), accept_loss=accept_loss or version.forced
+                )
                 report = Report(_name(table), Outcome.PUBLISHED, version.partition, gates=(verdict,))
                 gates.enforce(report, f"{path} is as it was. Fetch those days again with --from-date.")
             if changed:

@@ -28,6 +28,7 @@ class Job:
     to_r2: bool = False
     force: bool = False
     replay: bool = False
+    accept_loss: bool = False
 
 
 def job(
@@ -41,6 +42,7 @@ def job(
     output_db: str | Path | None = None,
     force: bool = False,
     replay: bool = False,
+    accept_loss: bool = False,
 ) -> Job:
     selection = select(from_date, to_date, regions, stations, parameters, aggregation)
     if destination not in (None, *DESTINATIONS):
@@ -49,12 +51,12 @@ def job(
         raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out dates and filters.")
     if destination == "ducklake":
         r2()
-        return Job(selection, None, True, force, replay)
+        return Job(selection, None, True, force, replay, accept_loss)
     file = output_db or variable("MOEPP_OUTPUT_DB") or (destination and DEFAULT_FILE)
     path = Path(file).expanduser().absolute() if file else None
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise UsageError(f"Expected --output-db to name a file in a folder that exists, but saw {path}.")
-    return Job(selection, path, False, force, replay)
+    return Job(selection, path, False, force, replay, accept_loss)
 
 
 def variable(name: str) -> str:

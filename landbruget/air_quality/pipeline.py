@@ -32,6 +32,7 @@ def run(
     url: str | None = None,
     force: bool = False,
     replay: bool = False,
+    accept_loss: bool = False,
     *,
     home: Home | None = None,
     mirror: str | None = None,
@@ -42,7 +43,17 @@ def run(
     """
     jobs.set_log_level(log_level)
     job = jobs.job(
-        destination, from_date, to_date, regions, stations, parameters, aggregation, output_db, force, replay
+        destination,
+        from_date,
+        to_date,
+        regions,
+        stations,
+        parameters,
+        aggregation,
+        output_db,
+        force,
+        replay,
+        accept_loss,
     )
     lake = lake_for(job, home or Home.locate())
     fetched = download(job, lake, url, mirror)
@@ -60,17 +71,19 @@ def lake_for(job: Job, home: Home) -> Lake:
 
 def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetched:
     if job.to_r2:
-        public.require_catalog(lake, force=job.force or job.replay)
+        public.require_catalog(lake, accept_loss=job.accept_loss or job.replay)
     if job.replay:
         return Fetched([], [])
     source = replace(SOURCE, feed=replace(FEED, selection=job.selection))
-    return fetch(AIR_QUALITY, source, lake, Request(url=url, force=job.force, mirror=mirror))
+    return fetch(
+        AIR_QUALITY, source, lake, Request(url=url, force=job.force, accept_loss=job.accept_loss, mirror=mirror)
+    )
 
 
 def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[Report]:
     """Silver and gold are one commit. A file gets the measurements alone."""
     gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force)
-    reports = clean(SOURCE, lake, runs, replay=job.replay, force=job.force, then=gold)
+    reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)
     if job.to_r2:
         public.published(lake)
-    return reports + database.update(lake, job.file, force=job.force) if job.file else reports
+    return reports + database.update(lake, job.file, accept_loss=job.accept_loss) if job.file else reports

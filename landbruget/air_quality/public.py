@@ -21,16 +21,16 @@ def lake(home: Home) -> Lake:
     return Lake(home, name, Apart(location, catalog="metadata.ducklake"))
 
 
-def require_catalog(lake: Lake, *, force: bool) -> None:
+def require_catalog(lake: Lake, *, accept_loss: bool) -> None:
     """Data files without a catalog mean that it was lost, unless this home's own first run left them."""
     if lake.state().id:
         published(lake)
         return
     store = lake.published.store
-    if not force and not _founding(lake).exists() and any(store.files(lake.data_key)):
+    if not accept_loss and not _founding(lake).exists() and any(store.files(lake.data_key)):
         raise LandbrugetError(
             f"{lake.address} has data files but no {lake.catalog_key}. Restore the catalog, rebuild it from this "
-            "home's bronze with --replay, or start a new lake there with --force."
+            "home's bronze with --replay, or start a new lake there with --accept-loss."
         )
     _founding(lake).touch()
 

@@ -54,6 +54,7 @@ def crawl(
     *,
     workers: int = 10,
     force: bool = False,
+    accept_loss: bool = False,
     secrets: Mapping[str, str] | None = None,
     mirror: str | None = None,
 ) -> list[Report]:
@@ -63,7 +64,8 @@ def crawl(
     changes = {"only": None if eins is None else frozenset(eins), "workers": workers, "force": force}
     source = replace(declared, feed=tuned(declared.feed, changes | ({"pause_seconds": 0} if mirror else {})))
     began = datetime.now(UTC).replace(tzinfo=None)
-    fetched = fetch(CHARITIES, source, lake, Request(force=force, secrets=secrets, mirror=mirror, attempts=ATTEMPTS))
+    request = Request(force=force, accept_loss=accept_loss, secrets=secrets, mirror=mirror, attempts=ATTEMPTS)
+    fetched = fetch(CHARITIES, source, lake, request)
     cleaned = clean(source, lake, fetched.runs)
     answers = sorted((row for _, row in store.rows(lake, eins, source.tables[-1])), key=lambda row: row["ein"])
     reports = [report for report in cleaned if report.subject != source.tables[-1].name]

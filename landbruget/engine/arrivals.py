@@ -66,8 +66,8 @@ def arrivals(lake: Lake) -> list[Arrival]:
 class Intake:
     """Stores the files that are given together."""
 
-    def __init__(self, lake: Lake, *, year: int | None = None, force: bool = False) -> None:
-        self._lake, self._year, self._force = lake, year, force
+    def __init__(self, lake: Lake, *, year: int | None = None, accept_loss: bool = False) -> None:
+        self._lake, self._year, self._accept_loss = lake, year, accept_loss
         self._holders = {arrival.sha256: arrival.holder for arrival in arrivals(lake)}
         self.batch = ""
 
@@ -95,14 +95,14 @@ class Intake:
             file_id(file.identity),
             name,
             self._year,
-            self._force,
+            self._accept_loss,
             digest,
             holder,
             refusal,
             is_elsewhere,
         )
         files = [{STORED_AS: pages}] if pages else []
-        run.finish(Manifest(True, None, pages, files=files, forced=self._force, arrival=asdict(arrival)))
+        run.finish(Manifest(True, None, pages, files=files, forced=self._accept_loss, arrival=asdict(arrival)))
         return arrival
 
 

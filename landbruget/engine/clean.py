@@ -1,6 +1,5 @@
 """Bronze to silver. All of a source's tables and partitions are published together, or none is."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +16,7 @@ from landbruget.engine.writing import settle_repeats
 from landbruget.lake import accounts, bronze, resuming
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft, redo_on_conflict
-from landbruget.lake.fingerprints import fingerprint
+from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Slot, State, Version
 from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
@@ -35,13 +34,13 @@ def clean(
     run_ids: Sequence[str] = (),
     *,
     replay: bool = False,
-    force: bool = False,
+    accept_loss: bool = False,
     then: Callable[[Draft], list[Report]] | None = None,
 ) -> list[Report]:
     """Apply new bronze runs, or with `replay` all finished ones, oldest first.
 
     A partition that other code or another declaration made is rebuilt from its own runs too.
-    `force` lets the fetches of a replay drift; a new run says itself whether it was forced.
+    `accept_loss` lets the fetches of a replay drift; a new run says itself whether it was forced.
     `then` adds to the same commit, so that silver is published with its gold or not at all.
     """
     if isinstance(source.feed, Spreadsheets):
@@ -49,7 +48,7 @@ def clean(
     new = [run for run in bronze.runs(lake, source.name) if run.finished] if replay else [Run(lake, r) for r in run_ids]
     if replay and not new:
         return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
-    build = partial(_build, source, lake, new, then, replay=replay, force=force)
+    build = partial(_build, source, lake, new, then, replay=replay, accept_loss=accept_loss)
     try:
         return build(LEAN_MEMORY)
     except LandbrugetError as error:
@@ -67,7 +66,7 @@ def _build(
     memory: str,
     *,
     replay: bool,
-    force: bool,
+    accept_loss: bool,
 ) -> list[Report]:
     reports: dict[Slot, Report] = {}
     try:
@@ -77,7 +76,9 @@ def _build(
             with workspace(lake.home, memory, spatial=source.spatial) as (con, scratch):
                 for table in source.tables:
                     for run in _plan(draft, source, table, new, replay):
-                        apply = partial(_apply, con, scratch, draft, source, table, run, force=force and replay)
+                        apply = partial(
+                            _apply, con, scratch, draft, source, table, run, accept_loss=accept_loss and replay
+                        )
                         applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
                         reports.update({(report.subject, report.partition): report for report in applied})
                         if table.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
@@ -93,10 +94,8 @@ def _build(
 
 
 def recipe(source: Source, table: Table) -> str:
-    """A source that is a package reads with more files than its feed's."""
-    feed = Path(inspect.getfile(type(source.feed)))
-    files = sorted(feed.parent.glob("*.py")) if feed.parent.name == source.name else [feed]
-    return fingerprint(table, *(file.read_bytes() for file in files))
+    """Hash the table's declaration and the code that reads its source."""
+    return fingerprint(table, code_fingerprint(source.module, type(source.feed).__module__, __name__))
 
 
 def _stale(state: State, source: Source, table: Table) -> list[Version]:
@@ -194,11 +193,11 @@ def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
 
 
 def _apply(
-    con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, force: bool
+    con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, accept_loss: bool
 ) -> Iterator[Report]:
     manifest, late = run.manifest, "a newer load is already published"
     accepted = manifest.forced or accounts.was_forced(draft.lake, run.id)
-    forced = accepted or (force and not manifest.files and not _passed_over(draft.base, table, run))
+    forced = accepted or (accept_loss and not manifest.files and not _passed_over(draft.base, table, run))
     if (table.name, run.id) in draft.base.withdrawn:
         yield Report(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
         return
@@ -219,7 +218,7 @@ def _apply(
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)
             else:
-                report = load(con, draft, table, partition, run, staged, recipe(source, table), force=forced)
+                report = load(con, draft, table, partition, run, staged, recipe(source, table), accept_loss=forced)
                 if not accepted and any(gate.overridden for gate in report.gates):
                     accounts.note_forced(draft.lake, run.id)
                 yield report

@@ -37,7 +37,14 @@ Account = dict[str, list[Report]]
 
 
 def collect(
-    dataset: Dataset, lake: Lake, folder: Folder, named: str = "", *, force: bool = False, own: Sequence[Source] = ()
+    dataset: Dataset,
+    lake: Lake,
+    folder: Folder,
+    named: str = "",
+    *,
+    force: bool = False,
+    accept_loss: bool = False,
+    own: Sequence[Source] = (),
 ) -> Account:
     """Load what is due of the file or subfolder that `named` is the path or Drive id of, or of the whole folder.
 
@@ -51,17 +58,19 @@ def collect(
         if named and not within:
             why = f"the folder has no file at or below {shown(named)[:200]!r}, and nothing outside it is read"
             return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=why)]}
-        run = Collection(dataset, lake, folder, force, recipe_of(lake.home), taken.read(lake))
+        run = Collection(dataset, lake, folder, force, recipe_of(dataset, lake.home), taken.read(lake))
         run.notice_gone(entries)
-        wanted = within if force else due(within, run.ledger, run.recipe)
+        request = Request(force=force, accept_loss=accept_loss)
+        # Under no recipe, every refused file is due again.
+        wanted = within if force else due(within, run.ledger, "" if accept_loss else run.recipe)
         try:
             for source in own:
                 handed = [entry for entry in wanted if entry.path.rpartition("/")[0] == source.name]
                 wanted = [entry for entry in wanted if entry not in handed]
                 if handed:
-                    run.load(handed, partial(_hand_over, dataset, source, lake, force=force))
+                    run.load(handed, partial(_hand_over, dataset, source, lake, request=request))
             for batch in _batches(wanted):
-                run.load(batch, partial(take, dataset, lake, force=force))
+                run.load(batch, partial(take, dataset, lake, accept_loss=accept_loss))
         finally:
             shutil.rmtree(run.scratch, ignore_errors=True)
         run.remind()
@@ -174,7 +183,7 @@ def _problem(name: str, account: Mapping[str, Sequence[Report]]) -> str:
     return " ".join(report.why for report in reports if report.outcome in (Outcome.FAILED, Outcome.WAITING))
 
 
-def _hand_over(dataset: Dataset, source: Source, lake: Lake, files: Sequence[Dropped], force: bool) -> Account:
+def _hand_over(dataset: Dataset, source: Source, lake: Lake, files: Sequence[Dropped], request: Request) -> Account:
     inbox = lake.home.folder(f"{lake.home.inbox.name}/{source.name}")
     absent = [
         f for f in files if not ((inbox / f.name).exists() and filecmp.cmp(f.path, inbox / f.name, shallow=False))
@@ -183,7 +192,7 @@ def _hand_over(dataset: Dataset, source: Source, lake: Lake, files: Sequence[Dro
         with whole(inbox / file.name) as draft:
             shutil.copyfile(file.path, draft)
     try:
-        fetched = fetch(dataset, source, lake, Request(force=force))
+        fetched = fetch(dataset, source, lake, request)
         return {source.name: [*fetched.skipped, *clean(source, lake, fetched.runs)]}
     except LandbrugetError as error:
         # A copy that stayed would fail every later run, even after the original had been put right.

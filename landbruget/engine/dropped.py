@@ -20,14 +20,16 @@ from landbruget.schema.reports import Outcome, Report
 UNRECOGNISED = "unrecognised"
 
 
-def take(dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, force: bool = False) -> dict[str, list[Report]]:
+def take(
+    dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, accept_loss: bool = False
+) -> dict[str, list[Report]]:
     """Keep each file in bronze and load it into the source whose layout it has. No file blocks another.
 
     Gives a report for each file, by source. One that matches nothing is under UNRECOGNISED: waiting, or failed if
     it cannot be read at all. Files that `files.toml` has mapped since they came are loaded too, even with no `files`.
     """
     feeds = {source.name: source.feed for source in dataset.sources if isinstance(source.feed, Spreadsheets)}
-    rules, intake, strangers = file_rules.load(lake.home), Intake(lake, force=force), []
+    rules, intake, strangers = file_rules.load(lake.home), Intake(lake, accept_loss=accept_loss), []
     if wrong := {section["source"] for section in rules.sections.values() if "source" in section} - set(feeds):
         raise UsageError(f"{FILE}: no source called {min(wrong)} comes as files. Use one of {', '.join(feeds)}.")
     recognised: dict[Dropped, list[str]] = {}

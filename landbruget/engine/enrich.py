@@ -8,7 +8,7 @@ import duckdb
 from landbruget.engine.inputs import Input, builds, lacking
 from landbruget.lake import gates
 from landbruget.lake.drafts import Draft, redo_on_conflict
-from landbruget.lake.fingerprints import fingerprint
+from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
@@ -39,6 +39,11 @@ def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False, sources: Se
     ]
 
 
+def model_code(model: Model) -> str:
+    """Hash the code that builds a model: this module's and its steps'."""
+    return code_fingerprint(__name__, *(type(step).__module__ for step in model.steps))
+
+
 def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:
     name = model.table.name
     planned = builds(dataset, draft.state, model)
@@ -52,7 +57,7 @@ def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterat
             continue
         seen = [(i.complete, [(v.slot, v.meaning) for v in i.versions]) for i in inputs.values()]
         sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
-        recipe = fingerprint(model.table, model.steps, sql, seen)
+        recipe = fingerprint(model.table, model.steps, sql, seen, model_code(model))
         last = draft.base.versions.get((name, partition))
         if last and last.recipe == recipe and not force:
             yield Report(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)

@@ -74,12 +74,12 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
             return Report(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
         after = last.as_of if last else None
         # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.
-        asked = part.download, request.force
+        asked = part.download, request.force, request.accept_loss
         if run := resuming.uncleaned(lake, source.name, asked, after):
             return run
         pages = resuming.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
         proof = part.download.fetch(session, pages, tell)
-        return pages.finish(part.partition, proof, forced=request.force, tables=part.tables, adds=part.adds)
+        return pages.finish(part.partition, proof, forced=request.accept_loss, tables=part.tables, adds=part.adds)
 
     with ThreadPoolExecutor(8) as pool:
         futures = {part.name: pool.submit(one, part) for part in parts}

@@ -16,7 +16,7 @@ FILE = "files.toml"
 KINDS = {str: "text", int: "a year", bool: "true or false", dict: "a table of texts", list: "a list of texts"}
 SETTINGS = {
     **dict.fromkeys(("source", "sheet", "decimal", "dates"), str),
-    **dict.fromkeys(("keep_both", "withdrawn", "force"), bool),
+    **dict.fromkeys(("keep_both", "withdrawn", "accept_loss"), bool),
     **{"year": int, "headers": dict, "replaces": list},
 }
 CHOICES = {"decimal": (",", "."), "dates": ("day first", "month first"), "year": range(2000, 2100)}
@@ -34,7 +34,7 @@ class Rule:
     replaces: Sequence[str] = ()
     keep_both: bool = False
     withdrawn: bool = False
-    force: bool = False
+    accept_loss: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ def load(home: Home) -> Rules:
     except tomllib.TOMLDecodeError as error:
         raise UsageError(without_cpr(f"{path} is not valid TOML: {error}. Correct it.")) from None
     for pattern, section in sections.items():
+        if isinstance(section, dict) and "force" in section:  # as homes of format 1 may have it stored
+            section["accept_loss"] = section.pop("force")
         if problem := _problem(section):
             raise UsageError(f'{path}: in ["{shown(pattern)}"], {problem}. Correct it.')
     return Rules(sections)

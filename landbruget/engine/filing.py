@@ -4,11 +4,9 @@ Its table is what the files give when they are added in the order of their arriv
 New files are added to the published table. When the rules or the code change, all are added anew.
 """
 
-import inspect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 import duckdb
 
@@ -20,7 +18,7 @@ from landbruget.engine.shaping import DetailOnlyError
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft
-from landbruget.lake.fingerprints import fingerprint
+from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
@@ -47,7 +45,7 @@ def file_away(
             for each in arrivals(lake)
             if _source_of(each, rules) == source.name and (table.name, each.run) not in draft.base.withdrawn
         ]
-        versions, recipe = draft.base.of(table.name), _recipe(feed, rules, mine)
+        versions, recipe = draft.base.of(table.name), _recipe(source, rules, mine)
         published = {run for version in versions for run in version.bronze}
         latest = max((version.as_of for version in versions), default=None)
         earlier = [each for each in mine if latest and _arrived(lake, each) <= latest]
@@ -81,10 +79,10 @@ def _shares_rows(con: duck.Connection, draft: Draft, table: Table) -> bool:
     return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
-def _recipe(feed: Spreadsheets, rules: Rules, mine: Sequence[Arrival]) -> str:
+def _recipe(source: Source, rules: Rules, mine: Sequence[Arrival]) -> str:
     used = {pattern for each in mine for pattern in rules.about(each.name, each.file_id)}
-    code = [Path(inspect.getfile(type(layout))).read_bytes() for layout in feed.layouts]
-    return fingerprint(feed, code, [section for section in rules.sections.items() if section[0] in used])
+    code = code_fingerprint(source.module, __name__)
+    return fingerprint(source.feed, code, [section for section in rules.sections.items() if section[0] in used])
 
 
 def _arrived(lake: Lake, arrival: Arrival) -> datetime:

@@ -3,17 +3,17 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 
 from landbruget.clients.drive import DriveFolder
 from landbruget.clients.folders import Entry, Folder, LocalFolder
 from landbruget.clients.google import SET_IT
 from landbruget.clients.http import Session
 from landbruget.engine import file_rules, settings
-from landbruget.lake.fingerprints import CORE
+from landbruget.lake.fingerprints import code_fingerprint
 from landbruget.lake.taken import Taken
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
+from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import NothingToFetch
 
 
@@ -58,15 +58,12 @@ def stamp_of(entry: Entry) -> str:
     return digest(entry.path, entry.version, entry.problem)
 
 
-def recipe_of(home: Home) -> str:
+def recipe_of(dataset: Dataset, home: Home) -> str:
+    """Hash the code and the rules that read the folder's files. A refused file is tried again when they change."""
+    code = code_fingerprint("landbruget.engine.collecting", *(source.module for source in dataset.sources))
     layouts = home.path / file_rules.FILE
-    return digest(_code(), layouts.read_bytes() if layouts.exists() else b"")
+    return digest(code, layouts.read_bytes() if layouts.exists() else b"")
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
-
-
-@cache
-def _code() -> str:
-    return digest(*(hashlib.sha256(path.read_bytes()).digest() for path in sorted(CORE.rglob("*.py"))))

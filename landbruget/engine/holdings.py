@@ -68,14 +68,14 @@ class Holdings:
         before = self._measured(last.rows) if last else None
         version, (rejects, verdicts, notes) = self._measured("this"), reading(self.con, table, "", staged)
         verdicts += gates.judge(self.con, table, version, may_be_empty=False)
-        verdicts += gates.drift(table, version, before, force=arrival.forced or rule.force)
+        verdicts += gates.drift(table, version, before, accept_loss=arrival.forced or rule.accept_loss)
         shared: list[str] = []
         if not rule.keep_both:
             verdicts += self._repeated_sheets(staged)
             if rivals := self._rivals(others):
                 verdict, shared = self._repeated_files(arrival, rivals)
                 verdicts.append(verdict)
-        notes += shared + [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+        notes += shared + [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
         notes += ["in place of its last version"] * bool(last) + [f"in place of {h.arrival.name}" for h in replaced]
         report = Report(
             table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts), tuple(notes)

@@ -31,14 +31,14 @@ def store_files(
     year: int | None = None,
     layer: str | None = None,
     complete: bool = False,
-    force: bool = False,
+    accept_loss: bool = False,
 ) -> str:
     """Gives the bronze run to clean. The same bytes given twice are taken once."""
     if lake.home.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     partition = partition_given(source, year, layer)
     if isinstance(source.feed, Spreadsheets):
-        intake = Intake(lake, year=year, force=force)
+        intake = Intake(lake, year=year, accept_loss=accept_loss)
         for path in dict.fromkeys(path.resolve() for path in files_in(source, paths)):
             intake.store(source.name, Dropped(str(path), path.name, path))
         return intake.batch
@@ -55,7 +55,7 @@ def store_files(
                     run.add(pages[-1], Page(chunk, f"file:{path.name}", datetime.now(UTC), "file"))
                     stored.setdefault(path.name, []).append(pages[-1])
         files.append(stored)
-    run.finish(Manifest(complete, partition, pages, files=files, forced=force))
+    run.finish(Manifest(complete, partition, pages, files=files, forced=accept_loss))
     return run.id
 
 

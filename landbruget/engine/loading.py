@@ -35,7 +35,7 @@ def load(
     staged: Staged,
     recipe: str,
     *,
-    force: bool,
+    accept_loss: bool,
 ) -> Report:
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
@@ -60,7 +60,7 @@ def load(
         recipe=recipe,
         complete=(manifest.complete and not manifest.adds) or bool(onto and onto.complete),
         as_of=as_of,
-        forced=force,
+        forced=accept_loss,
         bronze=[*(onto.bronze if onto else []), run.id],
     )
 
@@ -73,10 +73,10 @@ def load(
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
     if not patch:
-        verdicts += gates.drift(table, version, last, force=force, shared=shared)
+        verdicts += gates.drift(table, version, last, accept_loss=accept_loss, shared=shared)
     elif onto:
-        verdicts.append(gates.overridable(patching.withdrawal(con, table, patch), force=force))
-    notes += [f"--force overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+        verdicts.append(gates.overridable(patching.withdrawal(con, table, patch), accept_loss=accept_loss))
+    notes += [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     if not version.complete:
         replaced = last and not onto and last.content != version.content
         notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")

@@ -22,6 +22,7 @@ class Request:
     years: tuple[int, ...] = ()
     url: str | None = None
     force: bool = False
+    """Fetch afresh, although the source is not due and an earlier fetch could be resumed."""
     refresh: bool = False
     """Fetch although the time-to-live has not passed, as when a schedule fires. Overrides no gate."""
     secrets: Mapping[str, str] | None = field(default=None, repr=False)
@@ -35,6 +36,8 @@ class Request:
     attempts: int = 6
     """Of each request."""
     sampling: bool = False
+    accept_loss: bool = False
+    """Publish what is fetched even if it fails the gates on drift."""
 
 
 @contextmanager

@@ -8,12 +8,14 @@ from landbruget.engine.file_rules import shown
 from landbruget.engine.folder import due, key_of, recipe_of, stamp_of
 from landbruget.lake import taken
 from landbruget.lake.lake import Lake
+from landbruget.schema.datasets import Dataset
 
 
 @dataclass
 class Watcher:
     """Tells of each version once. A new watcher tells again of all that is still due, so nothing stays lost."""
 
+    dataset: Dataset
     lake: Lake
     folder: Folder
     _entries: list[Entry] = field(default_factory=list)
@@ -23,7 +25,7 @@ class Watcher:
         """The path of the new file, or of the nearest folder that holds them all, which is empty for the top."""
         if self.folder.changed():
             self._entries = self.folder.entries()
-        recipe = recipe_of(self.lake.home)
+        recipe = recipe_of(self.dataset, self.lake.home)
         versions = {(key_of(e), stamp_of(e), recipe): e for e in due(self._entries, taken.read(self.lake), recipe)}
         new = {version: e for version, e in versions.items() if version not in self._told and self.folder.settled(e)}
         self._told = self._told & versions.keys() | new.keys()

@@ -63,6 +63,7 @@ class Manifest:
     files: list[dict[str, list[str]]] = field(default_factory=list)
     """For an import: each file, then its companions, with the pages that hold their bytes."""
     forced: bool = False
+    """The operator accepted a loss of rows."""
     tables: list[str] = field(default_factory=list)
     """The tables that it fills, if not all of the source's."""
     arrival: dict[str, Any] = field(default_factory=dict)

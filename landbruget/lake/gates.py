@@ -39,9 +39,9 @@ def judge(con: duck.Connection, table: Table, version: Version, *, may_be_empty:
 
 
 def drift(
-    table: Table, version: Version, last: Version | None, *, force: bool, shared: int | None = None
+    table: Table, version: Version, last: Version | None, *, accept_loss: bool, shared: int | None = None
 ) -> Iterator[Verdict]:
-    """Compare with the last good version of the same partition. Only these gates yield to `force`.
+    """Compare with the last good version of the same partition. Only these gates yield to `accept_loss`.
 
     `shared` is the number of keys that two extracts have in common.
     """
@@ -54,15 +54,15 @@ def drift(
         verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
     else:
         verdicts = [_shrinkage(table, version, last), *([] if shared is None else [_same_extract(last, shared)])]
-    yield from (overridable(verdict, force=force) for verdict in verdicts)
+    yield from (overridable(verdict, accept_loss=accept_loss) for verdict in verdicts)
 
 
-def overridable(verdict: Verdict, *, force: bool) -> Verdict:
+def overridable(verdict: Verdict, *, accept_loss: bool) -> Verdict:
     if verdict.passed:
         return verdict
-    if force:
+    if accept_loss:
         return replace(verdict, passed=True, overridden=True)
-    return replace(verdict, detail=f"{verdict.detail} (if that is right, repeat with --force)")
+    return replace(verdict, detail=f"{verdict.detail} (if that is right, add --accept-loss)")
 
 
 def enforce(report: Report, advice: str) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import Enum, StrEnum
+from inspect import currentframe
+from traceback import walk_stack
 
 from landbruget.schema.columns import Column
 from landbruget.schema.feeds import Feed
@@ -51,6 +53,12 @@ class Credential:
     """Query parameters that every request carries, each with the secret that is its value."""
 
 
+def _importing_module() -> str:
+    """The name of the module whose top level is being run."""
+    frames = (frame for frame, _ in walk_stack(currentframe()))
+    return next((frame.f_globals["__name__"] for frame in frames if frame.f_code.co_name == "<module>"), "")
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
@@ -70,6 +78,8 @@ class Source:
     """What the first live run should check."""
     spatial: bool = True
     """False spares loading that extension, to its silver and, if no source needs it, to gold."""
+    module: str = field(default_factory=_importing_module, repr=False, compare=False)
+    """The module that declares it, from which its code is fingerprinted."""
 
     def filled_by(self, names: Collection[str]) -> list[Table]:
         """The tables that a part or bronze run fills, which are all unless it names some."""

@@ -91,7 +91,7 @@ def test_a_server_that_loses_its_values_wipes_nothing_unless_forced(ministry, ho
     with pytest.raises(GateError, match=r"'withdrawn' failed.*saw 720"):
         ministry.run(home, **month)
     assert rows(home, SUMS) == [("CENTAR", 744, 744, None)]
-    ministry.run(home, **month, force=True)
+    ministry.run(home, **month, accept_loss=True)
     assert rows(home, SUMS) == [("CENTAR", 24, 24, None)]
 
 
@@ -161,7 +161,7 @@ def test_a_server_that_loses_its_values_does_not_wipe_a_file_from_a_new_home(min
     with pytest.raises(GateError, match=r"'withdrawn' failed.*saw 720"):
         ministry.run(other := Home(tmp_path / "other"), **month)
     assert in_file(month["output_db"]) == [("CENTAR", 744, 744, None)]
-    ministry.run(other, **month, force=True)
+    ministry.run(other, **month, accept_loss=True)
     assert in_file(month["output_db"]) == [("CENTAR", 24, 24, None)]
 
 

@@ -139,7 +139,7 @@ def test_the_originals_catalog_is_refused_and_left_alone(ministry, home, public,
         con.execute("ATTACH 'ducklake:theirs.ducklake' AS theirs; CREATE TABLE theirs.measurements (date TIMESTAMP)")
     open_bucket(s3_bucket).write(CATALOG, theirs := (tmp_path / "theirs.ducklake").read_bytes())
     with pytest.raises(UsageError, match=r"another program made\. Use another bucket"):
-        ministry.run(home, "ducklake", MAY, MAY, force=True)
+        ministry.run(home, "ducklake", MAY, MAY, accept_loss=True)
     assert (open_bucket(s3_bucket).read(CATALOG), ministry.replicas.requests()) == (theirs, [])
 
 

@@ -18,7 +18,7 @@ from landbruget.demo.replicas import prepare_home, running
 from landbruget.denmark import DENMARK
 from landbruget.lake import bronze, resuming
 from landbruget.lake.drafts import Draft
-from landbruget.lake.fingerprints import fingerprint
+from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset
@@ -82,7 +82,8 @@ class Stage:
     @cached_property
     def kept(self):
         """Undisturbed runs are used again on the same day with the same engine, since the replicas follow the date."""
-        path = self.folder / f"undisturbed-{fvst.today()}-{fingerprint(self.dataset.tables, self.news)[:8]}"
+        code = code_fingerprint("landbruget.engine.clean", "landbruget.engine.enrich")
+        path = self.folder / f"undisturbed-{fvst.today()}-{fingerprint(self.dataset.tables, self.news, code)[:8]}"
         path.mkdir(parents=True, exist_ok=True)
         return path
 

@@ -83,7 +83,7 @@ def test_an_unknown_layout_is_named_until_new_code_or_the_operator_can_read_it(l
     assert cloud.downloads() == ["a", "b"]
     assert not_loaded(lake)[0].startswith("2023/odd.csv: ")
 
-    monkeypatch.setattr(folders, "_code", lambda: "a later release")
+    monkeypatch.setattr(folders, "code_fingerprint", lambda *_: "a later release")
     collect(lake, cloud.folder())
     assert cloud.downloads() == ["a"]
 
@@ -148,7 +148,7 @@ def test_a_moved_file_stays_the_same_file_and_frees_its_old_name(lake, inbox):
 
 
 def test_a_half_copied_file_is_neither_announced_nor_taken(lake, inbox):
-    watcher = Watcher(lake, LocalFolder(inbox))
+    watcher = Watcher(DENMARK, lake, LocalFolder(inbox))
     with (inbox / "a.csv").open("wb", buffering=0) as copy:
         copy.write(premiums(1))
         assert watcher.news() is None
@@ -160,7 +160,7 @@ def test_a_half_copied_file_is_neither_announced_nor_taken(lake, inbox):
 
 
 def test_the_watcher_names_the_folder_of_a_burst_once_and_its_successor_what_is_still_due(lake, cloud):
-    watcher = Watcher(lake, cloud.folder())
+    watcher = Watcher(DENMARK, lake, cloud.folder())
     assert watcher.news() is None
     cloud.put("sub", "premiums")
     cloud.put("a", "a.csv", premiums(1), parent="sub")
@@ -170,13 +170,13 @@ def test_the_watcher_names_the_folder_of_a_burst_once_and_its_successor_what_is_
     assert watcher.news() is None
     assert [request["address"].rpartition("/")[2] for request in cloud.replicas.requests()] == ["changes"]
     collect(lake, cloud.folder(), "premiums/a.csv")
-    assert Watcher(lake, cloud.folder()).news() == "premiums/b.csv"
+    assert Watcher(DENMARK, lake, cloud.folder()).news() == "premiums/b.csv"
 
 
 def test_a_cpr_number_in_a_name_reaches_no_event_report_or_ledger(lake, inbox):
     (inbox / "010180-1234").mkdir()
     (inbox / "010180-1234" / "sag 0101801234.csv").write_bytes(STRANGE)
-    assert Watcher(lake, LocalFolder(inbox)).news() == ""
+    assert Watcher(DENMARK, lake, LocalFolder(inbox)).news() == ""
     told = [collecting.collect(DENMARK, lake, LocalFolder(inbox)) for _ in "12"]
     assert "sag [CPR].csv" in repr(told)
     assert "010180" not in repr(told) + (lake.path / taken.FILE).read_text()

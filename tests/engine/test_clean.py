@@ -174,7 +174,7 @@ def test_replay_publishes_the_last_good_rows_and_then_fails_on_a_refused_fetch_u
     lake.catalog.unlink()
     assert [report.outcome for report in clean(toy(), lake, replay=True)] == [Outcome.FAILED, Outcome.PUBLISHED]
     assert len(query(lake, "FROM silver.plots")) == 50
-    assert [report.rows for report in clean(toy(), lake, replay=True, force=True)] == [5]
+    assert [report.rows for report in clean(toy(), lake, replay=True, accept_loss=True)] == [5]
 
 
 def test_additions_do_not_hide_a_refused_fetch_from_a_replay(lake):

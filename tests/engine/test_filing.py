@@ -91,7 +91,7 @@ def test_a_version_that_has_lost_many_rows_needs_force(lake):
     drop(lake, {"a.csv": crops(range(20))})
     assert "row drift" in drop(lake, {"a.csv": crops(range(5))})["a.csv"].why
     assert held(lake) == {"a.csv": 20}
-    drop(lake, {"a.csv": crops(range(5))}, force=True)
+    drop(lake, {"a.csv": crops(range(5))}, accept_loss=True)
     clean(SOURCE, lake, replay=True)
     assert held(lake) == {"a.csv": 5}
 

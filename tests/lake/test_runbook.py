@@ -38,7 +38,7 @@ def test_an_accepted_shrink_outlasts_the_catalog_and_revives_no_broken_fetch(lak
         load(lake, plots(good), source=source)
         with pytest.raises(GateError):
             load(lake, plots(refused), source=source)
-    replayed(source, lake, force=True)
+    replayed(source, lake, accept_loss=True)
     states = "SELECT count(*) AS ever, count(*) - count(valid_to) AS now FROM silver.plots"
     assert query(lake, states) == [{"ever": 21, "now": 10}]
     lake.catalog.unlink()

@@ -42,7 +42,7 @@ def test_many_gold_tables_take_one_line_and_so_does_a_chain_that_waits():
 
 
 def test_skips_waits_and_failures_keep_their_reasons():
-    remedy = f"{'Expected rows. ' * 30}Repeat with --force."
+    remedy = f"{'Expected rows. ' * 30}Repeat with --accept-loss."
     account = {
         "dagi": [Report("dagi", Outcome.SKIPPED, why="no credentials")],
         "cadastre": [Report("cadastre", Outcome.SKIPPED, why="no credentials")],

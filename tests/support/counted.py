@@ -23,7 +23,7 @@ def counting(folder, source=None, **changes):
 
 def load_and_count(dataset, lake, rows, **options):
     """Gives the snapshot that has the gold."""
-    load(lake, plots(rows), source=dataset.sources[0], force=True, **options)
+    load(lake, plots(rows), source=dataset.sources[0], accept_loss=True, **options)
     enrich(dataset, lake)
     return lake.state().snapshot
 

@@ -66,13 +66,13 @@ def plots(count):
     return [plot(number) for number in range(count)]
 
 
-def land(lake, *pages, year="2024", complete=True, force=False, adds=False, crs="EPSG:25832", run=None):
+def land(lake, *pages, year="2024", complete=True, accept_loss=False, adds=False, crs="EPSG:25832", run=None):
     """Put pages of rows in bronze, as a finished run, and give its id."""
     run = run or Run.start(lake, "plots")
     for number, rows in enumerate(pages):
         run.add(str(number), Page(json.dumps(rows).encode(), "GET /plots", datetime.now(UTC), crs=crs))
     names = [str(number) for number in range(len(pages))]
-    run.finish(Manifest(complete, year, names, sum(map(len, pages)), forced=force, adds=adds))
+    run.finish(Manifest(complete, year, names, sum(map(len, pages)), forced=accept_loss, adds=adds))
     return run.id
 
 

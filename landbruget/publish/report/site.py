@@ -3,20 +3,16 @@
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from landbruget import datasets
-from landbruget.lake.fingerprints import fingerprint
+from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.publish.exports.snapshot import Snapshot
 
-CORE = Path(__file__).parents[2]
-CODE = ("publish/**/*.py", "denmark/gold/**/*.py")
-"""Gold's declarations say what is public, and what a profile calls it."""
 RECEIPT = "built.json"
 
 
@@ -44,7 +40,10 @@ class Site:
 
         Gives what `write` returned, now or then, after a round trip through JSON.
         """
-        folder, recipe = self.folder / "data" / name, fingerprint(inputs, self.denmark.lake.home.synthetic, _code())
+        code = code_fingerprint(__name__, getattr(write, "func", write).__module__)
+        # The declarations say what is public, and what a page calls it.
+        recipe = fingerprint(inputs, self.denmark.lake.home.synthetic, code, self.denmark.dataset.tables)
+        folder = self.folder / "data" / name
         receipt = folder / RECEIPT
         self.rebuilt[name] = not receipt.exists() or orjson.loads(receipt.read_bytes())["recipe"] != recipe
         if self.rebuilt[name]:
@@ -65,8 +64,3 @@ class Page:
     """In the menu. The first page is the front page."""
     prepare: Callable[[Site], Mapping[str, object]]
     """Gives the variables of its template. The frame shows `credit`, and hands `data` to the page's script."""
-
-
-@cache
-def _code() -> str:
-    return fingerprint([path.read_bytes() for pattern in CODE for path in sorted(CORE.glob(pattern))])
