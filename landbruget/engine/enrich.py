@@ -70,11 +70,13 @@ def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[st
     table, lake = model.table, draft.lake
     read = [version for each in inputs.values() for version in each.versions]
     whole = ", ".join(duck.literal(name) for name, each in inputs.items() if each.complete)
+    whole_parts = ", ".join(duck.literal(f"{v.table} {v.partition}") for v in read if v.complete)
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
     with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
         try:
             lake.show(con, [(each.table, each.versions) for each in inputs.values()])
-            con.execute(f"CREATE MACRO is_complete(name) AS list_contains([{whole}]::VARCHAR[], name)")
+            con.execute(f"""CREATE MACRO is_complete(name) AS list_contains([{whole}]::VARCHAR[], name),
+                (name, part) AS list_contains([{whole_parts}]::VARCHAR[], name || ' ' || part)""")
             for step in model.steps:
                 step.run(con, scratch)
             version = replace(

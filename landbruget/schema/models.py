@@ -36,7 +36,8 @@ class Model:
 
     The SQL is one query. It sees each input under its own name, such as `silver.fields`; an input with
     the model's partition column shows that partition only, and an absent optional input has no rows.
-    `is_complete('silver.bnbo')` is true if that input is present and covers the whole country.
+    `is_complete('silver.bnbo')` is true if that input is present and covers the whole country, and
+    `is_complete('silver.fields', 2024)` says the same of one partition.
     """
 
     table: Table
