@@ -5,6 +5,7 @@ from pathlib import Path
 from landbruget.charities.evaluations import EVALUATIONS
 from landbruget.charities.tables import EIN, dollars
 from landbruget.schema.columns import Code, Date, Flag, Integer, Number
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -15,9 +16,9 @@ TABLE = Table(
     "Each charity's published evaluation. The score is an opinion under a rubric; show its data confidence beside it.",
     columns=(
         EIN,
-        Code("name", doc="The charity."),
-        Code("status", doc="Its state. While a newer version is under way, this one stands."),
-        Code("tier", doc="`rich`, `baseline`, or `hidden` for one that is kept off curated lists."),
+        Code("name", doc="The charity.", form=REGISTERED),
+        Code("status", doc="Its state. While a newer version is under way, this one stands.", form=OWN),
+        Code("tier", doc="`rich`, `baseline`, or `hidden` for one that is kept off curated lists.", form=OWN),
         Integer("score", doc="From 0 to 100: impact plus alignment plus risk."),
         Integer("impact", doc="From 0 to 50."),
         Integer("alignment", doc="From 0 to 50."),
@@ -25,17 +26,19 @@ TABLE = Table(
         Number(
             "data_confidence", doc="From 0 to 1. A low score with low confidence may only mean that little is known."
         ),
-        Code("wallet_tag", doc="`ZAKAT-ELIGIBLE` records the charity's own claim, and is no religious ruling."),
-        Code("cause", doc="Its cause area."),
+        Code(
+            "wallet_tag", doc="`ZAKAT-ELIGIBLE` records the charity's own claim, and is no religious ruling.", form=OWN
+        ),
+        Code("cause", doc="Its cause area.", form=OWN),
         dollars("revenue", "In the newest financial year."),
         Date("period_end", doc="The last day of that year."),
         Number("program_ratio", doc="Programme expenses as a share of the expenses in the same return."),
         Flag("is_hidden", doc="Kept off curated lists."),
-        Code("headline", doc="One sentence."),
-        Code("written_by", doc="The model that wrote the baseline narrative, or `template`."),
-        Code("rubric_version", doc="Such as `4.0.0`."),
+        Code("headline", doc="One sentence.", form=OWN),
+        Code("written_by", doc="The model that wrote the baseline narrative, or `template`.", form=OWN),
+        Code("rubric_version", doc="Such as `4.0.0`.", form=OWN),
         Date("as_of", doc="The date that ages were counted to."),
-        Code("document", doc="The whole evaluation as JSON, with narratives and the source of each fact."),
+        Code("document", doc="The whole evaluation as JSON, with narratives and the source of each fact.", form=OWN),
     ),
     key=("ein",),
     expect=(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from landbruget.schema.columns import Code, Column, Integer
+from landbruget.schema.forms import OWN
 from landbruget.schema.tables import Mode, Table
 
 Row = dict[str, Any]
@@ -13,7 +14,7 @@ FOUND, NOTHING, FAILED = "found", "nothing", "failed"
 """How asking a source about a charity went."""
 
 # Texts are `Code`, since the masking of Danish personal numbers would take ten-digit amounts out of them.
-EIN = Code("ein", doc="Employer identification number, 9 digits.")
+EIN = Code("ein", doc="Employer identification number, 9 digits.", form=OWN)
 SOURCE_URL = Code("source_url", doc="Where it was read.")
 
 

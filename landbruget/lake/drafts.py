@@ -56,7 +56,10 @@ class Draft:
         self._files.clear()
 
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
-        """Write a query's rows with the declared columns and types, and measure them."""
+        """Write a query's rows with the declared columns and types, and measure them.
+
+        A public table gets only text that has its column's public form, so no way out of the lake can carry other.
+        """
         names = [name for name, *_ in con.execute(f"DESCRIBE {query}").fetchall()]
         if missing := [column.name for column in table.stored_columns if column.name not in names]:
             raise GateError(
@@ -64,7 +67,9 @@ class Draft:
                 "Correct the query or the declaration."
             )
         path = self._new_file(table, partition)
-        typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
+        typed = ", ".join(
+            f"{c.public_value if table.public else c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns
+        )
         # A negative level leaves out the entropy coding, which takes a third of the time and gains little on outlines.
         level = -1 if table.geometry and table.geometry.shape != "point" else 1
         options = f"{PARQUET}, {GROUP_BYTES}, COMPRESSION_LEVEL {level}"

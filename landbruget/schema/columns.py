@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, Unpack
 
-from landbruget.runtime.duck import quote
+from landbruget.runtime.duck import literal, quote
 
 Shape = Literal["polygon", "line", "point", "any"]
 
@@ -28,19 +28,32 @@ class Column:
     lenient: bool = False
     """`parse` drops values by rule, so a null is not reported as unreadable."""
     shape: Shape | None = None
+    form: str | None = None
+    """For text: the values that may be public, from `schema.forms`. A public table has null for any other."""
 
     @property
     def quoted(self) -> str:
         return quote(self.name)
 
+    @property
+    def public_value(self) -> str:
+        """SQL for the value if it has the public form, and for null if not."""
+        return in_form(self.quoted, self.form) if self.form else self.quoted
+
     def read_from(self, *wire: str, required: bool = False) -> "Column":
         return replace(self, wire=wire, required=required)
+
+
+def in_form(text: str, form: str) -> str:
+    """Return SQL that gives the expression `text` if it has the form, and null if not."""
+    return f"CASE WHEN regexp_full_match({text}::VARCHAR, {literal(form)}) THEN {text} END"
 
 
 class Options(TypedDict, total=False):
     unit: str
     required: bool
     personal: bool
+    form: str
 
 
 @dataclass(frozen=True)
@@ -89,7 +102,10 @@ def point(easting: str, northing: str, *, required: bool = False) -> Column:
 
 
 def row_id(*columns: Column) -> Column:
-    """The key of a table that has no natural one. With `number_repeats`, real repeats survive."""
-    values = ", ".join("outline_id(geometry)" if column.shape else column.quoted for column in columns)
+    """The key of a table that has no natural one. With `number_repeats`, real repeats survive.
+
+    Text outside a column's public form is left out, since a hash would let anyone test a guess at it.
+    """
+    values = ", ".join("outline_id(geometry)" if column.shape else column.public_value for column in columns)
     doc = "A hash of the row. Identical rows end in ~2, ~3."
     return Code.derived("row_id", f"left(md5(json_array({values})::VARCHAR), 16)", doc=doc)

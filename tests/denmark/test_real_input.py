@@ -101,9 +101,9 @@ def test_without_journal_numbers_the_year_comes_from_the_name_or_the_operator(la
 def test_a_label_with_a_word_in_it_is_no_part_of_the_id(lake, tmp_path, frame):
     frame.head(2).assign(Journalnr="23-0000001", Marknr=["18-1c", "Hos Bo 2"]).to_file(tmp_path / "marker.gpkg")
     import_files(lake, "fields", tmp_path / "marker.gpkg")
-    plain, worded = (row["field_id"] for row in query(lake, "SELECT field_id FROM silver.fields ORDER BY 1"))
+    plain, worded = (row["field_id"] for row in query(lake, "SELECT field_id FROM silver.fields ORDER BY field_number"))
     assert plain == "23-0000001/18-1c"
-    assert re.fullmatch("23-0000001/h[0-9a-f]{7}", worded)
+    assert re.fullmatch("23-0000001/[0-9a-f]{16}", worded)
 
 
 def test_a_folder_of_parts_is_one_load_that_outlives_the_files(lake, tmp_path, imported, frame):

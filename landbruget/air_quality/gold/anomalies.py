@@ -4,6 +4,7 @@ from landbruget.air_quality.gold.shared import STATION
 from landbruget.air_quality.moepp.network import POLLUTANTS
 from landbruget.air_quality.moepp.tables import DAY, Flag, Value
 from landbruget.schema.columns import Code
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Table
 
@@ -20,8 +21,8 @@ MODEL = Model(
             *(Value(f"{each.column}_z", doc=Z.format(each.label)) for each in POLLUTANTS),
             Value("largest_z", doc="The largest of them, without its sign."),
             Flag("is_anomaly", doc="`largest_z` is over 2."),
-            Code("severity", doc="High over 3, Moderate over 2, and otherwise Normal."),
-            Code("primary_pollutant", doc="The one with the largest, if the day is an anomaly."),
+            Code("severity", doc="High over 3, Moderate over 2, and otherwise Normal.", form=OWN),
+            Code("primary_pollutant", doc="The one with the largest, if the day is an anomaly.", form=OWN),
         ),
         key=("station_id", "day"),
         partition="year",

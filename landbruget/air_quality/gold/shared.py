@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from landbruget.air_quality.moepp.network import COLUMNS, POLLUTANTS, REGIONS, STATIONS, ZONE
 from landbruget.air_quality.moepp.tables import STATION_ID, STATION_NAME_EN, YEAR, Value, Whole
 from landbruget.schema.columns import Code, Column
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees
 
-STATION = (YEAR, STATION_ID, STATION_NAME_EN, Code("region", doc=f"{', '.join(REGIONS.values())}."))
+STATION = (YEAR, STATION_ID, STATION_NAME_EN, Code("region", doc=f"{', '.join(REGIONS.values())}.", form=OWN))
 HOURS = Whole("hours", doc="Hours with a value of any pollutant.")
 STATISTICS = {"mean": "Mean", "min": "Lowest", "max": "Highest", "stddev": "Sample standard deviation"}
 

@@ -1,11 +1,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.field_organic import ORGANIC_AREA, STATUS
 from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import Areas, Overlay, Zones
 from landbruget.schema.columns import POLYGON, YEAR, Code, Column, Integer, Text
+from landbruget.schema.forms import OWN, joined
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -37,13 +39,17 @@ MODEL = Model(
             CVR,
             CVR_VALID,
             Integer("crop_code", doc="The agency's crop code."),
-            Text("crop_name", doc="The crop in Danish."),
-            Code("municipality_code", doc="The municipality that holds most of the field."),
-            Text("municipality_name", doc="Its name."),
+            Text("crop_name", doc="The crop in Danish.", form=forms.CROP_NAME),
+            Code("municipality_code", doc="The municipality that holds most of the field.", form=OWN),
+            Text("municipality_name", doc="Its name.", form=forms.MUNICIPALITY),
             area("area_m2", "Area of the outline."),
             *AREAS,
             *STATUS,
-            Text("bnbo_statuses", doc="The Danish status texts of the BNBOs that overlap, joined by `; `."),
+            Text(
+                "bnbo_statuses",
+                doc="The Danish status texts of the BNBOs that overlap, joined by `; `.",
+                form=joined(forms.BNBO_STATUS),
+            ),
             share("bnbo_share_of_field", "`bnbo_m2` divided by `area_m2`."),
             share("wetland_share_of_field", "`wetland_m2` divided by `area_m2`."),
             share("project_share_of_bnbo", "`bnbo_in_project_m2` divided by `bnbo_m2`; null without BNBO."),

@@ -4,6 +4,7 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import Areas, Overlay, Zones
 from landbruget.schema.columns import YEAR, Code, Column, Flag
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -22,6 +23,7 @@ STATUS = (
         "organic_basis",
         doc="What that rests on: `registered` (true), `not_registered` (false), `changing` (registered, but not "
         "known to be organic all year), `no_layer` (the lake has no complete organic layer of the year).",
+        form=OWN,
     ),
 )
 ORGANIC_AREA = area("organic_m2", "In areas that were organic or in conversion all year. Null if that is unknown.")

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Overlay, Zones
@@ -20,7 +21,7 @@ MODEL = Model(
             YEAR,
             zones.FIELD_ID,
             Integer("soil_class", doc="The class; not the JB number of the fertiliser rules."),
-            Text("soil_name", doc="The class in Danish."),
+            Text("soil_name", doc="The class in Danish.", form=forms.SOIL),
             area("area_m2", "The field's area in this class."),
             share("share_of_field", "`area_m2` divided by the field's area."),
             Column("_soil_polygons", "BIGINT[]", "The `polygon_id` of each soil polygon that overlaps."),

@@ -1,7 +1,9 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.zones import SAME_MUNICIPALITY
 from landbruget.schema.columns import POLYGON, Code, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -10,8 +12,8 @@ MODEL = Model(
         "gold.municipality_outlines",
         "Each municipality's outline, to draw maps with.",
         columns=(
-            Code("municipality_code", doc="The municipality, 4 digits."),
-            Text("municipality_name", doc="Its name."),
+            Code("municipality_code", doc="The municipality, 4 digits.", form=OWN),
+            Text("municipality_name", doc="Its name.", form=forms.MUNICIPALITY),
             POLYGON,
         ),
         key=("municipality_code",),

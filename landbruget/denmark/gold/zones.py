@@ -4,6 +4,7 @@ from pathlib import Path
 
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.schema.columns import Code, Column, Flag, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees, Holds
 
@@ -64,7 +65,7 @@ def adds_up(whole: str, *parts: str) -> Holds:
 
 
 EXTRACT = Flag("field_map_is_extract", doc="The year's field map is an extract, so a company may have more fields.")
-FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.")
+FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.", form=OWN)
 ZONE_AREAS = (
     area("bnbo_m2", "In any well protection zone (BNBO) in force. Null if that is unknown."),
     area("bnbo_action_required_m2", "In a BNBO that needs action or is not yet reviewed."),

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
+from landbruget.denmark import forms
 from landbruget.denmark.publishers import AGRICULTURAL_AGENCY, FVM_WFS
 from landbruget.engine.feeds import Yearly
-from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text
+from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text, in_form
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 from landbruget.schema.tables import Filled, Table
@@ -18,8 +19,11 @@ SCHEME_FLAGS = ("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA"
 # A spray year starts on 1 August, and is harvested on the next year's fields.
 SPRAYED_YEARS = "SELECT DISTINCT plan_year + 1 FROM silver.spray_journals"
 JOURNAL_YEAR = r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)"
-# The id leaves the lake, and a farmer may name a field after a neighbour.
-WITHOUT_WORDS = r"if(regexp_matches(field_number, '\pL\pL'), 'h' || left(md5(field_number), 7), field_number)"
+# The id leaves the lake, and a farmer may name a field after a neighbour. Even a hash of that would give it away.
+FIELD_ID = f"""coalesce(
+    CASE WHEN field_number IS NOT NULL THEN {in_form("journal_number", forms.JOURNAL_NUMBER)} || '/'
+        || coalesce({in_form("field_number", forms.FIELD_NUMBER)}, outline_id(geometry)) END,
+    outline_id(geometry))"""
 # Some files give the area under basic payment where the rest give 0 or 1.
 PAID = replace(Flag, parse="coalesce(read_flag({}), read_number({}) > 0)")
 
@@ -30,9 +34,9 @@ FIELDS = Table(
         YEAR,
         Code.derived(
             "field_id",
-            f"coalesce(journal_number || '/' || {WITHOUT_WORDS}, outline_id(geometry))",
-            doc="Journal and field number, or a hash of the outline without them. A field number with a word in it "
-            "is given as a hash. Repeats end in ~2, ~3.",
+            FIELD_ID,
+            doc="Journal and field number, or a hash of the outline without them. That hash also stands for a field "
+            "number that is not a plain one, such as `1-0`. Repeats end in ~2, ~3.",
         ),
         CVR.read_from("CVR"),
         CVR_VALID,

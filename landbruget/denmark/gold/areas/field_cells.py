@@ -4,13 +4,14 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.areas import sums
 from landbruget.geometry.cells import Cells
 from landbruget.schema.columns import YEAR, Code, Integer
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
 RESOLUTIONS = (7, 8, 9, 10)
 CELL = (
     Integer("resolution", doc="7, 8, 9 or 10. Each covers all the land, so always choose one."),
-    Code("h3_cell", doc="The cell's H3 index, in hexadecimal."),
+    Code("h3_cell", doc="The cell's H3 index, in hexadecimal.", form=OWN),
 )
 
 MODEL = Model(

@@ -5,6 +5,7 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.areas import sums
 from landbruget.geometry.overlay import Areas, Overlay
 from landbruget.schema.columns import YEAR, Code
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -13,6 +14,7 @@ MUNICIPALITY = Code(
     "municipality_code",
     doc="Where the land lies, and not where the company is registered. Land in no municipality has `outside`, "
     "or `unknown` if the lake has only an extract of the borders.",
+    form=OWN,
 )
 
 MODEL = Model(

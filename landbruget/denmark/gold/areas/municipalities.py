@@ -1,9 +1,11 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.areas import sums
 from landbruget.denmark.gold.areas.field_municipalities import MUNICIPALITY
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -17,8 +19,8 @@ MODEL = Model(
         columns=(
             YEAR,
             MUNICIPALITY,
-            Text("municipality_name", doc="Its name."),
-            Code("region_code", doc="Its region."),
+            Text("municipality_name", doc="Its name.", form=forms.MUNICIPALITY),
+            Code("region_code", doc="Its region.", form=OWN),
             Number("municipality_ha", doc="Its whole area.", unit="ha"),
             zones.share("farmed_share", "`farmed_ha` divided by that."),
             Integer("companies", doc="The valid CVR numbers that farm there."),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides.columns import LOWER_BOUNDS, estimated
 from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import TOUCH_M2
@@ -28,7 +29,7 @@ COLUMNS = (
     Number("farmed_ha", doc="The area of those parts. Land that is declared twice counts twice.", unit="ha"),
     Integer("crops", doc="The different crop codes."),
     Integer("main_crop_code", doc="The crop with the most land, and then the lowest code."),
-    Text("main_crop_name", doc="Its name in Danish."),
+    Text("main_crop_name", doc="Its name in Danish.", form=forms.CROP_NAME),
     Number("main_crop_ha", doc="Its area.", unit="ha"),
     share("known_use_share", "The part of `farmed_ha` whose pesticide load is fully known. Null without journals."),
     *(replace(a, doc=f"{a.doc} Over the fields, for plan year `year` - 1. Null if none is.") for a in AMOUNTS),

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, SAME_FIRM
 from landbruget.denmark.sources import SOURCES
 from landbruget.schema.columns import Code, Date, Flag, Text
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.identifiers import CVR_VALID
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Holds, Table
@@ -20,14 +22,16 @@ MODEL = Model(
             Flag("in_register", doc="The register's entry has been fetched. If not, little but the number is known."),
             Flag("is_personal", doc="The legal form is personal or unknown, so the name and address are withheld."),
             PROTECTED,
-            Text("name", doc="The newest name. Null where `is_personal`."),
-            Text("address", doc="The registered address in one line. Null where `is_personal`."),
-            Code("municipality_code", doc="The municipality of registration, which need not be where it farms."),
-            Text("municipality", doc="Its name."),
-            Text("legal_form", doc="The legal form, in Danish."),
-            Code("industry_code", doc="The main industry, 6 digits."),
-            Text("industry", doc="Its name, in Danish."),
-            Text("status", doc="The register's status, in Danish."),
+            Text("name", doc="The newest name. Null where `is_personal`.", form=REGISTERED),
+            Text("address", doc="The registered address in one line. Null where `is_personal`.", form=REGISTERED),
+            Code(
+                "municipality_code", doc="The municipality of registration, which need not be where it farms.", form=OWN
+            ),
+            Text("municipality", doc="Its name.", form=forms.MUNICIPALITY),
+            Text("legal_form", doc="The legal form, in Danish.", form=REGISTERED),
+            Code("industry_code", doc="The main industry, 6 digits.", form=OWN),
+            Text("industry", doc="Its name, in Danish.", form=REGISTERED),
+            Text("status", doc="The register's status, in Danish.", form=REGISTERED),
             Date("started_on", doc="The first day of its latest period of existence."),
             Date("ended_on", doc="The last day of that period; null while it lasts."),
             Flag("_objected", doc="It is protected by an agency's file, and not by the register."),

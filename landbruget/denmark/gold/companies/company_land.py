@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -18,8 +20,8 @@ MODEL = Model(
             Integer("fields", doc="The fields that it declared.", unit="fields"),
             Number("area_ha", doc="The area of their outlines.", unit="ha"),
             Integer("municipalities", doc="Those that hold most of one of its fields.", unit="municipalities"),
-            Code("land_municipality_code", doc="The one with most of its land, counting whole fields."),
-            Text("land_municipality", doc="Its name."),
+            Code("land_municipality_code", doc="The one with most of its land, counting whole fields.", form=OWN),
+            Text("land_municipality", doc="Its name.", form=forms.MUNICIPALITY),
             Integer(
                 "properties",
                 doc="The properties (BFE) on which it farms 0.1 ha or most of a field. It need not own them.",

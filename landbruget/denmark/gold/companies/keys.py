@@ -1,8 +1,11 @@
 """The columns and conditions that the company tables share."""
 
 from landbruget.schema.columns import Code, Column, Flag
+from landbruget.schema.forms import OWN
 
-FIRM = Code("cvr", doc="Company number, 8 digits and valid. `gold.companies` says if it is `advertising_protected`.")
+FIRM = Code(
+    "cvr", doc="Company number, 8 digits and valid. `gold.companies` says if it is `advertising_protected`.", form=OWN
+)
 CALENDAR_YEAR = Column("year", "INTEGER", "The calendar year.")
 PROTECTED = Flag(
     "advertising_protected",

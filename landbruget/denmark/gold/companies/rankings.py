@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.lists import LISTS, RANKING, UNIT
 from landbruget.schema.columns import Code, Flag, Integer, Number, Text
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
@@ -15,18 +17,22 @@ MODEL = Model(
             RANKING,
             CALENDAR_YEAR,
             FIRM,
-            Text("name", doc="Null where it may be a person's."),
+            Text("name", doc="Null where it may be a person's.", form=REGISTERED),
             PROTECTED,
             Number("value", doc="The figure, to six decimals.", unit="unit"),
             UNIT,
-            Text("period", doc="What the firm's figure covers."),
+            Text("period", doc="What the firm's figure covers.", form=OWN),
             Flag("is_part_year", doc="The source reaches only part of the year."),
             Flag("field_map_is_extract", doc="The figure is from an extract, so the ranks hold only within that."),
             Integer("national_rank", doc="One more than the number of firms with a higher value."),
             Integer("national_ties", doc="The other firms with the same value."),
             Integer("national_firms", doc="The firms ranked."),
-            Code("municipality_code", doc="Where the firm is registered now, not where its land or animals are."),
-            Text("municipality", doc="Its name."),
+            Code(
+                "municipality_code",
+                doc="Where the firm is registered now, not where its land or animals are.",
+                form=OWN,
+            ),
+            Text("municipality", doc="Its name.", form=forms.MUNICIPALITY),
             Integer("municipal_rank", doc="The rank among the firms registered there. Null if that is unknown."),
             Integer("municipal_ties", doc="The other firms there with the same value."),
             Integer("municipal_firms", doc="The firms ranked there."),

@@ -4,6 +4,7 @@ from landbruget.denmark.gold import zones
 from landbruget.geometry.overlay import Zones
 from landbruget.geometry.proximity import Near
 from landbruget.schema.columns import YEAR, Code, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -29,7 +30,7 @@ MODEL = Model(
         columns=(
             YEAR,
             zones.FIELD_ID,
-            Code("kind", doc=f"One of {', '.join(f'`{kind}`' for kind in LAYERS)}."),
+            Code("kind", doc=f"One of {', '.join(f'`{kind}`' for kind in LAYERS)}.", form=OWN),
             Code("receptor_id", doc="The `building_id` or `water_body_id`.", personal=True),
             Number("distance_m", doc="From the field's edge to the building's point or the water. 0 inside.", unit="m"),
         ),

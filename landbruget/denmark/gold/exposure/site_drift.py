@@ -7,6 +7,7 @@ from landbruget.denmark.gold.pesticides.columns import PLAN_YEAR
 from landbruget.geometry.overlay import Zones
 from landbruget.geometry.proximity import Near, Reach
 from landbruget.schema.columns import Column, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
@@ -29,7 +30,9 @@ MODEL = Model(
             ),
             Integer("unknown_fields_500m", doc="Fields within 500 m of which it is unknown if they were sprayed."),
             Integer("products", doc="The different products on the sprayed fields."),
-            Text("top_products", doc="The five registration numbers on most of those fields, joined by `; `."),
+            Text(
+                "top_products", doc="The five registration numbers on most of those fields, joined by `; `.", form=OWN
+            ),
             *drift.DEPOSITS,
             Column("_fields", "VARCHAR[]", f"The `field_id` of each field within {drift.RADIUS_M} m."),
         ),

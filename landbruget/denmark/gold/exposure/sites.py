@@ -5,14 +5,15 @@ from landbruget.denmark.gold.exposure.receptors import BUILDINGS, KIND
 from landbruget.denmark.gold.zones import PROPERTIES
 from landbruget.geometry.proximity import Near
 from landbruget.schema.columns import Code, Column, Integer, geometry
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.identifiers import BFE
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
 FOR_CHILDREN = replace(BUILDINGS, where=f"is_standing AND {KIND} IN ('school', 'day_care')")
 SITE = (
-    Code("site_id", doc="`<bfe>/<part>` for grounds, and otherwise the `building_id`."),
-    Code("basis", doc="`grounds`, `point` (no parcel of at most 5 ha is known to hold it) or `unlocated`."),
+    Code("site_id", doc="`<bfe>/<part>` for grounds, and otherwise the `building_id`.", form=REGISTERED),
+    Code("basis", doc="`grounds`, `point` (no parcel of at most 5 ha is known to hold it) or `unlocated`.", form=OWN),
     Integer("school_buildings", doc="Its buildings of primary schools (BBR 420 and 421)."),
     Integer("day_care_buildings", doc="Its buildings for day care (BBR 440 and 441)."),
 )

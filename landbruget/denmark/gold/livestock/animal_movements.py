@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import conserved
 from landbruget.schema.columns import Code, Column, Date, Integer
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
@@ -10,6 +11,7 @@ DESTINATION = Code(
     "destination",
     doc="`herd`, `slaughterhouse`, `market or collection centre`, `carcass plant`, `abroad`, or `unknown` if the "
     "receiver has not been seen in the register.",
+    form=OWN,
 )
 LIVE = Integer("animals", doc="Live animals. Null if the count is missing.", unit="head")
 DEAD = Integer("dead_animals", doc="Those counted as dead, or sent to a carcass plant.", unit="head")

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.sums import WHOLE_SUM
 from landbruget.schema.columns import Code, Integer, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
@@ -24,8 +26,12 @@ MODEL = Model(
             register.SPECIES,
             register.HOLDER,
             register.FIRM,
-            Text("species", doc="The species in Danish."),
-            Code("basis", doc="`snapshot` of 1 June, or without one the `register` as last fetched in the year."),
+            Text("species", doc="The species in Danish.", form=forms.SPECIES),
+            Code(
+                "basis",
+                doc="`snapshot` of 1 June, or without one the `register` as last fetched in the year.",
+                form=OWN,
+            ),
             Integer("herds", doc="The herds."),
             Integer("animals", doc="Their head count. Null if it is unknown for any of them.", unit="head"),
             register.HERDS,

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.livestock.register import AS_IT_STOOD, HERDS
 from landbruget.denmark.gold.sums import conserved
 from landbruget.schema.columns import Code, Flag, Integer, Text
+from landbruget.schema.forms import OWN, joined
 from landbruget.schema.identifiers import CHR, MUNICIPALITY_CODE
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -16,11 +18,11 @@ MODEL = Model(
         columns=(
             CHR,
             MUNICIPALITY_CODE,
-            Text("municipality", doc="The municipality that it lies in."),
-            Code("cvr", doc="The firm that keeps, or else owns, all its herds. Null if no one firm does."),
+            Text("municipality", doc="The municipality that it lies in.", form=forms.MUNICIPALITY),
+            Code("cvr", doc="The firm that keeps, or else owns, all its herds. Null if no one firm does.", form=OWN),
             Integer("firms", doc="The firms that keep, or else own, a herd there. Null if the holders are unknown."),
             Integer("herds", doc="Its active herds."),
-            Text("species", doc="Their species in Danish, joined by `; `."),
+            Text("species", doc="Their species in Danish, joined by `; `.", form=joined(forms.SPECIES)),
             Flag("has_veterinary_problems", doc="It has a disease status that is not free."),
             HERDS,
         ),

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from landbruget.schema.columns import Code, Column, Flag, Integer
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Sql
 
 AS_IT_STOOD = Sql.read(Path(__file__).with_suffix(".sql"))
@@ -10,8 +11,10 @@ COVERED = Sql.read(Path(__file__).with_name("covered.sql"))
 
 YEAR = Column("year", "INTEGER", "The calendar year.")
 SPECIES = Integer("species_code", doc="12 is cattle and 15 pigs; -1 is unknown. Never add species together.")
-FIRM = Code("cvr", doc="The firm that kept the animals then, or else owned them. Null if no valid number is known.")
-HOLDER = Code("holder", doc="`cvr`, or `none`.")
+FIRM = Code(
+    "cvr", doc="The firm that kept the animals then, or else owned them. Null if no valid number is known.", form=OWN
+)
+HOLDER = Code("holder", doc="`cvr`, or `none`.", form=OWN)
 PART_YEAR = Flag("is_part_year", doc="What has been fetched does not cover the whole year.")
 HERDS = Column("_herds", "BIGINT[]", "The `herd_number` of each herd in the register that was used.")
 

@@ -1,8 +1,10 @@
 from pathlib import Path
 
-from landbruget.schema.columns import Code, Date, Integer, Text
+from landbruget.denmark import forms
+from landbruget.schema.columns import Code, Date, Integer, Text, in_form
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CHR
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Table
 
 
@@ -18,6 +20,10 @@ USES = {
     "AND this.event_on = CASE this.kind "
     "WHEN 'health status' THEN that.valid_from::DATE WHEN 'certificate' THEN that.danish_certified_on END",
 }
+# Other text may be a vet's or an inspector's own. It goes before the row is hashed, so that the id does not hold it.
+WITHOUT_FREE_TEXT = Sql(f"""
+    CREATE TEMP MACRO known_focus(typed) AS {in_form("typed", forms.FOCUS_AREA)};
+    CREATE TEMP MACRO standard_result(typed) AS {in_form("typed", forms.INSPECTION_RESULT)}""")
 
 MODEL = Model(
     Table(
@@ -26,18 +32,23 @@ MODEL = Model(
         "It names no firm, since today's holder need not be the one of that day.",
         columns=(
             CHR,
-            Code("event_id", doc="A hash of the row."),
+            Code("event_id", doc="A hash of the row.", form=OWN),
             Date("event_on", doc="The day. For a health status, the day on which it was first fetched."),
             Date("until", doc="When a focus ended or a certificate expires."),
             Code(
                 "kind",
                 doc="`disease status`, `health status`, `certificate`, `tail docking inspection` or `welfare focus`. "
                 "A focus is part of an advisory agreement, not a violation.",
+                form=OWN,
             ),
             Integer("species_code", doc="12 is cattle and 15 pigs."),
             Integer("herd_number", doc="The herd, unless it concerns the whole site."),
-            Text("subject", doc="The disease, scheme or focus area, in Danish."),
-            Text("outcome", doc="The status or result, in Danish. Null if a result is not a standard one."),
+            Text(
+                "subject",
+                doc="The disease, scheme or focus area, in Danish. Null if a focus area is not a standard one.",
+                form=OWN,
+            ),
+            Text("outcome", doc="The status or result, in Danish. Null if a result is not a standard one.", form=OWN),
         ),
         key=("chr", "event_id"),
         expect=(
@@ -53,5 +64,6 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=tuple(USES),
+    steps=(WITHOUT_FREE_TEXT,),
     uses=USES,
 )

@@ -1,11 +1,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides.columns import CROP_CODE
 from landbruget.denmark.gold.sums import conserved
 from landbruget.denmark.gold.zones import FIELD_ID, SAME_FIELD
 from landbruget.runtime.duck import Connection, literal
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
@@ -27,11 +29,12 @@ class CropMapping:
             UNPIVOT (codes FOR mapping_fit IN (same, near))""")
 
 
-CROP_NAME = Text("crop_name", doc="The crop in Danish.")
+CROP_NAME = Text("crop_name", doc="The crop in Danish.", form=forms.CROP_NAME)
 BASIS = Code(
     "basis",
     doc="`regional` or `national` yield; or why there is none: `no crop code`, `crop not mapped`, "
     "`no statistics for the year` or `no yield for the crop`.",
+    form=OWN,
 )
 ESTIMATE = "An estimate from average yields, not the farm's own harvest."
 
@@ -48,9 +51,9 @@ MODEL = Model(
             CROP_CODE,
             CROP_NAME,
             Number("area_ha", doc="Area of the outline.", unit="ha"),
-            Code("region_code", doc="The region of the municipality that holds most of the field."),
-            Text("statistics_crop", doc="The crop of Statistics Denmark that the code is mapped to."),
-            Code("mapping_fit", doc="`same` crop, or `near`: a part of it, or one much like it."),
+            Code("region_code", doc="The region of the municipality that holds most of the field.", form=OWN),
+            Text("statistics_crop", doc="The crop of Statistics Denmark that the code is mapped to.", form=OWN),
+            Code("mapping_fit", doc="`same` crop, or `near`: a part of it, or one much like it.", form=OWN),
             Flag("is_cereal", doc="It is mapped to a cereal grown for grain."),
             BASIS,
             Number("yield_hkg_per_ha", doc="The average yield. One hkg is 100 kg.", unit="hkg/ha"),

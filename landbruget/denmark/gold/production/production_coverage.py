@@ -3,10 +3,11 @@ from pathlib import Path
 from landbruget.denmark.gold.production.field_production import BASIS, CROP_NAME
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
 from landbruget.schema.columns import YEAR, Code, Integer, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-CROP = Code("crop", doc="The agency's crop code, or `unknown`.")
+CROP = Code("crop", doc="The agency's crop code, or `unknown`.", form=OWN)
 SAME_CROP = "that.year = this.year AND coalesce(that.crop_code::VARCHAR, 'unknown') = this.crop"
 
 MODEL = Model(
