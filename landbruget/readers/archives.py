@@ -41,12 +41,23 @@ def unpack(path: Path, folder: Path, suffixes: Collection[str]) -> dict[str, Pat
         ) from None
 
 
+def member_names(path: Path) -> list[str]:
+    """The visible files of an archive that `unpack` has opened, by the names that it gives them."""
+    with zipfile.ZipFile(path) as archive:
+        files = (member for member in archive.infolist() if not member.filename.endswith(("/", "\\")))
+        return [str(name) for name in map(_name, files) if _is_visible(name)]
+
+
 def _name(member: zipfile.ZipInfo) -> PurePosixPath:
     return PurePosixPath(member.filename.replace("\\", "/"))
 
 
 def _wanted(name: PurePosixPath, suffixes: Collection[str]) -> bool:
-    return name.suffix.lower() in suffixes and "__MACOSX" not in name.parts and not name.name.startswith(".")
+    return name.suffix.lower() in suffixes and _is_visible(name)
+
+
+def _is_visible(name: PurePosixPath) -> bool:
+    return "__MACOSX" not in name.parts and not name.name.startswith(".")
 
 
 def _check_limits(members: list[zipfile.ZipInfo], packed: int) -> None:

@@ -1,12 +1,17 @@
 """Answers to an ArcGIS REST `query` with `f=json`."""
 
+from contextlib import suppress
+
 import numpy as np
+import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 import shapely
 
 from landbruget.readers import wkb
 from landbruget.readers.columns import Columns, table
-from landbruget.readers.crs import crs_name
+from landbruget.readers.crs import crs_name, needs_swap, one_system
+from landbruget.readers.esri_curves import linearise_esri
 from landbruget.readers.json_features import (
     attributes,
     check_collection,
@@ -14,13 +19,19 @@ from landbruget.readers.json_features import (
     geometries_of,
     json_features,
     one_run_a_point,
+    systems_of,
 )
-from landbruget.readers.scanners import ARRAY, NUMBER, POSITIONS, Doubles
+from landbruget.readers.rings import shells_of
+from landbruget.readers.scanners import ARRAY, NULL, NUMBER, OBJECT, POSITIONS, Doubles
 from landbruget.readers.tree import Nodes, Tree
+from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
 
 # Web Mercator's old Esri number has an EPSG code, but the database does not link the two.
 WEB_MERCATOR = 102100
+CURVES = ("curveRings", "curvePaths")
+
+Transform = tuple[tuple[float, float], tuple[float, float]]
 
 
 def read_esri(body: bytes) -> Records:
@@ -36,9 +47,48 @@ def is_esri(tree: Tree) -> bool:
 def esri_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = False) -> Records:
     """`whole` has the answer's own members: it is `tree`, or the last window of a large file."""
     columns = attributes(tree, features, "attributes", typed=typed)
-    shapes = _shapes(tree, features)
+    own = systems_of(tree, tree.child(features, "geometry"), "spatialReference", _crs)
+    crs = one_system([_crs(whole.value("spatialReference")), *own])
+    transform = _transform(whole.value("transform"))
+    # How curves are quantized is not documented, so such rows are rejected.
+    shapes = _shapes(*((tree, features) if transform else _without_curves(tree, features)), transform)
+    if needs_swap(shapes.xy[shapes.run_first], crs):
+        shapes.xy = shapes.xy[:, ::-1].copy()
     rows = table(columns, _ids(whole, columns, len(features)), shapes.wkb(), shapes.problems.column())
-    return Records(rows, _crs(whole.value("spatialReference")))
+    return Records(rows, crs)
+
+
+def _transform(member: object) -> Transform | None:
+    """The scale and the origin of quantized coordinates. From an origin at the top, y runs downwards."""
+    match member:
+        case None:
+            return None
+        case {
+            "scale": [int(width) | float(width), int(height) | float(height), *_],
+            "translate": [int(x) | float(x), int(y) | float(y), *_],
+            **others,
+        } if (corner := others.get("originPosition", "upperLeft")) in ("upperLeft", "lowerLeft", "bottomLeft"):
+            return (width, -height if corner == "upperLeft" else height), (x, y)
+    raise ReadError(
+        'Expected "transform" to have a scale, a translate and a known originPosition, but it does not. '
+        "Save the layer without quantization."
+    )
+
+
+def _without_curves(tree: Tree, features: Nodes) -> tuple[Tree, Nodes]:
+    """The features' geometries as a document without curves. One that is malformed becomes `false`."""
+    if not tree.named(CURVES).any():
+        return tree, features
+    geometries = tree.child(features, "geometry")
+    curved = np.isin(geometries, tree.parent[filled(tree, np.flatnonzero(tree.named(CURVES)))])
+    texts = pc.if_else(pa.array(np.isin(tree.kind[geometries], (OBJECT, NULL))), tree.raw(geometries), "false")
+    listed = texts.fill_null("null").to_pylist()
+    for row in np.flatnonzero(curved):
+        with suppress(orjson.JSONDecodeError, AttributeError):
+            listed[row] = orjson.dumps(linearise_esri(orjson.loads(listed[row])) or False).decode()
+    members = ",".join(f'{{"geometry":{one}}}' for one in listed)
+    plain = Tree(f'{{"features":[{members}]}}'.encode(), "JSON")
+    return plain, json_features(plain)
 
 
 def _crs(reference: object) -> str | None:
@@ -66,7 +116,8 @@ def _ids(tree: Tree, columns: Columns, rows: int) -> pa.Array:
     return next(found, pa.nulls(rows)).cast(pa.string())
 
 
-def _shapes(tree: Tree, features: Nodes) -> wkb.Shapes:
+@np.errstate(over="ignore", invalid="ignore")  # Such points reject their row later.
+def _shapes(tree: Tree, features: Nodes, transform: Transform | None) -> wkb.Shapes:
     geometries, problems = geometries_of(tree, features)
 
     def rows(nodes: Nodes) -> Nodes:
@@ -75,7 +126,7 @@ def _shapes(tree: Tree, features: Nodes) -> wkb.Shapes:
     def member(*names: str) -> Nodes:
         return filled(tree, tree.child(geometries, *names))
 
-    problems.note(rows(member("curveRings", "curvePaths")), wkb.CURVED)
+    problems.note(rows(member(*CURVES)), wkb.UNSUPPORTED)
     keys = tree.children(geometries)
     readable = tree.parent[keys[tree.named(["rings", "paths", "points", "x"], keys)]]
     problems.note(rows(np.setdiff1d(tree.parent[keys], readable)), wkb.UNSUPPORTED)
@@ -88,6 +139,9 @@ def _shapes(tree: Tree, features: Nodes) -> wkb.Shapes:
     types = np.select([many, tree.named(["rings"], tree.parent[runs])], [wkb.POINT, wkb.POLYGON], wkb.LINE)
 
     xy, first = tree.json_points()
+    if transform:  # Each point after the first is a step from the one before it.
+        for start, count in zip(first[runs], tree.points[runs], strict=True):
+            xy[start : start + count] = xy[start : start + count].cumsum(axis=0)
     old, run_first, run_points = one_run_a_point(first[runs], tree.points[runs], many)
     point_rows, points = _single_points(tree, geometries, problems)
     run_row = np.concatenate([rows(runs)[old], point_rows])
@@ -95,6 +149,8 @@ def _shapes(tree: Tree, features: Nodes) -> wkb.Shapes:
     run_first = np.concatenate([run_first, len(xy) + np.arange(len(points))])
     run_points = np.concatenate([run_points, np.ones(len(points), np.intp)])
     xy = np.concatenate([xy, points]) if len(points) else xy
+    if transform:
+        xy = np.nan_to_num(xy * transform[0] + transform[1], nan=np.inf, posinf=np.inf, neginf=np.inf)
 
     leader = np.arange(len(run_row))
     rings = np.flatnonzero((run_type == wkb.POLYGON) & (run_points >= 3))
@@ -122,27 +178,7 @@ def _single_points(tree: Tree, geometries: Nodes, problems: wkb.Problems) -> tup
 
 
 def _shells(xy: Doubles, first: Nodes, points: Nodes, row: Nodes) -> Nodes:
-    """For each ring, the smallest shell of its row that contains it, if it is a hole. Else the ring itself.
-
-    Shells run as the row's largest ring does. That should be clockwise, but converted data can be reversed.
-    """
-    shell_of = np.arange(len(first))
     if not len(first):
-        return shell_of
+        return first
     ring, at, _ = one_run_a_point(first, points, np.ones(len(first), np.bool_))
-    rings = shapely.linearrings(xy[at].clip(-1e100, 1e100), indices=ring)
-    polygons, winding = shapely.polygons(rings), shapely.is_ccw(rings)
-    area = shapely.area(polygons)
-    largest = np.lexsort((-area, row))[np.searchsorted(row, row)]
-    shells, holes = np.flatnonzero(winding == winding[largest]), np.flatnonzero(winding != winding[largest])
-    inner = shapely.point_on_surface(polygons[holes])
-    for one in np.unique(row[holes]):
-        own_shells = shells[slice(*np.searchsorted(row[shells], [one, one + 1]))]
-        own_holes = slice(*np.searchsorted(row[holes], [one, one + 1]))
-        shell, hole = shapely.STRtree(inner[own_holes]).query(polygons[own_shells], "intersects")
-        shell, hole = own_shells[shell], holes[own_holes][hole]
-        # An island within the hole can cover the hole's inner point, but it is smaller than the hole.
-        fitting = np.flatnonzero(area[shell] >= area[hole])
-        smallest_last = fitting[np.argsort(-area[shell[fitting]])]
-        shell_of[hole[smallest_last]] = shell[smallest_last]
-    return shell_of
+    return shells_of(shapely.linearrings(xy[at].clip(-1e100, 1e100), indices=ring), row)

@@ -1,12 +1,12 @@
 """Map files of any size, as batches of the same rows that pages give."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
-from landbruget.readers.archives import unpack
+from landbruget.readers.archives import member_names, unpack
 from landbruget.readers.gdal_files import FORMATS, SIDECARS, gdal_layers, sidecars
 from landbruget.readers.geoparquet import parquet_layers
 from landbruget.readers.layers import Layer
@@ -24,12 +24,24 @@ READERS = {
 SUFFIXES = (".zip", *READERS)
 """The suffixes of map files, in lower case."""
 
+BESIDE = (".shp.xml", ".sbn", ".sbx", ".qix", ".qmd", ".qml", ".qpj", ".gfs", ".xsd", ".gpkg-shm")
+"""What GIS programs leave beside a map: indexes, styles and metadata."""
+
 MAX_LAYERS = 500
 
 
 def companions(path: Path) -> list[Path]:
     """The files beside `path` that `read_file` needs with it."""
     return sorted(sidecars(path).values())
+
+
+def names_beside(maps: Iterable[PurePath]) -> set[str]:
+    """The paths, in lower case, that the other files of these maps would have."""
+    return {
+        f"{path.parent / path.stem}{ending}".lower()
+        for path in maps
+        for ending in (*SIDECARS.get(path.suffix.lower(), ()), *BESIDE)
+    }
 
 
 def is_metadata(path: Path) -> bool:
@@ -41,19 +53,22 @@ def read_file(path: Path, *, layers: Sequence[str] = (), typed: bool = False) ->
     """Every layer that has geometry, or only those named in `layers` if the file has any of them.
 
     With `typed`, attributes keep the types that the file gives them. GML and JSON have no schema, so two
-    batches of one layer can differ in their columns, and with `typed` in a column's type.
+    batches of one layer can differ in their columns, and with `typed` in a column's type. Each batch names
+    the members and layers that hold no map as `unread`.
     """
     with TemporaryDirectory(prefix="landbruget-") as scratch, _about(path.name):
-        found = _layers(path, Path(scratch), typed)
+        listed = _layers(path, Path(scratch), typed)
+        found = [(member, layer.name, layer.batches) for member, layer in listed if layer.batches]
+        unread = tuple(layer.name for _, layer in listed if not layer.batches)
         if len(found) > MAX_LAYERS:
             raise ReadError(f"Saw {len(found):,} layers, above the limit of {MAX_LAYERS}. Export those you need.")
         wanted = {name.casefold() for name in layers}
         empty = True
-        for member, layer in [one for one in found if one[1].name.casefold() in wanted] or found:
+        for member, name, batches in [one for one in found if one[1].casefold() in wanted] or found:
             with _about(member):
-                for records in layer.batches():
+                for records in batches():
                     empty = False
-                    yield replace(records, layer=layer.name)
+                    yield replace(records, layer=name, member=member, unread=unread)
         if empty:
             raise ReadError("Expected features with geometry, but found none. Check that it is the right file.")
 
@@ -67,7 +82,7 @@ def _about(name: str) -> Iterator[None]:
 
 
 def _layers(path: Path, scratch: Path, typed: bool) -> list[tuple[str, Layer]]:
-    """Each layer, with the name of the archive's member that holds it."""
+    """Each layer, with the name of the archive's member that holds it. A member that is no map is an empty layer."""
     suffix = path.suffix.lower()
     if not path.is_file():
         raise ReadError(f"Expected a file, but there is none at {path}. Check the path.")
@@ -80,7 +95,11 @@ def _layers(path: Path, scratch: Path, typed: bool) -> list[tuple[str, Layer]]:
     for name, member in members.items():
         with _about(name):
             found += [(name, layer) for layer in _member_layers(member, typed)]
-    return found
+    read = {name for name, _ in found}
+    beside = names_beside(map(PurePath, read))
+    return found + [
+        (name, Layer(name)) for name in member_names(path) if name not in read and name.lower() not in beside
+    ]
 
 
 def _member_layers(member: Path, typed: bool) -> list[Layer]:

@@ -8,17 +8,19 @@ import re
 import struct
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.readers.crs import crs_name
 from landbruget.readers.layers import BATCH_ROWS, Layer, typed_rows
-from landbruget.readers.strings import rewrite, text
+from landbruget.readers.rings import with_holes
+from landbruget.readers.strings import rewrite, shortest, stated_encoding, text
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
 
@@ -27,8 +29,10 @@ FORMATS = {
     ".gpkg": ("a GeoPackage", rb"(?s)SQLite format 3\x00.{52}GP"),
     ".fgb": ("FlatGeobuf", rb"(?s)fgb\x03fgb.{4}\x00"),
 }
-SIDECARS = {".shp": (".shx", ".dbf", ".prj", ".cpg"), ".gpkg": (".gpkg-wal",)}
-DOS_CODE_PAGE = re.compile(rb"(?<!\d)(437|850|865)(?!\d)")
+SIDECARS = {".shp": (".shx", ".dbf", ".prj", ".cpg", ".cst"), ".gpkg": (".gpkg-wal",)}
+# The language drivers of a .dbf that mean none or Windows-1252, which programs write whatever the bytes are.
+USUAL_DRIVERS = (b"\x00", b"\x03", b"\x57", b"\x58", b"\x59")
+EXACT_BELOW = 2**53
 # Every byte is one character in this encoding, so the bytes can be had back.
 AS_BYTES = "ISO-8859-1"
 # GeoPackage marks a layer without a system by these made-up ones.
@@ -56,9 +60,10 @@ def gdal_layers(path: Path, *, typed: bool) -> list[Layer]:
     if suffix == ".shp":
         _check_shapefile(files)
     with _linked(files, suffix) as link:
-        names = [name for name, geometry in pyogrio.list_layers(link) if geometry]
+        found = pyogrio.list_layers(link)
     return [
-        Layer(name if name != link.stem else path.stem, partial(_batches, files, suffix, name, typed)) for name in names
+        Layer(name if name != link.stem else path.stem, partial(_batches, files, suffix, name, typed) if kind else None)
+        for name, kind in found
     ]
 
 
@@ -90,7 +95,8 @@ def _linked(files: Mapping[str, Path], suffix: str) -> Iterator[Path]:
 
     with TemporaryDirectory(prefix="landbruget-") as folder:
         for ending, file in files.items():
-            Path(folder, f"linked-layer{ending}").symlink_to(file.resolve())
+            if ending != ".cpg":  # GDAL knows fewer of its spellings than `_encoding` does.
+                Path(folder, f"linked-layer{ending}").symlink_to(file.resolve())
         try:
             yield Path(folder, f"linked-layer{suffix}")
         except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
@@ -101,34 +107,66 @@ def _linked(files: Mapping[str, Path], suffix: str) -> Iterator[Path]:
 def _batches(files: Mapping[str, Path], suffix: str, layer: str, typed: bool) -> Iterator[Records]:
     import pyogrio
 
-    # A .cpg is often absent or left over from before a re-save, so only one that names a DOS page is believed.
-    undecoded = suffix == ".shp" and not (".cpg" in files and DOS_CODE_PAGE.search(_head(files[".cpg"])))
+    undecoded, encoding = _encoding(files) if suffix == ".shp" else (False, None)
     options = {"encoding": AS_BYTES if undecoded else None, "batch_size": BATCH_ROWS, "use_pyarrow": True}
     with _linked(files, suffix) as link, pyogrio.open_arrow(link, layer, return_fids=True, **options) as opened:
         meta, reader = opened
         crs = crs_name(meta["crs"]) if meta["crs"] and not UNDEFINED.search(meta["crs"]) else None
         names = reader.schema.names
-        names = _recoded(pa.array(names)).to_pylist() if undecoded else names
+        names = _recoded(pa.array(names), encoding).to_pylist() if undecoded else names
         rows = 0
         for batch in reader:
             rows += len(batch)
             fids, *values, geometry = batch.columns
-            columns = [
-                (name, _recoded(column) if undecoded else column)
-                for name, column in zip(names[1:-1], values, strict=True)
-            ]
+            values = [_recoded(column, encoding) for column in values] if undecoded else values
+            if suffix == ".shp":
+                values = [_unrounded(column, files[".dbf"], place, fids) for place, column in enumerate(values)]
+                geometry = with_holes(geometry.cast(pa.binary()))
+            columns = list(zip(names[1:-1], values, strict=True))
             if suffix == ".gpkg" and names[0] != "fid":
                 columns.insert(0, (names[0], fids))  # GeoPackage made an attribute its row number.
-            yield Records(typed_rows(columns, fids, geometry, typed=typed), crs)
+            yield Records(typed_rows(columns, fids, geometry, crs, typed=typed), crs)
         # FlatGeobuf that is cut between two features reads without complaint.
         if suffix == ".fgb" and rows < (promised := pyogrio.read_info(link)["features"]):
             raise ReadError(f"The file should have {promised:,} features, but has {rows:,}. Copy it again.")
 
 
-def _recoded(values: pa.Array) -> pa.Array:
+def _encoding(files: Mapping[str, Path]) -> tuple[bool, str | None]:
+    """Whether a shapefile's text is decoded here rather than by GDAL, and the codec if the file states one.
+
+    The .cpg comes first, then GeoServer's .cst, and then the language driver in the .dbf, which GDAL looks up.
+    """
+    import pyogrio
+
+    for label in (_head(files[suffix]) for suffix in (".cpg", ".cst") if suffix in files):
+        with suppress(LookupError, ValueError):
+            return True, stated_encoding(label.decode("utf-8-sig").strip())
+    if _head(files[".dbf"])[29:30] in USUAL_DRIVERS:
+        return True, None
+    with _linked(files, ".shp") as link:
+        return pyogrio.read_info(link)["encoding"] != "UTF-8", None
+
+
+def _recoded(values: pa.Array, encoding: str | None) -> pa.Array:
     def recode(distinct: list[str]) -> list[str]:
-        return text(pa.array([value.encode(AS_BYTES) for value in distinct])).to_pylist()
+        return text(pa.array([value.encode(AS_BYTES) for value in distinct]), encoding).to_pylist()
 
     if not pa.types.is_string(values.type):
         return values
     return rewrite(values, pc.invert(pc.string_is_ascii(values)), recode)
+
+
+def _unrounded(values: pa.Array, dbf: Path, place: int, rows: pa.Array) -> pa.Array:
+    """GDAL reads a number field of over 18 digits as a double. Long integers are taken from the .dbf as text."""
+    if (
+        not pa.types.is_floating(values.type)
+        or not pc.any(pc.greater_equal(pc.abs(values), float(EXACT_BELOW))).as_py()
+    ):
+        return values
+    data = np.memmap(dbf, np.uint8, "r")
+    header_size, row_size = struct.unpack("<HH", data[8:12].tobytes())
+    *before, width = data[48 : 49 + 32 * place : 32].tolist()  # Each field's descriptor has its width at byte 16.
+    starts = header_size + 1 + sum(before) + row_size * rows.to_numpy()
+    cells = [data[start : start + width].tobytes().decode(AS_BYTES).strip() for start in starts]
+    exact = pc.struct_field(pc.extract_regex(pa.array(cells), r"^(?P<whole>-?\d+)(?:\.0*)?$"), "whole")
+    return pc.coalesce(exact, shortest(values))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from landbruget.readers import wkb
 from landbruget.readers.columns import table
-from landbruget.readers.crs import DEGREES, crs_name, in_degrees, needs_swap
+from landbruget.readers.crs import DEGREES, crs_name, in_degrees, needs_swap, one_system
 from landbruget.readers.json_features import (
     attributes,
     check_collection,
@@ -16,6 +16,7 @@ from landbruget.readers.json_features import (
     geometries_of,
     json_features,
     one_run_a_point,
+    systems_of,
     values_of,
 )
 from landbruget.readers.scanners import ARRAY, POSITION, POSITIONS
@@ -40,7 +41,9 @@ def geojson_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = F
     """`whole` has the collection's own members: it is `tree`, or the last window of a large file."""
     shapes = _shapes(tree, features)
     points = shapes.xy[shapes.run_first]
-    if needs_swap(points):
+    own = systems_of(tree, np.concatenate([features, tree.child(features, "geometry")]), "crs", declared_crs)
+    crs = one_system([declared_crs(whole.value("crs")), *own]) or (DEGREES if in_degrees(points) else None)
+    if needs_swap(points, crs):
         shapes.xy = shapes.xy[:, ::-1].copy()
     rows = table(
         attributes(tree, features, "properties", typed=typed),
@@ -48,7 +51,6 @@ def geojson_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = F
         shapes.wkb(),
         shapes.problems.column(),
     )
-    crs = declared_crs(whole.value("crs")) or (DEGREES if in_degrees(points) else None)
     return Records(rows, crs, geojson_layer(whole))
 
 

@@ -44,7 +44,8 @@ def parquet_layers(path: Path, *, typed: bool) -> list[Layer]:
                 batch.validate(full=True)
                 numbers = pa.array(np.arange(done, done := done + len(batch)))
                 geometry = _wkb(batch[name], about.get("encoding", "WKB"))
-                yield Records(typed_rows([(one, batch[one]) for one in names], numbers, geometry, typed=typed), crs)
+                columns = [(one, batch[one]) for one in names]
+                yield Records(typed_rows(columns, numbers, geometry, crs, typed=typed), crs)
 
     return [Layer(path.stem, batches)]
 

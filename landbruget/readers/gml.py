@@ -1,16 +1,19 @@
 """GML 2, 3.1 and 3.2 feature collections, as WFS servers send them. Elements are matched by local name."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from landbruget.readers.columns import pivot, table
-from landbruget.readers.crs import crs_name, needs_swap, northing_first
+from landbruget.readers.crs import axis_count, crs_name, in_metres, needs_swap, northing_first
 from landbruget.readers.gml_geometry import GEOMETRIES, Geometries
+from landbruget.readers.layers import stated_paging
 from landbruget.readers.scanners import ELEMENT
 from landbruget.readers.strings import null_where
 from landbruget.readers.tree import Nodes, NotFeaturesError, Tree, reported_error, server_error
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.feeds import Records
+from landbruget.schema.feeds import Paging, Records
 
 COLLECTIONS = ("FeatureCollection", "SimpleFeatureCollection")
 MEMBERS = ("member", "featureMember", "featureMembers")
@@ -60,10 +63,8 @@ def gml_records(tree: Tree, features: Nodes) -> Records:
 
     roots = own[is_geometry[own]]
     geometries = Geometries(tree, elements, roots, row_of[roots], len(features))
-    shapes = geometries.shapes()
-    crs, y_first = _system(tree, geometries.roots)
-    if needs_swap(shapes.xy, otherwise=y_first):
-        shapes.xy = shapes.xy[:, ::-1].copy()
+    crs, y_first, has_heights = _system(tree, geometries.roots)
+    outlines, problems = _outlines(geometries, crs, y_first, has_heights)
 
     leaves = own[~holds_elements[own] & ~is_geometry[own] & ~tree.named(["boundedBy"], own)]
     # An empty geometry property is not an attribute.
@@ -72,12 +73,46 @@ def gml_records(tree: Tree, features: Nodes) -> Records:
     values = null_where(values, pc.ascii_is_space(values))
     columns = pivot(tree, leaves, values, row_of[leaves], len(features))
     ids = tree.texts(tree.child(features, "id", "fid"))
-    rows = table(columns, ids, shapes.wkb(), shapes.problems.column())
+    rows = table(columns, ids, outlines, problems)
     return Records(rows, crs, tree.name_of(features[0]) if len(np.unique(tree.name[features])) == 1 else None)
 
 
-def _system(tree: Tree, geometries: Nodes) -> tuple[str | None, bool]:
-    """The system that the geometries name, or else the envelopes, and whether it has y first."""
+def gml_paging(tree: Tree, rows: int) -> Paging:
+    """Read the counts and links on the collection's element. WFS 1.1 has `numberOfFeatures`."""
+
+    def stated(*names: str) -> list[str | None]:
+        return [tree.raw(tree.find(name))[0].as_py() for name in names]
+
+    returned = stated("numberReturned", "numberOfFeatures")
+    return stated_paging(
+        rows, stated("numberMatched"), returned, has_next=any(stated("next")), has_previous=any(stated("previous"))
+    )
+
+
+def _outlines(geometries: Geometries, crs: str | None, y_first: bool, has_heights: bool) -> tuple[pa.Array, pa.Array]:
+    """Each row's WKB with x first, and its problem."""
+
+    def problems_with(dimension: int) -> int:
+        geometries.shapes(dimension).wkb()
+        return int(np.count_nonzero(geometries.problems.codes))
+
+    # Files name a system with heights and leave them out, so the reading with fewer broken shapes stands.
+    shapes = geometries.shapes(min((3, 2), key=problems_with) if has_heights else 2)
+    rows, unusual = geometries.by_gdal(in_metres=crs is None or in_metres(crs))
+    points = np.concatenate([shapes.xy, shapely.get_coordinates(unusual)]) if len(rows) else shapes.xy
+    if needs_swap(points, crs, y_first=y_first, is_gml=True):
+        shapes.xy = shapes.xy[:, ::-1].copy()
+        unusual = shapely.transform(unusual, lambda xy: xy[:, ::-1])
+    outlines = shapes.wkb()
+    if len(rows):
+        read = pa.array(np.isin(np.arange(len(outlines)), rows))
+        outlines = pc.replace_with_mask(outlines, read, pa.array(shapely.to_wkb(unusual, byte_order=1), pa.binary()))
+        shapes.problems.codes[rows] = 0
+    return outlines, shapes.problems.column()
+
+
+def _system(tree: Tree, geometries: Nodes) -> tuple[str | None, bool, bool]:
+    """The system that the geometries name, or else the envelopes, and whether it has y first and heights."""
     declared = np.flatnonzero(tree.named(["srsName"]) & (tree.kind != ELEMENT) & (tree.end > tree.start))
     on_geometry = declared[tree.above(declared, tree.marked(geometries)) >= 0]
     on_envelope = declared[tree.named(["Envelope", "Box"], tree.parent[declared])]
@@ -90,4 +125,10 @@ def _system(tree: Tree, geometries: Nodes) -> tuple[str | None, bool]:
                 f"Expected one coordinate system, but saw both {spellings[0][:80]!r} and {spelling[:80]!r}. "
                 "Export all features in EPSG:25832."
             )
-    return systems.pop() if systems else (None, False)
+    crs, y_first = systems.pop() if systems else (None, False)
+    # A geometry that states its own dimension needs no default.
+    has_heights = False
+    if (tree.child(geometries, "srsDimension") < 0).any():
+        stated = tree.raw(tree.child(np.flatnonzero(tree.named(["Envelope"])), "srsDimension")).unique().to_pylist()
+        has_heights = "3" in stated or any(axis_count(spelling) > 2 for spelling in spellings)
+    return crs, y_first, has_heights

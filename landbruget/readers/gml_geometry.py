@@ -1,10 +1,14 @@
 """The geometry elements of a GML page, as parts and runs of points."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from landbruget.readers import wkb
+from landbruget.readers.curves import linearise_gml
 from landbruget.readers.scanners import ELEMENT, ONE_POINT, TUPLES, Doubles, scan_coordinates
 from landbruget.readers.tree import Mask, Nodes, Tree, room_for_points, settle
 
@@ -28,6 +32,7 @@ MEMBERS = tuple(
     for kind in ("point", "curve", "lineString", "surface", "polygon", "geometry")
     for plural in ("", "s")
 )
+METRES = r"^(m|met(er|re)s?|.*\D9001)$"
 REMARKS = ("name", "description", "identifier")
 READABLE = (*(name for names in (PARTS | CONTAINERS).values() for name in names),)
 UNREADABLE = (
@@ -36,6 +41,12 @@ UNREADABLE = (
 )
 GEOMETRIES = READABLE + UNREADABLE
 KNOWN = (*READABLE, *RINGS, *SHELLS, *HOLES, *LISTS, *MEMBERS, *REMARKS, "patches", "segments", "LineStringSegment")
+LEFT_TO_GDAL = (
+    *(*ARCS, "radius", "startAngle", "endAngle", "bulge", "normal", "GeodesicString", "Rectangle"),
+    *("OrientableSurface", "baseSurface", "OrientableCurve", "baseCurve", "pointProperty", "pointRep"),
+    *("coord", "X", "Y", "Z"),
+)
+"""GDAL passes over what it does not know, so it gets only geometries that are made of these and the known names."""
 
 
 class Geometries:
@@ -44,6 +55,7 @@ class Geometries:
     def __init__(self, tree: Tree, elements: Nodes, roots: Nodes, root_row: Nodes, rows: int) -> None:
         self.tree = tree
         self.problems = wkb.Problems(rows)
+        self.dimension = 2
         dimension = (self._type(roots, PARTS | CONTAINERS) - 1) % 3 + 1
         dimension[tree.named(["Envelope", "Box"], roots)] = 0
         best_first = np.lexsort((-dimension, root_row))
@@ -57,9 +69,9 @@ class Geometries:
         self.elements = elements[inside]
         self.row_of[self.elements] = self.row_of[root[inside]]
 
-    def shapes(self) -> wkb.Shapes:
-        tree = self.tree
-        self._note(self._named(ARCS), wkb.CURVED)
+    def shapes(self, dimension: int = 2) -> wkb.Shapes:
+        """Read the usual geometries. `dimension` holds for the coordinate lists that state none."""
+        tree, self.problems, self.dimension = self.tree, wkb.Problems(len(self.problems.codes)), dimension
         self._note(self.elements[~tree.named(KNOWN, self.elements)], wkb.UNSUPPORTED)
         self._note(self.elements[tree.child(self.elements, "href") >= 0], wkb.UNSUPPORTED)
 
@@ -91,6 +103,35 @@ class Geometries:
             run_points[order],
             self.problems,
         )
+
+    def by_gdal(self, *, in_metres: bool) -> tuple[Nodes, Nodes]:
+        """The rows that `shapes` found unsupported but GDAL can read, such as those with arcs, and their shapes."""
+        tree, rows = self.tree, self.problems.rows_with(wkb.UNSUPPORTED)
+        if len(rows):
+            unknown = ~tree.named((*KNOWN, *LEFT_TO_GDAL), self.elements) | (tree.child(self.elements, "href") >= 0)
+            # GDAL takes a radius to be in the unit of the coordinates.
+            radii = self._named(("radius",))
+            metres = pc.match_substring_regex(tree.texts(tree.child(radii, "uom")).fill_null("m"), METRES)
+            unfit = np.concatenate([self.elements[unknown], radii[~(np.asarray(metres) & in_metres)]])
+            rows = np.setdiff1d(rows, self.row_of[unfit])
+        if not len(rows):
+            return rows, np.zeros(0, object)
+        roots = self.roots[np.searchsorted(self.row_of[self.roots], rows)]
+        with np.errstate(invalid="ignore"):
+            shapes = shapely.from_wkb(linearise_gml(self._markup(roots)), on_invalid="ignore")
+        # A ring that GDAL has passed over would be land that is lost.
+        written = np.bincount(self.row_of[self._named(RINGS)], minlength=len(self.problems.codes))[rows]
+        whole = ~shapely.is_missing(shapes) & ~shapely.is_empty(shapes) & (list(map(_ring_count, shapes)) == written)
+        return rows[whole], shapes[whole]
+
+    def _markup(self, roots: Nodes) -> list[bytes]:
+        """Each geometry's element, with the dimension that it inherits from the document."""
+        tree, body = self.tree, self.tree.body
+        elements = [body[tree.name_start[root] - 1 : body.find(b">", tree.end[root]) + 1] for root in roots]
+        if (tree.raw(tree.find("srsDimension"))[0].as_py() or str(self.dimension)) == "3":
+            for at in np.flatnonzero(tree.child(roots, "srsDimension") < 0):
+                elements[at] = re.sub(rb"^<[^\s>]+", rb'\g<0> srsDimension="3"', elements[at])
+        return elements
 
     def _named(self, names: tuple[str, ...]) -> Nodes:
         return self.elements[self.tree.named(names, self.elements)]
@@ -132,7 +173,7 @@ class Geometries:
         # Any other dimension becomes 1, which no list of points satisfies.
         dimension[tree.parent[attributes]] = stated.fill_null(-1).to_numpy() + 2
         strides = dimension[tree.above(lists, dimension > 0)]
-        strides[strides == 0] = 2
+        strides[strides == 0] = self.dimension
         strides[tree.named(["pos"], lists)] = ONE_POINT
         tuples = tree.named(["coordinates"], lists)
         strides[tuples] = TUPLES
@@ -155,6 +196,12 @@ class Geometries:
         placed = np.where(first, tree.named(SHELLS, tree.parent[runs]), tree.named(HOLES, tree.parent[runs]))
         self._note(runs[(ring != (part_type[run_part] == wkb.POLYGON)) | (ring & ~placed)], wkb.MALFORMED)
         self._note(runs[ring & ends_differ.any(axis=1)], wkb.UNCLOSED)
+
+
+def _ring_count(shape: shapely.Geometry | None) -> int:
+    if isinstance(shape, shapely.Polygon):
+        return len(shape.interiors) + (not shape.is_empty)
+    return sum(map(_ring_count, getattr(shape, "geoms", ())))
 
 
 def _without_joints(xy: Doubles, counts: Nodes, run: Nodes, single: Mask) -> tuple[Doubles, Nodes]:

@@ -1,14 +1,20 @@
 """What GeoJSON and Esri JSON have in common: a list of features, each with an object of attributes."""
 
+from collections.abc import Callable
+
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.readers import wkb
 from landbruget.readers.columns import Columns, pivot
+from landbruget.readers.layers import stated_paging
 from landbruget.readers.scanners import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT
 from landbruget.readers.strings import holding, shortest
 from landbruget.readers.tree import Nodes, NotFeaturesError, Tree, server_error
+from landbruget.runtime.errors import ReadError
+from landbruget.schema.feeds import Paging
 
 
 def json_features(tree: Tree) -> Nodes:
@@ -51,19 +57,48 @@ def attributes(tree: Tree, features: Nodes, key: str, *, typed: bool) -> Columns
     if not typed:
         return columns
     nodes = nodes[tree.kind[nodes] != NULL]
-    return [(name, _typed(values, set(tree.kind[nodes[tree.named([name], nodes)]]))) for name, values in columns]
+    return [(name, _typed(tree, nodes[tree.named([name], nodes)], values)) for name, values in columns]
 
 
-def _typed(values: pa.Array, kinds: set[int]) -> pa.Array:
-    if not kinds:
+def _typed(tree: Tree, nodes: Nodes, values: pa.Array) -> pa.Array:
+    """The values in the type that they share. Integers that a double would round stay text."""
+    if not (kinds := set(tree.kind[nodes])):
         return pa.nulls(len(values))
     for kind, arrow_type in ((BOOLEAN, pa.bool_()), (NUMBER, pa.int64()), (NUMBER, pa.float64())):
         try:
-            if kinds == {kind}:
+            if kinds == {kind} and not (arrow_type == pa.float64() and _has_long_integer(tree, nodes)):
                 return values.cast(arrow_type)
         except pa.ArrowInvalid:
             continue
     return values
+
+
+def _has_long_integer(tree: Tree, nodes: Nodes) -> bool:
+    long = tree.raw(nodes[tree.end[nodes] - tree.start[nodes] >= 16])
+    return bool(pc.match_substring_regex(long, r"^-?\d{16,}$").true_count)
+
+
+def systems_of(tree: Tree, holders: Nodes, key: str, name: Callable[[object], str | None]) -> list[str | None]:
+    """The coordinate systems that features or geometries state for themselves, under `key`."""
+    nodes = tree.child(holders, key) if tree.named([key]).any() else holders[:0]
+    try:
+        return [name(orjson.loads(one)) for one in tree.raw(nodes[tree.kind[nodes] == OBJECT]).unique().to_pylist()]
+    except orjson.JSONDecodeError:
+        raise ReadError(f'The member "{key}" is not valid JSON. Get the data anew.') from None
+
+
+def json_paging(tree: Tree, rows: int) -> Paging:
+    """Read the counts and links of WFS and OGC API, and the flag of ArcGIS, which its GeoJSON has as a property."""
+    links = tree.value("links")
+    relations = [link.get("rel") for link in links if isinstance(link, dict)] if isinstance(links, list) else []
+    flags = (tree.value("exceededTransferLimit"), tree.value("properties", "exceededTransferLimit"))
+    return stated_paging(
+        rows,
+        [tree.value(key) for key in ("numberMatched", "totalFeatures")],
+        [tree.value("numberReturned")],
+        has_next="next" in relations or True in flags or bool(tree.value("next")),
+        has_previous="prev" in relations or "previous" in relations or bool(tree.value("previous")),
+    )
 
 
 def geometries_of(tree: Tree, features: Nodes) -> tuple[Nodes, wkb.Problems]:

@@ -1,6 +1,7 @@
 """What every file format gives `read_file`: named layers that are read only when asked for."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -13,8 +14,9 @@ import shapely
 from landbruget.readers import wkb
 from landbruget.readers.columns import Columns, table
 from landbruget.readers.crs import needs_swap
+from landbruget.readers.curves import linearise_wkb
 from landbruget.readers.strings import empty_to_null, shortest
-from landbruget.schema.feeds import Records
+from landbruget.schema.feeds import Paging, Records
 from landbruget.schema.wkb import from_wkb
 
 BATCH_ROWS = 10_000
@@ -24,20 +26,35 @@ PLAIN_HEADERS = pa.array([bytes([1, kind, 0, 0, 0]) for kind in range(wkb.POINT,
 @dataclass
 class Layer:
     name: str
-    batches: Callable[[], Iterator[Records]]
+    batches: Callable[[], Iterator[Records]] | None = None
+    """None for a layer without geometry, which is only named."""
 
     def __post_init__(self) -> None:
         self.name = normalize("NFC", self.name)  # File names from macOS have their accents apart.
 
 
-def typed_rows(columns: Columns, numbers: pa.Array, geometry: pa.Array, *, typed: bool) -> pa.Table:
+def stated_paging(
+    rows: int, matched: Iterable[object], returned: Iterable[object], *, has_next: bool, has_previous: bool
+) -> Paging:
+    """Gather what a response of `rows` features says of itself. A count such as "unknown" says nothing."""
+
+    def numbers(values: Iterable[object]) -> list[int]:
+        return [int(str(value)) for value in values if re.fullmatch(r"[0-9]{1,18}", str(value))]
+
+    # A server that has not counted may state 0, or the size of the page, as the total.
+    least = rows + (has_next or has_previous)
+    totals = [n for n in numbers(matched) if n >= least] + [n for n in numbers(returned) if n > rows]
+    return Paging(rows, max(totals, default=None), has_next, has_previous)
+
+
+def typed_rows(columns: Columns, numbers: pa.Array, geometry: pa.Array, crs: str | None, *, typed: bool) -> pa.Table:
     """The table for a format that has types and WKB. A file made from a WFS keeps its ids in `gml_id`."""
     ids = dict(columns).get("gml_id", numbers)
-    columns = columns if typed else [(name, _as_text(values)) for name, values in columns]
-    return table(columns, _as_text(ids), *_plain(geometry))
+    columns = columns if typed else [(name, as_text(values)) for name, values in columns]
+    return table(columns, as_text(ids), *_plain(geometry, crs))
 
 
-def _as_text(values: pa.Array) -> pa.Array:
+def as_text(values: pa.Array) -> pa.Array:
     if isinstance(values, pa.ExtensionArray):
         values = values.storage
     if pa.types.is_dictionary(values.type):
@@ -57,17 +74,16 @@ def _spelled(value: object) -> str | None:
     return None if value is None else orjson.dumps(value, default=str).decode()
 
 
-def _plain(geometry: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Two-dimensional, little-endian and x first. What is so already is passed on unparsed."""
-    geometry = empty_to_null(geometry.cast(pa.binary()))
+def _plain(geometry: pa.Array, crs: str | None) -> tuple[pa.Array, pa.Array]:
+    """Linear, two-dimensional, little-endian and x first. What is so already is passed on unparsed."""
+    geometry = linearise_wkb(empty_to_null(geometry.cast(pa.binary())))
     problems = wkb.Problems(len(geometry))
     sample = from_wkb(geometry.take(np.arange(0, len(geometry), len(geometry) // 20 + 1)), "fix")[0]
-    swap = needs_swap(shapely.get_coordinates(sample))
+    swap = needs_swap(shapely.get_coordinates(sample), crs)
     plain = np.asarray(pc.is_in(pc.binary_slice(geometry, 0, 5), PLAIN_HEADERS))
     other = np.asarray(geometry.is_valid()) & (swap | ~plain)
     if other.any():
-        shapes, curved = from_wkb(geometry.filter(other), "fix")
-        problems.note(np.flatnonzero(other)[curved], wkb.CURVED)
+        shapes, _ = from_wkb(geometry.filter(other), "fix")
         problems.note(np.flatnonzero(other)[shapely.is_missing(shapes)], wkb.MALFORMED)
         if swap:
             shapes = shapely.transform(shapes, lambda xy: xy[:, ::-1])

@@ -73,7 +73,7 @@ def _coded(values: pa.Array) -> pa.DictionaryArray:
     """Only the distinct values are turned into text."""
     coded = pc.dictionary_encode(values)
     distinct = coded.dictionary
-    as_text = {pa.binary(): strings.text, pa.float64(): strings.shortest}.get(distinct.type)
+    as_text: Any = {pa.binary(): strings.text, pa.float64(): strings.shortest}.get(distinct.type)
     codes = coded.indices.cast(pa.int8() if len(distinct) <= 128 else pa.int16())
     return pa.DictionaryArray.from_arrays(codes, as_text(distinct) if as_text else distinct.cast(pa.string()))
 

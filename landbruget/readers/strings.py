@@ -1,5 +1,7 @@
 """Whole-column work on Arrow text."""
 
+import codecs
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache, reduce
@@ -12,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
 
 _decode = lru_cache(maxsize=50_000)(decode)
@@ -49,10 +52,28 @@ def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any
     return pc.replace_with_mask(values, where, changed.take(distinct.indices))
 
 
-def text(values: pa.Array) -> pa.Array:
-    """Binary values as strings. Each is decoded by itself, since one layer can mix encodings."""
-    beyond_ascii = pc.invert(pc.string_is_ascii(values.view(pa.string())))
-    return rewrite(values, beyond_ascii, lambda many: list(map(_decode, many))).view(pa.string())
+def text(values: pa.Array, encoding: str | None = None) -> pa.Array:
+    """Binary values as strings. Without an `encoding` each is decoded by itself, since one layer can mix them."""
+
+    def decoded(many: list[bytes]) -> list[str]:
+        try:
+            return [one.decode(encoding) if encoding else _decode(one) for one in many]
+        except UnicodeError:
+            raise ReadError(f"The file says that its text is in {encoding}, but it is not. Save it as UTF-8.") from None
+
+    return rewrite(values, pc.invert(pc.string_is_ascii(values.view(pa.string()))), decoded).view(pa.string())
+
+
+def stated_encoding(label: str) -> str | None:
+    """The codec that a label names, or None for those that programs write whatever the bytes are.
+
+    Raises LookupError for a label that names no text encoding.
+    """
+    if number := re.fullmatch(r"(?:ansi|oem|cp|ibm|windows|iso)?[-_ ]*(8859[-_ ]?)?(\d+)", label, re.IGNORECASE):
+        label = f"iso8859-{number[2]}" if number[1] else f"cp{number[2]}"
+    "a".encode(label)  # Python also has codecs that are not for text.
+    name = codecs.lookup(label).name
+    return None if name.startswith("utf") or name in ("ascii", "cp1252", "iso8859-1") else name
 
 
 def composed(values: pa.Array) -> pa.Array:

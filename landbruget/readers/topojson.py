@@ -1,5 +1,9 @@
-"""TopoJSON, turned into GeoJSON. Its features share arcs, so the file is held whole."""
+"""TopoJSON, turned into GeoJSON. Its features share arcs, so the file is held whole.
 
+GDAL's driver is not used, since it drops features without a plain geometry and clamps long ids.
+"""
+
+import json
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -56,10 +60,18 @@ class Topology:
         return np.concatenate([arcs[0], *(arc[1:] for arc in arcs[1:])])
 
 
+def _integer(digits: str) -> int | orjson.Fragment:
+    """orjson would round an id of over 64 bits, so a long one passes through as it is spelled."""
+    return int(digits) if len(digits) < 19 else orjson.Fragment(digits)
+
+
 def topojson_layers(tree: Tree, *, typed: bool) -> list[Layer]:
     if len(tree.body) > MAX_BYTES:
         raise ReadError(f"TopoJSON is read whole, up to a limit of {MAX_BYTES >> 20} MB. Use GeoPackage.")
-    objects = tree.value("objects")
+    try:
+        objects = json.loads(tree.raw(tree.find("objects"))[0].as_py() or "null", parse_int=_integer)
+    except ValueError:
+        raise ReadError('The member "objects" is not valid JSON. Get the data anew.') from None
 
     def batches(item: dict[str, Any]) -> Iterator[Records]:
         try:

@@ -15,7 +15,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from landbruget.readers import scanners as scan
-from landbruget.readers.strings import holding, rewrite, slices, text
+from landbruget.readers.strings import holding, rewrite, slices, stated_encoding, text
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
 
@@ -27,6 +27,7 @@ MAX_BYTES = 512 * 2**20
 MAX_NODES = 2**24
 WINDOW_BYTES = 16 * 2**20
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+XML_ENCODING = re.compile(rb"""\s*<\?xml[^<>]*\sencoding\s*=\s*["']([\w .:-]{1,40})["']""")
 EXCEPTION_TEXT = re.compile(rb"<(?:\w+:)?(?:ExceptionText|ServiceException)(?:\s[^<>]*)?>(?:\s*<!\[CDATA\[)?([^<]+)")
 
 
@@ -41,6 +42,7 @@ class Tree:
         """A window of a file may be cut short, and has `skipped` bytes of earlier features left out."""
         if len(body) > MAX_BYTES:
             raise ReadError(f"One page or feature is above the limit of {MAX_BYTES >> 20} MB. Split it.")
+        self.encoding = _xml_encoding(body)
         self.body = body = decode(body).encode() if body.startswith(UTF16_MARKS) else body
         self.syntax = syntax
         self.data = np.frombuffer(body, np.uint8)
@@ -68,7 +70,7 @@ class Tree:
     def _intern(self, starts: Nodes, ends: Nodes) -> tuple[pa.Array, Nodes]:
         """The distinct names, without XML prefixes, and the number of each node's name."""
         spelled = pa.concat_arrays([slices(self.data, starts, ends), pa.array([b""])]).dictionary_encode()
-        names = text(spelled.dictionary)
+        names = text(spelled.dictionary, self.encoding)
         xml = self.syntax == "XML"
         names = pc.replace_substring_regex(names, "^[^:]*:", "") if xml else self._unescape(names)
         local = names.dictionary_encode()
@@ -125,7 +127,7 @@ class Tree:
         """The content of nodes as it is spelled, without the quotes of a JSON string."""
         quoted = self.kind[nodes] == scan.STRING
         values = slices(self.data, self.start[nodes] + quoted, self.end[nodes] - quoted, self.kind[nodes] == scan.NULL)
-        return text(values)
+        return text(values, self.encoding)
 
     def texts(self, nodes: Nodes) -> pa.Array:
         """The values of nodes, none of which may hold another. A JSON array or object stays JSON."""
@@ -176,6 +178,16 @@ class Tree:
             line = self.body.count(b"\n", 0, stop) + 1
             seen = f"it is malformed at byte {skipped + stop:,}" + ("" if skipped else f", on line {line:,}")
         return ReadError(f"Expected features in {self.syntax}, but {seen}. Check the source and get it anew.")
+
+
+def _xml_encoding(body: bytes) -> str | None:
+    """What the XML declaration states. A byte order mark before it overrules it."""
+    if not (stated := XML_ENCODING.match(body)):
+        return None
+    try:
+        return stated_encoding(label := stated[1].decode())
+    except (LookupError, UnicodeError):
+        raise ReadError(f"The file says that its text is in {label!r}, which is unknown. Save it as UTF-8.") from None
 
 
 @lru_cache(maxsize=256)

@@ -12,13 +12,12 @@ from landbruget.readers.tree import Nodes
 
 POINT, LINE, POLYGON, MULTIPOINT, MULTILINE, MULTIPOLYGON, COLLECTION = range(1, 8)
 
-CURVED = "the geometry has arcs"
 UNSUPPORTED = "the geometry is of an unsupported kind"
 MALFORMED = "the geometry is malformed"
 BAD_COORDINATES = "the coordinates are not whole points"
 TOO_SHORT = "a ring or line has too few points"
 UNCLOSED = "a ring is not closed"
-PROBLEMS = (None, CURVED, UNSUPPORTED, MALFORMED, BAD_COORDINATES, TOO_SHORT, UNCLOSED)
+PROBLEMS = (None, UNSUPPORTED, MALFORMED, BAD_COORDINATES, TOO_SHORT, UNCLOSED)
 
 HEADER = np.dtype([("order", "u1"), ("type", "<u4"), ("count", "<u4")])
 
@@ -31,6 +30,9 @@ class Problems:
 
     def note(self, rows: Nodes, reason: str) -> None:
         self.codes[rows[self.codes[rows] == 0]] = PROBLEMS.index(reason)
+
+    def rows_with(self, reason: str) -> Nodes:
+        return np.flatnonzero(self.codes == PROBLEMS.index(reason))
 
     def column(self) -> pa.Array:
         return pa.array(PROBLEMS, pa.string()).take(self.codes)

@@ -93,6 +93,26 @@ class Tell(Protocol):
 
 
 @dataclass(frozen=True)
+class Paging:
+    """What a saved response says about the whole result that it belongs to."""
+
+    rows: int
+    """The features that it holds, in all its layers."""
+    total: int | None = None
+    has_next: bool = False
+    has_previous: bool = False
+
+    @property
+    def is_part(self) -> bool:
+        return self.has_next or self.has_previous if self.total is None else self.rows < self.total
+
+    def __str__(self) -> str:
+        if self.total is None:
+            return f"says that it is one page of several, with {self.rows:,} features"
+        return f"says that it holds {self.rows:,} of {self.total:,} features"
+
+
+@dataclass(frozen=True)
 class Records:
     """Rows as they were on the wire.
 
@@ -107,6 +127,12 @@ class Records:
     """The name that the file or response gives the layer."""
     typed: bool = False
     """The attributes have their columns' types already, which spares a large source the way through text."""
+    member: str = ""
+    """The member of an archive that holds the rows."""
+    paging: Paging | None = None
+    """For a file in a format that servers page."""
+    unread: tuple[str, ...] = ()
+    """The members and layers of the same file that give no rows."""
 
 
 UNANSWERED = "no answer for "

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
@@ -22,3 +23,8 @@ def plain(name: str) -> str:
 def without_cpr(text: str) -> str:
     """For file names and messages, where masking a number too many does no harm."""
     return re.sub(r"(?<!\d)\d{5,6}[- ._]?\d{4}(?!\d)", "[CPR]", text)
+
+
+def listed(names: Sequence[str], most: int = 50) -> str:
+    """Join the names of files or layers for a message, without CPR numbers."""
+    return without_cpr(", ".join(names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)

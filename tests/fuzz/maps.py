@@ -182,7 +182,7 @@ def _check_wkb(body, kind):
     column = pa.array([DONUT.wkb, body])
     with suppress(ReadError):
         shapes.read(column, polygons=False)
-    plain = layers.typed_rows([], pa.array([1, 2]), column, typed=False)["_geometry"]
+    plain = layers.typed_rows([], pa.array([1, 2]), column, None, typed=False)["_geometry"]
     _, ready = prepare(plain, "EPSG:25832", kind).to_pylist()
     assert ready == _by_geos(plain, None, kind).to_pylist()[1], "the short cut differs from GEOS"
     assert (ready["geometry"] is None) != (ready["problem"] is None)

@@ -52,7 +52,7 @@ def test_damaged_input_gives_a_clear_error_or_a_right_answer(target):
 def test_wkb_that_nests_without_end_is_rejected_in_every_spelling(header):
     deep = pa.array([header * 200_000 + maps.DONUT.wkb])
     assert prepare(deep, "EPSG:25832", "any")["problem"].to_pylist() == ["malformed geometry"]
-    passed_on = typed_rows([], pa.array([1]), deep, typed=False)["_geometry"]
+    passed_on = typed_rows([], pa.array([1]), deep, None, typed=False)["_geometry"]
     assert prepare(passed_on, "EPSG:25832", "any")["geometry"].to_pylist() == [None]
 
 
@@ -65,8 +65,8 @@ def test_wkb_that_is_wide_but_shallow_is_read(form):
     assert shapely.equals_exact(read, wide)
 
 
-@pytest.mark.parametrize("text", ["CIRCULARSTRING (0 0, 1 1, 2 0)", "CompoundCurve (" * 200_000], ids=["arc", "deep"])
-def test_a_curve_in_wkt_rejects_its_own_row_only(text):
+@pytest.mark.parametrize("text", ["CIRCULARSTRING (0 0, 1 1)", "CompoundCurve (" * 200_000], ids=["arc", "deep"])
+def test_a_broken_curve_in_wkt_rejects_its_own_row_only(text):
     rows = with_shapes(Records(pa.table({"a": ["", ""]})), [text, "POINT (1 2)"], "EPSG:25832").rows
     assert rows["_problem"].to_pylist() == ["malformed geometry", None]
 
@@ -90,7 +90,7 @@ def test_a_negative_zero_gives_the_same_bytes_as_zero():
 
 def test_a_curve_inside_a_collection_rejects_its_own_row_only():
     column = pa.array([struct.pack("<BIIBII6d", 1, 7, 1, 1, 8, 3, 0, 0, 1, 1, 2, 0), maps.DONUT.wkb])
-    passed_on = typed_rows([], pa.array([1, 2]), column, typed=False)["_geometry"]
+    passed_on = typed_rows([], pa.array([1, 2]), column, None, typed=False)["_geometry"]
     assert prepare(passed_on, "EPSG:25832", "polygon")["problem"].is_valid().to_pylist() == [True, False]
 
 

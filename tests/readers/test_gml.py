@@ -50,6 +50,10 @@ def in_ring(content, boundary="gml:exterior"):
         (in_ring("".join(tag("gml:pos", one) for one in ("0 0 1", "4 0 1", "4 4 1", "0 0 1"))), TRIANGLE),
         (in_ring(tag("gml:coordinates", "0,0,1 4, 0,1 4,4 0,0 ", 'cs="," ts=" "'), "gml:outerBoundaryIs"), TRIANGLE),
         (composed(segments("0 0 4 0", "4 0 4 4"), tag("gml:LineString", tag("gml:posList", "4 4 0 0"))), TRIANGLE),
+        (in_ring(tag("gml:coordinates", "0,0;0 4,0;0 4;4,0 0;0", 'decimal="," cs=";"')), TRIANGLE),
+        (tag("gml:OrientableSurface", tag("gml:baseSurface", GOOD)), BOX),
+        (tag("gml:Polygon", ring(HEIGHTS), 'srsName="EPSG:7416"'), TRIANGLE),
+        (tag("gml:Polygon", ring(SQUARE), 'srsName="EPSG:7416"'), BOX),
         (segments("0 0 1 1", "1 1 2 0"), "LINESTRING (0 0, 1 1, 2 0)"),
         (tag("gml:Point", tag("gml:pos", "+1.5E3 -.25")), "POINT (1500 -0.25)"),
     ],
@@ -61,10 +65,9 @@ def test_each_spelling_of_a_geometry_is_read(markup, expected):
 @pytest.mark.parametrize(
     ("markup", "problem"),
     [
-        (composed(segments("0 0 1 1 0 0").replace("LineStringSegment", "Arc")), "arcs"),
+        (composed(segments("0 0 1 1").replace("LineStringSegment", "Arc")), "unsupported"),
         (tag("gml:Solid", GOOD), "unsupported"),
         (tag("gml:MultiSurface", tag("gml:surfaceMember", GOOD) + '<gml:surfaceMember x:href="#p"/>'), "unsupported"),
-        (in_ring(tag("gml:coordinates", "0,0;0,0 4,0;0,0", 'decimal="," cs=";"')), "unsupported"),
         (tag("gml:Polygon", ring(SQUARE + " 7")), "whole points"),
         (tag("gml:Polygon", ring(SQUARE.replace("500010", "NaN"))), "whole points"),
         (tag("gml:Polygon", ring(SQUARE.replace("500010", "1e999"))), "whole points"),

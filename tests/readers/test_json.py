@@ -155,7 +155,7 @@ def test_every_kind_of_esri_geometry_is_read():
             {"x": "NaN", "y": "NaN"},
             {"rings": []},
             None,
-            {"curveRings": [[[0, 0], {"c": [[0, 0], [1, 1]]}]]},
+            {"curveRings": [[[0, 0], {"c": [[0, 0]]}]]},
             {"xmin": 0, "ymin": 0, "xmax": 1, "ymax": 1},
             spatialReference={"wkid": 102100},
         )

@@ -134,14 +134,14 @@ def test_a_geopackage_gives_its_layers_with_geometry_and_their_keys(tmp_path):
     assert column(fields, "kode") == column(fields, "_id") == ["1", "11", "252"]
 
 
-def test_a_curve_in_a_geopackage_is_one_problem_row(tmp_path):
+def test_a_broken_curve_in_a_geopackage_is_one_problem_row(tmp_path):
     path = save(tmp_path / "a.gpkg", SPATIAL_INDEX="NO")
-    arc = b"GP\0\1" + struct.pack("<iBII6d", 25832, 1, 8, 3, 0, 0, 1, 1, 2, 0)
+    arc = b"GP\0\1" + struct.pack("<iBII4d", 25832, 1, 8, 2, 0, 0, 1, 1)
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("UPDATE a SET geom = ? WHERE fid = 2", [arc])
     records = only(path)
     assert shapes(records) == [BOXES[0], None, BOXES[2]]
-    assert column(records, "_problem") == [None, "the geometry has arcs", None]
+    assert column(records, "_problem") == [None, "the geometry is malformed", None]
 
 
 def test_geoarrow_parquet_with_bounding_boxes_is_read(tmp_path):
