@@ -10,6 +10,7 @@ from cli.lakes import CHARITIES_LAKE, RETURNS, UsesCharities
 from cli.launching import launch
 from cli.options import AcceptLoss, day
 from cli.printing import Format, FormatOption, show
+from cli.terminal import say
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
@@ -140,7 +141,8 @@ def import_returns(home: Home, paths: list[Path], year: int | None, layer: str |
     from landbruget.engine import importing
 
     importing.partition_given(CHARITIES.source(RETURNS), year, layer)
-    importing.files_in(CHARITIES.source(RETURNS), paths)
+    if unread := importing.unread_in(CHARITIES.source(RETURNS), paths):
+        say(unread)
     launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], accept_loss=accept_loss)
 
 

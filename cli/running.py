@@ -10,7 +10,7 @@ from cli import charities
 from cli.lakes import RETURNS
 from cli.launching import launch, use_url
 from cli.options import AcceptLoss, Force, Replay, day
-from cli.terminal import announce, as_called, plain
+from cli.terminal import announce, as_called, plain, say
 from flows import plan
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
@@ -114,7 +114,8 @@ def import_files(
         return
     source = DENMARK.source(name)
     importing.partition_given(source, year, layer)
-    importing.files_in(source, paths)
+    if unread := importing.unread_in(source, paths):
+        say(unread)
     files, years = [str(path.absolute()) for path in paths], [] if year is None else [year]
     launch(
         ctx.obj,

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby, islice
 from operator import call
@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.engine import early
+from landbruget.engine.file_layers import FileLayer
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ReadError
@@ -41,6 +42,8 @@ class Batch:
     origin: str
     """The file or request, for messages."""
     layer: str | None
+    place: FileLayer | None = None
+    """Where the rows of an import lie."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
     jobs = _file_jobs(source, table, run, scratch) if manifest.files else (partial(read, n) for n in manifest.pages)
     with ThreadPoolExecutor(THREADS) as pool:
         found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
-        for _, alike in groupby(found, lambda batch: (batch.origin, batch.layer) if manifest.files else None):
+        for _, alike in groupby(found, lambda batch: batch.place):
             yield from _gathered(alike)
 
 
@@ -120,14 +123,15 @@ def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
         rows = pa.concat_tables([batch.rows for batch in group], promote_options="default")
         # DuckDB is slow on many small chunks, but shares a few large ones among its threads.
         rows = rows.combine_chunks() if rows.num_rows < len(group) * PREPARED_ROWS // 2 else rows
-        yield Batch(rows, _attributes(rows), group[0].origin, group[0].layer)
+        yield replace(group[0], rows=rows, attributes=_attributes(rows))
 
 
 def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Job]:
-    def read(records: Records, name: str, page: str, first: int) -> list[Batch]:
-        with naming(name):
-            return [as_batch(table, run.id, [Piece(records, name, page, first)])]
+    def read(records: Records, place: FileLayer, page: str, first: int) -> list[Batch]:
+        with naming(place.file):
+            return [replace(as_batch(table, run.id, [Piece(records, place.file, page, first)]), place=place)]
 
+    places: dict[tuple[int, str, str | None], FileLayer] = {}
     for number, group in enumerate(run.manifest.files):
         folder = scratch / run.path.name / str(number)
         folder.mkdir(parents=True, exist_ok=True)
@@ -137,7 +141,11 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterato
         (name, pages), first = next(iter(group.items())), 1
         with naming(name):
             for records in source.feed.read_file(table.name, folder / name):
-                yield partial(read, records, name, pages[0], first)
+                new = FileLayer(len(places), name, records.member, records.layer, records.paging, records.unread)
+                place = places.setdefault((number, records.member, records.layer), new)
+                if run.manifest.complete:
+                    place.remember(records.rows)
+                yield partial(read, records, place, pages[0], first)
                 first += records.rows.num_rows
         shutil.rmtree(folder)
 

@@ -213,7 +213,7 @@ def _apply(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
                 f"bronze/{run.id}. Correct the reader and use `{draft.lake.replay}`."
             )
-        settle_repeats(con, table, of_files=len(manifest.files) > 1)
+        settle_repeats(con, table, of_files=len(staged.loaded) > 1)
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)

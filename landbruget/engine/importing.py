@@ -10,17 +10,14 @@ from landbruget.engine.feeds import MapFeed
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
-from landbruget.readers.files import companions, is_metadata
-from landbruget.readers.gdal_files import SIDECARS
+from landbruget.readers.files import companions, is_metadata, names_beside
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import Page
-from landbruget.schema.names import without_cpr
+from landbruget.schema.names import listed, without_cpr
 from landbruget.schema.sources import Source
 
 HIDDEN = (".", "__MACOSX", "~$")
-UNREAD = (".shp.xml", ".sbn", ".sbx", ".qix", ".qmd", ".qml", ".qpj", ".cst", ".gfs", ".xsd", ".gpkg-shm")
-"""What GIS programs leave beside a map: indexes, styles and metadata."""
 
 
 def store_files(
@@ -82,16 +79,11 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
         return path.suffix.lower() in suffixes and not is_metadata(path)
 
     # A shell's `fields.*` names the other files of a map too.
-    beside = {
-        f"{path.parent / path.stem}{ending}".lower()
-        for path in filter(suits, paths)
-        for ending in (*SIDECARS.get(path.suffix.lower(), ()), *UNREAD)
-    }
+    beside = names_beside(path for path in paths if suits(path))
     files = []
     for path in paths:
         if path.is_dir():
-            visible = (p for p in path.rglob("*") if not any(n.startswith(HIDDEN) for n in p.relative_to(path).parts))
-            if not (found := sorted(p for p in visible if p.is_file() and suits(p))):
+            if not (found := [p for p in _visible(path) if p.is_file() and suits(p)]):
                 raise UsageError(f"{path} holds no file for {source.name} ({kinds}).")
             files += found
         elif not path.is_file():
@@ -101,6 +93,23 @@ def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
         elif str(path).lower() not in beside:
             raise UsageError(without_cpr(f"Expected a map file ({kinds}), but saw {path.name}. Convert it to one."))
     return files
+
+
+def unread_in(source: Source, paths: Sequence[Path]) -> str | None:
+    """Check the paths, and name the files in the given folders that an import passes over, if there are any."""
+    files = files_in(source, paths)
+    taken = {str(path).lower() for path in files} | names_beside(files)
+    others = [
+        str(path.relative_to(folder))
+        for folder in filter(Path.is_dir, paths)
+        for path in _visible(folder)
+        if str(path).lower() not in taken and (path.is_symlink() or not path.is_dir())
+    ]
+    return f"Not read, as no file for {source.name}: {listed(others)}" if others else None
+
+
+def _visible(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.rglob("*") if not any(n.startswith(HIDDEN) for n in p.relative_to(folder).parts))
 
 
 def _digest(group: Sequence[Path]) -> tuple[str, ...]:

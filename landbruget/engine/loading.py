@@ -15,6 +15,7 @@ from landbruget.runtime.text import counted
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
+from landbruget.schema.names import listed
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.tables import Mode, Table
 
@@ -40,6 +41,8 @@ def load(
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
     as_of = run.started
+    shortfall = staged.shortfall(partition) if manifest.complete else None
+    complete = manifest.complete and not shortfall
     if manifest.adds and table.mode is Mode.REPLACE and last:
         # The other rows are as old as they were, and so the next whole fetch is not put off.
         table, as_of = replace(table, mode=Mode.MERGE, version=None), last.as_of
@@ -52,13 +55,13 @@ def load(
         requests = lake.rows(patch.requests, [draft.state.versions[patch.requests.name, partition]])
         query = patching.prepare(con, table, patch, old if onto else None, requests, run.id)
     else:
-        query = writing.resulting_rows(table, "part", old, deletions, complete=manifest.complete, as_of=run.started)
+        query = writing.resulting_rows(table, "part", old, deletions, complete=complete, as_of=run.started)
     written = draft.write(con, table, partition, query) if query else onto
     assert written
     version = replace(
         written,
         recipe=recipe,
-        complete=(manifest.complete and not manifest.adds) or bool(onto and onto.complete),
+        complete=(complete and not manifest.adds) or bool(onto and onto.complete),
         as_of=as_of,
         forced=accept_loss,
         bronze=[*(onto.bronze if onto else []), run.id],
@@ -72,16 +75,20 @@ def load(
     if last and not last.complete:
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
-    if not patch:
+    # A part that is already published as the whole loses nothing by being called an extract.
+    published = draft.base.versions.get((table.name, partition))
+    if not patch and not (shortfall and published and run.id in published.bronze):
         verdicts += gates.drift(table, version, last, accept_loss=accept_loss, shared=shared)
-    elif onto:
+    elif patch and onto:
         verdicts.append(gates.overridable(patching.withdrawal(con, table, patch), accept_loss=accept_loss))
     notes += [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
+    notes += [f"not complete, since {shortfall}"] if shortfall else []
     if not version.complete:
         replaced = last and not onto and last.content != version.content
         notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
     report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, tuple(verdicts), tuple(notes))
-    gates.enforce(report, f"The input is kept in bronze/{run.id}.")
+    why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
+    gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.")
 
     draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
@@ -131,7 +138,9 @@ def reading(
     notes += [f"{counted(n, 'unreadable value')} of {name}, left null" for name, n in sorted(tally.unreadable.items())]
     notes += [f"{counted(count, 'row')} with {says}" for says, count in tally.remarks.items() if count]
     if staged.passed_over:
-        notes.append(f"other layers, not loaded: {', '.join(str(layer) for _, layer in staged.passed_over)}")
+        notes.append(f"other layers, not loaded: {listed([one.member or str(one.name) for one in staged.passed_over])}")
+    if unread := list(dict.fromkeys(f"{name} in {one.file}" for one in staged.loaded for name in one.unread)):
+        notes.append(f"no map, so not read: {listed(unread)}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
         notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
     if unknown := sorted(staged.unknown):

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from landbruget.engine import wire
 from landbruget.engine.batches import THREADS, Batch, batches, naming
+from landbruget.engine.file_layers import FileLayer, shortfall
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import GROUP_BYTES
 from landbruget.runtime import duck, progress
@@ -26,6 +27,7 @@ from landbruget.schema.tables import LINEAGE, Table
 OUTSIDE = "outside the expected extent"
 PLAIN = "GEOPARQUET_VERSION 'V2', COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE 16384"
 VERDICT = {"_partition": "VARCHAR", "_reject": "VARCHAR", "_repaired": "BOOLEAN", "_unreadable": "VARCHAR"}
+ORDER = {"_row": "BIGINT", "_file_layer": "BIGINT"}
 
 
 @dataclass
@@ -36,15 +38,21 @@ class Staged:
     """Attributes that the declaration neither maps nor ignores."""
     layers: dict[str | None, tuple[int, int]] = field(default_factory=dict)
     """The first and last row of each layer or sheet."""
-    passed_over: dict[tuple[str, str | None], ReadError] = field(default_factory=dict)
+    passed_over: dict[FileLayer, ReadError] = field(default_factory=dict)
     """The layers of a map file that are not this table's."""
+    loaded: dict[FileLayer, str] = field(default_factory=dict)
+    """The partition of each imported layer. It is empty if the rows tell it."""
+
+    def shortfall(self, partition: str) -> str | None:
+        """Why the files are only a part of the partition, if they say so themselves."""
+        return shortfall([layer for layer, given in self.loaded.items() if given in (partition, "")])
 
 
 def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
     staged, given, folder = Staged(), run.manifest.partition, scratch / "arrived"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    types = {column.quoted: column.type for column in table.columns + LINEAGE} | VERDICT | {"_row": "BIGINT"}
+    types = {column.quoted: column.type for column in table.columns + LINEAGE} | VERDICT | ORDER
     no_rows = f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in types.items())} WHERE false"
 
     def write(job: tuple[pa.Table, str]) -> Path:
@@ -77,10 +85,10 @@ def _queries(
 ) -> Iterator[tuple[pa.Table, str]]:
     """Each batch with the query that types it. What is seen on the way is noted in `staged`."""
     manifest = run.manifest
-    partitions: dict[tuple[str, str | None], str] = {}
+    partitions: dict[FileLayer | None, str] = {}
     for batch in batches(source, table, run, scratch):
         # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
-        unit = (batch.origin, batch.layer) if manifest.files else ("", None)
+        unit = batch.place
         if unit in staged.passed_over:
             continue
         batch = _as_published(source, table, batch) if manifest.files else batch
@@ -90,7 +98,7 @@ def _queries(
                 if unit not in partitions:
                     wire.require(table, found, batch.attributes, run.lake.replay)
         except ReadError as error:
-            if not (manifest.files and table.geometry) or unit in partitions:
+            if not (unit and table.geometry) or unit in partitions:
                 raise
             staged.passed_over[unit] = error
             continue
@@ -99,14 +107,16 @@ def _queries(
                 partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
         typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
         # Where a key repeats, the later row may win.
-        yield batch.rows, f"SELECT *, {staged.rows} + row_number() OVER () AS _row FROM ({_judged(table, typed)})"
+        order = f"{staged.rows} + row_number() OVER () AS _row, {unit.number if unit else 0} AS _file_layer"
+        yield batch.rows, f"SELECT *, {order} FROM ({_judged(table, typed)})"
         first, _ = staged.layers.get(batch.layer, (staged.rows + 1, 0))
         staged.rows += batch.rows.num_rows
         staged.layers[batch.layer] = first, staged.rows
         staged.unknown.update(found.unknown)
         progress.advance(source.name, f"cleaning {manifest.partition or ''}", staged.rows, manifest.rows)
-    for (file, _), refusal in staged.passed_over.items():
-        if file not in dict(partitions.keys()):
+    staged.loaded = {layer: partition for layer, partition in partitions.items() if layer}
+    for other, refusal in staged.passed_over.items():
+        if other.file not in {layer.file for layer in staged.loaded}:
             raise refusal
 
 

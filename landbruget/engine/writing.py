@@ -41,14 +41,14 @@ def _settled(con: duck.Connection, rows: str, key: str, name: str, query: str) -
 
 
 def _without_copies(con: duck.Connection, table: Table) -> str:
-    """A feature that two files both hold is one feature, and not a repeat to be numbered."""
+    """A feature that two files, members or layers both hold is one feature, and not a repeat to be numbered."""
     values = [column.quoted for column in table.columns if column.wire]
     same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE copies AS
         SELECT a._row, any_value(concat_ws(', ', {", ".join(f"a.{duck.quote(k)}" for k in table.key)})) AS key,
             bool_or({same} AND outline_id(a.geometry) = outline_id(b.geometry)) AS is_exact
-        FROM arrived a JOIN arrived b ON {_equal(table.key)} AND a._bronze_page > b._bronze_page
+        FROM arrived a JOIN arrived b ON {_equal(table.key)} AND a._file_layer > b._file_layer
         WHERE a._reject IS NULL AND b._reject IS NULL
         GROUP BY a._row
         HAVING is_exact OR max(ST_Area(ST_Intersection(a.geometry, b.geometry))) > 1""")
