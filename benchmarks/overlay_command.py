@@ -38,7 +38,7 @@ def process(folder: Path, *command: Any) -> float:
 
 def ours(world: Path, out: Path) -> dict[str, float]:
     command = (Path(sys.executable).with_name("landbruget"), "overlay", "fields.parquet", "parcels.parquet")
-    return {"overlaps": process(world, *command, "--by", "bfe", "-o", out / "overlaps.parquet")}
+    return {"overlaps": process(world, *command, "--by", "bfe", "--overwrite", "-o", out / "overlaps.parquet")}
 
 
 def duckdb(world: Path, out: Path) -> dict[str, float]:

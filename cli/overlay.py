@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.terminal import plain
+from cli.terminal import plain, say
 from landbruget.runtime.text import counted
 
 
@@ -16,11 +16,12 @@ def overlay(
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Measure each value of this zone column.")] = None,
     base_layer: Annotated[str | None, typer.Option(metavar="NAME", help="If BASE has several layers.")] = None,
     zones_layer: Annotated[str | None, typer.Option(metavar="NAME", help="If ZONES has several layers.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
 ) -> None:
     """Measure how the polygons of two files overlap."""
     from landbruget.engine.overlay_files import overlay_files
 
-    done = overlay_files(base, zones, out, by, base_layer=base_layer, zones_layer=zones_layer)
+    done = overlay_files(base, zones, out, by, base_layer=base_layer, zones_layer=zones_layer, overwrite=overwrite)
     repaired = f"; {counted(done.repaired, 'shape')} repaired" * bool(done.repaired)
     left_out = f"; {counted(done.without_area, 'feature')} without a polygon left out" * bool(done.without_area)
     summary = (
@@ -28,3 +29,5 @@ def overlay(
         f"by {done.overlap_m2 / 10_000:,.3f} ha in {done.measured_in}: {counted(done.rows, 'row')} written to {out}"
     )
     print(plain(f"{summary}{repaired}{left_out}."))
+    for warning in done.warnings:
+        say(f"Warning: {warning}")

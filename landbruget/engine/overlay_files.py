@@ -7,14 +7,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyproj
 
-from landbruget.engine.overlay_inputs import Polygons, load
+from landbruget.engine.overlay_inputs import Input, Polygons, load
 from landbruget.engine.overlay_outputs import MAPS, SUFFIXES, write
 from landbruget.geometry.overlay import Areas, Overlay, Zones
 from landbruget.geometry.tiling import BATCH_ROWS, overlay
 from landbruget.runtime.errors import UsageError
 
 OVERLAP = "overlap_m2"
+FAR_APART_KM = 50
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Summary:
     repaired: int
     without_area: int
     """Features of either file that were left out, since they have no polygon."""
+    warnings: tuple[str, ...]
 
 
 def overlay_files(
@@ -39,10 +42,13 @@ def overlay_files(
     *,
     base_layer: str | None = None,
     zones_layer: str | None = None,
+    overwrite: bool = False,
 ) -> Summary:
     """Write a row for each base feature that overlaps the zones, or with `by`, the zones of each value."""
     _check_output(out, base, zones)
-    features, others = load(base, base_layer, zones, zones_layer)
+    if (out.exists() or out.is_symlink()) and not overwrite:
+        raise UsageError(f"{out} already exists. Add --overwrite, or choose another -o.")
+    (features, others), inputs = load(base, base_layer, zones, zones_layer)
     column = _column(others, by, zones) if by else None
     values = others.attributes[column].combine_chunks() if column else pa.nulls(len(others.wkb), pa.bool_())
 
@@ -67,7 +73,22 @@ def overlay_files(
         measured_in=features.crs,
         repaired=features.repaired + others.repaired,
         without_area=features.without_area + others.without_area,
+        warnings=(*(note for one in inputs for note in one.notes), *([] if len(pairs) else _far_apart(*inputs))),
     )
+
+
+def _far_apart(base: Input, zones: Input) -> list[str]:
+    """A warning if the files lie so far from each other that one is likely to be labelled wrongly."""
+    if not (len(base.degrees) and len(zones.degrees)):
+        return []
+    here = zones.degrees.min(axis=0).clip(base.degrees.min(axis=0), base.degrees.max(axis=0))
+    there = here.clip(zones.degrees.min(axis=0), zones.degrees.max(axis=0))
+    km = pyproj.Geod(ellps="WGS84").inv(*here, *there)[2] / 1000
+    warning = (
+        f"{base.name} ({base.crs[:80]}) and {zones.name} ({zones.crs[:80]}) lie about {km:,.0f} km apart. "
+        "If they should meet, one of them has the wrong coordinate system or axis order."
+    )
+    return [warning] if km > FAR_APART_KM else []
 
 
 def _check_output(out: Path, *inputs: Path) -> None:

@@ -1,6 +1,6 @@
 """A polygon file of any origin, in a coordinate system in which areas can be measured."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,18 +12,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
+from landbruget.engine.file_layers import FileLayer, shortfall
 from landbruget.geometry import shapes
 from landbruget.geometry.prepare import DANISH_GRID, parse, prepare, transformer
+from landbruget.readers.crs import is_projected, possible, to_degrees
 from landbruget.readers.files import read_file
+from landbruget.readers.layers import as_text
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.feeds import Records
+from landbruget.schema.names import listed
 from landbruget.schema.tables import DENMARK, Extent
 
 DEGREES = "EPSG:4326"
 NO_AREA = ("no geometry", "collapsed geometry", "not a polygon")
 RESERVED = ["_id", "_geometry", "_problem"]
+SAMPLE_ROWS = 200
 REACH_M = 4_000_000
 """How far from the base's centre a flat map is trusted."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a file says of itself."""
+
+    name: str
+    crs: str
+    degrees: np.ndarray
+    """Longitude and latitude of the corners of a sample of its features."""
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -42,13 +58,16 @@ class Polygons:
         return (*boxes[:, :2].min(axis=0, initial=np.inf), *boxes[:, 2:].max(axis=0, initial=-np.inf))
 
 
-def load(base: Path, base_layer: str | None, zones: Path, zones_layer: str | None) -> tuple[Polygons, Polygons]:
+def load(
+    base: Path, base_layer: str | None, zones: Path, zones_layer: str | None
+) -> tuple[tuple[Polygons, Polygons], tuple[Input, Input]]:
     """The files are read in this thread: in any other, GDAL would print its notices itself."""
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(shapes.read, pa.nulls(0))  # Numba's first call is slow.
-        features = meanwhile.submit(_measurable, base, *_read(base, base_layer, "--base-layer"))
-        rows, crs = _read(zones, zones_layer, "--zones-layer")
-    return features.result(), _measurable(zones, rows, crs, near=features.result())
+        rows, first = _read(base, base_layer, "--base-layer")
+        features = meanwhile.submit(_measurable, base, rows, first.crs)
+        rows, second = _read(zones, zones_layer, "--zones-layer")
+    return (features.result(), _measurable(zones, rows, second.crs, near=features.result())), (first, second)
 
 
 def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = None) -> Polygons:
@@ -67,24 +86,66 @@ def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = No
     return polygons
 
 
-def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, str]:
+def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, Input]:
     """The file's one layer of polygons, or the one that is named."""
     layers: dict[str, list[Records]] = defaultdict(list)
     for records in read_file(path, typed=True):
         layers[records.layer or ""].append(records)
     names = [name for name, parts in layers.items() if any(map(_has_polygons, parts))]
     if not names:
-        raise ReadError(f"Expected polygons in {path.name}, but it has none.")
+        problems = (part.rows["_problem"].drop_null() for parts in layers.values() for part in parts)
+        why = next((f" that can be read ({found[0]})" for found in problems if len(found)), "")
+        raise ReadError(f"Expected polygons in {path.name}, but it has none{why}.")
     if wanted not in names and (wanted or len(names) > 1):
         raise UsageError(f"The polygon layers of {path.name} are {', '.join(names)}. Name one with {option}.")
     parts = layers[wanted or names[0]]
     systems = {crs for crs, alike in groupby(parts, lambda part: part.crs) if any(map(_has_polygons, alike))}
     if len(systems) > 1 or not (crs := systems.pop()):
         raise ReadError(f"Expected {path.name} to declare one coordinate system. Save it with one, such as a .prj.")
+    rows = _combined([part.rows for part in parts])
+    unread = [*(name for name in layers if name not in names), *parts[0].unread]
+    notes = [f"{path.name} also holds {listed(unread)}, with no polygons to read."] * bool(unread)
+    if lacking := _shortfall(path, parts):
+        notes.append(f"{lacking}, so the result covers only those.")
+    return rows, Input(path.name, crs, _located(path, rows["_geometry"], crs), notes)
+
+
+def _combined(batches: list[pa.Table]) -> pa.Table:
+    """A column whose batches have no exact type in common becomes text."""
     try:
-        return pa.concat_tables([part.rows for part in parts], promote_options="permissive"), crs
-    except pa.ArrowException as error:
-        raise ReadError(f"{path.name} has a column whose type changes from row to row: {error}") from error
+        return pa.concat_tables(batches, promote_options="permissive")
+    except pa.ArrowException:
+        types = {(field.name, field.type) for rows in batches for field in rows.schema if field.type != pa.null()}
+    mixed = {name for name, count in Counter(name for name, _ in types).items() if count > 1}
+
+    def retyped(rows: pa.Table) -> pa.Table:
+        columns = {name: rows[name].combine_chunks() for name in rows.column_names}
+        return pa.table({name: as_text(values) if name in mixed else values for name, values in columns.items()})
+
+    return pa.concat_tables(map(retyped, batches), promote_options="permissive")
+
+
+def _shortfall(path: Path, parts: list[Records]) -> str | None:
+    if not any(part.paging and part.paging.is_part for part in parts):
+        return None
+    pages = {part.member: FileLayer(0, path.name, part.member, part.layer, part.paging, ()) for part in parts}
+    for part in parts:
+        pages[part.member].remember(part.rows)
+    return shortfall(list(pages.values()))
+
+
+def _located(path: Path, wkb: pa.ChunkedArray, crs: str) -> np.ndarray:
+    """Where a sample of the features lies, in degrees. Refuses a file that its coordinate system cannot hold."""
+    sample = [chunk.take(np.arange(0, len(chunk), len(wkb) // SAMPLE_ROWS + 1)) for chunk in wkb.chunks]
+    corners = _boxes(pa.chunked_array(sample, wkb.type)).reshape(-1, 2)
+    corners = corners[np.isfinite(corners).all(axis=1)]
+    fits = possible(corners, crs)
+    if len(corners) and not fits.any():
+        raise ReadError(
+            f"{path.name} is labelled {crs[:80]}, but has coordinates such as ({corners[0, 0]:.10g}, "
+            f"{corners[0, 1]:.10g}), which cannot be in it. Save it with its true coordinate system and axis order."
+        )
+    return to_degrees(corners[fits], crs)
 
 
 def _has_polygons(records: Records) -> bool:
@@ -128,7 +189,9 @@ def _reaches(wkb: pa.ChunkedArray, crs: str, base: Polygons) -> np.ndarray:
     margin = max(east - west, north - south)
     boxes = _boxes(wkb)
     far = (boxes[:, 2:] < [west - margin, south - margin]) | (boxes[:, :2] > [east + margin, north + margin])
-    return ~(far[:, 0] | far[:, 1])
+    # A zone at degrees that do not exist is not far away but broken, so it goes on to be refused.
+    is_broken = np.zeros(len(boxes), np.bool_) if is_projected(crs) else ~possible(boxes[:, :2], crs)
+    return ~(far[:, 0] | far[:, 1]) | is_broken
 
 
 def _prepared(rows: pa.Table, crs: str, target: str) -> Polygons:

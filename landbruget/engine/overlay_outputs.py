@@ -35,7 +35,7 @@ def _write_map(draft: Path, out: Path, rows: pa.Table, outlines: pa.ChunkedArray
     import pyogrio
 
     driver, options = MAPS[out.suffix.lower()]
-    rows = pa.table([*map(_flat, rows.columns), outlines], [*rows.column_names, "_geometry"])
+    rows = pa.table([*(_exact(_flat(column)) for column in rows.columns), outlines], [*rows.column_names, "_geometry"])
     # GDAL wants the real suffix, and leaves journals beside the file.
     with TemporaryDirectory(prefix=".", dir=out.parent) as folder:
         path = Path(folder) / out.name
@@ -51,6 +51,16 @@ def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
         texts = [None if value is None else orjson.dumps(value, default=str) for value in column.to_pylist()]
         return pa.array(texts, pa.string())
     return column
+
+
+def _exact(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
+    """GDAL would write these types as doubles, which rounds a long id."""
+    if column.type != pa.uint64() and not (pa.types.is_decimal(column.type) and column.type.scale == 0):
+        return column
+    try:
+        return column.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return column.cast(pa.string())
 
 
 def _inert(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:

@@ -128,7 +128,7 @@ def test_a_failed_write_leaves_the_old_output(base, zones, tmp_path, monkeypatch
     out.write_bytes(b"old")
     monkeypatch.setattr(overlay_outputs.parquet, "write_table", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
-        overlay_files(base, zones, out)
+        overlay_files(base, zones, out, overwrite=True)
     assert out.read_bytes() == b"old"
     assert len(list(tmp_path.iterdir())) == 3
 
