@@ -9,8 +9,8 @@ from landbruget import datasets
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import mirror_url
 from landbruget.engine import clean as cleaning
-from landbruget.engine import enrich as enriching
 from landbruget.engine import fetch as fetching
+from landbruget.engine.stale import update_gold
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
@@ -82,7 +82,7 @@ def clean(
 @step("build gold")
 def enrich(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> list[Report]:
     with guarded(), on_dask():
-        return enriching.enrich(datasets.load(dataset), current_lake(dataset), force=force, sources=sources)
+        return update_gold(datasets.load(dataset), current_lake(dataset), force=force, sources=sources)
 
 
 def secrets_of(credential: Credential, home: Home) -> dict[str, str] | None:

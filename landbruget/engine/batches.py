@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from landbruget.engine import early
 from landbruget.engine.file_layers import FileLayer
-from landbruget.geometry.prepare import prepare
+from landbruget.geometry.prepare import prepare, with_envelopes
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.threads import ahead
@@ -170,7 +170,7 @@ def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
                 "(for a shapefile, keep its .prj)."
             )
         ready = prepare(rows["_geometry"], records.crs, column.shape)
-        geometry, repaired = ready["geometry"], ready["repaired"]
+        geometry, repaired = with_envelopes(ready["geometry"], rows["_geometry"], records.crs), ready["repaired"]
         matters = column.required or pc.is_valid(rows["_geometry"])
         problem = pc.coalesce(problem.cast(pa.string()), pc.if_else(matters, ready["problem"], None))
     own = {

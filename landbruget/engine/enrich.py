@@ -1,10 +1,11 @@
 """Silver to gold: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import duckdb
 
+from landbruget.engine import missing, settings
 from landbruget.engine.inputs import Input, builds, lacking
 from landbruget.lake import gates
 from landbruget.lake.drafts import Draft, redo_on_conflict
@@ -12,7 +13,7 @@ from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
-from landbruget.runtime import duck, progress
+from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
@@ -20,23 +21,43 @@ from landbruget.schema.reports import Outcome, Report
 
 
 @redo_on_conflict
-def enrich(dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
-    """`force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`."""
+def enrich(
+    dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = (), stale: Collection[str] = ()
+) -> list[Report]:
+    """Build and commit gold. A run calls it through `stale.update_gold`.
+
+    `force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`.
+    The tables in `stale` count as absent, but a model that needs one is left as it stands.
+    """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     with turn(lake, "gold"), Draft(lake) as draft:
-        reports = add_gold(dataset, draft, force=force, sources=sources)
-        draft.commit("gold", read={name for model in dataset.models for name in model.inputs})
+        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale)
+        draft.commit("gold", read=tables_read(dataset))
     return reports
 
 
-def add_gold(dataset: Dataset, draft: Draft, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
-    """From the draft's silver, committed or not."""
+def tables_read(dataset: Dataset) -> set[str]:
+    """Return the tables that must not change while gold is built."""
+    tables = dataset.tables
+    inputs = {name for model in dataset.models for name in model.inputs}
+    return inputs | {tables[name].rejects.name for name in inputs}
+
+
+def add_gold(
+    dataset: Dataset, draft: Draft, *, force: bool = False, sources: Sequence[str] = (), stale: Collection[str] = ()
+) -> list[Report]:
+    """Add gold to the draft, from its silver, committed or not."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
-    return [
-        report
-        for model in dataset.build_order
-        for report in _update(dataset, draft, model, force and (not sources or not theirs.isdisjoint(model.inputs)))
-    ]
+    unusable, reports = set(stale), []
+    for model in dataset.build_order:
+        planned = builds(dataset, draft.state.without(unusable), model)
+        if (needed := unusable & set(model.inputs)) and any(lacking(model, each) for each in planned.values()):
+            unusable.add(model.table.name)
+            reports.append(Report(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
+        else:
+            forced = force and (not sources or not theirs.isdisjoint(model.inputs))
+            reports += _update(dataset, draft, model, planned, forced)
+    return reports
 
 
 def model_code(model: Model) -> str:
@@ -44,9 +65,10 @@ def model_code(model: Model) -> str:
     return code_fingerprint(__name__, *(type(step).__module__ for step in model.steps))
 
 
-def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterator[Report]:
+def _update(
+    dataset: Dataset, draft: Draft, model: Model, planned: dict[str, dict[str, Input]], force: bool
+) -> Iterator[Report]:
     name = model.table.name
-    planned = builds(dataset, draft.state, model)
     for old in draft.state.of(name):
         if old.partition not in planned or lacking(model, planned[old.partition]):
             draft.drop(model.table, old.partition)
@@ -55,7 +77,8 @@ def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterat
         if absent := lacking(model, inputs):
             yield Report(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue
-        seen = [(i.complete, [(v.slot, v.meaning) for v in i.versions]) for i in inputs.values()]
+        inputs = {key: _with_settings(dataset, draft.lake, each) for key, each in inputs.items()}
+        seen = [each.meaning for each in inputs.values()]
         sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
         recipe = fingerprint(model.table, model.steps, sql, seen, model_code(model))
         last = draft.base.versions.get((name, partition))
@@ -66,17 +89,21 @@ def _update(dataset: Dataset, draft: Draft, model: Model, force: bool) -> Iterat
             yield _build(draft, model, partition, sql, inputs, recipe)
 
 
+def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
+    if not (each.rejects and each.table.geometry):
+        return each
+    source = dataset.origins(each.table.name)[0].name
+    return replace(each, source=source, allow_unplaced=settings.load(lake.home, dataset, source).allow_unplaced)
+
+
 def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str) -> Report:
     table, lake = model.table, draft.lake
     read = [version for each in inputs.values() for version in each.versions]
-    whole = ", ".join(duck.literal(name) for name, each in inputs.items() if each.complete)
-    whole_parts = ", ".join(duck.literal(f"{v.table} {v.partition}") for v in read if v.complete)
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
     with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
         try:
             lake.show(con, [(each.table, each.versions) for each in inputs.values()])
-            con.execute(f"""CREATE MACRO is_complete(name) AS list_contains([{whole}]::VARCHAR[], name),
-                (name, part) AS list_contains([{whole_parts}]::VARCHAR[], name || ' ' || part)""")
+            notes = missing.install(con, lake, inputs)
             for step in model.steps:
                 step.run(con, scratch)
             version = replace(
@@ -92,11 +119,6 @@ def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[st
             verdicts = tuple(gates.judge(con, table, version, may_be_empty=may_be_empty))
         except duckdb.Error as error:
             raise LandbrugetError(f"{table.name} {partition} could not be built: {error}") from error
-    notes = [
-        f"{each.label} is an extract" if each.versions else f"{each.label} is absent, so its columns are null"
-        for each in inputs.values()
-        if not each.complete and each.table.schema == "silver"
-    ]
     report = Report(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts, notes=tuple(notes))
     gates.enforce(report, "All of gold stays as it was. Correct the model or its input.")
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)

@@ -13,7 +13,8 @@ import duckdb
 from landbruget.engine import file_rules
 from landbruget.engine.arrivals import Arrival, arrivals
 from landbruget.engine.file_rules import Rules
-from landbruget.engine.holdings import SHARED, Held, Holdings
+from landbruget.engine.holdings import Held, Holdings
+from landbruget.engine.rejects import SHARED
 from landbruget.engine.shaping import DetailOnlyError
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.bronze import Run
@@ -79,10 +80,14 @@ def _shares_rows(con: duck.Connection, draft: Draft, table: Table) -> bool:
     return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
+def code_recipe(source: Source) -> str:
+    """Hash the source's declaration and code. A version's recipe starts with this, and ends with its files' rules."""
+    return fingerprint(source.feed, code_fingerprint(source.module, __name__))
+
+
 def _recipe(source: Source, rules: Rules, mine: Sequence[Arrival]) -> str:
     used = {pattern for each in mine for pattern in rules.about(each.name, each.file_id)}
-    code = code_fingerprint(source.module, __name__)
-    return fingerprint(source.feed, code, [section for section in rules.sections.items() if section[0] in used])
+    return code_recipe(source) + fingerprint([section for section in rules.sections.items() if section[0] in used])
 
 
 def _arrived(lake: Lake, arrival: Arrival) -> datetime:

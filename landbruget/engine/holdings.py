@@ -8,7 +8,8 @@ from pathlib import Path
 from landbruget.engine import file_rules
 from landbruget.engine.arrivals import STORED_AS, Arrival
 from landbruget.engine.file_rules import FILE, Rule, Rules
-from landbruget.engine.loading import reading, rejected_rows
+from landbruget.engine.loading import reading
+from landbruget.engine.rejects import SHARED, rejected_rows
 from landbruget.engine.spreadsheets import Given, Spreadsheets
 from landbruget.engine.staging import Staged, stage
 from landbruget.engine.writing import settle_repeats
@@ -26,7 +27,6 @@ from landbruget.schema.sources import Source
 MAX_REPEATED = 0.5
 # Sheets that are parts of one table may be about so many of the same things.
 FEW = 3
-SHARED = "an earlier file has the same row"
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,18 @@ class Input:
     versions: Sequence[Version]
     complete: bool
     label: str
+    rejects: Sequence[Version] = ()
+    """The partitions of its rejects that have rows which may belong here."""
+    year: str = ""
+    """Set if only this year is shown."""
+    source: str = ""
+    allow_unplaced: int = 0
+    """The operator has found that so many rejected rows without a place stand for no land."""
+
+    @property
+    def meaning(self) -> object:
+        """All that a model's result depends on."""
+        return self.complete, [(v.slot, v.meaning) for v in (*self.versions, *self.rejects)], self.allow_unplaced
 
     @property
     def covers(self) -> list[str]:
@@ -44,14 +56,19 @@ def _alike(table: Table, model: Model) -> bool:
 
 def _input(dataset: Dataset, state: State, name: str, model: Model, partition: str) -> Input:
     table, versions = dataset.tables[name], state.of(name)
+    rejects = [version for version in state.of(table.rejects.name) if version.rows and table.schema == "silver"]
     if partition and name in model.years_later:
         partition = str(int(partition) + model.years_later[name])
     if _alike(table, model) or (partition and name in model.years_later):
         versions = [version for version in versions if version.partition == partition]
-        return Input(table, versions, any(v.complete for v in versions), f"{name} {partition}".strip())
-    complete = {version.partition for version in versions if version.complete}
+        # Where each row states its own year, a rejected one may have been filed under another.
+        by_row = table.partition and table.partition == table.year_column and table.column(table.partition).wire
+        rejects = [version for version in rejects if by_row or version.partition == partition]
+        complete = any(version.complete for version in versions)
+        return Input(table, versions, complete, f"{name} {partition}".strip(), rejects, partition if by_row else "")
+    whole = {version.partition for version in versions if version.complete}
     layers = set(dataset.origins(name)[0].feed.layers) if table.schema == "silver" else set()
     if layers and table.partition:
         # Every declared layer, or else a file of its own that the operator imported as the whole source.
-        return Input(table, versions, layers <= complete or bool(complete - layers), name)
-    return Input(table, versions, 0 < len(complete) == len(versions), name)
+        return Input(table, versions, layers <= whole or bool(whole - layers), name, rejects)
+    return Input(table, versions, 0 < len(whole) == len(versions), name, rejects)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from landbruget.engine import patching, writing
+from landbruget.engine.rejects import rejected_rows, still_rejected
 from landbruget.engine.staging import OUTSIDE, Staged
 from landbruget.lake import gates
 from landbruget.lake.bronze import Run
@@ -90,6 +91,7 @@ def load(
     why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
     gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.")
 
+    _upgrade_rejects(con, draft, table)
     draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
 
@@ -189,18 +191,17 @@ def _conservation(con: duck.Connection, table: Table, version: Version, rejects:
         yield Verdict("rows add up", rows == version.rows + rejected, detail)
 
 
-def rejected_rows(table: Table, staged: str) -> str:
-    """A reject holds its reason, its cleaned key and its place in bronze, and never a value as it was sent."""
-    key = ", ".join(map(duck.quote, table.key))
-    return f"""
-        SELECT _partition AS partition, _reject AS reason, nullif(concat_ws(', ', {key}), '') AS row_key,
-            _bronze_run, _bronze_page, _bronze_row
-        FROM {staged} WHERE _reject IS NOT NULL"""
+def _upgrade_rejects(con: duck.Connection, draft: Draft, table: Table) -> None:
+    """Give the present columns to rejects of an earlier release, since not all partitions can be read anew."""
+    for old in draft.state.of(table.rejects.name):
+        if list(old.columns) != [column.name for column in table.rejects.stored_columns]:
+            new = draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rejects(table, [old])}")
+            draft.accept(replace(new, as_of=old.as_of))
 
 
 def _rejects(con: duck.Connection, draft: Draft, table: Table, kept: Version, *, keep_earlier: bool) -> Version:
     query = rejected_rows(table, "part")
     if keep_earlier:
         earlier = draft.state.versions[table.rejects.name, kept.partition]
-        query += f" UNION ALL BY NAME FROM {draft.lake.rows(table.rejects, [earlier])}"
+        query += f" UNION ALL BY NAME {still_rejected(table, draft.lake.rows(table.rejects, [earlier]), 'part')}"
     return replace(draft.write(con, table.rejects, kept.partition, query), as_of=kept.as_of)

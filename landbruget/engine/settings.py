@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
 FEED = {**DOWNLOAD, "route": str, "allow_loopback": bool}
-SOURCE = {**FEED, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict}
+SOURCE = {**FEED, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict, "allow_unplaced": int}
 FOLDER = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
@@ -36,6 +36,8 @@ class Settings:
     """The folder of regulatory files, if it is in Google Drive."""
     folder: Path | None
     """The same, if it is a local one other than the inbox."""
+    allow_unplaced: int = 0
+    """So many rejected rows of a map may lack a place without making it unknown everywhere."""
 
     def applied_to(self, feed: Feed) -> Feed:
         """A table's own settings apply before its years are looked up, so that they can name its layers."""
@@ -58,7 +60,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         for key, value in section.items():
             if key not in allowed:
                 raise UsageError(f"{path}: [{name}] has no setting {key!r}. Use one of {', '.join(allowed)}.")
-            amount = key == "page_size" or key in HOST
+            amount = key in ("page_size", "allow_unplaced") or key in HOST
             if not isinstance(value, allowed[key]) or (amount and value <= 0):
                 kind = "a number above 0" if amount else getattr(allowed[key], "__name__", "text")
                 raise UsageError(f"{path}: expected {kind} for {key} in [{name}]. Correct it.")
@@ -88,6 +90,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         mine.get("legacy_renegotiation", False),
         drive.get("folder_id"),
         home.path / Path(drive["folder"]).expanduser() if "folder" in drive else None,
+        mine.get("allow_unplaced", 0),
     )
 
 

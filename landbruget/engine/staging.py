@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from landbruget.engine import wire
 from landbruget.engine.batches import THREADS, Batch, batches, naming
 from landbruget.engine.file_layers import FileLayer, shortfall
+from landbruget.engine.rejects import NO_READABLE
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import GROUP_BYTES
 from landbruget.runtime import duck, progress
@@ -175,7 +176,7 @@ def _judged(table: Table, typed: str) -> str:
     # Land that lacks an attribute is still there. Without its row, gold would count it as none.
     is_land = table.geometry is not None and table.geometry.shape == "polygon" and table.geometry.required
     reasons += [
-        f"CASE WHEN {column.quoted} IS NULL THEN 'no readable {column.name}' END"
+        f"CASE WHEN {column.quoted} IS NULL THEN '{NO_READABLE}{column.name}' END"
         for column in table.columns
         if column.name in table.key or (column.required and not is_land)
     ]

@@ -50,6 +50,18 @@ def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str
     return pa.table({name: pc.replace_with_mask(plain[name], others, rest[name].combine_chunks()) for name in plain})
 
 
+def with_envelopes(prepared: pa.ChunkedArray, wkb: pa.ChunkedArray, crs: str) -> pa.Array | pa.ChunkedArray:
+    """Fill in each shape that `prepare` refused with its bounding box, if its coordinates can be read."""
+    if prepared.null_count == wkb.null_count:
+        return prepared
+    refused = prepared.is_null().combine_chunks()
+    geometries, _ = parse(wkb.filter(refused))
+    impossible = _move(geometries, None if crs == DANISH_GRID else transformer(crs, DANISH_GRID))
+    geometries[impossible | shapely.is_empty(geometries)] = None
+    boxes = pa.array(shapely.to_wkb(shapely.envelope(geometries)), prepared.type)
+    return pc.replace_with_mask(prepared.combine_chunks(), refused, boxes)
+
+
 def _by_geos(wkb: pa.Array | pa.ChunkedArray, projection: Any, shape: Shape) -> pa.Table:
     geometries, repaired = parse(wkb)
     problem = np.full(len(wkb), None, dtype=object)

@@ -211,6 +211,10 @@ class Lake:
         nulls = ", ".join(f"NULL::{c.type} AS {duck.quote(c.name)}" for c in table.stored_columns)
         return f"(SELECT {nulls} WHERE false)"
 
+    def rejects(self, table: Table, versions: Sequence[Version]) -> str:
+        """A table expression over a table's rejects. Columns that an earlier release did not write are null."""
+        return f"(FROM {self.rows(table.rejects, [])} UNION ALL BY NAME FROM {self.rows(table.rejects, versions)})"
+
     def show(self, con: duck.Connection, tables: Iterable[tuple[Table, Sequence[Version]]]) -> None:
         """Make the given partitions, committed or not, visible under their tables' names."""
         for table, versions in tables:

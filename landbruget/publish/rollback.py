@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from landbruget.engine.enrich import add_gold
+from landbruget.engine.enrich import add_gold, tables_read
 from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake import bronze
 from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.lake import Lake
@@ -53,8 +54,16 @@ def differing(state: State, tables: Sequence[Table], history: History, snapshot:
     return [table for table in tables if meaning(state.of(table.name)) != meaning(history.at(table.name, snapshot))]
 
 
-@redo_on_conflict
 def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[Report]:
+    """Silver that other code made is then rebuilt from its own bronze, and its gold follows in a second commit."""
+    reports = _roll_back(dataset, lake, tables, snapshot)
+    if reports and stale_tables(lake.state(), dataset.sources):
+        reports += [each for each in update_gold(dataset, lake) if each.outcome in (Outcome.PUBLISHED, Outcome.FAILED)]
+    return reports
+
+
+@redo_on_conflict
+def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[Report]:
     with turn(lake, "gold"), Draft(lake) as draft:
         history = History.of(lake)
         history.snapshot(snapshot)  # which may have expired meanwhile
@@ -64,9 +73,10 @@ def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: i
         reports = [report for table in changed for report in _restore(draft, table, history, snapshot)]
         for table in changed:
             _withdraw(draft, dataset.origins(table.name)[0], table, history, snapshot)
-        reports += [report for report in add_gold(dataset, draft) if report.outcome is Outcome.PUBLISHED]
+        if not stale_tables(draft.state, dataset.sources):
+            reports += [report for report in add_gold(dataset, draft) if report.outcome is Outcome.PUBLISHED]
         message = f"rollback of {', '.join(table.name for table in changed)} to snapshot {snapshot}"
-        draft.commit(message, read={name for model in dataset.models for name in model.inputs})
+        draft.commit(message, read=tables_read(dataset))
     return reports
 
 
@@ -83,7 +93,7 @@ def _restore(draft: Draft, table: Table, history: History, snapshot: int) -> Ite
     for each in (table, table.rejects):
         then = {version.partition: version for version in history.at(each.name, snapshot)}
         for version in then.values():
-            if version.columns != {column.name: column.type for column in each.stored_columns}:
+            if each is table and version.columns != {column.name: column.type for column in each.stored_columns}:
                 raise LandbrugetError(
                     f"{each.name} had other columns at snapshot {snapshot}, so nothing was rolled back. "
                     "Choose a later snapshot, or use the release of landbruget that made that one."

@@ -36,8 +36,21 @@ class Model:
 
     The SQL is one query. It sees each input under its own name, such as `silver.fields`; an input with
     the model's partition column shows that partition only, and an absent optional input has no rows.
-    `is_complete('silver.bnbo')` is true if that input is present and covers the whole country, and
-    `is_complete('silver.fields', 2024)` says the same of one partition.
+
+    Whatever is missing must make the figures that depend on it null, never 0. The SQL and the steps can ask:
+
+    - `is_complete('silver.bnbo')`: the input is present and is no extract. It may still have rejected rows.
+      `is_complete('silver.fields', 2024)` says the same of one partition.
+    - `may_lack('silver.catch_crops', 'cvr', cvr, in_year := year)`: a rejected row may be about this firm in this
+      year. The second argument is one of `Table.subjects`, and without `in_year` any year counts. A row whose
+      cells could not be told apart may be about anyone. One that names nobody is nobody's, as if it were loaded.
+    - `LEFT JOIN gaps_near('silver.fields', 'field_id', metres := 0) USING (field_id)` adds a column `gaps` to the
+      shapes of any table with that key and a `geometry`. Then `may_lack_at('silver.bnbo', gaps)` says that a
+      rejected row may lie that near to the shape, and `is_known_at('silver.bnbo', gaps)` that the layer is complete
+      and none does. A row lies within its bounding box, or anywhere if its place cannot be told.
+    - `lost.catch_crops`: the rejected rows themselves, as in `Table.rejects`, without the harmless ones.
+
+    Rejects are known for the model's own silver inputs only. A change in them rebuilds the model.
     """
 
     table: Table

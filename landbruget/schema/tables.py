@@ -74,6 +74,12 @@ LINEAGE = (
     Column("_bronze_page", "VARCHAR", "The response or file in that run."),
     Column("_bronze_row", "BIGINT", "The row's position in it, from 1."),
 )
+SUBJECTS = ("cvr", "chr", "sender_chr", "receiver_chr", "other_chr", "p_number", "herd_number")
+"""The columns that say which firm, site or herd a row is about."""
+BOX = tuple(
+    Column(side, "DOUBLE", "A side of its shape's bounding box. Null if its place cannot be told.", unit="m")
+    for side in ("west", "south", "east", "north")
+)
 VALIDITY = (
     Column("valid_from", "TIMESTAMP", "When this state was first fetched."),
     Column("valid_to", "TIMESTAMP", "When it was found changed or gone; null while it is current."),
@@ -115,6 +121,8 @@ class Table:
     expect: tuple[Expectation, ...] = ()
     remarks: tuple[Holds, ...] = ()
     """Rows that break one are loaded, and counted in the run's account as rows with what it `says`."""
+    uncounted: str = "false"
+    """SQL that is true for a row that no figure counts, such as a cancelled zone. To reject one loses nothing."""
     extent: Extent = DENMARK
     max_shrink: float = 0.1
     """The share of its rows that a complete partition may lose from one version to the next."""
@@ -156,11 +164,27 @@ class Table:
         return next((column for column in self.columns if column.shape), None)
 
     @property
+    def subjects(self) -> tuple[str, ...]:
+        """The identifiers that a rejected row keeps. Outside a key, a product's number is whatever someone typed."""
+        return tuple(
+            c.name for c in self.columns if c.name in SUBJECTS or (c.name == "product_id" and c.name in self.key)
+        )
+
+    @property
+    def year_column(self) -> str | None:
+        return next((column.name for column in self.columns if column.name in ("year", "plan_year")), None)
+
+    @property
     def rejects(self) -> "Table":
+        subject = "The number that it names. Empty if it names none, and null if that cannot be told."
         columns = (
             Column("partition", "VARCHAR", "The year or layer, if the table has one."),
             Column("reason", "VARCHAR", "Why the row was left out."),
             Column("row_key", "VARCHAR", "As much of its key as could be read."),
+            Column("is_lost", "BOOLEAN", "False if nothing is missing without it, as for a repeat or a row of sums."),
+            *(Column(name, "VARCHAR", subject) for name in self.subjects),
+            *([Column(self.year_column, "BIGINT", "Null if it cannot be told.")] if self.year_column else []),
+            *(BOX if self.geometry else ()),
         )
         doc = f"The rows left out of {self.name}."
         return Table(f"rejects.{self.short_name}", doc, columns, key=(), partition="partition")

@@ -14,6 +14,7 @@ from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
+from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome
@@ -93,3 +94,11 @@ def test_a_new_run_commits_on_top_and_the_old_versions_stay(home, replicas, worl
     assert values(lake, "SELECT count(*) FROM silver.soil_types") == [(len(world.layer("soil_types")),)]
     assert all(version.snapshot > last for version in lake.state().of("gold.field_soil"))
     assert [each for each in contents(lake) if each[1] <= last] == recorded("denmark")
+
+
+def test_gold_is_built_only_once_every_source_has_been_rebuilt(home):
+    lake = Lake(home)
+    assert stale_tables(lake.state(), DENMARK.sources)
+    assert Outcome.FAILED not in {report.outcome for report in update_gold(GOLD, lake)}
+    assert stale_tables(lake.state(), DENMARK.sources) == []
+    assert all("is_lost" in v.columns for v in lake.state().versions.values() if v.table.startswith("rejects."))

@@ -1,0 +1,99 @@
+"""Tells a model's SQL what its inputs lack: the macros and views that `Model` describes."""
+
+from collections.abc import Iterator, Mapping
+
+from landbruget.engine.inputs import Input
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.text import counted
+
+# The inner names start with an underscore, or they would hide the caller's columns in the arguments.
+MAY_LACK = """
+    CREATE MACRO may_lack(name, subject, id, in_year := NULL) AS CASE
+        WHEN NOT list_contains({askable}, name || '.' || subject) THEN error(name || ' has no subject ' || subject)
+        ELSE EXISTS (
+            FROM lost_subjects
+            WHERE _of = name || '.' || subject AND _id = id::VARCHAR AND coalesce(_year = in_year, true)
+        ) OR EXISTS (
+            FROM lost_subjects WHERE _of = name || '.' || subject AND _id IS NULL AND coalesce(_year = in_year, true)
+        )
+    END"""
+# A join gets an R-tree. Testing each shape against the union of the boxes takes minutes if they are thousands.
+PLACES = """
+    CREATE MACRO gaps_near(shapes, key, metres := 0) AS TABLE
+        SELECT COLUMNS('^' || key || '$'), list(DISTINCT _input) AS gaps
+        FROM query_table(shapes) JOIN lost_places ON ST_DWithin(geometry, _place, metres)
+        GROUP BY ALL;
+    CREATE MACRO may_lack_at(name, gaps) AS
+        list_contains({unplaced}, name) OR coalesce(list_contains(gaps, name), false);
+    CREATE MACRO is_known_at(name, gaps) AS is_complete(name) AND NOT may_lack_at(name, gaps)"""
+
+
+def install(con: duck.Connection, lake: Lake, inputs: Mapping[str, Input]) -> list[str]:
+    """Define the macros and the views `lost.<table>`, and return a note on each input that lacks something."""
+    whole = [name for name, each in inputs.items() if each.complete]
+    whole_parts = [f"{v.table} {v.partition}" for each in inputs.values() for v in each.versions if v.complete]
+    con.execute(f"""CREATE MACRO is_complete(name) AS list_contains({_list(whole)}, name),
+        (name, part) AS list_contains({_list(whole_parts)}, name || ' ' || part)""")
+    silver = [each for each in inputs.values() if each.table.schema == "silver"]
+    con.execute("CREATE SCHEMA lost")
+    for each in silver:
+        con.execute(f"CREATE VIEW {_lost(each)} AS {_lost_rows(lake, each)}")
+    _install_subjects(con, silver)
+    unplaced = _install_places(con, [each for each in silver if each.table.geometry])
+    return [note for each in silver for note in _notes(con, each, unplaced.get(each.table.name, 0))]
+
+
+def _list(names: list[str]) -> str:
+    return f"[{', '.join(map(duck.literal, names))}]::VARCHAR[]"
+
+
+def _lost(each: Input) -> str:
+    return f"lost.{each.table.short_name}"
+
+
+def _lost_rows(lake: Lake, each: Input) -> str:
+    rows, year = lake.rejects(each.table, each.rejects), each.table.year_column
+    shown = f"coalesce({year}::VARCHAR = {duck.literal(each.year)}, true)" if each.year else "true"
+    return f"FROM {rows} WHERE is_lost IS NOT FALSE AND {shown}"
+
+
+def _install_subjects(con: duck.Connection, silver: list[Input]) -> None:
+    subjects = {f"{each.table.name}.{name}": (each, name) for each in silver for name in each.table.subjects}
+    con.execute("CREATE TABLE lost_subjects (_of VARCHAR, _id VARCHAR, _year BIGINT)")
+    for label, (each, name) in subjects.items():
+        if each.rejects:
+            year = each.table.year_column or "NULL"
+            con.execute(f"INSERT INTO lost_subjects SELECT DISTINCT '{label}', {name}, {year} FROM {_lost(each)}")
+    con.execute(MAY_LACK.format(askable=_list(list(subjects))))
+
+
+def _install_places(con: duck.Connection, maps: list[Input]) -> dict[str, int]:
+    """Return the number of lost rows that may lie anywhere, for each input that has any."""
+    if not maps:
+        return {}
+    con.execute("CREATE TABLE lost_places (_input VARCHAR, _place GEOMETRY)")
+    unplaced = {}
+    for each in (each for each in maps if each.rejects):
+        con.execute(f"""
+            INSERT INTO lost_places SELECT '{each.table.name}', ST_MakeEnvelope(west, south, east, north)
+            FROM {_lost(each)} WHERE west IS NOT NULL""")
+        (count,) = duck.row(con, f"SELECT count(*) FROM {_lost(each)} WHERE west IS NULL")
+        # Where rows need no location, spatial figures only ever count those that have one.
+        if count > each.allow_unplaced and each.table.geometry and each.table.geometry.required:
+            unplaced[each.table.name] = count
+    con.execute(PLACES.format(unplaced=_list(list(unplaced))))
+    return unplaced
+
+
+def _notes(con: duck.Connection, each: Input, unplaced: int) -> Iterator[str]:
+    if not each.complete:
+        yield f"{each.label} is an extract" if each.versions else f"{each.label} is absent, so its columns are null"
+    if unplaced:
+        yield (
+            f"{each.label} lacks {counted(unplaced, 'rejected row')} that may lie anywhere, so what depends on their "
+            f"place is unknown everywhere. See {each.table.rejects.name}. Import the map with them mended, or if they "
+            f"stand for no land, set allow_unplaced = {unplaced} under [sources.{each.source}] in settings.toml"
+        )
+    elif each.rejects and (lost := duck.row(con, f"SELECT count(*) FROM {_lost(each)}")[0]):
+        yield f"{each.label} lacks {counted(lost, 'rejected row')}, so what depends on them is unknown"

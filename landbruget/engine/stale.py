@@ -1,0 +1,67 @@
+"""Rebuilds the silver that other code made, so that gold is never built from it.
+
+A run of one source builds all of gold. After an upgrade, the other sources' silver may have other columns or
+rows that were read wrongly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from landbruget.engine import filing
+from landbruget.engine.clean import clean, recipe
+from landbruget.engine.enrich import enrich
+from landbruget.engine.failures import report_failure
+from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.lake.lake import Lake
+from landbruget.lake.turns import turn
+from landbruget.lake.versions import State
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.reports import Report
+from landbruget.schema.sources import Source
+from landbruget.schema.tables import Table
+
+
+def update_gold(dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
+    """Rebuild stale silver from bronze, and then build gold without any that is still stale."""
+    reports = _rebuild_stale(dataset, lake)
+    stale = stale_tables(lake.state(), dataset.sources)
+    return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale)
+
+
+def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[Report]:
+    """A source that cannot be rebuilt is reported as failed, and stops no other."""
+    reports: list[Report] = []
+    with turn(lake, "stale"):
+        for source in dataset.sources:
+            if stale_tables(lake.state(), [source]):
+                progress.advance("gold", f"rebuilding {source.name}")
+                reports += _rebuild(source, lake)
+    return reports
+
+
+def stale_tables(state: State, sources: Sequence[Source]) -> list[str]:
+    """Return the tables of which other code or another declaration made any partition."""
+    return [
+        table.name
+        for source in sources
+        for table in source.tables
+        if any(not version.recipe.startswith(_code_recipe(source, table)) for version in state.of(table.name))
+    ]
+
+
+def _code_recipe(source: Source, table: Table) -> str:
+    return filing.code_recipe(source) if isinstance(source.feed, Spreadsheets) else recipe(source, table)
+
+
+def _rebuild(source: Source, lake: Lake) -> list[Report]:
+    try:
+        reports = clean(source, lake)
+        if left := stale_tables(lake.state(), [source]):
+            raise LandbrugetError(f"Bronze no longer gives all of {', '.join(left)}. Fetch or import it again.")
+    except LandbrugetError as error:
+        failure = report_failure(source.name, error)
+        note = f"{source.name} was loaded by other code and could not be rebuilt, so gold goes without it"
+        return [replace(failure, notes=(*failure.notes, note))]
+    return reports
