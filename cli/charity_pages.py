@@ -11,7 +11,8 @@ from landbruget.charities import CHARITIES
 from landbruget.charities.eins import dashed, normal
 from landbruget.charities.evaluations import EVALUATIONS, store
 from landbruget.charities.evaluations.documents import summary
-from landbruget.charities.evaluations.records import Charity, Evaluation, State
+from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative, State
+from landbruget.charities.reviewing import awaits_review
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -58,7 +59,7 @@ def status(lake: Lake, ein: str | None, form: Format) -> None:
     show_table(("state", "charities", "with_new_data"), [(str(s), counts[s], flagged[s]) for s in State])
     if not rows:
         say(f"No charity has been listed yet. Start with {CHARITIES.first_step}.")
-    elif waiting := counts[State.BASELINE_REVIEW] + counts[State.RICH_REVIEW] + flagged[State.APPROVED]:
+    elif waiting := len(store.load(lake, keep=awaits_review)):
         say(f"{waiting:,} to review, with `landbruget charities review`.")
 
 
@@ -66,7 +67,7 @@ def standing(charity: Charity) -> Iterator[str]:
     draft, published = charity.draft, charity.published
     why = f" ({charity.rejection})" if charity.rejection else ""
     yield f"{dashed(charity.ein)} {charity.name or ''}: {charity.state}{why}{', with new data' * charity.is_flagged}"
-    is_same = bool(draft and published and draft.input_hash == published.input_hash)
+    is_same = charity.is_draft_published
     for label, evaluation in (("Published", published), ("Not published", None if is_same else draft)):
         if evaluation:
             yield f"  {label}: {summary(evaluation)}, {evaluation.wallet_tag}, as of {evaluation.as_of}"
@@ -117,10 +118,21 @@ def details(draft: Evaluation) -> Iterator[str]:
     for conflict in draft.conflicts:
         values = "; ".join(f"{source}: {_short(value)}" for source, value in conflict.source_values.items())
         yield f"Conflict in {conflict.field_name} ({values}): {conflict.selection_reason}"
-    for kind, narrative in (("Baseline", draft.baseline), ("Rich", draft.rich)):
-        if narrative and narrative.content:
-            yield f"{kind} narrative"
-            yield from (f"  {place}: {text}" for place, value in narrative.content.items() for text in _texts(value))
+    for kind, narrative in draft.narratives.items():
+        yield from _narrative(f"{kind.title()} narrative", narrative)
+
+
+def unpublished_text(charity: Charity) -> Iterator[str]:
+    """List the model's text that is not cleared, since nobody should approve it unread."""
+    for kind, narrative in charity.draft.narratives.items() if charity.draft else ():
+        if not narrative.cleared_by:
+            yield from _narrative(f"Unpublished {kind} narrative by {narrative.author}", narrative)
+
+
+def _narrative(title: str, narrative: Narrative) -> Iterator[str]:
+    if narrative.content:
+        yield title
+        yield from (f"  {place}: {text}" for place, value in narrative.content.items() for text in _texts(value))
 
 
 def _texts(value: Any) -> list[str]:

@@ -11,6 +11,7 @@ from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ConflictError, UsageError
 
+WITHOUT_TEXT = "without the model's text"
 REASONS = [Reason.QUALITY_ISSUE, *(r for r in Reason if r not in (Reason.QUALITY_ISSUE, Reason.GENERATION_FAILED))]
 
 
@@ -21,6 +22,7 @@ def review(lake: Lake, ein: str | None, force: bool) -> None:
         for number, charity in enumerate(queue, 1):
             print(f"\n[{number} of {len(queue)}]")
             charity_pages.write(charity_pages.standing(charity))
+            charity_pages.write(charity_pages.unpublished_text(charity))
             _decide(lake, charity, force, is_alone=bool(ein))
     except (EOFError, KeyboardInterrupt):
         print()
@@ -33,6 +35,7 @@ def review(lake: Lake, ein: str | None, force: bool) -> None:
 
 def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> None:
     choices = ["inspect", "approve", *["baseline only, then rich"] * (charity.state is State.BASELINE_REVIEW)]
+    choices += [WITHOUT_TEXT] * (force or any(charity_pages.unpublished_text(charity)))
     while (choice := _ask([*choices, "reject", "skip", "quit"])) != "skip":
         if choice == "quit":
             raise EOFError
@@ -43,7 +46,8 @@ def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> Non
             if choice == "reject":
                 decided = reviewing.reject(lake, charity, _reason(), force=force)
             else:
-                decided = reviewing.approve(lake, charity, then_rich=choice != "approve", force=force)
+                with_text, then_rich = choice != WITHOUT_TEXT, choice.startswith("baseline")
+                decided = reviewing.approve(lake, charity, with_text=with_text, then_rich=then_rich, force=force)
         except (UsageError, ConflictError) as error:
             if is_alone:
                 raise

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from landbruget.charities import CHARITIES, collecting, exporting, narrating
+from landbruget.charities.evaluations import store
 from landbruget.charities.narratives.writing import LOGIN, Endpoint
 from landbruget.demo.replicas import mirror_url
 from landbruget.lake.lake import Lake
@@ -28,6 +29,7 @@ def _mirror() -> str | None:
 def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[Report]]:
     """Gives the charities that the run is about, or None for all that have been listed."""
     with guarded():
+        store.reread(lake())
         entries, pages = chosen(lake(), Path(file) if file else None, eins)
         reports = collecting.enrol(lake(), entries, *pages) if entries else []
         return [entry.ein for entry in entries] or None, reports

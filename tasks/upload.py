@@ -26,6 +26,7 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
         return [Report("upload", Outcome.SKIPPED, why=why)]
     # Each route's client is slow to import, and most runs need at most one.
     with guarded(target):
+        datasets.load(dataset).refresh(lake)
         if url := target.get("database_url"):
             from landbruget.publish import postgres
 

@@ -46,9 +46,15 @@ def export(lake: Lake, folder: Path | None = None) -> list[Report]:
 
 def verify_and_export(lake: Lake, folder: Path | None = None) -> list[Report]:
     """Outside a flow, where gold may lag behind a review."""
-    if lake.state().of(EVALUATIONS.name):
-        enrich(CHARITIES, lake)
+    refresh(lake)
     return export(lake, folder)
+
+
+def refresh(lake: Lake) -> None:
+    """Bring gold up to the newest decisions and code, so that nothing leaves which only an earlier release allowed."""
+    if lake.state().of(EVALUATIONS.name):
+        store.reread(lake)
+        enrich(CHARITIES, lake)
 
 
 def _refuse_foreign(folder: Path, synthetic: bool) -> None:

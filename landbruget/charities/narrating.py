@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from landbruget.charities.collecting import named, tally
 from landbruget.charities.evaluations import store
+from landbruget.charities.evaluations.publication import publish
 from landbruget.charities.evaluations.records import (
     APPROVE_FROM,
     MIN_DENSITY,
@@ -15,7 +16,8 @@ from landbruget.charities.evaluations.records import (
     Reason,
     State,
 )
-from landbruget.charities.narratives.writing import Endpoint, Writer, from_template, writer
+from landbruget.charities.narratives.template import from_template
+from landbruget.charities.narratives.writing import Endpoint, Writer, writer
 from landbruget.lake.lake import Lake
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError
@@ -71,7 +73,7 @@ def _requeue(lake: Lake, kind: str, eins: store.Eins) -> None:
             if not draft or not _has_reached(kind, charity):
                 continue
             # A rich narrative builds on a baseline that has passed, so force is no way round that review.
-            has_passed = charity.published and charity.published.baseline == draft.baseline
+            has_passed = charity.is_draft_published and charity.state is not State.BASELINE_REVIEW
             fell_later = charity.state is State.REJECTED and draft.rich and not charity.is_flagged
             if kind == "baseline" or has_passed or fell_later:
                 charity.rewind(QUEUES[kind], kind, "forced", force=True)
@@ -89,7 +91,7 @@ def _is_due(kind: str, charity: Charity, model: Writer | None) -> bool:
     if charity.has_update:
         wants_rich = charity.published and charity.published.rich and draft.baseline and draft.baseline.is_usable
         return not written and (kind == "baseline" or bool(wants_rich))
-    if charity.is_settled or not written or not model:
+    if charity.is_settled or not written or written.review or not model:
         return charity.state is QUEUES[kind]
     return charity.state is QUEUES[kind] or written.input_hash != model.input_hash(kind, charity, draft)
 
@@ -101,7 +103,11 @@ def _narrated(
         if not charity.draft or not _is_due(kind, charity, model):
             return None
         if not model:
-            return QUEUED if kind == "rich" else _route(kind, charity, from_template(charity, charity.draft), skip_rich)
+            return (
+                QUEUED
+                if kind == "rich"
+                else _route(kind, charity, from_template(charity.ein, charity.draft), skip_rich)
+            )
         try:
             return _route(kind, charity, model.write(kind, charity, charity.draft), skip_rich)
         except FetchError as error:
@@ -121,13 +127,18 @@ def _route(kind: str, charity: Charity, narrative: Narrative, skip_rich: bool) -
         return "to review"
     if charity.state is not QUEUES[kind]:
         charity.rewind(QUEUES[kind], kind, "the model, prompt or schema changed")
-    if not narrative.is_usable:
-        charity.reject(Reason.QUALITY_ISSUE if narrative.content else Reason.GENERATION_FAILED, kind)
+    # Only the facts decide whether the charity is published. A model's failure is not held against it.
+    plain = from_template(charity.ein, draft)
+    if is_baseline and not plain.is_usable:
+        charity.reject(Reason.QUALITY_ISSUE, kind)
         return "rejected"
     is_thin = is_baseline and draft.density < MIN_DENSITY
     charity.move(REVIEWS[kind], kind, f"{judged}{f', with only {draft.density:.0%} of the required facts' * is_thin}")
-    if is_thin or narrative.judge_score < APPROVE_FROM:
+    if is_thin or (is_baseline and plain.judge_score < APPROVE_FROM):
         return "to review"
-    charity.published = draft
-    charity.move(State.RICH_QUEUED if is_baseline and not skip_rich else State.APPROVED, kind, f"passed, {judged}")
-    return "passed"
+    publish(charity)
+    if narrative.is_waiting:
+        return "published, with text to review"
+    result = "passed" if narrative.cleared_by else "published without the text, which failed"
+    charity.move(State.RICH_QUEUED if is_baseline and not skip_rich else State.APPROVED, kind, f"{result}, {judged}")
+    return result

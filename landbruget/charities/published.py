@@ -56,6 +56,11 @@ TABLE = Table(
             "coalesce((document ->> '$.sourceAttribution.claims_zakat.value')::BOOLEAN, false)",
             "the tag matches a claim that has a source",
         ),
+        Holds(
+            "len(json_extract(document, '$.amalEvaluation.*.generated_by')) = "
+            "list_count(json_extract_string(document, '$.amalEvaluation.*.cleared_by'))",
+            "every narrative is the template or has been cleared",
+        ),
     ),
     may_be_empty=True,
     public=True,

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations import store
-from landbruget.charities.evaluations.records import Charity, Reason, State
+from landbruget.charities.evaluations.publication import publish
+from landbruget.charities.evaluations.records import TEMPLATE, Charity, Reason, State
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ConflictError, UsageError
 
@@ -14,26 +15,37 @@ PHASE = "review"
 
 
 def awaits_review(charity: Charity) -> bool:
-    return charity.has_update or charity.state in (State.BASELINE_REVIEW, State.RICH_REVIEW)
+    """True if its facts, its new data or a model's text about it wait for a person."""
+    return charity.has_update or charity.has_waiting_text or charity.state in (State.BASELINE_REVIEW, State.RICH_REVIEW)
 
 
-def approve(lake: Lake, shown: Charity, *, then_rich: bool = False, force: bool = False) -> Charity:
+def approve(
+    lake: Lake, shown: Charity, *, with_text: bool = True, then_rich: bool = False, force: bool = False
+) -> Charity:
+    """Publish the draft, and approve or decline the model's text that waits. Only `force` approves text that failed."""
     with _deciding(lake, shown) as charity:
-        draft, ein = charity.draft, dashed(charity.ein)
-        if not draft or not draft.baseline or not draft.baseline.content or draft.unfit:
+        draft = charity.draft
+        if not draft or not draft.baseline or draft.unfit:
             advice = f"It is {draft.unfit}." if draft and draft.unfit else "Run `landbruget charities run` first."
-            raise UsageError(f"{ein} has no baseline narrative to approve. {advice}")
-        if not draft.baseline.is_usable and not force:
-            raise UsageError(
-                f"The baseline of {ein} was judged {draft.baseline.judge_score}, which rejects it. Have it written "
-                f"again with `landbruget charities baseline --ein {ein} --force`, or approve it with --force."
-            )
+            raise UsageError(f"{dashed(charity.ein)} has no baseline narrative to approve. {advice}")
+        reason = "approved" if with_text else "approved without the model's text"
         if charity.has_update:
             charity.is_flagged = False
-            charity.note(PHASE, "the new data was approved")
+            charity.note(PHASE, f"the new data was {reason}")
+        elif charity.has_waiting_text and charity.state in (State.RICH_QUEUED, State.APPROVED):
+            charity.note(PHASE, reason)
         else:
-            charity.move(State.RICH_QUEUED if then_rich else State.APPROVED, PHASE, "approved", force=force)
-        charity.published = draft if not draft.rich or draft.rich.is_usable else replace(draft, rich=None)
+            charity.move(State.RICH_QUEUED if then_rich else State.APPROVED, PHASE, reason, force=force)
+        charity.draft = draft.with_narratives(
+            {
+                kind: replace(each, review="approved" if with_text else "declined")
+                for kind, each in draft.narratives.items()
+                if each.is_waiting or (force and each.content and each.author != TEMPLATE)
+            }
+        )
+        if force and not with_text:
+            charity.published = None
+        publish(charity)
     return charity
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from graphlib import TopologicalSorter
+from pkgutil import resolve_name
 
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.feeds import Host
@@ -23,6 +24,8 @@ class Dataset:
     hosts: Mapping[str, Host]
     first_step: str = "`landbruget run` or `landbruget import`, or try `landbruget demo` and add `--demo` to commands"
     """What to do while its lake is empty."""
+    refresher: str = ""
+    """A function of the lake, as `module:name`, that must run before its tables are exported or uploaded."""
 
     def __post_init__(self) -> None:
         for model in self.models:
@@ -31,6 +34,11 @@ class Dataset:
                     f"{model.table.name} reads {', '.join(gaps)}, which no source or model builds. "
                     "Declare it, or remove it from the model's inputs."
                 )
+
+    def refresh(self, lake: object) -> None:
+        """Run the refresher, if there is one."""
+        if self.refresher:
+            resolve_name(self.refresher)(lake)
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -20,7 +20,7 @@ def call(lake, *words, answers=None):
 
 
 def test_the_review_menu_takes_its_answers_through_a_pipe(processed, replicas):
-    narrate(processed, replicas, "baseline")
+    narrate(processed, replicas, "baseline", eins=["070000005", "890000008", "890000010"])
     shown = call(processed, "review", answers="what\nb\ni\nr\n5\n")
     assert "error (zakat)" in shown
     assert "Gifts to it are zakat eligible" in shown
@@ -46,4 +46,4 @@ def test_the_repository_reads_what_was_uploaded(processed, replicas, project, wo
     found = repository.get("07-0000001")
     assert (found.revenue_usd, found.wallet_tag) == (world.layer("charities")["revenue"][0].as_py(), "ZAKAT-ELIGIBLE")
     assert found.document["amalScore"] == found.score
-    assert repository.get("890000010") is None
+    assert repository.get("070000005") is None

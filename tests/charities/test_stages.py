@@ -36,6 +36,14 @@ def calls(replicas):
     return len(replicas.requests(host="llm.example"))
 
 
+def approved_in_turn(lake, replicas, ein):
+    """Have both narratives written, and approve each as a person would."""
+    narrate(lake, replicas, "baseline", eins=[ein])
+    reviewing.approve(lake, one(lake, ein), then_rich=True)
+    narrate(lake, replicas, "rich", eins=[ein])
+    reviewing.approve(lake, one(lake, ein))
+
+
 def exported(lake):
     verify_and_export(lake)
     files = lake.home.path.glob("exports/charities/charities/*.json")
@@ -58,13 +66,15 @@ def test_only_the_tables_steps_are_allowed_and_force_skips_no_phase(force):
 def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas, monkeypatch):
     monkeypatch.setattr(store, "BATCH", 7)
     reports = narrate(processed, replicas)
+    for ein in (FIRST, HIDDEN):
+        approved_in_turn(processed, replicas, ein)
     charities = store.load(processed)
     assert reports[0].rows == sum(bool(each.draft and each.draft.baseline) for each in charities.values()) > 7
     assert [decision.state for decision in charities[FIRST].log] == list(State)[:-1]
-    assert {ein for ein, each in charities.items() if each.state == "baseline_review"} == {THIN, INJECTED, INVENTED}
+    assert {ein for ein, each in charities.items() if each.state == "baseline_review" and not each.published} == {THIN}
     assert charities[NOT_A_CHARITY].rejection == "out_of_scope"
     documents = exported(processed)
-    assert documents.keys() == {ein for ein, charity in charities.items() if charity.state == "approved"}
+    assert documents.keys() == {ein for ein, charity in charities.items() if charity.published}
     assert [documents[ein]["tier"] for ein in (FIRST, HIDDEN)] == ["rich", "hidden"]
     assert [documents[ein]["walletTag"] for ein in (FIRST, THIRD)] == ["ZAKAT-ELIGIBLE", "SADAQAH-ELIGIBLE"]
     rich = documents[FIRST]["amalEvaluation"]["rich_narrative"]
@@ -87,7 +97,9 @@ def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas,
 @pytest.mark.parametrize("invention", ["figure", "citation", "zakat"])
 def test_an_invention_is_caught_every_time_and_kept_as_written(processed, replicas, invention, kind):
     replicas.change("charities", "invents", f"{kind} {invention}", rows=12)
-    narrate(processed, replicas, *dict.fromkeys(("baseline", kind)))
+    if kind == "rich":
+        narrate(processed, replicas, "baseline", model=None)
+    narrate(processed, replicas, kind)
     written = [c for c in store.load(processed).values() if c.draft and getattr(c.draft, kind)]
     # For a charity that does claim zakat, the sentence is true.
     written = [c for c in written if not (invention == "zakat" and c.draft.value("claims_zakat"))]
@@ -96,19 +108,31 @@ def test_an_invention_is_caught_every_time_and_kept_as_written(processed, replic
         narrative = getattr(charity.draft, kind)
         assert ("error", invention) in {(issue.severity, issue.check) for issue in narrative.issues}
         assert {"figure": "987,654,321", "citation": "99", "zakat": "zakat"}[invention] in narrative.content["summary"]
-        assert charity.state in (f"{kind}_review", "rejected")
-        assert not (charity.published and getattr(charity.published, kind))
+        assert not charity.published or {each.author for each in charity.published.narratives.values()} == {"template"}
 
 
-@pytest.mark.parametrize(
-    ("invents", "why", "asked"), [("figure citation zakat", "quality_issue", 1), ("prose", "generation_failed", 3)]
-)
-def test_a_bad_enough_narrative_rejects(processed, replicas, invents, why, asked):
+@pytest.mark.parametrize("kind", ["baseline", "rich"])
+@pytest.mark.parametrize(("invents", "asked"), [("figure citation zakat", 1), ("prose", 3)])
+def test_a_failed_narrative_is_dropped_and_the_charity_stays_published(processed, replicas, invents, asked, kind):
     replicas.change("charities", "invents", invents, rows=2)
-    narrate(processed, replicas, eins=[SECOND])
-    assert (one(processed, SECOND).rejection, calls(replicas)) == (why, asked)
-    with pytest.raises(UsageError):
-        reviewing.approve(processed, one(processed, SECOND))
+    if kind == "rich":
+        narrate(processed, replicas, "baseline", model=None, eins=[SECOND])
+    narrate(processed, replicas, kind, eins=[SECOND], skip_rich=True)
+    assert (one(processed, SECOND).state, calls(replicas)) == ("approved", asked)
+    assert not reviewing.awaits_review(one(processed, SECOND))
+    published = exported(processed)[SECOND]["amalEvaluation"]
+    assert (published["baseline_narrative"]["generated_by"], published["rich_narrative"]) == ("template", None)
+
+
+@pytest.mark.parametrize("with_text", [True, False])
+def test_a_models_text_is_exported_only_once_a_person_approves_it(processed, replicas, with_text):
+    replicas.change("charities", "invents", "accusation")
+    narrate(processed, replicas, eins=[FIRST])
+    assert "keeps the donations" in one(processed, FIRST).draft.baseline.content["summary"]
+    assert "keeps the donations" not in json.dumps(exported(processed)[FIRST])
+    reviewing.approve(processed, one(processed, FIRST), with_text=with_text)
+    assert ("keeps the donations" in json.dumps(exported(processed)[FIRST])) == with_text
+    assert not reviewing.awaits_review(one(processed, FIRST))
 
 
 def test_without_a_model_the_baseline_is_a_labelled_template_and_rich_waits_for_one(processed, replicas):
@@ -117,20 +141,23 @@ def test_without_a_model_the_baseline_is_a_labelled_template_and_rich_waits_for_
     assert (baseline["generated_by"], "from a template" in baseline["summary"]) == ("template", True)
     assert (one(processed, FIRST).state, reports[-1].outcome, calls(replicas)) == ("rich_queued", "waiting", 0)
     narrate(processed, replicas, eins=[FIRST])
-    assert (one(processed, FIRST).state, one(processed, FIRST).published.baseline.author) == ("approved", "demo-model")
+    assert (one(processed, FIRST).state, one(processed, FIRST).draft.baseline.author) == (
+        "baseline_review",
+        "demo-model",
+    )
 
 
 def test_a_model_that_fails_leaves_the_charity_queued(processed, replicas):
     replicas.fault("status", status=400, host="llm.example", times=1)
     reports = narrate(processed, replicas, "baseline", eins=[FIRST, THIRD], workers=1, skip_rich=True)
     assert reports[-1].outcome == "failed"
-    assert [one(processed, ein).state for ein in (FIRST, THIRD)] == ["baseline_queued", "approved"]
+    assert [one(processed, ein).state for ein in (FIRST, THIRD)] == ["baseline_queued", "baseline_review"]
 
 
 @pytest.mark.parametrize("kind", ["baseline", "rich"])
 def test_a_stage_that_dies_before_its_commit_repeats_no_call(processed, replicas, monkeypatch, kind):
     if kind == "rich":
-        narrate(processed, replicas, "baseline")
+        narrate(processed, replicas, "baseline", model=None)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Run, "finish", lambda *_: sys.exit())
         narrate(processed, replicas, kind)
@@ -142,7 +169,7 @@ def test_a_stage_that_dies_before_its_commit_repeats_no_call(processed, replicas
 
 @pytest.mark.parametrize("accepted", [True, False])
 def test_new_data_is_flagged_and_the_approved_version_stands_until_reviewed(processed, replicas, accepted):
-    narrate(processed, replicas, eins=[FIRST])
+    approved_in_turn(processed, replicas, FIRST)
     replicas.change("charities", "seal", "Bronze 2026")
     crawl(processed, replicas, "candid", eins=[FIRST], force=True)
     collecting.process(processed)
@@ -157,7 +184,8 @@ def test_new_data_is_flagged_and_the_approved_version_stands_until_reviewed(proc
 
 
 def test_a_final_state_moves_only_by_force(processed, replicas):
-    narrate(processed, replicas, eins=[FIRST, INVENTED])
+    approved_in_turn(processed, replicas, FIRST)
+    narrate(processed, replicas, eins=[INVENTED])
     replicas.reset()
     narrate(processed, replicas, model=Endpoint(MODEL.base_url, "another", MODEL.api_key), eins=[FIRST])
     with pytest.raises(UsageError, match="--force"):
@@ -167,7 +195,7 @@ def test_a_final_state_moves_only_by_force(processed, replicas):
     assert (calls(replicas), one(processed, INVENTED).state) == (1, "baseline_review")
     assert FIRST in exported(processed)
     reviewing.reject(processed, one(processed, FIRST), Reason.DUPLICATE, force=True)
-    assert exported(processed) == {}
+    assert FIRST not in exported(processed)
 
 
 def test_a_decision_about_a_version_that_has_changed_is_refused(processed, replicas):

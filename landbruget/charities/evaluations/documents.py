@@ -162,4 +162,5 @@ def _component(component: Component) -> Json:
 def _narrative(narrative: Narrative) -> Json:
     content = narrative.content or {}
     stats = {"total_count": len(content["all_citations"])}
-    return {**content, "citation_stats": stats, "generated_by": narrative.author, "judge_score": narrative.judge_score}
+    origin = {"generated_by": narrative.author, "cleared_by": narrative.cleared_by}
+    return {**content, "citation_stats": stats, **origin, "judge_score": narrative.judge_score}

@@ -1,12 +1,10 @@
 """What is remembered of a charity, and the states that it moves through."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from enum import StrEnum, auto
-from functools import cache
 from typing import Any, Literal
-
-from pydantic import TypeAdapter
 
 from landbruget.charities.eins import Entry, dashed
 from landbruget.charities.facts import Conflict, Fact
@@ -17,6 +15,8 @@ APPROVE_FROM, REVIEW_FROM = 85, 60
 MIN_DENSITY = 0.8
 PENALTIES = {"error": 20, "warning": 5}
 TEMPLATE = "template"
+KINDS = ("baseline", "rich")
+FORMAT = 2
 
 
 class State(StrEnum):
@@ -80,6 +80,18 @@ class Narrative:
     content: dict[str, Any] | None
     """As it was written. None if no attempt fitted the schema."""
     issues: list[Issue]
+    review: Literal["approved", "declined"] | None = None
+    """What a person decided about this very text."""
+
+    @property
+    def cleared_by(self) -> str | None:
+        """Who allows this text to be published. Rules can only find fault, so they clear no model's text."""
+        return TEMPLATE if self.author == TEMPLATE else "person" if self.review == "approved" else None
+
+    @property
+    def is_waiting(self) -> bool:
+        """True for a model's text that a person may yet approve."""
+        return self.is_usable and not self.cleared_by and not self.review
 
     @property
     def judge_score(self) -> int:
@@ -109,6 +121,15 @@ class Evaluation:
         return self.facts[name].value if name in self.facts else None
 
     @property
+    def narratives(self) -> dict[str, Narrative]:
+        """Those that have been written, by kind."""
+        return {kind: narrative for kind in KINDS if (narrative := getattr(self, kind))}
+
+    def with_narratives(self, narratives: Mapping[str, Narrative | None]) -> "Evaluation":
+        """Return a copy in which these kinds are replaced."""
+        return replace(self, baseline=narratives.get("baseline", self.baseline), rich=narratives.get("rich", self.rich))
+
+    @property
     def wallet_tag(self) -> str:
         return "ZAKAT-ELIGIBLE" if self.value("claims_zakat") else "SADAQAH-ELIGIBLE"
 
@@ -133,12 +154,14 @@ class Charity:
     draft: Evaluation | None = None
     """Made from the newest data."""
     published: Evaluation | None = None
-    """The last one that passed. It stands until another does, or the charity is rejected."""
+    """The last one that passed, with only text that is cleared. It stands until another does, or a rejection."""
     is_flagged: bool = False
     """The draft is of data that came after the charity was approved or rejected."""
     generation: int = 0
     """Raised by force, so that the model is asked anew."""
     log: list[Decision] = field(default_factory=list)
+    format: int = FORMAT
+    """Of the stored record. The first format has no such member."""
 
     @property
     def ein(self) -> str:
@@ -155,6 +178,18 @@ class Charity:
     @property
     def has_update(self) -> bool:
         return self.is_flagged and self.state is State.APPROVED
+
+    @property
+    def is_draft_published(self) -> bool:
+        """True if the draft's facts and score are the published ones, whatever the text."""
+        return bool(self.draft and self.published and self.draft.input_hash == self.published.input_hash)
+
+    @property
+    def has_waiting_text(self) -> bool:
+        """True if it is published without some text of a model's, which a person may yet approve."""
+        return bool(
+            self.draft and self.is_draft_published and any(n.is_waiting for n in self.draft.narratives.values())
+        )
 
     def note(self, phase: str, reason: str, *, forced: bool = False) -> None:
         stored = self.log[-1].input_hash if self.log else None
@@ -188,8 +223,3 @@ class Charity:
     def _require(self, force: bool) -> None:
         if not force:
             raise UsageError(f"{dashed(self.ein)} is {self.state}, which is final. To change that, add --force.")
-
-
-@cache
-def codec() -> TypeAdapter[Charity]:
-    return TypeAdapter(Charity)

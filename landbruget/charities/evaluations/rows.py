@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from landbruget.charities.evaluations import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
+from landbruget.charities.evaluations.codec import decode
 from landbruget.charities.evaluations.documents import document
-from landbruget.charities.evaluations.records import codec
 from landbruget.charities.tables import Row, clearing
 
 
 def rows(table: str, body: bytes) -> Iterator[Row]:
-    charity = codec().validate_json(body)
+    charity = decode(body)
     ein, draft = charity.ein, charity.draft
     if table == EVALUATIONS.name:
         yield {

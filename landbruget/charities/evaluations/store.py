@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 from landbruget.charities import CHARITIES
 from landbruget.charities.evaluations import DECISIONS, EVALUATIONS, RECORD, SOURCE
-from landbruget.charities.evaluations.records import Charity, codec
+from landbruget.charities.evaluations.codec import decode, encode
+from landbruget.charities.evaluations.records import Charity
 from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
 from landbruget.charities.tables import Row
@@ -42,7 +43,7 @@ def batches(lake: Lake, eins: Eins) -> list[list[str]]:
 
 
 def load(lake: Lake, eins: Eins = None, keep: Callable[[Charity], bool] = bool) -> dict[str, Charity]:
-    charities = (codec().validate_json(row["record"]) for _, row in rows(lake, eins, EVALUATIONS, columns="record"))
+    charities = (decode(row["record"]) for _, row in rows(lake, eins, EVALUATIONS, columns="record"))
     return {charity.ein: charity for charity in sorted(filter(keep, charities), key=lambda charity: charity.ein)}
 
 
@@ -51,6 +52,13 @@ def held(lake: Lake, eins: Collection[str]) -> dict[str, Held]:
     for table, row in rows(lake, eins, *(table for source in SOURCES for table in source.tables)):
         found[row["ein"]][table.short_name].append(row)
     return dict(found)
+
+
+def reread(lake: Lake) -> None:
+    """Build the tables again from the stored records, if other code made them."""
+    from landbruget.engine.clean import clean
+
+    clean(SOURCE, lake)
 
 
 @contextmanager
@@ -80,7 +88,7 @@ def _save(lake: Lake, charities: Sequence[Charity], given: Iterable[Page], table
     run, now, names = Run.start(lake, SOURCE.name), datetime.now(UTC), []
     for start in range(0, len(charities), PACK):
         names.append(f"records-{start:07}")
-        run.add(names[-1], *(Page(codec().dump_json(c), f"ein:{c.ein}", now, RECORD) for c in charities[start:][:PACK]))
+        run.add(names[-1], *(Page(encode(c), f"ein:{c.ein}", now, RECORD) for c in charities[start:][:PACK]))
     for number, page in enumerate(given):
         names.append(f"given-{number}")
         run.add(names[-1], page)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from landbruget.charities.evaluations.records import TEMPLATE, Evaluation, Narrative
 from landbruget.charities.narratives.briefing import FIGURES, Briefing, shown
 from landbruget.charities.scoring import Component
 
@@ -13,6 +14,11 @@ SENTENCES = {
     "revenue": "Its latest revenue on record is {}",
     "program_ratio": "Programs took {} of its expenses",
 }
+
+
+def from_template(ein: str, evaluation: Evaluation) -> Narrative:
+    """Write the template baseline. Its only issues are the doubts about the facts."""
+    return Narrative(TEMPLATE, evaluation.input_hash, render(Briefing(ein, evaluation)), evaluation.doubts)
 
 
 def render(briefing: Briefing) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from landbruget.charities import CHARITIES
 from landbruget.charities.assessing import digest
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations.records import TEMPLATE, Charity, Evaluation, Issue, Narrative
-from landbruget.charities.narratives import template
 from landbruget.charities.narratives.briefing import Briefing
 from landbruget.charities.narratives.judging import judge
 from landbruget.charities.narratives.shapes import SHAPES
@@ -44,6 +43,8 @@ class Endpoint:
     api_key: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
+        if self.model == TEMPLATE:
+            raise UsageError(f"A model called {TEMPLATE!r} would pass for our own. Serve it under another name.")
         url = addresses.parse(self.base_url)
         if self.api_key and url.scheme != "https" and not addresses.is_loopback(url):
             raise UsageError(f"The model's key would travel unencrypted to {url.host}. Use an https:// address.")
@@ -52,12 +53,6 @@ class Endpoint:
 @cache
 def _schema(kind: str) -> dict[str, Any]:
     return SHAPES[kind].model_json_schema()
-
-
-def from_template(charity: Charity, evaluation: Evaluation) -> Narrative:
-    briefing = Briefing(charity.ein, evaluation)
-    content = template.render(briefing)
-    return Narrative(TEMPLATE, evaluation.input_hash, content, [*evaluation.doubts, *judge(content, briefing)])
 
 
 class Writer:

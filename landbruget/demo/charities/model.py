@@ -1,7 +1,7 @@
 """An OpenAI-compatible model that writes from its prompt, and errs as a charity's `invents` tells it to.
 
-`invents` lists any of `figure`, `citation`, `zakat` and `prose` (no JSON at all), each for both narratives or,
-as in `rich figure`, for that one alone.
+`invents` lists any of `figure`, `citation`, `zakat`, `accusation` and `prose` (no JSON at all), each for both
+narratives or, as in `rich figure`, for that one alone.
 """
 
 from typing import Any
@@ -23,7 +23,11 @@ WORDING = {
     "alignment": "For alignment it earns {}",
     "data confidence": "Its data confidence is {}",
 }
-INVENTED = {"figure": "It took in revenue of $987,654,321", "zakat": "Gifts to it are zakat eligible"}
+INVENTED = {
+    "figure": "It took in revenue of $987,654,321",
+    "zakat": "Gifts to it are zakat eligible",
+    "accusation": "Its director keeps the donations for himself",
+}
 
 
 class Model(Replica):
@@ -73,7 +77,7 @@ def _write(kind: str, facts: dict[str, tuple[str, Any]], faults: set[str]) -> di
         for label, (text, source) in reversed(claims.items())
     }
     shared = {
-        "summary": said("revenue", "share of expenses spent on programs", "figure", "zakat", "citation"),
+        "summary": said("revenue", "share of expenses spent on programs", "figure", "zakat", "accusation", "citation"),
         "dimension_explanations": {name: said(name) for name in ("impact", "alignment")},
         "all_citations": list(citations.values()),
     }
