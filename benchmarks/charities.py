@@ -10,9 +10,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from benchmarks.sides import apart
-from landbruget.charities import collecting, exporting, narrating
+from landbruget.charities import collection, exports, narration
 from landbruget.charities.eins import read_list
-from landbruget.charities.narratives.writing import Endpoint
+from landbruget.charities.narratives.writer import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL
 from landbruget.demo.replicas import prepare_home, serving
@@ -40,12 +40,12 @@ def measure(mirror: str, listed: bytes) -> tuple[dict[str, tuple[float, float]],
         lake = Lake(Home(Path(folder)), "charities")
         prepare_home(lake.home)
         stages: dict[str, Callable[[], list[Report]]] = {
-            "list": lambda: collecting.enrol(lake, read_list(listed, "list")),
-            "crawl": lambda: [r for s in SOURCES for r in collecting.crawl(lake, s.name, secrets=key, mirror=mirror)],
-            "process": lambda: collecting.process(lake),
-            "baseline": lambda: narrating.narrate(lake, "baseline", None, model, mirror=mirror),
-            "rich": lambda: narrating.narrate(lake, "rich", None, model, mirror=mirror),
-            "export": lambda: exporting.verify_and_export(lake),
+            "list": lambda: collection.enrol(lake, read_list(listed, "list")),
+            "crawl": lambda: [r for s in SOURCES for r in collection.crawl(lake, s.name, secrets=key, mirror=mirror)],
+            "process": lambda: collection.process(lake),
+            "baseline": lambda: narration.narrate(lake, "baseline", None, model, mirror=mirror),
+            "rich": lambda: narration.narrate(lake, "rich", None, model, mirror=mirror),
+            "export": lambda: exports.verify_and_export(lake),
         }
         times = {}
         for name, work in stages.items():

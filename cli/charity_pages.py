@@ -12,7 +12,7 @@ from landbruget.charities.eins import dashed, normal
 from landbruget.charities.evaluations import EVALUATIONS, store
 from landbruget.charities.evaluations.documents import summary
 from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative, State
-from landbruget.charities.reviewing import awaits_review
+from landbruget.charities.reviews import awaits_review
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -31,7 +31,7 @@ def one(lake: Lake, ein: str) -> Charity:
 
 
 def export(lake: Lake, out: Path | None = None) -> None:
-    from landbruget.charities.exporting import verify_and_export
+    from landbruget.charities.exports import verify_and_export
 
     (report,) = verify_and_export(lake, out)
     print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))

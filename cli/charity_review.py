@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from cli import charity_pages
 from cli.terminal import plain, say
-from landbruget.charities import reviewing
+from landbruget.charities import reviews
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.lake.lake import Lake
@@ -16,7 +16,7 @@ REASONS = [Reason.QUALITY_ISSUE, *(r for r in Reason if r not in (Reason.QUALITY
 
 
 def review(lake: Lake, ein: str | None, force: bool) -> None:
-    queue = [charity_pages.one(lake, ein)] if ein else [*store.load(lake, keep=reviewing.awaits_review).values()]
+    queue = [charity_pages.one(lake, ein)] if ein else [*store.load(lake, keep=reviews.awaits_review).values()]
     before = lake.state().snapshot
     try:
         for number, charity in enumerate(queue, 1):
@@ -44,10 +44,10 @@ def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> Non
             continue
         try:
             if choice == "reject":
-                decided = reviewing.reject(lake, charity, _reason(), force=force)
+                decided = reviews.reject(lake, charity, _reason(), force=force)
             else:
                 with_text, then_rich = choice != WITHOUT_TEXT, choice.startswith("baseline")
-                decided = reviewing.approve(lake, charity, with_text=with_text, then_rich=then_rich, force=force)
+                decided = reviews.approve(lake, charity, with_text=with_text, then_rich=then_rich, force=force)
         except (UsageError, ConflictError) as error:
             if is_alone:
                 raise

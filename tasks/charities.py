@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from landbruget.charities import CHARITIES, collecting, exporting, narrating
+from landbruget.charities import CHARITIES, collection, exports, narration
 from landbruget.charities.evaluations import store
-from landbruget.charities.narratives.writing import LOGIN, Endpoint
+from landbruget.charities.narratives.writer import LOGIN, Endpoint
 from landbruget.demo.replicas import mirror_url
 from landbruget.lake.lake import Lake
 from landbruget.schema.reports import Report
@@ -31,7 +31,7 @@ def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[Report]]:
     with guarded():
         store.reread(lake())
         entries, pages = chosen(lake(), Path(file) if file else None, eins)
-        reports = collecting.enrol(lake(), entries, *pages) if entries else []
+        reports = collection.enrol(lake(), entries, *pages) if entries else []
         return [entry.ein for entry in entries] or None, reports
 
 
@@ -41,7 +41,7 @@ def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -
         credential = CHARITIES.source(name).credential
         secrets = secrets_of(credential, lake().home) if credential else None
     with guarded(secrets):
-        return collecting.crawl(
+        return collection.crawl(
             lake(), name, eins, workers=workers, force=force, accept_loss=accept_loss, secrets=secrets, mirror=_mirror()
         )
 
@@ -49,13 +49,13 @@ def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -
 @step("note what is collected")
 def mark_collected(eins: Eins) -> list[Report]:
     with guarded():
-        return collecting.mark_collected(lake(), eins)
+        return collection.mark_collected(lake(), eins)
 
 
 @step("process")
 def process(eins: Eins, as_of: date | None, force: bool) -> list[Report]:
     with guarded():
-        return collecting.process(lake(), eins, as_of=as_of, force=force)
+        return collection.process(lake(), eins, as_of=as_of, force=force)
 
 
 @step("write the {kind} narratives")
@@ -64,7 +64,7 @@ def narrate(kind: str, eins: Eins, workers: int | None, skip_rich: bool, force: 
         secrets = secrets_of(LOGIN, lake().home)
     with guarded({name: value for name, value in (secrets or {}).items() if name != "model"}):
         endpoint = Endpoint(**secrets) if secrets else None
-        return narrating.narrate(
+        return narration.narrate(
             lake(), kind, eins, endpoint, workers=workers, skip_rich=skip_rich, force=force, mirror=_mirror()
         )
 
@@ -72,4 +72,4 @@ def narrate(kind: str, eins: Eins, workers: int | None, skip_rich: bool, force: 
 @step("export")
 def export() -> list[Report]:
     with guarded():
-        return exporting.export(lake())
+        return exports.export(lake())

@@ -17,5 +17,5 @@ CHARITIES = Dataset(
     (published.MODEL,),
     HOSTS,
     first_step="`landbruget charities run --charities FILE`, or try `landbruget --demo charities run`",
-    refresher="landbruget.charities.exporting:refresh",
+    refresher="landbruget.charities.exports:refresh",
 )

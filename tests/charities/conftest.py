@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from landbruget.charities import collecting
+from landbruget.charities import collection
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from tests.support.charities import crawl, listed_lake
@@ -12,7 +12,7 @@ from tests.support.charities import crawl, listed_lake
 def _processed(tmp_path_factory, world, _replicas):
     lake = listed_lake(tmp_path_factory.mktemp("charities"), world)
     crawl(lake, _replicas)
-    collecting.process(lake)
+    collection.process(lake)
     _replicas.reset()
     return lake
 

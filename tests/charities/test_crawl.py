@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from landbruget.charities import collecting
+from landbruget.charities import collection
 from landbruget.charities.evaluations import store
-from landbruget.charities.sources import asking
-from landbruget.charities.sources.asking import Fuse
+from landbruget.charities.sources import feed
+from landbruget.charities.sources.feed import Fuse
 from landbruget.demo.charities.registers import Candid, Navigator
 from landbruget.demo.service import Response
 from landbruget.runtime.errors import FetchError, RefusedError
@@ -20,7 +20,7 @@ CANDID = "api.candid.org"
 
 @pytest.fixture(autouse=True)
 def one_attempt(monkeypatch):
-    monkeypatch.setattr(collecting, "ATTEMPTS", 1)
+    monkeypatch.setattr(collection, "ATTEMPTS", 1)
 
 
 def days_later(monkeypatch, days):
@@ -29,7 +29,7 @@ def days_later(monkeypatch, days):
         def now(cls, tz=None):
             return datetime.now(UTC) + timedelta(days=days, minutes=1)
 
-    monkeypatch.setattr(asking, "datetime", Later)
+    monkeypatch.setattr(feed, "datetime", Later)
 
 
 def test_silver_holds_what_the_replicas_know(processed, world):
@@ -51,7 +51,7 @@ def test_each_source_has_its_own_time_to_live(processed, replicas, monkeypatch):
 
     assert asked_after(14) == set()
     assert asked_after(31) == {"charities", "charitynavigator"}
-    assert collecting.process(processed)[0].outcome == "skipped"
+    assert collection.process(processed)[0].outcome == "skipped"
 
 
 def test_a_failed_charity_keeps_its_rows_and_is_asked_again_ever_later(processed, replicas, monkeypatch):
@@ -70,7 +70,7 @@ def test_what_a_source_no_longer_says_is_removed(processed, replicas):
     replicas.change("charities", "zakat", "")
     replicas.change("charities", "rating", "")
     crawl(processed, replicas, "websites", "charity_navigator", eins=[FIRST], force=True)
-    collecting.process(processed)
+    collection.process(processed)
     draft = store.load(processed)[FIRST].draft
     assert (draft.wallet_tag, draft.value("navigator_score")) == ("SADAQAH-ELIGIBLE", None)
     assert not query(processed, f"FROM silver.facts WHERE ein = '{FIRST}' AND field = 'claims_zakat'")
@@ -94,11 +94,11 @@ def test_a_services_trouble_is_not_taken_for_no_rating(processed, replicas, monk
 
 def test_a_rating_service_is_asked_only_with_a_key_and_a_wrong_one_fails_it(tmp_path, world, replicas):
     lake = listed_lake(tmp_path, world)
-    (report,) = collecting.crawl(lake, "candid", mirror=replicas.url)
+    (report,) = collection.crawl(lake, "candid", mirror=replicas.url)
     assert "credentials set candid" in report.why
     assert not replicas.requests()
     with pytest.raises(RefusedError, match="401") as raised:
-        collecting.crawl(lake, "candid", mirror=replicas.url, secrets={"api_key": "wrong-key-0123456789"})
+        collection.crawl(lake, "candid", mirror=replicas.url, secrets={"api_key": "wrong-key-0123456789"})
     assert "wrong-key" not in str(raised.value)
 
 
@@ -112,7 +112,7 @@ def test_propublica_alone_is_not_enough(tmp_path, world, replicas):
     lake = listed_lake(tmp_path, world)
     crawl(lake, replicas, "propublica", eins=[FIRST, SECOND])
     crawl(lake, replicas, "irs990", eins=[FIRST])
-    (waiting,) = collecting.mark_collected(lake, [FIRST, SECOND])
+    (waiting,) = collection.mark_collected(lake, [FIRST, SECOND])
     assert waiting.why == "89-0000002: needs a source besides ProPublica"
     assert [charity.state for charity in store.load(lake, [FIRST, SECOND]).values()] == ["collected", "not_started"]
 

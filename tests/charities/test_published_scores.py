@@ -3,7 +3,7 @@
 import csv
 from datetime import date
 
-from landbruget.charities.scoring import Inputs, score
+from landbruget.charities.scorer import Inputs, score
 
 IN_CONFLICT_ZONE = "56-2500794"
 

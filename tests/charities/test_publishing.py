@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from cli.main import application
 from landbruget.charities import CHARITIES
-from landbruget.charities.exporting import verify_and_export
+from landbruget.charities.exports import verify_and_export
 from landbruget.charities.repository import CharityRepository
 from landbruget.publish import postgres
 from tests.support.charities import narrate

@@ -6,7 +6,7 @@ from datetime import date
 import httpx
 import pytest
 
-from landbruget.charities import CHARITIES, collecting
+from landbruget.charities import CHARITIES, collection
 from landbruget.charities.eins import Entry, read_list
 from landbruget.charities.evaluations import store
 from landbruget.engine.clean import clean
@@ -58,11 +58,11 @@ def real(folder, tmp_path_factory):
     lake = Lake(Home(tmp_path_factory.mktemp("real")), "charities")
     lake.home.path.joinpath("settings.charities.toml").write_text('[sources.propublica]\nurl = "http://127.0.0.1/v2"')
     reports = load(lake, folder / "irs990")
-    collecting.enrol(lake, [Entry(path.stem) for path in folder.glob("propublica/[0-9]*.json")])
+    collection.enrol(lake, [Entry(path.stem) for path in folder.glob("propublica/[0-9]*.json")])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(httpx.HTTPTransport, "handle_request", lambda _, request: recorded(request))
-        collecting.crawl(lake, "propublica")
-    collecting.process(lake, as_of=date(2026, 1, 1))
+        collection.crawl(lake, "propublica")
+    collection.process(lake, as_of=date(2026, 1, 1))
     return lake, reports
 
 

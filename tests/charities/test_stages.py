@@ -9,12 +9,12 @@ from itertools import product
 import pytest
 
 from cli.charities import replay
-from landbruget.charities import collecting, reviewing
+from landbruget.charities import collection, reviews
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
-from landbruget.charities.exporting import verify_and_export
-from landbruget.charities.narratives.writing import Endpoint
+from landbruget.charities.exports import verify_and_export
+from landbruget.charities.narratives.writer import Endpoint
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ConflictError, GateError, UsageError
 from tests.commands.calling import call
@@ -39,9 +39,9 @@ def calls(replicas):
 def approved_in_turn(lake, replicas, ein):
     """Have both narratives written, and approve each as a person would."""
     narrate(lake, replicas, "baseline", eins=[ein])
-    reviewing.approve(lake, one(lake, ein), then_rich=True)
+    reviews.approve(lake, one(lake, ein), then_rich=True)
     narrate(lake, replicas, "rich", eins=[ein])
-    reviewing.approve(lake, one(lake, ein))
+    reviews.approve(lake, one(lake, ein))
 
 
 def exported(lake):
@@ -88,7 +88,7 @@ def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas,
     replicas.reset()
     snapshot = processed.state().snapshot
     crawl(processed, replicas)
-    collecting.process(processed)
+    collection.process(processed)
     narrate(processed, replicas)
     assert (replicas.requests(), processed.state().snapshot) == ([], snapshot)
 
@@ -119,7 +119,7 @@ def test_a_failed_narrative_is_dropped_and_the_charity_stays_published(processed
         narrate(processed, replicas, "baseline", model=None, eins=[SECOND])
     narrate(processed, replicas, kind, eins=[SECOND], skip_rich=True)
     assert (one(processed, SECOND).state, calls(replicas)) == ("approved", asked)
-    assert not reviewing.awaits_review(one(processed, SECOND))
+    assert not reviews.awaits_review(one(processed, SECOND))
     published = exported(processed)[SECOND]["amalEvaluation"]
     assert (published["baseline_narrative"]["generated_by"], published["rich_narrative"]) == ("template", None)
 
@@ -130,9 +130,9 @@ def test_a_models_text_is_exported_only_once_a_person_approves_it(processed, rep
     narrate(processed, replicas, eins=[FIRST])
     assert "keeps the donations" in one(processed, FIRST).draft.baseline.content["summary"]
     assert "keeps the donations" not in json.dumps(exported(processed)[FIRST])
-    reviewing.approve(processed, one(processed, FIRST), with_text=with_text)
+    reviews.approve(processed, one(processed, FIRST), with_text=with_text)
     assert ("keeps the donations" in json.dumps(exported(processed)[FIRST])) == with_text
-    assert not reviewing.awaits_review(one(processed, FIRST))
+    assert not reviews.awaits_review(one(processed, FIRST))
 
 
 def test_without_a_model_the_baseline_is_a_labelled_template_and_rich_waits_for_one(processed, replicas):
@@ -172,14 +172,14 @@ def test_new_data_is_flagged_and_the_approved_version_stands_until_reviewed(proc
     approved_in_turn(processed, replicas, FIRST)
     replicas.change("charities", "seal", "Bronze 2026")
     crawl(processed, replicas, "candid", eins=[FIRST], force=True)
-    collecting.process(processed)
+    collection.process(processed)
     narrate(processed, replicas, eins=[FIRST])
     flagged = one(processed, FIRST)
     assert (flagged.state, flagged.is_flagged, bool(flagged.draft.rich)) == ("approved", True, True)
     assert exported(processed)[FIRST]["awards"]["candidSeal"] == "platinum"
-    reviewing.approve(processed, flagged) if accepted else reviewing.reject(processed, flagged, Reason.QUALITY_ISSUE)
-    collecting.process(processed)
-    assert not reviewing.awaits_review(one(processed, FIRST))
+    reviews.approve(processed, flagged) if accepted else reviews.reject(processed, flagged, Reason.QUALITY_ISSUE)
+    collection.process(processed)
+    assert not reviews.awaits_review(one(processed, FIRST))
     assert exported(processed)[FIRST]["awards"]["candidSeal"] == ("bronze" if accepted else "platinum")
 
 
@@ -189,26 +189,26 @@ def test_a_final_state_moves_only_by_force(processed, replicas):
     replicas.reset()
     narrate(processed, replicas, model=Endpoint(MODEL.base_url, "another", MODEL.api_key), eins=[FIRST])
     with pytest.raises(UsageError, match="--force"):
-        reviewing.reject(processed, one(processed, FIRST), Reason.DUPLICATE)
+        reviews.reject(processed, one(processed, FIRST), Reason.DUPLICATE)
     assert calls(replicas) == 0
     narrate(processed, replicas, "rich", eins=[FIRST, INVENTED], force=True)
     assert (calls(replicas), one(processed, INVENTED).state) == (1, "baseline_review")
     assert FIRST in exported(processed)
-    reviewing.reject(processed, one(processed, FIRST), Reason.DUPLICATE, force=True)
+    reviews.reject(processed, one(processed, FIRST), Reason.DUPLICATE, force=True)
     assert FIRST not in exported(processed)
 
 
 def test_a_decision_about_a_version_that_has_changed_is_refused(processed, replicas):
     narrate(processed, replicas, "baseline", eins=[THIN])
     shown = one(processed, THIN)
-    collecting.process(processed, [THIN], as_of=date(2040, 1, 1))
+    collection.process(processed, [THIN], as_of=date(2040, 1, 1))
     with pytest.raises(ConflictError):
-        reviewing.approve(processed, shown)
+        reviews.approve(processed, shown)
 
 
 def test_states_and_reviews_come_back_from_bronze_alone(processed, replicas):
     narrate(processed, replicas, "baseline", eins=[THIN])
-    reviewing.approve(processed, one(processed, THIN))
+    reviews.approve(processed, one(processed, THIN))
     before = store.load(processed)
     processed.catalog.unlink()
     shutil.rmtree(processed.data)

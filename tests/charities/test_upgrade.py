@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from landbruget.charities import CHARITIES, reviewing
+from landbruget.charities import CHARITIES, reviews
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.codec import decode
 from landbruget.lake.lake import Lake
@@ -33,8 +33,8 @@ def test_text_that_only_rules_approved_is_withheld_until_a_person_approves_it(ol
     assert MODELS_WORDS in values(old, "SELECT document FROM silver.evaluations WHERE document IS NOT NULL")[0][0]
     author, document = published(old)
     assert (author, MODELS_WORDS in document) == ("template", False)
-    (waiting,) = store.load(old, keep=reviewing.awaits_review).values()
-    reviewing.approve(old, waiting)
+    (waiting,) = store.load(old, keep=reviews.awaits_review).values()
+    reviews.approve(old, waiting)
     author, document = published(old)
     assert (author, MODELS_WORDS in document) == ("demo-model", True)
 

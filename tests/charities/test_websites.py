@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from landbruget.charities.sources.asking import NothingThereError
+from landbruget.charities.sources.feed import NothingThereError
 from landbruget.charities.sources.websites.claims import claims
 from landbruget.charities.sources.websites.visit import Visit, start_of
 from landbruget.clients import public

@@ -2,7 +2,7 @@
 
 import pytest
 
-from landbruget.charities.sources.asking import Ask, NothingThereError
+from landbruget.charities.sources.feed import Ask, NothingThereError
 from landbruget.charities.sources.irs990 import Mirror
 from landbruget.runtime.errors import FetchError
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from landbruget import datasets
 from landbruget.air_quality import pipeline as air_pipeline
-from landbruget.charities import collecting
+from landbruget.charities import collection
 from landbruget.demo.replicas import prepare_home, serving
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
@@ -58,7 +58,7 @@ def fill_air(home):
 def fill_charities(folder, replicas):
     lake, eins = charities.listed_lake(folder, WORLD), [charities.ENTRY.ein]
     charities.crawl(lake, replicas, eins=eins)
-    collecting.process(lake, eins)
+    collection.process(lake, eins)
     charities.narrate(lake, replicas, "baseline", eins=eins)
 
 

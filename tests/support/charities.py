@@ -3,10 +3,10 @@
 from collections import defaultdict
 from datetime import date
 
-from landbruget.charities import collecting, narrating
-from landbruget.charities.assessing import assess
+from landbruget.charities import collection, narration
+from landbruget.charities.assessment import assess
 from landbruget.charities.eins import Entry, read_list
-from landbruget.charities.narratives.writing import Endpoint
+from landbruget.charities.narratives.writer import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL
 from landbruget.demo.replicas import prepare_home
@@ -21,18 +21,18 @@ ENTRY = Entry("070000001")
 def listed_lake(folder, world):
     lake = Lake(Home(folder / "home"), "charities")
     prepare_home(lake.home)
-    collecting.enrol(lake, read_list(listing(world), "demo.txt"))
+    collection.enrol(lake, read_list(listing(world), "demo.txt"))
     return lake
 
 
 def crawl(lake, replicas, *names, eins=None, force=False):
     options = {"secrets": {"api_key": API_KEY}, "mirror": replicas.url, "force": force}
-    return [r for name in names or [s.name for s in SOURCES] for r in collecting.crawl(lake, name, eins, **options)]
+    return [r for name in names or [s.name for s in SOURCES] for r in collection.crawl(lake, name, eins, **options)]
 
 
 def narrate(lake, replicas, *kinds, model=MODEL, eins=None, **options):
     kinds = kinds or ("baseline", "rich")
-    return [r for kind in kinds for r in narrating.narrate(lake, kind, eins, model, mirror=replicas.url, **options)]
+    return [r for kind in kinds for r in narration.narrate(lake, kind, eins, model, mirror=replicas.url, **options)]
 
 
 def held(**tables):

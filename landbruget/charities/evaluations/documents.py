@@ -6,7 +6,7 @@ from typing import Any
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative
 from landbruget.charities.facts import Fact, Facts
-from landbruget.charities.scoring import Component
+from landbruget.charities.scorer import Component
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from landbruget.charities.eins import Entry, dashed
 from landbruget.charities.facts import Conflict, Fact
-from landbruget.charities.scoring import Score
+from landbruget.charities.scorer import Score
 from landbruget.runtime.errors import UsageError
 
 APPROVE_FROM, REVIEW_FROM = 85, 60

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from landbruget.charities.evaluations.records import Issue
-from landbruget.charities.narratives.briefing import COUNT, DOLLARS, MONTHS, PERCENT, YEAR, Briefing, Figure
+from landbruget.charities.narratives.brief import COUNT, DOLLARS, MONTHS, PERCENT, YEAR, Briefing, Figure
 
 SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from landbruget.charities.evaluations.records import TEMPLATE, Evaluation, Narrative
-from landbruget.charities.narratives.briefing import FIGURES, Briefing, shown
-from landbruget.charities.scoring import Component
+from landbruget.charities.narratives.brief import FIGURES, Briefing, shown
+from landbruget.charities.scorer import Component
 
 LABEL = "This text was filled in from a template, not written by a language model."
 SENTENCES = {

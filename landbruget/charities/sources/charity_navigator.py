@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from landbruget.charities.sources.asking import EVALUATIONS, Ask, NothingThereError, PerCharity, answers
+from landbruget.charities.sources.feed import EVALUATIONS, Ask, NothingThereError, PerCharity, answers
 from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
 from landbruget.clients.http import Session
 from landbruget.clients.replies import DoubtfulError, excerpt, json_object, json_with

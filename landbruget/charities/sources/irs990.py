@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from landbruget.charities.sources import return_index
-from landbruget.charities.sources.asking import Ask, NothingThereError, PerCharity, address, answers
+from landbruget.charities.sources.feed import Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.sources.propublica import ORGANISATIONS
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged
 from landbruget.clients.http import Session

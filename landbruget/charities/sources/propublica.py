@@ -4,7 +4,7 @@ from calendar import monthrange
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from landbruget.charities.sources.asking import EVALUATIONS, Ask, NothingThereError, PerCharity, address, answers
+from landbruget.charities.sources.feed import EVALUATIONS, Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged, renewed
 from landbruget.clients.http import Session
 from landbruget.clients.replies import json_with

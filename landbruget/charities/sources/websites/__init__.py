@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from landbruget.charities.sources.asking import EVALUATIONS, Ask, PerCharity, address, answers
 from landbruget.charities.sources.candid import PROFILES
 from landbruget.charities.sources.charity_navigator import RATINGS
+from landbruget.charities.sources.feed import EVALUATIONS, Ask, PerCharity, address, answers
 from landbruget.charities.sources.irs990 import FILINGS
 from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
 from landbruget.clients.http import Session

@@ -10,7 +10,7 @@ from itertools import islice
 import httpx
 from protego import Protego
 
-from landbruget.charities.sources.asking import NothingThereError
+from landbruget.charities.sources.feed import NothingThereError
 from landbruget.charities.sources.websites import HTML
 from landbruget.clients import addresses
 from landbruget.clients.http import MAX_REDIRECTS, Session, Stranger

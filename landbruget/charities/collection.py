@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from landbruget.charities import CHARITIES
-from landbruget.charities.assessing import assess, lacking
+from landbruget.charities.assessment import assess, lacking
 from landbruget.charities.eins import Entry, dashed
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Evaluation, State

@@ -8,7 +8,7 @@ from typing import Any
 from landbruget.charities import words
 from landbruget.charities.facts import IRS, SPLIT, Conflict, Fact, Facts, Held, newest, stated
 from landbruget.charities.rubric import RUBRIC
-from landbruget.charities.scoring import EMERGING, Inputs, size_of, step
+from landbruget.charities.scorer import EMERGING, Inputs, size_of, step
 
 RULES = f"Rubric {RUBRIC['version']}"
 MAX_EXPENSES_TO_REVENUE = 3

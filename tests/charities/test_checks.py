@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from landbruget.charities.evaluations.records import Issue, Narrative
-from landbruget.charities.narratives.briefing import Briefing
-from landbruget.charities.narratives.judging import judge
+from landbruget.charities.narratives.brief import Briefing
+from landbruget.charities.narratives.checks import judge
 from landbruget.charities.narratives.shapes import Baseline
 from landbruget.charities.narratives.template import render
 from tests.support.charities import assessed, claimed

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from landbruget.charities.collecting import named, tally
+from landbruget.charities.collection import named, tally
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.publication import publish
 from landbruget.charities.evaluations.records import (
@@ -17,7 +17,7 @@ from landbruget.charities.evaluations.records import (
     State,
 )
 from landbruget.charities.narratives.template import from_template
-from landbruget.charities.narratives.writing import Endpoint, Writer, writer
+from landbruget.charities.narratives.writer import Endpoint, Writer, writer
 from landbruget.lake.lake import Lake
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError

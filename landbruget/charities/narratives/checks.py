@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from landbruget.charities import words, zakat
 from landbruget.charities.evaluations.records import Issue
 from landbruget.charities.narratives import figures
-from landbruget.charities.narratives.briefing import Briefing
+from landbruget.charities.narratives.brief import Briefing
 
 CITE = re.compile(r'<cite id="\[?(\d{1,6})\]?">([^<>]*)</cite>')
 MARKER = re.compile(r" ?\[(\d{1,6}(?:, ?\d{1,6})*)\]")

@@ -7,7 +7,7 @@ import pytest
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations.documents import document
 from landbruget.charities.evaluations.records import Charity
-from landbruget.charities.scoring import Inputs, curve, score
+from landbruget.charities.scorer import Inputs, curve, score
 from tests.support.charities import assessed, claimed
 
 RETURN = {"revenue_usd": 2_000_000, "expenses_usd": 1_000_000, "program_expenses_usd": 800_000}

@@ -7,11 +7,11 @@ from datetime import date
 
 import orjson
 
-from landbruget.charities import deriving
+from landbruget.charities import derivation
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations.records import Evaluation, Grants, Issue, Reason
 from landbruget.charities.facts import Facts, Held, newest, reconcile
-from landbruget.charities.scoring import score
+from landbruget.charities.scorer import score
 
 CHARITY_SUBSECTION = 3
 MAX_REVENUE = 100 * 10**9
@@ -36,8 +36,8 @@ def lacking(held: Held) -> str | None:
 
 def assess(entry: Entry, held: Held, as_of: date) -> Evaluation:
     facts = reconcile(entry, held, as_of)
-    deriving.derive(facts, held, as_of)
-    scored, grants = score(deriving.inputs(facts), as_of), _grants(held)
+    derivation.derive(facts, held, as_of)
+    scored, grants = score(derivation.inputs(facts), as_of), _grants(held)
     timeless = {name: replace(fact, bronze=None) for name, fact in facts.chosen.items()}
     return Evaluation(
         input_hash=digest(timeless, facts.conflicts, grants, scored, as_of),

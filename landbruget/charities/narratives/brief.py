@@ -6,7 +6,7 @@ from math import nan
 
 import orjson
 
-from landbruget.charities.deriving import RULES
+from landbruget.charities.derivation import RULES
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations.records import Evaluation
 

@@ -10,13 +10,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from landbruget.charities import CHARITIES
-from landbruget.charities.assessing import digest
+from landbruget.charities.assessment import digest
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations.records import TEMPLATE, Charity, Evaluation, Issue, Narrative
-from landbruget.charities.narratives.briefing import Briefing
-from landbruget.charities.narratives.judging import judge
+from landbruget.charities.narratives.brief import Briefing
+from landbruget.charities.narratives.checks import judge
 from landbruget.charities.narratives.shapes import SHAPES
-from landbruget.charities.sources.asking import Fuse
+from landbruget.charities.sources.feed import Fuse
 from landbruget.clients import addresses
 from landbruget.clients.http import Session
 from landbruget.clients.replies import json_with, noted
