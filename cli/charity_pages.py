@@ -9,9 +9,10 @@ from cli.printing import Format, show, show_table
 from cli.terminal import plain, say
 from landbruget.charities import CHARITIES
 from landbruget.charities.eins import dashed, normal
-from landbruget.charities.evaluations import EVALUATIONS, store
+from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.documents import summary
 from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative, State
+from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.charities.reviews import awaits_review
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from landbruget.charities.eins import MAX_LIST_BYTES, Entry, dashed, normal, read_list
-from landbruget.charities.evaluations import EVALUATIONS
+from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.demo.replicas import world_of
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError

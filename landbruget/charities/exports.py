@@ -5,8 +5,9 @@ from pathlib import Path
 import orjson
 
 from landbruget.charities import CHARITIES, published
-from landbruget.charities.evaluations import EVALUATIONS, store
+from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.documents import DETAILS
+from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.engine.enrich import enrich
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError, UsageError

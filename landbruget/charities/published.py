@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from landbruget.charities.evaluations import EVALUATIONS
+from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.charities.tables import EIN, dollars
 from landbruget.schema.columns import Code, Date, Flag, Integer, Number
 from landbruget.schema.forms import OWN, REGISTERED

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from landbruget.charities.evaluations import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
 from landbruget.charities.evaluations.codec import decode
 from landbruget.charities.evaluations.documents import document
+from landbruget.charities.evaluations.tables import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
 from landbruget.charities.tables import Row, clearing
 
 

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from landbruget.charities import CHARITIES
-from landbruget.charities.evaluations import DECISIONS, EVALUATIONS, RECORD, SOURCE
+from landbruget.charities.evaluations import RECORD, SOURCE
 from landbruget.charities.evaluations.codec import decode, encode
 from landbruget.charities.evaluations.records import Charity
+from landbruget.charities.evaluations.tables import DECISIONS, EVALUATIONS
 from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
 from landbruget.charities.tables import Row

@@ -7,26 +7,13 @@ from landbruget.charities.sources.candid import PROFILES
 from landbruget.charities.sources.charity_navigator import RATINGS
 from landbruget.charities.sources.feed import EVALUATIONS, Ask, PerCharity, address, answers
 from landbruget.charities.sources.irs990 import FILINGS
+from landbruget.charities.sources.websites.tables import CLAIMS, HTML
 from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
 from landbruget.clients.http import Session
 from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
-
-HTML = "html"
-
-CLAIMS = renewed(
-    merged(
-        "website_claims",
-        "Statements found on each charity's website, by rule. They are its own words, and nobody has checked them.",
-        Code("kind", doc="Such as `mission`, `program`, `beneficiaries`, `zakat` or `zakat_denied`."),
-        Code("value", doc="What is stated."),
-        SOURCE_URL,
-        Code("quote", doc="The words that it was read from."),
-        key=("kind", "value", "source_url"),
-    )
-)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import httpx
 from protego import Protego
 
 from landbruget.charities.sources.feed import NothingThereError
-from landbruget.charities.sources.websites import HTML
+from landbruget.charities.sources.websites.tables import HTML
 from landbruget.clients import addresses
 from landbruget.clients.http import MAX_REDIRECTS, Session, Stranger
 from landbruget.clients.replies import Reply
