@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from landbruget.charities.evaluations.tables import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
-from landbruget.schema.columns import Code, Flag, Integer, Number, Timestamp
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 

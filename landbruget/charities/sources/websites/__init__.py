@@ -8,9 +8,8 @@ from landbruget.charities.sources.charity_navigator import RATINGS
 from landbruget.charities.sources.feed import EVALUATIONS, Ask, PerCharity, address, answers
 from landbruget.charities.sources.irs990 import FILINGS
 from landbruget.charities.sources.websites.tables import CLAIMS, HTML
-from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
+from landbruget.charities.tables import Row
 from landbruget.clients.http import Session
-from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
