@@ -71,10 +71,13 @@ def _show_readably(profile: Profile) -> None:
     for section, facts in groupby(profile.facts, lambda fact: fact.section):
         print(f"\n{section.upper()}")
         width = max(LABEL_WIDTH, *(len(fact.label) for fact in profile.facts if fact.section == section))
-        for caption, alike in groupby(facts, _caption):
+        for caption, group in groupby(facts, _caption):
             print(plain(f"  {caption}"))
+            alike = list(group)
             for fact in alike:
                 print(plain(f"    {fact.label:{width}}  {_amount(fact):>12} {_unit(fact)}{_rank(fact)}"))
+            for remark in _remarks(alike):
+                print(f"    ({remark})")
     if profile.facts:
         print("\nA figure that is not shown is unknown, not zero. Ranks are national, among firms above zero.")
 
@@ -95,6 +98,15 @@ def _heading(firm: dict[str, Any]) -> list[str | None]:
 def _caption(fact: Fact) -> str:
     period = f"{fact.period}, a part year" if fact.is_part_year else fact.period
     return f"{period}. From {fact.source}, fetched {fact.source_date}{', an extract' * fact.is_extract}."
+
+
+def _remarks(facts: list[Fact]) -> list[str]:
+    """Return what figures of one source and period leave out."""
+    remarks = list(dict.fromkeys(fact.note for fact in facts if fact.note))
+    if share := facts[0].share_without_cvr:
+        percent = _number(float(f"{100 * share:.2g}"))
+        remarks.append(f"{percent}% of the source's rows have no valid CVR, and count for no firm.")
+    return remarks
 
 
 def _amount(fact: Fact) -> str:

@@ -44,6 +44,20 @@ class Fact(NamedTuple):
     national_rank: int | None = None
     national_ties: int | None = None
     national_firms: int | None = None
+    share_without_cvr: float | None = None
+    """The share of the source's rows in that year that belong to no firm, and so are in no firm's figure."""
+    note: str | None = None
+    """What a partly known figure leaves out as doubtful."""
+
+
+class Context(NamedTuple):
+    """What is said beside the figures of some firms."""
+
+    ranks: Ranks
+    shares: dict[tuple[str, int | None], float]
+    """`share_without_cvr` by source table and year."""
+    notes: dict[tuple[str, str, int | None], str]
+    """By firm, source table and year."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,7 @@ def profiles(
         topics = [topic for topic in TOPICS if state.of(topic.table)]
         wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"
         firms = duck.records(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
+        shares = _shares(con, state)
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
@@ -74,9 +89,9 @@ def profiles(
                 con.execute(
                     f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
                 )
-            ranks, facts = _ranks(con, among), defaultdict(list)
+            context, facts = Context(_ranks(con, among), shares, _notes(con, state, among)), defaultdict(list)
             for topic in topics:
-                for firm, fact in _facts(con, topic, provenance, ranks, year, all_years):
+                for firm, fact in _facts(con, topic, provenance, context, year, all_years):
                     facts[firm].append(fact)
             yield from (Profile(firm | registered, facts[firm["cvr"]]) for firm in batch)
 
@@ -99,8 +114,27 @@ def _ranks(con: duck.Connection, among: str) -> Ranks:
     return {row[:3]: row[3:] for row in con.execute(query).fetchall()}
 
 
+def _shares(con: duck.Connection, state: State) -> dict[tuple[str, int | None], float]:
+    if not state.of("gold.cvr_coverage"):
+        return {}
+    rows = con.execute("SELECT source, year, share_without_cvr FROM gold.cvr_coverage").fetchall()
+    return {(source, year): share for source, year, share in rows}
+
+
+def _notes(con: duck.Connection, state: State, among: str) -> dict[tuple[str, str, int | None], str]:
+    if not state.of("gold.doubtful_rows"):
+        return {}
+    rows = con.execute(f"""
+        SELECT cvr, source, year, count(*), string_agg(DISTINCT explanation, '; ' ORDER BY explanation)
+        FROM gold.doubtful_rows {among} GROUP BY ALL""").fetchall()
+    return {
+        (cvr, source, year): f"Leaves out {count} doubtful row{'s' * (count > 1)}: {why}."
+        for cvr, source, year, count, why in rows
+    }
+
+
 def _facts(
-    con: duck.Connection, topic: Topic, provenance: Provenance, ranks: Ranks, year: int | None, all_years: bool
+    con: duck.Connection, topic: Topic, provenance: Provenance, context: Context, year: int | None, all_years: bool
 ) -> Iterator[tuple[str, Fact]]:
     known = " OR ".join(figure.is_known for figure in topic.figures)
     rows = con.execute(f"""
@@ -111,15 +145,17 @@ def _facts(
     for cvr, its_year, period, is_part_year, subject, *cells in rows:
         origin = provenance.of(topic, its_year)
         shared = (its_year, period, is_part_year, *origin)
+        share = next(
+            (context.shares[key] for name in topic.naming_firms if (key := (name, its_year)) in context.shares), None
+        )
+        note = context.notes.get((cvr, topic.sources[0], its_year))
         for place, figure in enumerate(topic.figures):
             value, at_least, at_most, unit = cells[4 * place : 4 * place + 4]
             if value is not None or at_least is not None:
                 label = f"{subject}: {figure.label}" if subject else figure.label
-                rank = UNRANKED if origin.is_extract else ranks.get((cvr, its_year, figure.name), UNRANKED)
-                yield (
-                    cvr,
-                    Fact._make((topic.section, figure.name, label, value, at_least, at_most, unit, *shared, *rank)),
-                )
+                rank = UNRANKED if origin.is_extract else context.ranks.get((cvr, its_year, figure.name), UNRANKED)
+                own = (topic.section, figure.name, label, value, at_least, at_most, unit)
+                yield cvr, Fact._make((*own, *shared, *rank, share, note if value is None else None))
 
 
 def _years(year: int | None, all_years: bool) -> str:

@@ -124,6 +124,7 @@ def test_both_autumn_hours_are_kept_once_in_the_lake_and_in_a_file(ministry, hom
             ministry.run(home, None, twice.date(), twice.date(), output_db=file, **options)
     values = "SELECT pm10, no2 FROM main.measurements ORDER BY 1"
     assert rows(home, values) == in_file(tmp_path / "air.duckdb", values) == [(1, 5), (2, 6)]
+    assert rows(home, "SELECT count(DISTINCT (station_id, local_time, occurrence)) FROM silver.hourly") == [(2,)]
 
 
 def test_a_file_has_the_nine_columns_and_loses_nothing_to_another_home(ministry, home, loaded, tmp_path):

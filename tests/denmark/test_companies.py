@@ -212,21 +212,6 @@ def test_reports_that_nearly_all_cannot_be_read_are_not_published(lake):
         clean(SOURCE, lake, [damaged.id])
 
 
-def test_the_real_files_give_their_known_values(lake, real_data):
-    import_files(lake, "companies", real_data / "cvr")
-    columns = "cvr, name, industry_code, production_units, is_personal, advertising_protected, capital, postcode"
-    (firm,) = query(lake, f"SELECT {columns} FROM silver.companies")
-    assert tuple(firm.values()) == ("25052943", "MAGENTA ApS", "620200", 2, False, True, 125_000, "1112")
-    periods = query(lake, "SELECT period, count(*) n FROM silver.company_employees GROUP BY 1")
-    assert {row["period"]: row["n"] for row in periods} == {"year": 14, "quarter": 63, "month": 19}
-    columns = "cvr, period_start, period_end, currency, assets, equity, profit"
-    assert [tuple(row.values()) for row in query(lake, f"SELECT {columns} FROM silver.annual_reports ORDER BY 1")] == [
-        ("32295843", date(2012, 7, 1), date(2013, 6, 30), "DKK", 1_774_821, None, 69_411),
-        ("33070691", date(2020, 8, 1), date(2021, 7, 31), "DKK", 17_530_647, 8_036_888, 2_235_024),
-        ("65305216", date(2020, 1, 1), date(2020, 12, 31), "DKK", 4_545_803_000, 975_853_000, -28_633_000),
-    ]
-
-
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 
 

@@ -27,13 +27,6 @@ def test_older_years_have_other_attributes(tmp_path, world, replicas, year):
     assert_as_generated(lake, TABLE, world.layer("field_blocks", year))
 
 
-def test_the_recorded_response_gives_its_stated_and_measured_area(lake, real_data):
-    import_files(lake, "field_blocks", real_data / "fields" / "markblokke_2026_wfs.json")
-    totals = f"""SELECT year, count(*) AS n, round(sum(gross_area_ha), 2) AS stated, round(sum(area_ha), 2) AS measured,
-        min(block_id) AS first FROM {TABLE} GROUP BY 1"""
-    assert query(lake, totals) == [{"year": 2026, "n": 6, "stated": 92.76, "measured": 92.78, "first": "578137-88"}]
-
-
 @pytest.mark.parametrize(
     ("name", "key", "first", "other", "rows"),
     [

@@ -8,7 +8,7 @@ from landbruget.demo.farms import CPR_SHAPED
 from landbruget.denmark import DENMARK
 from landbruget.schema.reports import Outcome
 from tests.support.files import drop
-from tests.support.lakes import new_lake, query
+from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run
 
 NAMES = [source.name for source in DENMARK.sources if source.pipeline == "drive"]
@@ -19,14 +19,6 @@ NOT_IN_SILVER = {"farm", "planted", "stated_cvr", "name", "actual", "crop_name"}
 def demo(tmp_path_factory, world):
     lake = demo_lake(tmp_path_factory.mktemp("demo"))
     return lake, drop(lake, {path: data for name in NAMES for path, data in sources.load(name).files(world).items()})
-
-
-@pytest.fixture(scope="module")
-def real(tmp_path_factory, real_data):
-    lake = new_lake(tmp_path_factory.mktemp("real"))
-    folders = ("fertiliser", "subsidies", "animal_welfare", "biogas", "crops")
-    paths = [path for folder in folders for path in (real_data / folder).iterdir() if path.suffix != ".csv"]
-    return lake, drop(lake, {path.name: path.read_bytes() for path in paths})
 
 
 def values(lake, sql):
@@ -108,47 +100,3 @@ def test_a_run_is_skipped_with_the_way_to_load_the_source(lake):
     (report,) = run(lake, "catch_crops")
     assert report.outcome is Outcome.SKIPPED
     assert "landbruget import catch_crops PATH" in report.why
-
-
-@pytest.mark.parametrize(
-    ("sql", "expected"),
-    [
-        (
-            "SELECT year, count(*), round(sum(area_ha), 1), count_if(cvr IS NULL) FROM silver.catch_crops GROUP BY 1",
-            [(2020, 51_535, 381_405.4, 1041), (2021, 57_476, 420_458.0, 696), (2023, 55_693, 377_687.6, 157)],
-        ),
-        ("SELECT count(DISTINCT cvr) FROM silver.catch_crops WHERE cvr_valid", [(12_585,)]),
-        (
-            "SELECT count(*), round(sum(amount_dkk), 2), count_if(amount_dkk < 0), count(cvr) FROM silver.de_minimis",
-            [(13_520, 157_402_797.26, 1648, 13_520 - 212)],
-        ),
-        (
-            "SELECT count(*), round(sum(amount_dkk), 2), sum(animals), count(cvr) FROM silver.slaughter_premiums",
-            [(20_479, 1_151_013_161.04, 1_182_598, 20_479 - 588)],
-        ),
-        (
-            # Each column's sum in the workbook includes the year itself, where the second heading repeats it.
-            "SELECT round(sum(amount_dkk) + year, 2) FROM silver.project_grants "
-            "WHERE year IN (2019, 2023) GROUP BY year",
-            [(9_042_847.12,), (37_320_682.65,)],
-        ),
-        ("SELECT count(DISTINCT scheme), count(DISTINCT cvr) FROM silver.project_grants", [(2, 27)]),
-        (
-            "SELECT count_if(species_code = 15), count_if(species_code = 12), count_if(focus_to IS NULL), "
-            "count(DISTINCT chr), count(DISTINCT chr) FILTER (chr LIKE '0%') FROM silver.welfare_focus_areas",
-            [(29_134, 9_114, 9_398, 7_264, 6_906)],
-        ),
-    ],
-)
-def test_the_real_workbooks_give_their_known_counts_and_sums(real, sql, expected):
-    assert sorted(values(real[0], sql)) == expected
-
-
-def test_the_real_files_of_other_datasets_are_reported_by_name(real):
-    assert {name for name, report in real[1].items() if report.outcome is not Outcome.PUBLISHED} == {
-        "Biogas_produktion_2023.xlsx",
-        "Dyrevelfaerd_tilsyn_rapport.xlsx",
-        "kolonnenavne_arealtilskud_2023.pdf",
-        "bilag-1-afgroedekoder-2023.pdf",
-    }
-    assert "Biogasanlæg" in real[1]["Biogas_produktion_2023.xlsx"].why

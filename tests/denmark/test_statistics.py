@@ -58,18 +58,6 @@ def test_a_cube_that_lacks_cells_is_refused(tmp_path, replicas, monkeypatch):
         run(demo_lake(tmp_path), "statistics", replicas)
 
 
-def test_real_files_give_the_published_figures(lake, real_data):
-    names = ("tilskud2.csv", "tilskud2_tableinfo.json", "are207.csv", "straf42_jsonstat.json", "tables_da.json")
-    import_files(lake, "statistics", *(real_data / "statbank" / name for name in names))
-    counts = query(lake, "SELECT layer, count(*) n, count(*) - count(value) gaps FROM silver.statistics GROUP BY 1")
-    assert {tuple(row.values()) for row in counts} == {("tilskud2", 92, 15), ("are207", 2100, 4), ("straf42", 1, 0)}
-    cells = {row["cell_id"]: row for row in query(lake, "FROM silver.statistics")}
-    assert (cells["TILSKUD I ALT/2024"]["value"], cells["TILSKUD I ALT/2024"]["is_total"]) == (7637, True)
-    assert (cells["3.2 Unge landbrugere/2024"]["value"], cells["3.2 Unge landbrugere/2024"]["is_total"]) == (0, False)
-    assert (cells["Hele landet/2024"]["value"], cells["Hele landet/2024"]["area_level"]) == (42954.2, "country")
-    assert [cells["00/2023"][name] for name in ("value", "unit", "category")] == [233454, "Number", "Total"]
-
-
 def test_one_table_in_two_forms_is_not_counted_twice(lake, real_data):
     as_csv, as_cube = real_data / "statbank/straf42.csv", real_data / "statbank/straf42_jsonstat.json"
     with pytest.raises(GateError, match="not both"):

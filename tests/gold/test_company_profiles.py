@@ -83,9 +83,18 @@ SILVER = {
         of(LIMITED, year=2024, entry_type="Fordringsudligning", amount_dkk=-30),
     ),
     "project_grants": numbered(of(LIMITED, year=2024, amount_dkk=10.0), of(LIMITED, amount_dkk=4000)),
-    "environmental_sites": [of(LIMITED, site_url="a"), of(None, site_url="b", chr="000010"), of(SOLE, site_url="c")],
-    "environmental_site_pages": [{"site_url": "a"}, {"site_url": "b"}],
-    "environmental_records": numbered(*({"site_url": "a", "kind": "inspection"} for _ in range(2))),
+    "environmental_sites": [
+        of(LIMITED, site_url="a"),
+        of(None, site_url="b", chr="000010"),
+        of(SOLE, site_url="c"),
+        of(None, site_url="d", chr="000020"),
+    ],
+    "environmental_site_pages": [{"site_url": "a"}, {"site_url": "b"}, {"site_url": "d"}],
+    "environmental_records": numbered(
+        *({"site_url": "a", "kind": "inspection", "record_url": n} for n in "123"),
+        {"site_url": "d", "kind": "enforcement"},
+    ),
+    "environmental_record_pages": [of(FOREIGN, record_url="3")],
 }
 
 
@@ -143,7 +152,7 @@ def lake(tmp_path_factory):
     put(lake, "gold.company_pesticides", sprayed, partition="2023")
     herds = [of(LIMITED, year=2024, chr="000010", species_code=code, animals=code * 10) for code in (12, 15, 31)]
     put(lake, "gold.herd_sizes", [{**each, "basis": "snapshot", "species": "Høns"} for each in herds])
-    put(lake, "gold.livestock_sites", [of(LIMITED, chr="000010")])
+    put(lake, "gold.livestock_sites", [of(LIMITED, chr="000010"), of(TWIN, chr="000020")])
     backdate(lake, "silver.worker_injuries", (2025, 2, 3))
     enrich(COMPANIES, lake)
     return lake
@@ -172,7 +181,7 @@ def test_a_farm_across_two_municipalities_is_one_company(lake):
 
 def test_many_rows_on_several_sides_multiply_nothing(lake):
     columns = "area_ha, slaughter_premium_dkk, de_minimis_paid_dkk, de_minimis_net_dkk, project_grants_dkk"
-    assert figures(lake, LIMITED, columns) == (60, 1200, 100, 70, 10)
+    assert figures(lake, LIMITED, columns) == (60, 1200, 70, 70, 10)
     assert figures(lake, LIMITED, "livestock_sites, cattle_animals, pig_animals") == (1, 120, 150)
 
 
@@ -215,7 +224,12 @@ def test_supervised_sites_join_on_cvr_or_else_chr_and_an_unread_page_is_unknown(
     records = (
         "SELECT cvr, supervised_sites, environmental_inspections, project_grants_so_far_dkk FROM gold.company_records"
     )
-    assert sorted(values(lake, records)) == [(LIMITED, 2, 2, 4000), (SOLE, 1, None, None)]
+    assert sorted(values(lake, records)) == [(LIMITED, 2, 2, 4000), (SOLE, 1, None, None), (TWIN, 1, None, None)]
+
+
+def test_enforcement_at_a_site_is_not_put_on_whoever_keeps_its_animals_now(lake):
+    columns = "environmental_enforcements, environmental_enforcements_at_least"
+    assert values(lake, f"SELECT {columns} FROM gold.company_records WHERE cvr = '{TWIN}'") == [(None, 0)]
 
 
 def ranked(lake, ranking, columns, year=2024):
@@ -357,6 +371,7 @@ def test_the_profile_reads_as_figures_under_their_period_and_source(lake):
         "Reported injuries 5 injuries (no. 1 of 1)"
     )
     assert {
+        "(25% of the source's rows have no valid CVR, and count for no firm.)",
         "Farmed area 60 ha (joint no. 1 of 4)",
         "Crop 11: harvest 380 t",
         "Høns: animals 310 head",

@@ -51,7 +51,7 @@ def test_what_an_absent_source_would_tell_is_unknown(sparse):
     assert values(sparse, "SELECT herds, firms FROM gold.livestock_sites") == [(1, None)]
     ((profile,),) = values(sparse, f"SELECT p FROM gold.company_profiles p WHERE cvr = '{FIRM}'")
     zeros = {name for name, value in profile.items() if value == 0 and value is not False}
-    assert zeros == {"pesticide_product_kg", "pesticide_product_kg_at_least"}
+    assert zeros == {"pesticide_product_kg", "pesticide_product_kg_at_least", "pesticide_doubtful_rows"}
 
 
 def test_a_field_sprayed_with_a_product_that_has_no_number_is_not_unsprayed(sparse):
@@ -65,12 +65,13 @@ def test_a_row_from_an_extract_of_the_map_says_so(sparse, table):
 
 def test_a_source_rebuilds_only_what_is_downstream_of_it(lake):
     put(lake, "silver.worker_injuries", numbered(of(FIRM, year=2022, injuries=6, injuries_min=6, injuries_max=6)))
-    assert rebuilt(lake) == {"companies", "company_workers", *PROFILES}
+    assert rebuilt(lake) == {"companies", "company_workers", "cvr_coverage", *PROFILES}
 
     put(lake, "silver.pesticide_products", [product("1-1", load_total=2.0)])
     assert rebuilt(lake) == {
         *(model.table.short_name for model in DENMARK.models if model.sql_file.parent.name == "pesticides"),
         "land_by_cell",
+        "doubtful_rows",
         *PROFILES,
     }
     assert rebuilt(lake) == set()

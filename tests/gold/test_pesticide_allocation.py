@@ -45,7 +45,7 @@ LEFT_OVER = {
     "mistyped": ({"cvr_valid": False}, [], "no_valid_cvr"),
     "cropless": ({"crop": None}, plain(10), "no_crop"),
     "zero area": ({"area": 0.0}, plain(10), "no_area"),
-    "absurd area": ({"area": 1e300}, plain(10), "no_area"),
+    "absurd area": ({"area": 1e300}, plain(10), "doubtful"),
     "unknown unit": ({"quantity": None, "unit": None}, plain(10), "no_quantity"),
     "negative": ({"quantity": -3.0}, plain(10), "no_quantity"),
     "absurd quantity": ({"quantity": 1e300, "product": "9-9"}, plain(10), "no_quantity"),
@@ -155,10 +155,11 @@ def test_coverage_is_given_by_rows_kilograms_and_litres(built):
         columns = f"reported_{name}, allocated_{name}, unallocated_{name}, allocated_share_of_{name}"
         return values(built, f"SELECT {columns} FROM gold.pesticide_coverage")
 
-    # 13 rows of 50 l and 32 l of the further ones are placed. 11 leftovers have 10 l, and 3 no usable quantity.
-    assert covered("l") == [(792, 682, 110, 0.861111)]
+    # 13 rows of 50 l and 32 l of the further ones are placed. 10 leftovers have 10 l, and 3 no usable quantity.
+    # A doubtful row has the last 10 l.
+    assert covered("l") == [(792, 682, 100, 0.872123)]
     assert covered("kg") == [(13, 6, 7, 0.461538)]
-    assert covered("rows") == [(34, 19, 15, 0.558824)]
+    assert covered("rows") == [(34, 19, 14, 0.575758)]
     assert values(built, "SELECT rows_without_quantity, rows_of_no_use FROM gold.pesticide_coverage") == [(3, 1)]
 
 

@@ -46,7 +46,8 @@ MEASUREMENTS = f"local_time AS date, station_name_mk, station_name_en, {', '.joi
 def _readings(name: str, doc: str, aggregation: int, view: str) -> Table:
     return Table(
         f"silver.{name}",
-        f"{doc}, as sent. A row has at least one value. `main.{view}` shows it in nine columns.",
+        f"{doc}, as sent. A row has at least one value. `main.{view}` shows it in nine columns, without `occurrence`, "
+        "so the view has no key and only this table tells the two autumn hours apart.",
         columns=(
             STATION_ID.read_from("stationName", "stationNameEN"),
             LOCAL_TIME.read_from("date"),

@@ -1,10 +1,18 @@
 """Sums that stay unknown when a part is, and the gate that they lose and repeat nothing."""
 
+from dataclasses import replace
+
+from landbruget.schema.columns import Column
 from landbruget.schema.models import Sql
 from landbruget.schema.tables import Agrees
 
 # Decimals add up to the same in any order.
 WHOLE_SUM = Sql("CREATE MACRO whole_sum(part) AS CASE WHEN count(part) = count(*) THEN sum(part::DECIMAL(18, 4)) END")
+
+
+def with_bound(total: Column) -> tuple[Column, Column]:
+    """Return a total's column and that of its lower bound."""
+    return total, replace(total, name=f"{total.name}_at_least", doc=f"The part of `{total.name}` that is known.")
 
 
 def conserved(column: str, part: str, rows: str, *, by: str = "", says: str = "", tolerance: float = 0.01) -> Agrees:

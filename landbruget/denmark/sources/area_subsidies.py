@@ -11,19 +11,20 @@ from landbruget.schema.layouts import Layout
 from landbruget.schema.sources import Evidence
 from landbruget.schema.tables import Filled
 
-SCHEMES = (
-    "GRUNDBET",
-    "BIOVP",
-    "BIOBOB",
-    "BIOEMA",
-    "BIOEMS",
-    "BIOOEABASIS",
-    "BIOOEAFB",
-    "BIOOEAOM",
-    "BIOOEAREDUK",
-    "OESTOETTE",
-    "STIVEKARTOF",
-)
+SCHEMES = {
+    "GRUNDBET": "basic payment",
+    "BIOVP": "varied crop production",
+    "BIOBOB": "biodiversity and sustainability",
+    "BIOEMA": "extensive use with mowing",
+    "BIOEMS": "environment and climate friendly grass",
+    "BIOOEABASIS": "organic area support",
+    "BIOOEAFB": "the organic supplement for fruit and berries",
+    "BIOOEAOM": "the organic supplement for conversion",
+    "BIOOEAREDUK": "the organic supplement for less nitrogen",
+    "OESTOETTE": "island support",
+    "STIVEKARTOF": "starch potatoes",
+}
+"""Each scheme's code in the headers, and its name in the agency's legend."""
 STAGES = {"applied": ("ansoegtha", "Applied for"), "eligible": ("tilskudsberetha", "Found eligible")}
 
 TABLE = file_table(

@@ -15,7 +15,8 @@ from landbruget.schema.tables import Filled
 
 TABLE = file_table(
     "catch_crops",
-    "The catch crops, and alternatives to them, that were declared for each field.",
+    "What was declared as catch crops, or as alternatives to them. It does not show what was sown or approved, nor "
+    "that the firm has no other catch crops. Before 2022 a row names only a field block. Some rows name no kind.",
     (
         Year("year", "PROD_AAR", doc="The production year.", required=True),
         *COMPANY,
@@ -23,11 +24,11 @@ TABLE = file_table(
         NO_MARKETING,
         Text("block_id", "MARKBLOKNUMMER", doc="The field block, until 2023."),
         Text("field_number", "MARKNUMMER", doc="The farmer's own label, from 2022."),
-        Text("kind", "EAEller Alternativ Type", doc="The kind of catch crop or alternative, in Danish."),
-        Number("area_ha", "Areal", doc="The area laid out. From 2024, the field's area.", unit="ha"),
-        Number("converted_area_ha", "Areal Omregnet Til EA", doc="What it counts for as catch crops.", unit="ha"),
-        Text("precision_farming", "Præcisions landbrug", doc="As stated, from 2022."),
-        Number("precision_area_ha", "Præcisionsareal", doc="Under precision farming, 2022 and 2023.", unit="ha"),
+        Text("kind", "EAEller Alternativ Type", doc="The catch crop or alternative, in Danish."),
+        Number("area_ha", "Areal", doc="As declared. Empty in rows for precision farming alone.", unit="ha"),
+        Number("converted_area_ha", "Areal Omregnet Til EA", doc="Converted to catch crops, as stated.", unit="ha"),
+        Text("precision_farming", "Præcisions landbrug", doc="0, 1 or 2 from 2022. The file has no legend."),
+        Number("precision_area_ha", "Præcisionsareal", doc="Stated with that code, 2022 and 2023.", unit="ha"),
         Text("journal_number", "Journal Nummer", doc="The application, from 2024."),
         Date("received_on", "Modtaget Dato", doc="When the agency got it, from 2024."),
         Integer("crop_code", "Hovedafgrøde", doc="The main crop, from 2024."),
@@ -58,5 +59,6 @@ SOURCE = file_source(
     "Catch crops",
     AGRICULTURAL_AGENCY,
     Evidence.REAL_FILE,
-    "The layout of 2024, and whether its `Areal` is the area laid out.",
+    "Only the files of 2020, 2021 and 2023 have been seen. The columns marked as from 2024 rest on their headers, and "
+    "that year's `Areal` may be the whole field's.",
 )

@@ -13,7 +13,8 @@ from landbruget.schema.tables import Filled
 
 TABLE = file_table(
     "de_minimis",
-    "The ledger of de minimis aid. Payments, claims and interest are entries of their own.",
+    "The ledger of de minimis aid. Payments, claims and interest are entries of their own. A correction books the "
+    "payment again beside a claim, so only the sum of all entries is what was paid.",
     (
         Year("year", "Støtteår", doc="The year that the aid is for."),
         *COMPANY,

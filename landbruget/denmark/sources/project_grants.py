@@ -17,7 +17,8 @@ from landbruget.schema.tables import Table
 
 TABLE = file_table(
     "project_grants",
-    "National project grants: what was paid in a year, or for GUDP and Plantefonden on a project so far.",
+    "National project grants: what was paid in a year, or for GUDP and Plantefonden what was granted for a project "
+    "and paid so far.",
     (
         Year("year", "År", doc="The year of payment. Null where the amount is a project's total."),
         *COMPANY,
@@ -74,5 +75,6 @@ SOURCE = file_source(
     "Project grants",
     AGRICULTURAL_AGENCY,
     Evidence.REAL_FILE,
-    "What `tilsagnfor` means, so it is left in bronze.",
+    "What `tilsagnfor` means, so it is left in bronze. That the workbook with a column for each year holds payments: "
+    "it has no legend, and a later extract calls the same column paid.",
 )

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
-from landbruget.denmark.gold.livestock.antibiotics import RATE, USE
+from landbruget.denmark.gold.livestock.antibiotics import DOUBTFUL_ROWS, KNOWN_DOSES, RATE, USE
 from landbruget.denmark.gold.livestock.register import SPECIES
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
-from landbruget.schema.columns import Flag, Integer, Number, Text
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.schema.columns import Flag, Integer, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -23,10 +23,13 @@ MODEL = Model(
             SPECIES,
             Text("species", doc="The species in Danish, where there is a count."),
             Text("animals_period", doc="When the animals were counted."),
-            Integer("animals", doc="The head count. Null if it is unknown for any of its herds.", unit="head"),
+            *with_bound(
+                Integer("animals", doc="The head count. Null if it is unknown for any of its herds.", unit="head")
+            ),
             Integer("antibiotic_sites", doc="The sites whose antibiotic use is known and summed.", unit="sites"),
             *USE,
-            Number("animal_doses_at_least", doc="The part of the doses that is known.", unit="ADD"),
+            KNOWN_DOSES,
+            DOUBTFUL_ROWS,
             Flag("antibiotics_part_year", doc="For one of those sites, only part of the year has been fetched."),
             Integer("animals_sent", doc="Live animals sent, to its own other sites too.", unit="head"),
             Integer("animals_sent_at_least", doc="The part of the animals sent that is known.", unit="head"),
@@ -35,7 +38,11 @@ MODEL = Model(
         key=("cvr", "year", "species_code"),
         expect=(
             conserved("animals", "animals", "gold.herd_sizes WHERE cvr IS NOT NULL", by="cvr, year, species_code"),
-            conserved("animal_doses_at_least", "animal_doses", "gold.antibiotics WHERE cvr IS NOT NULL"),
+            conserved(
+                "animal_doses_at_least",
+                "coalesce(animal_doses, animal_doses_at_least)",
+                "gold.antibiotics WHERE cvr IS NOT NULL",
+            ),
             conserved("animals_sent_at_least", "animals", "gold.animal_movements WHERE cvr IS NOT NULL"),
         ),
         may_be_empty=True,

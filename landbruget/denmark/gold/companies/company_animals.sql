@@ -5,7 +5,8 @@ WITH kept AS (
         species_code,
         min(species) AS species,
         if(min(basis) = 'snapshot', year || '-06-01', 'as last fetched in ' || year) AS animals_period,
-        whole_sum(animals) AS animals
+        whole_sum(animals) AS animals,
+        coalesce(sum(animals), 0) AS animals_at_least
     FROM gold.herd_sizes
     GROUP BY cvr, year, species_code
 ),
@@ -16,7 +17,8 @@ treated AS (
         species_code,
         count(*) AS antibiotic_sites,
         whole_sum(animal_doses) AS doses,
-        sum(animal_doses::DECIMAL(18, 4)) AS animal_doses_at_least,
+        sum(coalesce(animal_doses, animal_doses_at_least)::DECIMAL(18, 4)) AS animal_doses_at_least,
+        sum(doubtful_rows) AS doubtful_rows,
         whole_sum(if(months_with_use = 0, 0, animal_days)) AS days,
         bool_or(is_part_year) AS antibiotics_part_year
     FROM gold.antibiotics

@@ -1,13 +1,14 @@
 from pathlib import Path
 
+from landbruget.denmark.gold.companies import totals
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.companies.subsidies import YEARLY
+from landbruget.denmark.gold.doubts import FIELDS
 from landbruget.schema.columns import Code, Date, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-DATED = "WHERE cvr_valid AND year IS NOT NULL"
-SUBSIDIES = ("silver.area_subsidies", "silver.slaughter_premiums", "silver.de_minimis", "silver.project_grants")
+SUBSIDIES = tuple(each.source.table for each in YEARLY)
 
 MODEL = Model(
     Table(
@@ -24,27 +25,20 @@ MODEL = Model(
             Number("profit", doc="The period's profit or loss.", unit="currency"),
             Number("equity", doc="Equity on the last day.", unit="currency"),
             Number("assets", doc="Total assets on the last day.", unit="currency"),
-            Number("basic_payment_ha", doc="Found eligible for basic payment. The source has no amounts.", unit="ha"),
-            Number("slaughter_premium_dkk", doc="Premiums for the cattle slaughtered in the year.", unit="DKK"),
-            Number("de_minimis_paid_dkk", doc="De minimis payments (Betalingsudligning) for the year.", unit="DKK"),
-            Number("de_minimis_net_dkk", doc="All its entries in that ledger, claims and interest too.", unit="DKK"),
-            Number("project_grants_dkk", doc="National project grants paid in the year.", unit="DKK"),
+            *totals.columns(YEARLY),
         ),
         key=("cvr", "year"),
-        expect=(
-            conserved("basic_payment_ha", "grundbet_eligible_ha", f"silver.area_subsidies {DATED}", tolerance=0.1),
-            conserved("slaughter_premium_dkk", "amount_dkk", f"silver.slaughter_premiums {DATED}", by="cvr, year"),
-            conserved("de_minimis_net_dkk", "amount_dkk", f"silver.de_minimis {DATED}", by="cvr, year"),
-            conserved("project_grants_dkk", "amount_dkk", f"silver.project_grants {DATED}"),
-        ),
+        expect=totals.gates(YEARLY),
         may_be_empty=True,
     ),
     Path(__file__).with_suffix(".sql"),
     requires=(),
-    optional=("silver.annual_reports", *SUBSIDIES),
-    steps=(WHOLE_SUM,),
+    optional=("silver.annual_reports", *SUBSIDIES, FIELDS),
+    steps=totals.steps(YEARLY),
     uses={
         "silver.annual_reports": f"{SAME_FIRM} AND that.period_end = this.accounts_to",
         **dict.fromkeys(SUBSIDIES, SAME_FIRM_AND_YEAR),
+        "silver.de_minimis": f"{SAME_FIRM} AND coalesce(that.year, this.year) = this.year",
+        FIELDS: "false",
     },
 )

@@ -1,11 +1,17 @@
 from pathlib import Path
 
-from landbruget.denmark.gold.companies import company_animals, company_finances, company_land, company_workers
+from landbruget.denmark.gold.companies import (
+    company_animals,
+    company_declarations,
+    company_finances,
+    company_land,
+    company_workers,
+)
 from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.sums import conserved
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Column
 from landbruget.schema.models import Model
@@ -16,13 +22,15 @@ COLUMNS = {
     **columns_of(company_land.MODEL),
     **{name: figure.column for name, figure in FIGURES.items()},
     **{name: column for name, column in columns_of(PESTICIDES, "pesticide_").items() if name in BOUNDS},
+    "pesticide_doubt_reasons": columns_of(PESTICIDES, "pesticide_")["pesticide_doubt_reasons"],
     "animals_period": company_animals.MODEL.table.column("animals_period"),
     **{
         name: column
         for prefix in ("pig_", "cattle_")
         for name, column in columns_of(company_animals.MODEL, prefix).items()
-        if name.endswith(("part_year", "at_least"))
+        if name.endswith(("part_year", "at_least", "doubtful_rows"))
     },
+    **columns_of(company_declarations.MODEL),
     **columns_of(company_finances.MODEL),
     **columns_of(company_workers.MODEL),
 }
@@ -34,14 +42,17 @@ YEARLY = (
     "gold.herd_sizes",
     "gold.company_finances",
     "gold.company_workers",
-    "silver.fertiliser_accounts",
+    "gold.company_declarations",
 )
+# Read only for whether they are complete.
+COVERAGE = ("silver.water_projects", "silver.livestock_snapshots", "silver.herds", "silver.herd_holders")
 
 MODEL = Model(
     Table(
         PROFILES,
         "Each company's figures from every source, for each year in which it has any. "
-        "Null means that the source is absent, does not reach that year, or does not name the firm.",
+        "Null means that the source is absent, does not reach that year, or does not name the firm. "
+        "`gold.cvr_coverage` says how much of each source names no firm.",
         columns=(
             FIRM,
             Column("year", "INTEGER", "The calendar year. Financial and plan years count where they end."),
@@ -59,24 +70,18 @@ MODEL = Model(
             conserved("assets", "assets", "gold.company_finances", tolerance=1),
             conserved("slaughter_premium_dkk", "slaughter_premium_dkk", "gold.company_finances"),
             conserved("employees_min", "employees_min", "gold.company_workers"),
-            conserved(
-                "nitrogen_used_kg_n",
-                "used_kg_n",
-                "silver.fertiliser_accounts WHERE cvr_valid",
-                by="cvr, year",
-                tolerance=1,
-            ),
+            conserved("nitrogen_used_kg_n", "nitrogen_used_kg_n", "gold.company_declarations", tolerance=1),
         ),
         may_be_empty=True,
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.companies",),
-    optional=(*YEARLY, "gold.company_pesticides"),
-    steps=(WHOLE_SUM,),
+    optional=(*YEARLY, "gold.company_pesticides", *COVERAGE),
     uses={
         "gold.companies": REGISTERED_FIRM,
         "gold.company_pesticides": "that.cvr = this.cvr AND that.plan_year = this.year - 1",
         **dict.fromkeys(YEARLY, SAME_FIRM_AND_YEAR),
+        **dict.fromkeys(COVERAGE, "false"),
     },
 )

@@ -6,26 +6,20 @@ WITH environment AS (
         field_map_is_extract,
         COLUMNS('^(bnbo.*|wetland.*|groundwater.*|organic)_m2$') / 10000 AS '\1_ha',
         round(100 * organic_share_of_area, 4) AS organic_percent,
-        round(wetland_m2 - wetland_in_project_m2, 4) / 10000 AS wetland_outside_project_ha
+        -- A project that an extract lacks would count against the firm.
+        if(is_complete('silver.water_projects') OR wetland_m2 = 0, round(wetland_m2 - wetland_in_project_m2, 4) / 10000, NULL)
+            AS wetland_outside_project_ha
     FROM gold.company_environment
-),
-nitrogen AS (
-    SELECT
-        cvr,
-        year,
-        whole_sum(used_kg_n) AS nitrogen_used_kg_n,
-        whole_sum(manure_kg_n) AS manure_kg_n,
-        whole_sum(mineral_kg_n) AS mineral_kg_n
-    FROM silver.fertiliser_accounts
-    WHERE cvr_valid
-    GROUP BY cvr, year
 ),
 sprayed AS (
     SELECT
         cvr,
         plan_year + 1 AS year,
-        COLUMNS(* EXCLUDE (cvr, plan_year)) AS 'pesticide_\0',
-        round(COLUMNS('^(pfas|glyphosate|diquat)_load$') / nullif(treated_area_ha, 0), 6) AS 'pesticide_\1_load_per_ha'
+        COLUMNS(* EXCLUDE (cvr, plan_year, load_per_ha)) AS 'pesticide_\0',
+        if(reported_no_use, 0, load_per_ha) AS pesticide_load_per_ha,
+        -- None of a substance is none on each hectare, whatever the area.
+        if(COLUMNS('^(pfas|glyphosate|diquat)_load$') = 0, 0,
+            round(COLUMNS('^(pfas|glyphosate|diquat)_load$') / nullif(treated_area_ha, 0), 6)) AS 'pesticide_\1_load_per_ha'
     FROM gold.company_pesticides
 ),
 harvested AS (
@@ -33,7 +27,8 @@ harvested AS (
         cvr,
         year,
         sum(crop_area_ha::DECIMAL(18, 8)) FILTER (production_t IS NOT NULL) AS estimated_area_ha,
-        CASE WHEN bool_and(production_t IS NOT NULL) FILTER (is_cereal IS NOT FALSE)
+        CASE WHEN count(*) FILTER (is_cereal IS NOT FALSE OR crop = 'unknown') = 0 THEN 0
+            WHEN bool_and(production_t IS NOT NULL) FILTER (is_cereal IS NOT FALSE)
             THEN sum(production_t::DECIMAL(18, 4)) FILTER (is_cereal) END AS cereals_t
     FROM gold.company_crops
     GROUP BY cvr, year
@@ -44,19 +39,45 @@ pigs AS (SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'pig_\0' FROM gold.
 cattle AS (
     SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'cattle_\0' FROM gold.company_animals WHERE species_code = 12
 ),
+-- The years in which all herds and their holders are known. A firm that holds none of a species then has 0.
+censuses AS (
+    SELECT
+        year,
+        if(min(basis) = 'snapshot', year || '-06-01', 'as last fetched in ' || year) AS census_period,
+        bool_or(species_code = 15) AS counts_pigs,
+        bool_or(species_code = 12) AS counts_cattle
+    FROM gold.herd_sizes
+    WHERE if(
+        basis = 'snapshot',
+        is_complete('silver.livestock_snapshots', year),
+        is_complete('silver.herds') AND is_complete('silver.herd_holders')
+    )
+    GROUP BY year
+),
+kinds AS (SELECT cvr, year, list(species_code) AS kinds FROM gold.company_animals GROUP BY cvr, year),
 firm_years AS (
     SELECT cvr, year FROM gold.company_land
-    UNION SELECT cvr, year FROM nitrogen
+    UNION SELECT cvr, year FROM gold.company_declarations
     UNION SELECT cvr, year FROM sprayed
     UNION SELECT cvr, year FROM counted
     UNION SELECT cvr, year FROM gold.company_finances
     UNION SELECT cvr, year FROM gold.company_workers
 )
+SELECT * REPLACE (
+    coalesce(animals_period, census_period) AS animals_period,
+    if(kinds IS NULL AND census_period IS NOT NULL, 0, livestock_sites) AS livestock_sites,
+    if(counts_pigs AND list_has_any(kinds, [15, -1]) IS NOT TRUE, 0, pig_animals) AS pig_animals,
+    if(counts_pigs AND list_has_any(kinds, [15, -1]) IS NOT TRUE, 0, pig_animals_at_least) AS pig_animals_at_least,
+    if(counts_cattle AND list_has_any(kinds, [12, -1]) IS NOT TRUE, 0, cattle_animals) AS cattle_animals,
+    if(counts_cattle AND list_has_any(kinds, [12, -1]) IS NOT TRUE, 0, cattle_animals_at_least) AS cattle_animals_at_least
+)
 FROM firm_years
+LEFT JOIN censuses USING (year)
+LEFT JOIN kinds USING (cvr, year)
 LEFT JOIN (SELECT cvr, advertising_protected FROM gold.companies) USING (cvr)
 LEFT JOIN gold.company_land USING (cvr, year)
 LEFT JOIN environment USING (cvr, year)
-LEFT JOIN nitrogen USING (cvr, year)
+LEFT JOIN gold.company_declarations USING (cvr, year)
 LEFT JOIN sprayed USING (cvr, year)
 LEFT JOIN harvested USING (cvr, year)
 LEFT JOIN sites USING (cvr, year)

@@ -1,29 +1,47 @@
-WITH listed AS (
+WITH sites AS (
+    SELECT site_url, chr, coalesce(cvr_valid, false) AS names_firm, if(cvr_valid, site.cvr, kept.cvr) AS cvr
+    FROM silver.environmental_sites AS site
+    LEFT JOIN gold.livestock_sites AS kept USING (chr)
+),
+-- A record may be from before the firm took over, so it is the firm's only if its own page or the site's says so.
+records AS (
+    SELECT site_url, kind, CASE WHEN page.cvr_valid THEN page.cvr = sites.cvr WHEN names_firm THEN true END AS is_its
+    FROM silver.environmental_records
+    JOIN sites USING (site_url)
+    LEFT JOIN silver.environmental_record_pages AS page USING (record_url)
+),
+listed AS (
     SELECT
         site_url,
-        count(*) FILTER (kind = 'inspection') AS environmental_inspections,
-        count(*) FILTER (kind = 'enforcement') AS environmental_enforcements,
-        count(*) FILTER (kind = 'decision') AS environmental_decisions
+        count(*) FILTER (kind = 'inspection' AND is_its) AS environmental_inspections,
+        count(*) FILTER (kind = 'enforcement' AND is_its) AS environmental_enforcements,
+        count(*) FILTER (kind = 'decision' AND is_its) AS environmental_decisions,
+        count(kind) = count(is_its) AS is_settled
     FROM silver.environmental_site_pages
-    LEFT JOIN silver.environmental_records USING (site_url)
+    LEFT JOIN records USING (site_url)
     GROUP BY site_url
 ),
 supervised AS (
     SELECT
-        if(cvr_valid, site.cvr, kept.cvr) AS cvr,
+        cvr,
         count(*) AS supervised_sites,
-        whole_sum(COLUMNS('^environmental_')),
+        whole_sum(if(is_settled, COLUMNS('^environmental_'), NULL)),
+        sum(COLUMNS('^(environmental_.*)')) AS '\1_at_least',
         list_sort(list(site_url)) AS _sites,
-        list_sort(list(chr) FILTER (cvr_valid IS NOT TRUE)) AS _chr
-    FROM silver.environmental_sites AS site
-    LEFT JOIN gold.livestock_sites AS kept USING (chr)
+        list_sort(list(chr) FILTER (NOT names_firm)) AS _chr
+    FROM sites
     LEFT JOIN listed USING (site_url)
-    GROUP BY 1
+    GROUP BY cvr
 ),
-granted AS (
-    SELECT cvr, sum(amount_dkk::DECIMAL(18, 4)) AS project_grants_so_far_dkk
-    FROM silver.project_grants
-    WHERE cvr_valid AND year IS NULL
+projects AS (
+    -- One project can be in several layers, and in several pieces.
+    SELECT cvr, count(DISTINCT coalesce(journal_number, title, layer || project_id)) AS water_projects
+    FROM silver.water_projects
+    WHERE cvr_valid
     GROUP BY cvr
 )
-FROM supervised FULL JOIN granted USING (cvr) WHERE cvr IS NOT NULL
+FROM supervised
+FULL JOIN projects USING (cvr)
+FULL JOIN (SELECT * EXCLUDE (year) FROM grants) USING (cvr)
+FULL JOIN (SELECT * EXCLUDE (year) FROM aid) USING (cvr)
+WHERE cvr IS NOT NULL

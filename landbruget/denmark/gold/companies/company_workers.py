@@ -35,6 +35,7 @@ MODEL = Model(
             *counted("injuries", "Injuries at work that were reported.", "injuries"),
             Integer("work_decisions", doc="Decisions on the workplaces that it owned on the day.", unit="decisions"),
             Integer("immediate_orders", doc="The immediate orders (strakspåbud) among them.", unit="decisions"),
+            Integer("work_decisions_appealed", doc="Those that had been appealed when exported.", unit="decisions"),
             Date("work_decisions_from", doc="The first day of the year that the exports of decisions reach."),
             Date("work_decisions_to", doc="The last such day."),
             Column("_decisions", "VARCHAR[]", "The `row_id` of each decision."),

@@ -37,7 +37,8 @@ injured AS (
     GROUP BY cvr, year
 ),
 attributed AS (
-    SELECT cvr, year(decided_on) AS year, decision.row_id, p_number, decision.decision, decisions
+    SELECT cvr, year(decided_on) AS year, decision.row_id, p_number, decision.decision, decisions,
+        appealed_decisions
     FROM silver.work_inspections AS decision
     JOIN silver.production_unit_owners USING (p_number)
     WHERE cvr_valid AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on)
@@ -49,7 +50,8 @@ decided AS (
         cvr,
         year,
         sum(decisions) AS work_decisions,
-        sum(if(decision = 'strakspåbud', decisions, 0)) AS immediate_orders,
+        sum(if(decision IN ('strakspåbud', 'strakspaabud'), decisions, 0)) AS immediate_orders,
+        whole_sum(appealed_decisions) AS work_decisions_appealed,
         greatest(make_date(year, 1, 1), (SELECT min(decided_on) FROM silver.work_inspections)) AS work_decisions_from,
         least(make_date(year, 12, 31), (SELECT max(decided_on) FROM silver.work_inspections)) AS work_decisions_to,
         list_sort(list(row_id)) AS _decisions,

@@ -42,6 +42,13 @@ class Topic:
     subject: str = "NULL"
     """Where the table has several rows for a firm and year: what each is about, such as its crop."""
     where: str = "true"
+    is_doubted: str = "false"
+    """For ranked figures: SQL that is true where the firm has a doubtful row in the sources."""
+
+    @property
+    def naming_firms(self) -> tuple[str, ...]:
+        """The source that says whose a row is, and the one that stands in for it."""
+        return self.sources[:1] + self.otherwise[:1]
 
 
 def columns_of(model: Model, prefix: str = "") -> dict[str, Column]:

@@ -7,6 +7,15 @@ from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Text
 from landbruget.schema.models import Sql
 
+LEFT_OUT = {
+    "too_small": "for being below the minimum size in the title",
+    "doubtful": "for a doubtful row, which leaves the figure unknown",
+    "unknown": "since the figure is unknown, or only a part of it is known",
+    "in_range": "since only a range is known: a withheld count, or a band",
+    "other_currency": "for accounts in another currency than DKK",
+}
+"""Why a firm cannot be compared."""
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -14,39 +23,56 @@ class Ranking:
     only: str = "true"
     """SQL over a profile that is true if the firm can be compared."""
     rule: str = ""
+    """The same in words, for the title."""
+    otherwise: str = "too_small"
+    """Why the other firms are left out."""
+    among: str = ""
+    """SQL that is true if the firm should have the figure. By default: if it has another from the same source."""
 
     @property
     def description(self) -> str:
         figure, topic = FIGURES[self.figure], TOPIC_OF[self.figure]
         unit = "DKK" if figure.column.unit == "currency" else str(figure.column.unit)
         texts = map(literal, (self.figure, topic.section, f"{figure.label}{self.rule}", unit))
-        return f"({', '.join(texts)}, [{', '.join(map(literal, topic.sources + topic.otherwise))}])"
+        sources = ", ".join(map(literal, topic.sources + topic.otherwise))
+        return f"({', '.join(texts)}, [{sources}], [{', '.join(map(literal, topic.naming_firms))}])"
 
     @property
     def candidates(self) -> str:
-        """The firms that have the figure or a range for it. `value` is null for those that cannot be compared."""
-        topic = TOPIC_OF[self.figure]
+        """SQL for the firms that the list is about. Each has a `value`, or a reason in `left_out`."""
+        figure, topic = FIGURES[self.figure], TOPIC_OF[self.figure]
+        alike = (each for name, each in FIGURES.items() if TOPIC_OF[name].sources[0] == topic.sources[0])
         return f"""SELECT {literal(self.figure)} AS ranking, cvr, year, ({topic.period}) AS period,
             ({topic.is_part_year}) AS is_part_year,
             {FIELDS in topic.sources} AND field_map_is_extract AS field_map_is_extract,
-            CASE WHEN {self.only} THEN round({self.figure}::DOUBLE, 6) END AS value
-            FROM gold.company_profiles WHERE {FIGURES[self.figure].is_known}"""
+            {figure.is_known} AS is_known,
+            CASE
+                WHEN {self.figure} IS NULL AND {topic.is_doubted} THEN 'doubtful'
+                WHEN {self.figure} IS NULL THEN if({figure.at_most or "NULL"} IS NULL, 'unknown', 'in_range')
+                WHEN ({self.only}) IS NOT TRUE THEN {literal(self.otherwise)}
+            END AS left_out,
+            CASE WHEN left_out IS NULL THEN round({self.figure}::DOUBLE, 6) END AS value
+            FROM gold.company_profiles
+            WHERE {figure.is_known} OR {self.among or " OR ".join(each.is_known for each in alike)}"""
 
 
 RANKINGS = (
-    *(Ranking(name, "currency = 'DKK'", " (accounts in DKK)") for name in ("profit", "assets")),
+    *(Ranking(name, "currency = 'DKK'", " (accounts in DKK)", "other_currency") for name in ("profit", "assets")),
     Ranking("area_ha"),
     Ranking("fields"),
     Ranking("organic_ha"),
     Ranking("organic_percent", "area_ha > 50", " (farms over 50 ha)"),
-    *(Ranking(f"pesticide_{kind}load_per_ha") for kind in ("", "pfas_", "glyphosate_", "diquat_")),
+    *(
+        Ranking(rate, f"pesticide_treated_area_ha >= 5 OR {rate} = 0", " (at least 5 ha treated)")
+        for rate in (f"pesticide_{kind}load_per_ha" for kind in ("", "pfas_", "glyphosate_", "diquat_"))
+    ),
     Ranking("bnbo_completed_ha"),
     Ranking("bnbo_action_required_ha"),
     Ranking("wetland_in_project_ha"),
     Ranking("wetland_outside_project_ha"),
     Ranking("livestock_sites"),
     *(
-        Ranking(f"{species}_{figure}")
+        Ranking(f"{species}_{figure}", among=f"{species}_animals_at_least > 0")
         for figure in ("animals", "animal_doses", "animals_sent")
         for species in ("pig", "cattle")
     ),
@@ -57,7 +83,7 @@ RANKINGS = (
     Ranking("immediate_orders"),
 )
 LISTS = Sql(
-    f"""CREATE TEMP VIEW lists (ranking, section, title, unit, sources) AS
+    f"""CREATE TEMP VIEW lists (ranking, section, title, unit, sources, naming_firms) AS
         VALUES {", ".join(ranking.description for ranking in RANKINGS)};
     CREATE TEMP VIEW candidates AS {" UNION ALL ".join(ranking.candidates for ranking in RANKINGS)}"""
 )

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from landbruget.denmark.gold.companies.company_animals import MODEL as ANIMALS
 from landbruget.denmark.gold.companies.company_crops import MODEL as CROPS
+from landbruget.denmark.gold.companies.company_declarations import MODEL as DECLARED
 from landbruget.denmark.gold.companies.company_finances import MODEL as FINANCES
 from landbruget.denmark.gold.companies.company_land import MODEL as LAND
 from landbruget.denmark.gold.companies.company_records import MODEL as RECORDS
 from landbruget.denmark.gold.companies.company_workers import MODEL as WORKERS
 from landbruget.denmark.gold.companies.figures import PROFILES, Figure, Topic, in_hectares, number, taken
+from landbruget.denmark.gold.companies.subsidies import OTHER_SCHEMES
 from landbruget.denmark.gold.company_environment import MODEL as ENVIRONMENT
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
 from landbruget.schema.columns import Integer
@@ -19,6 +21,12 @@ IN_ZONES = "format('{} fields, latest zones', year)"
 PLAN_YEAR = "format('{}-08-01 to {}-07-31', year - 1, year)"
 ESTIMATED = "format('{}, estimated from average yields', year)"
 SNAPSHOTS, REGISTER = ("silver.livestock_snapshots",), ("silver.herds",)
+
+
+def journal_rows(**labels: str) -> tuple[Figure, ...]:
+    """Counts of a firm's rows in the spray journals."""
+    counts = taken(PESTICIDES, "pesticide_", **labels)
+    return tuple(Figure(replace(figure.column, unit="journal rows"), figure.label) for figure in counts)
 
 
 def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
@@ -35,11 +43,12 @@ def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
                 antibiotic_sites=f"{animals}: sites with known use",
             ),
             is_part_year=f"{prefix}antibiotics_part_year",
+            is_doubted=f"{prefix}doubtful_rows > 0",
         ),
         Topic(
             "Animals",
             (movements,),
-            taken(ANIMALS, prefix, animals_sent=f"{animals} sent, alive"),
+            taken(ANIMALS, prefix, animals_sent=f"{animals} sent alive, also to its own sites"),
             is_part_year=f"{prefix}sent_part_year",
         ),
     )
@@ -103,7 +112,7 @@ TOPICS = (
                 "wetland_outside_project_ha",
                 "ha",
                 "On carbon-rich soil, in no water project",
-                "`wetland_ha` less `wetland_in_project_ha`.",
+                "`wetland_ha` less `wetland_in_project_ha`. Null unless the projects of the whole country are known.",
             ),
         ),
         IN_ZONES,
@@ -133,13 +142,41 @@ TOPICS = (
     ),
     Topic(
         "Environment",
+        ("silver.water_projects",),
+        taken(RECORDS, water_projects="Water projects and studies that name it"),
+        "'all that is listed'",
+        table=RECORDS.table.name,
+    ),
+    Topic("Environment", ("silver.small_biotopes",), taken(DECLARED, small_biotope_ha="Small biotopes declared")),
+    Topic(
+        "Fertiliser",
         ("silver.fertiliser_accounts",),
-        (
-            number("nitrogen_used_kg_n", "kg N", "Nitrogen used", "All nitrogen used, by its fertiliser account."),
-            number("manure_kg_n", "kg N", "Nitrogen in manure used", "Before the share that counts is taken."),
-            number("mineral_kg_n", "kg N", "Nitrogen in mineral fertiliser", "Mineral fertiliser used."),
+        taken(
+            DECLARED,
+            nitrogen_used_kg_n="Nitrogen used",
+            nitrogen_quota_kg_n="Nitrogen quota",
+            manure_kg_n="Nitrogen in manure used",
+            mineral_kg_n="Nitrogen in mineral fertiliser",
         ),
         "format('the account of {}', year)",
+    ),
+    Topic(
+        "Fertiliser",
+        ("silver.field_plans",),
+        taken(
+            DECLARED, planned_area_ha="Area in the fertiliser plan", planned_quota_kg_n="Nitrogen quota of its fields"
+        ),
+        "format('the plan for {}', year)",
+    ),
+    Topic(
+        "Fertiliser",
+        ("silver.catch_crops",),
+        taken(
+            DECLARED,
+            catch_crop_declared_ha="Area in its catch crop declaration",
+            catch_crop_ha="Of that, declared as catch crops",
+            catch_crop_converted_ha="All of it, converted to catch crops",
+        ),
     ),
     Topic(
         "Pesticides",
@@ -150,7 +187,8 @@ TOPICS = (
             treated_area_ha="Treated area",
             product_kg="Products used, by mass",
             product_l="Products used, by volume",
-        ),
+        )
+        + journal_rows(doubtful_rows="Doubtful journal rows, left out"),
         PLAN_YEAR,
     ),
     Topic(
@@ -176,17 +214,13 @@ TOPICS = (
                 )
                 for kind in ("PFAS", "glyphosate", "diquat")
             ),
-            *(
-                Figure(replace(figure.column, unit="journal rows"), figure.label)
-                for figure in taken(
-                    PESTICIDES,
-                    "pesticide_",
-                    rows_after_deadline="Uses reported after a deadline (unverified)",
-                    rows_cannot_tell="Uses that the register's dates cannot settle",
-                )
+            *journal_rows(
+                rows_after_deadline="Uses reported after a deadline (unverified)",
+                rows_cannot_tell="Uses that the register's dates cannot settle",
             ),
         ),
         PLAN_YEAR,
+        is_doubted="pesticide_doubtful_rows > 0",
     ),
     Topic(
         "Animals",
@@ -211,18 +245,64 @@ TOPICS = (
     ),
     *of_species("pig_", "Pigs", "silver.svineflytning"),
     *of_species("cattle_", "Cattle", "silver.cattle_stays"),
-    Topic("Subsidies", ("silver.area_subsidies",), taken(FINANCES, basic_payment_ha="Eligible for basic payment")),
-    Topic("Subsidies", ("silver.slaughter_premiums",), taken(FINANCES, slaughter_premium_dkk="Slaughter premiums")),
+    Topic(
+        "Subsidies",
+        ("silver.area_subsidies",),
+        taken(
+            FINANCES,
+            basic_payment_ha="Eligible for basic payment",
+            **{name: f"Eligible for {scheme}" for name, scheme in OTHER_SCHEMES.items()},
+        ),
+    ),
+    *(
+        Topic("Subsidies", (f"silver.{kind}_commitments",), taken(DECLARED, **{f"{kind}_commitment_ha": label}))
+        for kind, label in (
+            ("organic", "Committed to organic farming"),
+            ("grassland", "Committed to grazing or mowing"),
+            ("environmental", "Committed to other measures"),
+        )
+    ),
+    Topic(
+        "Subsidies",
+        ("silver.slaughter_premiums",),
+        taken(FINANCES, slaughter_premium_dkk="Slaughter premiums paid", slaughter_premium_animals="Animals paid for"),
+    ),
     Topic(
         "Subsidies",
         ("silver.de_minimis",),
-        taken(FINANCES, de_minimis_paid_dkk="De minimis aid paid", de_minimis_net_dkk="De minimis aid, net of claims"),
+        taken(
+            FINANCES,
+            de_minimis_paid_dkk="De minimis aid paid, net of claims",
+            de_minimis_net_dkk="Balance of its de minimis entries",
+        ),
+        "format('aid for {}', year)",
     ),
-    Topic("Subsidies", ("silver.project_grants",), taken(FINANCES, project_grants_dkk="Project grants paid")),
+    Topic(
+        "Subsidies",
+        ("silver.de_minimis",),
+        taken(RECORDS, de_minimis_undated_dkk="Balance of other de minimis entries"),
+        "'entries without a year'",
+        table=RECORDS.table.name,
+    ),
     Topic(
         "Subsidies",
         ("silver.project_grants",),
-        taken(RECORDS, project_grants_so_far_dkk="Other project grants paid"),
+        taken(
+            FINANCES,
+            project_grants_granted_dkk="Project grants granted",
+            project_grants_lapsed_dkk="Project grants lapsed",
+            project_grants_dkk="Project grants paid",
+        ),
+    ),
+    Topic(
+        "Subsidies",
+        ("silver.project_grants",),
+        taken(
+            RECORDS,
+            project_grants_granted_so_far_dkk="Other project grants granted",
+            project_grants_lapsed_so_far_dkk="Other project grants lapsed",
+            project_grants_so_far_dkk="Other project grants paid",
+        ),
         "'over the life of its projects'",
         table=RECORDS.table.name,
     ),
@@ -245,7 +325,12 @@ TOPICS = (
     Topic(
         "Workers",
         ("silver.work_inspections",),
-        taken(WORKERS, work_decisions="Workplace inspection decisions", immediate_orders="Immediate orders"),
+        taken(
+            WORKERS,
+            work_decisions="Workplace inspection decisions",
+            immediate_orders="Immediate orders",
+            work_decisions_appealed="Decisions appealed",
+        ),
         "work_decisions_from || ' to ' || work_decisions_to",
         "work_decisions_from > make_date(year, 1, 1) OR work_decisions_to < make_date(year, 12, 31)",
     ),

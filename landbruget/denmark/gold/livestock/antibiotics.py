@@ -17,6 +17,11 @@ USE = (
     ),
 )
 RATE = Sql("CREATE MACRO dose_rate(doses, days) AS if(doses = 0, 0, round(100 * doses / nullif(days, 0), 4))")
+# Twice the dose for every animal on every day. One bottle can be that much in a small herd, hence the floor.
+IMPOSSIBLE_USE = "coalesce(animal_days > 0 AND animal_doses >= greatest(2 * animal_days, 1000), false)"
+CHECKED = Sql(f"CREATE TEMP VIEW checked AS SELECT *, {IMPOSSIBLE_USE} AS is_doubtful FROM silver.antibiotic_use")
+KNOWN_DOSES = Number("animal_doses_at_least", doc="The part of the doses that is known.", unit="ADD")
+DOUBTFUL_ROWS = Integer("doubtful_rows", doc="Records of use that cannot be true. They are in no total or rate.")
 REPORTED = "silver.antibiotic_use WHERE chr IS NOT NULL AND year IS NOT NULL"
 
 MODEL = Model(
@@ -31,6 +36,9 @@ MODEL = Model(
             register.HOLDER,
             register.FIRM,
             *USE,
+            KNOWN_DOSES,
+            DOUBTFUL_ROWS,
+            Number("doubtful_doses", doc="The doses that those records state.", unit="ADD"),
             Integer("months_with_use", doc="The months that have a record."),
             Integer("days_covered", doc="The days of the year that have been fetched for the site and species."),
             register.PART_YEAR,
@@ -38,10 +46,10 @@ MODEL = Model(
         key=("year", "chr", "species_code", "holder"),
         expect=(
             conserved(
-                "animal_doses",
+                "animal_doses_at_least + doubtful_doses",
                 "animal_doses",
                 REPORTED,
-                by="year, chr, species_code, if(cvr_valid, cvr, NULL)",
+                says="animal_doses adds up to those reported, with the doubtful ones",
                 tolerance=1,
             ),
             Holds("months_with_use > 0 OR days_covered > 0", "no use is stated only inside the coverage"),
@@ -52,7 +60,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.antibiotic_use",),
     optional=("silver.chr_coverage", "gold.herd_sizes"),
-    steps=(WHOLE_SUM, RATE, register.COVERED),
+    steps=(WHOLE_SUM, RATE, CHECKED, register.COVERED),
     uses={
         "silver.antibiotic_use": f"{register.SAME_SITE} AND {register.SAME_HOLDER}",
         "silver.chr_coverage": "that.subject = 'antibiotic_use' AND that.number = try_cast(this.chr AS BIGINT) AND "

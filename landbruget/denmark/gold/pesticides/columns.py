@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.tables import Agrees
@@ -49,9 +50,7 @@ TOTALS = (
     *AMOUNTS,
 )
 """Each is null if any of its parts is unknown."""
-LOWER_BOUNDS = tuple(
-    replace(total, name=f"{total.name}_at_least", doc=f"The part of `{total.name}` that is known.") for total in TOTALS
-)
+LOWER_BOUNDS = tuple(with_bound(total)[1] for total in TOTALS)
 RATES = tuple(
     Number(f"{total.name}_per_ha", doc=f"The rate of `{total.name}` for each hectare.", unit=f"{total.unit}/ha")
     for total in TOTALS
@@ -68,6 +67,26 @@ def estimated(*columns: Column) -> tuple[Column, ...]:
 
 def one_of(meanings: Mapping[str, str]) -> str:
     return " ".join(f"`{value}`: {meaning}." for value, meaning in meanings.items())
+
+
+DOUBTS = {
+    "area_far_above_fields": "the area is 20 times or more what the firm declared",
+    "area_far_above_other_rows": "the area is 20 times or more that of the firm's other rows for the crop",
+    "area_above_any_farm": "the area of one crop is over 10,000 ha",
+    "dose_far_above_usual": "the dose is 20 times or more the product's usual one",
+    "dose_high_and_unconfirmed": "the dose is 100 kg or litres a hectare or more, and no other firm used the product",
+    "dose_far_below_usual": "the dose is far too low to be spot spraying",
+}
+DOUBT_REASON = Code("doubt_reason", doc=f"Why the row cannot be true. Null if it is sound. {one_of(DOUBTS)}")
+
+
+def adds_up_to_reported(unit: str, parts: str, where: str = "true") -> Agrees:
+    """Gate that the columns in `parts` together hold all that the journals report in a unit."""
+    return same_total(
+        f"{parts} FROM this",
+        f"quantity FROM gold.pesticide_use WHERE has_quantity AND unit = '{unit}' AND {where}",
+        f"sound and doubtful add up to the reported {unit}",
+    )
 
 
 def same_total(ours: str, theirs: str, says: str) -> Agrees:

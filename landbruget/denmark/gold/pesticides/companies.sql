@@ -6,23 +6,41 @@ WITH totals AS (
         count_if(is_use) AS reported_rows,
         count(DISTINCT product_id) AS products,
         count_if(load IS NULL) AS rows_without_load,
+        count(doubt_reason) AS doubtful_rows,
         -- Decimals add up to the same in any order.
         CASE WHEN count(COLUMNS('(load|_kg|_l)$')) = count(*)
             THEN sum(COLUMNS('(load|_kg|_l)$')::DECIMAL(38, 12))::DOUBLE END,
-        sum(COLUMNS('(.*(load|_kg|_l))$')::DECIMAL(38, 12))::DOUBLE AS "\1_at_least"
+        coalesce(sum(COLUMNS('(.*(load|_kg|_l))$')::DECIMAL(38, 12))::DOUBLE, if(doubtful_rows > 0, 0, NULL))
+            AS "\1_at_least"
     FROM gold.pesticide_use
     WHERE cvr_valid
     GROUP BY plan_year, cvr
 ),
+doubtful AS (
+    SELECT
+        cvr,
+        string_agg(DISTINCT doubt_reason, '; ' ORDER BY doubt_reason) AS doubt_reasons,
+        sum(if(has_quantity AND unit = 'kg', quantity, 0)::DECIMAL(38, 12)) AS set_aside_kg,
+        sum(if(has_quantity AND unit = 'l', quantity, 0)::DECIMAL(38, 12)) AS set_aside_l
+    FROM gold.pesticide_use
+    WHERE doubt_reason IS NOT NULL
+    GROUP BY cvr
+),
 -- The area repeats on each product's row, and a hectare must count once.
 crops AS (
-    SELECT cvr, max(try_cast(area_ha AS DECIMAL(15, 6))) FILTER (area_ha > 0 AND crop_code IS NOT NULL) AS area
+    SELECT
+        cvr,
+        max(try_cast(area_ha AS DECIMAL(15, 6))) FILTER (area_ha > 0 AND crop_code IS NOT NULL AND doubt_reason IS NULL)
+            AS area,
+        coalesce(max(area_ha) = max(area_ha) FILTER (doubt_reason IS NULL), false) AS is_largest
     FROM gold.pesticide_use
     WHERE is_use
     GROUP BY cvr, crop_code
 ),
 areas AS (
-    SELECT cvr, CASE WHEN count(area) = count(*) THEN sum(area) END AS area FROM crops GROUP BY cvr
+    SELECT cvr, CASE WHEN bool_and(area IS NOT NULL AND is_largest) THEN sum(area) END AS area, sum(area) AS known_area
+    FROM crops
+    GROUP BY cvr
 ),
 allocated AS (
     SELECT cvr, count(rule) AS allocated_rows FROM gold.pesticide_matches GROUP BY cvr
@@ -38,8 +56,12 @@ judged AS (
 SELECT
     *,
     if(reported_no_use, 0, area) AS treated_area_ha,
-    COLUMNS('^(load|.*_kg|product_l)$') / nullif(area, 0) AS "\1_per_ha"
+    coalesce(known_area, 0) AS treated_area_ha_at_least,
+    coalesce(set_aside_kg, 0) AS doubtful_kg,
+    coalesce(set_aside_l, 0) AS doubtful_l,
+    COLUMNS('^(load|(product|active_ingredient|pfas|glyphosate|diquat)_kg|product_l)$') / nullif(area, 0) AS "\1_per_ha"
 FROM totals
+LEFT JOIN doubtful USING (cvr)
 LEFT JOIN areas USING (cvr)
 LEFT JOIN allocated USING (cvr)
 LEFT JOIN judged USING (cvr)

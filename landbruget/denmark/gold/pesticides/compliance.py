@@ -15,6 +15,7 @@ OUTCOMES = {
 REASONS = {
     "unknown_product": "the number is not in the register",
     "deadline_inside_year": "journals have no dates",
+    "doubtful": "the deadline had passed, but the row cannot be true as it stands",
     "use_not_certain": "the row has no quantity above 0, or also says that none was used",
     "register_contradicts_itself": "the product is listed as approved, or was approved after its deadline",
     "possible_wrong_number": "a product of the same name may have been allowed",

@@ -36,6 +36,7 @@ SELECT
         WHEN NOT is_use THEN NULL
         WHEN products.product_id IS NULL THEN 'unknown_product'
         WHEN use_deadline < first_day THEN CASE
+            WHEN doubt_reason IS NOT NULL THEN 'doubtful'
             WHEN no_pesticides OR NOT has_quantity OR quantity = 0 THEN 'use_not_certain'
             WHEN is_approved OR approved_on > use_deadline THEN 'register_contradicts_itself'
             WHEN possible_product_id IS NOT NULL THEN 'possible_wrong_number'

@@ -13,8 +13,8 @@ def covered(kind: Kind, name: str, what: str) -> tuple[Column, ...]:
     return (
         kind(f"reported_{name}", doc=f"The {what} in the journals."),
         kind(f"allocated_{name}", doc="Of those, placed on fields."),
-        kind(f"unallocated_{name}", doc="Of those, left over."),
-        Number(f"allocated_share_of_{name}", doc=f"`allocated_{name}` divided by `reported_{name}`."),
+        kind(f"unallocated_{name}", doc="Of those, sound but left over."),
+        Number(f"allocated_share_of_{name}", doc=f"`allocated_{name}` as a share of the allocated and the left over."),
     )
 
 
@@ -29,6 +29,9 @@ MODEL = Model(
             *covered(Number, "kg", "kilograms of product"),
             *covered(Number, "l", "litres of product"),
             *covered(Number, "load", "known units of load"),
+            Integer("doubtful_rows", doc="Those of `reported_rows` that cannot be true. They have no load."),
+            Number("doubtful_kg", doc="Their part of `reported_kg`."),
+            Number("doubtful_l", doc="Their part of `reported_l`."),
             Integer("rows_without_quantity", doc="Uses that are in neither the kilograms nor the litres."),
             Integer("rows_without_load", doc="Uses whose load is unknown."),
             Integer("rows_of_no_use", doc="Rows that only say that no pesticides were used. They are in no share."),
@@ -37,10 +40,11 @@ MODEL = Model(
         partition="plan_year",
         expect=(
             Agrees(
-                "SELECT coalesce(sum(allocated_rows + unallocated_rows + rows_of_no_use), 0) FROM this",
+                "SELECT coalesce(sum(allocated_rows + unallocated_rows + doubtful_rows + rows_of_no_use), 0) FROM this",
                 "SELECT count(*) FROM gold.pesticide_use",
                 "every journal row is counted once",
             ),
+            *(columns.adds_up_to_reported(u, f"allocated_{u} + unallocated_{u} + doubtful_{u}") for u in ("kg", "l")),
         ),
         may_be_empty=True,
         public=True,

@@ -23,6 +23,7 @@ REASON = Code(
     "reason",
     doc=one_of(
         {
+            "doubtful": "it cannot be true, for the `doubt_reason` in `gold.pesticide_use`",
             "no_pesticides": "the row says that none were used",
             "no_valid_cvr": "it names no company",
             "no_crop": "it has no crop code",

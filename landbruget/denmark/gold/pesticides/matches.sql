@@ -28,6 +28,7 @@ compared AS (
         CASE WHEN 50 * abs(area - crop_area_ha) <= area THEN abs(area - crop_area_ha) END AS miss_all,
         CASE WHEN 50 * abs(area - conventional_area) <= area THEN abs(area - conventional_area) END AS miss_conventional,
         CASE
+            WHEN doubt_reason IS NOT NULL THEN 'doubtful'
             WHEN no_pesticides THEN 'no_pesticides'
             WHEN cvr_valid IS NOT TRUE THEN 'no_valid_cvr'
             WHEN crop_code IS NULL THEN 'no_crop'

@@ -32,6 +32,7 @@ MODEL = Model(
             columns.REPORTED_AREA,
             CROP_AREA,
             REASON,
+            columns.DOUBT_REASON,
             EXTRACT,
             *columns.TOTALS,
         ),

@@ -28,13 +28,15 @@ reported AS (
         product.name AS product_name,
         product.product_id IS NOT NULL AS is_registered,
         product.unit AS product_unit,
-        pfas, glyphosate, diquat,
+        pfas, glyphosate, diquat, doubt_reason, compared_with, _map_year,
+        doubt_reason IS NULL AS is_sound,
         CASE WHEN load_total BETWEEN 0 AND 1e9 THEN load_total END AS load_per_unit,
         no_pesticides IS NOT TRUE OR product_id IS NOT NULL OR coalesce(quantity, 0) <> 0 AS is_use,
         coalesce(quantity >= 0 AND quantity < 1e9 AND journal.unit IS NOT NULL, false) AS has_quantity,
         CASE WHEN has_quantity AND area_ha >= 1e-6 THEN quantity / area_ha END AS quantity_per_ha
     FROM silver.spray_journals journal
     LEFT JOIN silver.pesticide_products product USING (product_id)
+    LEFT JOIN doubts USING (file_id, row_id)
 ),
 usual_doses AS (
     SELECT
@@ -42,7 +44,7 @@ usual_doses AS (
         avg(quantity_per_ha) FILTER (unit = product_unit) AS usual,
         stddev_samp(quantity_per_ha) FILTER (unit = product_unit) AS deviation
     FROM reported
-    WHERE unit IN ('kg', 'l') AND quantity_per_ha > 0
+    WHERE is_sound AND unit IN ('kg', 'l') AND quantity_per_ha > 0
     GROUP BY product_id
     HAVING count_if(unit = product_unit) >= 3 AND count_if(unit <> product_unit) >= 3
 ),
@@ -58,10 +60,11 @@ checked AS (
             WHEN round(abs(quantity_per_ha - usual) - 3 * deviation, 10) <= 0 THEN 'doubtful'
             ELSE 'outlier'
         END AS unit_check,
-        CASE WHEN unit_check IN ('agrees', 'relabelled') THEN product_unit END AS calculated_unit,
+        CASE WHEN is_sound AND unit_check IN ('agrees', 'relabelled') THEN product_unit END AS calculated_unit,
         CASE WHEN calculated_unit IS NOT NULL THEN quantity END AS amount,
         CASE
             WHEN NOT is_use THEN NULL
+            WHEN NOT is_sound THEN 'doubtful'
             WHEN NOT has_quantity THEN 'no_quantity'
             WHEN NOT is_registered THEN 'unknown_product'
             WHEN product_unit IS NULL THEN 'no_product_unit'
@@ -72,8 +75,8 @@ checked AS (
 )
 SELECT
     checked.*,
-    CASE WHEN NOT is_use OR unit <> 'kg' THEN 0 WHEN has_quantity THEN quantity END AS product_kg,
-    CASE WHEN NOT is_use OR unit <> 'l' THEN 0 WHEN has_quantity THEN quantity END AS product_l,
+    CASE WHEN NOT is_use OR unit <> 'kg' THEN 0 WHEN has_quantity AND is_sound THEN quantity END AS product_kg,
+    CASE WHEN NOT is_use OR unit <> 'l' THEN 0 WHEN has_quantity AND is_sound THEN quantity END AS product_l,
     if(is_use, amount * load_per_unit, 0) AS load,
     if(is_use, amount * per_unit_all, 0) AS active_ingredient_kg,
     -- A product that is known to lack a substance has none of it, however much was used.

@@ -31,7 +31,9 @@ function rank({ national_rank: place, national_ties: ties, national_firms: firms
 
 function origin(fact) {
   const fetched = fact.source_date ? `, fetched ${day(fact.source_date)}` : "";
-  return `${fact.source.replaceAll("_", " ")}${fetched}${fact.is_extract ? ` (${EXTRACT})` : ""}`;
+  const unnamed = fact.share_without_cvr ? `; ${number(100 * fact.share_without_cvr)}% of its rows have no valid CVR` : "";
+  const note = fact.note ? `. ${fact.note}` : "";
+  return `${fact.source.replaceAll("_", " ")}${fetched}${fact.is_extract ? ` (${EXTRACT})` : ""}${unnamed}${note}`;
 }
 
 /** A figure's facts come newest first. A year without a value in the newest unit is drawn as unknown. */

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+from landbruget.denmark.gold.companies.checks import ANTIBIOTICS, CHECKED
+from landbruget.denmark.gold.companies.totals import Checked
+from landbruget.denmark.gold.doubts import DOUBT_MACROS, FIELDS
+from landbruget.denmark.gold.pesticides.columns import DOUBTS
+from landbruget.runtime.duck import literal
+from landbruget.schema.columns import Code, Column, Number, Text
+from landbruget.schema.models import Model, Sql
+from landbruget.schema.tables import Table
+
+JOURNALS = "gold.pesticide_use"
+
+
+def listed(checked: Checked) -> str:
+    """SQL for the doubtful rows of one table."""
+    stated = " ".join(f"WHEN {literal(doubt.reason)} THEN {doubt.stated}" for doubt in checked.doubts)
+    texts = ", ".join(f"({literal(d.reason)}, {literal(d.explanation)}, {literal(d.unit)})" for d in checked.doubts)
+    return f"""SELECT {literal(checked.table)} AS source, year, file_id, row_id, cvr, cvr_valid, doubt_reason,
+            explanation, (CASE doubt_reason {stated} END)::DOUBLE AS stated, unit
+        FROM ({checked.query}) JOIN (VALUES {texts}) AS texts(doubt_reason, explanation, unit) USING (doubt_reason)"""
+
+
+def its_row(source: str, file: str = "file_id") -> str:
+    return f"this.source = '{source}' AND this.row_key = that.{file} || ',' || that.row_id"
+
+
+VIEWS = Sql(
+    f"""CREATE TEMP VIEW in_other_sources AS {" UNION ALL ".join(map(listed, CHECKED))};
+    CREATE TEMP VIEW journal_doubts (doubt_reason, explanation) AS
+        VALUES {", ".join(f"({literal(reason)}, {literal(text)})" for reason, text in DOUBTS.items())}"""
+)
+
+MODEL = Model(
+    Table(
+        "gold.doubtful_rows",
+        "The rows of all sources that cannot be true as they stand. Silver keeps them, and they are in no firm's "
+        "total, lower bound, rate or rank. The slip may be the firm's or the agency's.",
+        columns=(
+            Code("source", doc="The silver table."),
+            Code("row_key", doc="The row's key in that table, joined by a comma."),
+            Column("year", "INTEGER", "The year of the profile that it would be in."),
+            Code("cvr", doc="The firm. Null if the row has no valid number."),
+            Code("doubt_reason", doc="The check that it fails."),
+            Text("explanation", doc="The same in words."),
+            Number("stated", doc="The value that is doubted.", unit="unit"),
+            Text("unit", doc="Its unit."),
+        ),
+        key=("source", "row_key"),
+        may_be_empty=True,
+        public=True,
+    ),
+    Path(__file__).with_suffix(".sql"),
+    requires=(),
+    optional=(JOURNALS, *(checked.table for checked in CHECKED), FIELDS),
+    steps=(DOUBT_MACROS, VIEWS),
+    uses={
+        JOURNALS: its_row("silver.spray_journals"),
+        **{checked.table: its_row(checked.table) for checked in CHECKED},
+        ANTIBIOTICS.table: its_row(ANTIBIOTICS.table, "chr"),
+        FIELDS: "false",
+    },
+)

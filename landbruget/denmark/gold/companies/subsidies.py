@@ -1,0 +1,98 @@
+"""The sums of the subsidy and grant sources. Amounts are net: what was booked twice or claimed back is taken off."""
+
+from landbruget.denmark.gold.companies import checks
+from landbruget.denmark.gold.companies.totals import Checked, Sum, Totals, optional
+from landbruget.denmark.sources.area_subsidies import SCHEMES
+from landbruget.schema.columns import Column, Integer, Number
+
+GRANTS = Checked("silver.project_grants")
+OTHER_SCHEMES = {f"{code.lower()}_eligible_ha": scheme for code, scheme in SCHEMES.items() if code != "GRUNDBET"}
+# A claim of unknown size may take back all of its application, so none of that is a lower bound.
+ENTRY = f"""if(bool_or((amount_dkk IS NULL OR doubt_reason IS NOT NULL) AND entry_type NOT ILIKE 'betalingsudligning')
+    OVER {checks.APPLICATION}, NULL, amount_dkk)"""
+BALANCE = "sum(try_cast(amount_dkk AS DECIMAL(18, 4))) OVER (PARTITION BY cvr, year)"
+
+
+def kroner(name: str, doc: str) -> Column:
+    return Number(name, doc=doc, unit="DKK")
+
+
+def eligible(name: str, source: str, doc: str, stated: str) -> Sum:
+    """An empty cell is a field outside the scheme."""
+    return Sum(Number(name, doc=doc, unit="ha"), f"coalesce({source}, 0)", stated)
+
+
+YEARLY = (
+    Totals(
+        "areas",
+        checks.AREA_SUBSIDIES,
+        (
+            eligible(
+                "basic_payment_ha",
+                "grundbet_eligible_ha",
+                "Found eligible for basic payment. The source has no amounts.",
+                "count(grundbet_eligible_ha) OVER (PARTITION BY year) > 0",
+            ),
+            *(
+                eligible(name, name, f"Found eligible for {scheme}. Null if it has no such area.", f"{name} NOTNULL")
+                for name, scheme in OTHER_SCHEMES.items()
+            ),
+        ),
+    ),
+    Totals(
+        "premiums",
+        checks.SLAUGHTER_PREMIUMS,
+        (
+            Sum(kroner("slaughter_premium_dkk", "Premiums paid for the cattle slaughtered in the year."), "amount_dkk"),
+            Sum(
+                Integer("slaughter_premium_animals", doc="The animals that they were paid for.", unit="head"),
+                # A row that takes a premium back may state its animals without a sign.
+                "if(amount_dkk < 0, -abs(animals), animals)",
+                "animals IS NOT NULL",
+            ),
+        ),
+        lists_every_applicant=True,
+    ),
+    Totals(
+        "aid",
+        checks.DE_MINIMIS,
+        (
+            Sum(
+                kroner(
+                    "de_minimis_paid_dkk",
+                    "De minimis aid paid for the year, net of re-bookings and of what was claimed back. "
+                    "Null if the claims are larger, since the payment then lies before the ledger begins.",
+                ),
+                f"if({BALANCE} < 0, NULL, {ENTRY})",
+            ),
+            Sum(kroner("de_minimis_net_dkk", "The balance of all its entries for the year, also if below 0."), ENTRY),
+        ),
+    ),
+    Totals(
+        "grants",
+        GRANTS,
+        (
+            Sum(kroner("project_grants_dkk", "National project grants paid in the year."), "amount_dkk"),
+            optional(kroner("project_grants_granted_dkk", "Granted, where the file says so."), "granted_dkk"),
+            optional(kroner("project_grants_lapsed_dkk", "Granted and then lapsed, likewise."), "lapsed_dkk"),
+        ),
+    ),
+)
+UNDATED = (
+    Totals(
+        "grants",
+        GRANTS,
+        (
+            Sum(kroner("project_grants_so_far_dkk", "Paid on projects that state no year of payment."), "amount_dkk"),
+            optional(kroner("project_grants_granted_so_far_dkk", "Granted for those projects."), "granted_dkk"),
+            optional(kroner("project_grants_lapsed_so_far_dkk", "Granted for them and then lapsed."), "lapsed_dkk"),
+        ),
+        where="year IS NULL",
+    ),
+    Totals(
+        "aid",
+        checks.DE_MINIMIS,
+        (Sum(kroner("de_minimis_undated_dkk", "The balance of its de minimis entries that have no year."), ENTRY),),
+        where="year IS NULL",
+    ),
+)
