@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,7 +27,10 @@ MAX_CERTIFICATE_BYTES = 2**20
 def set_credential(
     ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(KINDS)}.")]
 ) -> None:
-    """Store a credential, encrypted. It comes from its environment variables, or else a hidden prompt."""
+    """Store a credential. It comes from its environment variables, or else a hidden prompt.
+
+    Prefect keeps it encrypted. A bucket's key is also in the home's storage.json, in plain text that only you can read.
+    """
     from deployments.connection import connected
 
     if name not in KINDS:
@@ -69,6 +73,19 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
             states = {name: "set" if found[name] else "not set" for name in KINDS}
     rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
     show(["name", "state", "needed_for", "variables"], rows, form)
+
+
+def direct_route(argument: str) -> dict[str, str]:
+    """Return the upload's target for --database-url, where `-` stands for the variable or a prompt."""
+    variable = KINDS[SUPABASE].variables["database_url"]
+    if argument == "-":
+        return {"database_url": _ask("Database URL", variable, optional=False)}
+    if re.search(r"://[^/@:]*:[^@]+@|\bpassword\s*=", argument):
+        say(
+            "Warning: other users of this machine can see a password in an argument. Leave it out and set PGPASSWORD, "
+            f"or use `--database-url -` with {variable} or a prompt."
+        )
+    return {"database_url": argument}
 
 
 def project_route(project_url: str) -> dict[str, str]:

@@ -11,6 +11,7 @@ from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
 from landbruget.publish.exports.formats import Format
+from landbruget.publish.licences import licence_caution
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
@@ -34,12 +35,15 @@ def export(
     folder, file, form = _target(out, form)
     place = destination(ctx.obj, folder)
     order = exporting.Order(form, tables or (), year, file, overwrite)
+    dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     with watching():
-        files = exporting.export(datasets.load(lake), Lake(ctx.obj, lake), place, order)
+        files = exporting.export(dataset, chosen, place, order)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))
         if written.warning:
             say(f"{written.name}: {written.warning}")
+    if caution := licence_caution(dataset, chosen.state(), {name for written in files for name in written.tables}):
+        say(caution)
 
 
 def _target(out: str, form: Format | None) -> tuple[str, str | None, Format]:

@@ -5,12 +5,15 @@ from typing import Any
 from typer.core import TyperCommand
 
 from cli.terminal import announce
+from landbruget.lake import damage
 from landbruget.lake.lake import Lake
 from landbruget.schema.datasets import DEFAULT
 
 CHARITIES_LAKE = "charities"
 RETURNS = "irs990"
 """The one source that `import` puts in the charities' lake."""
+NEED_DATA = ("company", "diff", "export", "maintain", "report", "rollback", "sources", "sql", "status", "trace")
+"""The commands that bring no data into a home, and so do not make it the demo's."""
 
 
 class UsesLake(TyperCommand):
@@ -20,13 +23,15 @@ class UsesLake(TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         if ctx.find_root().params["demo"]:
-            from landbruget.demo.replicas import prepare_home
+            from landbruget.demo.replicas import prepare_home, refuse_real_data
 
-            prepare_home(ctx.obj)
+            (refuse_real_data if self.name in NEED_DATA else prepare_home)(ctx.obj)
+        ctx.obj.close()
         is_return = self.name == "import" and ctx.params["name"] == RETURNS
         lake = Lake(ctx.obj, CHARITIES_LAKE if is_return else ctx.params.get("lake", self.lake))
         announce(ctx.obj, f"Lake: {lake.address}")
-        return super().invoke(ctx)
+        with damage.explained(lake):
+            return super().invoke(ctx)
 
 
 class UsesCharities(UsesLake):

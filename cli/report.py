@@ -24,6 +24,7 @@ def report(
     """Show a map, companies and rankings in your browser."""
     from cli.watching import watching
     from landbruget.publish.exports.delivery import refuse_overwriting
+    from landbruget.publish.licences import licence_caution
     from landbruget.publish.report import building, server
 
     if out is not None:
@@ -36,6 +37,8 @@ def report(
                 f"The report is in {place.address()}. Any web server can serve it; a browser cannot open it as files."
             )
         )
+        if caution := licence_caution(site.denmark.dataset, site.denmark.state, site.denmark.tables):
+            say(caution)
         return
     with server.listen(port) as listening:
         with watching(), building.built(ctx.obj, year) as site:

@@ -31,6 +31,7 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
     lines = [*_table(changed, width)]
     for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
         lines += _wrapped(line, width)
+    lines += [note for report in uploads for note in report.notes]
     failures = [
         line
         for name, reports in account.items()

@@ -11,7 +11,7 @@ from cli.terminal import say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
 from landbruget.publish.history import History
-from landbruget.runtime.errors import UsageError
+from landbruget.runtime.errors import DamagedFileError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
@@ -30,8 +30,8 @@ def maintain(
     r2: R2 = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Remove stray files that are over seven days old. It asks first, and never touches bronze."""
-    from landbruget.lake import upkeep
+    """Verify the data files, and remove strays over seven days old. It asks first, and never touches bronze."""
+    from landbruget.lake import damage, upkeep
 
     chosen = _chosen(ctx.obj, lake, r2)
     plan = upkeep.plan(chosen, None if expire_before is None else History.of(chosen).snapshot(expire_before))
@@ -52,6 +52,9 @@ def maintain(
     elif _agreed(yes):
         removed = counted(len(upkeep.carry_out(chosen, plan)), "file")
         say(f"Removed {removed}{f', and the history now starts at snapshot {plan.oldest}' * bool(expiring)}.")
+    if found := damage.findings(chosen):
+        raise DamagedFileError("\n".join(found))
+    say("Every data file holds what was written to it.")
 
 
 def rollback(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.credentials import project_route
+from cli.credentials import direct_route, project_route
 from cli.launching import launch
 from cli.options import LakeOption
 from landbruget import datasets
@@ -16,7 +16,12 @@ from tasks.addresses import UPLOAD_TARGET
 def upload(
     ctx: typer.Context,
     database_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Upload every public table straight to this PostgreSQL.")
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Upload every public table straight to this PostgreSQL. With -, the URL comes from SUPABASE_DB_URL "
+            "or a hidden prompt, which keeps its password out of the process list.",
+        ),
     ] = None,
     project_url: Annotated[
         str | None,
@@ -42,7 +47,7 @@ def upload(
     if database_url is not None:
         if not database_url.strip():
             raise UsageError("--database-url is empty. Give it a value, or leave it out to use the stored one.")
-        UPLOAD_TARGET.set({"database_url": database_url})
+        UPLOAD_TARGET.set(direct_route(database_url))
     elif project_url is not None:
         UPLOAD_TARGET.set(project_route(project_url))
     elif ctx.obj.synthetic:

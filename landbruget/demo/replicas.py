@@ -48,13 +48,18 @@ def serving(world: "World", cap: int | None = None) -> Iterator[Replicas]:
             server.shutdown()
 
 
-def prepare_home(home: Home, fields: int | None = None, seed: int | None = None) -> None:
-    """Make `home` the demo's. A size or seed that is not given stays as it was."""
+def refuse_real_data(home: Home) -> None:
+    """Raise UsageError if `home` holds data and is not the demo's."""
     if not home.synthetic and _holds_data(home):
         raise UsageError(
             f"{home.path} holds real data, which the demo must not mix with. "
             f"Unset {HOME_VARIABLE}, or point it at an empty folder."
         )
+
+
+def prepare_home(home: Home, fields: int | None = None, seed: int | None = None) -> None:
+    """Make `home` the demo's. A size or seed that is not given stays as it was."""
+    refuse_real_data(home)
     size.check(DEFAULT_FIELDS if fields is None else fields, seed or 0)
     presence = Presence(home.folder(FOLDER))
     with presence.guard():

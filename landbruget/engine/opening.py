@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from landbruget.clients.http import BACKOFF_SECONDS, Session
 from landbruget.engine import inbox, settings
+from landbruget.lake import damage
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -69,11 +70,10 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
         legacy_renegotiation=chosen.legacy_renegotiation,
     ) as session:
         state = lake.state()
-        with duck.connect() as con:
-            lake.show(
-                con,
-                [(table, state.of(table.name)) for each in (source, *dataset.before(source)) for table in each.tables],
-            )
+        with duck.connect() as con, damage.explained(lake):
+            # Unchecked, since every run comes here, also one with nothing to do.
+            tables = [table for each in (source, *dataset.before(source)) for table in each.tables]
+            lake.show(con, [(table, state.of(table.name)) for table in tables], check=False)
             wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
             wanted = replace(wanted, years_optional=request.years_optional, sampling=request.sampling)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)

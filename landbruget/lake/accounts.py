@@ -25,6 +25,7 @@ def record(lake: Lake, name: str, reports: Sequence[Report]) -> None:
         return
     failure = " ".join(report.why for report in reports if report.outcome is Outcome.FAILED)
     account = {"ended": datetime.now(UTC).isoformat(), "failure": failure or None}
+    lake.folder("accounts")  # which closes it to others, since a failure may quote a file
     lake.writable().store.write(f"accounts/{name}.json", json.dumps(account).encode())
 
 

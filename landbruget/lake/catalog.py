@@ -1,7 +1,9 @@
 """Commits: new versions of partitions, registered in DuckLake and in the history beside it."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from landbruget.lake import rollbacks
 from landbruget.lake.lake import Lake
@@ -9,7 +11,7 @@ from landbruget.lake.publishing import publish
 from landbruget.lake.versions import Slot, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, LandbrugetError
-from landbruget.schema.tables import Table
+from landbruget.schema.tables import LINEAGE, Table
 
 SYNTHETIC = "SYNTHETIC DEMO DATA. "
 
@@ -25,10 +27,11 @@ def commit(
 ) -> None:
     """Publish what `wanted` changes, all together, unless a table that it writes or `read` has moved since `base`.
 
-    A version that keeps its file only updates the bookkeeping, and makes no snapshot.
+    A version that keeps its rows makes no snapshot. If it has a new file, that takes the place of a damaged one.
     """
     versions = [version for version in wanted.versions.values() if version != base.versions.get(version.slot)]
     fresh = [version for version in versions if version.snapshot is None]
+    mended = [v for v in versions if v.snapshot is not None and v.file != base.versions[v.slot].file]
     before, after = rollbacks.entries(base), rollbacks.entries(wanted)
     if not (versions or dropped or before != after):
         return
@@ -37,16 +40,18 @@ def commit(
         _refuse_if_moved(base, now, {table for table, _ in [*dropped, *(v.slot for v in versions)]}, read)
         if fresh or dropped:
             _register(con, lake, now, fresh, dropped, tables, message)
+        for version in mended:
+            _exchange(con, lake, base.versions[version.slot], version)
         _record(con, versions, dropped)
         if before != after or (before and not now.id):
             rollbacks.record(con, rollbacks.entries(now) - (before - after) | (after - before))
 
     lake.writable()
-    lake.published.send(f"{lake.data_key}/{version.file}" for version in fresh)
-    # DuckLake reads what it replaces. Fetching that now keeps the race for the catalog short.
-    lake.files(base.versions[slot].file for slot in {*dropped, *(v.slot for v in fresh)} & base.versions.keys())
+    lake.published.send(f"{lake.data_key}/{version.file}" for version in [*fresh, *mended])
+    # A note counts by itself, so it goes before the commit and comes after it.
+    rollbacks.forget(lake.private.store, before - after)
     publish(lake, change)
-    rollbacks.note(lake.private.store, after - before, before - after)
+    rollbacks.note(lake.private.store, after - before)
 
 
 def _refuse_if_moved(base: State, now: State, written: Collection[str], read: Collection[str]) -> None:
@@ -69,23 +74,63 @@ def _register(
     message: str,
 ) -> None:
     con.execute("BEGIN")
+    ended = [now.versions[slot] for slot in {*dropped, *(version.slot for version in fresh)} & now.versions.keys()]
     now = replace(now, versions={slot: version for slot, version in now.versions.items() if slot not in dropped})
     for name in sorted({name for name, _ in dropped}):
-        _remove(con, lake, tables[name], now, [partition for table, partition in dropped if table == name])
+        _remove(con, lake, tables[name], now)
     for name in dict.fromkeys(version.table for version in fresh):
         table, mine = tables[name], [version for version in fresh if version.table == name]
-        _make_room(con, lake, table, now, mine)
+        _create(con, lake, table, now, mine)
         if files := [duck.literal(lake.data_path + version.file) for version in mine if version.rows]:
             con.execute(
                 f"CALL ducklake_add_data_files('lake', '{table.short_name}', [{', '.join(files)}], "
                 f"schema => '{table.schema}', hive_partitioning => false)"
             )
     con.execute(f"CALL lake.set_commit_message('landbruget', {duck.literal(message)}); COMMIT")
+    if ended:
+        _end(con, ended)
 
 
-def _remove(con: duck.Connection, lake: Lake, table: Table, left: State, partitions: Sequence[str]) -> None:
+def _entries(versions: Sequence[Version]) -> str:
+    """Return SQL that is true for the versions' rows in `ducklake_data_file`."""
+    return f"parse_filename(path) IN ({', '.join(duck.literal(PurePosixPath(v.file).name) for v in versions)})"
+
+
+def _end(con: duck.Connection, versions: Sequence[Version]) -> None:
+    """End the versions' files at the latest snapshot. A DELETE records the same, but fails on a damaged file."""
+    (latest,) = duck.row(con, "SELECT max(snapshot_id) FROM catalog.ducklake_snapshot")
+    ended = con.execute(
+        f"UPDATE catalog.ducklake_data_file SET end_snapshot = {latest} "
+        f"WHERE end_snapshot IS NULL AND {_entries(versions)} RETURNING table_id"
+    ).fetchall()
+    changes = "".join(f",deleted_from_table:{table}" for (table,) in sorted(set(ended)))
+    con.execute(
+        f"UPDATE catalog.ducklake_snapshot_changes SET changes_made = changes_made || '{changes}' "
+        f"WHERE snapshot_id = {latest}"
+    )
+
+
+def _exchange(con: duck.Connection, lake: Lake, damaged: Version, new: Version) -> None:
+    """Put a new file with the same rows in the place of a damaged one, in every snapshot that has it."""
+    path, entry = lake.data / new.file, f"catalog.ducklake_data_file WHERE {_entries([damaged])}"
+    with path.open("rb") as file:
+        size = file.seek(-8, os.SEEK_END) + 8
+        footer = int.from_bytes(file.read(4), "little")
+    # The rows may have been read from another bronze run, so the ranges of their lineage no longer hold.
+    lineage = f"""(table_id, column_id) IN (SELECT table_id, column_id FROM catalog.ducklake_column
+        WHERE column_name IN ({", ".join(duck.literal(column.name) for column in LINEAGE)}))"""
+    con.execute(f"""
+        DELETE FROM catalog.ducklake_file_column_stats
+        WHERE {lineage} AND data_file_id IN (SELECT data_file_id FROM {entry});
+        UPDATE catalog.ducklake_table_column_stats SET min_value = NULL, max_value = NULL
+        WHERE {lineage} AND table_id IN (SELECT table_id FROM {entry});
+        UPDATE catalog.ducklake_data_file
+        SET path = replace(path, parse_filename(path), '{path.name}'), file_size_bytes = {size}, footer_size = {footer}
+        WHERE {_entries([damaged])}""")
+
+
+def _remove(con: duck.Connection, lake: Lake, table: Table, left: State) -> None:
     if left.of(table.name):
-        con.execute(f"DELETE FROM lake.{table.name} WHERE {' OR '.join(map(table.holding, partitions))}")
         _describe(con, lake, table)
         return
     for name, _ in table.views:
@@ -98,13 +143,10 @@ def _describe(con: duck.Connection, lake: Lake, table: Table) -> None:
     con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(SYNTHETIC * lake.home.synthetic + table.doc)}")
 
 
-def _make_room(con: duck.Connection, lake: Lake, table: Table, now: State, fresh: Sequence[Version]) -> None:
-    """Create the table, or empty the partitions that `fresh` replaces."""
+def _create(con: duck.Connection, lake: Lake, table: Table, now: State, fresh: Sequence[Version]) -> None:
+    """Create the table, unless it is there with the columns of `fresh`."""
     columns, before = list(fresh[0].columns.items()), now.of(table.name)
     if before and list(before[0].columns.items()) == columns:
-        for version in fresh:
-            if version.slot in now.versions:
-                con.execute(f"DELETE FROM lake.{table.name} WHERE {table.holding(version.partition)}")
         if not any(version.rows for version in fresh):
             _describe(con, lake, table)
         return

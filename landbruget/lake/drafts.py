@@ -1,6 +1,5 @@
 """Partitions that are written and measured, outside any lock, but not yet published."""
 
-import hashlib
 import re
 import shutil
 import uuid
@@ -11,7 +10,7 @@ from typing import Self
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
-from landbruget.lake import catalog
+from landbruget.lake import catalog, checksums
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Slot, State, Version
 from landbruget.runtime import duck
@@ -38,6 +37,7 @@ class Draft:
         self._tables: dict[str, Table] = {}
         self._files: set[Path] = set()
         self._dropped: set[Slot] = set()
+        self._sound: dict[str, bool] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -86,22 +86,32 @@ class Draft:
         self._tables[table.name] = table
         return path
 
+    def is_sound(self, published: Version) -> bool:
+        """True if the lake still stores the file of a published version as it was written."""
+        if published.file not in self._sound:
+            self._sound[published.file] = self.lake.stores_soundly(published)
+        return self._sound[published.file]
+
     def accept(self, version: Version) -> bool:
-        """Add a gated version to the change. False if its rows are those already published, which then stay."""
+        """Add a gated version to the change. False if its rows are published already, in a sound file that stays."""
         published = self.base.versions.get(version.slot)
         if published and published.content == version.content:
-            version = replace(version, file=published.file, snapshot=published.snapshot)
+            version = replace(version, snapshot=published.snapshot)
+            if self.is_sound(published):
+                checksum = published.checksum or checksums.checksum(self.lake.sound_file(published))
+                version = replace(version, file=published.file, checksum=checksum)
         self.state = self.state.updated([version])
-        return not published or published.meaning != version.meaning
+        return not published or (published.meaning, published.file) != (version.meaning, version.file)
 
     def restore(self, table: Table, old: Version) -> bool:
         """Accept an earlier version, as a copy: DuckLake loses a file that is registered twice."""
         published = self.base.versions.get(old.slot)
-        if not published or published.content != old.content:
+        if not published or published.content != old.content or not self.is_sound(published):
             path = self._new_file(table, old.partition)
-            shutil.copyfile(self.lake.file(old.file), path)
+            shutil.copyfile(self.lake.sound_file(old), path)
             flush(path)
-            old = replace(old, file=path.relative_to(self.lake.data).as_posix(), snapshot=None)
+            file = path.relative_to(self.lake.data).as_posix()
+            old = replace(old, file=file, snapshot=None, checksum=checksums.checksum(path))
         return self.accept(old)
 
     def drop(self, table: Table, partition: str) -> None:
@@ -118,16 +128,18 @@ class Draft:
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:
     columns = [column for column in table.stored_columns if column not in LINEAGE]
-    hashed = duck.row_hash({column.quoted: column.type for column in columns})
-    counts = ", ".join(f"count({column.quoted})" for column in columns)
-    rows, total, *filled = duck.row(con, f"SELECT count(*), sum(hash({hashed})), {counts} FROM {duck.parquet([path])}")
     types = {column.name: column.type for column in table.stored_columns}
+    counts = ", ".join(f"count({column.quoted})" for column in columns)
+    rows, total, *filled = duck.row(
+        con, f"SELECT count(*), {checksums.row_sum(types)}, {counts} FROM {duck.parquet([path])}"
+    )
     return Version(
         table.name,
         partition,
         file,
         types,
         rows,
-        content=hashlib.sha256(repr((types, rows, total)).encode()).hexdigest()[:32],
+        content=checksums.content(types, rows, total),
+        checksum=checksums.checksum(path),
         filled={c.name: count / rows for c, count in zip(columns, filled, strict=True)} if rows else {},
     )

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import duckdb
 
-from landbruget.lake import claims, rollbacks, storage
-from landbruget.lake.shelves import Shelf, short_hash
+from landbruget.lake import checksums, claims, rollbacks, storage
+from landbruget.lake.shelves import Shelf, short_hash, side_by_side
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError, StorageError, UsageError
+from landbruget.runtime.errors import DamagedFileError, LandbrugetError, StorageError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.tables import Table
 
@@ -95,23 +95,47 @@ class Lake:
 
     def writable(self) -> Shelf:
         """The private shelf, once it is sure that synthetic and real data will not meet there."""
-        self.home.folder("")
+        self.folder("")
         if self.private.location:
             claims.claim(self.private.location, claims.kind_of(self.home))
         return self.private
 
     def file(self, name: str) -> Path:
-        """A version's file, on this machine."""
-        return self.files([name])[0]
-
-    def files(self, names: Iterable[str]) -> list[Path]:
+        """A version's file, on this machine, unchecked. What is built or published from it asks `sound_file`."""
         try:
-            return self.published.get_all(f"{self.data_key}/{name}" for name in names)
+            return self.published.get(f"{self.data_key}/{name}")
         except FileNotFoundError as error:
-            raise StorageError(f"{error}. {RESTORE.format(self.replay)}") from None
+            raise StorageError(f"{error}. Write it anew from bronze with `{self.replay}`.") from None
 
-    def has_file(self, name: str) -> bool:
-        return self.published.has(f"{self.data_key}/{name}")
+    def sound_file(self, version: Version) -> Path:
+        """Return a version's file on this machine, or raise DamagedFileError."""
+        if not self.is_sound(version):
+            raise DamagedFileError(self.damage(version))
+        return self.file(version.file)
+
+    def is_sound(self, version: Version) -> bool:
+        """True if the version's file can be read as it was written. A damaged copy in the cache is replaced."""
+        try:
+            path = self.published.get(f"{self.data_key}/{version.file}")
+        except FileNotFoundError:
+            return False
+        return checksums.is_sound(path, version) or self.stores_soundly(version)
+
+    def stores_soundly(self, version: Version) -> bool:
+        """As `is_sound`, but in a bucket it judges the bucket's own file, whatever the cache has."""
+        return self.published.passes(f"{self.data_key}/{version.file}", lambda path: checksums.is_sound(path, version))
+
+    def damage(self, version: Version) -> str:
+        """Return the message for a version whose file is not sound."""
+        key, now = f"{self.data_key}/{version.file}", self.state()
+        fault = "is damaged: it no longer holds what was written" if self.published.store.exists(key) else "is missing"
+        label = f"{version.table} {version.partition}".strip()
+        if version.file in {each.file for each in now.versions.values()}:
+            return f"{self.published.store.address(key)} ({label}) {fault}. Write it anew with `{self.replay}`."
+        return (
+            f"{self.published.store.address(key)} ({label} as of snapshot {version.snapshot}) {fault}. Restore it from "
+            f"a backup, or give up the earlier versions with `maintain --expire-before {now.snapshot}`."
+        )
 
     def tagged_catalog(self) -> tuple[Path, str]:
         """A bucket is asked every time. Each version has its own file in the cache, so that none replaces a newer."""
@@ -144,21 +168,25 @@ class Lake:
     def load_state(self, catalog: Path) -> State:
         """Read anew, as a commit must."""
         if not catalog.exists():
-            return rollbacks.noted(self.private.store)
+            return rollbacks.with_notes(State(), self.private.store)
         with duck.connect() as con:
             try:
                 con.execute(f"ATTACH {duck.literal(catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
-                return self.read_state(con)
+                state = self.read_state(con)
             except duckdb.CatalogException:
                 raise UsageError(
                     f"{self.published.store.address(self.catalog_key)} is a catalog that another program made. "
                     "Use another bucket or home. It is left as it is."
                 ) from None
             except duckdb.Error as error:
-                raise LandbrugetError(
-                    f"{self.published.store.address(self.catalog_key)} is not a readable catalog ({error}). "
-                    + RESTORE.format(self.replay)
-                ) from None
+                raise self.unreadable(error) from None
+        # A catalog from a backup lacks the later rollbacks. The notes of a lake that is apart are one machine's only.
+        return state if self.apart else rollbacks.with_notes(state, self.private.store)
+
+    def unreadable(self, error: duckdb.Error) -> LandbrugetError:
+        """Return the error for a catalog that DuckDB cannot read."""
+        address = self.published.store.address(self.catalog_key)
+        return LandbrugetError(f"{address} is not a readable catalog ({error}). {RESTORE.format(self.replay)}")
 
     def read_state(self, con: duck.Connection) -> State:
         """Of the catalog that is attached as `catalog`."""
@@ -199,15 +227,23 @@ class Lake:
                 "`landbruget import`, or try `landbruget demo` and add `--demo` to commands."
             )
         con = duck.connect("ducklake", *extensions)
-        self.attach(con, catalog, "READ_ONLY")
-        self.read_state(con)
-        con.execute("USE lake")
+        try:
+            self.attach(con, catalog, "READ_ONLY")
+            self.read_state(con)
+            con.execute("USE lake")
+        except duckdb.Error as error:
+            con.close()
+            self.load_state(catalog)  # which knows another program's catalog from a damaged one
+            raise self.unreadable(error) from None
         return con
 
-    def rows(self, table: Table, versions: Sequence[Version]) -> str:
-        """A table expression over the given partitions. With none, it has the declared columns and no rows."""
+    def rows(self, table: Table, versions: Sequence[Version], *, check: bool = True) -> str:
+        """A table expression over the given partitions. With none, it has the declared columns and no rows.
+
+        A damaged file is refused, unless a quick look that publishes nothing turns `check` off.
+        """
         if versions:
-            return duck.parquet(self.files(version.file for version in versions))
+            return duck.parquet(side_by_side(self.sound_file if check else lambda v: self.file(v.file), versions))
         nulls = ", ".join(f"NULL::{c.type} AS {duck.quote(c.name)}" for c in table.stored_columns)
         return f"(SELECT {nulls} WHERE false)"
 
@@ -215,11 +251,13 @@ class Lake:
         """A table expression over a table's rejects. Columns that an earlier release did not write are null."""
         return f"(FROM {self.rows(table.rejects, [])} UNION ALL BY NAME FROM {self.rows(table.rejects, versions)})"
 
-    def show(self, con: duck.Connection, tables: Iterable[tuple[Table, Sequence[Version]]]) -> None:
+    def show(
+        self, con: duck.Connection, tables: Iterable[tuple[Table, Sequence[Version]]], *, check: bool = True
+    ) -> None:
         """Make the given partitions, committed or not, visible under their tables' names."""
         for table, versions in tables:
             con.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
-            con.execute(f"CREATE OR REPLACE VIEW {table.name} AS FROM {self.rows(table, versions)}")
+            con.execute(f"CREATE OR REPLACE VIEW {table.name} AS FROM {self.rows(table, versions, check=check)}")
 
 
 @lru_cache(maxsize=8)

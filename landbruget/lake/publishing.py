@@ -90,6 +90,7 @@ def _changed_copy(lake: Lake, published: Path, now: State, change: Change, commi
         _sign(con, lake, commit_id)
         state = lake.read_state(con)
         con.execute("CHECKPOINT catalog; DETACH lake")
+    draft.chmod(0o600)
     flush(draft)
     return draft, state
 

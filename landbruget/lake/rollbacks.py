@@ -1,6 +1,7 @@
-"""What rollbacks have withdrawn and hold. The catalog decides, and notes beside bronze outlive its loss."""
+"""What rollbacks have withdrawn and hold. The catalog records it, and notes beside bronze outlive the catalog."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from landbruget.lake.stores import Store
 from landbruget.lake.versions import State
@@ -27,16 +28,20 @@ def record(con: duck.Connection, rows: Collection[Entry]) -> None:
         con.execute(f"INSERT INTO catalog.{TABLE} VALUES {values}")
 
 
-def noted(store: Store) -> State:
-    """Where a lake with no catalog starts from."""
+def with_notes(state: State, store: Store) -> State:
+    """Add the notes to what a catalog records, since it may have been lost or restored from an older backup."""
     keys = (file.key.split("/")[1:] for file in store.files(NOTES) if not file.key.endswith(".draft"))
-    return _state([(name, "/".join(run)) for name, *run in keys])
+    both = _state(entries(state) | {(name, "/".join(run)) for name, *run in keys})
+    return replace(state, withdrawn=both.withdrawn, held=both.held)
 
 
-def note(store: Store, added: Iterable[Entry], removed: Iterable[Entry]) -> None:
+def note(store: Store, added: Iterable[Entry]) -> None:
     """A file for each entry, so that two machines cannot overwrite each other's."""
     for entry in added:
         store.write(_key(entry), b"")
+
+
+def forget(store: Store, removed: Iterable[Entry]) -> None:
     for entry in removed:
         store.delete(_key(entry))
 

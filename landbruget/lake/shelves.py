@@ -8,14 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
 from landbruget.lake.stores import Bucket, Folder, Location, Store, open_bucket
 from landbruget.runtime.files import whole
 from landbruget.runtime.home import Home
 
+K = TypeVar("K")
 T = TypeVar("T")
 TRANSFERS = 8
+TOUCH_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,28 @@ class Shelf:
         path = self.path / key
         if bucket := self.bucket:
             try:
-                os.utime(path)  # so that it is not evicted while in use
+                # So that it is not evicted while in use. Each touch makes its checksum be taken anew.
+                if path.stat().st_mtime < time.time() - TOUCH_SECONDS:
+                    os.utime(path)
             except FileNotFoundError:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 bucket.download(key, path)
         return path
 
-    def get_all(self, keys: Iterable[str]) -> list[Path]:
-        return side_by_side(self.get, keys) if self.location else [self.path / key for key in keys]
+    def passes(self, key: str, test: Callable[[Path], bool]) -> bool:
+        """Test the file where it really is. A bucket's file that passes takes the place of any copy in the cache."""
+        path = self.path / key
+        if not (bucket := self.bucket):
+            return test(path)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent) as folder:
+            try:
+                bucket.download(key, copy := Path(folder, path.name))
+            except FileNotFoundError:
+                return False
+            if (passed := test(copy)) and path.exists():
+                copy.replace(path)
+        return passed
 
     @contextmanager
     def adding(self, key: str) -> Iterator[Path]:
@@ -82,6 +99,6 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def side_by_side(move: Callable[[str], T], keys: Iterable[str]) -> list[T]:
+def side_by_side(move: Callable[[K], T], keys: Iterable[K]) -> list[T]:
     with ThreadPoolExecutor(TRANSFERS) as pool:
         return list(pool.map(move, keys))

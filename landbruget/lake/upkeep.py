@@ -92,12 +92,17 @@ def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
 
 
 def _expire(con: duck.Connection, oldest: int) -> None:
+    """Only the hash of an expired version's rows stays, by which an upload knows a database that holds it."""
     old = con.execute(f"SELECT snapshot_id FROM catalog.ducklake_snapshot WHERE snapshot_id < {oldest}").fetchall()
     con.execute(f"""
         CREATE TEMP TABLE expiring AS {EXPIRING.format(oldest=oldest)};
         CREATE TABLE IF NOT EXISTS catalog.landbruget_expired (file VARCHAR, left_use TIMESTAMPTZ);
         DELETE FROM catalog.landbruget_expired WHERE left_use < now() - to_days({GRACE.days});
         INSERT INTO catalog.landbruget_expired SELECT file, left_use FROM expiring;
+        CREATE TABLE IF NOT EXISTS catalog.landbruget_former
+            (table_name VARCHAR, partition VARCHAR, snapshot BIGINT, content VARCHAR);
+        INSERT INTO catalog.landbruget_former SELECT table_name, partition, snapshot, record->>'content'
+        FROM catalog.landbruget_versions SEMI JOIN expiring USING (table_name, partition, snapshot);
         DELETE FROM catalog.landbruget_versions
         WHERE (table_name, partition, snapshot) IN (SELECT table_name, partition, snapshot FROM expiring)""")
     if old:

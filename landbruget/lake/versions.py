@@ -39,6 +39,8 @@ class Version:
     """For gold: the silver behind it that was complete."""
     snapshot: int | None = None
     """The snapshot that brought these rows; null until they are committed."""
+    checksum: str = ""
+    """The SHA-256 of its file. A version that lacks one gets it when it is next rebuilt."""
 
     @property
     def slot(self) -> Slot:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 from landbruget.lake.lake import Lake
@@ -123,6 +124,20 @@ class History:
 
     def standing_at(self, moment: datetime) -> int | None:
         return max((snapshot for snapshot, published in self.times.items() if published <= moment), default=None)
+
+
+def contents_at(con: duck.Connection, snapshot: int) -> dict[str, dict[str, str]]:
+    """Return the content hash of each partition of each table at a snapshot, also at one that has expired."""
+    entries = con.execute(
+        "SELECT snapshot, table_name, partition, record->>'content' FROM catalog.landbruget_versions"
+    ).fetchall()
+    entries += duck.rows_if_any(con, "SELECT snapshot, table_name, partition, content FROM catalog.landbruget_former")
+    then = {(table, part): content for at, table, part, content in sorted(entries, key=itemgetter(0)) if at <= snapshot}
+    tables: dict[str, dict[str, str]] = {}
+    for (table, partition), content in then.items():
+        if content:
+            tables.setdefault(table, {})[partition] = content
+    return tables
 
 
 def _moment(when: str) -> datetime:

@@ -4,7 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from landbruget.lake import accounts
+from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
+from landbruget.publish.history import History, contents_at
 from landbruget.publish.layout import Layout
 from landbruget.runtime.errors import LandbrugetError
 
@@ -45,6 +48,10 @@ class Entry:
     """With the types and key that the table has now."""
     parts: dict[str, Part]
 
+    @property
+    def contents(self) -> dict[str, str]:
+        return {partition: part.content for partition, part in self.parts.items()}
+
     @classmethod
     def read(cls, record: Mapping[str, Any]) -> "Entry":
         layout = Layout(**{**record["layout"], "types": record["types"], "key": record["key"]})
@@ -68,8 +75,26 @@ def refuse_synthetic(origin: Origin, entries: Mapping[str, Entry]) -> None:
         )
 
 
-def refuse_worse(origin: Origin, name: str, there: Entry, versions: Collection[Version]) -> None:
-    """What only --replace may do to a table of ours."""
+def in_history(lake: Lake, entries: Mapping[str, Entry]) -> set[str]:
+    """Return the tables that hold what this lake itself held at the snapshot that they were uploaded from.
+
+    A copy of a lake has its id and goes on counting its snapshots, so only the rows tell the two apart.
+    """
+    with lake.connect() as con:
+        then = {at: contents_at(con, at) for at in {entry.origin.snapshot for entry in entries.values()}}
+        oldest = History.read(con).oldest
+    # A catalog may have expired versions without keeping their hashes. The files of the last upload then tell.
+    sent = accounts.uploaded(lake)
+    return {
+        name
+        for name, entry in entries.items()
+        if entry.contents in (then[entry.origin.snapshot].get(f"{schema}.{name}") for schema in ("gold", "silver"))
+        or (entry.origin.snapshot < oldest and {part.file for part in entry.parts.values()} == set(sent.get(name, ())))
+    }
+
+
+def refuse_worse(origin: Origin, name: str, there: Entry, versions: Collection[Version], *, is_own: bool) -> None:
+    """What only --replace may do to a table of ours. `is_own` says that it is `in_history`."""
     advice = "Nothing was uploaded. If that is what you want, repeat with --replace."
     if there.origin.lake_id != origin.lake_id:
         raise UploadRefusedError(
@@ -79,6 +104,11 @@ def refuse_worse(origin: Origin, name: str, there: Entry, versions: Collection[V
         raise UploadRefusedError(
             f"public.{name} comes from snapshot {there.origin.snapshot}, and this lake is older, at "
             f"snapshot {origin.snapshot}. {advice}"
+        )
+    if not is_own and there.contents != {version.partition: version.content for version in versions}:
+        raise UploadRefusedError(
+            f"public.{name} holds other rows than this lake had at snapshot {there.origin.snapshot}, so it comes from "
+            f"a copy whose history has parted from this one's, or this lake was restored from a backup. {advice}"
         )
     for version in versions:
         before = there.parts.get(version.partition)

@@ -48,7 +48,7 @@ class Lineage:
         if not versions:
             raise LandbrugetError(f"{table.name} had no rows at snapshot {self.snapshot}. See `landbruget status`.")
         _require(versions, table.key)
-        rows = self.lake.rows(table, versions)
+        rows = self.lake.rows(table, versions, check=False)
         wanted = _matching(table, key)
         self.con.execute(f"""
             CREATE TEMP TABLE chosen AS SELECT COLUMNS(lambda name: name <> 'geometry') FROM {rows}
@@ -87,7 +87,7 @@ class Lineage:
         this = f"SELECT DISTINCT {columns} FROM {mine} WHERE {model.table.holding(version.partition)}"
         for name in lists:
             this = f'SELECT *, unnest(list_append({name}, NULL)) AS "{name} member" FROM ({this})'
-        rows = f"{self.lake.rows(source, versions)} that SEMI JOIN ({this}) this ON {condition}"
+        rows = f"{self.lake.rows(source, versions, check=False)} that SEMI JOIN ({this}) this ON {condition}"
         if self._keep(source, versions, rows) and model.table.name not in self.used_by[source.name]:
             self.used_by[source.name].append(model.table.name)
 

@@ -13,6 +13,7 @@ from landbruget.lake.versions import Version
 from landbruget.publish import copying, routines, session, uploading
 from landbruget.publish.layout import postgres_type
 from landbruget.publish.transfer import Load
+from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.reports import Report
 from landbruget.schema.tables import Table
@@ -27,8 +28,15 @@ def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = F
             pg.execute(routines.PRIVATE)
         return uploading.run(Direct(pg), dataset, lake, replace)
 
-    with uploading.reading(lake):
-        return session.in_turn(database_url, work)
+    warning = session.unverified(database_url)
+    try:
+        with uploading.reading(lake):
+            reports = session.in_turn(database_url, work)
+    except LandbrugetError as error:
+        if warning:
+            error.args = (f"{error} {warning}",)
+        raise
+    return uploading.noted(reports, warning) if warning else reports
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
-from landbruget.lake import storage
+from landbruget.lake import damage, storage
 from landbruget.lake.lake import CATALOG, Lake
 from landbruget.publish.history import History
 from landbruget.runtime import duck
@@ -61,6 +61,7 @@ def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[du
             _require_query(con, query)
             yield con.sql(query)
         except duckdb.Error as error:
+            damage.blame(Lake(home, name), error)
             raise _explained(con, error) from None
 
 

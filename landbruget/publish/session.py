@@ -1,7 +1,7 @@
 """One transaction on PostgreSQL that suits Supabase's pooler and timeouts, and never shows the password."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,13 +47,27 @@ def connection_options(url: str) -> dict[str, Any]:
             "spaces in the password percent-encoded. Supabase shows it under Connect; it is not the project URL."
         )
     options = {**DEFAULTS, **given, "client_encoding": "utf8"}
-    local = set(str(given.get("hostaddr", host)).split(",")) <= LOOPBACK
-    if not local and "sslmode" not in given:
+    if not _is_local(given) and "sslmode" not in given:
         options["sslmode"] = "verify-ca" if os.environ.get("PGSSLMODE") == "verify-ca" else "verify-full"
         # Anyone can get a certificate from a public issuer, so that counts only together with the host's name.
         if options["sslmode"] == "verify-full" and not _names_issuer(given):
             options["sslrootcert"] = certifi.where()
     return options
+
+
+def unverified(url: str) -> str | None:
+    """Return a warning if the URL lets a server beyond loopback have the password without proving who it is."""
+    options = connection_options(url)
+    if _is_local(options) or options["sslmode"] in ("verify-ca", "verify-full"):
+        return None
+    return (
+        f"Warning: with sslmode={options['sslmode']} the server's certificate is not checked, so another server could "
+        "take the password. Remove sslmode from the URL."
+    )
+
+
+def _is_local(options: Mapping[str, Any]) -> bool:
+    return set(str(options.get("hostaddr", options.get("host", ""))).split(",")) <= LOOPBACK
 
 
 def _names_issuer(given: Collection[str]) -> bool:

@@ -35,6 +35,8 @@ class Transfer:
     there: Entry | None
     found: Mapping[str, Mapping[str, int]]
     """The count and checksum of each partition in the database, if its columns are still ours."""
+    is_own: bool
+    """What is there comes from this lake's own history."""
     parts: dict[str, Part] = field(default_factory=dict)
     """What it is to hold."""
     kept: dict[str, Part] = field(default_factory=dict)
@@ -44,8 +46,8 @@ class Transfer:
     def name(self) -> str:
         return self.table.short_name
 
-    def check(self, con: duck.Connection, versions: Sequence[Version]) -> None:
-        """Work out what is to be done, and refuse what cannot be sent."""
+    def check(self, con: duck.Connection, versions: Sequence[Version], earlier: Sequence[Version]) -> None:
+        """Work out what is to be done, and refuse what cannot be sent. `earlier` has the table's past versions."""
         for version in versions:
             partition, known = version.partition, self._intact(version.partition)
             if known and known.content == version.content:
@@ -58,16 +60,19 @@ class Transfer:
                     f"{label} was built without {', '.join(missing)}, which it now declares. "
                     "Rebuild it with `landbruget run`, and upload again."
                 )
+            self.lake.sound_file(version)
             count = outgoing.count_unique(con, label, self._rows(version.file), self.layout.key)
             self.parts[partition] = Part.of(version, count)
             # The lake keeps the file that was last uploaded, so the two are compared here, not over the network.
-            if known and self.lake.has_file(known.file):
-                self.kept[partition] = known
+            if known:
+                expired = replace(version, file=known.file, content=known.content, checksum="")
+                if self.lake.is_sound(next((each for each in earlier if each.file == known.file), expired)):
+                    self.kept[partition] = known
 
     def step(self) -> dict[str, Any] | None:
         """The database's instructions, if it has anything to do. A later snapshot with the same rows is nothing."""
         sweep = not self._alike or bool({*self.parts, *self.found} - self.kept.keys())
-        if self.there and not sweep and self.there.origin.snapshot <= self.origin.snapshot:
+        if self.there and self.is_own and not sweep and self.there.origin.snapshot <= self.origin.snapshot:
             origin = replace(self.origin, snapshot=self.there.origin.snapshot)
             if self.there == Entry(origin, self.layout, self.parts):
                 return None

@@ -1,21 +1,23 @@
 """An upload by either route: survey the database, refuse or plan, stage the rows, and apply them at once."""
 
+import dataclasses
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any, Protocol
 
 import duckdb
 import pyarrow as pa
 
-from landbruget.lake import accounts
+from landbruget.lake import accounts, damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
 from landbruget.publish import ledger, outgoing
+from landbruget.publish.history import History
 from landbruget.publish.layout import Layout
 from landbruget.publish.ledger import Entry, Origin, UploadRefusedError
+from landbruget.publish.licences import licence_caution
 from landbruget.publish.transfer import Load, Transfer
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
@@ -56,6 +58,7 @@ def reading(lake: Lake) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
+        damage.blame(lake, error)
         raise LandbrugetError(
             f"The lake could not be read, so nothing was uploaded: {error}. Rebuild it with `landbruget run --replay`."
         ) from None
@@ -93,26 +96,36 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[Repor
         if name not in tables
     }
     notices = [_left(public[name], state.of(public[name].name), entry) for name, entry in left.items()]
+    own = ledger.in_history(lake, ours)
     if not replace:
         for name, entry in ours.items():
-            ledger.refuse_worse(origin, name, entry, state.of(tables[name].name) if name in tables else [])
+            versions = state.of(tables[name].name) if name in tables else []
+            ledger.refuse_worse(origin, name, entry, versions, is_own=name in own)
 
     withdrawn = [name for name in ours if name not in tables]
-    plan = {"origin": asdict(origin), "fingerprint": survey["fingerprint"], "withdrawn": withdrawn}
+    plan = {"origin": dataclasses.asdict(origin), "fingerprint": survey["fingerprint"], "withdrawn": withdrawn}
+    history = History.of(lake)
     with workspace(lake.home) as (con, _):
         con.execute(STREAMING)
         transfers = []
         for name, table in tables.items():
             layout, there = Layout.of(dataset, table, synthetic=origin.synthetic), ours.get(name)
             found = route.call("measure", {"name": name}) if there and there.layout.holds_like(layout) else None
-            transfers.append(Transfer(lake, table, layout, origin, there, found or {}))
-            transfers[-1].check(con, state.of(table.name))
+            transfers.append(Transfer(lake, table, layout, origin, there, found or {}, name in own))
+            transfers[-1].check(con, state.of(table.name), history.since(table.name, 0))
         done = _apply(route, con, plan, transfers)
     accounts.note_uploaded(lake, {each.name: [part.file for part in each.parts.values()] for each in transfers})
     reports = [report for transfer in transfers for report in transfer.reports(done.get(transfer.name, {}))]
     why = "removed, since this lake does not publish it"
     reports += [Report(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
+    if caution := licence_caution(dataset, state, [table.name for table in tables.values()]):
+        reports = noted(reports, caution)
     return reports + notices or [Report("upload", Outcome.SKIPPED, why="no public table is built yet")]
+
+
+def noted(reports: list[Report], note: str) -> list[Report]:
+    """Return the reports of an upload with a note about all of it, which the first one carries."""
+    return [dataclasses.replace(reports[0], notes=(*reports[0].notes, note)), *reports[1:]]
 
 
 def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
@@ -135,7 +148,7 @@ def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> Rep
             f"public.{table.short_name} holds {', '.join(private)}, which is no longer public, and only {DIRECT} can "
             "change that table. Nothing was uploaded. Upload that way, or drop the table."
         )
-    if there and {p: part.content for p, part in there.parts.items()} != {v.partition: v.content for v in versions}:
+    if there and there.contents != {v.partition: v.content for v in versions}:
         why = f"out of date in the database, and {why}"
     return Report(f"upload {table.short_name}", Outcome.SKIPPED, why=why)
 

@@ -49,6 +49,10 @@ class StorageError(LandbrugetError):
     """A bucket is not set up, refuses the keys, or lacks a file that it should have."""
 
 
+class DamagedFileError(StorageError):
+    """A data file of silver or gold is missing, or no longer holds what was written to it."""
+
+
 class UnreachableError(StorageError):
     """A bucket did not answer, so a write may or may not have happened."""
 

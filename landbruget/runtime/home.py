@@ -1,8 +1,12 @@
 """The folder that holds the lakes, the settings and the embedded Prefect database."""
 
 import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
@@ -47,6 +51,31 @@ class Home:
     def folder(self, name: str) -> Path:
         """A folder in the home, created on demand. The home is its owner's alone, since bronze is private."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = self.path / name
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _close(path := self.path)
+        for part in Path(name).parts:
+            (path := path / part).mkdir(mode=0o700, exist_ok=True)
+            _close(path)
         return path
+
+    def close(self) -> None:
+        """Close a home that holds lakes to other users. Any other folder is left as it is."""
+        if folders := [path for path in (self.lakes, self.path / "cache") if path.is_dir()]:
+            for path in (self.path, *folders):
+                _close(path)
+
+    @contextmanager
+    def for_work(self) -> Iterator["Home"]:
+        """Yield the place for a reader's locks and scratch files: this home, or a temporary one if it is read-only."""
+        if os.access(self.path, os.W_OK) or not self.path.exists():
+            yield self
+        else:
+            with TemporaryDirectory(prefix="landbruget-") as folder:
+                yield Home(Path(folder))
+
+
+def _close(folder: Path) -> None:
+    """Take away all rights of others, unless the folder is another user's, read-only, or shared as `/tmp` is."""
+    seen = folder.stat()
+    if seen.st_mode & 0o077 and not seen.st_mode & stat.S_ISVTX and seen.st_uid == os.geteuid():
+        with suppress(OSError):
+            folder.chmod(stat.S_IMODE(seen.st_mode) & ~0o077)

@@ -55,7 +55,7 @@ def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(gcs_bucket, t
     with pytest.raises(LandbrugetError, match="no other file"), answer(reader.home, "denmark", secret) as result:
         result.fetchall()
     writer.published.store.delete(f"data/{writer.state().of('silver.plots')[0].file}")
-    missing = r"^gs://\S+year=2023\S+ is not there.*replay`\.$"
+    missing = r"^gs://\S+year=2023\S+ \(silver.plots 2023\) is missing.*replay`\.$"
     with pytest.raises(LandbrugetError, match=missing), answer(reader.home, "denmark", "FROM silver.plots") as result:
         result.fetchall()
 

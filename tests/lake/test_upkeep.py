@@ -87,7 +87,7 @@ def test_expiry_keeps_the_silver_that_gold_was_built_from(lake, tmp_path, no_gra
         load(lake, plots(rows))
     tidy(lake, oldest=lake.state().snapshot)
     (read,) = History.of(lake).at("silver.plots", 1)
-    assert (read.rows, lake.has_file(read.file)) == (3, True)
+    assert (read.rows, lake.is_sound(read)) == (3, True)
     assert len(list(lake.data.glob("silver/**/*.parquet"))) == 2
 
 

@@ -1,6 +1,7 @@
 """What holds by either route. They share one project, which each test finds empty."""
 
 import json
+import shutil
 import threading
 from dataclasses import replace
 from datetime import date, datetime
@@ -12,19 +13,23 @@ import pytest
 import shapely
 from supabase import PostgrestAPIError
 
+from cli.summary import summarise
+from landbruget.lake import accounts, upkeep
 from landbruget.lake.drafts import Draft
+from landbruget.lake.publishing import publish
 from landbruget.publish import postgres as direct
 from landbruget.publish import projects, rest, routines
 from landbruget.publish.ledger import UploadRefusedError
 from landbruget.publish.uploading import DatabaseUnavailableError
 from landbruget.runtime import progress
-from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.errors import DamagedFileError, LandbrugetError, UsageError
 from landbruget.schema.columns import YEAR, Column, Date, Flag, Integer, Number, Text, Timestamp, geometry
 from landbruget.schema.identifiers import CVR
 from landbruget.schema.reports import Outcome
+from landbruget.schema.sources import UNKNOWN_LICENCE
 from landbruget.schema.tables import Table
 from tests.publish.farms import PLOTS, TOTALS, cover, dataset, plots
-from tests.support.lakes import add, new_lake, put
+from tests.support.lakes import add, flip, new_lake, put
 from tests.support.supabase import PUBLIC_KEY, SERVICE_KEY, serving
 
 FIRMS = Table(
@@ -103,6 +108,80 @@ def outcomes(reports):
 
 def staging_tables(sql):
     return sql("SELECT relname FROM pg_class WHERE relname ~ '^(sent|gone)_'")
+
+
+def copy_of(lake, folder):
+    shutil.copytree(lake.home.path, (copy := new_lake(folder)).home.path)
+    return copy
+
+
+def test_a_copy_whose_history_has_parted_needs_replace(lake, upload, sql, tmp_path):
+    upload(SMALL, lake)
+    copy = copy_of(lake, tmp_path / "copy")
+    firms(lake, 2)
+    upload(SMALL, lake)
+    for count in (3, 5):  # at the database's snapshot, and past it
+        firms(copy, count)
+        with pytest.raises(UploadRefusedError, match=r"parted.*--replace"):
+            upload(SMALL, copy)
+    upkeep.carry_out(copy, upkeep.plan(copy, copy.state().snapshot))
+    with pytest.raises(UploadRefusedError, match="parted"):
+        upload(SMALL, copy)
+    assert counts(sql) == (2, 2)
+    upload(SMALL, copy, replace=True)
+    firms(lake, 6)
+    with pytest.raises(UploadRefusedError, match="parted"):
+        upload(SMALL, lake)
+    assert counts(sql) == (5, 5)
+
+
+@only("direct")
+def test_a_copy_that_arrives_at_the_same_rows_takes_over(lake, upload, sql, tmp_path):
+    copy = copy_of(lake, tmp_path / "copy")
+    firms(lake, 2)
+    upload(SMALL, lake)
+    firms(copy, 3)
+    for count in (2, 7):
+        firms(copy, count)
+        upload(SMALL, copy)
+    assert counts(sql) == (7, 7)
+
+
+@only("direct")
+@pytest.mark.parametrize("lost", ["the note on the last upload", "the hashes of expired versions"])
+def test_a_lake_knows_its_database_after_the_uploaded_snapshot_has_expired(lake, upload, sql, lost):
+    upload(SMALL, lake)
+    firms(lake, 2)
+    upkeep.carry_out(lake, upkeep.plan(lake, lake.state().snapshot))
+    if lost.startswith("the note"):
+        (lake.path / accounts.UPLOADED).unlink()
+    else:
+        publish(lake, lambda con, _: con.execute("DROP TABLE catalog.landbruget_former"))
+    upload(SMALL, lake)
+    assert counts(sql) == (2, 2)
+
+
+def test_a_damaged_file_is_neither_sent_nor_compared_with(lake, upload, sql):
+    upload(SMALL, lake)
+    flip(lake, *lake.state().of(FIRMS.name))
+    firms(lake, 2)
+    upload(SMALL, lake)
+    firms(lake, 3)
+    flip(lake, *lake.state().of(TOTALS.name))
+    with pytest.raises(DamagedFileError, match=r"gold/totals/.*--replay"):
+        upload(SMALL, lake)
+    assert counts(sql) == (2, 2)
+
+
+def test_an_upload_says_when_it_holds_data_of_unknown_licence(lake, upload):
+    def cautions(licence):
+        chosen = replace(SMALL, sources=(replace(SMALL.sources[0], licence=licence),))
+        return [line for line in summarise({"upload": upload(chosen, lake)}, 80)[0] if "licence" in line]
+
+    put(lake, "silver.fields", [{"field_id": "1"}], partition="2024")
+    assert cautions(SMALL.sources[0].licence) == []
+    (line,) = cautions(UNKNOWN_LICENCE)
+    assert line.endswith(": fields.")
 
 
 def test_every_type_arrives_exactly_and_null_stays_null(lake, upload, sql):

@@ -11,7 +11,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from landbruget.publish import session
-from landbruget.runtime.errors import UsageError
+from landbruget.publish.postgres import upload
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from tests.publish.farms import dataset
 from tests.support.postgres import PASSWORD
 
 PEM = serialization.Encoding.PEM
@@ -57,6 +59,18 @@ def test_a_server_that_cannot_prove_who_it_is_gets_no_password(postgres, certifi
         is_encrypted(postgres.url)
     assert PASSWORD not in str(refusal.value)
     assert is_encrypted(f"{postgres.url}?sslmode=require")
+
+
+def test_each_upload_warns_of_a_url_that_turns_the_check_off(lake, database, certificate):
+    def notes(query):
+        return [note for report in upload(dataset(), lake, f"{database.url}?{query}") for note in report.notes]
+
+    for _ in range(2):
+        (warning,) = notes("sslmode=require")
+        assert "certificate is not checked" in warning
+    assert notes(f"sslmode=verify-full&sslrootcert={certificate}") == []
+    with pytest.raises(LandbrugetError, match=r"Could not connect.*certificate is not checked"):
+        notes("sslmode=require&password=wrong")
 
 
 def test_the_issuer_is_trusted_by_file_variable_or_url(postgres, certificate, monkeypatch, tmp_path):

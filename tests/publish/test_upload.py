@@ -162,7 +162,7 @@ def test_maintenance_keeps_the_file_that_the_next_upload_compares_with(uploaded,
     for count in (3, 4):
         put(lake, PLOTS, plots(count), partition="2024")
     assert len(upkeep.carry_out(lake, upkeep.plan(lake, lake.state().snapshot))) == 1
-    assert lake.has_file(sent)
+    assert lake.file(sent).exists()
 
 
 def test_with_nothing_changed_nothing_is_written(uploaded, lake, database):

@@ -60,6 +60,12 @@ def values(lake, sql):
     return [tuple(round(v, 9) if isinstance(v, float) else v for v in each.values()) for each in query(lake, sql)]
 
 
+def flip(lake, version):
+    """Damage a version's file where it is stored, in a way that leaves it readable: in the name of its writer."""
+    store, key = lake.published.store, f"{lake.data_key}/{version.file}"
+    store.write(key, store.read(key).replace(b"DuckDB", b"DuckDC"))
+
+
 class Only(Dataset):
     """Builds the named models, and reads other gold tables as they were put."""
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.publish.exports.credits import Credit
 from landbruget.publish.exports.snapshot import Snapshot
 from landbruget.publish.profile import Profile, profiles
@@ -13,6 +14,8 @@ from landbruget.runtime import duck, progress
 
 COMPANIES, PROFILES = "gold.companies", "gold.company_profiles"
 RANKINGS, LISTS = "gold.rankings", "gold.ranking_lists"
+READS = {COMPANIES: (COMPANIES, PROFILES, RANKINGS, *(topic.table for topic in TOPICS)), RANKINGS: (RANKINGS, LISTS)}
+"""The tables that go into each folder."""
 INDEX = "index.json"
 NOTICE = (
     "A figure that is absent or null is unknown, not zero. A firm that is advertising_protected must not be used "
@@ -22,6 +25,10 @@ NOTICE = (
 
 def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: bool = False) -> Iterator[Profile]:
     """In the order of their numbers."""
+    # Profiles are read through the catalog, which checks no file.
+    for name in set(READS[COMPANIES]):
+        for version in snapshot.state.of(name):
+            snapshot.lake.sound_file(version)
     shown = [*(column.name for column in snapshot.tables[COMPANIES].public_columns), "source_date"]
     total = sum(version.rows for version in snapshot.versions(COMPANIES))
     for done, profile in enumerate(profiles(snapshot.lake, year=year, all_years=all_years)):

@@ -31,6 +31,8 @@ class Written(NamedTuple):
     size: int
     unit: str = "row"
     warning: str | None = None
+    tables: Sequence[str] = ()
+    """Those that it is made from."""
 
 
 class Order(NamedTuple):
@@ -76,7 +78,8 @@ def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> 
     folders = {name.partition(".")[2]: documents.WRITERS[name] for name in names}
     refuse_overwriting(place, [f"{folder}/{documents.INDEX}" for folder in folders], overwrite=order.overwrite)
     written = [
-        Written(f"{name}/", write(snapshot, staged / name, order.year), "file") for name, write in folders.items()
+        Written(f"{name}/", write(snapshot, staged / name, order.year), "file", None, documents.READS[f"gold.{name}"])
+        for name, write in folders.items()
     ]
     deliver(staged, place, overwrite=order.overwrite, listed=[f"{folder}/" for folder in folders])
     return written
@@ -87,7 +90,8 @@ def _write(parcel: Parcel, form: Format, path: Path) -> Written:
     WRITERS[form](parcel, path)
     about = parcel.about(flat=form in (Format.CSV, Format.XLSX))
     path.with_name(path.name + ABOUT).write_text("\n".join(about) + "\n", encoding="utf-8")
-    return Written(path.name, parcel.count, "row", workbook.split_warning(parcel) if form is Format.XLSX else None)
+    warning = workbook.split_warning(parcel) if form is Format.XLSX else None
+    return Written(path.name, parcel.count, "row", warning, [parcel.table.name])
 
 
 def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:

@@ -11,6 +11,7 @@ from typing import Self
 
 import duckdb
 
+from landbruget.lake import damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
@@ -80,7 +81,7 @@ class Snapshot:
     def rows(self, name: str, partition: str | None = None) -> str:
         """A table expression over the public columns. What is not built has those columns and no rows."""
         table = self.dataset.tables[name]
-        parts = [public_rows(table, self.lake.file(version.file)) for version in self.versions(name, partition)]
+        parts = [public_rows(table, self.lake.sound_file(version)) for version in self.versions(name, partition)]
         columns = ", ".join(column.quoted for column in table.public_columns)
         return f"({' UNION ALL '.join(parts) or f'SELECT {columns} FROM {self.lake.rows(table, [])}'})"
 
@@ -88,11 +89,12 @@ class Snapshot:
 @contextmanager
 def opened(dataset: Dataset, lake: Lake) -> Iterator[Snapshot]:
     progress.advance("files", "waiting for a turn")
-    with workspace(lake.home) as (con, scratch):
+    with lake.home.for_work() as home, workspace(home) as (con, scratch):
         progress.advance("files", "reading the lake")
         try:
             yield Snapshot.take(dataset, lake, con, scratch)
         except duckdb.Error as error:
+            damage.blame(lake, error)
             raise LandbrugetError(
                 f"Nothing was written, since a query failed: {str(error).splitlines()[0]} If the lake is damaged or "
                 "was built by an older release, rebuild it with `landbruget run --replay`."

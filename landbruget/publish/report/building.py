@@ -33,8 +33,8 @@ POLICY = (
 @contextmanager
 def built(home: Home, year: int | None = None) -> Iterator[Site]:
     """The site as the lakes are now. No other build touches it until the block ends."""
-    with slot(home.folder("locks"), "report"), opened(datasets.load(), Lake(home)) as denmark:
-        site = Site(denmark, home.folder("report"), year)
+    with home.for_work() as work, slot(work.folder("locks"), "report"), opened(datasets.load(), Lake(home)) as denmark:
+        site = Site(denmark, work.folder("report"), year)
         _write(site)
         yield site
 

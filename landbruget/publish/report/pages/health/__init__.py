@@ -28,7 +28,7 @@ class Movement:
     table: str
     since: datetime
     counts: list[int] | None
-    """Added, removed and changed. None if the earlier version has expired or had another key."""
+    """Added, removed and changed. None if the earlier version has expired, is damaged or had another key."""
 
 
 def prepare(site: Site) -> dict[str, object]:
@@ -108,7 +108,7 @@ def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[Edition]
 
 def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Version]) -> list[int] | None:
     comparison = Comparison(snapshot.con, snapshot.lake, snapshot.dataset.tables[name], before, after)
-    kept = all(snapshot.lake.has_file(version.file) for version in before)
+    kept = all(map(snapshot.lake.is_sound, before))
     return list(comparison.count()) if kept and comparison.comparable else None
 
 

@@ -1,0 +1,58 @@
+"""Tells whether a data file still holds what was written to it."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import duckdb
+
+from landbruget.lake.versions import Version
+from landbruget.runtime import duck
+from landbruget.schema.tables import LINEAGE
+
+
+def checksum(path: Path) -> str:
+    """Return the SHA-256 of a file. A process reads a file again only if it has been written to since."""
+    seen = path.stat()
+    return _sha256(path, (seen.st_ino, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _sha256(path: Path, _state: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def row_sum(types: Mapping[str, str]) -> str:
+    """Return SQL for a hash of all rows that ignores their order and their bronze lineage."""
+    lineage = {column.name for column in LINEAGE}
+    return f"sum(hash({duck.row_hash({duck.quote(n): kind for n, kind in types.items() if n not in lineage})}))"
+
+
+def content(types: Mapping[str, str], rows: int, total: int | None) -> str:
+    """Return a version's `content`, given its `row_sum`."""
+    return hashlib.sha256(repr((dict(types), rows, total)).encode()).hexdigest()[:32]
+
+
+def is_sound(path: Path, version: Version) -> bool:
+    """True if the file is the version's. One that has no checksum is judged by the hash of its rows."""
+    if not path.exists():
+        return False
+    found = checksum(path)
+    if version.checksum:
+        return found == version.checksum
+    return _content(path, found, tuple(version.columns.items())) == version.content
+
+
+@lru_cache(maxsize=4096)
+def _content(path: Path, _checksum: str, columns: tuple[tuple[str, str], ...]) -> str | None:
+    types = dict(columns)
+    # The lineage has no hash to compare with, but it must at least be readable.
+    lineage = "".join(f", max({column.quoted})" for column in LINEAGE if column.name in types)
+    with duck.connect() as con:
+        try:
+            rows, total, *_ = duck.row(con, f"SELECT count(*), {row_sum(types)}{lineage} FROM {duck.parquet([path])}")
+        except (duckdb.Error, UnicodeError):
+            return None
+    return content(types, rows, total)
