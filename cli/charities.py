@@ -129,7 +129,7 @@ def replay(ctx: typer.Context) -> None:
 
     lake = Lake(ctx.obj, CHARITIES_LAKE)
     reports = [report for source in CHARITIES.sources for report in clean(source, lake, replay=True)]
-    reports += enrich(CHARITIES, lake)
+    reports += enrich(CHARITIES, lake, mend=True)
     show(("table", "outcome", "rows", "why"), [(r.label, r.outcome, r.rows, r.why) for r in reports], Format.TABLE)
     if any(report.outcome is Outcome.FAILED for report in reports):
         raise typer.Exit(1)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cli.printing import Format, show, show_table
 from cli.terminal import plain, say
-from landbruget.charities import CHARITIES
+from landbruget.charities import CHARITIES, published
 from landbruget.charities.eins import dashed, normal
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.documents import summary
@@ -16,6 +16,7 @@ from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.charities.reviews import awaits_review
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake
+from landbruget.publish.licences import licence_caution
 from landbruget.runtime.errors import UsageError
 
 COLUMNS = ("ein", "name", "state", "rejection", "is_flagged", "score", "data_confidence")
@@ -36,6 +37,8 @@ def export(lake: Lake, out: Path | None = None) -> None:
 
     (report,) = verify_and_export(lake, out)
     print(plain(f"Exported {report.rows:,} to {report.notes[0]}"))
+    if caution := licence_caution(CHARITIES, lake.state(), [published.TABLE.name]):
+        say(caution)
 
 
 def write(lines: Iterable[str]) -> None:

@@ -52,12 +52,12 @@ def accounted(
     return account
 
 
-def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> Account:
-    return accounted("gold", lambda: steps.enrich(force, dataset, sources), dataset=dataset)
+def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), *, mend: bool = False) -> Account:
+    return accounted("gold", lambda: steps.enrich(force, dataset, sources, mend), dataset=dataset)
 
 
-def gold_and_upload(force: bool, sources: Sequence[str] = ()) -> Account:
-    gold = build_gold(force, sources=sources)
+def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = False) -> Account:
+    gold = build_gold(force, sources=sources, mend=mend)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
         return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}

@@ -11,6 +11,7 @@ from flows.ending import accounted, conclude, gold_and_upload
 from flows.liveness import alive
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
+from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.turns import turn
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.reports import Report
@@ -54,7 +55,8 @@ def source_flow(name: str) -> Flow[..., State]:
         def work() -> list[Report]:
             if files:
                 return _import(name, files, years, layer, complete, accept_loss)
-            if replay:
+            # A source of files has nothing to fetch again, so to force it is to build it again.
+            if replay or (force and isinstance(source.feed, Spreadsheets)):
                 return steps.clean(name, [], replay=True, accept_loss=accept_loss)
             return _fetch(name, years, force, accept_loss, refresh, years_optional, (from_date, to_date))
 
@@ -62,7 +64,7 @@ def source_flow(name: str) -> Flow[..., State]:
         with alive(lake.home):
             with turn(lake, f"run-{name}"):
                 account = accounted(name, work, partial(report_source_failure, source, lake))
-            return conclude({**account, **(gold_and_upload(force, [name]) if publish else {})}, name)
+            return conclude({**account, **(gold_and_upload(force, [name], mend=replay) if publish else {})}, name)
 
     # Prefect finds a flow again by its function's module and name.
     load.__name__ = load.__qualname__ = name

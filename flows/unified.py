@@ -95,7 +95,7 @@ def unified(
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}
         named = [source.name for source in plan.chosen(sources)] if sources else []
-        return conclude({**account, **gold_and_upload(force, named)})
+        return conclude({**account, **gold_and_upload(force, named, mend=replay)})
 
 
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:

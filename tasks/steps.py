@@ -80,9 +80,9 @@ def clean(
 
 
 @step("build gold")
-def enrich(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = ()) -> list[Report]:
+def enrich(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), mend: bool = False) -> list[Report]:
     with guarded(), on_dask():
-        return update_gold(datasets.load(dataset), current_lake(dataset), force=force, sources=sources)
+        return update_gold(datasets.load(dataset), current_lake(dataset), force=force, sources=sources, mend=mend)
 
 
 def secrets_of(credential: Credential, home: Home) -> dict[str, str] | None:

@@ -82,7 +82,7 @@ def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetch
 
 def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[Report]:
     """Silver and gold are one commit. A file gets the measurements alone."""
-    gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force)
+    gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force, mend=job.replay)
     reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)
     if job.to_r2:
         public.published(lake)

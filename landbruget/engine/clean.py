@@ -75,6 +75,8 @@ def _build(
                 return []
             with workspace(lake.home, memory, spatial=source.spatial) as (con, scratch):
                 for table in source.tables:
+                    if replay:
+                        _drop_withdrawn(draft, table)
                     for run in _plan(draft, source, table, new, replay):
                         apply = partial(
                             _apply, con, scratch, draft, source, table, run, accept_loss=accept_loss and replay
@@ -90,7 +92,22 @@ def _build(
             draft.commit(source.name)
     finally:
         early.forget(lake, source.name)
-    return [reports[slot] for slot in sorted(reports)] + further
+    return [reports[slot] for slot in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
+
+
+def _drop_withdrawn(draft: Draft, table: Table) -> None:
+    """Drop the partitions that hold a withdrawn run, as those of a catalog from before the rollback do."""
+    for version in draft.base.of(table.name):
+        if any((table.name, run) in draft.base.withdrawn for run in version.bronze):
+            draft.drop(table, version.partition)
+            if (table.rejects.name, version.partition) in draft.base.versions:
+                draft.drop(table.rejects, version.partition)
+
+
+def _still_damaged(source: Source, lake: Lake) -> list[Report]:
+    state, why = lake.state(), "its file is damaged or missing, and bronze no longer gives it. Fetch or import it again"
+    versions = [v for table in source.tables for each in (table, table.rejects) for v in state.of(each.name)]
+    return [Report(v.table, Outcome.FAILED, v.partition, why) for v in versions if not lake.is_sound(v)]
 
 
 def recipe(source: Source, table: Table) -> str:
@@ -182,7 +199,11 @@ def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table:
         return
     since = min(version.as_of for version in declared if version)
     for old in held.values():
-        if old.as_of < since and (old.rows or old.recipe != recipe(source, table)):
+        rejects = draft.state.versions.get((table.rejects.name, old.partition))
+        if old.retired and rejects and not draft.lake.is_sound(rejects):
+            draft.accept(draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [])}"))
+        is_damaged = old.retired and not draft.lake.is_sound(old)
+        if is_damaged or (old.as_of < since and (old.rows or old.recipe != recipe(source, table))):
             empty = draft.write(con, table, old.partition, f"FROM {draft.lake.rows(table, [])}")
             draft.accept(replace(empty, recipe=recipe(source, table), as_of=since, retired=True))
 

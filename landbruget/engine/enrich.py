@@ -22,16 +22,23 @@ from landbruget.schema.reports import Outcome, Report
 
 @redo_on_conflict
 def enrich(
-    dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = (), stale: Collection[str] = ()
+    dataset: Dataset,
+    lake: Lake,
+    *,
+    force: bool = False,
+    sources: Sequence[str] = (),
+    stale: Collection[str] = (),
+    mend: bool = False,
 ) -> list[Report]:
     """Build and commit gold. A run calls it through `stale.update_gold`.
 
     `force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`.
+    With `force` or `mend`, the files of what is unchanged are checked, and a damaged one is built again.
     The tables in `stale` count as absent, but a model that needs one is left as it stands.
     """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     with turn(lake, "gold"), Draft(lake) as draft:
-        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale)
+        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale, mend=mend)
         draft.commit("gold", read=tables_read(dataset))
     return reports
 
@@ -44,7 +51,13 @@ def tables_read(dataset: Dataset) -> set[str]:
 
 
 def add_gold(
-    dataset: Dataset, draft: Draft, *, force: bool = False, sources: Sequence[str] = (), stale: Collection[str] = ()
+    dataset: Dataset,
+    draft: Draft,
+    *,
+    force: bool = False,
+    sources: Sequence[str] = (),
+    stale: Collection[str] = (),
+    mend: bool = False,
 ) -> list[Report]:
     """Add gold to the draft, from its silver, committed or not."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
@@ -56,7 +69,7 @@ def add_gold(
             reports.append(Report(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
         else:
             forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-            reports += _update(dataset, draft, model, planned, forced)
+            reports += _update(dataset, draft, model, planned, forced, mend or force)
     return reports
 
 
@@ -66,7 +79,7 @@ def model_code(model: Model) -> str:
 
 
 def _update(
-    dataset: Dataset, draft: Draft, model: Model, planned: dict[str, dict[str, Input]], force: bool
+    dataset: Dataset, draft: Draft, model: Model, planned: dict[str, dict[str, Input]], force: bool, mend: bool
 ) -> Iterator[Report]:
     name = model.table.name
     for old in draft.state.of(name):
@@ -82,7 +95,7 @@ def _update(
         sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
         recipe = fingerprint(model.table, model.steps, sql, seen, model_code(model))
         last = draft.base.versions.get((name, partition))
-        if last and last.recipe == recipe and not force:
+        if last and last.recipe == recipe and not force and (not mend or draft.is_sound(last)):
             yield Report(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
             progress.advance("gold", f"building {model.table.short_name} {partition}")

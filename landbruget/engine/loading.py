@@ -73,7 +73,8 @@ def load(
     verdicts += _conservation(con, table, version, rejects)
     verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty)
     shared = None
-    if last and not last.complete:
+    # A run that is loaded again replaces its own rows, whose file may be damaged.
+    if last and not last.complete and run.id not in last.bronze:
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
     # A part that is already published as the whole loses nothing by being called an extract.

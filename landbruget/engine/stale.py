@@ -23,11 +23,13 @@ from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
 
-def update_gold(dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = ()) -> list[Report]:
+def update_gold(
+    dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = (), mend: bool = False
+) -> list[Report]:
     """Rebuild stale silver from bronze, and then build gold without any that is still stale."""
     reports = _rebuild_stale(dataset, lake)
     stale = stale_tables(lake.state(), dataset.sources)
-    return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale)
+    return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale, mend=mend)
 
 
 def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[Report]:

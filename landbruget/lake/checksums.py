@@ -42,17 +42,19 @@ def is_sound(path: Path, version: Version) -> bool:
     found = checksum(path)
     if version.checksum:
         return found == version.checksum
-    return _content(path, found, tuple(version.columns.items())) == version.content
+    return version.content in _contents(path, found, tuple(version.columns.items()))
 
 
 @lru_cache(maxsize=4096)
-def _content(path: Path, _checksum: str, columns: tuple[tuple[str, str], ...]) -> str | None:
+def _contents(path: Path, _checksum: str, columns: tuple[tuple[str, str], ...]) -> list[str]:
+    """Return the file's `content` in both ways that format 1 has it: with and without the lengths of lists."""
     types = dict(columns)
+    sums = f"{row_sum(types)}, {row_sum(dict.fromkeys(types, ''))}"
     # The lineage has no hash to compare with, but it must at least be readable.
     lineage = "".join(f", max({column.quoted})" for column in LINEAGE if column.name in types)
     with duck.connect() as con:
         try:
-            rows, total, *_ = duck.row(con, f"SELECT count(*), {row_sum(types)}{lineage} FROM {duck.parquet([path])}")
+            rows, *totals = duck.row(con, f"SELECT count(*), {sums}{lineage} FROM {duck.parquet([path])}")
         except (duckdb.Error, UnicodeError):
-            return None
-    return content(types, rows, total)
+            return []
+    return [content(types, rows, total) for total in totals[:2]]
