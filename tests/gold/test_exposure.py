@@ -117,6 +117,22 @@ def test_an_extract_or_absent_layer_is_not_computed(tmp_path):
     assert rows(lake, "childrens_site_drift", columns, "site_id = 'school'") == [("point", None, 1)]
 
 
+def test_what_lies_near_a_rejected_row_is_unknown_or_marked(tmp_path):
+    def lost(x):
+        return {"is_lost": True, "west": WEST + x, "east": WEST + x + 10, "south": SOUTH, "north": SOUTH + 10}
+
+    lake = filled(tmp_path)
+    put(lake, DENMARK.tables["silver.lakes"].rejects, [lost(5500)])
+    put(lake, DENMARK.tables["silver.buildings"].rejects, [lost(90), {"is_lost": True}])
+    put(lake, DENMARK.tables["silver.fields"].rejects, [lost(10_700), lost(-510)], partition="2024")
+    enrich(only(*MODELS), lake)
+    assert rows(lake, "field_proximity", NEAR, "field_id = 'sprayed'") == [(None, None, None, None, 1, 30.25, 0)]
+    assert rows(lake, "field_proximity", NEAR, "field_id = 'east'") == [(1, 10, 1, 85, None, None, 0)]
+    columns = "may_lack_fields, sprayed_fields_500m, drift_load_per_ha"
+    assert rows(lake, "childrens_site_drift", columns, "site_id = 'by unsprayed'") == [(True, None, None)]
+    assert rows(lake, "building_drift", "building_id", "may_lack_fields") == [("at -20",)]
+
+
 def test_drift_follows_the_published_curve_out_to_500_m(lake):
     """The dose is 100 kg/ha, so a deposit is also a percentage."""
     found = dict(rows(lake, "building_drift", "building_id, drift_product_kg_per_ha", "building_id LIKE 'at %'"))

@@ -53,7 +53,7 @@ LAYERS = {
         bnbo(100, 300, "b3", "completed", "Indsats gennemført"),
         bnbo(280, 320, "b4", None, "Ny status"),
         bnbo(500, 600, "cancelled", "action_required", "Ophævet", in_force=False),
-        bnbo(1100, 1200, "touching", "action_required", "Ikke gennemgået (default værdi)"),
+        bnbo(1100, 1200, "touching", "not_reviewed", "Ikke gennemgået (default værdi)"),
         bnbo(3000, 3010, "b5", "action_required", "Gennemgået, indsats nødvendig"),
         bnbo(3002, 3008, "b6", "completed", "Indsats gennemført"),
     ],
@@ -163,7 +163,7 @@ def test_a_field_is_organic_if_most_of_it_was_so_all_year(lake):
     assert rows(lake, "field_environment", "field_id, is_organic, organic_basis, organic_m2") == [
         ("beside", False, "not_registered", 100),
         ("large", True, "registered", 100_000),
-        ("mistyped", None, "changing", 0),
+        ("mistyped", None, "changing", None),
         ("nameless", None, "changing", 0),
         ("tiny", False, "not_registered", 0),
     ]

@@ -26,12 +26,13 @@ MODEL = Model(
     Table(
         "gold.company_environment",
         "The sums of `gold.field_environment` for each company with a valid CVR. "
-        "A sum is null if it is unknown for any of the company's fields.",
+        "A sum is null if it is unknown for any of the company's fields, or if one of them was rejected.",
         columns=(
             YEAR,
             FIRM,
             EXTRACT,
             Integer("fields", doc="The fields that it declared."),
+            Integer("rejected_fields", doc="Those in `rejects.fields`. With any, all its sums are null."),
             Integer("organic_fields", doc="Those that are organic. Null if that is unknown for any."),
             area("area_m2", "Their area."),
             *(replace(column, doc=f"Over its fields: {column.doc}") for column in field_environment.AREAS),
@@ -52,6 +53,7 @@ MODEL = Model(
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
-    requires=("gold.field_environment",),
-    uses={"gold.field_environment": "that.year = this.year AND that.cvr = this.cvr"},
+    requires=("gold.field_environment", "silver.fields"),
+    # Only the rejects of the field map are read.
+    uses={"gold.field_environment": "that.year = this.year AND that.cvr = this.cvr", "silver.fields": "false"},
 )

@@ -1,4 +1,4 @@
-WITH companies AS (
+WITH loaded AS (
     SELECT
         year,
         cvr,
@@ -10,6 +10,19 @@ WITH companies AS (
     FROM gold.field_environment
     WHERE cvr_valid
     GROUP BY year, cvr
+),
+rejected AS (
+    SELECT year, cvr, count(*) AS rejected_fields FROM lost.fields WHERE cvr <> '' GROUP BY year, cvr
+),
+companies AS (
+    SELECT
+        year,
+        cvr,
+        coalesce(rejected_fields, 0) AS rejected_fields,
+        CASE WHEN rejected.rejected_fields IS NULL THEN COLUMNS('^(fields|organic_fields|.*_m2)$') END,
+        _fields
+    FROM loaded
+    FULL JOIN rejected USING (year, cvr)
 )
 SELECT
     *,

@@ -35,7 +35,7 @@ MODEL = Model(
         "zones, and whether it is organic. The zones are those of the latest fetch, whatever the field's year.",
         columns=(
             YEAR,
-            zones.FIELD_ID,
+            *zones.FIELD,
             CVR,
             CVR_VALID,
             Integer("crop_code", doc="The agency's crop code."),
@@ -77,7 +77,7 @@ MODEL = Model(
                 *zones.zone_areas(),
                 Areas("municipality_areas", zones.MUNICIPALITIES),
                 Areas("action_areas", ACTION_AREAS),
-                Areas("sensitive_areas", replace(ACTION_AREAS, by="category")),
+                Areas("sensitive_areas", replace(ACTION_AREAS, by="upper(category)")),
                 Areas("catchment_areas", CATCHMENTS),
             ),
         ),

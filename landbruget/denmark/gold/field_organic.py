@@ -12,9 +12,10 @@ ORGANIC = Zones(
     "silver.organic_areas",
     "row_id",
     # The register does not say whether its date starts or ends the conversion, so a later one settles nothing.
-    by="""CASE WHEN conversion_on <= make_date(year, 1, 1)
-        AND coalesce(deregistered_on >= make_date(year, 12, 31), true) THEN 'all_year' ELSE 'changing' END""",
-    precedence=("all_year", "changing"),
+    by="""CASE WHEN deregistered_on < make_date(year, 12, 31) THEN 'left'
+        WHEN conversion_on <= make_date(year, 1, 1) AND has_unreadable_date IS NOT TRUE THEN 'all_year'
+        ELSE 'undecided' END""",
+    precedence=("all_year", "undecided", "left"),
     where="coalesce(deregistered_on >= make_date(year, 1, 1), true)",
 )
 STATUS = (
@@ -22,7 +23,8 @@ STATUS = (
     Code(
         "organic_basis",
         doc="What that rests on: `registered` (true), `not_registered` (false), `changing` (registered, but not "
-        "known to be organic all year), `no_layer` (the lake has no complete organic layer of the year).",
+        "known to be organic all year), `no_layer` (the lake has no complete organic layer of the year, or a "
+        "rejected area may lie here).",
         form=OWN,
     ),
 )
@@ -34,7 +36,7 @@ MODEL = Model(
         "Whether each field is organic, by its overlap with the same year's organic areas.",
         columns=(
             YEAR,
-            zones.FIELD_ID,
+            *zones.FIELD,
             *STATUS,
             ORGANIC_AREA,
             share("organic_share_of_field", "`organic_m2` divided by the field's area."),

@@ -15,7 +15,7 @@ MODEL = Model(
         "The CVR is the farmer's, not the owner's. Where the two maps disagree on a border, slivers result.",
         columns=(
             YEAR,
-            zones.FIELD_ID,
+            *zones.FIELD,
             BFE,
             CVR,
             CVR_VALID,

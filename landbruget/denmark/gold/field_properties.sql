@@ -1,5 +1,7 @@
 WITH fields AS (
-    SELECT year, field_id, cvr, cvr_valid, ST_Area(geometry)::DECIMAL(18, 4) AS field_m2 FROM silver.fields
+    SELECT year, field_id, block_id, cvr, cvr_valid, gaps, ST_Area(geometry)::DECIMAL(18, 4) AS field_m2
+    FROM silver.fields
+    LEFT JOIN gaps_near('silver.fields', 'field_id') USING (field_id)
 ),
 pieces AS (
     SELECT fields.*, base, class AS piece, fit(area_m2, field_m2) AS area_m2

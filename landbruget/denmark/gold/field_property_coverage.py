@@ -17,7 +17,7 @@ MODEL = Model(
         "pieces, plus dropped, plus uncovered, less what is counted twice.",
         columns=(
             YEAR,
-            zones.FIELD_ID,
+            *zones.FIELD,
             area("area_m2", "Area of the field."),
             Integer("properties", doc="Its rows in `gold.field_properties`. Null if that is unknown."),
             area("pieces_m2", "The sum of their areas."),

@@ -8,7 +8,7 @@ from landbruget.schema.columns import YEAR, Column, Integer, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
-SOILS = Zones("silver.soil_types", "polygon_id", by="soil_class", where="soil_class IS NOT NULL", precedence=())
+SOILS = Zones("silver.soil_types", "polygon_id", by="soil_class", precedence=())
 OVERFULL = f"""
     SELECT count(*) FROM (SELECT field_id, sum(area_m2) AS soil_m2 FROM this GROUP BY field_id)
     JOIN silver.fields USING (field_id) WHERE soil_m2 > ST_Area(geometry) + {TOUCH_M2}"""
@@ -19,10 +19,10 @@ MODEL = Model(
         "Each field's area in each topsoil class. Land mapped as two classes counts for the lower number.",
         columns=(
             YEAR,
-            zones.FIELD_ID,
+            *zones.FIELD,
             Integer("soil_class", doc="The class; not the JB number of the fertiliser rules."),
             Text("soil_name", doc="The class in Danish.", form=forms.SOIL),
-            area("area_m2", "The field's area in this class."),
+            area("area_m2", "The field's area in this class. Null if a rejected or classless polygon may add to it."),
             share("share_of_field", "`area_m2` divided by the field's area."),
             Column("_soil_polygons", "BIGINT[]", "The `polygon_id` of each soil polygon that overlaps."),
         ),

@@ -1,7 +1,9 @@
 """What the field tables share: the layers as they are overlaid, the columns that result, and their gates."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.schema.columns import Code, Column, Flag, Number
 from landbruget.schema.forms import OWN
@@ -15,10 +17,10 @@ SAME_MUNICIPALITY = "that.layer = 'municipality' AND that.code = this.municipali
 BNBO = Zones(
     "silver.bnbo",
     "zone_id",
-    by="coalesce(status_group, 'unknown')",
+    by="coalesce(CASE WHEN in_force THEN status_group END, 'unknown')",
     # Land is completed only if every zone over it is known to be.
-    precedence=("action_required", "unknown", "completed"),
-    where="in_force",
+    precedence=("action_required", "unknown", "not_reviewed", "completed"),
+    where="in_force IS NOT FALSE",
 )
 WETLANDS = Zones("silver.wetlands", "polygon_id", by="peat_class", precedence=(">12", "6-12"))
 PROJECTS = Zones(
@@ -43,7 +45,7 @@ def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
     return (
         Areas("bnbo_areas", BNBO, within=PROJECTS, split=split),
         Areas("wetland_areas", WETLANDS, within=PROJECTS, split=split),
-        Areas("project_areas", PROJECTS, split=split),
+        Areas("project_areas", replace(PROJECTS, by="stage", precedence=()), split=split),
     )
 
 
@@ -60,16 +62,24 @@ def within(part: str, whole: str) -> Holds:
 
 
 def adds_up(whole: str, *parts: str) -> Holds:
+    """Where no class is known, there is nothing to add up."""
     total = " + ".join(f"coalesce({part}, 0)" for part in parts)
-    return Holds(f"abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
+    known = f"coalesce({', '.join(parts)}) IS NOT NULL"
+    return Holds(f"NOT ({known}) OR abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
 
 
 EXTRACT = Flag("field_map_is_extract", doc="The year's field map is an extract, so a company may have more fields.")
 FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.", form=OWN)
+BLOCK_ID = Code("block_id", doc="The agency's number of the field's block, from 2016.", form=forms.BLOCK_ID)
+FIELD = (FIELD_ID, BLOCK_ID)
+MAY_LACK_FIELDS = Flag(
+    "may_lack_fields", doc="A field that was rejected may belong here, and then the figures are lower bounds."
+)
 ZONE_AREAS = (
-    area("bnbo_m2", "In any well protection zone (BNBO) in force. Null if that is unknown."),
-    area("bnbo_action_required_m2", "In a BNBO that needs action or is not yet reviewed."),
-    area("bnbo_unknown_status_m2", "In a BNBO of unknown status, and none that needs action."),
+    area("bnbo_m2", "In any well protection zone (BNBO) that is not cancelled or only proposed. Null if unknown."),
+    area("bnbo_action_required_m2", "In a BNBO in force where the municipality has found that action is needed."),
+    area("bnbo_unknown_status_m2", "In a BNBO whose status or legal force is unknown, and none that needs action."),
+    area("bnbo_not_reviewed_m2", "In a BNBO that is not yet reviewed, and in neither of those. It requires no action."),
     area("bnbo_completed_m2", "Only in BNBOs where action is completed or not needed."),
     area("bnbo_in_project_m2", "In both a BNBO and a water project."),
     area("bnbo_action_required_in_project_m2", "The part of `bnbo_action_required_m2` in a water project."),
@@ -79,6 +89,7 @@ ZONE_AREAS = (
     area("wetland_other_m2", "On carbon-rich soil of any other class."),
     area("wetland_in_project_m2", "On carbon-rich soil and in a water project."),
     area("water_project_m2", "In any water project, studies and proposals left out. Null if that is unknown."),
+    area("water_project_unknown_stage_m2", "The part of it only in projects that are not known to be established."),
 )
 ZONE_LINEAGE = (
     Column("_bnbo_zones", "VARCHAR[]", "The `zone_id` of each BNBO that overlaps."),
@@ -87,11 +98,14 @@ ZONE_LINEAGE = (
 )
 ZONE_GATES = (
     *(within(part, "area_m2") for part in ("bnbo_m2", "wetland_m2", "water_project_m2")),
+    within("water_project_unknown_stage_m2", "water_project_m2"),
     within("bnbo_in_project_m2", "bnbo_m2"),
     within("bnbo_in_project_m2", "water_project_m2"),
     within("bnbo_action_required_in_project_m2", "bnbo_action_required_m2"),
     within("wetland_in_project_m2", "wetland_m2"),
     within("wetland_in_project_m2", "water_project_m2"),
-    adds_up("bnbo_m2", "bnbo_action_required_m2", "bnbo_unknown_status_m2", "bnbo_completed_m2"),
+    adds_up(
+        "bnbo_m2", "bnbo_action_required_m2", "bnbo_unknown_status_m2", "bnbo_not_reviewed_m2", "bnbo_completed_m2"
+    ),
     adds_up("wetland_m2", "wetland_over_12_m2", "wetland_6_to_12_m2", "wetland_other_m2"),
 )

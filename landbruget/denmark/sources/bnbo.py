@@ -6,12 +6,16 @@ from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Table
 
 URL = "https://arealeditering-dist-geo.miljoeportal.dk/geoserver/wfs"
+# Only a municipality's finding requires action. An agreement is offered only after such a finding.
 STATUS_GROUP = """CASE
-    WHEN lower(status) IN ('ikke gennemgået (default værdi)', 'gennemgået, indsats nødvendig',
-        'frivillig aftale tilbudt (udgået)') THEN 'action_required'
+    WHEN lower(status) IN ('gennemgået, indsats nødvendig', 'frivillig aftale tilbudt (udgået)') THEN 'action_required'
+    WHEN lower(status) = 'ikke gennemgået (default værdi)' THEN 'not_reviewed'
     WHEN lower(status) IN ('ingen erhvervsmæssig anvendelse af pesticider',
         'gennemgået, indsats ikke nødvendig', 'indsats gennemført') THEN 'completed' END"""
-IN_FORCE = "NOT regexp_matches(lower(coalesce(legal_state, '')), '^(ikke gældende|forslag)')"
+IN_FORCE = """CASE
+    WHEN regexp_matches(lower(legal_state), '^(ikke gældende|forslag)') THEN false
+    WHEN regexp_matches(lower(legal_state), '^gældende') THEN true
+    WHEN legal_state_code IN (3, 4) THEN legal_state_code = 3 END"""
 
 BNBO = Table(
     "silver.bnbo",
@@ -21,10 +25,14 @@ BNBO = Table(
         Code("revision_id", "version_id", doc="This revision of it."),
         Text("status", "status_bnbo", doc="The state of protection, in Danish.", required=True),
         Integer("status_code", "status_bnbo_kode", doc="Its code."),
-        Code.derived("status_group", STATUS_GROUP, doc="`action_required` or `completed`; null if unknown."),
+        Code.derived(
+            "status_group", STATUS_GROUP, doc="`action_required`, `not_reviewed` or `completed`; null if unknown."
+        ),
         Text("legal_state", "status", doc="Adopted, proposed, cancelled or unknown, in Danish."),
         Integer("legal_state_code", "statuskode", doc="Its code."),
-        Flag.derived("in_force", IN_FORCE, doc="False for a zone that is cancelled or only proposed."),
+        Flag.derived(
+            "in_force", IN_FORCE, doc="False for a zone that is cancelled or only proposed; null if that is unknown."
+        ),
         Text("origin", "oprindelse", doc="How the outline was made."),
         Integer("origin_code", "oprindkode", doc="Its code."),
         Code("authority_cvr", "cvr_kode", doc="The authority that edits the zone; never a farm."),
@@ -44,6 +52,7 @@ BNBO = Table(
     key=("zone_id",),
     ignore=("temakode", "temanavn", "off_kode", "offentlig", "bruger_id"),
     expect=(Filled("status_group", 0.9), Filled("legal_state", 0.5)),
+    uncounted="NOT in_force",
     national_rows=5_394,
 )
 

@@ -35,7 +35,9 @@ BUILDINGS = Table(
         BUILDING_ID.read_from("id_lokalId", required=True),
         Integer("use_code", USE, doc="BBR's code for the main use.", required=True),
         Code.derived("use_group", f"CASE {GROUP_OF_USE} END", doc="`home`, `farm`, `school` or `day_care`."),
-        Integer("status_code", "status", doc="The stage of its life: 6 is built, 7 in force, 10 historical."),
+        Integer(
+            "status_code", "status", doc="The stage of its life: 6 is built, 7 in force, 10 historical.", required=True
+        ),
         Flag.derived("is_standing", "status_code IN (6, 7)", doc="Neither planned, demolished nor an error."),
         MUNICIPALITY_CODE.read_from("kommunekode"),
         REGISTERED_FROM,
@@ -44,7 +46,8 @@ BUILDINGS = Table(
     ),
     key=("building_id",),
     version="effective_from",
-    expect=(Filled("use_group", 0.99), Filled("status_code", 0.99), Filled("geometry", 0.8, "is_standing")),
+    expect=(Filled("use_group", 0.99), Filled("geometry", 0.8, "is_standing")),
+    uncounted="NOT is_standing OR use_group = 'farm'",
     # No total proves the fetch, so a loss must show here.
     max_shrink=0.01,
     national_rows=2_500_000,

@@ -33,6 +33,7 @@ DAGI = Table(
     key=("layer", "code"),
     partition="layer",
     ignore=("id.namespace",),
+    uncounted="layer <> 'municipality'",
     extent=DANISH_WATERS,
     national_rows=1_204,
 )

@@ -8,7 +8,7 @@ from landbruget.engine.feeds import Yearly
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text, in_form
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
-from landbruget.schema.tables import Filled, Table
+from landbruget.schema.tables import Filled, Holds, Table
 
 ROAD_DIRECTORATE = "https://kort.vd.dk/server/rest/services/Grunddata/Marker_og_Markblokke/MapServer"
 ADDED_BY_ROAD_DIRECTORATE = (
@@ -61,6 +61,12 @@ FIELDS = Table(
         Number("basic_payment_area_ha", "GBanmeldt", doc="Area declared for it, from 2017.", unit="ha"),
         Integer("harvest_year", "HOESTAAR", doc="In some files of 2010."),
         AREA_HA,
+        Flag.derived(
+            "declared_area_is_doubtful",
+            "abs(declared_area_ha - area_ha) > greatest(0.05, 0.1 * area_ha)",
+            doc="The declared area differs from the outline's by over 10% and over 0.05 ha. They usually agree to "
+            "0.01 ha, so one of them is wrong, or the outline has been cut.",
+        ),
         POLYGON,
     ),
     key=("year", "field_id"),
@@ -75,6 +81,7 @@ FIELDS = Table(
         Filled("journal_number", 0.8, where="year >= 2014"),
         Filled("crop_code", 0.8, where="year >= 2010"),
     ),
+    remarks=(Holds("NOT declared_area_is_doubtful", "a declared area far from the outline's"),),
     national_rows=615_788,
 )
 

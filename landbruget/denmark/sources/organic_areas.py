@@ -2,7 +2,7 @@ from landbruget.clients.wfs import Wfs
 from landbruget.denmark.publishers import AGRICULTURAL_AGENCY, FVM_WFS
 from landbruget.denmark.sources.fields import SPRAYED_YEARS
 from landbruget.engine.feeds import Yearly
-from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Date, Integer, Text, row_id
+from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Date, Flag, Integer, Text, row_id
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Table
 
@@ -17,6 +17,11 @@ ORGANIC_AREAS = Table(
         Text("field_number", "Marknr", doc="The farmer's own label."),
         Date("conversion_on", "Omlaegning", doc="The date of conversion, which may be years ahead."),
         Date("deregistered_on", "Afmeldings", doc="When it left organic farming, if it has."),
+        Flag.derived(
+            "has_unreadable_date",
+            "contains(_unreadable, 'conversion_on') OR contains(_unreadable, 'deregistered_on')",
+            doc="One of the two dates was given, but is null because it could not be read.",
+        ),
         Integer("conversion_code", "OML", doc="1 or 2. Which of them means fully converted is unknown."),
         AREA_HA,
         POLYGON,

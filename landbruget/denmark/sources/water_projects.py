@@ -67,6 +67,7 @@ WATER_PROJECTS = Table(
     may_be_empty=True,
     never_with=("IMK_areal", "Afgkode", "MARKBLOKNR", "status_bnbo", "toerv_pct", "BFEnummer", "kommunekode"),
     ignore=("enhedskontakt",),
+    uncounted="stage IN ('study', 'proposal')",
     national_rows=3_967,
 )
 

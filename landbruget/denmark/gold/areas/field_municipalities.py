@@ -13,7 +13,7 @@ from landbruget.schema.tables import Table
 MUNICIPALITY = Code(
     "municipality_code",
     doc="Where the land lies, and not where the company is registered. Land in no municipality has `outside`, "
-    "or `unknown` if the lake has only an extract of the borders.",
+    "or `unknown` if the lake has only an extract of the borders, or a rejected municipality may lie there.",
     form=OWN,
 )
 
@@ -21,7 +21,7 @@ MODEL = Model(
     Table(
         "gold.field_municipalities",
         "The piece of each field that lies in each municipality, by the borders of the latest fetch.",
-        columns=(YEAR, zones.FIELD_ID, MUNICIPALITY, CVR, CVR_VALID, *sums.PIECE),
+        columns=(YEAR, *zones.FIELD, MUNICIPALITY, CVR, CVR_VALID, *sums.PIECE),
         key=("year", "field_id", "municipality_code"),
         partition="year",
         expect=(sums.whole_fields(),),

@@ -7,11 +7,17 @@ farmers AS (
     GROUP BY place
 ),
 municipalities AS (
-    SELECT code AS place, name AS municipality_name, region_code, ST_Area(geometry) / 10000 AS municipality_ha
+    SELECT code AS place, name AS municipality_name, region_code, ST_Area(geometry) / 10000 AS municipality_ha, geometry
     FROM silver.dagi
     WHERE layer = 'municipality'
 )
-SELECT *, place AS municipality_code, round(farmed_ha / municipality_ha, 6) AS farmed_share
+SELECT
+    *,
+    place AS municipality_code,
+    round(farmed_ha / municipality_ha, 6) AS farmed_share,
+    -- The land in no municipality has no outline to compare with.
+    if(geometry IS NULL, EXISTS (FROM lost.fields), may_lack_at('silver.fields', gaps)) AS may_lack_fields
 FROM summed(pieces)
 JOIN farmers USING (place)
 LEFT JOIN municipalities USING (place)
+LEFT JOIN gaps_near('municipalities', 'place') USING (place)

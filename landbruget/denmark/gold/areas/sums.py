@@ -5,7 +5,7 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides.columns import LOWER_BOUNDS, estimated
-from landbruget.denmark.gold.zones import area, share
+from landbruget.denmark.gold.zones import MAY_LACK_FIELDS, area, share
 from landbruget.geometry.overlay import TOUCH_M2
 from landbruget.schema.columns import Column, Flag, Integer, Number, Text
 from landbruget.schema.models import Sql
@@ -25,6 +25,7 @@ INTENSITIES = tuple(
 )
 COLUMNS = (
     Flag("field_map_is_extract", doc="It may then hold more fields than are summed here."),
+    MAY_LACK_FIELDS,
     Integer("fields", doc="The fields that lie partly or wholly in it. These counts do not add up."),
     Number("farmed_ha", doc="The area of those parts. Land that is declared twice counts twice.", unit="ha"),
     Integer("crops", doc="The different crop codes."),

@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.exposure import drift
 from landbruget.denmark.gold.exposure.receptors import BUILDINGS
 from landbruget.denmark.gold.pesticides.columns import PLAN_YEAR
+from landbruget.denmark.gold.zones import MAY_LACK_FIELDS
 from landbruget.geometry.proximity import Reach
 from landbruget.schema.columns import Code, Column, Integer, Number
 from landbruget.schema.models import Model
@@ -18,6 +19,7 @@ MODEL = Model(
             PLAN_YEAR,
             Code("building_id", doc="The building in `silver.buildings`.", personal=True),
             Code("kind", doc="`home`, `school`, `day_care` or `other_education`."),
+            MAY_LACK_FIELDS,
             Integer("sprayed_fields", doc=f"The fields within {drift.RADIUS_M} m to which any use was allocated."),
             Number("nearest_field_m", doc="To the edge of the nearest of them.", unit="m"),
             Number("largest_drift_percent", doc="The part of that field's dose that settles here.", unit="%"),
@@ -43,7 +45,7 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_pesticides", "silver.fields", BUILDINGS.table),
-    steps=(Reach("reached", BUILDINGS, drift.SPRAYED, drift.RADIUS_M, drift.RAUTMANN),),
+    steps=(Reach("reached", BUILDINGS, drift.SPRAYED, drift.RADIUS_M, drift.RAUTMANN), drift.gaps_round(BUILDINGS)),
     years_later={"silver.fields": 1},
     uses={
         "gold.field_pesticides": drift.LISTED_FIELD,

@@ -7,6 +7,7 @@ SELECT
     (SELECT min(plan_year) FROM gold.field_pesticides) AS plan_year,
     base AS building_id,
     class AS kind,
+    may_lack_at('silver.fields', gaps) AS may_lack_fields,
     len(sources) AS sprayed_fields,
     nearest_m AS nearest_field_m,
     100 * largest_share AS largest_drift_percent,
@@ -15,3 +16,4 @@ SELECT
     sources AS _fields
 FROM reached
 LEFT JOIN ranks USING (base)
+LEFT JOIN gaps_in_reach ON gaps_in_reach.building_id = base

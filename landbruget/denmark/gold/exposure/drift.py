@@ -4,6 +4,7 @@ from landbruget.denmark.gold.pesticides.columns import TOTALS
 from landbruget.geometry.overlay import Zones
 from landbruget.geometry.proximity import Falloff
 from landbruget.schema.columns import Number
+from landbruget.schema.models import Sql
 
 RADIUS_M = 500
 RAUTMANN = Falloff(at_one_metre=0.027593, exponent=-0.9778)
@@ -26,3 +27,10 @@ SPRAYED = Zones(
     where="products > 0",
 )
 LISTED_FIELD = "that.year = this.plan_year + 1 AND list_contains(this._fields, that.field_id)"
+
+
+def gaps_round(places: Zones) -> Sql:
+    """Return the step that makes `gaps_in_reach`: the `gaps` within the radius of each place."""
+    return Sql(
+        f"CREATE TEMP TABLE gaps_in_reach AS FROM gaps_near('{places.table}', '{places.key}', metres := {RADIUS_M})"
+    )

@@ -5,7 +5,7 @@ from landbruget.denmark.gold.exposure import receptors
 from landbruget.denmark.gold.exposure.receptors import LAYERS, RADIUS_M
 from landbruget.schema.columns import YEAR, Column, Integer, Number
 from landbruget.schema.identifiers import CVR, CVR_VALID
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Holds, Table
 
 NOUNS = {
@@ -26,21 +26,22 @@ def _columns(kind: str) -> tuple[Column, Column]:
     )
 
 
-_COMPUTED = " OR ".join(f"(kind = '{kind}' AND is_complete('{table}'))" for kind, table in LAYERS.items())
+_COMPUTED = " OR ".join(f"(kind = '{kind}' AND is_known_at('{table}', gaps))" for kind, table in LAYERS.items())
+GAPS = Sql(f"CREATE TEMP TABLE field_gaps AS FROM gaps_near('silver.fields', 'field_id', metres := {RADIUS_M})")
 
 MODEL = Model(
     Table(
         "gold.field_proximity",
         f"What lies within {RADIUS_M} m of each field. A count of 0 means none. A null count means not computed, "
-        "because the lake lacks the layer or has only an extract of it.",
-        columns=(YEAR, zones.FIELD_ID, CVR, CVR_VALID, *(column for kind in LAYERS for column in _columns(kind))),
+        "because the lake lacks the layer or has only an extract of it, or because a rejected row may lie that near.",
+        columns=(YEAR, *zones.FIELD, CVR, CVR_VALID, *(column for kind in LAYERS for column in _columns(kind))),
         key=("year", "field_id"),
         partition="year",
         expect=(
             zones.EVERY_FIELD,
             Agrees(
                 f"SELECT {' + '.join(f'coalesce(sum({kind}_count), 0)' for kind in LAYERS)} FROM this",
-                f"SELECT count(*) FROM gold.field_receptors WHERE {_COMPUTED}",
+                f"SELECT count(*) FROM gold.field_receptors LEFT JOIN field_gaps USING (field_id) WHERE {_COMPUTED}",
                 "the counts add up to the pairs",
             ),
             Holds(
@@ -53,10 +54,11 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.fields", "gold.field_receptors"),
     optional=receptors.MODEL.optional,
+    steps=(GAPS,),
     uses={
         "silver.fields": zones.SAME_FIELD,
         "gold.field_receptors": zones.SAME_FIELD,
-        # Only their completeness is read here. Their rows come by way of the pairs.
+        # Only what they lack is read here. Their rows come by way of the pairs.
         **dict.fromkeys(receptors.MODEL.optional, "false"),
     },
 )

@@ -18,10 +18,11 @@ MODEL = Model(
     Table(
         "gold.childrens_site_drift",
         "Estimates of the spraying round each site in `gold.childrens_sites`, measured from its edge. A sprayed field "
-        "is one to which any use was allocated. No field is 0 if the field map is complete, and otherwise null.",
+        "is one to which any use was allocated. No field is 0 if the field map is complete there, and otherwise null.",
         columns=(
             PLAN_YEAR,
             *SITE,
+            zones.MAY_LACK_FIELDS,
             Number("nearest_field_m", doc=f"To the nearest sprayed field within {drift.RADIUS_M} m.", unit="m"),
             *(Integer(f"sprayed_fields_{metres}m", doc=f"Sprayed fields within {metres} m.") for metres in BANDS_M),
             *(
@@ -57,6 +58,7 @@ MODEL = Model(
     steps=(
         Near("pairs", SITES, zones.FIELDS, drift.RADIUS_M),
         Reach("reached", SITES, drift.SPRAYED, drift.RADIUS_M, drift.RAUTMANN),
+        drift.gaps_round(SITES),
     ),
     years_later={"silver.fields": 1},
     uses={

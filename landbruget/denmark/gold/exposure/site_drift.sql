@@ -36,15 +36,15 @@ favourites AS (
 SELECT
     plan_year, site_id, basis, school_buildings, day_care_buildings, top_products, _fields,
     nearest_m AS nearest_field_m,
+    basis != 'unlocated' AND is_known_at('silver.fields', gaps) AS has_all_fields,
     CASE
-        WHEN COLUMNS('^(sprayed_.*|unknown_fields_500m|products)$') > 0
-            OR (basis != 'unlocated' AND is_complete('silver.fields'))
+        WHEN COLUMNS('^(sprayed_.*|unknown_fields_500m|products)$') > 0 OR has_all_fields
         THEN coalesce(COLUMNS('^(sprayed_.*|unknown_fields_500m|products)$'), 0)
     END,
+    may_lack_at('silver.fields', gaps) AS may_lack_fields,
     -- Nothing settles only where every field in reach is known to be unsprayed.
     CASE
-        WHEN sources IS NULL AND coalesce(bands.unknown_fields_500m, 0) = 0
-            AND basis != 'unlocated' AND is_complete('silver.fields') THEN 0
+        WHEN sources IS NULL AND coalesce(bands.unknown_fields_500m, 0) = 0 AND has_all_fields THEN 0
         ELSE COLUMNS('^drift_')
     END
 FROM (SELECT DISTINCT plan_year FROM gold.field_pesticides)
@@ -52,3 +52,4 @@ CROSS JOIN (SELECT *, site_id AS base FROM gold.childrens_sites)
 LEFT JOIN bands USING (base)
 LEFT JOIN favourites USING (base)
 LEFT JOIN reached USING (base)
+LEFT JOIN gaps_in_reach USING (site_id)

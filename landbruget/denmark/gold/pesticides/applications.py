@@ -3,7 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_ROW, TOTALS, estimated
 from landbruget.denmark.gold.pesticides.matches import CONFIDENCE, RULE
-from landbruget.denmark.gold.zones import EXTRACT, SAME_FIELD
+from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Flag, Number
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -17,6 +17,7 @@ MODEL = Model(
             *columns.ROW,
             columns.MAP_YEAR,
             columns.FIELD_ID,
+            BLOCK_ID,
             Number("quantity", doc="An estimate. The field's share of the year's total, in `unit`."),
             columns.UNIT,
             Number("allocated_area_ha", doc="Its share of the reported area. It repeats for each product.", unit="ha"),

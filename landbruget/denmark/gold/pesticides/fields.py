@@ -2,7 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, estimated, one_of, same_total
-from landbruget.denmark.gold.zones import EXTRACT, SAME_FIELD
+from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Code, Integer, Number
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
@@ -26,6 +26,7 @@ MODEL = Model(
             columns.PLAN_YEAR,
             columns.MAP_YEAR,
             columns.FIELD_ID,
+            BLOCK_ID,
             CVR,
             CVR_VALID,
             columns.CROP_CODE,

@@ -29,7 +29,7 @@ companies AS (
 ),
 judged AS (
     SELECT
-        year, field_id, cvr, cvr_valid, crop_code, declared_area_ha, products, allocated.* EXCLUDE (field_id),
+        year, field_id, block_id, cvr, cvr_valid, crop_code, declared_area_ha, products, allocated.* EXCLUDE (field_id),
         CASE
             WHEN products IS NOT NULL THEN if(has_leftovers OR has_use_on_any_crop, 'partly_allocated', 'allocated')
             WHEN has_sprayed IS NULL THEN 'no_report'
@@ -45,7 +45,7 @@ judged AS (
 ),
 totals AS (
     SELECT
-        year - 1 AS plan_year, year, field_id, cvr, cvr_valid, crop_code, declared_area_ha, status, confidence,
+        year - 1 AS plan_year, year, field_id, block_id, cvr, cvr_valid, crop_code, declared_area_ha, status, confidence,
         NOT is_complete('silver.fields') AS field_map_is_extract,
         if(status = 'reported_unsprayed', 0, COLUMNS('^products$|_at_least$')),
         CASE status WHEN 'reported_unsprayed' THEN 0 WHEN 'allocated' THEN COLUMNS('^estimated_.*(load|_kg|_l)$') END

@@ -4,7 +4,7 @@ from pathlib import Path
 from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides.columns import CROP_CODE
 from landbruget.denmark.gold.sums import conserved
-from landbruget.denmark.gold.zones import FIELD_ID, SAME_FIELD
+from landbruget.denmark.gold.zones import FIELD, SAME_FIELD
 from landbruget.runtime.duck import Connection, literal
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
 from landbruget.schema.forms import OWN
@@ -45,7 +45,7 @@ MODEL = Model(
         "no difference to it. The mapping of crops is model-labelled.",
         columns=(
             YEAR,
-            FIELD_ID,
+            *FIELD,
             CVR,
             CVR_VALID,
             CROP_CODE,

@@ -45,7 +45,7 @@ yields AS (
     HAVING hkg IS NOT NULL
 ),
 fields AS (
-    SELECT year, field_id, cvr, cvr_valid, crop_code, crop_name, area_m2 / 10000 AS area_ha, region_code
+    SELECT year, field_id, block_id, cvr, cvr_valid, crop_code, crop_name, area_m2 / 10000 AS area_ha, region_code
     FROM gold.field_environment AS field
     LEFT JOIN (FROM silver.dagi WHERE layer = 'municipality') AS home ON home.code = field.municipality_code
 ),

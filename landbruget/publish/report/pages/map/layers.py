@@ -26,7 +26,9 @@ def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object]
         SELECT
             field_id, if(cvr_valid, cvr, NULL) AS cvr, municipality_name AS municipality, crop_code AS crop, crop_name,
             area_m2 / 10000 AS area_ha, status, load,
-            100 * bnbo_m2 / nullif(area_m2, 0) AS bnbo, 100 * wetland_m2 / nullif(area_m2, 0) AS peat, geometry
+            100 * bnbo_m2 / nullif(area_m2, 0) AS bnbo, 100 * wetland_m2 / nullif(area_m2, 0) AS peat,
+            100 * nullif(bnbo_action_required_m2, 0) / area_m2 AS bnbo_action,
+            100 * nullif(bnbo_not_reviewed_m2, 0) / area_m2 AS bnbo_unreviewed, geometry
         FROM {snapshot.rows(FIELDS, str(year))}
         LEFT JOIN (
             SELECT field_id, status, estimated_load_per_ha AS load FROM {snapshot.rows(PESTICIDES, str(year - 1))}

@@ -69,7 +69,7 @@ AMOUNTS = (
         "bnbo",
         "BNBO",
         "Fields near drinking water wells",
-        "The share of each field that lies in a well protection zone (BNBO).",
+        "The share of each field that lies in a well protection zone (BNBO), whether or not it needs action.",
         scale("None", (10, 25, 50), "%", "#a9d3ea #62a8d6 #2b74b5 #12407c"),
         "the well protection zones (bnbo)",
     ),

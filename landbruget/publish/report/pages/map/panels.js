@@ -25,11 +25,13 @@ export const firmNote = ({ cvr, points }, { year }) => el("p", {},
   points.length ? `In black: the ${points.length === 1 ? "field" : `${number(points.length)} fields`} of ` : `This map of ${year} has no fields of `,
   companyLink(cvr, `CVR ${cvr}`), ". ", el("a", { href: "index.html" }, "Clear"));
 
-function figures({ area_ha, load, bnbo, peat }) {
+function figures({ area_ha, load, bnbo, bnbo_action, bnbo_unreviewed, peat }) {
   const rows = [
     ["Area", amount(area_ha, "ha")],
     ["Pesticide load, estimated", amount(load, "B/ha")],
     ["In a BNBO", amount(bnbo, "%")],
+    ...(bnbo_action ? [["In one that needs action", amount(bnbo_action, "%")]] : []),
+    ...(bnbo_unreviewed ? [["In one not yet reviewed", amount(bnbo_unreviewed, "%")]] : []),
     ["On peat soil", amount(peat, "%")],
   ];
   return el("table", {}, el("tbody", {}, rows.map(([label, value]) =>
