@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.sides import apart
 from landbruget.charities import collection, exports, narration
-from landbruget.charities.eins import read_list
+from landbruget.charities.lists import read_list
 from landbruget.charities.narratives.writer import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL

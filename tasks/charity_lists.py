@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from landbruget.charities.eins import MAX_LIST_BYTES, Entry, dashed, normal, read_list
+from landbruget.charities.eins import Entry, dashed, normal
 from landbruget.charities.evaluations.tables import EVALUATIONS
+from landbruget.charities.lists import read_bytes, read_list
 from landbruget.demo.replicas import world_of
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -13,9 +14,9 @@ from landbruget.schema.feeds import Page
 
 
 def chosen(lake: Lake, file: Path | None, eins: Sequence[str]) -> tuple[list[Entry], list[Page]]:
-    """The entries, and the list as bronze keeps it. No entries means all that earlier runs have listed."""
+    """Return the entries, and the list as bronze keeps it. No entries means all that earlier runs have listed."""
     wanted, demo = dict.fromkeys(map(normal, eins)), _demo_list(lake) if lake.home.synthetic else None
-    body = _bytes(file) if file else demo
+    body = read_bytes(file) if file else demo
     name = file.name if file else "demo.txt"
     listed = {entry.ein: entry for entry in read_list(body, name)} if body is not None else {}
     if file and (strays := [ein for ein in wanted if ein not in listed]):
@@ -26,14 +27,6 @@ def chosen(lake: Lake, file: Path | None, eins: Sequence[str]) -> tuple[list[Ent
     if not entries and not lake.state().of(EVALUATIONS.name):
         raise UsageError("No charity has been listed yet. Name some with --charities FILE or --ein EIN.")
     return entries, [Page(body, f"file:{name}", datetime.now(UTC), "list")] if body else []
-
-
-def _bytes(file: Path) -> bytes:
-    try:
-        with file.open("rb") as opened:
-            return opened.read(MAX_LIST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"Expected a list of charities at {file}, but: {error.strerror}. Check the path.") from None
 
 
 def _demo_list(lake: Lake) -> bytes:

@@ -38,10 +38,14 @@ class PublishedCharity(BaseModel):
 
 
 class CharityRepository:
+    """Reads published charities with a Supabase client."""
+
     def __init__(self, client: "Client") -> None:
         self._client = client
 
-    def get(self, ein: str) -> PublishedCharity | None:
-        """The EIN may have its hyphen or not. None if the charity is not published."""
+    def get_by_ein(self, ein: str) -> PublishedCharity | None:
+        """Return the charity, or None if it is not published. The EIN may have its hyphen or not."""
         rows = self._client.table(published.TABLE.short_name).select("*").eq("ein", normal(ein)).execute().data
         return PublishedCharity.model_validate(rows[0]) if rows else None
+
+    get = get_by_ein

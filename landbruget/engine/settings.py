@@ -17,7 +17,7 @@ from landbruget.schema.feeds import Feed, Host
 T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
-FEED = {**DOWNLOAD, "route": str, "allow_loopback": bool}
+FEED = {**DOWNLOAD, "route": str, "allow_loopback": bool, "index_url": str}
 SOURCE = {**FEED, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict, "allow_unplaced": int}
 FOLDER = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}

@@ -43,7 +43,7 @@ def test_the_repository_reads_what_was_uploaded(processed, replicas, project, wo
     postgres.upload(CHARITIES, processed, project.database.url)
     project.wait_for("charities")
     repository = CharityRepository(project.client())
-    found = repository.get("07-0000001")
+    found = repository.get_by_ein("07-0000001")
     assert (found.revenue_usd, found.wallet_tag) == (world.layer("charities")["revenue"][0].as_py(), "ZAKAT-ELIGIBLE")
     assert found.document["amalScore"] == found.score
     assert repository.get("070000005") is None

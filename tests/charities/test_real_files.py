@@ -7,8 +7,9 @@ import httpx
 import pytest
 
 from landbruget.charities import CHARITIES, collection
-from landbruget.charities.eins import Entry, read_list
+from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations import store
+from landbruget.charities.lists import read_list
 from landbruget.engine.clean import clean
 from landbruget.engine.importing import store_files
 from landbruget.lake.lake import Lake

@@ -2,9 +2,12 @@
 
 import pytest
 
+from landbruget.charities import CHARITIES
 from landbruget.charities.sources.feed import Ask, NothingThereError
 from landbruget.charities.sources.irs990 import Mirror
+from landbruget.engine import settings
 from landbruget.runtime.errors import FetchError
+from landbruget.runtime.home import Home
 
 EIN = "070000001"
 TAX, ANNUAL = "202400000000000009", "202300000000000002"
@@ -26,14 +29,17 @@ def filed(form):
 
 
 @pytest.fixture
-def ask(serve, session):
+def ask(serve, session, tmp_path):
     def run(object_id, lists):
         files.update(lists)
-        (page,) = Mirror(server.url, index_url=server.url).ask(session, Ask(EIN, object_id, 0, None), {})
+        (page,) = mirror.ask(session, Ask(EIN, object_id, 0, None), {})
         return page.body.decode()
 
     files = {f"{TAX}_public.xml": filed("990T"), f"{ANNUAL}_public.xml": filed("990")}
     server = serve(lambda request: files.get(request.path.rpartition("/")[2], "").encode() or (404, b""))
+    addresses = f'[sources.irs990]\nurl = "{server.url}"\nindex_url = "{server.url}"'
+    (tmp_path / "settings.charities.toml").write_text(addresses)
+    mirror = settings.load(Home(tmp_path), CHARITIES, "irs990").applied_to(Mirror())
     run.lists_read = lambda: sum(request.path.endswith(".csv") for request in server.seen)
     return run
 

@@ -5,7 +5,8 @@ from datetime import date
 
 from landbruget.charities import collection, narration
 from landbruget.charities.assessment import assess
-from landbruget.charities.eins import Entry, read_list
+from landbruget.charities.eins import Entry
+from landbruget.charities.lists import read_list
 from landbruget.charities.narratives.writer import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL

@@ -54,7 +54,7 @@ def document(charity: Charity, evaluation: Evaluation) -> Json:
         "isMuslimCharity": facts["muslim_fit"] == "high",
         "foundedYear": facts["founded_year"],
         "evaluationTrack": facts["track"],
-        "hideFromCurated": charity.entry.hidden,
+        "hideFromCurated": bool(charity.entry.hidden),
         "status": str(charity.state),
         "lastUpdated": evaluation.as_of.isoformat(),
         "scoreSummary": summary(evaluation),
