@@ -37,6 +37,7 @@ def export(
     order = exporting.Order(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     with watching():
+        dataset.refresh(chosen)
         files = exporting.export(dataset, chosen, place, order)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))

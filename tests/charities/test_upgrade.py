@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from cli.export import export
 from landbruget.charities import CHARITIES, reviews
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.codec import decode
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
+from tests.commands.calling import call
 from tests.support.lakes import query, values
 
 FIRST = "070000001"
@@ -54,3 +56,9 @@ def test_the_log_tells_which_text_a_person_approved(old, later, authors):
     record["published"]["rich"] = record["published"]["baseline"]
     record["log"] += [{**record["log"][-1], "phase": phase, "reason": reason} for phase, reason in later]
     assert [each.author for each in decode(json.dumps(record)).published.narratives.values()] == authors
+
+
+def test_an_export_of_the_table_does_not_carry_that_text_either(old, tmp_path):
+    call(export, old.home, "--lake", "charities", "-o", tmp_path / "out.csv")
+    text = (tmp_path / "out.csv").read_text(encoding="utf-8")
+    assert ("from a template" in text, MODELS_WORDS in text) == (True, False)
