@@ -109,6 +109,7 @@ class Geometries:
         tree, rows = self.tree, self.problems.rows_with(wkb.UNSUPPORTED)
         if len(rows):
             unknown = ~tree.named((*KNOWN, *LEFT_TO_GDAL), self.elements) | (tree.child(self.elements, "href") >= 0)
+            unknown |= tree.named(ARCS, self.elements) & ~tree.named(["segments"], tree.parent[self.elements])
             # GDAL takes a radius to be in the unit of the coordinates.
             radii = self._named(("radius",))
             metres = pc.match_substring_regex(tree.texts(tree.child(radii, "uom")).fill_null("m"), METRES)

@@ -69,7 +69,9 @@ def topojson_layers(tree: Tree, *, typed: bool) -> list[Layer]:
     if len(tree.body) > MAX_BYTES:
         raise ReadError(f"TopoJSON is read whole, up to a limit of {MAX_BYTES >> 20} MB. Use GeoPackage.")
     try:
-        objects = json.loads(tree.raw(tree.find("objects"))[0].as_py() or "null", parse_int=_integer)
+        objects = json.loads(
+            tree.raw(tree.find("objects"))[0].as_py() or "null", parse_int=_integer, parse_float=orjson.loads
+        )
     except ValueError:
         raise ReadError('The member "objects" is not valid JSON. Get the data anew.') from None
 

@@ -27,6 +27,7 @@ from landbruget.readers.tree import windows
 from landbruget.readers.wkt import with_shapes
 from landbruget.runtime.errors import FetchError, ReadError
 from landbruget.schema.feeds import Records
+from landbruget.schema.wkb import from_wkb
 from tests.fuzz import damage, references
 from tests.readers import writers
 
@@ -191,7 +192,8 @@ def _check_wkb(body, kind):
     result = shapely.from_wkb(ready["geometry"])
     assert result.is_valid and not result.is_empty, "not valid"
     if not ready["repaired"]:
-        given = shapely.from_wkb(body, on_invalid="fix")
+        (given,), (curved,) = from_wkb(pa.array([body]), "fix")
+        given = shapely.from_wkb(plain[1].as_py()) if curved else given
         assert math.isclose(result.area, given.area, abs_tol=1e-5 * given.length), "area changed"
     if kind != "any":
         read = shapes.read(pa.array([ready["geometry"]]), polygons=False)

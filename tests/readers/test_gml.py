@@ -67,6 +67,7 @@ def test_each_spelling_of_a_geometry_is_read(markup, expected):
     [
         (composed(segments("0 0 1 1").replace("LineStringSegment", "Arc")), "unsupported"),
         (tag("gml:Solid", GOOD), "unsupported"),
+        (tag("gml:MultiSurface", tag("gml:surfaceMember", GOOD) + tag("gml:Arc", GOOD)), "unsupported"),
         (tag("gml:MultiSurface", tag("gml:surfaceMember", GOOD) + '<gml:surfaceMember x:href="#p"/>'), "unsupported"),
         (tag("gml:Polygon", ring(SQUARE + " 7")), "whole points"),
         (tag("gml:Polygon", ring(SQUARE.replace("500010", "NaN"))), "whole points"),
