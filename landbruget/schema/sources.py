@@ -56,7 +56,7 @@ class Credential:
 def _importing_module() -> str:
     """The name of the module whose top level is being run."""
     frames = (frame for frame, _ in walk_stack(currentframe()))
-    return next((frame.f_globals["__name__"] for frame in frames if frame.f_code.co_name == "<module>"), "")
+    return next((frame.f_globals.get("__name__", "") for frame in frames if frame.f_code.co_name == "<module>"), "")
 
 
 @dataclass(frozen=True)
