@@ -29,7 +29,7 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
         sources = {name: [r for r in reports if r.subject in changed] for name, reports in sorted(account.items())}
         changed = {name: sources[name] for name in sorted(sources, key=lambda name: name == "gold") if sources[name]}
     lines = [*_table(changed, width)]
-    for line in (*_folded(standing, tables.values()), *_uploaded(uploads)):
+    for line in (*_folded(standing, tables.values()), *_unread(account), *_uploaded(uploads)):
         lines += _wrapped(line, width)
     lines += [note for report in uploads for note in report.notes]
     failures = [
@@ -101,6 +101,13 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
         reasons[Outcome.WAITING, f"for {roots}"] = {f"{first} and {len(others)} more": None}
     for (outcome, why), labels in reasons.items():
         yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
+
+
+def _unread(account: Mapping[str, Sequence[Report]]) -> Iterator[str]:
+    """These are told in full, since a note may be cut short."""
+    parts = dict.fromkeys(part for reports in account.values() for report in reports for part in report.unread)
+    if parts:
+        yield f"Not read: {'; '.join(parts)}"
 
 
 def _uploaded(reports: Sequence[Report]) -> Iterator[str]:

@@ -30,7 +30,7 @@ def markdown(reports: Sequence[Report], *, synthetic: bool) -> str:
     failures = [_failure(r) for r in reports if r.outcome is Outcome.FAILED]
     rejects = [(r.label, reason, f"{count:,}") for r in reports for reason, count in r.rejects.items()]
     changes = [(r.subject, *(f"{count:,}" for count in r.changes)) for r in reports if r.changes]
-    notes = [(r.label, note) for r in reports for note in r.notes]
+    notes = [(r.label, note) for r in reports for note in (*r.notes, *(f"not read: {part}" for part in r.unread))]
     gates = [(r.label, gate.gate, _result(gate), gate.detail) for r in reports for gate in r.gates]
     parts = [
         "**Synthetic demo data. No figure here describes a real farm.**" if synthetic else "",

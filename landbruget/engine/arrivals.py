@@ -42,7 +42,7 @@ class Arrival:
     refusal: str = ""
     """Why no run has them."""
     is_elsewhere: bool = False
-    """This version was loaded into another source, and only ends the file's rows in this one."""
+    """This version was loaded into another source, and may end the file's rows in this one."""
 
     @property
     def folder(self) -> str:

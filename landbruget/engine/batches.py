@@ -57,6 +57,8 @@ class Piece:
 
 
 Job = Callable[[], Iterable[Batch]]
+Listener = Callable[[str, Records], None]
+"""Is shown each batch as it is read, even one without rows, with the file or request that it comes from."""
 
 
 @contextmanager
@@ -68,7 +70,7 @@ def naming(origin: str) -> Iterator[None]:
         raise type(error)(str(error) if origin in str(error) else f"{origin}: {error}") from None
 
 
-def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Batch]:
+def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Listener) -> Iterator[Batch]:
     def read(name: str) -> Iterable[Batch]:
         if (ready := early.take(run, name, table)) is not None:
             return ready
@@ -76,19 +78,22 @@ def batches(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[B
             pages = [Page(b"", request, fetched, form) for request, fetched, _, form in run.describe(name)]
         else:
             pages = run.pack(name)
-        rest = page_batches(source, table, run, name, pages)
+        rest = page_batches(source, table, run, name, pages, listener)
         # One response may hold millions of rows, so only its start is read ahead.
         return chain(list(islice(rest, 2 * len(pages))), rest)
 
     manifest = run.manifest
-    jobs = _file_jobs(source, table, run, scratch) if manifest.files else (partial(read, n) for n in manifest.pages)
+    pages = (partial(read, name) for name in manifest.pages)
+    jobs = _file_jobs(source, table, run, scratch, listener) if manifest.files else pages
     with ThreadPoolExecutor(THREADS) as pool:
         found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
         for _, alike in groupby(found, lambda batch: batch.place):
             yield from _gathered(alike)
 
 
-def page_batches(source: Source, table: Table, run: Run, name: str, pages: Sequence[Page]) -> Iterator[Batch]:
+def page_batches(
+    source: Source, table: Table, run: Run, name: str, pages: Sequence[Page], listener: Listener | None = None
+) -> Iterator[Batch]:
     """Small responses are prepared together, since that takes as long for one row as for a thousand."""
 
     def pieces() -> Iterator[Piece]:
@@ -96,6 +101,8 @@ def page_batches(source: Source, table: Table, run: Run, name: str, pages: Seque
             label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
             with naming(page.request):
                 for records in source.feed.read(table.name, page):
+                    if listener:
+                        listener(page.request.removeprefix("file:"), records)
                     yield Piece(records, page.request, label, first)
                     first += records.rows.num_rows
 
@@ -126,7 +133,7 @@ def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
         yield replace(group[0], rows=rows, attributes=_attributes(rows))
 
 
-def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterator[Job]:
+def _file_jobs(source: Source, table: Table, run: Run, scratch: Path, listener: Listener) -> Iterator[Job]:
     def read(records: Records, place: FileLayer, page: str, first: int) -> list[Batch]:
         with naming(place.file):
             return [replace(as_batch(table, run.id, [Piece(records, place.file, page, first)]), place=place)]
@@ -141,7 +148,8 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path) -> Iterato
         (name, pages), first = next(iter(group.items())), 1
         with naming(name):
             for records in source.feed.read_file(table.name, folder / name):
-                new = FileLayer(len(places), name, records.member, records.layer, records.paging, records.unread)
+                listener(name, records)
+                new = FileLayer(len(places), name, records.member, records.layer, records.paging)
                 place = places.setdefault((number, records.member, records.layer), new)
                 if run.manifest.complete:
                     place.remember(records.rows)

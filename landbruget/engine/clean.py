@@ -22,6 +22,7 @@ from landbruget.lake.versions import Slot, State, Version
 from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
+from landbruget.schema.names import without_cpr
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Mode, Table
@@ -213,6 +214,14 @@ def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
     return [] if table.mode is Mode.MERGE and (table.partition or state.of(table.name)) else [partition or ""]
 
 
+def _drop_misfiled(draft: Draft, table: Table, run: Run, partitions: Sequence[str]) -> None:
+    """Removes a partition that earlier code filled from an import whose rows belong to another."""
+    for version in draft.state.of(table.name):
+        if version.bronze == [run.id] and version.partition not in partitions:
+            draft.drop(table, version.partition)
+            draft.drop(table.rejects, version.partition)
+
+
 def _apply(
     con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, accept_loss: bool
 ) -> Iterator[Report]:
@@ -226,7 +235,14 @@ def _apply(
         yield Report(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return
     try:
-        staged = stage(con, scratch, source, table, run)
+        published = [version for version in draft.base.of(table.name) if run.id in version.bronze]
+        staged = stage(con, scratch, source, table, run, [version.partition for version in published])
+        if staged.doubts:
+            advice = "Its rows stay as they are. If they are wrong, roll the import back and repeat it"
+            why = without_cpr(f"{staged.doubts[0]} {advice}")
+            yield Report(source.name, Outcome.WAITING, f"bronze/{run.id}", why)
+        if manifest.files and staged.partitions:
+            _drop_misfiled(draft, table, run, staged.partitions)
         if manifest.files and not staged.partitions:
             return
         if table is source.filled_by(manifest.tables)[0] and manifest.rows not in (None, staged.rows):

@@ -47,7 +47,7 @@ def take(
         recognised[file] = sources
     account = {name: _loaded(dataset, name, lake, intake.batch) for name in feeds}
     for name, file in _moved(lake, recognised, account):
-        ended = Intake(lake).store(name, file, is_elsewhere=True)
+        ended = Intake(lake, accept_loss=accept_loss).store(name, file, is_elsewhere=True)
         account[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
     return {name: reports for name, reports in {**account, UNRECOGNISED: strangers}.items() if reports}
 

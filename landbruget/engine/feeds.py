@@ -15,12 +15,10 @@ from landbruget.engine import wire
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
 from landbruget.schema.tables import Table
+from landbruget.schema.years import year_named, years_in
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
-
-DATE = re.compile(r"20\d\d[-_. ]\d\d[-_. ]\d\d|(?<!\d)\d\d[-_. ]\d\d[-_. ]20\d\d")
-"""In a file's name, it tells when the file was saved and not which year it holds."""
 
 
 def _local(layer: str | int) -> str:
@@ -39,6 +37,16 @@ def _require_years(wanted: Wanted, offered: Collection[int]) -> None:
             raise RefusedError(f"There is {why}. Ask for another year.")
         if not set(wanted.years) & set(offered):
             raise NothingToFetch(why)
+
+
+def _year_of_map(names: Sequence[str], feeds: Sequence["Yearly"]) -> str | None:
+    """As for any file, but the server's own name for a layer counts too, which may have two digits only."""
+
+    def years(name: str) -> set[int]:
+        return {year for feed in feeds if (year := feed.year_of(name))} or years_in(name)
+
+    year = year_named(names, years)
+    return str(year) if year else None
 
 
 class MapFeed(Feed):
@@ -127,17 +135,14 @@ class Yearly(MapFeed):
         _require_years(wanted, offered)
         return self.chosen(offered, wanted)
 
-    def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
-        if year := self._year_of(layer):
-            return str(year)
-        years = set(re.findall(r"(?<!\d)20\d\d(?!\d)", DATE.sub("", layer)))
-        return years.pop() if len(years) == 1 else None
+    def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:
+        return _year_of_map(names, [self])
 
     def offered(self, session: "Session", wanted: Wanted) -> dict[int, str]:
         """The server's name for each year's layer."""
         template = self.routes[self.route]
         names, pattern = template.layer_names(session), str(template.layer)
-        dated = {name: year for name in names if (year := self._year_of(name))}
+        dated = {name: year for name in names if (year := self.year_of(name))}
         if not dated:
             nearest = ", ".join(map(repr, get_close_matches(pattern, names, 3, cutoff=0))) or "none"
             raise RefusedError(
@@ -158,7 +163,7 @@ class Yearly(MapFeed):
         template = self.routes[self.route]
         return [Part(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
 
-    def _year_of(self, layer: str) -> int | None:
+    def year_of(self, layer: str) -> int | None:
         """Letter case and punctuation do not matter, since servers and GIS programs change both."""
         digits = {"{year}": r"20(\d\d)", "{yy}": r"(\d\d)"}
         words = re.findall(r"\{year}|\{yy}|[^\W_]+", _local(self.routes[self.route].layer))
@@ -204,9 +209,8 @@ class ByTable(MapFeed):
             if owners[records.layer] == table:
                 yield records
 
-    def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
-        years = (feed.partition_named(layer, attributes) for feed in self.feeds.values() if isinstance(feed, Yearly))
-        return next(filter(None, years), None)
+    def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:
+        return _year_of_map(names, [feed for feed in self.feeds.values() if isinstance(feed, Yearly)])
 
     def _owner(self, records: Records) -> Table:
         """The table that reads most of a layer's attributes, and then the one that misses fewest."""

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from landbruget.clients.http import Session
-from landbruget.engine import early
+from landbruget.engine import early, inbox
 from landbruget.engine.batches import page_batches
 from landbruget.engine.failures import held_note
 from landbruget.engine.feeds import MapFeed
@@ -41,12 +41,13 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
             turn(lake, f"fetch-{source.name}"),
             opened(dataset, source, lake, _resumed(source, lake, request)) as (session, parts),
         ):
-            return _fetch_all(source, lake, session, parts, request)
+            fetched = _fetch_all(source, lake, session, parts, request)
     except NothingToFetch as reason:
-        return Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
+        fetched = Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
     except BaseException:
         early.forget(lake, source.name)
         raise
+    return Fetched(fetched.runs, [*fetched.skipped, *inbox.passed_over(source, lake)])
 
 
 def _resumed(source: Source, lake: Lake, request: Request) -> Request:

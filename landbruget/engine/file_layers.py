@@ -24,8 +24,6 @@ class FileLayer:
     member: str
     name: str | None
     paging: Paging | None
-    unread: tuple[str, ...]
-    """What else the file holds that gives no rows."""
     features: Counter[int] = field(default_factory=Counter)
     """A hash of each feature, if the layer is part of a stated total."""
     outlines: int = 0

@@ -1,10 +1,11 @@
 """Bronze to silver for a source that comes as files.
 
 Its table is what the files give when they are added in the order of their arrival, under the rules in `files.toml`.
-New files are added to the published table. When the rules or the code change, all are added anew.
+New files are added to the published table. When the rules or the code change, all are added anew. A loaded file that
+is then refused keeps its published rows, and is reported in every run until the operator settles it.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -13,7 +14,7 @@ import duckdb
 from landbruget.engine import file_rules
 from landbruget.engine.arrivals import Arrival, arrivals
 from landbruget.engine.file_rules import Rules
-from landbruget.engine.holdings import Held, Holdings
+from landbruget.engine.holdings import Held, Holdings, remainder_id
 from landbruget.engine.rejects import SHARED
 from landbruget.engine.shaping import DetailOnlyError
 from landbruget.engine.spreadsheets import Spreadsheets
@@ -25,13 +26,15 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
-from landbruget.runtime.errors import GateError, ReadError
+from landbruget.runtime.errors import ReadError
 from landbruget.schema.names import without_cpr
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
 REPLACED = "a later file replaces it"
+UNSETTLED = "unsettled"
+"""Ends a recipe, so that the next run reads the files again."""
 
 
 def file_away(
@@ -57,14 +60,15 @@ def file_away(
         with draft, workspace(lake.home) as (con, scratch):
             if not anew and _shares_rows(con, draft, table):
                 anew, due = True, mine
-            before = (
-                {} if anew else {each.file_id: _published(draft, table, each) for each in mine if each.run in published}
-            )
-            holdings = Holdings(con, scratch, lake, source, feed, rules, before)
-            reports = dict(_added_in_turn(holdings, mine, due))
-            _keep_last_good(holdings, {each: report for each, report in reports.items() if each.run in published})
+            standing = _published(con, draft, feed, [each for each in mine if each.run in published])
+            before = {} if anew else {held.file_id: held for held in standing.values()}
+            years = _years_loaded(con, feed, mine, standing) if anew else {}
+            holdings = Holdings(con, scratch, lake, source, feed, rules, before, years)
+            reports = dict(_added_in_turn(holdings, mine, due, standing))
             holdings.count_once()
-            changed = _write(con, draft, table, list(holdings.files.values()), recipe, anew=anew)
+            files = list(holdings.files.values())
+            recipe += UNSETTLED if any(held.is_unsettled for held in files) else ""
+            changed = _write(con, draft, table, files, standing.values(), recipe, anew=anew)
             draft.commit(source.name)
     return list(_told(reports, holdings, batches, published, changed=changed))
 
@@ -87,6 +91,7 @@ def code_recipe(source: Source) -> str:
 
 def _recipe(source: Source, rules: Rules, mine: Sequence[Arrival]) -> str:
     used = {pattern for each in mine for pattern in rules.about(each.name, each.file_id)}
+    used |= {remainder_id(each) for each in mine}
     return code_recipe(source) + fingerprint([section for section in rules.sections.items() if section[0] in used])
 
 
@@ -94,29 +99,60 @@ def _arrived(lake: Lake, arrival: Arrival) -> datetime:
     return Run(lake, arrival.run).started
 
 
-def _published(draft: Draft, table: Table, arrival: Arrival) -> Held:
-    versions = [version for version in draft.base.of(table.name) if arrival.run in version.bronze]
-    rejects = [draft.base.versions[table.rejects.name, version.partition] for version in versions]
-    return Held(
-        arrival,
-        f"(FROM {draft.lake.rows(table, versions)} WHERE file_id = '{arrival.file_id}')",
-        f"(FROM {draft.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{arrival.file_id}'))",
-        [version.partition for version in versions],
-    )
+def _published(
+    con: duck.Connection, draft: Draft, feed: Spreadsheets, loaded: Sequence[Arrival]
+) -> dict[Arrival, Held]:
+    """The rows that each file has in the published table."""
+    table, files = feed.table, {}
+    ids = con.execute(f"SELECT DISTINCT file_id FROM {draft.lake.rows(table, draft.base.of(table.name))}").fetchall()
+    for arrival in loaded:
+        versions = [version for version in draft.base.of(table.name) if arrival.run in version.bronze]
+        rejects = [draft.base.versions[table.rejects.name, version.partition] for version in versions]
+        is_remainder = (remainder_id(arrival),) in ids
+        file = remainder_id(arrival) if is_remainder else arrival.file_id
+        files[arrival] = Held(
+            arrival,
+            f"(FROM {draft.lake.rows(table, versions)} WHERE file_id = '{file}')",
+            f"(FROM {draft.lake.rejects(table, rejects)} WHERE starts_with(row_key, '{file}'))",
+            [version.partition for version in versions],
+            is_remainder=is_remainder,
+        )
+    return files
+
+
+def _years_loaded(
+    con: duck.Connection, feed: Spreadsheets, mine: Sequence[Arrival], published: Mapping[Arrival, Held]
+) -> dict[Arrival, int]:
+    """The year of each published file that has one year only, and that other bytes have since overwritten."""
+    newest, years = {each.file_id: each.sha256 for each in mine}, dict[Arrival, int]()
+    for arrival, held in published.items():
+        if arrival.sha256 != newest[arrival.file_id]:
+            first, last = duck.row(con, f"SELECT min({feed.row_year}), max({feed.row_year}) FROM {held.rows}")
+            years |= {arrival: first} if first and first == last else {}
+    return years
 
 
 def _added_in_turn(
-    holdings: Holdings, mine: Sequence[Arrival], due: Sequence[Arrival]
+    holdings: Holdings, mine: Sequence[Arrival], due: Sequence[Arrival], published: Mapping[Arrival, Held]
 ) -> Iterator[tuple[Arrival, Report]]:
     """A copy that added nothing is tried again when its original is overwritten, since it is then all that is left."""
+
+    def add(arrival: Arrival) -> Report:
+        report = _added(holdings, arrival)
+        if report.outcome is not Outcome.FAILED or arrival not in published:
+            return report
+        holdings.let_stand(arrival, published)
+        why = report.why.replace(" Nothing was published.", "")
+        return replace(report, why=f"{why} Until then, the rows that were loaded from it stay as they were.")
+
     for arrival in due:
         last = holdings.files.get(arrival.file_id)
-        yield arrival, _added(holdings, arrival)
+        yield arrival, add(arrival)
         now = holdings.files.get(arrival.file_id)
         if last and (not now or now.arrival.sha256 != last.arrival.sha256):
             for copy in {each.file_id: each for each in mine[: mine.index(arrival) + 1]}.values():
                 if copy.sha256 == last.arrival.sha256 and copy.file_id not in holdings.files:
-                    yield copy, _added(holdings, copy)
+                    yield copy, add(copy)
 
 
 def _added(holdings: Holdings, arrival: Arrival) -> Report:
@@ -142,26 +178,29 @@ def _added(holdings: Holdings, arrival: Arrival) -> Report:
     )
 
 
-def _keep_last_good(holdings: Holdings, once_published: dict[Arrival, Report]) -> None:
-    """Rows leave only when the operator says so, never because new rules or code cannot read their file."""
-    for arrival, report in once_published.items():
-        held = holdings.files.get(arrival.file_id)
-        followed = held and _arrived(holdings.lake, held.arrival) > _arrived(holdings.lake, arrival)
-        if report.outcome is Outcome.FAILED and not followed:
-            raise GateError(
-                f"A loaded file would now be refused, so {report.subject} stays as it was. Correct "
-                f"{file_rules.FILE}, or withdraw the file there. {report.why}"
-            )
-
-
-def _write(con: duck.Connection, draft: Draft, table: Table, files: Sequence[Held], recipe: str, *, anew: bool) -> bool:
+def _write(
+    con: duck.Connection,
+    draft: Draft,
+    table: Table,
+    files: Sequence[Held],
+    before: Collection[Held],
+    recipe: str,
+    *,
+    anew: bool,
+) -> bool:
     """Writes the partitions whose files are not the published ones. True if any rows have changed."""
     lake, changed = draft.lake, False
     published = {version.partition: version for version in draft.base.of(table.name)}
     for partition in sorted({*published, *(partition for held in files for partition in held.partitions)}):
         parts, last = [held for held in files if partition in held.partitions], published.get(partition)
         runs = [held.arrival.run for held in parts]
-        if last and set(last.bronze) == set(runs) and not anew:
+        if last and set(last.bronze) == set(runs) and all(held in before for held in parts) and not anew:
+            continue
+        if files and not parts:
+            # An empty year would make the whole table pass for an extract.
+            draft.drop(table, partition)
+            draft.drop(table.rejects, partition)
+            changed = True
             continue
         as_of = max((_arrived(lake, held.arrival) for held in parts), default=None) or published[partition].as_of
         rows = [f"FROM {held.rows} WHERE {table.holding(partition)}" for held in parts]
@@ -172,7 +211,7 @@ def _write(con: duck.Connection, draft: Draft, table: Table, files: Sequence[Hel
         )
         draft.accept(replace(dropped, as_of=as_of))
         forced = any(held.arrival.forced for held in parts)
-        # A partition whose files have all been withdrawn says nothing, rather than that there is nothing.
+        # A table whose files have all been withdrawn says nothing, rather than that there is nothing.
         changed |= draft.accept(
             replace(version, recipe=recipe, complete=bool(parts), as_of=as_of, forced=forced, bronze=runs)
         )
@@ -189,10 +228,13 @@ def _told(
 ) -> Iterator[Report]:
     """A file's earlier versions are history, and so is an old refusal, except as something that still waits."""
     newest = {arrival.file_id: arrival for arrival in reports}
-    loaded = {held.arrival for held in holdings.files.values()}
+    loaded = {held.arrival: held for held in holdings.files.values()}
     for arrival, report in reports.items():
-        if arrival in loaded:
-            yield report if changed else replace(report, outcome=Outcome.UNCHANGED)
+        if held := loaded.get(arrival):
+            if held.is_unsettled:
+                yield report
+            elif not held.is_remainder:
+                yield report if changed else replace(report, outcome=Outcome.UNCHANGED)
         elif arrival.run in published and arrival.file_id not in holdings.files:
             yield Report(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
         elif arrival.batch in batches:

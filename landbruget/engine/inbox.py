@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Self
 from landbruget.runtime.errors import RefusedError
 from landbruget.runtime.home import DEMO_FILE
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.names import listed
+from landbruget.schema.reports import Outcome, Report
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -32,6 +34,14 @@ def unread(source: "Source", lake: "Lake", state: "State") -> list[Path]:
     read = {_digest(run.get(name)) for run in runs for name in run.manifest.pages}
     files.sort(key=lambda path: (path.stat().st_mtime, path))
     return [path for path in files if _digest(_page(path)) not in read]
+
+
+def passed_over(source: "Source", lake: "Lake") -> list[Report]:
+    """Names what lies in a source's inbox and is never read: subfolders, and files of other kinds."""
+    found = sorted((lake.home.inbox / source.name).glob("[!.~]*")) if source.feed.has_inbox else []
+    names = [path.name for path in found if path.is_dir() or path.suffix.lower() not in source.feed.suffixes]
+    why = f"not read, as no file of {', '.join(source.feed.suffixes)}: {listed(names)}"
+    return [Report(source.name, Outcome.SKIPPED, "inbox", why)] if names else []
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from landbruget.runtime.text import counted
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
-from landbruget.schema.names import listed
+from landbruget.schema.names import listed, without_cpr
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.tables import Mode, Table
 
@@ -89,6 +89,8 @@ def load(
         replaced = last and not onto and last.content != version.content
         notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
     report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, tuple(verdicts), tuple(notes))
+    unread = [*staged.unread, *((one.file, f"{one.member or one.name} (another layer)") for one in staged.passed_over)]
+    report = replace(report, unread=tuple(without_cpr(f"{part} in {origin}") for origin, part in unread))
     why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
     gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.")
 
@@ -142,8 +144,6 @@ def reading(
     notes += [f"{counted(count, 'row')} with {says}" for says, count in tally.remarks.items() if count]
     if staged.passed_over:
         notes.append(f"other layers, not loaded: {listed([one.member or str(one.name) for one in staged.passed_over])}")
-    if unread := list(dict.fromkeys(f"{name} in {one.file}" for one in staged.loaded for name in one.unread)):
-        notes.append(f"no map, so not read: {listed(unread)}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
         notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
     if unknown := sorted(staged.unknown):

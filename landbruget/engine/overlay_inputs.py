@@ -128,7 +128,7 @@ def _combined(batches: list[pa.Table]) -> pa.Table:
 def _shortfall(path: Path, parts: list[Records]) -> str | None:
     if not any(part.paging and part.paging.is_part for part in parts):
         return None
-    pages = {part.member: FileLayer(0, path.name, part.member, part.layer, part.paging, ()) for part in parts}
+    pages = {part.member: FileLayer(0, path.name, part.member, part.layer, part.paging) for part in parts}
     for part in parts:
         pages[part.member].remember(part.rows)
     return shortfall(list(pages.values()))

@@ -1,6 +1,8 @@
 """A file's sheets as rows under the names of a table's columns, whichever layout they have."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.engine.file_rules import FILE
+from landbruget.engine.loading import MAX_MISPLACED
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.readers.cells import EMPTY, Block
-from landbruget.readers.notation import Dates, Notation, Numbers
-from landbruget.readers.tables import RAGGED, TOTAL, Found, NoTableError, columns, find_tables, ragged
+from landbruget.readers.notation import Dates, Numbers
+from landbruget.readers.repeats import Repeats
+from landbruget.readers.tables import RAGGED, TOTAL, Found, NoTableError, afterword, columns, find_tables, ragged
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
-from landbruget.schema.layouts import NOT_A_ROW, Layout
-from landbruget.schema.names import plain
+from landbruget.schema.layouts import DATES, FIGURES, NOT_A_ROW, Layout
+from landbruget.schema.names import plain, without_cpr
 
-FIGURES, DATES = ("DOUBLE", "BIGINT", "INTEGER"), ("DATE", "TIMESTAMP")
+LINE = "_line"
 # A spreadsheet gives these thousands separators like any other number.
 IDENTIFIERS = ("cvr", "chr")
 NUMBERS = FIGURES + IDENTIFIERS
@@ -30,14 +34,15 @@ class DetailOnlyError(ReadError):
 
 
 def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
-    rule, layouts = feed.given.rule, []
-    notations: dict[Notation, tuple[str, ...]] = {Numbers(rule.decimal): NUMBERS, Dates(rule.dates): DATES}
+    is_main, unread = False, list[str]()
     try:
-        for found in find_tables(path, lambda row: bool(feed.layout(row)), rule.sheet):
+        for found in find_tables(path, lambda row: bool(feed.layout(row)), feed.given.rule.sheet, unread=unread):
             if (layout := feed.layout(found.headers)) and not layout.detail:
-                layouts.append(layout)
-                for rows in _stamped(feed, _sheet(feed, layout, found, notations)):
-                    yield Records(rows, layer=found.sheet)
+                is_main = True
+                for rows in _stamped(feed, found, _sheet(feed, layout, found, unread)):
+                    yield Records(rows, layer=found.sheet.name)
+            else:
+                unread.append(f"{found.sheet.name} (a detail table)")
     except NoTableError as seen:
         needs = next(layout for layout in feed.layouts if not layout.detail).needs
         expected = ", ".join(feed.table.column(name).wire[0] for name in needs)
@@ -45,27 +50,37 @@ def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
             f"It has no layout that {feed.table.short_name} knows. Expected headers such as {expected}, but saw "
             f"{seen}. If it belongs here, map its headers in {FILE}."
         ) from None
-    if not layouts:
-        raise DetailOnlyError("a detail table, which is kept in bronze and out of the totals")
+    if not is_main:
+        others = f"; not read: {', '.join(unread)}" * (len(unread) > 1)
+        raise DetailOnlyError(without_cpr(f"a detail table, which is kept in bronze and out of the totals{others}"))
+    yield from afterword(unread)
 
 
-def _sheet(
-    feed: Spreadsheets, layout: Layout, found: Found, notations: dict[Notation, tuple[str, ...]]
-) -> Iterator[pa.Table]:
+def _sheet(feed: Spreadsheets, layout: Layout, found: Found, unread: list[str]) -> Iterator[pa.Table]:
+    rule, repeats = feed.given.rule, Repeats()
     mapped, years = feed.columns(layout, found.headers), layout.years(found.headers)
     names = _names(found.headers, [years.get(place, name) for place, name in enumerate(mapped)])
     types = {c.name: c.name if c.name in IDENTIFIERS else c.type for c in feed.table.columns}
     kinds = [types.get((layout.by_year if place in years else name) or "") for place, name in enumerate(mapped)]
+    notations = {Numbers(rule.decimal): NUMBERS, Dates(rule.dates, found.sheet.day_zero): DATES}
     places = {each: [i for i, kind in enumerate(kinds) if kind in wanted] for each, wanted in notations.items()}
     labels = [place for place, name in enumerate(mapped) if name and kinds[place] not in FIGURES]
 
-    def read(block: Block) -> pa.Table:
-        values = {name: each for name, each in zip(names, columns(found, block, places), strict=True) if name}
+    def read(block: Block, cells: Sequence[pa.Array]) -> pa.Table:
+        values = {name: each for name, each in zip(names, cells, strict=True) if name}
         problem = pc.if_else(ragged(found, block), RAGGED, pc.if_else(_is_aside(block, labels), NOT_A_ROW, None))
-        return pa.table({**values, "_problem": problem})
+        return pa.table({**values, "_problem": problem, LINE: block.lines})
 
-    tables = map(read, found.blocks)
-    return _unpivoted(tables, layout, list(years.values())) if layout.by_year else tables
+    tables: Iterable[pa.Table] = starmap(read, columns(found, places, has_settings=True))
+    for table in _filled_in(tables, layout) if layout.by_year else tables:
+        rows = table.filter(table["_problem"].is_null())
+        repeats.add(rows.drop_columns(LINE), rows[LINE].to_numpy())
+        wide = table.drop_columns(LINE)
+        yield from _unpivoted(wide, layout.by_year, list(years.values())) if layout.by_year else [wide]
+    if not rule.keep_both and (pasted := repeats.pasted(header_repeated=found.header_repeated)):
+        where = f" in {found.sheet.name}" if found.sheet.name else ""
+        raise ReadError(f"{pasted}{where}. Remove the copy, or set keep_both = true for it in {FILE}.")
+    unread += found.unread([place for place, name in enumerate(names) if name])
 
 
 def _names(headers: Sequence[str], mapped: Sequence[str | None]) -> list[str | None]:
@@ -98,16 +113,22 @@ def _is_aside(block: Block, labels: Sequence[int]) -> np.ndarray:
     return (count == 0) | total | (subtotal & (count == 1)) | ((block.cells != EMPTY).sum(axis=1) < 2)
 
 
-def _unpivoted(tables: Iterable[pa.Table], layout: Layout, years: Sequence[str]) -> Iterator[pa.Table]:
-    """A row for each cell that has a value."""
+def _filled_in(tables: Iterable[pa.Table], layout: Layout) -> Iterator[pa.Table]:
+    """A table with a column for each year, in one piece, and with what its rows take from the headings above them."""
     wide = []
     for table in tables:
         wide += table.to_pylist()
         if len(wide) > MAX_PIVOT_ROWS:
             raise ReadError(f"A table with a column for each year may have {MAX_PIVOT_ROWS:,} rows. Split it.")
+    if rows := list(layout.filled_in(wide)):
+        yield pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(rows[0], pa.string()) | {LINE: pa.int64()}))
+
+
+def _unpivoted(wide: pa.Table, column: str, years: Sequence[str]) -> Iterator[pa.Table]:
+    """A row for each cell that has a value."""
     long = [
-        {**{name: cell for name, cell in row.items() if name not in years}, "year": year, layout.by_year: row[year]}
-        for row in layout.filled_in(wide)
+        {**{name: cell for name, cell in row.items() if name not in years}, "year": year, column: row[year]}
+        for row in wide.to_pylist()
         for year in years
         if row[year] not in (None, "-")
     ]
@@ -115,18 +136,34 @@ def _unpivoted(tables: Iterable[pa.Table], layout: Layout, years: Sequence[str])
         yield pa.Table.from_pylist(long, pa.schema(dict.fromkeys(long[0], pa.string())))
 
 
-def _stamped(feed: Spreadsheets, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _stamped(feed: Spreadsheets, found: Found, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Adds the file to every row, and the year to those that need one and state none."""
-    given, column, year = feed.given, feed.year_column, None
+    given, column, year, journals = feed.given, feed.year_column, None, Counter[int]()
     for rows in tables:
         constants = {"file_id": given.file_id, "file_name": given.name}
         if column and column.name in rows.column_names:
             _check_year(rows.filter(rows["_problem"].is_null())[column.name], given.rule.year or given.year)
         elif column and column.required:
-            year = year or feed.year(_journal_year(rows, feed.journal))
+            journals += _journal_years(rows, feed.journal)
+            titles = [" ".join(row) for row in found.above]
+            year = year or feed.year(found.sheet.name, titles, max(journals, key=journals.__getitem__, default=None))
+            feed.check_headings(year, _headings(rows))
             constants[column.name] = str(year)
         kept = {name: rows[name] for name in rows.column_names}
         yield pa.table({**kept, **{name: pa.repeat(value, len(rows)) for name, value in constants.items()}})
+    if year and not given.rule.year and journals.total() - journals[year] > MAX_MISPLACED * journals.total():
+        raise ReadError(
+            f"Expected one year, but its journal numbers say {' and '.join(map(str, sorted({year, *journals})))}. "
+            f"Give each year a sheet of its own, or set its year in {FILE}."
+        )
+
+
+def _headings(rows: pa.Table) -> list[str]:
+    """The notes that have a row below them."""
+    is_note = pc.equal(rows["_problem"], NOT_A_ROW).fill_null(False).to_numpy()
+    notes = rows.filter(is_note & (np.cumsum(~is_note) < (~is_note).sum())).drop_columns("_problem")
+    cells = ([cell for cell in row.values() if cell] for row in notes.to_pylist())
+    return [filled[0] for filled in cells if len(filled) == 1]
 
 
 def _check_year(stated: pa.ChunkedArray, given: int | None) -> None:
@@ -134,9 +171,10 @@ def _check_year(stated: pa.ChunkedArray, given: int | None) -> None:
         raise ReadError(f"Expected the year {given} only, but its rows say {min(others)[:4]}. Leave out the year.")
 
 
-def _journal_year(rows: pa.Table, journal: str | None) -> int | None:
+def _journal_years(rows: pa.Table, journal: str | None) -> Counter[int]:
+    """How many of the rows' journal numbers start with each year."""
     if journal not in rows.column_names:
-        return None
+        return Counter()
     numbers = rows[journal].filter(pc.match_substring_regex(rows[journal], r"^\d\d-\d{7}$"))
-    commonest = pc.mode(pc.utf8_slice_codeunits(numbers, 0, 2).cast(pa.int32())).to_pylist()
-    return 2000 + commonest[0]["mode"] if commonest else None
+    counts = pc.utf8_slice_codeunits(numbers, 0, 2).value_counts().to_pylist()
+    return Counter({2000 + int(each["values"]): each["counts"] for each in counts})

@@ -1,6 +1,5 @@
 """The feed of a source that has no service: an agency sends its files on request."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,15 +9,15 @@ from landbruget.engine.file_rules import FILE, Rule
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.columns import Column
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
-from landbruget.schema.layouts import Layout
+from landbruget.schema.layouts import DATES, Layout, known_by
 from landbruget.schema.names import plain
 from landbruget.schema.tables import Table
+from landbruget.schema.years import Years, name_parts, year_named, years_in
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".pdf", ".zip")
-DATE = r"20\d\d[-_.]\d\d[-_.]\d\d(?!\d)|(?<!\d)\d\d?[-_.]\d\d?[-_.]20\d\d"
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,12 @@ class Spreadsheets(Feed):
     table: Table
     layouts: tuple[Layout, ...]
     """The first that fits a sheet is taken."""
-    named_year: str = r"(?<!\d)20(\d\d)(?!\d)"
-    """Finds a year's last two digits in a file's name."""
+    years_in: Years = field(default=years_in, repr=False)
+    """Finds the years in a file's name."""
     journal: str | None = None
-    """A column whose values start with those two digits."""
+    """A column whose values start with the last two digits of the year."""
+    numbered_by: tuple[str, ...] = ()
+    """The columns that the agency tells rows apart by, if they are fewer than the key's. The last is its number."""
     given: Given = field(default_factory=Given)
 
     @property
@@ -52,7 +53,14 @@ class Spreadsheets(Feed):
 
     @property
     def year_column(self) -> Column | None:
-        return next((column for column in self.table.columns if column.name in ("year", "plan_year")), None)
+        return self.table.column(name) if (name := self.table.year_column) else None
+
+    @property
+    def row_year(self) -> str:
+        """SQL for the year that a row is about: the one that it states, or else that of the date in its key."""
+        dates = [column for column in (*known_by(self.table), *self.table.columns) if column.type in DATES]
+        stated = [self.year_column.quoted] if self.year_column else []
+        return f"coalesce({', '.join([*stated, *(f'year({column.quoted})' for column in dates[:1]), 'NULL'])})"
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         raise NothingToFetch(
@@ -84,20 +92,27 @@ class Spreadsheets(Feed):
             for header, column in zip(headers, usual, strict=True)
         ]
 
-    def year(self, journal_year: int | None) -> int:
-        """For rows that state none."""
+    def year(self, sheet: str | None, titles: Sequence[str], journal_year: int | None) -> int:
+        """The year of a sheet whose rows state none. The titles above its headers can only contradict its names."""
         if self.given.rule.year:
             return self.given.rule.year
-        named = {2000 + int(digits) for digits in re.findall(self.named_year, re.sub(DATE, " ", self.given.name))}
-        told = {
-            "its journal numbers say": journal_year,
-            "its name says": min(named) if len(named) == 1 else None,
-            "--year says": self.given.year,
-        }
-        years = {year for year in told.values() if year}
-        if not years:
+        known = {"the journal number": journal_year, "--year": self.given.year}
+        given = {origin: year for origin, year in known.items() if year}
+        try:
+            year = year_named([*name_parts(sheet or ""), self.given.name], self.years_in, given)
+        except ReadError as error:
+            raise ReadError(f"{error} Correct the name, or set its year in {FILE}.") from None
+        if not year:
             raise ReadError(f"Neither its rows nor its name tell its year. Give --year, or set its year in {FILE}.")
-        if len(years) > 1:
-            claims = ", but ".join(f"{who} {year}" for who, year in told.items() if year)
-            raise ReadError(f"Expected one year: {claims}. Set its year in {FILE}.")
-        return years.pop()
+        if not given:
+            self.check_headings(year, [" | ".join(titles)])
+        return year
+
+    def check_headings(self, year: int, headings: Iterable[str]) -> None:
+        """Refuses a heading in the sheet that puts the rows below it in another year."""
+        for years in map(self.years_in, headings):
+            if years and year not in years and not self.given.rule.year:
+                raise ReadError(
+                    f"Expected the year {year}, but a heading in it says {min(years)}. Give each year a file of its "
+                    f"own, or set its year in {FILE}."
+                )

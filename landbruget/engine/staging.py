@@ -5,10 +5,10 @@ The rows lie in plain Parquet files. A table of DuckDB's own would be compressed
 
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,8 +20,9 @@ from landbruget.engine.rejects import NO_READABLE
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import GROUP_BYTES
 from landbruget.runtime import duck, progress
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.runtime.threads import ahead
+from landbruget.schema.feeds import Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import LINEAGE, Table
 
@@ -43,14 +44,28 @@ class Staged:
     """The layers of a map file that are not this table's."""
     loaded: dict[FileLayer, str] = field(default_factory=dict)
     """The partition of each imported layer. It is empty if the rows tell it."""
+    unread: dict[tuple[str, str], None] = field(default_factory=dict)
+    """Each file or request, with each part of it that gave no rows."""
+    published: Sequence[str] = ()
+    """The partitions that the run is already published in."""
+    doubts: list[str] = field(default_factory=list)
+    """Why it would be refused, if it were not."""
+
+    def hear(self, origin: str, records: Records) -> None:
+        self.unread.update(dict.fromkeys((origin, part) for part in records.unread))
+        if records.doubt and not self.published:
+            raise AmbiguousError(records.doubt)
+        self.doubts += [records.doubt] if records.doubt else []
 
     def shortfall(self, partition: str) -> str | None:
         """Why the files are only a part of the partition, if they say so themselves."""
         return shortfall([layer for layer, given in self.loaded.items() if given in (partition, "")])
 
 
-def stage(con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run) -> Staged:
-    staged, given, folder = Staged(), run.manifest.partition, scratch / "arrived"
+def stage(
+    con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run, published: Sequence[str] = ()
+) -> Staged:
+    staged, given, folder = Staged(published=published), run.manifest.partition, scratch / "arrived"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     types = {column.quoted: column.type for column in table.columns + LINEAGE} | VERDICT | ORDER
@@ -87,7 +102,7 @@ def _queries(
     """Each batch with the query that types it. What is seen on the way is noted in `staged`."""
     manifest = run.manifest
     partitions: dict[FileLayer | None, str] = {}
-    for batch in batches(source, table, run, scratch):
+    for batch in batches(source, table, run, scratch, staged.hear):
         # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
         unit = batch.place
         if unit in staged.passed_over:
@@ -105,7 +120,7 @@ def _queries(
             continue
         if unit not in partitions:
             with naming(batch.origin):
-                partitions[unit] = _partition(con, source, table, batch, found, manifest.partition)
+                partitions[unit] = _partition(con, source, table, batch, found, manifest.partition, staged)
         typed = wire.typing_query(table, found, "batch", duck.literal(partitions[unit]))
         # Where a key repeats, the later row may win.
         order = f"{staged.rows} + row_number() OVER () AS _row, {unit.number if unit else 0} AS _file_layer"
@@ -139,9 +154,15 @@ def _as_published(source: Source, table: Table, batch: Batch) -> Batch:
 
 
 def _partition(
-    con: duck.Connection, source: Source, table: Table, batch: Batch, found: wire.Match, given: str | None
+    con: duck.Connection,
+    source: Source,
+    table: Table,
+    batch: Batch,
+    found: wire.Match,
+    given: str | None,
+    staged: Staged,
 ) -> str:
-    """As given, else as the rows say, else as the layer's name says. A file's name is the last to be trusted."""
+    """As given, else as the rows say, else as the names of the layer, its member of a zip and its file say."""
     if not table.partition or given or table.partition in found.found or table.column(table.partition).sql:
         return given or ""
     hinted = None
@@ -149,12 +170,18 @@ def _partition(
         con.register("batch", batch.rows)
         typed = wire.typing_query(table, found, "batch", "NULL")
         (hinted,) = duck.row(con, f"SELECT mode({table.partition_hint})::VARCHAR FROM ({typed})")
-    names = (batch.layer or "", Path(batch.origin).stem)
-    partition = hinted or next(
-        filter(None, (source.feed.partition_named(n, batch.attributes) for n in names if n)), None
-    )
-    if not partition:
-        raise ReadError(f"Neither its rows nor its name tell which {table.partition} it is. Give --{table.partition}.")
+    member = PurePosixPath(batch.place.member if batch.place else "")
+    names = [name for name in (batch.layer, member.stem, Path(batch.origin).stem, *member.parts[:-1]) if name]
+    try:
+        if partition := hinted or source.feed.partition_of(names, batch.attributes):
+            return str(partition)
+        doubt = f"Neither its rows nor its name tell which {table.partition} it is."
+    except AmbiguousError as error:
+        doubt = str(error)
+    loaded_as = (each for each in staged.published if len(staged.published) == 1 or each in (batch.layer or ""))
+    if not (partition := next(loaded_as, None)):
+        raise AmbiguousError(f"{doubt} Give --{table.partition}.")
+    staged.doubts.append(f"{batch.origin} was loaded as {partition}. {doubt}")
     return partition
 
 

@@ -18,7 +18,7 @@ from landbruget.lake.versions import State
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.reports import Report
+from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
@@ -66,4 +66,5 @@ def _rebuild(source: Source, lake: Lake) -> list[Report]:
         failure = report_failure(source.name, error)
         note = f"{source.name} was loaded by other code and could not be rebuilt, so gold goes without it"
         return [replace(failure, notes=(*failure.notes, note))]
-    return reports
+    # A file that keeps its rows until the operator settles it is no failure of gold, and holds up no upload.
+    return [replace(r, outcome=Outcome.WAITING) if r.outcome is Outcome.FAILED else r for r in reports]

@@ -124,7 +124,13 @@ def _merged(table: Table, new: str, old: str, deletions: str | None) -> str:
         added = f"SELECT a.* FROM ({added}) a ANTI JOIN {deletions} b ON {replaced}"
     if table.removes:
         old = f"(SELECT old.* FROM {old} old ANTI JOIN (FROM {new} WHERE {table.deleted}) new ON {table.removes})"
-    return f"SELECT a.* FROM {old} a ANTI JOIN {new} b ON {replaced} UNION ALL BY NAME {added}"
+    merged = f"SELECT a.* FROM {old} a ANTI JOIN {new} b ON {replaced} UNION ALL BY NAME {added}"
+    if not (table.supersedes and table.version):
+        return merged
+    earlier, later = (f"({row}.{version}, {row}._bronze_run, {row}._bronze_page)" for row in ("old", "new"))
+    return f"""
+        FROM ({merged}) old
+        WHERE NOT EXISTS (FROM ({merged}) new WHERE {table.supersedes} AND {later} > {earlier})"""
 
 
 def _equal(columns: Sequence[str]) -> str:

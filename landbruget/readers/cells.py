@@ -1,7 +1,7 @@
 """A stretch of a sheet's cells, whichever kind of file they come from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ Array = NDArray[Any]
 MAX_COLUMNS = 1_000
 MAX_BLOCK_CELLS = 2**25
 EMPTY = -1
+DAY_ZERO = np.datetime64("1899-12-30", "s")
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,16 @@ class Sheet:
     name: str | None
     blocks: Iterator[Block]
     hidden: bool = False
+    problem: str = ""
+    """Why a member of a zip is not opened."""
+    blank_pages: list[int] = field(default_factory=list)
+    """The pages of a PDF that have no text, as far as its blocks have been read."""
+    day_zero: np.datetime64 = DAY_ZERO
+
+
+def serial_date(days: float, day_zero: np.datetime64) -> str:
+    """A spreadsheet's count of days, in ISO form."""
+    return str(day_zero + round(days * 86_400)).removesuffix("T00:00:00")
 
 
 def readable(texts: pa.Array) -> pa.Array:

@@ -1,24 +1,27 @@
 """Numbers and dates as people write them. `1.234` and `01/02/2024` are read only if the file shows how."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from datetime import date, timedelta
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from math import inf
 from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from landbruget.readers.cells import Array
-from landbruget.runtime.errors import ReadError
+from landbruget.readers.cells import DAY_ZERO, Array, serial_date
+from landbruget.runtime.errors import AmbiguousError
 
 Readings = dict[str, str]
-"""What a text means under each convention that it could follow, and under `""` if nothing says otherwise."""
+"""What a text means under each convention that it could follow, or under `""` if it follows none."""
 
 NUMBERS = {
-    ".": re.compile(r"([-+]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+))(?:\.(\d+))?([eE][-+]?\d+)?"),
-    ",": re.compile(r"([-+]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+))(?:,(\d+))?([eE][-+]?\d+)?"),
+    ".": re.compile(r"([-+]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+(?!.*[eE])))(?:\.(\d+))?([eE][-+]?\d+)?"),
+    ",": re.compile(r"([-+]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+(?!.*[eE])))(?:,(\d+))?([eE][-+]?\d+)?"),
 }
 CLEAR = r"^-?\d+$"
 CLEARLY = {mark: rf"^-?\d+[{mark}](\d\d?|\d{{4,}})$" for mark in NUMBERS}
@@ -26,75 +29,156 @@ DRESSING = re.compile(r"^(kr\.?|dkk)|(kr\.?|dkk|[.,]-)$|(?<=\d)['’](?=\d{3})",
 MONTHS = ("jan", "feb", "mar", "apr", "ma[jy]", "jun", "jul", "aug", "sep", "o[kc]t", "nov", "dec")
 DAY = re.compile(r"(\d\d?|[^\W\d]+)([-./ ]) ?(\d\d?|[^\W\d]+)[-./, ] ?(\d{4}|\d\d)(?:[ T,]+(?:kl\.? ?)?(\d.*))?")
 CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))? ?([ap]m)?", re.IGNORECASE)
+SERIAL = re.compile(r"[2-6]\d{4}([.,]\d+)?")
+DAY_FIRST, MONTH_FIRST = "day first", "month first"
+AMPLE = 10
+"""So many different values in one convention are no slip of the hand."""
+DOUBTS_PER_WITNESS = 20
 
 
-class Notation:
-    """One kind of convention in one file. A column decides for itself, or else the file's other columns do."""
+@dataclass
+class Evidence:
+    """What the distinct texts of one column show."""
 
-    def __init__(self, readings: Callable[[str], Readings], setting: str, given: str | None) -> None:
-        self._readings, self._setting, self._given = readings, setting, given
-        self._shown: dict[str, set[str]] = defaultdict(set)
-        self._assumed: dict[str, tuple[str | None, str]] = {}
+    witnesses: Counter[str] = field(default_factory=Counter)
+    """How many can only be read in each convention."""
+    grouped: set[str] = field(default_factory=set)
+    """The decimal marks that a number with a thousands mark proves, as `1.234,5` does."""
+    doubts: Counter[str] = field(default_factory=Counter)
+    """How many have two readings, by the first mark in them."""
+    assumed: str = ""
+    """The convention that those were read in."""
+    example: str = ""
 
-    def settle(self, columns: Mapping[str, tuple[pa.Array, Array]], lines: Array) -> dict[str, pa.Array]:
+
+class Notation(ABC):
+    """Reads the numbers or the dates of one table, block by block. `check` then refuses what stayed ambiguous.
+
+    A column's own values decide its convention. If it has none that tell, those of the other columns do.
+    """
+
+    usual: str
+    """The Danish convention, which needs less evidence than the other."""
+    setting: str
+
+    def __init__(self, given: str | None = None) -> None:
+        self._given = given
+        self._columns: dict[str, Evidence] = defaultdict(Evidence)
+
+    def read(self, columns: Mapping[str, tuple[pa.Array, Array]], lines: Array) -> dict[str, pa.Array]:
         """Each column comes with a mask of the cells that were text in the file."""
-        studied = {name: self._study(name, values, written) for name, (values, written) in columns.items()}
+        studied = {name: self._study(name, values, written, lines) for name, (values, written) in columns.items()}
         settled = {}
         for name, (values, written) in columns.items():
-            encoded, texts, open_ = studied[name]
-            convention = self._convention(name)
-            doubtful = (place for place, each in open_.items() if len(set(each.values())) > 1 and "" not in each)
-            if name not in self._assumed and (place := next(doubtful, None)) is not None:
-                line = lines[written][encoded.indices.to_numpy() == place][0]
-                doubt = f"Row {line:,} has {encoded.dictionary[place]} under {name}, which could be "
-                self._assumed[name] = convention, doubt + " or ".join(open_[place].values())
-            # Later rows can also contradict what earlier ones seemed to show.
-            if name in self._assumed and (convention is None or convention != self._assumed[name][0]):
-                raise ReadError(
-                    f"{self._assumed[name][1]}, and the file does not show which. Save it as a workbook with "
-                    f"number and date cells, or set {self._setting} for it in files.toml."
-                )
+            (encoded, texts, open_), column = studied[name], self._columns[name]
+            if column.doubts and not column.assumed:
+                column.assumed = self._given or min(self._witnesses(column), default=self.usual)
             if open_:
-                chosen = [each.get(convention or "", next(iter(each.values()))) for each in open_.values()]
+                chosen = [each.get(column.assumed, next(iter(each.values()))) for each in open_.values()]
                 mask = np.zeros(len(texts), bool)
                 mask[list(open_)] = True
                 texts = pc.replace_with_mask(texts, pa.array(mask), pa.array(chosen, pa.string()))
             settled[name] = pc.replace_with_mask(values, pa.array(written), texts.take(encoded.indices))
         return settled
 
-    def _study(self, name: str, values: pa.Array, written: Array) -> tuple[pa.Array, pa.Array, dict[int, Readings]]:
-        encoded = values.filter(written).dictionary_encode()
-        texts, clear = self._clear(name, encoded.dictionary)
-        places = np.flatnonzero(~clear)
-        read = dict(zip(places.tolist(), map(self._readings, texts.take(places).to_pylist()), strict=True))
-        self._shown[name].update(key for readings in read.values() if len(readings) == 1 for key in readings if key)
-        return encoded, texts, {place: readings for place, readings in read.items() if readings}
+    def check(self, *, has_settings: bool) -> None:
+        """Raises AmbiguousError if the whole table does not bear out how a value with two readings was read."""
+        for column in self._columns.values():
+            if column.doubts and not self._given and not self._is_settled(column):
+                setting = f", or set {self.setting} for it in files.toml" * has_settings
+                raise AmbiguousError(
+                    f"{column.example}, and too little in its table shows which. Save it as a workbook with "
+                    f"number and date cells{setting}."
+                )
 
-    def _clear(self, name: str, texts: pa.Array) -> tuple[pa.Array, Array]:
+    def _study(
+        self, name: str, values: pa.Array, written: Array, lines: Array
+    ) -> tuple[pa.Array, pa.Array, dict[int, Readings]]:
+        encoded, column = values.filter(written).dictionary_encode(), self._columns[name]
+        texts, clear = self._clear(column, encoded.dictionary)
+        places, open_ = np.flatnonzero(~clear), {}
+        for place, text in zip(places.tolist(), texts.take(places).to_pylist(), strict=True):
+            if readings := self._readings(column, text):
+                open_[place] = readings
+            if len(readings) == 1 and "" not in readings:
+                column.witnesses.update(readings.keys())
+            elif len(set(readings.values())) > 1:
+                column.doubts[re.findall(r"\d([^\d\s]| )", text)[0]] += 1
+                if not column.example:
+                    line = lines[written][encoded.indices.to_numpy() == place][0]
+                    column.example = f"Row {line:,} has {text} under {name}, which could be "
+                    column.example += " or ".join(readings.values())
+        return encoded, texts, open_
+
+    def _witnesses(self, column: Evidence) -> Counter[str]:
+        return column.witnesses or sum((other.witnesses for other in self._columns.values()), Counter())
+
+    def _is_settled(self, column: Evidence) -> bool:
+        witnesses = self._witnesses(column)
+        if set(witnesses) - {column.assumed}:
+            return False
+        count = witnesses.total()
+        return count >= self._needed(column) or count >= max(AMPLE, column.doubts.total() / DOUBTS_PER_WITNESS)
+
+    @abstractmethod
+    def _needed(self, column: Evidence) -> float:
+        """How many witnesses settle the column, short of ample. A stray cell must not decide for many others."""
+
+    def _clear(self, column: Evidence, texts: pa.Array) -> tuple[pa.Array, Array]:
         """The texts, with those read that need no closer look, and which they are."""
         return texts, np.zeros(len(texts), bool)
 
-    def _convention(self, name: str) -> str | None:
-        shown = self._shown[name] or set().union(*self._shown.values())
-        return self._given or (min(shown) if len(shown) == 1 else None)
+    @abstractmethod
+    def _readings(self, column: Evidence, text: str) -> Readings: ...
 
 
 class Numbers(Notation):
-    def __init__(self, given: str | None = None) -> None:
-        super().__init__(_number, 'decimal = "," or "."', given)
+    usual, setting = ",", 'decimal = "," or "."'
 
-    def _clear(self, name: str, texts: pa.Array) -> tuple[pa.Array, Array]:
+    def _clear(self, column: Evidence, texts: pa.Array) -> tuple[pa.Array, Array]:
         clear = pc.match_substring_regex(texts, CLEAR)
         for mark, pattern in CLEARLY.items():
             if (marked := pc.match_substring_regex(texts, pattern)).true_count:
-                self._shown[name].add(mark)
+                column.witnesses[mark] += marked.true_count
                 clear = pc.or_(clear, marked)
         return pc.if_else(clear, pc.replace_substring(texts, ",", "."), texts), clear.to_numpy(zero_copy_only=False)
 
+    def _readings(self, column: Evidence, text: str) -> Readings:
+        readings = _number(text)
+        if len(readings) == 1:
+            column.grouped.update(mark for mark in readings if re.search(rf"\d[^\d\s'’{mark}]\d{{3}}", text))
+        return readings
+
+    def _needed(self, column: Evidence) -> float:
+        mark, doubts = column.assumed, column.doubts.total()
+        if mark not in column.doubts:
+            # It is read as thousands, which `1.234,5` proves and which Danes mean by `1.234`.
+            if any(mark in other.grouped for other in self._columns.values()):
+                return 1
+            if mark == self.usual:
+                return doubts / DOUBTS_PER_WITNESS
+        if mark == self.usual:
+            return doubts
+        return doubts + 1 if column.witnesses else inf
+
 
 class Dates(Notation):
-    def __init__(self, given: str | None = None) -> None:
-        super().__init__(_date, 'dates = "day first" or "month first"', given)
+    usual, setting = DAY_FIRST, f'dates = "{DAY_FIRST}" or "{MONTH_FIRST}"'
+
+    def __init__(self, given: str | None = None, day_zero: np.datetime64 = DAY_ZERO) -> None:
+        super().__init__(given)
+        self._day_zero = day_zero
+
+    def _readings(self, column: Evidence, text: str) -> Readings:
+        if SERIAL.fullmatch(text):
+            return {"": serial_date(float(text.replace(",", ".")), self._day_zero)}
+        return _date(text)
+
+    def _needed(self, column: Evidence) -> float:
+        if column.assumed == self.usual:
+            # No one writes the month first between points, and Danes write 01-02-2024 for the first of February.
+            return column.doubts["/"] / DOUBTS_PER_WITNESS
+        return column.doubts.total() if column.witnesses else inf
 
 
 def _number(text: str) -> Readings:
@@ -113,19 +197,12 @@ def _number(text: str) -> Readings:
 
 
 def _date(text: str) -> Readings:
-    if re.fullmatch(r"[2-6]\d{4}", text):
-        return {"": str(date(1899, 12, 30) + timedelta(int(text)))}
     if not (found := DAY.fullmatch(text)) or (clock := _clock(found[5])) is None:
         return {}
-    first, separator, second, year = found.groups()[:4]
-    days = {"day first": _day(year, second, first), "month first": _day(year, first, second)}
+    first, _, second, year = found.groups()[:4]
+    days = {DAY_FIRST: _day(year, second, first), MONTH_FIRST: _day(year, first, second)}
     readings = {order: day + clock for order, day in days.items() if day}
-    if not (first + second).isdigit():
-        return {"": min(readings.values())} if readings else {}
-    # No one writes the month first between points, and Danes write 01-02-2024 for the first of February.
-    if len(readings) == 2 and separator != "/":
-        return {**readings, "": readings["day first"]}
-    return readings
+    return {"": min(readings.values())} if readings and not (first + second).isdigit() else readings
 
 
 def _day(year: str, month: str, day: str) -> str | None:

@@ -23,10 +23,11 @@ PAGE_NUMBER = r"(?i)(side|page) \d+( (af|of) \d+)?|{} ?(/|af) ?\d+"
 """Without a word before it, it must be the number of this page, since a cell may say `2023/24`."""
 
 
-def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Block]:
-    """A block for each page. Rows are numbered by their page."""
+def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool], blank_pages: list[int]) -> Iterator[Block]:
+    """A block for each page. Rows are numbered by their page. Pages without text are added to `blank_pages`."""
     _check_streams(body)
     header: list[Phrase] = []
+    titles: set[str] = set()
     try:
         with pdfplumber.open(io.BytesIO(body)) as pdf:
             if len(pdf.pages) > MAX_PAGES:
@@ -34,15 +35,32 @@ def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Iterator[
             for number, page in enumerate(pdf.pages, 1):
                 lines = _lines(page.extract_words(), number)
                 page.close()
-                # Columns may move between pages, and what stands above a page's header is no row.
-                if (top := next((i for i, line in enumerate(lines) if is_header(_texts(line))), None)) is not None:
-                    header, lines = lines[top], lines[top:]
-                rows = [_placed(line, header, number) if header else _texts(line) for line in lines]
+                blank_pages += [] if lines else [number]
+                top = next((i for i, line in enumerate(lines) if is_header(_texts(line))), len(lines))
+                above, below = lines[:top], lines[top:]
+                if not header:
+                    rows = list(map(_texts, above))
+                    titles.update(map(_wording, above))
+                else:
+                    # Above a later page's header stands a running title, or the end of the rows from the page before.
+                    kept = (line for line in above if not below or (_has_figure(line) and _wording(line) not in titles))
+                    rows = [_placed(line, header, number) for line in kept]
+                # Columns may move between pages.
+                header = below[0] if below else header
+                rows += [_placed(line, header, number) for line in below]
                 yield Block.of_rows(rows, [number] * len(rows))
                 if not header and number == FIRST_PAGES:
                     return
     except (PdfminerException, MalformedPDFException):
         raise ReadError("Expected a PDF, but it is damaged or locked with a password. Get it anew.") from None
+
+
+def _has_figure(line: Sequence[Phrase]) -> bool:
+    return any(re.search(r"\d", text) for text in _texts(line))
+
+
+def _wording(line: Sequence[Phrase]) -> str:
+    return "\t".join(_texts(line))
 
 
 def _check_streams(body: bytes) -> None:

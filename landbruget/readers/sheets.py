@@ -34,6 +34,8 @@ BLOCK_CELLS = 500_000
 SEPARATORS = ";\t,|"
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".pdf")
 XLS, ZIP, PDF = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"%PDF"
+OTHER_FORMAT = "not CSV, xlsx, xls or PDF"
+NESTED = "a zip within a zip, so unpack it"
 DAMAGE = (*ZIP_DAMAGE, LookupError, pa.ArrowException, CalamineError)
 
 
@@ -76,10 +78,13 @@ def _by_content(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Shee
     elif body.startswith(PDF):
         from landbruget.readers import pdf
 
-        yield Sheet(None, pdf.blocks(body, is_header))
+        blank_pages: list[int] = []
+        yield Sheet(None, pdf.blocks(body, is_header, blank_pages), blank_pages=blank_pages)
     # Of the encodings only UTF-16 has zero bytes, in every other place. Pictures and the like have them in a row.
     elif b"\0\0\0" not in body[:4096]:
         yield Sheet(None, _csv(decode(body).encode(), is_header))
+    else:
+        yield Sheet(None, iter(()), problem=OTHER_FORMAT)
 
 
 def _zip(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Sheet]:
@@ -96,13 +101,19 @@ def _zip(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Sheet]:
         from landbruget.readers.xlsx import Workbook
 
         yield from Workbook(archive).sheets()
-    elif not packed:
+    elif packed:
+        yield Sheet(None, iter(()), problem=OTHER_FORMAT)
+    else:
         for member in members:
             name = PurePosixPath(member.filename.replace("\\", "/"))
-            if name.suffix.lower() in SUFFIXES and not name.name.startswith((".", "~$")):
-                check_size(member.file_size)
-                for sheet in sheets(archive.read(member), is_header, packed=True):
-                    yield replace(sheet, name=(sheet.name and f"{name}: {sheet.name}") or str(name))
+            if member.is_dir() or name.name.startswith((".", "~$")):
+                continue
+            if (suffix := name.suffix.lower()) not in SUFFIXES:
+                yield Sheet(str(name), iter(()), problem=NESTED if suffix == ".zip" else OTHER_FORMAT)
+                continue
+            check_size(member.file_size)
+            for sheet in sheets(archive.read(member), is_header, packed=True):
+                yield replace(sheet, name=(sheet.name and f"{name}: {sheet.name}") or str(name))
 
 
 def _xls(body: bytes) -> Iterator[Sheet]:
@@ -136,12 +147,18 @@ def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
     separator = _separator(text[: 2**20].decode(errors="ignore"), is_header)
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     reader = csv.reader(_bounded(lines), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, numbers, cells = [], list[int](), 0
+    rows, numbers, cells, line, width = [], list[int](), 0, 0, 0
     try:
         for row in reader:
+            if reader.line_num > line + 1 and _holds_rows(row, separator, width):
+                raise ReadError(
+                    f"Lines {line + 1:,} to {reader.line_num:,} look like rows, but quotation marks make them one. "
+                    "Remove the stray quotes, or save the table as a workbook."
+                )
+            line, width = reader.line_num, len(row) or width
             if row:
                 rows.append(row)
-                numbers.append(reader.line_num)
+                numbers.append(line)
                 cells += len(row) + 1
             if cells > BLOCK_CELLS:
                 yield _csv_block(rows, numbers)
@@ -149,6 +166,13 @@ def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
     except csv.Error as error:
         raise ReadError(f"Line {reader.line_num:,} is not CSV ({error}). Check its quotation marks.") from None
     yield _csv_block(rows, numbers)
+
+
+def _holds_rows(row: Sequence[str], separator: str, width_above: int) -> bool:
+    """Whether two or more of the lines that a row spans have enough separators to be rows of their own."""
+    width = min(len(row), width_above) if width_above > 1 else len(row)
+    lines = separator.join(row).splitlines()
+    return width > 1 and sum(line.count(separator) >= width - 1 for line in lines) > 1
 
 
 def _bounded(lines: io.TextIOWrapper) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, product
 from pathlib import Path
 
@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from landbruget.readers.cells import EMPTY, Array, Block
+from landbruget.readers.cells import EMPTY, Array, Block, Sheet
 from landbruget.readers.notation import Dates, Notation, Numbers
+from landbruget.readers.repeats import Repeats
 from landbruget.readers.sheets import HEADER_ROWS, IsHeader, sheets
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import AmbiguousError, ReadError
+from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Records
 from landbruget.schema.names import plain, without_cpr
 
@@ -22,6 +24,8 @@ TOTAL = (
     r"|(\d+|ukendt cvr) (total|i ?alt)):?$"
 )
 UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer|-)?[)\]]?", re.IGNORECASE)
+FIGURE = re.compile(r"(?i)^(kr\.?|dkk?)?[-+−(<. ]*\d")
+MISSING = re.compile(r"\W+|#.*|n/?a|null|ukendt.*|mangler|uoplyst|ikke .*|øvrige.*", re.IGNORECASE)
 RAGGED = "more cells than headers"
 SHOWN_HEADERS = 25
 ALIKE = 0.75
@@ -31,14 +35,31 @@ class NoTableError(ReadError):
     """No row has the wanted headers. The message is what was seen instead."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Found:
-    sheet: str | None
+    sheet: Sheet
     headers: list[str]
-    blocks: Iterator[Block]
-    """The rows below the headers, without totals and repeats of the headers."""
     fields: int | None
     """In a CSV file, how many the header row has."""
+    above: list[list[str]]
+    """The rows above the headers."""
+    blocks: Iterator[Block] = field(init=False)
+    """The rows below the headers, without totals and repeats of the headers."""
+    header_repeated: bool = False
+    filled: set[int] = field(default_factory=set)
+    """The columns that have a cell. Like `header_repeated`, it is known when the blocks have been read."""
+
+    def unread(self, used: Collection[int]) -> list[str]:
+        """Names what the table's sheet holds beside its rows. `used` are the columns that were taken."""
+        parts = []
+        wide = min(3, sum(map(bool, self.headers)))
+        if rows := [row for row in self.above if sum(map(bool, row)) >= wide and any(map(FIGURE.match, row))]:
+            parts.append(f"{counted(len(rows), 'row')} with figures above the headers")
+        if unnamed := [str(i + 1) for i in sorted(self.filled) if i not in used and not any(self.headers[i : i + 1])]:
+            parts.append(f"column {', '.join(unnamed)} (no header)")
+        if pages := self.sheet.blank_pages:
+            parts.append(f"page {', '.join(map(str, pages))} (no text, so perhaps a scan)")
+        return [f"{part} in {self.sheet.name}" if self.sheet.name else part for part in parts]
 
 
 def read_table(
@@ -49,62 +70,96 @@ def read_table(
     dates: Collection[str] = (),
     *,
     totals: bool = False,
+    adds_up: bool = False,
 ) -> Iterator[Records]:
     """The rows of every sheet that has all of `headers`, as text under the file's own header texts.
 
     The columns named in `numbers` and `dates` come with a decimal point and in ISO form, however they were written.
-    Rows of totals are left out, unless `totals` says that they are data.
+    Rows of totals are left out, unless `totals` says that they are data. `adds_up` says that equal rows would each
+    be counted, and then a block that was pasted twice is refused. AmbiguousError comes only after all rows.
     """
-    wanted = {plain(header) for header in headers}
-    notations = {Numbers(): numbers, Dates(): dates}
+    wanted, unread, doubts, repeats = {plain(header) for header in headers}, list[str](), list[str](), Repeats()
+
+    def read(found: Found) -> Iterator[Records]:
+        places: dict[Notation, list[int]] = {
+            notation: [i for i, header in enumerate(found.headers) if plain(header) in map(plain, names)]
+            for notation, names in ((Numbers(), numbers), (Dates(day_zero=found.sheet.day_zero), dates))
+        }
+        for block, cells in columns(found, places, has_settings=False):
+            rows: dict[str, pa.Array] = {}
+            for header, values in zip(found.headers, cells, strict=True):
+                # A repeated header keeps its column, so that a table which reads it reports the clash.
+                while header in rows:
+                    header += " "
+                if header.strip():
+                    rows[header] = values
+            if adds_up:
+                repeats.add(pa.table(rows), block.lines)
+            if (shifted := ragged(found, block)).any():
+                rows["_problem"] = pc.if_else(shifted, RAGGED, None)
+            yield Records(pa.table(rows), layer=found.sheet.name)
+        if pasted := repeats.pasted(header_repeated=found.header_repeated):
+            raise AmbiguousError(f"{pasted}{f' in {found.sheet.name}' * bool(found.sheet.name)}. Remove the copy.")
+
     try:
-        for found in find_tables(data, lambda row: wanted <= set(map(plain, row)), totals=totals):
-            places = {
-                notation: [i for i, header in enumerate(found.headers) if plain(header) in map(plain, names)]
-                for notation, names in notations.items()
-            }
-            for block in found.blocks:
-                rows: dict[str, pa.Array] = {}
-                for header, values in zip(found.headers, columns(found, block, places), strict=True):
-                    # A repeated header keeps its column, so that a table which reads it reports the clash.
-                    while header in rows:
-                        header += " "
-                    if header.strip():
-                        rows[header] = values
-                if (shifted := ragged(found, block)).any():
-                    rows["_problem"] = pc.if_else(shifted, RAGGED, None)
-                yield Records(pa.table(rows), layer=found.sheet)
+        for found in find_tables(data, lambda row: wanted <= set(map(plain, row)), totals=totals, unread=unread):
+            try:
+                yield from read(found)
+            except AmbiguousError as error:
+                doubts.append(str(error))
+            unread += found.unread(())
     except NoTableError as seen:
         raise ReadError(f"{name}: expected the headers {', '.join(headers)}, but saw {seen}.") from None
     except ReadError as error:
         raise ReadError(f"{name}: {error}") from None
+    yield from afterword(unread)
+    if doubts:
+        raise AmbiguousError(without_cpr(f"{name}: {doubts[0]}"))
+
+
+def afterword(unread: Sequence[str], doubt: str = "") -> list[Records]:
+    """A last batch without rows, for what is known only when the whole file has been read."""
+    return [Records(pa.table({}), unread=tuple(unread), doubt=doubt)] if unread or doubt else []
 
 
 def find_tables(
-    data: bytes | Path, is_header: IsHeader, sheet: str | None = None, *, totals: bool = False
+    data: bytes | Path,
+    is_header: IsHeader,
+    sheet: str | None = None,
+    *,
+    totals: bool = False,
+    unread: list[str] | None = None,
 ) -> Iterator[Found]:
-    """A table for each sheet that has a header row. A hidden sheet counts only if it is named."""
+    """A table for each sheet that has a header row. A hidden sheet counts only if it is named.
+
+    Every other sheet or member that is not empty is added to `unread`, with the reason.
+    """
     seen, names, tables, others = list[str](), [], [], []
+    unread = [] if unread is None else unread
     for each in sheets(data, is_header):
         names.append(each.name or "")
-        if plain(each.name or "") != plain(sheet) if sheet else each.hidden:
+        if each.problem or (plain(each.name or "") != plain(sheet) if sheet else each.hidden):
+            why = each.problem or ("another sheet is set in files.toml" if sheet else "hidden")
+            unread.append(f"{each.name or 'the file'} ({why})")
             continue
-        above: list[str] = []
-        top = []
+        top: list[list[str]] = []
         for block, number in _top_rows(each.blocks):
             row = block.row(number)
-            if headers := next(filter(is_header, _spellings(above, row)), None):
+            if headers := next(filter(is_header, _spellings(top[-1] if top else [], row)), None):
                 fields = None if block.widths is None else int(block.widths[number])
-                headers += [""] * ((fields or 0) - len(headers))
+                found = Found(each, headers + [""] * ((fields or 0) - len(headers)), fields, top)
                 first = _without_units(block.where(slice(number + 1, None)))
-                rest = _rows(chain([first], each.blocks), row, block.lines[number], totals)
-                yield Found(each.name, headers, rest, fields)
+                rest = _rows(found, chain([first], each.blocks), row, block.lines[number], totals)
+                found.blocks = _one_table(found, rest)
+                yield found
                 tables.append((each.name, headers, first.row(0) if len(first) else []))
                 break
             top.append(row)
-            above, seen = row, max(seen, [cell for cell in row if re.search(r"[^\W\d]", cell)], key=len)
+            seen = max(seen, [cell for cell in row if re.search(r"[^\W\d]", cell)], key=len)
         else:
             others.append((each.name, top))
+            if top or each.blank_pages:
+                unread.append(f"{each.name or 'the file'} ({'other headers' if top else 'no text'})")
     for (name, headers, sample), (other, top) in product(tables, others):
         if top and _continues(headers, sample, top):
             raise ReadError(
@@ -115,25 +170,38 @@ def find_tables(
             )
     if not tables:
         shown = ", ".join(cell[:40] for cell in seen[:SHOWN_HEADERS]) + " and more" * (len(seen) > SHOWN_HEADERS)
-        absent = sheet and plain(sheet) not in map(plain, names)
-        raise NoTableError(without_cpr(f"no sheet {sheet}, only {', '.join(names)}" if absent else shown or "no table"))
+        shown = shown or "no table"
+        if sheet and plain(sheet) not in map(plain, names):
+            shown = f"no sheet {sheet}, only {', '.join(names)}"
+        elif len(unread) > bool(seen):
+            shown += f"; not read: {', '.join(unread[:SHOWN_HEADERS])}"
+        raise NoTableError(without_cpr(shown))
 
 
-def columns(found: Found, block: Block, notations: dict[Notation, list[int]]) -> list[pa.Array]:
-    """A column for each header. Each notation is settled in the columns that it lists."""
-    places = [block.places(i) for i in range(len(found.headers))]
-    values = [block.at(each) for each in places]
-    sound = ~ragged(found, block)
-    for notation, chosen in notations.items():
-        # Under a date's header, a number cell is a day that has lost its style.
-        settled_already = block.typed & isinstance(notation, Numbers)
-        written = {i: (places[i] != EMPTY) & ~settled_already[places[i]] & sound for i in chosen}
-        names = {f"{found.headers[i]} (column {i + 1})": i for i in chosen if written[i].any()}
-        for name, settled in notation.settle(
-            {n: (values[i], written[i]) for n, i in names.items()}, block.lines
-        ).items():
-            values[names[name]] = settled
-    return values
+def columns(
+    found: Found, notations: dict[Notation, list[int]], *, has_settings: bool
+) -> Iterator[tuple[Block, list[pa.Array]]]:
+    """Each block, with a column for each header. Each notation reads the columns that it lists.
+
+    The rows hold only if the iteration ends without an error, since an ambiguous value is judged by the whole table.
+    """
+    where = f" of {found.sheet.name}" if found.sheet.name else ""
+    for block in found.blocks:
+        places = [block.places(i) for i in range(len(found.headers))]
+        values = [block.at(each) for each in places]
+        sound = ~ragged(found, block)
+        found.filled.update(np.flatnonzero((block.cells[sound] != EMPTY).any(axis=0)).tolist())
+        for notation, chosen in notations.items():
+            # Under a date's header, a number cell is a day that has lost its style.
+            settled_already = block.typed & isinstance(notation, Numbers)
+            written = {i: (places[i] != EMPTY) & ~settled_already[places[i]] & sound for i in chosen}
+            names = {f"{found.headers[i]} (column {i + 1}{where})": i for i in chosen if written[i].any()}
+            read = notation.read({name: (values[i], written[i]) for name, i in names.items()}, block.lines)
+            for name, settled in read.items():
+                values[names[name]] = settled
+        yield block, values
+    for notation in notations:
+        notation.check(has_settings=has_settings)
 
 
 def ragged(found: Found, block: Block) -> Array:
@@ -165,7 +233,7 @@ def _without_units(block: Block) -> Block:
     return block.where(slice(1, None)) if len(block) and all(map(UNIT.fullmatch, block.row(0))) else block
 
 
-def _rows(blocks: Iterator[Block], header_row: list[str], line: int, totals: bool) -> Iterator[Block]:
+def _rows(found: Found, blocks: Iterator[Block], header_row: list[str], line: int, totals: bool) -> Iterator[Block]:
     titles = {plain(title) for title in header_row} - {""}
     for block in blocks:
         if merged := [top for top in block.merged if top > line]:
@@ -174,9 +242,8 @@ def _rows(blocks: Iterator[Block], header_row: list[str], line: int, totals: boo
                 "all of them together. Unmerge it, and fill in the cells."
             )
         first = block.at(block.cells[np.arange(len(block)), (block.cells != EMPTY).argmax(axis=1)]).dictionary_encode()
-        labels = pc.or_(
-            pc.match_substring_regex(first.dictionary, TOTAL), pc.is_in(first.dictionary, pa.array(header_row))
-        )
+        is_title = pc.is_in(pc.utf8_lower(first.dictionary), pc.utf8_lower(pa.array(header_row)))
+        labels = pc.or_(pc.match_substring_regex(first.dictionary, TOTAL), is_title)
         kept = np.ones(len(block), bool)
         for number in np.flatnonzero(labels.take(first.indices).to_numpy(zero_copy_only=False)).tolist():
             row = block.row(number)
@@ -184,13 +251,54 @@ def _rows(blocks: Iterator[Block], header_row: list[str], line: int, totals: boo
             if set(map(plain, filled)) != titles:
                 kept[number] = totals or not _is_total(filled)
             elif all(plain(cell) in ("", plain(title)) for cell, title in zip(row, header_row, strict=False)):
-                kept[number] = False
+                kept[number], found.header_repeated = False, True
             else:
                 raise ReadError(
                     f"Row {block.lines[number]:,} has the headers in other places. Give it a sheet of its own."
                 )
         if kept.any():
             yield block if kept.all() else block.where(kept)
+
+
+def _one_table(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Refuses a second table below the first, whose figures would be read under the first one's headers.
+
+    Its header row has words where the first table has figures, and a row with figures follows it.
+    """
+    figures: list[int] = []
+    width, waiting = min(3, sum(map(bool, found.headers))), None
+    for block in blocks:
+        counts = (block.cells != EMPTY).sum(axis=1)
+        if not figures and (counts >= width).any():
+            figures = [i for i, cell in enumerate(block.row(int((counts >= width).argmax()))) if FIGURE.match(cell)]
+        wordy, titled = np.arange(len(block)), np.zeros(len(block), bool)
+        for place in figures:
+            cells = block.at(block.places(place)[wordy]).fill_null("")
+            # A table with a column for each year has figures among its headers.
+            if any(titles := found.headers[place : place + 1]) and not FIGURE.match(titles[0]):
+                titled[wordy] |= pc.equal(cells, titles[0]).to_numpy(zero_copy_only=False)
+            wordy = wordy[~pc.match_substring_regex(cells, FIGURE.pattern).to_numpy(zero_copy_only=False)]
+        has_figure = np.ones(len(block), bool)
+        has_figure[wordy] = False
+        filled = (block.cells[:, [i for i in figures if i < block.cells.shape[1]]] != EMPTY).sum(axis=1)
+        heads = (titled | (~has_figure & (filled >= min(2, len(figures))))) & (counts >= width)
+        starts = [n for n in np.flatnonzero(heads).tolist() if _are_titles(block.row(n))]
+        lines = [waiting] * bool(waiting and has_figure[0])
+        lines += [block.lines[n] for n in starts if has_figure[n + 1 : n + 3].any()]
+        if lines:
+            raise ReadError(f"Row {lines[0]:,} seems to be the headers of another table. Move it to another sheet.")
+        waiting = block.lines[-1] if len(block) - 1 in starts else None
+        yield block
+
+
+def _are_titles(row: Sequence[str]) -> bool:
+    """Headers differ from each other, unlike the marks for missing values."""
+    filled = [cell for cell in row if cell]
+    return (
+        len(set(filled)) == len(filled)
+        and not any(map(MISSING.fullmatch, filled))
+        and not all(map(UNIT.fullmatch, filled))
+    )
 
 
 def _is_total(cells: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from landbruget.readers.cells import Array, Block, Sheet, readable
+from landbruget.readers.cells import DAY_ZERO, Array, Block, Sheet, readable, serial_date
 from landbruget.readers.scanners import ELEMENT
 from landbruget.readers.strings import composed, holding, rewrite, shortest
 from landbruget.readers.tree import Nodes, Tree, windows
@@ -47,7 +47,7 @@ class Workbook:
         for name, key, state in _attributes(self._book, "sheet", "name", "id", "state"):
             kind, part = self._parts[key]
             if kind == "worksheet":
-                yield Sheet(name, self._blocks(part), hidden=state not in ("", "visible"))
+                yield Sheet(name, self._blocks(part), hidden=state not in ("", "visible"), day_zero=self._day_zero)
 
     def _blocks(self, part: str) -> Iterator[Block]:
         with ThreadPoolExecutor(1) as pool:
@@ -99,7 +99,7 @@ class Workbook:
     @cached_property
     def _day_zero(self) -> np.datetime64:
         from_1904 = any(flag in ("1", "true") for (flag,) in _attributes(self._book, "workbookPr", "date1904"))
-        return np.datetime64("1904-01-01" if from_1904 else "1899-12-30", "s")
+        return np.datetime64("1904-01-01", "s") if from_1904 else DAY_ZERO
 
     def _block(self, window: tuple[Tree, Nodes]) -> Block:
         tree, rows = window
@@ -201,7 +201,7 @@ def _numbers(texts: pa.Array) -> pa.Array:
 
 def _dates(texts: pa.Array, day_zero: np.datetime64) -> pa.Array:
     def iso(text: str, days: float) -> str:
-        return str(day_zero + round(days * 86_400)).removesuffix("T00:00:00") if 0 <= days < LAST_DAY else text
+        return serial_date(days, day_zero) if 0 <= days < LAST_DAY else text
 
     def read(many: list[str]) -> list[str]:
         return list(map(iso, many, pa.array(many).cast(pa.float64()).to_pylist()))

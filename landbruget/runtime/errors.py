@@ -31,6 +31,10 @@ class ReadError(LandbrugetError):
     """A response or file does not hold what its source declares."""
 
 
+class AmbiguousError(ReadError):
+    """The input can be read in more than one way. Rows that are already published stand all the same."""
+
+
 class DamagedError(ReadError):
     """Bronze no longer holds what was written to it."""
 

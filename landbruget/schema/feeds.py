@@ -133,6 +133,8 @@ class Records:
     """For a file in a format that servers page."""
     unread: tuple[str, ...] = ()
     """The members and layers of the same file that give no rows."""
+    doubt: str = ""
+    """Why the rows of the same file could be read otherwise. It is then refused, unless it is published already."""
 
 
 UNANSWERED = "no answer for "
@@ -207,6 +209,11 @@ class Feed(ABC):
         """Those of the files that can be imported."""
         return ()
 
+    @property
+    def has_inbox(self) -> bool:
+        """It is fetched from the files that the operator leaves in its folder of the inbox."""
+        return False
+
     @abstractmethod
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]: ...
 
@@ -216,6 +223,10 @@ class Feed(ABC):
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
         """Nothing, if the file holds another of the source's tables."""
         return ()
+
+    def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:
+        """The partition of an imported layer. `names` are its own, then those of the member and file that hold it."""
+        return next(filter(None, (self.partition_named(name, attributes) for name in names)), None)
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         """The partition that an imported layer belongs to, going by its name and its attributes."""

@@ -13,6 +13,13 @@ Row = dict[str, str | None]
 FILE_ID = Code("file_id", "file_id", doc="The file that brought the row. It stays the same in the file's next version.")
 FILE_NAME = Text("file_name", "file_name", doc="That file's name.", personal=True)
 NOT_A_ROW = "nothing but a note or sums"
+FIGURES, DATES = ("DOUBLE", "BIGINT", "INTEGER"), ("DATE", "TIMESTAMP")
+
+
+def typed_headers(table: Table) -> tuple[list[str], list[str]]:
+    """The headers of a table's numbers, and those of its dates."""
+    numbers, dates = ([name for c in table.columns if c.type in kinds for name in c.wire] for kinds in (FIGURES, DATES))
+    return numbers, dates
 
 
 def filed(*columns: Column, known_by: Sequence[str]) -> tuple[Column, ...]:
@@ -20,6 +27,11 @@ def filed(*columns: Column, known_by: Sequence[str]) -> tuple[Column, ...]:
     named = {column.name: column for column in columns}
     doc = f"A hash of {', '.join(known_by)}. Rows of a file that share it end in ~2, ~3."
     return (*columns, FILE_ID, FILE_NAME, replace(row_id(*(named[name] for name in known_by)), doc=doc))
+
+
+def known_by(table: Table) -> list[Column]:
+    """The columns that `filed` made a table's `row_id` of."""
+    return [column for column in table.columns if column.quoted in (table.column("row_id").sql or "")]
 
 
 @dataclass(frozen=True)

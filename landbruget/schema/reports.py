@@ -47,6 +47,8 @@ class Report:
     notes: tuple[str, ...] = ()
     changes: Changes | None = None
     """How the whole table differs from its last version. One of the table's reports has it."""
+    unread: tuple[str, ...] = ()
+    """The members, sheets and other parts of the input that were not read."""
 
     @property
     def label(self) -> str:

@@ -105,6 +105,9 @@ class Table:
     """For a merge: the column whose highest value wins, in whatever order the loads come."""
     adds_up: tuple[str, ...] = ()
     """For a merge with a version: the columns that are summed over the rows of one file that share a key."""
+    supersedes: str | None = None
+    """For a merge with a version: SQL that is true where the row `new` shows that its file stands for the row `old`
+    of an earlier file, whatever their keys."""
     deletions: "Table | None" = None
     """For a merge with a version: an earlier table of the source, which remembers each deleted key and its version."""
     patch: Patch | None = None

@@ -6,9 +6,11 @@ import pytest
 import shapely
 
 from landbruget.denmark import DENMARK
+from landbruget.engine import feeds
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError, ReadError
+from tests.readers.test_tables import zipped
 from tests.support.lakes import query
 from tests.support.pipeline import import_files
 
@@ -97,6 +99,28 @@ def test_the_year_is_never_that_of_the_day_the_file_was_saved(lake, save):
         import_files(lake, "fields", save("udtraek_2026-03-01.gpkg", old))
     (report,) = import_files(lake, "fields", save("udtraek_2026.gpkg", old.assign(HOESTAAR=2010)))
     assert report.partition == "2010"
+
+
+def test_a_map_takes_its_year_from_its_names_as_a_table_does(lake, save, tmp_path):
+    old = fields(3).drop(columns="Journalnr")
+    with pytest.raises(ReadError, match="Give --year"):
+        import_files(lake, "fields", save("Sag 2026-0041.gpkg", old))
+    for name in ("Aktindsigt 2024.zip", "Marker 2024.zip"):
+        (tmp_path / name).write_bytes(zipped({"Marker 2021.gpkg": save("a.gpkg", marker=old).read_bytes()}))
+    with pytest.raises(ReadError, match="Marker 2021 says 2021, and the name Marker 2024 says 2024"):
+        import_files(lake, "fields", tmp_path / "Marker 2024.zip")
+    (report,) = import_files(lake, "fields", tmp_path / "Aktindsigt 2024.zip")
+    assert report.partition == "2021"
+
+
+@pytest.mark.parametrize(("name", "year"), [("Sag 2026-0041.gpkg", 2026), ("Sag 2026-0041 marker 2021.gpkg", 2021)])
+def test_a_map_that_earlier_code_filed_by_its_case_number_moves_or_stays(lake, save, monkeypatch, name, year):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(feeds, "year_named", lambda *_: 2026)
+        import_files(lake, "fields", save(name, fields(3).drop(columns="Journalnr")))
+    reports = clean(DENMARK.source("fields"), lake, replay=True)
+    assert query(lake, "SELECT year, count(*) AS n FROM silver.fields GROUP BY 1") == [{"year": year, "n": 3}]
+    assert any("was loaded as 2026" in report.why for report in reports) == (year == 2026)
 
 
 def test_a_few_rows_of_another_year_are_not_filed_under_this_one(lake, save):

@@ -63,7 +63,7 @@ def load(lake, tmp_path):
         paths = [tmp_path / name for name in (["pages.zip"] if zipped else files)]
         (report,) = import_files(lake, "fields", *paths, complete=True, **options)
         (version,) = lake.state().of("silver.fields")
-        return version.rows, version.complete, "; ".join(report.notes)
+        return version.rows, version.complete, "; ".join((*report.notes, *report.unread))
 
     return load
 

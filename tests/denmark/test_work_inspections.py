@@ -6,12 +6,14 @@ from collections import Counter
 
 import pytest
 
+from landbruget.demo.documents import workbook
 from landbruget.demo.replicas import prepare_home, supply
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
+from landbruget.readers.repeats import Repeats
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.reports import Outcome
-from tests.support.lakes import query
+from tests.support.lakes import query, values
 from tests.support.pipeline import demo_lake, import_files, run
 
 NAME = "work_inspections"
@@ -82,6 +84,43 @@ def test_exports_accumulate_and_the_later_state_stands_in_any_order(tmp_path, la
     assert counts(lake) == AFTER_BOTH
 
 
+@pytest.mark.parametrize("imports", ["e l", "l e", "el", "le", "inbox"])
+def test_a_later_export_stands_for_the_units_and_days_that_it_covers(tmp_path, lake, imports):
+    other = REST.replace("1001019996", "1000000001")
+    earlier = [f"2025-05-0{day},1,Påbud,Støj,,,{unit}" for day, unit in ((1, REST), (2, REST), (3, other))]
+    later = [f"2025-05-02,1,Strakspåbud,Støj,,,{REST}", f"2025-05-09,1,Påbud,Støj,,,{REST}"]
+    folder = lake.home.inbox / NAME if imports == "inbox" else tmp_path
+    files = {"l": export(folder / "l.csv", later), "e": export(folder / "e.csv", earlier)}
+    if imports == "inbox":
+        run(lake, NAME)
+    else:
+        for together in imports.split():
+            import_files(lake, NAME, *(files[name] for name in together))
+    rows = values(lake, f"SELECT day(decided_on), decision FROM silver.{NAME} ORDER BY 1")
+    assert rows == [(1, "påbud"), (2, "strakspåbud"), (3, "påbud"), (9, "påbud")]
+
+
+@pytest.mark.parametrize("day", ["2. maj 2025", "45779", "02.05.2025"])
+def test_a_day_is_read_as_in_any_other_table(tmp_path, lake, day):
+    import_files(lake, NAME, export(tmp_path / "a.csv", [f"{day},1,Påbud,Støj,,,{REST}"]))
+    assert values(lake, f"SELECT decided_on::VARCHAR FROM silver.{NAME}") == [("2025-05-02",)]
+
+
+def test_an_export_that_was_pasted_twice_is_refused(tmp_path, lake):
+    with pytest.raises(ReadError, match="Rows 4 to 5 repeat rows 2 to 3"):
+        import_files(lake, NAME, export(tmp_path / "a.csv", MARCH * 2))
+
+
+def test_a_loaded_export_that_later_code_doubts_stays_and_blocks_no_other(tmp_path, lake, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Repeats, "pasted", lambda *_, **__: None)
+        import_files(lake, NAME, export(tmp_path / "a.csv", JANUARY[:2] * 2))
+    reports = clean(DENMARK.source(NAME), lake, replay=True)
+    assert [r.outcome for r in reports if "repeat rows" in r.why] == [Outcome.WAITING]
+    import_files(lake, NAME, export(tmp_path / "m.csv", MARCH))
+    assert counts(lake) == [("asbest", 2, 0, 0), *AFTER_BOTH[1:]]
+
+
 def test_a_run_takes_new_and_changed_files_from_the_inbox(lake):
     def outcome():
         (report,) = run(lake, NAME)
@@ -103,6 +142,16 @@ def test_a_run_takes_new_and_changed_files_from_the_inbox(lake):
     assert clean(DENMARK.source(NAME), lake, replay=True)[0].outcome is Outcome.UNCHANGED
 
 
+def test_what_is_not_read_of_the_inbox_or_a_workbook_is_named(lake):
+    inbox = export(lake.home.inbox / NAME / "2025" / "a.csv", MARCH).parent.parent
+    (inbox / "svar.zip").write_bytes(b"")
+    sheets = {"Tilsyn": list(csv.reader([HEADER, *JANUARY])), "Andet": [["a", "b"]]}
+    (inbox / "tilsyn.xlsx").write_bytes(workbook(sheets))
+    skipped, loaded = run(lake, NAME)
+    assert skipped.why.endswith(": 2025, svar.zip")
+    assert (loaded.unread, counts(lake)) == (("Andet (other headers) in tilsyn.xlsx",), AFTER_JANUARY)
+
+
 def test_a_wrong_file_in_the_inbox_is_named_and_holds_nothing_up_once_removed(lake):
     export(lake.home.inbox / NAME / "tilsyn.csv", JANUARY)
     (wrong := lake.home.inbox / NAME / "notes.csv").write_text("a,b\n1,2")
@@ -115,7 +164,7 @@ def test_a_wrong_file_in_the_inbox_is_named_and_holds_nothing_up_once_removed(la
 
 def test_dates_that_may_have_the_month_first_are_refused(tmp_path, lake):
     lines = [f"5/2/2026,1,Påbud,Asbest,,,{REST}"]
-    with pytest.raises(ReadError, match="month first"):
+    with pytest.raises(ReadError, match="could be 2026-02-05 or 2026-05-02"):
         import_files(lake, NAME, export(tmp_path / "a.csv", lines))
     import_files(lake, NAME, export(tmp_path / "b.csv", [*lines, f"25/2/2026,1,Påbud,Asbest,,,{REST}"]))
     assert {row["decided_on"].month for row in query(lake, f"FROM silver.{NAME}")} == {2}

@@ -18,7 +18,7 @@ from landbruget.schema.reports import Outcome
 from tests.support.drive import animals, premiums
 from tests.support.lakes import query
 
-STRANGE = b"Aar;Firma;Kreaturer;Sum\n2023;12345674;7;700\n"
+STRANGE = b"Aar;Firma;Kreaturer;Sum\n2023;10000009;7;700\n"
 MAPPING = """["odd.csv"]
 source = "slaughter_premiums"
 headers = { Aar = "year", Firma = "cvr", Kreaturer = "animals", Sum = "amount_dkk" }

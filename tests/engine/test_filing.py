@@ -8,7 +8,7 @@ from landbruget.demo.documents import workbook
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.readers import sheets
-from landbruget.runtime.errors import GateError, UsageError
+from landbruget.runtime.errors import UsageError
 from landbruget.schema.reports import Outcome
 from tests.support.files import drop
 from tests.support.lakes import query
@@ -38,7 +38,7 @@ def outcomes(reports):
 
 def test_a_new_version_replaces_another_file_adds_and_a_replay_agrees(lake):
     drop(lake, {"a.csv": crops(range(5)), "b.csv": crops(range(5, 8)), "c.csv": crops(range(5), year=2022)})
-    drop(lake, {"a.csv": crops(range(4), area=10, year=2021) + "\nKilde: styrelsen"})
+    drop(lake, {"a.csv": crops(range(4), area=10) + "\nKilde: styrelsen"})
     drop(lake, {"d.csv": crops([9], year=2021)})
     assert held(lake) == {"a.csv": 40, "b.csv": 3, "c.csv": 5, "d.csv": 1}
     assert query(lake, "SELECT reason FROM rejects.catch_crops") == [{"reason": "nothing but a note or sums"}]
@@ -81,7 +81,7 @@ def test_a_withdrawn_file_leaves_and_can_come_back(lake):
     say(lake, '["A.*"]\nwithdrawn = true')
     assert drop(lake, {})["a.csv"].rows == 0
     assert held(lake) == {"b.csv": 3}
-    assert not lake.state().versions["silver.catch_crops", "2023"].complete
+    assert [version.partition for version in lake.state().of("silver.catch_crops")] == ["2022"]
     say(lake, "")
     clean(SOURCE, lake)
     assert held(lake) == {"a.csv": 5, "b.csv": 3}
@@ -127,8 +127,9 @@ def test_the_operator_maps_an_unknown_layout_and_a_bad_edit_loses_nothing(lake):
     assert query(lake, "SELECT year, area_ha FROM silver.catch_crops") == [{"year": 2025, "area_ha": 1234}]
 
     say(lake, f'["ny.csv"]\n{mapping}')
-    with pytest.raises(GateError, match="stays as it was"):
-        clean(SOURCE, lake)
+    (report,) = clean(SOURCE, lake)
+    assert report.outcome is Outcome.FAILED
+    assert "stay as they were" in report.why
     assert held(lake) == {"ny.csv": 1234}
 
 
@@ -156,7 +157,7 @@ def test_an_import_takes_a_year_only_where_nothing_else_tells_it(lake, tmp_path)
     (report,) = import_files(lake, "catch_crops", tmp_path / "udtræk 2025-01-03.csv")
     assert "Give --year" in report.why
     reports = import_files(lake, "catch_crops", *sorted(tmp_path.glob("*.csv")), year=2022)
-    assert "its name says 2021, but --year says 2022" in reports[0].why
+    assert "2021.csv says 2021, and --year says 2022" in reports[0].why
     assert query(lake, "SELECT DISTINCT year FROM silver.catch_crops") == [{"year": 2022}]
 
 
@@ -179,8 +180,8 @@ def test_a_cpr_number_in_a_name_a_header_or_a_cell_stays_in_bronze(lake):
 def test_a_copy_keeps_the_rows_when_the_original_is_overwritten(lake):
     drop(lake, {"a.csv": crops(range(5), year=2022)})
     drop(lake, {"2022.csv": crops(range(5), year=2022)})
-    drop(lake, {"a.csv": crops(range(6))})
-    assert held(lake) == {"2022.csv": 5, "a.csv": 6}
+    drop(lake, {"a.csv": crops(range(6), area=2)})
+    assert held(lake) == {"2022.csv": 5, "a.csv": 12}
     assert {report.outcome for report in clean(SOURCE, lake, replay=True)} == {Outcome.UNCHANGED}
 
 
@@ -226,12 +227,15 @@ def test_a_workbook_of_two_sources_keeps_the_rows_of_a_sheet_that_has_become_unr
     assert held(lake) == {"2023.xlsx": 4}
 
 
-def test_a_path_that_now_holds_another_source_loses_its_old_rows_once_the_new_have_loaded(lake):
+def test_a_path_that_now_holds_another_source_keeps_its_old_rows_until_the_loss_is_accepted(lake):
     drop(lake, {"b.csv": crops(range(3), year=2022), "2023.csv": crops(range(5))})
     drop(lake, {"2023.csv": "CVR;F_901\n30124200;mange"})
     assert held(lake) == {"2023.csv": 5, "b.csv": 3}
     drop(lake, {"2023.csv": "CVR;F_901\n30124200;7"})
     assert query(lake, "SELECT used_kg_n FROM silver.fertiliser_accounts") == [{"used_kg_n": 7}]
+    assert held(lake) == {"2023.csv": 5, "b.csv": 3}
+    say(lake, '["2023.csv"]\naccept_loss = true')
+    clean(SOURCE, lake)
     assert held(lake) == {"b.csv": 3}
     lake.catalog.unlink()
     clean(SOURCE, lake, replay=True)

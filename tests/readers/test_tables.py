@@ -117,7 +117,11 @@ def test_a_shifted_row_is_marked_a_short_one_is_padded_and_a_firm_called_total_s
     ("header", "cells", "expected"),
     [
         ("Beløb", ["1.234", "2,5"], "1234"),
-        ("Beløb", ["1.234", "2.5"], "1.234"),
+        ("Beløb", ["1.234", "2.5", "3.25"], "1.234"),
+        ("Beløb", ["1.234", "21.820", "676,5"], "1234"),
+        ("Beløb", [*(f"1.{n}" for n in range(234, 334)), *(f"0.{n}" for n in range(100, 110))], "1.234"),
+        ("Beløb", ["1.205E+02"], "1.205E+02"),
+        ("Dato", ["45779,5"], "2025-05-02T12:00:00"),
         ("Beløb", ["1.234,-", "2.5"], "1234"),
         ("Beløb", ["kr. 1.234,-", "5"], "1234"),
         ("Beløb", ["1,234", "0,123"], "1.234"),
@@ -133,7 +137,14 @@ def test_the_rest_of_a_column_shows_how_a_value_is_meant(header, cells, expected
 
 
 @pytest.mark.parametrize(
-    ("header", "cells"), [("Beløb", ["1.234", "5"]), ("Beløb", ["1.234", "2,5", "2.5"]), ("Dato", ["01/02/2024"])]
+    ("header", "cells"),
+    [
+        ("Beløb", ["1.234", "5"]),
+        ("Beløb", ["1.234", "2.5"]),
+        ("Beløb", ["1.234", "2.345", "1,234.5"]),
+        ("Beløb", ["1.234", "2,5", "2.5"]),
+        ("Dato", ["01/02/2024"]),
+    ],
 )
 def test_a_value_with_two_readings_is_refused_by_row(header, cells):
     with pytest.raises(ReadError, match=f"Row 2 has {cells[0]} under {header}"):
@@ -163,6 +174,14 @@ def test_cells_of_every_type_are_text_and_a_number_cell_has_one_reading():
 
 def test_a_date_cell_that_has_lost_its_style_is_still_a_date():
     assert read(workbook({"A": [["Gård", "Dato"], ["Søby", 45323]]}), ["Gård"])[0]["Dato"] == "2024-02-01"
+
+
+def test_a_workbook_that_counts_days_from_1904_is_obeyed():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"date_1904": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["Dato", (date(2024, 2, 1) - date(1904, 1, 1)).days])
+    assert read(file.getvalue(), ["Dato"]) == [{"Dato": "2024-02-01"}]
 
 
 def test_cells_without_addresses_styled_text_and_errors_are_read():

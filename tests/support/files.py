@@ -5,6 +5,19 @@ from pathlib import PurePosixPath
 from landbruget.denmark import DENMARK
 from landbruget.engine.dropped import Dropped, take
 
+C = "12345674"
+NO_YEAR = "CVR;EAEller Alternativ Type;Areal"
+CROPS = f"PROD_AAR;{NO_YEAR}"
+DOCKING = "dikonoegle;chrnr;dato_kontrol;resultat_samlet_pr_diko_opgave"
+
+
+def table(*lines):
+    return "\n".join(lines)
+
+
+def cells(text):
+    return [line.split(";") for line in text.splitlines()]
+
 
 def drop(lake, files, **options):
     """`files` are bytes or text by their path in the shared folder. Gives the reports by file name."""

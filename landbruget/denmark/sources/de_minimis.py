@@ -37,7 +37,11 @@ TABLE = file_table(
 )
 
 SOURCE = file_source(
-    Spreadsheets(TABLE, (Layout(("cvr", "scheme", "amount_dkk", "entry_type")),)),
+    Spreadsheets(
+        TABLE,
+        (Layout(("cvr", "scheme", "amount_dkk", "entry_type")),),
+        numbered_by=("cvr", "journal_number", "voucher"),
+    ),
     "De minimis aid",
     AGRICULTURAL_AGENCY,
     Evidence.REAL_FILE,

@@ -1,3 +1,5 @@
+import re
+
 from landbruget.denmark.publishers import AGRICULTURAL_AGENCY
 from landbruget.denmark.regulatory import (
     COMPANY,
@@ -10,6 +12,7 @@ from landbruget.schema.columns import OTHER_ATTRIBUTES, Number, Text
 from landbruget.schema.layouts import Layout
 from landbruget.schema.sources import Evidence
 from landbruget.schema.tables import Agrees, Filled
+from landbruget.schema.years import years_in
 
 KG_N = "kg N"
 
@@ -42,11 +45,17 @@ TABLE = file_table(
     national_rows=27_000,
 )
 
+
+def _years_in(name: str) -> set[int]:
+    """The agency's own extracts are named like `V_4061GR_24_ISKV1_6A.csv`."""
+    return {2000 + int(digits) for digits in re.findall(r"GR_(\d\d)_", name)} or years_in(name)
+
+
 SOURCE = file_source(
     Spreadsheets(
         TABLE,
         (Layout(("cvr", "used_kg_n")), Layout(("cvr",), marks=(r"c\d{3,}.*",), detail=True)),
-        named_year=r"(?:(?<!\d)20|GR_(?=\d\d_))(\d\d)(?!\d)",
+        years_in=_years_in,
     ),
     "Fertiliser accounts",
     AGRICULTURAL_AGENCY,

@@ -71,6 +71,7 @@ SOURCE = file_source(
             Layout(("scheme", "recipient"), by_year="amount_dkk"),
             Sections(("cvr", "recipient"), by_year="amount_dkk"),
         ),
+        numbered_by=("year", "journal_number"),
     ),
     "Project grants",
     AGRICULTURAL_AGENCY,

@@ -10,6 +10,7 @@ from landbruget.schema.columns import Code, Flag, Integer, Number, Text
 from landbruget.schema.layouts import Layout
 from landbruget.schema.sources import Evidence
 from landbruget.schema.tables import Filled
+from landbruget.schema.years import plan_years_in
 
 TABLE = file_table(
     "spray_journals",
@@ -63,8 +64,7 @@ SOURCE = file_source(
     Spreadsheets(
         TABLE,
         (Layout(("cvr", "product_id", "stated_quantity", "stated_unit")),),
-        # A lone year could be the plan's first or its second.
-        named_year=r"(?<!\d)20(\d\d)[-_ /–]+(?:20)?\d\d(?!\d)",
+        years_in=plan_years_in,
     ),
     "Spraying journals",
     ENVIRONMENT_AGENCY,

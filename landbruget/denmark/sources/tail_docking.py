@@ -27,7 +27,7 @@ TABLE = file_table(
 )
 
 SOURCE = file_source(
-    Spreadsheets(TABLE, (Layout(("inspection_id", "chr", "result")),)),
+    Spreadsheets(TABLE, (Layout(("inspection_id", "chr", "result")),), numbered_by=("inspection_id",)),
     "Tail docking inspections",
     FOOD_AGENCY,
     Evidence.PROFILE,

@@ -1,19 +1,16 @@
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from landbruget.clients.http import Session
 from landbruget.engine.inbox import Files
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
-from landbruget.schema.names import plain
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Holds, Mode, Table
 
 DASHBOARD = "https://publicdata.at.dk/reports/powerbi/Data%20på%20nettet/Tilsynsindblikket"
-SLASHED = re.compile(r"\s*(\d\d?)/")
 # An export in another letter case must not count twice.
 LOWER = "lower(mask_cpr({}))"
 IDENTITY = (
@@ -24,6 +21,7 @@ IDENTITY = (
     replace(Text("decision", "Afgørelse", doc="Such as `påbud` or `strakspåbud`.", required=True), parse=LOWER),
     replace(Text("topic", "Arbejdsmiljøproblem (emne)", doc="The problem, in lower case."), parse=LOWER),
 )
+EXPORT = "OVER (PARTITION BY _bronze_page)"
 HEADERS = [*(column.wire[0] for column in IDENTITY), "Antal", "Påklaget", "Efterkommet"]
 
 
@@ -46,11 +44,15 @@ INSPECTIONS = Table(
         Text("unit_name", "Produktionsenhed", doc="Often a person's name.", personal=True),
         Text("industry", "Branche", doc="In Danish; there is no code."),
         Text("address", "Produktionenhedens adresse", "Produktionsenhedens adresse", doc="The unit's.", personal=True),
-        Date.derived("exported_through", "max(decided_on) OVER ()", doc="The last day in the export that it is from."),
+        Date.derived("exported_from", f"min(decided_on) {EXPORT}", doc="The first day in the export that it is from."),
+        Date.derived("exported_through", f"max(decided_on) {EXPORT}", doc="The last day in that export."),
     ),
     key=("row_id",),
     mode=Mode.MERGE,
     version="exported_through",
+    # An export holds one group of industries, so it says nothing of other units. A mistyped year stretches its days.
+    supersedes="old.p_number = new.p_number AND year(old.decided_on) = year(new.decided_on) "
+    "AND old.decided_on BETWEEN new.exported_from AND new.exported_through",
     adds_up=("decisions", "appealed_decisions", "complied_decisions"),
     expect=(Holds("decisions > 0", "every row stands for a decision"),),
     remarks=(
@@ -68,7 +70,11 @@ class Exports(Feed):
 
     @property
     def suffixes(self) -> Collection[str]:
-        return (".csv", ".tsv", ".txt", ".xlsx")
+        return (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
+
+    @property
+    def has_inbox(self) -> bool:
+        return True
 
     def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
         if not wanted.unread:
@@ -86,15 +92,13 @@ class Exports(Feed):
 
 
 def _read(export: bytes | Path, name: str) -> Iterable[Records]:
-    from landbruget.readers.tables import read_table
+    from landbruget.readers.tables import afterword, read_table
 
-    for records in read_table(export, name, HEADERS):
-        header = next(header for header in records.rows.column_names if plain(header) == "dato")
-        firsts = [int(m[1]) for day in records.rows[header].to_pylist() if (m := SLASHED.match(day or ""))]
-        # A dashboard in English puts the month first, and a merge would keep the wrong days for good.
-        if firsts and max(firsts) <= 12:
-            raise ReadError(f"{name}: its dates, with slashes, may have the month first. Save them as 2025-05-02.")
-        yield records
+    try:
+        yield from read_table(export, name, HEADERS, ["Antal", "P-nummer"], ["Dato"], adds_up=True)
+    except AmbiguousError as error:
+        # The table is merged from every export, so one that is already in it must not block all later ones.
+        yield from afterword((), str(error))
 
 
 SOURCE = Source(

@@ -5,16 +5,17 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from landbruget.clients.http import Session
 from landbruget.clients.pages import own_link
 from landbruget.clients.replies import describe, json_object
-from landbruget.denmark.sources.pesticide_products.tables import SUBSTANCES
+from landbruget.denmark.sources.pesticide_products.tables import PRODUCTS, SUBSTANCES
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.layouts import typed_headers
 from landbruget.schema.names import plain
 
 TOKEN = "__RequestVerificationToken"
@@ -99,25 +100,30 @@ class Register(Feed):
         return _read(table, page.body, page.request)
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
-        return _read(table, path, path.name)
+        """A file that has been through a spreadsheet may have its numbers and dates in any form."""
+        return _read(table, path, path.name, *typed_headers(PRODUCTS))
 
 
-def _read(table: str, workbook: bytes | Path, name: str) -> Iterator[Records]:
+def _read(
+    table: str, workbook: bytes | Path, name: str, numbers: Collection[str] = (), dates: Collection[str] = ()
+) -> Iterator[Records]:
     from landbruget.readers.rows import records
     from landbruget.readers.tables import read_table
 
-    sheets = [sheet.rows for sheet in read_table(workbook, name, HEADERS)]
+    batches = list(read_table(workbook, name, HEADERS, numbers, dates))
+    sheets = [batch.rows for batch in batches]
     plainly = [sheet.rename_columns(list(map(plain, sheet.column_names))).to_pylist() for sheet in sheets]
     disputed = _disputed(product for products in plainly for product in products)
-    for sheet, products in zip(sheets, plainly, strict=True):
+    for batch, sheet, products in zip(batches, sheets, plainly, strict=True):
         if table == SUBSTANCES.name:
             yield records(each for p in products if p[NUMBER] not in disputed for each in _substances(p))
         else:
             loads = [each for each in sheet.column_names if "belastning" in plain(each) and "dato" not in plain(each)]
-            yield records(
+            rows = records(
                 {**_without_unassessed(row, loads), **({"_problem": DISPUTED} if product[NUMBER] in disputed else {})}
                 for row, product in zip(sheet.to_pylist(), products, strict=True)
             )
+            yield replace(rows, unread=batch.unread)
 
 
 def _disputed(products: Iterable[Row]) -> set[str]:

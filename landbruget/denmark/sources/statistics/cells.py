@@ -44,7 +44,7 @@ def from_file(path: Path) -> Iterator[Records]:
     """JSON that describes tables has no cells, and so gives nothing."""
     if path.suffix.lower() == ".csv":
         for batch in read_table(path, path.name, ("TID", "INDHOLD"), numbers=("INDHOLD",), totals=True):
-            yield records(map(_from_line, batch.rows.to_pylist()))
+            yield replace(records(map(_from_line, batch.rows.to_pylist())), unread=batch.unread)
         return
     try:
         document = orjson.loads(decode(path.read_bytes()))

@@ -51,10 +51,12 @@ class Piece:
         return replace(self, last=middle), replace(self, first=middle + timedelta(1))
 
 
-def _table(data: bytes | Path, name: str, numbers: Collection[str] = ()) -> Iterator[Records]:
+def _table(
+    data: bytes | Path, name: str, numbers: Collection[str] = (), dates: Collection[str] = ()
+) -> Iterator[Records]:
     from landbruget.readers.tables import read_table
 
-    return read_table(data, name, ("StedID", "Medie"), numbers)
+    return read_table(data, name, ("StedID", "Medie"), numbers, dates, adds_up=isinstance(data, Path))
 
 
 def _total(search: Page) -> int:
@@ -160,7 +162,8 @@ class Kemidata(Feed):
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
         """A file that has been through a spreadsheet may have separators between thousands."""
-        return _table(path, path.name, ("Resultat", "Detektionsgrænse LD", "Kvantifikationsgrænse LQ"))
+        numbers = ("Resultat", "Detektionsgrænse LD", "Kvantifikationsgrænse LQ", "Dybde (m)")
+        return _table(path, path.name, (*numbers, "x-koordinat", "y-koordinat"), ("Dato",))
 
     def count(self, session: "Session") -> None:
         """The total takes a slow search for every group of substances."""

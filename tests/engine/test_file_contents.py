@@ -1,0 +1,164 @@
+"""Every part of a file is loaded or named, and no row counts twice or is read on a guess."""
+
+import io
+
+import pytest
+import xlsxwriter
+
+from cli.summary import summarise
+from landbruget.demo.documents import pdf, workbook
+from landbruget.denmark import DENMARK
+from landbruget.engine.clean import clean
+from landbruget.readers import notation
+from landbruget.schema.reports import Outcome
+from tests.engine.test_file_years import hectares
+from tests.engine.test_filing import say
+from tests.readers.test_tables import zipped
+from tests.support.files import CROPS, DOCKING, C, cells, drop, table
+from tests.support.lakes import values
+
+KNOWN, OTHER = table(CROPS, f"2008;{C};A;10"), table("År;Firma;Type;Hektar", f"2009;{C};A;20")
+A, B = f"2013;{C};A;10", f"2013;{C};B;20"
+MANY = [f"2013;{C};K{number};1" for number in range(200)]
+
+
+def with_hidden_sheet():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        for name, text in (("Vist", KNOWN), ("Skjult", KNOWN.replace("2008", "2009"))):
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(cells(text)):
+                sheet.write_row(number, 0, row)
+        sheet.hide()
+    return file.getvalue()
+
+
+def page(*rows):
+    return [(40 + 140 * x, 700 - 20 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row.split(";"))]
+
+
+PARTS = {
+    "member": (zipped({"a.csv": KNOWN, "del 2/b.csv": OTHER}), "del 2/b.csv (other headers)"),
+    "sheet": (workbook({"A": cells(KNOWN), "Tom": [], "Del 2": cells(OTHER)}), "Del 2 (other headers)"),
+    "hidden sheet": (with_hidden_sheet(), "Skjult (hidden)"),
+    "nested zip": (zipped({"a.csv": KNOWN, "b.zip": zipped({"b.csv": KNOWN})}), "b.zip (a zip within a zip"),
+    "other suffix": (zipped({"a.csv": KNOWN, ".DS_Store": "", "b.ods": "x"}), "b.ods (not CSV, xlsx, xls or PDF)"),
+    "table above": (f"{OTHER}\n\n{KNOWN}", "1 row with figures above the headers"),
+    "column": (workbook({"A": [CROPS.split(";"), [2008, C, "A", 10, 7]]}), "column 5 (no header) in A"),
+    "scanned page": (pdf([page(*KNOWN.splitlines()), []]), "page 2 (no text"),
+}
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_a_part_that_is_not_read_is_named_in_the_output(lake, part):
+    content, named = PARTS[part]
+    report = drop(lake, {"svar": content})["svar"]
+    assert hectares(lake) == {2008: 10}
+    assert len(report.unread) == 1
+    lines, _ = summarise({"catch_crops": [report]}, 80)
+    assert named in " ".join(map(str.strip, lines))
+
+
+def test_the_rows_above_a_repeated_header_in_a_pdf_are_read(lake):
+    title = "Udskrevet;03-01-2025"
+    drop(lake, {"a.pdf": pdf([page(title, CROPS, A), page(title, B, CROPS, f"2013;{C};C;30")])})
+    assert hectares(lake) == {2013: 60}
+
+
+REFUSED = {
+    "pasted twice": (table(CROPS, A, B, A, B), "Rows 4 to 5 repeat rows 2 to 3"),
+    "with its header": (table(CROPS, A, B, CROPS, A, B), "Rows 5 to 6 repeat rows 2 to 3"),
+    "three times": (table(CROPS, A, B, A, B, A, B), "repeat rows 2 to"),
+    "with a twin of its own": (table(CROPS, A, A, B, A, A, B), "repeat rows"),
+    "one row with its header": (table(CROPS, A, CROPS, A), "1 of its 2 rows repeat"),
+    "a part of it": (table(CROPS, *MANY, *MANY[50:55]), "Rows 202 to 206 repeat rows 52 to 56"),
+    "then sorted": (table(CROPS, *sorted(MANY * 2)), "200 of its 400 rows repeat"),
+    "in a workbook": (workbook({"Ark1": cells(table(CROPS, A, B, A, B))}), "repeat rows 2 to 3 in Ark1"),
+    "in a pivot": (table("CVR;2022;i alt", *[f"{C};5;5", "10000009;6;6"] * 2), "Rows 4 to 5 repeat"),
+    "stray quotes": (table(CROPS, f'2014;{C};"A;10', f"2014;{C};B;20", f'2014;{C};C";30'), "quotation marks"),
+    "in the last column": (table(CROPS, A, f'2014;{C};A;"10', f'2014;{C};B;20"'), "Lines 3 to 4 look like rows"),
+    "a second table": (f"{KNOWN}\n\n{OTHER}", "Row 4 seems to be the headers of another table"),
+    "of another source": (table(KNOWN, "PROD_AAR;CVR;AntalDyr;Beløb_DKK", f"2022;{C};3;100"), "Row 3 seems"),
+    "of other years": (table("CVR;2020;i alt", f"{C};5;5", "CVR;2021;i alt", f"{C};6;6"), "Row 3 seems"),
+    "one decimal point": (table("CVR;F_901", f"{C};21.820", "10000009;1.250", "10000017;676.5"), "set decimal"),
+    "one decimal comma": (table("CVR;F_901", f"{C};21,820", "10000009;1,250", "10000017;676,5"), "set decimal"),
+    "in another column": (table("CVR;F_101;F_901", f"{C};12.5;21.820", "10000009;3.25;7"), "set decimal"),
+    "in another member": (
+        zipped({"a.csv": table(CROPS, *(f"{row}.{n}" for n, row in enumerate(MANY[:20]))), "b.csv": f"{KNOWN}.250"}),
+        "10.250 under Areal (column 4 of b.csv)",
+    ),
+    "one ambiguous date": (table(DOCKING, "1;100001;02/05/2025;OK"), "set dates"),
+    "one American date": (
+        table(DOCKING, "1;100001;01-02-2025;OK", "2;100001;03-04-2025;OK", "3;100001;05/13/2025;OK"),
+        "set dates",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_a_file_with_two_readings_is_refused_with_the_cause(lake, case):
+    content, cause = REFUSED[case]
+    report = drop(lake, {"Gødning 2022": content})["Gødning 2022"]
+    assert report.outcome is Outcome.FAILED
+    assert cause in report.why
+    assert not lake.state().versions
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ([A, A, B], 40),
+        ([A, B, A], 40),
+        ([*MANY, *MANY[50:53]], 203),
+        ([f'2013;{C};"A;\nB";10', B], 30),
+        ([A, "ukendt;ukendt;A;mangler", B, *MANY], 230),
+        ([A, CROPS.lower(), B], 30),
+    ],
+)
+def test_twin_rows_a_true_line_break_and_a_row_of_words_still_load(lake, rows, total):
+    drop(lake, {"a.csv": table(CROPS, *rows)})
+    assert hectares(lake) == {2013: total}
+
+
+def test_the_operator_may_keep_a_repeated_block(lake):
+    say(lake, '["a.csv"]\nkeep_both = true')
+    drop(lake, {"a.csv": table(CROPS, A, B, A, B)})
+    assert hectares(lake) == {2013: 60}
+
+
+@pytest.mark.parametrize(
+    ("source", "first", "second"),
+    [
+        ("tail_docking", table(DOCKING, "1;100001;2025-05-02;OK"), table(DOCKING, "1;100001;2025-05-03;OK")),
+        (
+            "de_minimis",
+            *(
+                table("CVR;Dato;Bilag;Støtteordning;Beløb;Bogføringstype", f"{C};2025-05-0{day};B1;MRDM;5;Rente")
+                for day in (2, 3)
+            ),
+        ),
+        (
+            "slaughter_premiums",
+            table("PROD_AAR;CVR;CapNumber;AntalDyr;Beløb_DKK", f"2022;{C};7;3;100"),
+            table("PROD_AAR;CVR;AntalDyr;Beløb_DKK", f"2022;{C};3;100"),
+        ),
+    ],
+)
+def test_a_row_that_comes_again_with_another_date_or_a_column_less_counts_once(lake, source, first, second):
+    assert "repeats 1 row of a.csv" in drop(lake, {"a.csv": first, "b.csv": second})["b.csv"].why
+    assert values(lake, f"SELECT count(*) FROM silver.{source}") == [(1,)]
+
+
+def test_a_loaded_file_that_later_code_refuses_keeps_its_rows_and_blocks_no_other(lake, monkeypatch):
+    source = DENMARK.source("catch_crops")
+    with monkeypatch.context() as lenient:
+        lenient.setattr(notation.Notation, "check", lambda *_, **__: None)
+        drop(lake, {"a.csv": table(CROPS, f"2022;{C};A;1.250", f"2022;{C};B;0.5")})
+    (report,) = clean(source, lake, replay=True)
+    assert report.outcome is Outcome.FAILED
+    assert "set decimal" in report.why
+    reports = drop(lake, {"b.csv": KNOWN})
+    assert (reports["a.csv"].outcome, hectares(lake)) == (Outcome.FAILED, {2008: 10, 2022: 1.75})
+    say(lake, '["a.csv"]\ndecimal = ","')
+    assert Outcome.FAILED not in {report.outcome for report in clean(source, lake)}
+    assert hectares(lake) == {2008: 10, 2022: 1250.5}
