@@ -25,6 +25,7 @@ MAX_REJECTED = 0.05
 MAX_UNREADABLE = 0.05
 MAX_MISPLACED = 0.005
 MAX_NOTES = 20
+MAX_CONFLICTS = 20
 MAX_LISTED = 20
 
 
@@ -165,6 +166,7 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[Verdi
     harmless = (writing.REPEAT, writing.SUPERSEDED, UNANSWERED)
     lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
     allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED)) + min(MAX_NOTES, lost.get(NOT_A_ROW, 0))
+    allowed += min(MAX_CONFLICTS, lost.get(writing.CONFLICT, 0), rows // 2)
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in lost.items()) or "none"
     yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
     bad = [

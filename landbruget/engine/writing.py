@@ -9,6 +9,7 @@ from landbruget.schema.tables import Mode, Table
 
 REPEAT = "joined to the row that has the same key and attributes"
 SUPERSEDED = "a later version came in the same load"
+CONFLICT = "the same key as a row that says otherwise"
 ARRIVAL = "_bronze_page, _bronze_row"
 
 
@@ -16,7 +17,8 @@ def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False
     """Makes the view `staged` of `arrived`.
 
     Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
-    equal attributes become one, with the union of their shapes, and contradictions are left for the key gate.
+    equal attributes become one, with the union of their shapes. Those that still share a key contradict each other,
+    and all of them are rejected, since nothing tells which is right.
     """
     rows = _without_copies(con, table) if of_files and table.number_repeats and table.geometry else "arrived"
     key = ", ".join(map(duck.quote, table.key))
@@ -26,6 +28,8 @@ def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False
         rows = _settled(con, rows, key, "latest", _latest(table, key, table.version))
     elif table.number_repeats:
         rows = _settled(con, rows, key, "numbered", _numbered(table, key))
+    if rows != "arrived" and not table.number_repeats:
+        rows = _settled(con, rows, key, "conflicting", f"SELECT * REPLACE ('{CONFLICT}' AS _reject) FROM repeats")
     con.execute(f"CREATE OR REPLACE VIEW staged AS FROM {rows}")
 
 
@@ -65,7 +69,11 @@ def _without_copies(con: duck.Connection, table: Table) -> str:
 def _latest(table: Table, key: str, version: str) -> str:
     order = f"{duck.quote(version)} DESC, ({table.deleted}) IS TRUE DESC, _row DESC"
     reasons = [f"WHEN _row < max(_row) OVER file THEN '{REPEAT}'"] if table.adds_up else []
-    reasons.append(f"WHEN row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1 THEN '{SUPERSEDED}'")
+    is_older = f"row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1"
+    if table.in_pieces:
+        # A tie may be another piece of land, which must not vanish as if it were outdated.
+        is_older = f"{duck.quote(version)} < max({duck.quote(version)}) OVER (PARTITION BY {key})"
+    reasons.append(f"WHEN {is_older} THEN '{SUPERSEDED}'")
     sums = (
         f"CASE WHEN bool_and({name} IS NOT NULL) OVER file THEN sum({name}) OVER file END AS {name}"
         for name in map(duck.quote, table.adds_up)
@@ -84,8 +92,9 @@ def _numbered(table: Table, key: str) -> str:
 
 def _joined(table: Table) -> str:
     measured = [c for c in table.columns if "geometry" in (c.sql or "") and c.name not in table.key]
-    same = ", ".join(c.quoted for c in table.columns if not c.shape and c not in measured)
+    same = ", ".join(c.quoted for c in table.columns if not c.shape and not c.per_piece and c not in measured)
     changes = [f"CASE WHEN row_number() OVER (alike ORDER BY {ARRIVAL}) > 1 THEN '{REPEAT}' END AS _reject"]
+    changes += [f"min({c.quoted}) OVER alike AS {c.quoted}" for c in table.columns if c.per_piece]
     if table.geometry:
         changes.append("ST_Multi(ST_Normalize(ST_Union_Agg(geometry) OVER alike)) AS geometry")
     query = f"SELECT * REPLACE ({', '.join(changes)}) FROM repeats WINDOW alike AS (PARTITION BY {same})"

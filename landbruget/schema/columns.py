@@ -27,6 +27,8 @@ class Column:
     """May name or locate a person, so it never leaves the lake."""
     lenient: bool = False
     """`parse` drops values by rule, so a null is not reported as unreadable."""
+    per_piece: bool = False
+    """It may differ between rows that are joined into one, which keeps the lowest value."""
     shape: Shape | None = None
     form: str | None = None
     """For text: the values that may be public, from `schema.forms`. A public table has null for any other."""
@@ -53,6 +55,7 @@ class Options(TypedDict, total=False):
     unit: str
     required: bool
     personal: bool
+    per_piece: bool
     form: str
 
 

@@ -15,7 +15,6 @@ DRIFTING = {
 }
 BROKEN = {
     "not empty": [],
-    "unique key": [*plots(100), plot(7, Udbytte="9")],
     "cvr filled": [plot(n, CVR="" if n < 21 else "12345674") for n in range(100)],
     "extent": [plot(n, wkt=square(9000 + n)) if n < 4 else plot(n) for n in range(100)],
     "rejects": [plot(n, wkt=None) if n < 6 else plot(n) for n in range(100)],

@@ -3,8 +3,6 @@
 Field i is a square of 100 m that starts 200 × i m east of the origin.
 """
 
-import json
-
 import pytest
 import shapely
 
@@ -12,7 +10,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from tests.support.lakes import new_lake, only, values
 from tests.support.models import SOUTH, WEST, rows, strip
-from tests.support.pipeline import import_files
+from tests.support.pipeline import import_features
 
 FIRM, OTHER, THIRD = "12345674", "10000009", "10000017"
 NEEDED, UNREVIEWED = "Gennemgået, indsats nødvendig", "Ikke gennemgået (default værdi)"
@@ -40,38 +38,27 @@ def zone(number, name, make=on, status_bnbo=NEEDED, status="Gældende / Vedtaget
     return make(number, objekt_id=name, status_bnbo=status_bnbo, status=status, **more)
 
 
-def load(lake, source, features, name="map", **options):
-    def as_feature(each):
-        attributes = {key: value for key, value in each.items() if key != "geometry"}
-        return {"type": "Feature", "properties": attributes, "geometry": each["geometry"].__geo_interface__}
-
-    path = lake.home.path.parent / f"{name}.geojson"
-    crs = {"type": "name", "properties": {"name": "EPSG:25832"}}
-    path.write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": list(map(as_feature, features))}))
-    return import_files(lake, source, path, complete=True, **options)
-
-
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
     lake = new_lake(tmp_path_factory.mktemp("rejected"))
     fields = [*map(field, range(2)), *(field(number, OTHER) for number in range(2, 6)), field(50, THIRD)]
-    load(lake, "fields", [*fields, field(51, THIRD, broken), field(52, "10000025", broken)])
+    import_features(lake, "fields", [*fields, field(51, THIRD, broken), field(52, "10000025", broken)])
     zones = [zone(0, "beside a lost one", width=20), zone(0, "lost", broken), zone(2, "new", status_bnbo=UNREVIEWED)]
     zones += [zone(2, "found", width=30), zone(3, "doubtful", status="Ukendt"), zone(4, "blank", status_bnbo=None)]
-    load(lake, "bnbo", [*zones, zone(5, "cancelled", broken, status="Ikke gældende / Aflyst")])
-    load(lake, "wetlands", [broken(1, toerv_pct=">12"), on(2, toerv_pct=None), on(3, toerv_pct=">12")])
+    import_features(lake, "bnbo", [*zones, zone(5, "cancelled", broken, status="Ikke gældende / Aflyst")])
+    import_features(lake, "wetlands", [broken(1, toerv_pct=">12"), on(2, toerv_pct=None), on(3, toerv_pct=">12")])
     areas = [on(0, kategori="NFI"), on(1, kategori=None), broken(2, kategori="SFI")]
-    load(lake, "groundwater_zones", areas, "indsatsomraader")
+    import_features(lake, "groundwater_zones", areas, "indsatsomraader")
     dates = [{"Omlaegning": "2016-04-19"}, {}, {"Omlaegning": "2016-04-19", "Afmeldings": "snart"}]
     organic = [on(number, AutNR_Iden="12345", **each) for number, each in enumerate(dates)]
-    load(lake, "organic_areas", [*organic, broken(3, AutNR_Iden="12345")], year=2024)
+    import_features(lake, "organic_areas", [*organic, broken(3, AutNR_Iden="12345")], year=2024)
     soils = [on(0, 50, KODE=1, JORDHT=1), broken(0, KODE=2, JORDHT=2), on(1, KODE=3, JORDHT=1)]
     soils += [broken(1, KODE=4, JORDHT=2), on(2, 50, KODE=5, JORDHT=1), on(2, KODE=6, JORDHT=None)]
-    load(lake, "soil_types", [{**each, "JORD_TEKST": "Lerjord"} for each in soils])
+    import_features(lake, "soil_types", [{**each, "JORD_TEKST": "Lerjord"} for each in soils])
     properties = [on(0, 50, BFEnummer=1), broken(0, BFEnummer=2), on(1, BFEnummer=3), broken(1, BFEnummer=4)]
-    load(lake, "cadastre", properties)
+    import_features(lake, "cadastre", properties)
     borders = [strip(0, 5000, kommunekode="0101", navn="Vestby"), strip(5000, 20_000, kommunekode="0791", navn="Østby")]
-    load(lake, "dagi", borders)
+    import_features(lake, "dagi", borders)
     enrich(LAND, lake)
     return lake
 
@@ -148,7 +135,7 @@ def test_a_block_that_is_typed_text_is_not_public(lake_of_odd_fields):
 def lake_of_odd_fields(tmp_path_factory):
     lake = new_lake(tmp_path_factory.mktemp("odd"))
     areas = [field(1, IMK_areal=10.0), field(2, IMK_areal=0.1), field(3, IMK_areal=0.99)]
-    (report,) = load(lake, "fields", [field(0, Markblok="Hansens mark"), *areas])
+    (report,) = import_features(lake, "fields", [field(0, Markblok="Hansens mark"), *areas])
     enrich(only(*(m for m in LAND.build_order if m.table.short_name in NAMES.split()[:2])), lake)
     return lake, report
 

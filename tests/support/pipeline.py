@@ -1,5 +1,7 @@
 """The core's steps in a row, without Prefect."""
 
+import json
+
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
@@ -28,3 +30,16 @@ def run(lake, name, replicas=None, **options):
 def import_files(lake, name, *paths, **options):
     source = DENMARK.source(name)
     return clean(source, lake, [store_files(source, lake, paths, **options)])
+
+
+def import_features(lake, source, features, name="map", **options):
+    """Import dicts of wire attributes, each with a `geometry`, as a complete map."""
+
+    def as_feature(each):
+        attributes = {key: value for key, value in each.items() if key != "geometry"}
+        return {"type": "Feature", "properties": attributes, "geometry": each["geometry"].__geo_interface__}
+
+    path = lake.home.path.parent / f"{name}.geojson"
+    crs = {"type": "name", "properties": {"name": "EPSG:25832"}}
+    path.write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": list(map(as_feature, features))}))
+    return import_files(lake, source, path, complete=True, **options)

@@ -62,10 +62,8 @@ def within(part: str, whole: str) -> Holds:
 
 
 def adds_up(whole: str, *parts: str) -> Holds:
-    """Where no class is known, there is nothing to add up."""
     total = " + ".join(f"coalesce({part}, 0)" for part in parts)
-    known = f"coalesce({', '.join(parts)}) IS NOT NULL"
-    return Holds(f"NOT ({known}) OR abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
+    return Holds(f"abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
 
 
 EXTRACT = Flag("field_map_is_extract", doc="The year's field map is an extract, so a company may have more fields.")
@@ -86,7 +84,7 @@ ZONE_AREAS = (
     area("wetland_m2", "On carbon-rich lowland soil. Null if that is unknown."),
     area("wetland_over_12_m2", "On soil with over 12% organic carbon."),
     area("wetland_6_to_12_m2", "On soil with 6 to 12% organic carbon, and not mapped as over 12% too."),
-    area("wetland_other_m2", "On carbon-rich soil of any other class."),
+    area("wetland_other_m2", "On carbon-rich soil of any other class, or of none that is stated."),
     area("wetland_in_project_m2", "On carbon-rich soil and in a water project."),
     area("water_project_m2", "In any water project, studies and proposals left out. Null if that is unknown."),
     area("water_project_unknown_stage_m2", "The part of it only in projects that are not known to be established."),

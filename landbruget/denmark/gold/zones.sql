@@ -29,7 +29,7 @@ wetland AS (
         sum(area_m2) AS wetland,
         sum(area_m2) FILTER (class = '>12') AS over_12,
         sum(area_m2) FILTER (class = '6-12') AS from_6_to_12,
-        sum(area_m2) FILTER (class NOT IN ('>12', '6-12')) AS other,
+        sum(area_m2) FILTER (class IS NULL OR class NOT IN ('>12', '6-12')) AS other,
         bool_or(class IS NULL) AS is_unclassed,
         sum(within_m2) AS wetland_in_project,
         list_sort(flatten(list(zones))) AS _wetland_polygons
@@ -58,9 +58,11 @@ SELECT
     fit(area_in_project('silver.bnbo', action_required_in_project, gaps), bnbo_action_required_m2)
         AS bnbo_action_required_in_project_m2,
     fit(area_in('silver.wetlands', wetland, gaps), area_m2) AS wetland_m2,
-    if(is_unclassed, NULL, fit(area_in('silver.wetlands', over_12, gaps), wetland_m2)) AS wetland_over_12_m2,
-    if(is_unclassed, NULL, fit(area_in('silver.wetlands', from_6_to_12, gaps), wetland_m2)) AS wetland_6_to_12_m2,
-    if(is_unclassed, NULL, fit(area_in('silver.wetlands', other, gaps), wetland_m2)) AS wetland_other_m2,
+    -- Land without a class may be of either, so neither is 0 beside it.
+    nullif(fit(area_in('silver.wetlands', over_12, gaps), wetland_m2), if(is_unclassed, 0, NULL)) AS wetland_over_12_m2,
+    nullif(fit(area_in('silver.wetlands', from_6_to_12, gaps), wetland_m2), if(is_unclassed, 0, NULL))
+        AS wetland_6_to_12_m2,
+    fit(area_in('silver.wetlands', other, gaps), wetland_m2) AS wetland_other_m2,
     fit(area_in_project('silver.wetlands', wetland_in_project, gaps), least(wetland_m2, water_project_m2))
         AS wetland_in_project_m2,
     _bnbo_zones,

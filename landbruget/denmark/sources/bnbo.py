@@ -50,6 +50,8 @@ BNBO = Table(
         POLYGON,
     ),
     key=("zone_id",),
+    version="revised_at",
+    in_pieces=True,
     ignore=("temakode", "temanavn", "off_kode", "offentlig", "bruger_id"),
     expect=(Filled("status_group", 0.9), Filled("legal_state", 0.5)),
     uncounted="NOT in_force",

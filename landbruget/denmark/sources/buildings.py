@@ -77,6 +77,7 @@ FOOTPRINTS = Table(
     ),
     key=("footprint_id",),
     version="effective_from",
+    in_pieces=True,
     expect=(Filled("building_id", 0.3),),
     max_shrink=0.01,
 )

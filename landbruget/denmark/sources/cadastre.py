@@ -24,7 +24,9 @@ CADASTRE = Table(
         Timestamp("registered_from", "registreringFra", doc="When this state was registered."),
         Timestamp("effective_from", "virkningFra", doc="When it took effect; year 1 occurs."),
         Text("effective_by", "virkningsaktoer", doc="The authority that gave it effect."),
-        Code("register_id", "id.lokalId", doc="The register's own id."),
+        Code(
+            "register_id", "id.lokalId", doc="The register's own id; the lowest, if it came in pieces.", per_piece=True
+        ),
         AREA_HA,
         POLYGON,
     ),

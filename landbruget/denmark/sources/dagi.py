@@ -26,7 +26,9 @@ DAGI = Table(
         FOUR_DIGITS("postcode", "postnummer", doc="For a postcode."),
         Flag("outside_municipalities", "udenforKommuneinddeling", doc="True for Christiansø."),
         Flag("is_street_postcode", "erGadepostnummer", doc="A postcode for a single street."),
-        Code("register_id", "id.lokalId", doc="The register's own id."),
+        Code(
+            "register_id", "id.lokalId", doc="The register's own id; the lowest, if it came in pieces.", per_piece=True
+        ),
         AREA_HA,
         POLYGON,
     ),
