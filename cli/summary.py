@@ -31,6 +31,8 @@ def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list
     lines = [*_table(changed, width)]
     for line in (*_folded(standing, tables.values()), *_unread(account), *_uploaded(uploads)):
         lines += _wrapped(line, width)
+    for advice in dict.fromkeys(each for reports in tables.values() for report in reports for each in report.advice):
+        lines += _wrapped(advice, width)
     lines += [note for report in uploads for note in report.notes]
     failures = [
         line

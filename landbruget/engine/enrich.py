@@ -116,7 +116,7 @@ def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[st
     with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
         try:
             lake.show(con, [(each.table, each.versions) for each in inputs.values()])
-            notes = missing.install(con, lake, inputs)
+            notes, advice = missing.install(con, lake, inputs)
             for step in model.steps:
                 step.run(con, scratch)
             version = replace(
@@ -132,6 +132,7 @@ def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[st
             verdicts = tuple(gates.judge(con, table, version, may_be_empty=may_be_empty))
         except duckdb.Error as error:
             raise LandbrugetError(f"{table.name} {partition} could not be built: {error}") from error
-    report = Report(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts, notes=tuple(notes))
+    report = Report(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts)
+    report = replace(report, notes=(*notes, *advice), advice=tuple(advice))
     gates.enforce(report, "All of gold stays as it was. Correct the model or its input.")
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)

@@ -198,7 +198,7 @@ def _upgrade_rejects(con: duck.Connection, draft: Draft, table: Table) -> None:
     """Give the present columns to rejects of an earlier release, since not all partitions can be read anew."""
     for old in draft.state.of(table.rejects.name):
         if list(old.columns) != [column.name for column in table.rejects.stored_columns]:
-            new = draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rejects(table, [old])}")
+            new = draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [old])}")
             draft.accept(replace(new, as_of=old.as_of))
 
 

@@ -29,8 +29,8 @@ PLACES = """
     CREATE MACRO is_known_at(name, gaps) AS is_complete(name) AND NOT may_lack_at(name, gaps)"""
 
 
-def install(con: duck.Connection, lake: Lake, inputs: Mapping[str, Input]) -> list[str]:
-    """Define the macros and the views `lost.<table>`, and return a note on each input that lacks something."""
+def install(con: duck.Connection, lake: Lake, inputs: Mapping[str, Input]) -> tuple[list[str], list[str]]:
+    """Define the macros and the views `lost.<table>`, and return notes on what is missing, and advice on it."""
     whole = [name for name, each in inputs.items() if each.complete]
     whole_parts = [f"{v.table} {v.partition}" for each in inputs.values() for v in each.versions if v.complete]
     con.execute(f"""CREATE MACRO is_complete(name) AS list_contains({_list(whole)}, name),
@@ -41,7 +41,8 @@ def install(con: duck.Connection, lake: Lake, inputs: Mapping[str, Input]) -> li
         con.execute(f"CREATE VIEW {_lost(each)} AS {_lost_rows(lake, each)}")
     _install_subjects(con, silver)
     unplaced = _install_places(con, [each for each in silver if each.table.geometry])
-    return [note for each in silver for note in _notes(con, each, unplaced.get(each.table.name, 0))]
+    notes = [note for each in silver for note in _notes(con, each)]
+    return notes, [_advice(inputs[name], count) for name, count in unplaced.items()]
 
 
 def _list(names: list[str]) -> str:
@@ -53,7 +54,7 @@ def _lost(each: Input) -> str:
 
 
 def _lost_rows(lake: Lake, each: Input) -> str:
-    rows, year = lake.rejects(each.table, each.rejects), each.table.year_column
+    rows, year = lake.rows(each.table.rejects, each.rejects), each.table.year_column
     shown = f"coalesce({year}::VARCHAR = {duck.literal(each.year)}, true)" if each.year else "true"
     return f"FROM {rows} WHERE is_lost IS NOT FALSE AND {shown}"
 
@@ -86,14 +87,16 @@ def _install_places(con: duck.Connection, maps: list[Input]) -> dict[str, int]:
     return unplaced
 
 
-def _notes(con: duck.Connection, each: Input, unplaced: int) -> Iterator[str]:
+def _notes(con: duck.Connection, each: Input) -> Iterator[str]:
     if not each.complete:
         yield f"{each.label} is an extract" if each.versions else f"{each.label} is absent, so its columns are null"
-    if unplaced:
-        yield (
-            f"{each.label} lacks {counted(unplaced, 'rejected row')} that may lie anywhere, so what depends on their "
-            f"place is unknown everywhere. See {each.table.rejects.name}. Import the map with them mended, or if they "
-            f"stand for no land, set allow_unplaced = {unplaced} under [sources.{each.source}] in settings.toml"
-        )
-    elif each.rejects and (lost := duck.row(con, f"SELECT count(*) FROM {_lost(each)}")[0]):
-        yield f"{each.label} lacks {counted(lost, 'rejected row')}, so what depends on them is unknown"
+    if each.rejects and (lost := duck.row(con, f"SELECT count(*) FROM {_lost(each)}")[0]):
+        yield f"{each.label} lacks {counted(lost, 'rejected row')}"
+
+
+def _advice(each: Input, unplaced: int) -> str:
+    return (
+        f"{each.label} lacks {counted(unplaced, 'rejected row')} that may lie anywhere, so no place counts as fully "
+        f"known in this map. See {each.table.rejects.name}. Import the map with such rows mended, or if they stand "
+        f"for no land, set `allow_unplaced = {unplaced}` under `[sources.{each.source}]` in settings.toml."
+    )

@@ -241,15 +241,13 @@ class Lake:
         """A table expression over the given partitions. With none, it has the declared columns and no rows.
 
         A damaged file is refused, unless a quick look that publishes nothing turns `check` off.
+        Columns that an earlier release did not write are null.
         """
-        if versions:
-            return duck.parquet(side_by_side(self.sound_file if check else lambda v: self.file(v.file), versions))
-        nulls = ", ".join(f"NULL::{c.type} AS {duck.quote(c.name)}" for c in table.stored_columns)
-        return f"(SELECT {nulls} WHERE false)"
-
-    def rejects(self, table: Table, versions: Sequence[Version]) -> str:
-        """A table expression over a table's rejects. Columns that an earlier release did not write are null."""
-        return f"(FROM {self.rows(table.rejects, [])} UNION ALL BY NAME FROM {self.rows(table.rejects, versions)})"
+        if not versions:
+            return table.no_rows
+        rows = duck.parquet(side_by_side(self.sound_file if check else lambda v: self.file(v.file), versions))
+        is_current = all(column.name in version.columns for version in versions for column in table.stored_columns)
+        return rows if is_current else table.with_all_columns(rows)
 
     def show(
         self, con: duck.Connection, tables: Iterable[tuple[Table, Sequence[Version]]], *, check: bool = True

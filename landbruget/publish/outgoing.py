@@ -24,7 +24,7 @@ def public_rows(table: Table, file: Path) -> str:
     """A table expression over one partition's public columns. Of a history, only the current rows leave."""
     columns = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in table.public_columns)
     current = "valid_to IS NULL" if table.mode is Mode.HISTORY else "true"
-    return f"(SELECT {columns} FROM {duck.parquet([file])} WHERE {current})"
+    return f"(SELECT {columns} FROM {table.with_all_columns(duck.parquet([file]))} WHERE {current})"
 
 
 def count_unique(con: duck.Connection, label: str, rows: str, key: list[str]) -> int:

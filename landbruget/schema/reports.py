@@ -45,6 +45,8 @@ class Report:
     """Rows left out, by reason."""
     gates: tuple[Verdict, ...] = ()
     notes: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    """The notes that ask the operator to act, which a summary never shortens."""
     changes: Changes | None = None
     """How the whole table differs from its last version. One of the table's reports has it."""
     unread: tuple[str, ...] = ()

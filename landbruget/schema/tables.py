@@ -192,6 +192,15 @@ class Table:
         doc = f"The rows left out of {self.name}."
         return Table(f"rejects.{self.short_name}", doc, columns, key=(), partition="partition")
 
+    @property
+    def no_rows(self) -> str:
+        """A table expression with the stored columns and no rows."""
+        return f"(SELECT {', '.join(f'NULL::{c.type} AS {c.quoted}' for c in self.stored_columns)} WHERE false)"
+
+    def with_all_columns(self, rows: str) -> str:
+        """Return the table expression `rows`, with nulls for the stored columns that it lacks."""
+        return f"(FROM {self.no_rows} UNION ALL BY NAME FROM {rows})"
+
     def holding(self, partition: str) -> str:
         """SQL that is true for the rows of a partition."""
         return f"{quote(self.partition)} = {literal(partition)}" if self.partition else "true"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import shapely
 
+from cli.summary import summarise
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.engine.stale import update_gold
@@ -80,7 +81,8 @@ def test_a_row_that_no_figure_counts_is_no_loss(lake, dataset):
 def test_the_note_on_a_row_without_a_place_names_the_setting_that_mends_it(lake, dataset):
     load(lake, [*plots(8), plot(99, wkt=None)])
     (report,) = enrich(dataset(KNOWN.format("")), lake)
-    assert "allow_unplaced = 1 under [sources.plots]" in report.notes[0]
+    lines, _ = summarise({"gold": [report]}, 100)
+    assert "set `allow_unplaced = 1` under `[sources.plots]`" in " ".join(" ".join(lines).split())
     lake.home.settings_file.write_text("[sources.plots]\nallow_unplaced = 1")
     enrich(dataset(KNOWN.format("")), lake)
     assert unknown(lake) == []

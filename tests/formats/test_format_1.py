@@ -16,6 +16,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
+from landbruget.publish.exports.snapshot import opened
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome
 from tests.commands.calling import call
@@ -102,3 +103,12 @@ def test_gold_is_built_only_once_every_source_has_been_rebuilt(home):
     assert Outcome.FAILED not in {report.outcome for report in update_gold(GOLD, lake)}
     assert stale_tables(lake.state(), DENMARK.sources) == []
     assert all("is_lost" in v.columns for v in lake.state().versions.values() if v.table.startswith("rejects."))
+
+
+def test_gold_is_exported_before_any_run_with_null_for_the_columns_that_came_since(home):
+    with opened(DENMARK, Lake(home)) as snapshot:
+        rows, blocks = snapshot.con.sql(
+            f"SELECT count(*), count(block_id) FROM {snapshot.rows('gold.field_soil')}"
+        ).fetchone()
+    assert [(rows,)] == values(Lake(home), "SELECT count(*) FROM gold.field_soil")
+    assert (rows > 0, blocks) == (True, 0)
