@@ -29,7 +29,7 @@ def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False
     elif table.number_repeats:
         rows = _settled(con, rows, key, "numbered", _numbered(table, key))
     if rows != "arrived" and not table.number_repeats:
-        rows = _settled(con, rows, key, "conflicting", f"SELECT * REPLACE ('{CONFLICT}' AS _reject) FROM repeats")
+        rows = _settled(con, rows, key, "conflicting", _conflicting(table, key))
     con.execute(f"CREATE OR REPLACE VIEW staged AS FROM {rows}")
 
 
@@ -80,6 +80,13 @@ def _latest(table: Table, key: str, version: str) -> str:
     )
     changes = ", ".join([f"CASE {' '.join(reasons)} END AS _reject", *sums])
     return f"SELECT * REPLACE ({changes}) FROM repeats WINDOW file AS (PARTITION BY {key}, _bronze_page)"
+
+
+def _conflicting(table: Table, key: str) -> str:
+    """A row that deletes the old ones may come beside its key's new row."""
+    stays = f"({table.deleted}) IS NOT TRUE"
+    reason = f"CASE WHEN {stays} AND count(*) FILTER ({stays}) OVER (PARTITION BY {key}) > 1 THEN '{CONFLICT}' END"
+    return f"SELECT * REPLACE ({reason} AS _reject) FROM repeats"
 
 
 def _numbered(table: Table, key: str) -> str:

@@ -86,9 +86,8 @@ def profiles(
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
             for table in {topic.table for topic in topics}:
                 columns = "*" if "year" in DENMARK.tables[table].key else "*, NULL::INTEGER AS year"
-                con.execute(
-                    f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
-                )
+                rows = DENMARK.tables[table].with_all_columns(table)
+                con.execute(f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {rows} {among}")
             context, facts = Context(_ranks(con, among), shares, _notes(con, state, among)), defaultdict(list)
             for topic in topics:
                 for firm, fact in _facts(con, topic, provenance, context, year, all_years):

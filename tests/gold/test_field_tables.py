@@ -236,6 +236,13 @@ def test_no_overlap_in_an_extract_is_unknown(tmp_path):
     ]
 
 
+def test_a_firm_whose_fields_lie_in_different_classes_of_an_extract_has_its_total(tmp_path):
+    zones = [bnbo(0, 10, "b1", "action_required", None), bnbo(1000, 1020, "b2", "completed", None)]
+    lake = filled(tmp_path, complete=False, layers={("silver.bnbo", ""): zones})
+    enrich(FIELD_TABLES, lake)
+    assert rows(lake, "company_environment", BNBO_CLASSES, f"cvr = '{FIRM}'") == [(3_000, None, None, None)]
+
+
 def test_an_extract_names_a_municipality_only_if_no_other_can_hold_more(tmp_path):
     lake = new_lake(tmp_path)
     put(lake, "silver.fields", FIELDS[:2], partition="2024")

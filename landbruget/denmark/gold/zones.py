@@ -62,8 +62,10 @@ def within(part: str, whole: str) -> Holds:
 
 
 def adds_up(whole: str, *parts: str) -> Holds:
-    total = " + ".join(f"coalesce({part}, 0)" for part in parts)
-    return Holds(f"abs({total} - {whole}) <= {TOUCH_M2}", f"the classes add up to {whole}")
+    """Where a class is unknown, the others may fall short of the whole."""
+    known = " + ".join(f"coalesce({part}, 0)" for part in parts)
+    exact = f"abs({' + '.join(parts)} - {whole}) <= {TOUCH_M2}"
+    return Holds(f"{known} <= {whole} + {TOUCH_M2} AND {exact}", f"the classes add up to {whole}")
 
 
 EXTRACT = Flag("field_map_is_extract", doc="The year's field map is an extract, so a company may have more fields.")
