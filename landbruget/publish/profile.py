@@ -75,6 +75,7 @@ def profiles(
     state = lake.state()
     with lake.connect() as con:
         _require_companies(state)
+        _require_current(state)
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
@@ -106,6 +107,17 @@ def named(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
 def _require_companies(state: State) -> None:
     if not state.of("gold.companies"):
         raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
+
+
+def _require_current(state: State) -> None:
+    """Refuse gold from an earlier release, whose figures may have meant something else than their labels say."""
+    for name in {topic.table for topic in TOPICS}:
+        declared = {column.name for column in DENMARK.tables[name].columns}
+        if any(not declared <= set(version.columns) for version in state.of(name)):
+            raise LandbrugetError(
+                "The profiles were built by an earlier release, and some of their figures have since been corrected. "
+                "Any run or import rebuilds them, and `landbruget run --replay` does so without fetching."
+            )
 
 
 def _ranks(con: duck.Connection, among: str) -> Ranks:

@@ -350,6 +350,14 @@ def test_a_fetch_that_gold_has_not_taken_in_does_not_date_its_figures(lake, tmp_
     assert facts(later, LIMITED)["Reported injuries"].source_date == date(2025, 2, 3)
 
 
+def test_profiles_that_an_earlier_release_built_are_not_shown_under_new_labels(lake, tmp_path):
+    older = Lake(Home(shutil.copytree(lake.home.path, tmp_path / "copy")))
+    table = DENMARK.tables["gold.company_profiles"]
+    put(older, replace(table, columns=table.columns[:6]), [{"cvr": LIMITED, "year": 2024}])
+    with pytest.raises(LandbrugetError, match="built by an earlier release"):
+        facts(older, LIMITED)
+
+
 def test_all_firms_at_once_give_the_same_as_each_alone(lake, monkeypatch):
     monkeypatch.setattr(profile, "FIRMS_AT_A_TIME", 3)
     together = {each.company["cvr"]: each for each in profiles(lake, all_years=True)}

@@ -36,7 +36,8 @@ UNPARTITIONED = {
             "rebooked", *((2023, "a", PAID, n) for n in (1000, 900)), *((2023, "a", CLAIM, n) for n in (-900, -100))
         ),
         *entries("paid before the ledger", (2023, "a", CLAIM, -70)),
-        *entries("claim without a year", (2023, "a", PAID, 100), (None, "a", CLAIM, -30), (None, None, CLAIM, -5)),
+        *entries("claim without a year", (2023, "a", PAID, 100), (None, "a", CLAIM, -30)),
+        *entries("stray claim", (2023, "a", PAID, 100), (None, None, CLAIM, -5)),
         *entries("unread claim", (2023, "a", PAID, 100), (2023, "a", CLAIM, None), (2023, "b", PAID, 7)),
         *entries("unread payment", (2023, "a", PAID, 100), (2023, "a", PAID, None)),
         *entries("above the ceiling", (2023, "a", PAID, 11_236_400), (2023, "b", PAID, 7)),
@@ -113,6 +114,7 @@ def figures(lake, cvr, columns, year=2023):
         ("paid before the ledger", "de_minimis_paid_dkk", None, 0),
         ("paid before the ledger", "de_minimis_net_dkk", -70, -70),
         ("claim without a year", "de_minimis_paid_dkk", 70, 70),
+        ("stray claim", "de_minimis_paid_dkk", None, 100),
         ("unread claim", "de_minimis_paid_dkk", None, 7),
         ("unread payment", "de_minimis_paid_dkk", None, 100),
         ("above the ceiling", "de_minimis_paid_dkk", None, 7),
@@ -178,7 +180,7 @@ def test_granted_and_paid_are_named_apart(lake):
         "Other project grants lapsed": 50,
         "Other project grants paid": 400,
     }
-    assert facts(lake, "claim without a year")["Balance of other de minimis entries"].value == -5
+    assert facts(lake, "stray claim")["Balance of other de minimis entries"].value == -5
 
 
 def test_a_figure_says_what_it_leaves_out(lake):

@@ -1,13 +1,13 @@
 CREATE TEMP MACRO far_above(value, usual) AS coalesce(value >= 20 * usual, false);
 
--- The hectares of each crop that a firm declared. In an extract of the map they are a lower bound.
+-- The hectares of each crop that a firm declared. They are a lower bound in an extract, or if a field was rejected.
 CREATE TEMP VIEW declared_crops AS
 SELECT
     year,
     cvr,
     crop_code,
     sum(try_cast(coalesce(declared_area_ha, area_ha) AS DECIMAL(15, 6)))::DOUBLE AS crop_ha,
-    is_complete('silver.fields', year) AS is_whole_farm
+    is_complete('silver.fields', year) AND NOT may_lack('silver.fields', 'cvr', cvr, in_year := year) AS is_whole_farm
 FROM silver.fields
 WHERE cvr_valid
 GROUP BY year, cvr, crop_code

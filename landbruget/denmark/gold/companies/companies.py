@@ -10,7 +10,10 @@ from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Holds, Table
 
 NAMING_FIRMS = tuple(table.name for source in SOURCES for table in source.tables if CVR_VALID in table.columns)
-MET = " UNION ".join(f"SELECT cvr FROM {name} WHERE cvr_valid" for name in NAMING_FIRMS)
+MET = " UNION ".join(
+    f"SELECT cvr FROM {name} WHERE cvr_valid UNION SELECT cvr FROM {name.replace('silver.', 'lost.')} WHERE cvr <> ''"
+    for name in NAMING_FIRMS
+)
 WITH_PROTECTION = f"{SAME_FIRM} AND (NOT this.in_register OR this._objected AND that.no_marketing)"
 
 MODEL = Model(

@@ -2,14 +2,20 @@ from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
 from landbruget.denmark.gold.livestock.antibiotics import DOUBTFUL_ROWS, KNOWN_DOSES, RATE, USE
-from landbruget.denmark.gold.livestock.register import SPECIES
+from landbruget.denmark.gold.livestock.register import IS_UNANSWERED, SPECIES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import Flag, Integer, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-# Read only for which sites have been asked about.
-COVERAGE = ("silver.herds", "silver.chr_coverage")
+# Read only for which sites have been asked about, and which rows were rejected.
+COVERAGE = (
+    "silver.herds",
+    "silver.chr_coverage",
+    "silver.livestock_snapshots",
+    "silver.svineflytning",
+    "silver.cattle_stays",
+)
 SAME_SPECIES = f"{SAME_FIRM} AND that.species_code = this.species_code"
 
 MODEL = Model(
@@ -37,7 +43,12 @@ MODEL = Model(
         ),
         key=("cvr", "year", "species_code"),
         expect=(
-            conserved("animals", "animals", "gold.herd_sizes WHERE cvr IS NOT NULL", by="cvr, year, species_code"),
+            conserved(
+                "animals_at_least",
+                "coalesce(animals, animals_at_least)",
+                "gold.herd_sizes WHERE cvr IS NOT NULL",
+                says="animals adds up to its source's total",
+            ),
             conserved(
                 "animal_doses_at_least",
                 "coalesce(animal_doses, animal_doses_at_least)",
@@ -51,7 +62,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements", *COVERAGE),
-    steps=(WHOLE_SUM, RATE),
+    steps=(WHOLE_SUM, RATE, IS_UNANSWERED),
     uses={
         **dict.fromkeys(("gold.herd_sizes", "gold.antibiotics"), f"{SAME_SPECIES} AND that.year = this.year"),
         "gold.animal_movements": f"{SAME_SPECIES} AND year(that.moved_on) = this.year",

@@ -5,8 +5,8 @@ WITH kept AS (
         species_code,
         min(species) AS species,
         if(min(basis) = 'snapshot', year || '-06-01', 'as last fetched in ' || year) AS animals_period,
-        whole_sum(animals) AS animals,
-        coalesce(sum(animals), 0) AS animals_at_least
+        whole_sum(animals) AS head_count,
+        coalesce(sum(coalesce(animals, animals_at_least)), 0) AS animals_at_least
     FROM gold.herd_sizes
     GROUP BY cvr, year, species_code
 ),
@@ -30,7 +30,7 @@ by_site AS (
         year(moved_on) AS year,
         species_code,
         sender_chr AS chr,
-        whole_sum(animals) AS heads,
+        if(species_code = 15 AND may_lack('silver.svineflytning', 'sender_chr', sender_chr), NULL, whole_sum(animals)) AS heads,
         sum(animals) AS known_heads,
         -- A move from the same site that no firm is known for may have been this one's.
         bool_or(is_part_year) OR bool_or(cvr IS NULL) OVER (PARTITION BY sender_chr, species_code, year(moved_on))
@@ -57,7 +57,7 @@ use_known AS (
 senders AS (SELECT year, chr, species_code, count(cvr) = 0 AS has_no_sender FROM by_site GROUP BY ALL),
 -- Pigs are fetched for the whole country, but cattle herd by herd.
 cattle_fetched AS (
-    SELECT year, chr, 12 AS species_code, bool_and(number IS NOT NULL) AS has_stays
+    SELECT year, chr, 12 AS species_code, bool_and(number IS NOT NULL AND gone.herd_number IS NULL) AS has_stays
     FROM (SELECT DISTINCT year FROM kept)
     JOIN silver.herds ON species_code = 12 AND year(coalesce(valid_to, DATE '9999-01-01')) >= year
     LEFT JOIN (
@@ -65,6 +65,8 @@ cattle_fetched AS (
         FROM silver.chr_coverage
         WHERE subject = 'cattle_stays'
     ) ON number = herd_number AND asked_year = year
+    LEFT JOIN (SELECT DISTINCT herd_number FROM lost.cattle_stays WHERE NOT is_unanswered(reason)) AS gone
+        ON gone.herd_number = herds.herd_number::VARCHAR
     GROUP BY year, chr
 ),
 gaps AS (
@@ -73,7 +75,8 @@ gaps AS (
         year,
         species_code,
         bool_or(has_use IS NOT TRUE) AS lacks_use,
-        bool_or(has_no_sender IS TRUE OR species_code = 12 AND has_stays IS NOT TRUE) AS lacks_moves
+        bool_or(has_no_sender IS TRUE OR species_code = 12 AND has_stays IS NOT TRUE
+            OR species_code = 15 AND may_lack('silver.svineflytning', 'sender_chr', chr)) AS lacks_moves
     FROM gold.herd_sizes
     LEFT JOIN use_known USING (year, chr, species_code)
     LEFT JOIN senders USING (year, chr, species_code)
@@ -82,6 +85,7 @@ gaps AS (
 )
 SELECT
     *,
+    if(may_lack('silver.livestock_snapshots', 'cvr', cvr, in_year := year), NULL, head_count) AS animals,
     if(lacks_use, NULL, doses) AS animal_doses,
     if(lacks_use, NULL, days) AS animal_days,
     dose_rate(animal_doses, animal_days) AS add_per_100_animal_days,

@@ -1,3 +1,8 @@
+-- A rejected field may have had any crop.
+WITH firms AS (
+    SELECT cvr, may_lack('silver.fields', 'cvr', cvr, in_year := year) AS lacks_field
+    FROM (SELECT DISTINCT year, cvr FROM gold.field_environment WHERE cvr_valid)
+)
 SELECT
     year,
     cvr,
@@ -5,11 +10,14 @@ SELECT
     CASE WHEN crop_code IS NOT NULL THEN min(crop_name) END AS crop_name,
     NOT is_complete('gold.field_environment') AS field_map_is_extract,
     bool_or(is_cereal) AS is_cereal,
-    count(*) AS fields,
-    whole_sum(area_m2) / 10000 AS crop_area_ha,
-    whole_sum(production_t) AS production_t,
-    whole_sum(straw_t) AS straw_t
+    count(*) AS fields_at_least,
+    whole_sum(area_m2) / 10000 AS crop_area_ha_at_least,
+    sum(production_t::DECIMAL(18, 4)) AS production_t_at_least,
+    if(lacks_field, NULL, count(*)) AS fields,
+    if(lacks_field, NULL, crop_area_ha_at_least) AS crop_area_ha,
+    if(lacks_field, NULL, whole_sum(production_t)) AS production_t,
+    if(lacks_field, NULL, whole_sum(straw_t)) AS straw_t
 FROM gold.field_environment
 LEFT JOIN (SELECT field_id, is_cereal, production_t, straw_t FROM gold.field_production) USING (field_id)
-WHERE cvr_valid
-GROUP BY year, cvr, crop_code
+JOIN firms USING (cvr)
+GROUP BY year, cvr, crop_code, lacks_field

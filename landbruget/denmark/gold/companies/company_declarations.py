@@ -26,8 +26,8 @@ def outlined(table: str, name: str, doc: str) -> Totals:
 
 
 # A row for precision farming alone has no such area, and a row that names no kind counts for nothing.
-LAID_OUT = "coalesce(area_ha, if(precision_area_ha IS NOT NULL, 0, NULL))"
-CONVERTED = "coalesce(converted_area_ha, if(kind IS NULL, 0, NULL))"
+LAID_OUT = "coalesce(area_ha, if(precision_area_ha NOTNULL AND (kind ISNULL OR kind ILIKE 'frameld%'), 0, NULL))"
+CONVERTED = "coalesce(converted_area_ha, if(kind IS NULL AND coalesce(precision_area_ha, 0) = 0, 0, NULL))"
 PLANNED_FIELD = ("field_number", "crop_code", "area_ha", "quota_kg_n")
 
 TOTALS = (
@@ -78,8 +78,8 @@ TOTALS = (
                 once("area_ha", *PLANNED_FIELD),
             ),
             Sum(
-                Number("planned_quota_kg_n", doc="The nitrogen quotas that those fields state.", unit="kg N"),
-                once("coalesce(quota_kg_n, 0)", *PLANNED_FIELD),
+                Number("planned_quota_kg_n", doc="The nitrogen quotas of those fields.", unit="kg N"),
+                once("quota_kg_n", *PLANNED_FIELD),
                 "quota_kg_n IS NOT NULL",
             ),
         ),

@@ -2,40 +2,48 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM_AND_YEAR
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
 FIELDS = "gold.field_environment WHERE cvr_valid"
+# Read only for what is missing.
+GAPS = ("silver.fields", "gold.field_property_coverage")
 
 MODEL = Model(
     Table(
         "gold.company_land",
-        "Where each company's fields lie. A farm in several municipalities is one row.",
+        "Where each company's fields lie. A farm in several municipalities is one row. "
+        "If one of its fields was rejected, only lower bounds are known.",
         columns=(
             YEAR,
             FIRM,
-            Integer("fields", doc="The fields that it declared.", unit="fields"),
-            Number("area_ha", doc="The area of their outlines.", unit="ha"),
+            *with_bound(Integer("fields", doc="The fields that it declared.", unit="fields")),
+            *with_bound(Number("area_ha", doc="The area of their outlines.", unit="ha")),
             Integer("municipalities", doc="Those that hold most of one of its fields.", unit="municipalities"),
             Code("land_municipality_code", doc="The one with most of its land, counting whole fields.", form=OWN),
             Text("land_municipality", doc="Its name.", form=forms.MUNICIPALITY),
-            Integer(
-                "properties",
-                doc="The properties (BFE) on which it farms 0.1 ha or most of a field. It need not own them.",
-                unit="properties",
+            *with_bound(
+                Integer(
+                    "properties",
+                    doc="The properties (BFE) on which it farms 0.1 ha or most of a field. It need not own them.",
+                    unit="properties",
+                )
             ),
         ),
         key=("year", "cvr"),
         partition="year",
-        expect=(conserved("fields", "1", FIELDS), conserved("area_ha", "area_m2 / 10000", FIELDS)),
+        expect=(conserved("fields_at_least", "1", FIELDS), conserved("area_ha_at_least", "area_m2 / 10000", FIELDS)),
         may_be_empty=True,
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_environment",),
-    optional=("gold.field_properties",),
+    optional=("gold.field_properties", *GAPS),
     steps=(WHOLE_SUM,),
-    uses=dict.fromkeys(("gold.field_environment", "gold.field_properties"), SAME_FIRM_AND_YEAR),
+    uses={
+        **dict.fromkeys(("gold.field_environment", "gold.field_properties"), SAME_FIRM_AND_YEAR),
+        **dict.fromkeys(GAPS, "false"),
+    },
 )

@@ -8,9 +8,9 @@ land AS (
     SELECT
         year,
         cvr,
-        sum(fields) AS fields,
-        sum(area_m2) / 10000 AS area_ha,
-        CASE WHEN count(municipality_code) = count(*) THEN count(*) END AS municipalities,
+        sum(fields) AS known_fields,
+        sum(area_m2) / 10000 AS known_ha,
+        CASE WHEN count(municipality_code) = count(*) THEN count(*) END AS known_municipalities,
         first(municipality_code ORDER BY area_m2 DESC, municipality_code) AS land_municipality_code,
         first(municipality_name ORDER BY area_m2 DESC, municipality_code) AS land_municipality
     FROM parts
@@ -23,6 +23,24 @@ farmed AS (
     WHERE cvr_valid AND is_complete('gold.field_properties')
     GROUP BY cvr, bfe
     HAVING whole_sum(area_m2) >= 1000 OR max(share_of_field) > 0.5
+),
+firms AS (
+    SELECT *, may_lack('silver.fields', 'cvr', cvr, in_year := year) AS lacks_field
+    FROM land
+    FULL JOIN (SELECT DISTINCT year, cvr FROM lost.fields WHERE cvr <> '') USING (year, cvr)
 )
-FROM land
-LEFT JOIN (SELECT cvr, count(*) AS properties FROM farmed GROUP BY cvr) USING (cvr)
+SELECT
+    *,
+    coalesce(known_fields, 0) AS fields_at_least,
+    coalesce(known_ha, 0) AS area_ha_at_least,
+    if(lacks_field, NULL, known_fields) AS fields,
+    if(lacks_field, NULL, known_ha) AS area_ha,
+    if(lacks_field, NULL, known_municipalities) AS municipalities,
+    if(lacks_field OR has_gap, NULL, properties_at_least) AS properties
+FROM firms
+LEFT JOIN (SELECT cvr, count(*) AS properties_at_least FROM farmed GROUP BY cvr) USING (cvr)
+LEFT JOIN (
+    SELECT cvr, bool_or(properties IS NULL) AS has_gap
+    FROM gold.field_property_coverage
+    GROUP BY cvr
+) USING (cvr)

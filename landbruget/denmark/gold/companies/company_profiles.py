@@ -11,7 +11,7 @@ from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
-from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.sums import conserved, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Column
 from landbruget.schema.models import Model
@@ -22,6 +22,7 @@ COLUMNS = {
     **columns_of(company_land.MODEL),
     **{name: figure.column for name, figure in FIGURES.items()},
     **{name: column for name, column in columns_of(PESTICIDES, "pesticide_").items() if name in BOUNDS},
+    "livestock_sites_at_least": with_bound(FIGURES["livestock_sites"].column)[1],
     "pesticide_doubt_reasons": columns_of(PESTICIDES, "pesticide_")["pesticide_doubt_reasons"],
     "animals_period": company_animals.MODEL.table.column("animals_period"),
     **{
@@ -62,7 +63,7 @@ MODEL = Model(
         ),
         key=("cvr", "year"),
         expect=(
-            conserved("area_ha", "area_m2 / 10000", "gold.company_environment"),
+            conserved("area_ha", "area_ha", "gold.company_land"),
             conserved("bnbo_ha", "bnbo_m2 / 10000", "gold.company_environment"),
             conserved("pesticide_load_at_least", "load_at_least", "gold.company_pesticides"),
             conserved("pig_animals", "animals", "gold.company_animals WHERE species_code = 15"),

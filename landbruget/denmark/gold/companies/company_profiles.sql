@@ -27,13 +27,14 @@ harvested AS (
         cvr,
         year,
         sum(crop_area_ha::DECIMAL(18, 8)) FILTER (production_t IS NOT NULL) AS estimated_area_ha,
-        CASE WHEN count(*) FILTER (is_cereal IS NOT FALSE OR crop = 'unknown') = 0 THEN 0
+        CASE WHEN count(crop_area_ha) < count(*) THEN NULL
+            WHEN count(*) FILTER (is_cereal IS NOT FALSE OR crop = 'unknown') = 0 THEN 0
             WHEN bool_and(production_t IS NOT NULL) FILTER (is_cereal IS NOT FALSE)
             THEN sum(production_t::DECIMAL(18, 4)) FILTER (is_cereal) END AS cereals_t
     FROM gold.company_crops
     GROUP BY cvr, year
 ),
-sites AS (SELECT cvr, year, count(DISTINCT chr) AS livestock_sites FROM gold.herd_sizes GROUP BY cvr, year),
+sites AS (SELECT cvr, year, count(DISTINCT chr) AS known_sites FROM gold.herd_sizes GROUP BY cvr, year),
 counted AS (SELECT cvr, year, min(animals_period) AS animals_period FROM gold.company_animals GROUP BY cvr, year),
 pigs AS (SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'pig_\0' FROM gold.company_animals WHERE species_code = 15),
 cattle AS (
@@ -51,6 +52,8 @@ censuses AS (
         basis = 'snapshot',
         is_complete('silver.livestock_snapshots', year),
         is_complete('silver.herds') AND is_complete('silver.herd_holders')
+            AND NOT EXISTS (FROM lost.herds ANTI JOIN silver.herds USING (herd_number))
+            AND NOT EXISTS (FROM lost.herd_holders ANTI JOIN silver.herd_holders USING (herd_number))
     )
     GROUP BY year
 ),
@@ -62,25 +65,35 @@ firm_years AS (
     UNION SELECT cvr, year FROM counted
     UNION SELECT cvr, year FROM gold.company_finances
     UNION SELECT cvr, year FROM gold.company_workers
+),
+holdings AS (
+    SELECT
+        cvr,
+        year,
+        census_period,
+        coalesce(known_sites, if(kinds IS NULL AND census_period IS NOT NULL, 0, NULL)) AS livestock_sites_at_least,
+        if(lacks_herd, NULL, livestock_sites_at_least) AS livestock_sites,
+        counts_pigs AND NOT lacks_herd AND list_has_any(kinds, [15, -1]) IS NOT TRUE AS has_no_pigs,
+        counts_cattle AND NOT lacks_herd AND list_has_any(kinds, [12, -1]) IS NOT TRUE AS has_no_cattle
+    FROM (SELECT *, may_lack('silver.livestock_snapshots', 'cvr', cvr, in_year := year) AS lacks_herd FROM firm_years)
+    LEFT JOIN censuses USING (year)
+    LEFT JOIN kinds USING (cvr, year)
+    LEFT JOIN sites USING (cvr, year)
 )
 SELECT * REPLACE (
     coalesce(animals_period, census_period) AS animals_period,
-    if(kinds IS NULL AND census_period IS NOT NULL, 0, livestock_sites) AS livestock_sites,
-    if(counts_pigs AND list_has_any(kinds, [15, -1]) IS NOT TRUE, 0, pig_animals) AS pig_animals,
-    if(counts_pigs AND list_has_any(kinds, [15, -1]) IS NOT TRUE, 0, pig_animals_at_least) AS pig_animals_at_least,
-    if(counts_cattle AND list_has_any(kinds, [12, -1]) IS NOT TRUE, 0, cattle_animals) AS cattle_animals,
-    if(counts_cattle AND list_has_any(kinds, [12, -1]) IS NOT TRUE, 0, cattle_animals_at_least) AS cattle_animals_at_least
+    if(has_no_pigs, 0, pig_animals) AS pig_animals,
+    if(has_no_pigs, 0, pig_animals_at_least) AS pig_animals_at_least,
+    if(has_no_cattle, 0, cattle_animals) AS cattle_animals,
+    if(has_no_cattle, 0, cattle_animals_at_least) AS cattle_animals_at_least
 )
-FROM firm_years
-LEFT JOIN censuses USING (year)
-LEFT JOIN kinds USING (cvr, year)
+FROM holdings
 LEFT JOIN (SELECT cvr, advertising_protected FROM gold.companies) USING (cvr)
 LEFT JOIN gold.company_land USING (cvr, year)
 LEFT JOIN environment USING (cvr, year)
 LEFT JOIN gold.company_declarations USING (cvr, year)
 LEFT JOIN sprayed USING (cvr, year)
 LEFT JOIN harvested USING (cvr, year)
-LEFT JOIN sites USING (cvr, year)
 LEFT JOIN counted USING (cvr, year)
 LEFT JOIN pigs USING (cvr, year)
 LEFT JOIN cattle USING (cvr, year)

@@ -32,9 +32,13 @@ MODEL = Model(
         "A site that states no valid CVR goes to the firm that keeps the animals at its CHR number now.",
         columns=(
             FIRM,
-            Integer("supervised_sites", doc="Its livestock farms under environmental supervision.", unit="sites"),
+            *with_bound(
+                Integer("supervised_sites", doc="Its livestock farms under environmental supervision.", unit="sites")
+            ),
             *(column for name, doc in RECORDS.items() for column in with_bound(Integer(name, doc=doc, unit="records"))),
-            Integer("water_projects", doc="The water projects that name it, studies included.", unit="projects"),
+            *with_bound(
+                Integer("water_projects", doc="The water projects that name it, studies included.", unit="projects")
+            ),
             *totals.columns(UNDATED),
             Column("_sites", "VARCHAR[]", "The `site_url` of each site."),
             Column("_chr", "VARCHAR[]", "The `chr` of each site that was joined on it."),

@@ -24,18 +24,22 @@ listed AS (
 supervised AS (
     SELECT
         cvr,
-        count(*) AS supervised_sites,
-        whole_sum(if(is_settled, COLUMNS('^environmental_'), NULL)),
+        count(*) AS supervised_sites_at_least,
+        if(lacks_site, NULL, count(*)) AS supervised_sites,
+        whole_sum(if(is_settled AND NOT lacks_site, COLUMNS('^environmental_'), NULL)),
         sum(COLUMNS('^(environmental_.*)')) AS '\1_at_least',
         list_sort(list(site_url)) AS _sites,
         list_sort(list(chr) FILTER (NOT names_firm)) AS _chr
-    FROM sites
+    FROM (SELECT *, may_lack('silver.environmental_sites', 'cvr', cvr) AS lacks_site FROM sites)
     LEFT JOIN listed USING (site_url)
-    GROUP BY cvr
+    GROUP BY cvr, lacks_site
 ),
 projects AS (
     -- One project can be in several layers, and in several pieces.
-    SELECT cvr, count(DISTINCT coalesce(journal_number, title, layer || project_id)) AS water_projects
+    SELECT
+        cvr,
+        count(DISTINCT coalesce(journal_number, title, layer || project_id)) AS water_projects_at_least,
+        if(may_lack('silver.water_projects', 'cvr', cvr), NULL, water_projects_at_least) AS water_projects
     FROM silver.water_projects
     WHERE cvr_valid
     GROUP BY cvr

@@ -1,9 +1,10 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.companies.totals import lacking
+from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import Column, Date, Integer, Number, Text
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
 
@@ -11,7 +12,7 @@ def counted(name: str, what: str, unit: str) -> tuple[Column, ...]:
     return (
         Integer(name, doc=f"{what} Null where only a range is known.", unit=unit),
         Integer(f"{name}_min", doc="The least that it can be.", unit=unit),
-        Integer(f"{name}_max", doc="The most that it can be.", unit=unit),
+        Integer(f"{name}_max", doc="The most that it can be. Null if a row was rejected.", unit=unit),
     )
 
 
@@ -19,6 +20,12 @@ OF_FIRMS = "WHERE cvr_valid AND pooled IS NOT TRUE AND year IS NOT NULL"
 OF_OWNED_UNITS = """silver.work_inspections AS decision WHERE EXISTS (
     FROM silver.production_unit_owners AS owner WHERE owner.p_number = decision.p_number AND cvr_valid
     AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on))"""
+LACKING = Sql(
+    ";".join(
+        f"CREATE TEMP VIEW lacking_{name} AS {lacking(f'silver.{name}', f'silver.{name} WHERE cvr_valid')}"
+        for name in ("work_permits", "worker_injuries")
+    )
+)
 
 MODEL = Model(
     Table(
@@ -33,8 +40,12 @@ MODEL = Model(
             Text("employees_period", doc="The year, or without a yearly figure its last quarter or month with one."),
             *counted("work_permits", "Work permits given.", "permits"),
             *counted("injuries", "Injuries at work that were reported.", "injuries"),
-            Integer("work_decisions", doc="Decisions on the workplaces that it owned on the day.", unit="decisions"),
-            Integer("immediate_orders", doc="The immediate orders (strakspåbud) among them.", unit="decisions"),
+            *with_bound(
+                Integer("work_decisions", doc="Decisions on the workplaces that it owned on the day.", unit="decisions")
+            ),
+            *with_bound(
+                Integer("immediate_orders", doc="The immediate orders (strakspåbud) among them.", unit="decisions")
+            ),
             Integer("work_decisions_appealed", doc="Those that had been appealed when exported.", unit="decisions"),
             Date("work_decisions_from", doc="The first day of the year that the exports of decisions reach."),
             Date("work_decisions_to", doc="The last such day."),
@@ -45,7 +56,12 @@ MODEL = Model(
         expect=(
             conserved("injuries_min", "injuries_min", f"silver.worker_injuries {OF_FIRMS}", by="cvr, year"),
             conserved("work_permits_min", "permits_min", f"silver.work_permits {OF_FIRMS}", by="cvr, year"),
-            conserved("work_decisions", "decisions", OF_OWNED_UNITS),
+            conserved(
+                "work_decisions_at_least",
+                "decisions",
+                OF_OWNED_UNITS,
+                says="work_decisions adds up to its source's total",
+            ),
         ),
         may_be_empty=True,
     ),
@@ -58,7 +74,7 @@ MODEL = Model(
         "silver.work_inspections",
         "silver.production_unit_owners",
     ),
-    steps=(WHOLE_SUM,),
+    steps=(WHOLE_SUM, LACKING),
     uses={
         "silver.company_employees": SAME_FIRM_AND_YEAR,
         "silver.work_permits": SAME_FIRM_AND_YEAR,

@@ -26,14 +26,18 @@ permitted AS (
         whole_sum(permits) AS work_permits,
         whole_sum(permits_min) AS work_permits_min,
         whole_sum(permits_max) AS work_permits_max
-    FROM silver.work_permits
-    WHERE cvr_valid AND pooled IS NOT TRUE
+    FROM (
+        SELECT cvr, year, permits, permits_min, permits_max FROM silver.work_permits WHERE cvr_valid AND pooled IS NOT TRUE
+        UNION ALL BY NAME SELECT cvr, year, 0 AS permits_min FROM lacking_work_permits
+    )
     GROUP BY cvr, year
 ),
 injured AS (
     SELECT cvr, year, whole_sum(COLUMNS('^injuries'))
-    FROM silver.worker_injuries
-    WHERE cvr_valid AND pooled IS NOT TRUE
+    FROM (
+        SELECT cvr, year, COLUMNS('^injuries') FROM silver.worker_injuries WHERE cvr_valid AND pooled IS NOT TRUE
+        UNION ALL BY NAME SELECT cvr, year, 0 AS injuries_min FROM lacking_worker_injuries
+    )
     GROUP BY cvr, year
 ),
 attributed AS (
@@ -49,18 +53,30 @@ decided AS (
     SELECT
         cvr,
         year,
-        sum(decisions) AS work_decisions,
-        sum(if(decision IN ('strakspåbud', 'strakspaabud'), decisions, 0)) AS immediate_orders,
-        whole_sum(appealed_decisions) AS work_decisions_appealed,
+        sum(decisions) AS work_decisions_at_least,
+        sum(if(decision IN ('strakspåbud', 'strakspaabud'), decisions, 0)) AS immediate_orders_at_least,
+        whole_sum(appealed_decisions) AS appeals,
         greatest(make_date(year, 1, 1), (SELECT min(decided_on) FROM silver.work_inspections)) AS work_decisions_from,
         least(make_date(year, 12, 31), (SELECT max(decided_on) FROM silver.work_inspections)) AS work_decisions_to,
         list_sort(list(row_id)) AS _decisions,
         list_sort(list(DISTINCT p_number)) AS _units
     FROM attributed
     GROUP BY cvr, year
+),
+-- A rejected decision has no year, so it may be in any.
+lacking_decisions AS (
+    SELECT DISTINCT cvr, true AS lacks_decision
+    FROM silver.production_unit_owners
+    WHERE may_lack('silver.work_inspections', 'p_number', p_number) OR may_lack('silver.production_unit_owners', 'cvr', cvr)
 )
+SELECT
+    *,
+    if(lacks_decision, NULL, work_decisions_at_least) AS work_decisions,
+    if(lacks_decision, NULL, immediate_orders_at_least) AS immediate_orders,
+    if(lacks_decision, NULL, appeals) AS work_decisions_appealed
 FROM employed
 FULL JOIN permitted USING (cvr, year)
 FULL JOIN injured USING (cvr, year)
 FULL JOIN decided USING (cvr, year)
+LEFT JOIN lacking_decisions USING (cvr)
 WHERE year IS NOT NULL

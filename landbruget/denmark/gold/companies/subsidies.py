@@ -18,8 +18,9 @@ def kroner(name: str, doc: str) -> Column:
 
 
 def eligible(name: str, source: str, doc: str, stated: str) -> Sum:
-    """An empty cell is a field outside the scheme."""
-    return Sum(Number(name, doc=doc, unit="ha"), f"coalesce({source}, 0)", stated)
+    """An empty cell is a field outside the scheme, unless an area was applied for."""
+    applied = source.replace("_eligible_", "_applied_")
+    return Sum(Number(name, doc=doc, unit="ha"), f"coalesce({source}, if({applied} > 0, NULL, 0))", stated)
 
 
 YEARLY = (
@@ -67,6 +68,8 @@ YEARLY = (
             ),
             Sum(kroner("de_minimis_net_dkk", "The balance of all its entries for the year, also if below 0."), ENTRY),
         ),
+        also_lacking=f"""SELECT cvr FROM ({checks.DE_MINIMIS.query}) WHERE year IS NULL
+            GROUP BY cvr HAVING whole_sum(if(doubt_reason IS NULL, amount_dkk, NULL)) IS DISTINCT FROM 0""",
     ),
     Totals(
         "grants",
@@ -87,12 +90,12 @@ UNDATED = (
             optional(kroner("project_grants_granted_so_far_dkk", "Granted for those projects."), "granted_dkk"),
             optional(kroner("project_grants_lapsed_so_far_dkk", "Granted for them and then lapsed."), "lapsed_dkk"),
         ),
-        where="year IS NULL",
+        is_yearly=False,
     ),
     Totals(
         "aid",
         checks.DE_MINIMIS,
         (Sum(kroner("de_minimis_undated_dkk", "The balance of its de minimis entries that have no year."), ENTRY),),
-        where="year IS NULL",
+        is_yearly=False,
     ),
 )

@@ -26,7 +26,7 @@ SNAPSHOTS, REGISTER = ("silver.livestock_snapshots",), ("silver.herds",)
 def journal_rows(**labels: str) -> tuple[Figure, ...]:
     """Counts of a firm's rows in the spray journals."""
     counts = taken(PESTICIDES, "pesticide_", **labels)
-    return tuple(Figure(replace(figure.column, unit="journal rows"), figure.label) for figure in counts)
+    return tuple(replace(figure, column=replace(figure.column, unit="journal rows")) for figure in counts)
 
 
 def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
@@ -96,6 +96,8 @@ TOPICS = (
             ENVIRONMENT,
             bnbo_ha="In well protection zones (BNBO)",
             bnbo_action_required_ha="In BNBO, action required",
+            bnbo_not_reviewed_ha="In BNBO, not yet reviewed",
+            bnbo_unknown_status_ha="In BNBO, status unknown",
             bnbo_completed_ha="In BNBO, action completed",
         ),
         IN_ZONES,
@@ -227,7 +229,9 @@ TOPICS = (
         SNAPSHOTS,
         (
             Figure(
-                Integer("livestock_sites", doc="The sites (CHR) where it has a herd.", unit="sites"), "Livestock sites"
+                Integer("livestock_sites", doc="The sites (CHR) where it has a herd.", unit="sites"),
+                "Livestock sites",
+                "livestock_sites_at_least",
             ),
         ),
         "animals_period",

@@ -1,6 +1,6 @@
 """Sums of a silver table by firm and year, with the rules that hold for all of them.
 
-A total is null if a row is doubtful or has no amount, and `_at_least` then holds the sum of the other rows.
+A total is null if a row is doubtful, has no amount or was rejected. `_at_least` then holds the sum of the other rows.
 """
 
 from collections.abc import Iterable
@@ -26,6 +26,13 @@ class Sum:
 def optional(column: Column, source: str) -> Sum:
     """Sum a column that some files lack."""
     return Sum(column, source, f"{source} IS NOT NULL")
+
+
+def lacking(table: str, known: str) -> str:
+    """SQL for each `cvr` and `year` that a rejected row names, or that is in `known` and may be the row's."""
+    return f"""SELECT cvr, year FROM {table.replace("silver.", "lost.")} WHERE cvr <> ''
+        UNION SELECT cvr, year FROM (SELECT DISTINCT cvr, year FROM {known})
+        WHERE may_lack({literal(table)}, 'cvr', cvr, in_year := coalesce(year, 0))"""
 
 
 @dataclass(frozen=True)
@@ -67,9 +74,16 @@ class Totals:
     name: str
     source: Checked
     sums: tuple[Sum, ...]
-    where: str = "year IS NOT NULL"
+    is_yearly: bool = True
+    """It sums the rows that have a year. Otherwise it sums those that have none."""
+    also_lacking: str = ""
+    """A query for further firms whose totals may lack a row in any year."""
     lists_every_applicant: bool = False
     """The table names all who applied, with an `applicant_id`. A gap between a firm's years is then a true 0."""
+
+    @property
+    def where(self) -> str:
+        return "year IS NOT NULL" if self.is_yearly else "year IS NULL"
 
     @property
     def sql(self) -> str:
@@ -87,7 +101,19 @@ class Totals:
             CREATE TEMP TABLE {self.name}_parts AS
             SELECT cvr, year, {", ".join(parts)} FROM ({self.source.query}) WHERE cvr_valid AND {self.where};
             {self._zeros if self.lists_every_applicant else ""}
+            {self._unknown_parts}
             CREATE TEMP TABLE {self.name} AS SELECT cvr, year, {", ".join(sums)} FROM {self.name}_parts GROUP BY ALL;"""
+
+    @property
+    def _unknown_parts(self) -> str:
+        """SQL that adds a part of unknown size wherever a rejected row may belong."""
+        # The first sum is the source's main one, which a firm has even if all its rows were rejected.
+        parts = ", ".join(f"NULL, {number == 0 or each.stated == 'true'}" for number, each in enumerate(self.sums))
+        known = f"{self.name}_parts"
+        also = f"UNION SELECT cvr, year FROM {known} WHERE cvr IN ({self.also_lacking})" if self.also_lacking else ""
+        return f"""
+            INSERT INTO {known}
+            SELECT cvr, year, {parts} FROM ({lacking(self.source.table, known)} {also}) WHERE {self.where};"""
 
     @property
     def _zeros(self) -> str:

@@ -28,7 +28,8 @@ MODEL = Model(
     Table(
         "gold.antibiotics",
         "Antibiotic use at each site in a year, by the firm that VetStat names for each month. "
-        "A site that was asked about for at least a month of the year and had no use has 0; any other has no row.",
+        "A site that was asked about for at least a month of the year and had no use has 0; any other has no row. "
+        "Where a record is doubtful or was rejected, only the lower bound is known.",
         columns=(
             register.YEAR,
             CHR,
@@ -60,7 +61,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.antibiotic_use",),
     optional=("silver.chr_coverage", "gold.herd_sizes"),
-    steps=(WHOLE_SUM, RATE, CHECKED, register.COVERED),
+    steps=(WHOLE_SUM, RATE, CHECKED, register.COVERED, register.IS_UNANSWERED),
     uses={
         "silver.antibiotic_use": f"{register.SAME_SITE} AND {register.SAME_HOLDER}",
         "silver.chr_coverage": "that.subject = 'antibiotic_use' AND that.number = try_cast(this.chr AS BIGINT) AND "

@@ -25,11 +25,21 @@ unused AS (
     ANTI JOIN used USING (year, chr, species_code)
     LEFT JOIN gold.herd_sizes USING (year, chr, species_code)
     WHERE days_covered >= 31
+),
+totals AS (
+    SELECT * REPLACE (if(lacks_record, NULL, animal_doses) AS animal_doses, if(lacks_record, NULL, animal_days) AS animal_days)
+    FROM (
+        SELECT *, EXISTS (
+            FROM lost.antibiotic_use AS gone
+            WHERE NOT is_unanswered(reason) AND coalesce(gone.chr = site.chr, true) AND coalesce(gone.year = site.year, true)
+        ) AS lacks_record
+        FROM (FROM used UNION ALL BY NAME FROM unused) AS site
+    )
 )
 SELECT
     *,
     coalesce(cvr, 'none') AS holder,
     dose_rate(animal_doses, animal_days) AS add_per_100_animal_days,
     is_whole_year IS NOT TRUE AS is_part_year
-FROM (FROM used UNION ALL BY NAME FROM unused)
+FROM totals
 LEFT JOIN asked USING (year, chr, species_code)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.livestock import register
-from landbruget.denmark.gold.sums import WHOLE_SUM
+from landbruget.denmark.gold.sums import WHOLE_SUM, with_bound
 from landbruget.schema.columns import Code, Integer, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CHR
@@ -33,7 +33,9 @@ MODEL = Model(
                 form=OWN,
             ),
             Integer("herds", doc="The herds."),
-            Integer("animals", doc="Their head count. Null if it is unknown for any of them.", unit="head"),
+            *with_bound(
+                Integer("animals", doc="Their head count. Null if one is uncounted or was rejected.", unit="head")
+            ),
             register.HERDS,
         ),
         key=("year", "chr", "species_code", "holder"),

@@ -20,12 +20,22 @@ numbers AS (
     SELECT year, chr, species_code, cvr, list_sort(list(herd_number)) AS _herds FROM counts WHERE basis = 'register' GROUP BY ALL
 ),
 sizes AS (
-    SELECT year, chr, species_code, cvr, basis, min(species) AS species, count(*) AS herds, whole_sum(animals) AS animals
+    SELECT year, chr, species_code, cvr, basis, min(species) AS species, count(*) AS herds,
+        whole_sum(animals) AS heads, coalesce(sum(animals), 0) AS animals_at_least
     FROM counts
     WHERE chr IS NOT NULL AND NOT keeps_none(animals, usage)
     GROUP BY year, chr, species_code, cvr, basis
 )
-SELECT sizes.*, coalesce(sizes.cvr, 'none') AS holder, _herds
+SELECT
+    sizes.*,
+    coalesce(sizes.cvr, 'none') AS holder,
+    CASE
+        WHEN basis = 'snapshot' AND may_lack('silver.livestock_snapshots', 'chr', sizes.chr, in_year := sizes.year) THEN NULL
+        -- A rejected state of a known herd leaves its last one standing.
+        WHEN basis = 'register' AND sizes.chr IN (SELECT chr FROM lost.herds ANTI JOIN silver.herds USING (herd_number)) THEN NULL
+        ELSE heads
+    END AS animals,
+    _herds
 FROM sizes
 LEFT JOIN numbers ON numbers.year = sizes.year AND numbers.chr = sizes.chr
     AND numbers.species_code = sizes.species_code AND numbers.cvr IS NOT DISTINCT FROM sizes.cvr

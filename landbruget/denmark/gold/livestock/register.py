@@ -3,11 +3,16 @@
 from pathlib import Path
 
 from landbruget.schema.columns import Code, Column, Flag, Integer
+from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Sql
 
 AS_IT_STOOD = Sql.read(Path(__file__).with_suffix(".sql"))
 COVERED = Sql.read(Path(__file__).with_name("covered.sql"))
+IS_UNANSWERED = Sql(
+    # A request that had no answer is a gap in `silver.chr_coverage`, and takes nothing from the days that are covered.
+    f"CREATE MACRO is_unanswered(reason) AS starts_with(reason, '{UNANSWERED}')"
+)
 
 YEAR = Column("year", "INTEGER", "The calendar year.")
 SPECIES = Integer("species_code", doc="12 is cattle and 15 pigs; -1 is unknown. Never add species together.")

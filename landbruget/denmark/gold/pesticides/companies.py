@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.companies.keys import FIRM
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, same_total
+from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import Flag, Integer, Number, Text
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -16,6 +17,7 @@ MODEL = Model(
             columns.PLAN_YEAR,
             FIRM,
             Flag("reported_no_use", doc="It reported only that it used no pesticides."),
+            Flag("may_lack_rows", doc="A row in `rejects.spray_journals` may be its own, so no total is known."),
             Integer("reported_rows", doc="Its rows that report a use."),
             Integer("products", doc="The registration numbers among them."),
             Number("treated_area_ha", doc="The largest area reported for each crop, summed over crops.", unit="ha"),
@@ -29,8 +31,10 @@ MODEL = Model(
             Number("doubtful_l", doc="What they report by volume. With `product_l_at_least` it is all.", unit="l"),
             Integer("rows_without_load", doc="Its rows whose load is unknown."),
             Integer("allocated_rows", doc="Its rows that were placed on fields. Null without the next year's map."),
-            Integer("rows_after_deadline", doc="Its rows with that outcome in `gold.pesticide_compliance`."),
-            Integer("rows_cannot_tell", doc="Its rows that the register's dates cannot settle."),
+            *with_bound(
+                Integer("rows_after_deadline", doc="Its rows with that outcome in `gold.pesticide_compliance`.")
+            ),
+            *with_bound(Integer("rows_cannot_tell", doc="Its rows that the register's dates cannot settle.")),
         ),
         key=("plan_year", "cvr"),
         partition="plan_year",
@@ -59,6 +63,7 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.pesticide_use",),
-    optional=("gold.pesticide_matches", "gold.pesticide_compliance"),
-    uses=dict.fromkeys(("gold.pesticide_use", "gold.pesticide_matches", "gold.pesticide_compliance"), SAME_COMPANY),
+    optional=("gold.pesticide_matches", "gold.pesticide_compliance", "silver.spray_journals"),
+    uses=dict.fromkeys(("gold.pesticide_use", "gold.pesticide_matches", "gold.pesticide_compliance"), SAME_COMPANY)
+    | {"silver.spray_journals": "false"},
 )

@@ -10,9 +10,9 @@ from landbruget.schema.tables import Agrees, Holds, Table
 
 STATUSES = {
     "allocated": "it has a share of the company's use on the crop, and none of that use is left over",
-    "partly_allocated": "some is left over, so only the lower bounds are known",
+    "partly_allocated": "some is left over, doubtful or rejected, so only the lower bounds are known",
     "reported_unsprayed": "the company reported that it used no pesticides, and the amounts are 0",
-    "not_allocated": "the company reported use on the crop, but none was placed here",
+    "not_allocated": "the company reported use on the crop or has a rejected row, but none was placed here",
     "crop_not_reported": "the company reported other crops only",
     "no_report": "the company is not in the journals, or the field names none",
 }
@@ -56,11 +56,13 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.pesticide_applications", "gold.pesticide_matches", "gold.pesticide_use", "silver.fields"),
+    optional=("silver.spray_journals",),
     years_later={"silver.fields": 1},
     uses={
         "gold.pesticide_applications": SAME_FIELD,
         "gold.pesticide_matches": f"{SAME_COMPANY} AND that.crop_code = this.crop_code",
         "gold.pesticide_use": f"{SAME_COMPANY} AND (that.crop_code IS NULL OR this.status = 'crop_not_reported')",
         "silver.fields": SAME_FIELD,
+        "silver.spray_journals": "false",
     },
 )

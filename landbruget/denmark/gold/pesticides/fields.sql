@@ -23,8 +23,12 @@ crops AS (
 ),
 companies AS (
     SELECT cvr, bool_or(is_use) AS has_sprayed, bool_or(is_use AND crop_code IS NULL) AS has_use_on_any_crop
-    FROM gold.pesticide_use
-    WHERE cvr_valid
+    FROM (
+        SELECT cvr, is_use, crop_code FROM gold.pesticide_use WHERE cvr_valid
+        -- A rejected row may be a use on any crop.
+        UNION ALL SELECT cvr, true, NULL FROM lost.spray_journals WHERE cvr <> ''
+        UNION ALL SELECT cvr, true, NULL FROM gold.pesticide_use WHERE cvr_valid AND may_lack('silver.spray_journals', 'cvr', cvr)
+    )
     GROUP BY cvr
 ),
 judged AS (

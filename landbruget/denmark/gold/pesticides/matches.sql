@@ -14,7 +14,7 @@ crops AS (
         sum(area) FILTER (NOT is_organic) AS conventional_area,
         bool_or(is_organic) AND bool_or(NOT is_organic) AS is_mixed,
         count(is_organic) < count(*) AS has_unknown,
-        count(*) AS field_count
+        count(*) = 1 AND NOT may_lack('silver.fields', 'cvr', cvr) AS is_one_field
     FROM fields
     GROUP BY cvr, crop_code
 ),
@@ -48,7 +48,7 @@ ruled AS (
             WHEN is_mixed AND miss_conventional < coalesce(miss_all, area) THEN 'mixed_conventional_fields'
             WHEN miss_all IS NOT NULL THEN if(is_mixed, 'mixed_all_fields', 'all_fields')
             WHEN miss_conventional IS NOT NULL THEN 'conventional_fields'
-            WHEN field_count = 1 AND area < crop_area_ha THEN 'part_of_one_field'
+            WHEN is_one_field AND area < crop_area_ha THEN 'part_of_one_field'
         END AS rule,
         contains(rule, 'conventional') AS conventional_only
     FROM compared

@@ -7,6 +7,7 @@ WITH substances AS (
         CASE WHEN lower(concentration_unit) IN ('g/l', 'g/kg') AND concentration > 0
             THEN try_cast(concentration / 1000 AS DECIMAL(18, 12)) END AS active_ingredient
     FROM silver.pesticide_substances
+    WHERE NOT may_lack('silver.pesticide_substances', 'product_id', product_id)
 ),
 -- Kilograms of substance in a kilogram or litre of the product.
 contents AS (
