@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from landbruget.air_quality.moepp.network import COLUMNS, POLLUTANTS, STATIONS, by_station
 from landbruget.schema.columns import Code, Column, Kind
+from landbruget.schema.forms import OWN
 from landbruget.schema.tables import Holds, Mode, Patch, Table
 
 # The reader types the values itself.
@@ -13,7 +14,7 @@ Time, Flag = Kind("TIMESTAMP", "{}"), Kind("BOOLEAN", "{}")
 YEAR = Whole("year", doc="The year of the local day.")
 DAY = Day("day", doc="The local day.")
 STATION_ID = Whole("station_id", doc="The ministry's id of the station.")
-STATION_NAME_EN = Code("station_name_en", doc="The station's name in Latin letters.")
+STATION_NAME_EN = Code("station_name_en", doc="The station's name in Latin letters.", form=OWN)
 LOCAL_TIME = Time("local_time", doc="The time as sent, taken to be North Macedonia's clock. It is not UTC.")
 OCCURRENCE = Whole("occurrence", doc="1, or 2 for the hour that is repeated when summer time ends.")
 
@@ -59,6 +60,7 @@ def _readings(name: str, doc: str, aggregation: int, view: str) -> Table:
                 "station_name_mk",
                 by_station({s.id: s.name_mk for s in STATIONS}),
                 doc="The station's name in Cyrillic.",
+                form=OWN,
             ),
             replace(STATION_NAME_EN, sql=by_station({s.id: s.name_en for s in STATIONS})),
         ),

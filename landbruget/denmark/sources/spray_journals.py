@@ -1,3 +1,4 @@
+from landbruget.denmark import forms
 from landbruget.denmark.publishers import ENVIRONMENT_AGENCY
 from landbruget.denmark.regulatory import (
     COMPANY,
@@ -35,7 +36,12 @@ TABLE = file_table(
             doc="The company's area of the crop. Null if its unit is unknown.",
             unit="ha",
         ),
-        Text("product_id", "PesticideRegistrationNumber", doc="The registration number, such as 18-416."),
+        Text(
+            "product_id",
+            "PesticideRegistrationNumber",
+            doc="The registration number, such as 18-416.",
+            form=forms.PRODUCT_ID,
+        ),
         Text("product_name", "PesticideName", doc="As reported."),
         Number("stated_quantity", "DosageQuantity", doc="The quantity in the unit that was reported."),
         Integer("stated_unit", "DosageUnit", doc="1 is g, 2 kg, 3 ml, 4 l and 5 tablets."),

@@ -26,8 +26,8 @@ NOTICE = (
 def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: bool = False) -> Iterator[Profile]:
     """In the order of their numbers."""
     # Profiles are read through the catalog, which checks no file.
-    for name in set(READS[COMPANIES]):
-        for version in snapshot.state.of(name):
+    for version in snapshot.state.versions.values():
+        if version.table.startswith("gold."):
             snapshot.lake.sound_file(version)
     shown = [*(column.name for column in snapshot.tables[COMPANIES].public_columns), "source_date"]
     total = sum(version.rows for version in snapshot.versions(COMPANIES))

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
 from landbruget.denmark.gold.livestock.antibiotics import DOUBTFUL_ROWS, KNOWN_DOSES, RATE, USE
 from landbruget.denmark.gold.livestock.register import IS_UNANSWERED, SPECIES
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import Flag, Integer, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -27,8 +29,8 @@ MODEL = Model(
             FIRM,
             CALENDAR_YEAR,
             SPECIES,
-            Text("species", doc="The species in Danish, where there is a count."),
-            Text("animals_period", doc="When the animals were counted."),
+            Text("species", doc="The species in Danish, where there is a count.", form=forms.SPECIES),
+            Text("animals_period", doc="When the animals were counted.", form=OWN),
             *with_bound(
                 Integer("animals", doc="The head count. Null if it is unknown for any of its herds.", unit="head")
             ),

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.companies import totals
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.subsidies import YEARLY
@@ -19,7 +20,7 @@ MODEL = Model(
             CALENDAR_YEAR,
             Date("accounts_from", doc="The first day of the financial period."),
             Date("accounts_to", doc="Its last day."),
-            Code("currency", doc="That of the accounts; nearly always DKK."),
+            Code("currency", doc="That of the accounts; nearly always DKK.", form=forms.CURRENCY),
             Number("revenue", doc="Turnover, which small firms may omit.", unit="currency"),
             Number("gross_profit", doc="Gross profit or loss.", unit="currency"),
             Number("profit", doc="The period's profit or loss.", unit="currency"),

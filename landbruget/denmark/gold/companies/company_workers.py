@@ -4,6 +4,7 @@ from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIR
 from landbruget.denmark.gold.companies.totals import lacking
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import Column, Date, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
@@ -37,7 +38,11 @@ MODEL = Model(
             CALENDAR_YEAR,
             *counted("employees", "Persons employed in `employees_period`.", "persons"),
             Number("full_time_equivalents", doc="Their work.", unit="full-time jobs"),
-            Text("employees_period", doc="The year, or without a yearly figure its last quarter or month with one."),
+            Text(
+                "employees_period",
+                doc="The year, or without a yearly figure its last quarter or month with one.",
+                form=OWN,
+            ),
             *counted("work_permits", "Work permits given.", "permits"),
             *counted("injuries", "Injuries at work that were reported.", "injuries"),
             *with_bound(

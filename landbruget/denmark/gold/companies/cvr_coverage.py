@@ -3,6 +3,7 @@ from pathlib import Path
 from landbruget.denmark.sources import SOURCES
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Column, Integer, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR_VALID
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Holds, Table
@@ -42,8 +43,8 @@ MODEL = Model(
         "How many of each source's rows belong to no firm, for want of a valid CVR. They are in no total by firm, "
         "and any of them may be a named firm's. Quote the share beside such a total.",
         columns=(
-            Code("source", doc="The silver table."),
-            Code("period", doc="The year, or `undated`."),
+            Code("source", doc="The silver table.", form=OWN),
+            Code("period", doc="The year, or `undated`.", form=OWN),
             Column("year", "INTEGER", "The year of the profiles. Null for rows that have none."),
             Integer("source_rows", doc="Its rows of that year."),
             Integer("rows_without_cvr", doc="Those that belong to no firm."),

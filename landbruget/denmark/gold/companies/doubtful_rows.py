@@ -5,7 +5,8 @@ from landbruget.denmark.gold.companies.totals import Checked
 from landbruget.denmark.gold.doubts import DOUBT_MACROS, FIELDS
 from landbruget.denmark.gold.pesticides.columns import DOUBTS
 from landbruget.runtime.duck import literal
-from landbruget.schema.columns import Code, Column, Number, Text
+from landbruget.schema.columns import Code, Column, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
@@ -37,16 +38,18 @@ MODEL = Model(
         "The rows of all sources that cannot be true as they stand. Silver keeps them, and they are in no firm's "
         "total, lower bound, rate or rank. The slip may be the firm's or the agency's.",
         columns=(
-            Code("source", doc="The silver table."),
-            Code("row_key", doc="The row's key in that table, joined by a comma."),
+            Code("source", doc="The silver table.", form=OWN),
+            Integer("number", doc="Counts the doubtful rows of that table."),
+            # It is a hash of cells such as the field number, against which anyone could test a guess.
+            Code("row_key", doc="The row's key in that table, joined by a comma.", personal=True),
             Column("year", "INTEGER", "The year of the profile that it would be in."),
-            Code("cvr", doc="The firm. Null if the row has no valid number."),
-            Code("doubt_reason", doc="The check that it fails."),
-            Text("explanation", doc="The same in words."),
+            Code("cvr", doc="The firm. Null if the row has no valid number.", form=OWN),
+            Code("doubt_reason", doc="The check that it fails.", form=OWN),
+            Text("explanation", doc="The same in words.", form=OWN),
             Number("stated", doc="The value that is doubted.", unit="unit"),
-            Text("unit", doc="Its unit."),
+            Text("unit", doc="Its unit.", form=OWN),
         ),
-        key=("source", "row_key"),
+        key=("source", "number"),
         may_be_empty=True,
         public=True,
     ),

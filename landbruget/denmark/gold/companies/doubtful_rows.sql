@@ -1,4 +1,6 @@
-SELECT source, file_id || ',' || row_id AS row_key, year, if(cvr_valid, cvr, NULL) AS cvr, doubt_reason, explanation, stated, unit
+SELECT
+    source, row_number() OVER (PARTITION BY source ORDER BY year, cvr, stated, file_id, row_id) AS number,
+    file_id || ',' || row_id AS row_key, year, if(cvr_valid, cvr, NULL) AS cvr, doubt_reason, explanation, stated, unit
 FROM (
     FROM in_other_sources
     UNION ALL BY NAME

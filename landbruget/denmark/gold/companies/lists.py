@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from landbruget.denmark.gold.companies.topics import FIELDS, FIGURES, TOPIC_OF
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Sql
 
 LEFT_OUT = {
@@ -87,5 +88,5 @@ LISTS = Sql(
         VALUES {", ".join(ranking.description for ranking in RANKINGS)};
     CREATE TEMP VIEW candidates AS {" UNION ALL ".join(ranking.candidates for ranking in RANKINGS)}"""
 )
-RANKING = Code("ranking", doc="The column of `gold.company_profiles` that is ranked.")
-UNIT = Text("unit", doc="The unit of the values.")
+RANKING = Code("ranking", doc="The column of `gold.company_profiles` that is ranked.", form=OWN)
+UNIT = Text("unit", doc="The unit of the values.", form=OWN)

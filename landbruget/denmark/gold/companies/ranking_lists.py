@@ -5,6 +5,7 @@ from landbruget.denmark.gold.companies.lists import LEFT_OUT, LISTS, RANKING, RA
 from landbruget.denmark.gold.companies.topics import TOPIC_OF
 from landbruget.denmark.gold.sums import conserved
 from landbruget.schema.columns import Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -19,10 +20,10 @@ MODEL = Model(
         columns=(
             RANKING,
             CALENDAR_YEAR,
-            Text("section", doc="The part of a profile that it belongs to."),
-            Text("title", doc="What is ranked."),
+            Text("section", doc="The part of a profile that it belongs to.", form=OWN),
+            Text("title", doc="What is ranked.", form=OWN),
             UNIT,
-            Text("period", doc="What the figures cover. Null if there are none."),
+            Text("period", doc="What the figures cover. Null if there are none.", form=OWN),
             Integer("firms_ranked", doc="The firms in `gold.rankings`."),
             Integer("firms_at_most_zero", doc="Those left out for a value of zero or less."),
             Integer("firms_not_comparable", doc="Those left out for one of the next five reasons."),
@@ -30,8 +31,8 @@ MODEL = Model(
             Integer("firms_part_year", doc="The ranked firms whose figure covers only part of the year."),
             Integer("firms_without_municipality", doc="The ranked firms that are in no municipal ranking."),
             Number("share_without_cvr", doc="The share of the source's rows that belong to no firm, from 0 to 1."),
-            Text("incomplete_sources", doc="Its sources that are absent, or an extract in any year."),
-            Text("absence", doc="Why no firm is ranked. Null if any is."),
+            Text("incomplete_sources", doc="Its sources that are absent, or an extract in any year.", form=OWN),
+            Text("absence", doc="Why no firm is ranked. Null if any is.", form=OWN),
         ),
         key=("ranking", "year"),
         expect=(

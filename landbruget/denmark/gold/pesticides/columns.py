@@ -5,27 +5,33 @@ from dataclasses import replace
 
 from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.tables import Agrees
 
 PLAN_YEAR = Column("plan_year", "INTEGER", "The spray year, from 1 August of this year to 31 July of the next.")
 MAP_YEAR = replace(YEAR, doc="The year of the field map, which is `plan_year` plus one.")
-FIELD_ID = Code("field_id", doc="The field in that year's map.")
+FIELD_ID = Code("field_id", doc="The field in that year's map.", form=OWN)
 CROP_CODE = Integer("crop_code", doc="The agency's crop code.")
 IS_USE = Flag("is_use", doc="False where the row only says that no pesticides were used.")
-UNIT = Code("unit", doc="`kg`, `l` or `tablets`, as reported. Sum quantities by unit only.")
+UNIT = Code("unit", doc="`kg`, `l` or `tablets`, as reported. Sum quantities by unit only.", form=OWN)
 REPORTED_QUANTITY = Number("quantity", doc="The year's total as reported, in `unit`. It is not a dose.")
 REPORTED_AREA = Number("area_ha", doc="The area that was reported. It repeats on each product's row.", unit="ha")
+PRODUCT_ID = Code(
+    "product_id",
+    doc="The registration number, as reported. Null if other text stands in its place.",
+    form=OWN,
+)
 
 ROW_KEY = ("plan_year", "file_id", "row_id")
 ROW = (
     PLAN_YEAR,
-    Code("file_id", doc="The file of the row in `silver.spray_journals`."),
-    Code("row_id", doc="The row in that file."),
+    Code("file_id", doc="The file of the row in `silver.spray_journals`.", form=OWN),
+    Code("row_id", doc="The row in that file.", form=OWN),
     CVR,
     CVR_VALID,
     CROP_CODE,
-    Code("product_id", doc="The registration number, as reported."),
+    PRODUCT_ID,
 )
 SAME_ROW = "that.plan_year = this.plan_year AND that.file_id = this.file_id AND that.row_id = this.row_id"
 SAME_COMPANY = "that.plan_year = this.plan_year AND that.cvr = this.cvr"
@@ -77,7 +83,7 @@ DOUBTS = {
     "dose_high_and_unconfirmed": "the dose is 100 kg or litres a hectare or more, and no other firm used the product",
     "dose_far_below_usual": "the dose is far too low to be spot spraying",
 }
-DOUBT_REASON = Code("doubt_reason", doc=f"Why the row cannot be true. Null if it is sound. {one_of(DOUBTS)}")
+DOUBT_REASON = Code("doubt_reason", doc=f"Why the row cannot be true. Null if it is sound. {one_of(DOUBTS)}", form=OWN)
 
 
 def adds_up_to_reported(unit: str, parts: str, where: str = "true") -> Agrees:

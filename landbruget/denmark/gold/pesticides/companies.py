@@ -5,6 +5,7 @@ from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, same_total
 from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import Flag, Integer, Number, Text
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -19,14 +20,14 @@ MODEL = Model(
             Flag("reported_no_use", doc="It reported only that it used no pesticides."),
             Flag("may_lack_rows", doc="A row in `rejects.spray_journals` may be its own, so no total is known."),
             Integer("reported_rows", doc="Its rows that report a use."),
-            Integer("products", doc="The registration numbers among them."),
+            Integer("products", doc="The registration numbers among them. Products without one count as one."),
             Number("treated_area_ha", doc="The largest area reported for each crop, summed over crops.", unit="ha"),
             Number("treated_area_ha_at_least", doc="The part of `treated_area_ha` that is known.", unit="ha"),
             *columns.TOTALS,
             *columns.LOWER_BOUNDS,
             *columns.RATES,
             Integer("doubtful_rows", doc="Its rows that cannot be true. They are in no total, lower bound or rate."),
-            Text("doubt_reasons", doc="Their `doubt_reason` in `gold.pesticide_use`, joined by `; `."),
+            Text("doubt_reasons", doc="Their `doubt_reason` in `gold.pesticide_use`, joined by `; `.", form=OWN),
             Number("doubtful_kg", doc="What they report by mass. With `product_kg_at_least` it is all.", unit="kg"),
             Number("doubtful_l", doc="What they report by volume. With `product_l_at_least` it is all.", unit="l"),
             Integer("rows_without_load", doc="Its rows whose load is unknown."),

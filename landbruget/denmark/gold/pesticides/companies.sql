@@ -14,7 +14,7 @@ totals AS (
         NOT bool_and(is_loaded) AS may_lack_rows,
         CASE WHEN bool_or(is_use) THEN false WHEN NOT may_lack_rows THEN true END AS reported_no_use,
         count(*) FILTER (is_use) AS reported_rows,
-        count(DISTINCT product_id) AS products,
+        count(DISTINCT product_id) + bool_or(is_use AND product_id IS NULL)::INTEGER AS products,
         count_if(is_loaded AND load IS NULL) AS rows_without_load,
         count(doubt_reason) AS doubtful_rows,
         -- Decimals add up to the same in any order.

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import one_of
 from landbruget.schema.columns import Code, Date, Flag
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -30,15 +32,23 @@ MODEL = Model(
         "the register lists no emergency permits, and a journal can be wrong. Doses and crops are not checked.",
         columns=(
             *columns.ROW,
-            Code("product_name", doc="The register's name for it."),
+            Code("product_name", doc="The register's name for it.", form=REGISTERED),
             columns.REPORTED_QUANTITY,
             columns.UNIT,
-            Code("outcome", doc=one_of(OUTCOMES)),
-            Code("reason", doc=f"Why it cannot be told. {one_of(REASONS)}"),
+            Code("outcome", doc=one_of(OUTCOMES), form=OWN),
+            Code("reason", doc=f"Why it cannot be told. {one_of(REASONS)}", form=OWN),
             Date("use_deadline", doc="The last day of use and possession."),
             Date("approved_on", doc="The register's date of approval."),
-            Code("status_today", doc="The register's latest status, which never makes a breach."),
-            Code("possible_product_id", doc="The product of the same name that may have been meant."),
+            Code(
+                "status_today",
+                doc="The register's latest status, which never makes a breach.",
+                form=forms.PRODUCT_STATUS,
+            ),
+            Code(
+                "possible_product_id",
+                doc="The product of the same name that may have been meant.",
+                form=REGISTERED,
+            ),
             Flag("register_is_extract", doc="A product of the same name may then have been missed."),
         ),
         key=columns.ROW_KEY,

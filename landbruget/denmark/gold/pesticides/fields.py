@@ -4,6 +4,7 @@ from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, estimated, one_of, same_total
 from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Code, Integer, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
@@ -31,7 +32,7 @@ MODEL = Model(
             CVR_VALID,
             columns.CROP_CODE,
             Number("declared_area_ha", doc="The field's declared area.", unit="ha"),
-            Code("status", doc=one_of(STATUSES)),
+            Code("status", doc=one_of(STATUSES), form=OWN),
             Integer("products", doc="The products allocated to it. Those without a number count as one."),
             Number("confidence", doc="The lowest score among its allocations, from 0 to 1."),
             EXTRACT,

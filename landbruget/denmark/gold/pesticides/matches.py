@@ -4,6 +4,7 @@ from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import one_of
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Code, Column, Flag, Number
+from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -18,6 +19,7 @@ RULE = Code(
             "part_of_one_field": "the only field is larger than the reported area",
         }
     ),
+    form=OWN,
 )
 REASON = Code(
     "reason",
@@ -37,6 +39,7 @@ REASON = Code(
             "organic_status_unknown": "it is below, and leaving out organic fields could not be tried in full",
         }
     ),
+    form=OWN,
 )
 CONFIDENCE = Number("confidence", doc="A score from 0 to 1 for the fit. It is not a probability.")
 CROP_AREA = Number("crop_area_ha", doc="The declared area of all the company's fields of the crop.", unit="ha")

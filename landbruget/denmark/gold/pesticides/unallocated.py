@@ -11,7 +11,8 @@ PRODUCTS_THAT_DIFFER = """SELECT count(*) FROM (
     SELECT 1 FROM (
         SELECT product_id, unit, quantity FROM gold.pesticide_applications
         UNION ALL SELECT product_id, unit, quantity FROM this
-        UNION ALL SELECT product_id, unit, -quantity FROM silver.spray_journals)
+        UNION ALL SELECT used.product_id, journal.unit, -journal.quantity
+        FROM silver.spray_journals journal LEFT JOIN gold.pesticide_use used USING (file_id, row_id))
     GROUP BY product_id, unit HAVING abs(fsum(quantity)) > 1e-12 * fsum(abs(quantity)))"""
 ROWS_THAT_DIFFER = """SELECT count(*) FROM (
     SELECT 1 FROM (

@@ -1,9 +1,11 @@
 from pathlib import Path
 
+from landbruget.denmark import forms
 from landbruget.denmark.gold.doubts import DOUBT_MACROS, FIELDS
 from landbruget.denmark.gold.pesticides import columns
 from landbruget.denmark.gold.pesticides.columns import AMOUNTS, SAME_PRODUCT, SAME_ROW, one_of
-from landbruget.schema.columns import Code, Flag, Integer, Number
+from landbruget.schema.columns import Code, Flag, Integer, Number, in_form
+from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Holds, Table
 
@@ -21,6 +23,8 @@ UNKNOWN = {
     "no_product_unit": "the register does not tell mass from volume",
     "unit_mismatch": "see `unit_check`",
 }
+# What stands in a journal in place of a number may be anything that the farmer typed.
+PRODUCT_NUMBER = Sql(f"CREATE TEMP MACRO product_number(typed) AS {in_form('typed', forms.PRODUCT_ID)}")
 
 MODEL = Model(
     Table(
@@ -29,7 +33,7 @@ MODEL = Model(
         "An amount that cannot be worked out is null, with a reason. So are those of a doubtful row.",
         columns=(
             *columns.ROW,
-            Code("product_name", doc="The register's name for it."),
+            Code("product_name", doc="The register's name for it.", form=REGISTERED),
             Flag("no_pesticides", doc="As reported."),
             columns.IS_USE,
             columns.REPORTED_AREA,
@@ -39,13 +43,15 @@ MODEL = Model(
             Number("quantity_per_ha", doc="In `unit` for each reported hectare, over the whole year."),
             columns.DOUBT_REASON,
             Number("compared_with", doc="For a doubtful row: the area in ha, or the dose, that it is far from."),
-            Code("unit_check", doc=one_of(UNIT_CHECKS)),
-            Code("calculated_unit", doc="The unit in which the amounts read the quantity. Null if they cannot."),
+            Code("unit_check", doc=one_of(UNIT_CHECKS), form=OWN),
+            Code(
+                "calculated_unit", doc="The unit in which the amounts read the quantity. Null if they cannot.", form=OWN
+            ),
             Number("product_kg", doc="The quantity if it is in kg, and 0 if in another unit.", unit="kg"),
             Number("product_l", doc="The quantity if it is in litres, and 0 if in another unit.", unit="l"),
             *AMOUNTS,
-            Code("no_load_reason", doc=one_of({**UNKNOWN, "not_assessed": "the register gives no load"})),
-            Code("no_ingredient_reason", doc="The same, or `no_concentration`: one is not in g/l or g/kg."),
+            Code("no_load_reason", doc=one_of({**UNKNOWN, "not_assessed": "the register gives no load"}), form=OWN),
+            Code("no_ingredient_reason", doc="The same, or `no_concentration`: one is not in g/l or g/kg.", form=OWN),
             Integer("_map_year", doc="The field map that made the area doubtful."),
         ),
         key=columns.ROW_KEY,
@@ -67,7 +73,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.spray_journals",),
     optional=("silver.pesticide_products", "silver.pesticide_substances", FIELDS),
-    steps=(DOUBT_MACROS, Sql.read(Path(__file__).with_name("doubts.sql"))),
+    steps=(PRODUCT_NUMBER, DOUBT_MACROS, Sql.read(Path(__file__).with_name("doubts.sql"))),
     uses={
         "silver.spray_journals": SAME_ROW,
         "silver.pesticide_products": SAME_PRODUCT,

@@ -75,7 +75,7 @@ checked AS (
     LEFT JOIN usual_doses USING (product_id)
 )
 SELECT
-    checked.*,
+    checked.* REPLACE (if(is_registered, product_id, product_number(product_id)) AS product_id),
     CASE WHEN NOT is_use OR unit <> 'kg' THEN 0 WHEN has_quantity AND is_sound THEN quantity END AS product_kg,
     CASE WHEN NOT is_use OR unit <> 'l' THEN 0 WHEN has_quantity AND is_sound THEN quantity END AS product_l,
     if(is_use, amount * load_per_unit, 0) AS load,
