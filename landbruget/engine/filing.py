@@ -113,7 +113,7 @@ def _published(
         files[arrival] = Held(
             arrival,
             f"(FROM {draft.lake.rows(table, versions)} WHERE file_id = '{file}')",
-            f"(FROM {draft.lake.rejects(table, rejects)} WHERE starts_with(row_key, '{file}'))",
+            f"(FROM {draft.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{file}'))",
             [version.partition for version in versions],
             is_remainder=is_remainder,
         )
