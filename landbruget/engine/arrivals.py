@@ -25,6 +25,8 @@ class Dropped:
     """What a file keeps from one version to the next: its Drive id, or its path."""
     name: str
     path: Path
+    folders: str = ""
+    """The folders that it lies in, with `/` between them. Their names may contradict its year."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Arrival:
     """Why no run has them."""
     is_elsewhere: bool = False
     """This version was loaded into another source, and may end the file's rows in this one."""
+    folders: str = ""
 
     @property
     def folder(self) -> str:
@@ -100,6 +103,7 @@ class Intake:
             holder,
             refusal,
             is_elsewhere,
+            shown(file.folders),
         )
         files = [{STORED_AS: pages}] if pages else []
         run.finish(Manifest(True, None, pages, files=files, forced=self._accept_loss, arrival=asdict(arrival)))

@@ -146,7 +146,7 @@ class Collection:
         with target.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         self.ledger[key] = Taken(path, self._identity(key, sha256), stamp_of(entry), self.recipe, sha256)
-        return Dropped(self.ledger[key].identity, name, target)
+        return Dropped(self.ledger[key].identity, name, target, entry.path.rpartition("/")[0])
 
     def _identity(self, key: str, sha256: str | None) -> str:
         """A new file with the bytes of one that has gone is that file, moved. Its old name is then free."""

@@ -11,7 +11,7 @@ from landbruget.engine.failures import report_source_failure
 from landbruget.engine.file_rules import FILE, Rule, shown
 from landbruget.engine.spreadsheets import Given, Spreadsheets
 from landbruget.lake.lake import Lake
-from landbruget.readers.tables import NoTableError, find_tables
+from landbruget.readers.tables import OTHER_HEADERS, NoTableError, find_tables
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError, UsageError
 from landbruget.schema.datasets import Dataset
@@ -49,7 +49,20 @@ def take(
     for name, file in _moved(lake, recognised, account):
         ended = Intake(lake, accept_loss=accept_loss).store(name, file, is_elsewhere=True)
         account[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
-    return {name: reports for name, reports in {**account, UNRECOGNISED: strangers}.items() if reports}
+    account = {**_without_sheets_of_others(account), UNRECOGNISED: strangers}
+    return {name: reports for name, reports in account.items() if reports}
+
+
+def _without_sheets_of_others(account: Mapping[str, Sequence[Report]]) -> dict[str, list[Report]]:
+    """A sheet of a workbook that feeds several sources is unread only if none of them has read it."""
+    loaded = [(name, report) for name, reports in account.items() for report in reports if report.rows]
+
+    def narrowed(source: str, report: Report) -> Report:
+        others = [other for name, other in loaded if name != source and other.partition == report.partition]
+        read = {part for part in report.unread for other in others if other.unread and part not in other.unread}
+        return replace(report, unread=tuple(p for p in report.unread if p not in read or OTHER_HEADERS not in p))
+
+    return {name: [narrowed(name, report) for report in reports] for name, reports in account.items()}
 
 
 def _moved(

@@ -20,7 +20,8 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import counted
-from landbruget.schema.names import without_cpr
+from landbruget.schema.columns import OTHER_ATTRIBUTES
+from landbruget.schema.names import listed, without_cpr
 from landbruget.schema.reports import Outcome, Report, Verdict
 from landbruget.schema.sources import Source
 
@@ -91,7 +92,7 @@ class Holdings:
         verdicts += gates.drift(table, version, self._before(arrival, handovers), accept_loss=accept_loss)
         shared: list[str] = []
         if not rule.keep_both:
-            if sheets := next(repeated_sheets(self.con, staged), None):
+            if sheets := next(repeated_sheets(self.con, self.feed, staged), None):
                 detail = f"the sheet {sheets[0]} repeats {sheets[1]}. Set its sheet, or keep_both = true, in {FILE}"
                 verdicts.append(Verdict("new rows", False, detail))
             if rivals := self._rivals(others):
@@ -99,11 +100,13 @@ class Holdings:
                 verdicts.append(verdict)
         notes += shared + [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
         for each in handovers:
-            whose = "its last version" if each.held.arrival.file_id == arrival.file_id else each.held.arrival.name
+            whose = "its earlier version" if each.held.arrival.file_id == arrival.file_id else each.held.arrival.name
             kept = f"keeps {_listed(each.kept)} from {whose} (id {remainder_id(each.held.arrival)})"
             notes = [kept, *notes] if each.kept else [*notes, f"in place of {whose}"]
         report = Report(table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts))
         unread = [f"{part} in {arrival.name}" for _, part in staged.unread]
+        if staged.unknown and OTHER_ATTRIBUTES not in table.columns:
+            unread.append(f"{listed(sorted(staged.unknown))} (unknown columns) in {arrival.name}")
         report = replace(report, notes=tuple(notes), unread=tuple(map(without_cpr, unread)))
         gates.enforce(report, f"The file is kept in bronze/{arrival.holder}.")
         remainders = [self._remainder(each.held, each.kept) for each in handovers if each.kept]
@@ -184,8 +187,8 @@ class Holdings:
         return {year for (year,) in self.con.execute(f"SELECT DISTINCT {self.feed.row_year} FROM {rows}").fetchall()}
 
     def _of_years(self, held: Held, years: Iterable[int | None]) -> str:
-        listed = [year or 0 for year in years]
-        return f"(FROM {held.rows} WHERE list_contains({listed}::BIGINT[], coalesce({self.feed.row_year}, 0)))"
+        wanted = [year or 0 for year in years]
+        return f"(FROM {held.rows} WHERE list_contains({wanted}::BIGINT[], coalesce({self.feed.row_year}, 0)))"
 
     def _before(self, arrival: Arrival, handovers: Sequence[Handover]) -> Version | None:
         """The rows of the file's earlier versions that it replaces, against which its drift is judged."""
@@ -238,7 +241,7 @@ class Holdings:
     def _stage(self, arrival: Arrival, rule: Rule) -> Staged:
         if arrival.refusal:
             raise ReadError(arrival.refusal)
-        feed = replace(self.feed, given=Given(arrival.name, arrival.file_id, arrival.year, rule))
+        feed = replace(self.feed, given=Given(arrival.name, arrival.file_id, arrival.year, rule, arrival.folders))
         try:
             staged = stage(
                 self.con, self.scratch, replace(self.source, feed=feed), feed.table, Run(self.lake, arrival.holder)

@@ -37,7 +37,9 @@ def store_files(
     if isinstance(source.feed, Spreadsheets):
         intake = Intake(lake, year=year, accept_loss=accept_loss)
         for path in dict.fromkeys(path.resolve() for path in files_in(source, paths)):
-            intake.store(source.name, Dropped(str(path), path.name, path))
+            # Any folder on this machine may have a number in its name, so only a bare year counts.
+            folder = path.parent.name if path.parent.name.isdigit() else ""
+            intake.store(source.name, Dropped(str(path), path.name, path, folder))
         return intake.batch
     groups = {_digest(group): group for group in ([path, *companions(path)] for path in files_in(source, paths))}
     run, files = Run.start(lake, source.name), []

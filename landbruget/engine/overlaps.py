@@ -57,10 +57,15 @@ def is_redated(con: duck.Connection, feed: Spreadsheets, rows: str, lacking: str
     return alike > MAX_REPEATED * count or overlap(con, feed, lacking).shared > 0
 
 
-def repeated_sheets(con: duck.Connection, staged: Staged) -> Iterator[tuple[str | None, str | None]]:
+def repeated_sheets(
+    con: duck.Connection, feed: Spreadsheets, staged: Staged
+) -> Iterator[tuple[str | None, str | None]]:
     """Each sheet that repeats an earlier one, with that one."""
+    subject = "split_part(row_id, '~', 1)"
+    if number := list(map(duck.quote, feed.numbered_by)):
+        subject = f"CASE WHEN {number[-1]} IS NULL THEN {subject} ELSE concat_ws('|', {', '.join(number)}) END"
     sheets = [
-        (name, f"SELECT DISTINCT split_part(row_id, '~', 1) FROM this WHERE _bronze_row BETWEEN {first} AND {last}")
+        (name, f"SELECT DISTINCT {subject} FROM this WHERE _bronze_row BETWEEN {first} AND {last}")
         for name, (first, last) in staged.layers.items()
     ]
     for (old, olds), (new, news) in combinations(sheets, 2):

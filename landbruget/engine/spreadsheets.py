@@ -28,6 +28,7 @@ class Given:
     file_id: str = ""
     year: int | None = None
     rule: Rule = field(default_factory=Rule)
+    folders: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,16 @@ class Spreadsheets(Feed):
         ]
 
     def year(self, sheet: str | None, titles: Sequence[str], journal_year: int | None) -> int:
-        """The year of a sheet whose rows state none. The titles above its headers can only contradict its names."""
+        """The year of a sheet whose rows state none. Titles and the file's folders can only contradict it."""
         if self.given.rule.year:
             return self.given.rule.year
         known = {"the journal number": journal_year, "--year": self.given.year}
         given = {origin: year for origin, year in known.items() if year}
         try:
-            year = year_named([*name_parts(sheet or ""), self.given.name], self.years_in, given)
+            names = [*name_parts(sheet or ""), self.given.name]
+            year = year_named(names, self.years_in, given)
+            if year and not given:
+                year_named([*names, *name_parts(self.given.folders)], self.years_in)
         except ReadError as error:
             raise ReadError(f"{error} Correct the name, or set its year in {FILE}.") from None
         if not year:

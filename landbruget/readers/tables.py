@@ -27,6 +27,7 @@ UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|ti
 FIGURE = re.compile(r"(?i)^(kr\.?|dkk?)?[-+−(<. ]*\d")
 MISSING = re.compile(r"\W+|#.*|n/?a|null|ukendt.*|mangler|uoplyst|ikke .*|øvrige.*", re.IGNORECASE)
 RAGGED = "more cells than headers"
+OTHER_HEADERS = "other headers"
 SHOWN_HEADERS = 25
 ALIKE = 0.75
 
@@ -159,7 +160,7 @@ def find_tables(
         else:
             others.append((each.name, top))
             if top or each.blank_pages:
-                unread.append(f"{each.name or 'the file'} ({'other headers' if top else 'no text'})")
+                unread.append(f"{each.name or 'the file'} ({OTHER_HEADERS if top else 'no text'})")
     for (name, headers, sample), (other, top) in product(tables, others):
         if top and _continues(headers, sample, top):
             raise ReadError(
@@ -283,8 +284,9 @@ def _one_table(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
         filled = (block.cells[:, [i for i in figures if i < block.cells.shape[1]]] != EMPTY).sum(axis=1)
         heads = (titled | (~has_figure & (filled >= min(2, len(figures))))) & (counts >= width)
         starts = [n for n in np.flatnonzero(heads).tolist() if _are_titles(block.row(n))]
-        lines = [waiting] * bool(waiting and has_figure[0])
-        lines += [block.lines[n] for n in starts if has_figure[n + 1 : n + 3].any()]
+        is_row = has_figure & (counts >= width)
+        lines = [waiting] * bool(waiting and is_row[0])
+        lines += [block.lines[n] for n in starts if is_row[n + 1 : n + 3].any()]
         if lines:
             raise ReadError(f"Row {lines[0]:,} seems to be the headers of another table. Move it to another sheet.")
         waiting = block.lines[-1] if len(block) - 1 in starts else None

@@ -45,6 +45,7 @@ PARTS = {
     "other suffix": (zipped({"a.csv": KNOWN, ".DS_Store": "", "b.ods": "x"}), "b.ods (not CSV, xlsx, xls or PDF)"),
     "table above": (f"{OTHER}\n\n{KNOWN}", "1 row with figures above the headers"),
     "column": (workbook({"A": [CROPS.split(";"), [2008, C, "A", 10, 7]]}), "column 5 (no header) in A"),
+    "table beside": (f"{CROPS};;År;Hektar\n2008;{C};A;10;;2009;20", "Hektar, År (unknown columns)"),
     "scanned page": (pdf([page(*KNOWN.splitlines()), []]), "page 2 (no text"),
 }
 
@@ -57,6 +58,12 @@ def test_a_part_that_is_not_read_is_named_in_the_output(lake, part):
     assert len(report.unread) == 1
     lines, _ = summarise({"catch_crops": [report]}, 80)
     assert named in " ".join(map(str.strip, lines))
+
+
+def test_a_sheet_that_another_source_has_read_is_not_called_unread(lake):
+    premiums = table("PROD_AAR;CVR;AntalDyr;Beløb_DKK", f"2022;{C};3;100")
+    reports = drop(lake, {"a.xlsx": workbook({"A": cells(KNOWN), "B": cells(premiums), "Om": [["Tekst"]]})})
+    assert reports["a.xlsx"].unread == ("Om (other headers) in a.xlsx",)
 
 
 def test_the_rows_above_a_repeated_header_in_a_pdf_are_read(lake):
@@ -80,6 +87,10 @@ REFUSED = {
     "a second table": (f"{KNOWN}\n\n{OTHER}", "Row 4 seems to be the headers of another table"),
     "of another source": (table(KNOWN, "PROD_AAR;CVR;AntalDyr;Beløb_DKK", f"2022;{C};3;100"), "Row 3 seems"),
     "of other years": (table("CVR;2020;i alt", f"{C};5;5", "CVR;2021;i alt", f"{C};6;6"), "Row 3 seems"),
+    "one inspection in two members": (
+        zipped({f"{day}.csv": table(DOCKING, f"1;100001;2025-05-0{day};OK") for day in (2, 3)}),
+        "the sheet 3.csv repeats 2.csv",
+    ),
     "one decimal point": (table("CVR;F_901", f"{C};21.820", "10000009;1.250", "10000017;676.5"), "set decimal"),
     "one decimal comma": (table("CVR;F_901", f"{C};21,820", "10000009;1,250", "10000017;676,5"), "set decimal"),
     "in another column": (table("CVR;F_101;F_901", f"{C};12.5;21.820", "10000009;3.25;7"), "set decimal"),
@@ -113,6 +124,7 @@ def test_a_file_with_two_readings_is_refused_with_the_cause(lake, case):
         ([f'2013;{C};"A;\nB";10', B], 30),
         ([A, "ukendt;ukendt;A;mangler", B, *MANY], 230),
         ([A, CROPS.lower(), B], 30),
+        ([*MANY, "Kilde;Styrelsen;Aktindsigt", "Dato;2025-01-03"], 200),
     ],
 )
 def test_twin_rows_a_true_line_break_and_a_row_of_words_still_load(lake, rows, total):

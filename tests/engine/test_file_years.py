@@ -29,7 +29,7 @@ def test_a_path_that_is_used_for_another_year_keeps_both_and_a_correction_replac
     drop(lake, {"udtræk.csv": crops(y2022=10)})
     report = drop(lake, {"udtræk.csv": crops(y2023=20)})["udtræk.csv"]
     assert hectares(lake) == {2022: 10, 2023: 20}
-    assert report.notes[0].startswith("keeps 2022 from its last version")
+    assert report.notes[0].startswith("keeps 2022 from its earlier version")
     drop(lake, {"udtræk.csv": crops(y2024=30)})
     drop(lake, {"udtræk.csv": crops(y2022=11)}, accept_loss=True)
     assert hectares(lake) == {2022: 11, 2023: 20, 2024: 30}
@@ -109,6 +109,8 @@ FILES = {
     "titel 2022.csv": (f"Efterafgrøder 2021\n{ROWS}", "a heading in it says 2021"),
     "afsnit 2021.csv": (f"{ROWS}\nEfterafgrøder 2022\n{MORE}", "a heading in it says 2022"),
     "kilde 2021.csv": (f"Udtrukket 3. marts 2025\n{ROWS}\nKilde: styrelsen 2025", {2021: 21}),
+    "2021/udtræk 2025.csv": (ROWS, "says 2025, and the name 2021 says 2021"),
+    "2021/udtræk.csv": (ROWS, "Give --year"),
     "journal.csv": (JOURNALS, "journal numbers say 2023 and 2024"),
 }
 
@@ -116,7 +118,7 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_a_year_is_taken_only_where_one_reading_is_possible(lake, name):
     content, expected = FILES[name]
-    report = drop(lake, {name: content})[name]
+    (report,) = drop(lake, {name: content}).values()
     if isinstance(expected, str):
         assert expected in report.why
     assert hectares(lake) == ({} if isinstance(expected, str) else expected)

@@ -25,5 +25,5 @@ def drop(lake, files, **options):
     folder.mkdir(exist_ok=True)
     for number, (path, content) in enumerate(files.items()):
         (folder / str(number)).write_bytes(content.encode() if isinstance(content, str) else content)
-        dropped.append(Dropped(path, PurePosixPath(path).name, folder / str(number)))
+        dropped.append(Dropped(path, PurePosixPath(path).name, folder / str(number), path.rpartition("/")[0]))
     return {report.partition: report for each in take(DENMARK, lake, dropped, **options).values() for report in each}
