@@ -143,7 +143,7 @@ def _added_in_turn(
             return report
         holdings.let_stand(arrival, published)
         why = report.why.replace(" Nothing was published.", "")
-        return replace(report, why=f"{why} Until then, the rows that were loaded from it stay as they were.")
+        return replace(report, rows=None, why=f"{why} Until then, the rows that were loaded from it stay as they were.")
 
     for arrival in due:
         last = holdings.files.get(arrival.file_id)
@@ -241,4 +241,4 @@ def _told(
             passed = report.outcome is Outcome.PUBLISHED and not arrival.is_elsewhere
             yield Report(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
         elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED:
-            yield replace(report, outcome=Outcome.WAITING)
+            yield replace(report, outcome=Outcome.WAITING, rows=None)

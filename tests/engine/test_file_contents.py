@@ -8,14 +8,16 @@ import xlsxwriter
 from cli.summary import summarise
 from landbruget.demo.documents import pdf, workbook
 from landbruget.denmark import DENMARK
+from landbruget.engine import filing, overlaps
 from landbruget.engine.clean import clean
+from landbruget.engine.stale import update_gold
 from landbruget.readers import notation
 from landbruget.schema.reports import Outcome
 from tests.engine.test_file_years import hectares
 from tests.engine.test_filing import say
 from tests.readers.test_tables import zipped
 from tests.support.files import CROPS, DOCKING, C, cells, drop, table
-from tests.support.lakes import values
+from tests.support.lakes import only, values
 
 KNOWN, OTHER = table(CROPS, f"2008;{C};A;10"), table("År;Firma;Type;Hektar", f"2009;{C};A;20")
 A, B = f"2013;{C};A;10", f"2013;{C};B;20"
@@ -159,6 +161,16 @@ def test_the_operator_may_keep_a_repeated_block(lake):
 def test_a_row_that_comes_again_with_another_date_or_a_column_less_counts_once(lake, source, first, second):
     assert "repeats 1 row of a.csv" in drop(lake, {"a.csv": first, "b.csv": second})["b.csv"].why
     assert values(lake, f"SELECT count(*) FROM silver.{source}") == [(1,)]
+
+
+def test_a_loaded_file_that_now_fails_a_gate_is_named_when_another_run_rebuilds_it(lake, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(overlaps, "_other_keys", lambda *_: ())
+        earlier.setattr(filing, "code_recipe", lambda _: "earlier code")
+        drop(lake, {f"{day}.csv": table(DOCKING, f"1;100001;2025-05-0{day};OK") for day in (2, 3)})
+    lines, failures = summarise({"gold": update_gold(only(), lake)}, 200)
+    assert "repeats 1 row of 2.csv" in " ".join(lines)
+    assert (failures, values(lake, "SELECT count(*) FROM silver.tail_docking")) == ([], [(2,)])
 
 
 def test_a_loaded_file_that_later_code_refuses_keeps_its_rows_and_blocks_no_other(lake, monkeypatch):
