@@ -26,7 +26,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import DamagedFileError, ReadError
 from landbruget.schema.names import without_cpr
 from landbruget.schema.reports import Outcome, Report
 from landbruget.schema.sources import Source
@@ -60,11 +60,16 @@ def file_away(
         with draft, workspace(lake.home) as (con, scratch):
             if not anew and _shares_rows(con, draft, table):
                 anew, due = True, mine
-            standing = _published(con, draft, feed, [each for each in mine if each.run in published])
+            # Where a file of the table is damaged, bronze alone must give all of its rows.
+            damaged = [v for v in (*versions, *draft.base.of(table.rejects.name)) if anew and not lake.is_sound(v)]
+            standing = {} if damaged else _published(con, draft, feed, [each for each in mine if each.run in published])
             before = {} if anew else {held.file_id: held for held in standing.values()}
             years = _years_loaded(con, feed, mine, standing) if anew else {}
             holdings = Holdings(con, scratch, lake, source, feed, rules, before, years)
             reports = dict(_added_in_turn(holdings, mine, due, standing))
+            refused = [r.why for each, r in reports.items() if each.run in published and r.outcome is Outcome.FAILED]
+            if damaged and refused:
+                raise DamagedFileError(f"{lake.damage(damaged[0])} But first settle this: {refused[0]}")
             holdings.count_once()
             files = list(holdings.files.values())
             recipe += UNSETTLED if any(held.is_unsettled for held in files) else ""

@@ -197,7 +197,8 @@ def _conservation(con: duck.Connection, table: Table, version: Version, rejects:
 def _upgrade_rejects(con: duck.Connection, draft: Draft, table: Table) -> None:
     """Give the present columns to rejects of an earlier release, since not all partitions can be read anew."""
     for old in draft.state.of(table.rejects.name):
-        if list(old.columns) != [column.name for column in table.rejects.stored_columns]:
+        # A damaged file is left to its own run, which a replay reads again.
+        if list(old.columns) != [column.name for column in table.rejects.stored_columns] and draft.lake.is_sound(old):
             new = draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [old])}")
             draft.accept(replace(new, as_of=old.as_of))
 

@@ -71,6 +71,16 @@ def test_a_flipped_amount_is_named_kept_out_of_gold_and_mended_at_every_snapshot
     assert "Every data file" in call(maintain, lake.home).stderr
 
 
+def test_a_damaged_table_is_not_rebuilt_without_a_loaded_file_that_is_now_refused(lake, tmp_path):
+    premiums(lake, tmp_path / "a.csv", (2022, 100))
+    premiums(lake, tmp_path / "b.csv", (2023, 250))
+    flip(lake, *lake.state().of("silver.slaughter_premiums"))
+    (lake.home.path / "files.toml").write_text('["a.csv"]\nsheet = "none"')
+    with pytest.raises(DamagedFileError, match=r"first settle this: a\.csv"):
+        clean(PREMIUMS, lake, replay=True)
+    assert values(lake, TOTAL) == [(350,)]
+
+
 @pytest.mark.parametrize(
     ("harm", "mode", "complete"),
     [("flipped", Mode.REPLACE, False), ("cut", Mode.MERGE, True), ("deleted", Mode.HISTORY, True)],
@@ -168,6 +178,9 @@ def test_files_without_a_checksum_are_verified_by_their_rows_and_gain_one(tmp_pa
     shutil.copyfile(lake.file(other.file), lake.file(one.file))
     (finding,) = damage.findings(lake)
     assert one.file in finding
+    HARMS["cut"](lake, lake.state().of("rejects.fields")[-1])
+    clean(DENMARK.source("fields"), lake, replay=True)
+    assert all(map(lake.is_sound, lake.state().versions.values()))
     soil = DENMARK.source("soil_types")
     clean(soil, lake, replay=True)
     (after,) = lake.state().of(soil.tables[0].name)
