@@ -17,6 +17,7 @@ from landbruget.engine.enrich import enrich
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
 from landbruget.publish.exports.snapshot import opened
+from landbruget.publish.rollback import roll_back
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome
 from tests.commands.calling import call
@@ -112,3 +113,12 @@ def test_gold_is_exported_before_any_run_with_null_for_the_columns_that_came_sin
         ).fetchone()
     assert [(rows,)] == values(Lake(home), "SELECT count(*) FROM gold.field_soil")
     assert (rows > 0, blocks) == (True, 0)
+
+
+def test_a_table_can_be_rolled_back_to_what_the_earlier_release_wrote(home):
+    lake = Lake(home)
+    update_gold(GOLD, lake)
+    (snapshot,) = (at for table, at, rows, _ in recorded("denmark") if (table, rows) == ("silver.bnbo", 10))
+    roll_back(GOLD, lake, [DENMARK.tables["silver.bnbo"]], snapshot)
+    assert values(lake, "SELECT count(*) FROM silver.bnbo") == [(10,)]
+    assert stale_tables(lake.state(), DENMARK.sources) == []
