@@ -119,7 +119,7 @@ def test_a_closure_ends_a_herds_history_and_a_correction_replaces_its_row(lake, 
     replicas.change("chr:herds", "DatoOphoer", "2026-01-01")
     replicas.change("chr:antibiotics", "CVRNummer", "12345674")
     replicas.drop_last("chr:herds", 1)
-    run(lake, "chr", replicas, force=True)
+    run(lake, "chr", replicas, force=True, accept_loss=True)
     herds = [(herd["herd_number"], herd["species_code"]) for herd in world.layer("chr").to_pylist()]
     ended = values(lake, "SELECT herd_number, species_code FROM silver.herds WHERE valid_to IS NOT NULL")
     assert ended == sorted([herds[0], herds[-1]])
