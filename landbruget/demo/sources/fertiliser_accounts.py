@@ -16,6 +16,8 @@ def build(world: World) -> pa.Table:
     manure, mineral, quota = (
         area * random.uniform(low, high, len(farms)) for low, high in ((-10, 90), (20, 80), (150, 190))
     )
+    # One account has lost its decimal mark, and is doubtful.
+    mineral[0] *= 1000
     return pa.table(
         {
             "year": pa.repeat(YEAR, len(farms)),

@@ -16,26 +16,30 @@ NAMING_FIRMS = tuple(
     for table in source.tables
     if CVR_VALID in table.columns and (source.name not in COUNTED_OTHERWISE or table.name == "silver.antibiotic_use")
 )
-OTHERS = (
-    "gold.herd_sizes",
-    "gold.animal_movements",
-    "gold.livestock_sites",
-    "silver.environmental_sites",
-    "silver.work_inspections",
-    "silver.production_unit_owners",
-)
 
 
 def year_of(table: Table) -> str:
-    """SQL for the year of the profile that a row of the table belongs to."""
-    names = {column.name for column in table.columns}
-    return "year" if "year" in names else "plan_year + 1" if "plan_year" in names else "NULL::INTEGER"
+    """SQL for the year of the profile that the row `that` belongs to."""
+    return {"year": "that.year", "plan_year": "that.plan_year + 1", None: "NULL::INTEGER"}[table.year_column]
+
+
+def its_rows(source: str, year: str) -> str:
+    return f"this.source = '{source}' AND this.year IS NOT DISTINCT FROM {year}"
 
 
 STATED = " UNION ALL ".join(
-    f"SELECT {literal(table.name)}, {year_of(table)}, cvr_valid, 1 FROM {table.name}" for table in NAMING_FIRMS
+    f"SELECT {literal(table.name)}, {year_of(table)}, cvr_valid, 1 FROM {table.name} AS that" for table in NAMING_FIRMS
 )
-INPUTS = (*(table.name for table in NAMING_FIRMS), *OTHERS)
+USES = {
+    **{table.name: its_rows(table.name, year_of(table)) for table in NAMING_FIRMS},
+    "gold.herd_sizes": its_rows("silver.herds", "that.year"),
+    "gold.animal_movements": "this.year = year(that.moved_on) AND "
+    "this.source = if(that.species_code = 15, 'silver.svineflytning', 'silver.cattle_stays')",
+    "silver.environmental_sites": "this.source = 'silver.environmental_sites'",
+    "silver.work_inspections": its_rows("silver.work_inspections", "year(that.decided_on)"),
+    "gold.livestock_sites": "false",
+    "silver.production_unit_owners": "false",
+}
 
 MODEL = Model(
     Table(
@@ -57,8 +61,7 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=(),
-    optional=INPUTS,
+    optional=tuple(USES),
     steps=(Sql(f"CREATE TEMP VIEW stated (source, year, has_firm, weight) AS {STATED}"),),
-    # A count rests on a whole table, and a trace shows only rows that gave a value.
-    uses=dict.fromkeys(INPUTS, "false"),
+    uses=USES,
 )

@@ -55,7 +55,7 @@ MODEL = Model(
     uses={
         "gold.rankings": "that.ranking = this.ranking AND that.year = this.year",
         "gold.company_profiles": "that.year = this.year",
-        "gold.cvr_coverage": "that.year = this.year",
+        "gold.cvr_coverage": "false",
         **dict.fromkeys(SOURCES, "false"),
     },
 )
