@@ -31,7 +31,8 @@ def uploaded(demo, postgres):
 
 def test_the_api_takes_companies_and_rankings_and_the_direct_route_the_rest(demo, uploaded):
     database, printed, reports = uploaded
-    by_api, left = (set(re.findall(r"\w+", part)) for part in printed.stdout.split("Not uploaded:"))
+    listed = printed.stdout.partition("This holds data of unknown licence")[0]
+    by_api, left = (set(re.findall(r"\w+", part)) for part in listed.split("Not uploaded:"))
     assert {"companies", "company_profiles", "company_pesticides", "rankings"} <= by_api
     assert {"field_environment", "land_by_cell", "database"} <= left
     direct = {report.subject.removeprefix("upload ") for report in reports if report.outcome is Outcome.PUBLISHED}
