@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.sides import apart
 from landbruget.charities import collection, exports, narration
 from landbruget.charities.lists import read_list
-from landbruget.charities.narratives.writer import Endpoint
+from landbruget.charities.llm.chat import Endpoint
 from landbruget.charities.sources import SOURCES
 from landbruget.demo import API_KEY, MODEL_URL
 from landbruget.demo.replicas import prepare_home, serving
@@ -27,6 +27,7 @@ SPAWN = multiprocessing.get_context("spawn")
 
 
 def serve(charities: int, pipe: Connection) -> None:
+    """Serve the replicas for so many charities, until the pipe says stop."""
     world = World(charities * FIELDS_A_CHARITY)
     with serving(world) as replicas:
         pipe.send((replicas.url, listing(world)))
@@ -34,17 +35,19 @@ def serve(charities: int, pipe: Connection) -> None:
 
 
 def measure(mirror: str, listed: bytes) -> tuple[dict[str, tuple[float, float]], int, int]:
-    """Each stage's seconds and CPU seconds, the charities exported, and the peak memory in MB."""
+    """Return each stage's seconds and CPU seconds, the charities exported, and the peak memory in MB."""
     model, key = Endpoint(MODEL_URL, "demo-model", API_KEY), {"api_key": API_KEY}
     with tempfile.TemporaryDirectory() as folder:
         lake = Lake(Home(Path(folder)), "charities")
         prepare_home(lake.home)
         stages: dict[str, Callable[[], list[Report]]] = {
             "list": lambda: collection.enrol(lake, read_list(listed, "list")),
-            "crawl": lambda: [r for s in SOURCES for r in collection.crawl(lake, s.name, secrets=key, mirror=mirror)],
+            "crawl": lambda: [
+                r for s in SOURCES for r in collection.crawl(lake, s.name, secrets=key, mirror=mirror, model=model)
+            ],
             "process": lambda: collection.process(lake),
-            "baseline": lambda: narration.narrate(lake, "baseline", None, model, mirror=mirror),
-            "rich": lambda: narration.narrate(lake, "rich", None, model, mirror=mirror),
+            "baseline": lambda: narration.narrate(lake, "baseline", None, model, judge=model, mirror=mirror),
+            "rich": lambda: narration.narrate(lake, "rich", None, model, judge=model, mirror=mirror),
             "export": lambda: exports.verify_and_export(lake),
         }
         times = {}
@@ -57,6 +60,7 @@ def measure(mirror: str, listed: bytes) -> tuple[dict[str, tuple[float, float]],
 
 
 def run(charities: int) -> tuple[float, float, int]:
+    """Measure and print one size, and return its seconds, CPU seconds and charities exported."""
     ours, theirs = SPAWN.Pipe()
     SPAWN.Process(target=serve, args=(charities, theirs), daemon=True).start()
     times, exported, megabytes = apart(measure, *ours.recv())
@@ -68,6 +72,7 @@ def run(charities: int) -> tuple[float, float, int]:
 
 
 def main() -> None:
+    """Compare the two sizes."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--charities", type=int, default=120, help="the smaller size, a multiple of 12")
     small = parser.parse_args().charities

@@ -68,11 +68,15 @@ class CandidKey(Block):
 
 
 class LanguageModel(Block):
-    """An OpenAI-compatible endpoint that writes about charities. Landbruget uses the block named `llm`."""
+    """An OpenAI-compatible endpoint. Landbruget writes about charities with `llm`, and checks that with `judge`."""
 
     _block_type_name = "Language Model"
 
-    base_url: SecretStr = Field(title="Base URL", description="What comes before /chat/completions.")
+    base_url: SecretStr = Field(
+        SecretStr(""),
+        title="Base URL",
+        description="What comes before /chat/completions. Empty for a local entailment judge.",
+    )
     model: SecretStr
     api_key: SecretStr = Field(SecretStr(""), title="API key")
 

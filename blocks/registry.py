@@ -44,9 +44,15 @@ KINDS = {
     "candid": Kind("CandidKey", "charities' seals", {"api_key": "CANDID_API_KEY"}),
     "llm": Kind(
         "LanguageModel",
-        "charities' narratives",
+        "charities' narratives and websites",
         {"base_url": "LLM_BASE_URL", "model": "LLM_MODEL", "api_key": "LLM_API_KEY"},
         optional=("api_key",),
+    ),
+    "judge": Kind(
+        "LanguageModel",
+        "publishing narratives without a person",
+        {"base_url": "JUDGE_BASE_URL", "model": "JUDGE_MODEL", "api_key": "JUDGE_API_KEY"},
+        optional=("base_url", "api_key"),
     ),
 }
 BUCKETS = {

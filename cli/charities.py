@@ -108,6 +108,13 @@ def review(
     charity_review.review(Lake(ctx.obj, CHARITIES_LAKE), ein, force)
 
 
+def wizard(ctx: typer.Context, file: File = None) -> None:
+    """Run stages and review from a menu."""
+    from cli.charity_wizard import Wizard
+
+    Wizard(Lake(ctx.obj, CHARITIES_LAKE), file).run()
+
+
 def export(
     ctx: typer.Context,
     out: Annotated[
@@ -136,7 +143,7 @@ def replay(ctx: typer.Context) -> None:
 
 
 def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, accept_loss: bool) -> None:
-    """`landbruget import irs990`."""
+    """Load e-filed returns from files, for `landbruget import irs990`."""
     from landbruget.charities import CHARITIES
     from landbruget.engine import importing
 
@@ -147,5 +154,5 @@ def import_returns(home: Home, paths: list[Path], year: int | None, layer: str |
 
 
 app = typer.Typer(no_args_is_help=True, help="Evaluate US charities for Muslim donors.")
-for command in (run, crawl, process, baseline, rich, status, review, export, replay):
+for command in (run, crawl, process, baseline, rich, status, review, wizard, export, replay):
     app.command(cls=UsesCharities)(command)

@@ -13,18 +13,28 @@ from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.documents import summary
 from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative, State
 from landbruget.charities.evaluations.tables import EVALUATIONS
-from landbruget.charities.reviews import awaits_review
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake
 from landbruget.publish.licences import licence_caution
 from landbruget.runtime.errors import UsageError
 
-COLUMNS = ("ein", "name", "state", "rejection", "is_flagged", "score", "data_confidence")
+COLUMNS = (
+    "ein",
+    "name",
+    "state",
+    "rejection",
+    "is_flagged",
+    "score",
+    "data_confidence",
+    "score_range",
+    "awaits_review",
+)
 SHOWN_DECISIONS = 6
 SHOWN_CHARACTERS = 100
 
 
 def one(lake: Lake, ein: str) -> Charity:
+    """Load one charity, or refuse an EIN that was never listed."""
     if not (charity := store.load(lake, [normal(ein)]).get(normal(ein))):
         raise UsageError(
             f"{dashed(normal(ein))} has not been listed. Add it with `landbruget charities run --ein EIN`."
@@ -33,6 +43,7 @@ def one(lake: Lake, ein: str) -> Charity:
 
 
 def export(lake: Lake, out: Path | None = None) -> None:
+    """Verify and export, and print where to."""
     from landbruget.charities.exports import verify_and_export
 
     (report,) = verify_and_export(lake, out)
@@ -42,18 +53,22 @@ def export(lake: Lake, out: Path | None = None) -> None:
 
 
 def write(lines: Iterable[str]) -> None:
-    """Text from websites and models may not start a line of its own, where it could pass for ours."""
+    """Print lines. Text from websites and models may not start a line of its own, where it could pass for ours."""
     for line in lines:
         print(plain(line.replace("\n", " ")))
 
 
 def status(lake: Lake, ein: str | None, form: Format) -> None:
+    """Print the counts by state, or where one charity stands. csv and json have a row for each charity."""
     charity = one(lake, ein) if ein else None
     if charity and form is Format.TABLE:
         write(standing(charity))
         write(_answers(lake, charity))
         write(_decisions(charity))
         return
+    if any(row["awaits_review"] is None for _, row in store.rows(lake, None, EVALUATIONS, columns="awaits_review")):
+        # The last release wrote these rows, and its scores are corrected as the records are read.
+        store.reread(lake)
     found = store.rows(lake, [charity.ein] if charity else None, EVALUATIONS, columns=", ".join(COLUMNS))
     rows = sorted((row for _, row in found), key=lambda row: row["ein"])
     if form is not Format.TABLE:
@@ -63,11 +78,12 @@ def status(lake: Lake, ein: str | None, form: Format) -> None:
     show_table(("state", "charities", "with_new_data"), [(str(s), counts[s], flagged[s]) for s in State])
     if not rows:
         say(f"No charity has been listed yet. Start with {CHARITIES.first_step}.")
-    elif waiting := len(store.load(lake, keep=awaits_review)):
+    elif waiting := sum(bool(row["awaits_review"]) for row in rows):
         say(f"{waiting:,} to review, with `landbruget charities review`.")
 
 
 def standing(charity: Charity) -> Iterator[str]:
+    """Yield the lines that say what is published of a charity, what is not, and why."""
     draft, published = charity.draft, charity.published
     why = f" ({charity.rejection})" if charity.rejection else ""
     yield f"{dashed(charity.ein)} {charity.name or ''}: {charity.state}{why}{', with new data' * charity.is_flagged}"
@@ -80,10 +96,16 @@ def standing(charity: Charity) -> Iterator[str]:
     if published and not is_same:
         yield from _changes(published, draft)
     yield f"  Required facts known: {draft.density:.0%}"
-    for kind, narrative in (("Baseline", draft.baseline), ("Rich", draft.rich)):
-        if narrative:
-            yield f"  {kind} by {narrative.author}: judged {narrative.judge_score}"
-            yield from (f"    {issue.severity} ({issue.check}): {issue.message}" for issue in narrative.issues)
+    yield from (f"    {issue.severity} ({issue.check}): {issue.message}" for issue in draft.doubts)
+    for kind, narrative in draft.narratives.items():
+        if not narrative.is_by_model:
+            yield f"  {kind.title()} from the template"
+            continue
+        yield f"  {kind.title()} by {narrative.author}: {narrative.standing}"
+        yield from (f"    {issue.severity} ({issue.check}): {issue.message}" for issue in narrative.issues)
+        for verdict in (verdict for verdict in narrative.verdicts if not verdict.is_supported):
+            why = "no usable verdict" if verdict.is_supported is None else "unsupported" if verdict.cited else "uncited"
+            yield f"    {why}: {verdict.sentence}"
 
 
 def _changes(old: Evaluation, new: Evaluation) -> Iterator[str]:
@@ -113,12 +135,15 @@ def _decisions(charity: Charity) -> Iterator[str]:
 
 
 def details(draft: Evaluation) -> Iterator[str]:
+    """Yield an evaluation's score, facts and narratives as lines."""
     yield "Score"
     yield from (f"  {c.name}: {c.scored} of {c.possible} ({c.evidence})" for c in draft.score.components)
     yield from (f"  {name}: {points}" for name, points in draft.score.risks.items())
     yield "Facts"
     for name, fact in draft.facts.items():
         yield f"  {name}: {_short(fact.value)} ({', '.join(filter(None, (fact.source, fact.period, fact.url)))})"
+        if fact.quote and fact.quote != fact.value:
+            yield f'    "{fact.quote}"'
     for conflict in draft.conflicts:
         values = "; ".join(f"{source}: {_short(value)}" for source, value in conflict.source_values.items())
         yield f"Conflict in {conflict.field_name} ({values}): {conflict.selection_reason}"

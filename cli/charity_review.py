@@ -1,12 +1,9 @@
-"""The review menu. It reads lines, so answers can also come through a pipe."""
-
-import sys
-from collections.abc import Collection
+"""The review menu."""
 
 from cli import charity_pages
-from cli.terminal import plain, say
+from cli.charity_prompts import choose, line
+from cli.terminal import say
 from landbruget.charities import reviews
-from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ConflictError, UsageError
@@ -16,7 +13,8 @@ REASONS = [Reason.QUALITY_ISSUE, *(r for r in Reason if r not in (Reason.QUALITY
 
 
 def review(lake: Lake, ein: str | None, force: bool) -> None:
-    queue = [charity_pages.one(lake, ein)] if ein else [*store.load(lake, keep=reviews.awaits_review).values()]
+    """Go through what waits for a person, or one charity, and export if anything was decided."""
+    queue = [charity_pages.one(lake, ein)] if ein else reviews.waiting(lake)
     before = lake.state().snapshot
     try:
         for number, charity in enumerate(queue, 1):
@@ -36,7 +34,7 @@ def review(lake: Lake, ein: str | None, force: bool) -> None:
 def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> None:
     choices = ["inspect", "approve", *["baseline only, then rich"] * (charity.state is State.BASELINE_REVIEW)]
     choices += [WITHOUT_TEXT] * (force or any(charity_pages.unpublished_text(charity)))
-    while (choice := _ask([*choices, "reject", "skip", "quit"])) != "skip":
+    while (choice := choose([*choices, "reject", "skip", "quit"])) != "skip":
         if choice == "quit":
             raise EOFError
         if choice == "inspect":
@@ -57,24 +55,9 @@ def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> Non
         return
 
 
-def _line(prompt: str) -> str:
-    answer = input(prompt).strip().lower()
-    if not sys.stdin.isatty():
-        print(plain(answer))
-    return answer
-
-
-def _ask(choices: Collection[str]) -> str:
-    prompt = f"{', '.join(f'[{choice[0]}]{choice[1:]}' for choice in choices)}? "
-    while True:
-        answer = _line(prompt)
-        if chosen := next((choice for choice in choices if answer and choice.startswith(answer)), None):
-            return chosen
-
-
 def _reason() -> Reason:
     prompt = f"Why: {', '.join(f'[{n}] {reason}' for n, reason in enumerate(REASONS, 1))}? "
     while True:
-        answer = _line(prompt) or "1"
+        answer = line(prompt).lower() or "1"
         if chosen := next((reason for n, reason in enumerate(REASONS, 1) if answer in (str(n), reason)), None):
             return chosen

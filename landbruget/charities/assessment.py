@@ -1,16 +1,14 @@
 """One charity's silver rows as an evaluation: facts, score, and what is doubtful about them."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-
-import orjson
 
 from landbruget.charities import derivation
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations.records import Evaluation, Grants, Issue, Reason
 from landbruget.charities.facts import Facts, Held, newest, reconcile
+from landbruget.charities.hashes import digest
 from landbruget.charities.scorer import score
 
 CHARITY_SUBSECTION = 3
@@ -24,17 +22,15 @@ REQUIRED = (
 OTHER_SOURCES = ("filings", "navigator_ratings", "candid_profiles", "website_claims")
 
 
-def digest(*inputs: object) -> str:
-    return hashlib.sha256(orjson.dumps(inputs, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
-
-
 def lacking(held: Held) -> str | None:
+    """Return which source a charity still needs before it can be assessed, if any."""
     if not held["organisations"]:
         return "needs ProPublica's record"
     return None if any(held[table] for table in OTHER_SOURCES) else "needs a source besides ProPublica"
 
 
 def assess(entry: Entry, held: Held, as_of: date) -> Evaluation:
+    """Reconcile, derive and score one charity's rows."""
     facts = reconcile(entry, held, as_of)
     derivation.derive(facts, held, as_of)
     scored, grants = score(derivation.inputs(facts), as_of), _grants(held)
@@ -66,7 +62,7 @@ def _doubts(facts: Facts) -> Iterator[Issue]:
     if not 0 <= (facts["working_capital_months"] or 0) <= MAX_MONTHS:
         yield Issue("warning", "facts", f"the working capital is outside 0 to {MAX_MONTHS} months")
     if not facts["website_was_read"]:
-        yield Issue("warning", "facts", "no website of its own was read, so its score may be too low")
+        yield Issue("warning", "facts", "no website of its own was read, so its score is incomplete")
     if facts["subsection"] is None:
         yield Issue("error", "facts", "the IRS master file does not list it as exempt")
     if facts["had_diversion"]:

@@ -1,4 +1,4 @@
-"""The first two stages: listing and crawling, then processing. Neither involves a model."""
+"""The first two stages: listing and crawling, then processing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,9 +8,13 @@ from datetime import UTC, date, datetime
 from landbruget.charities import CHARITIES
 from landbruget.charities.assessment import assess, lacking
 from landbruget.charities.eins import Entry, dashed
-from landbruget.charities.evaluations import store
+from landbruget.charities.evaluations import store, upgrade
+from landbruget.charities.evaluations.publication import withdraw_zakat_tag
 from landbruget.charities.evaluations.records import Charity, Evaluation, State
 from landbruget.charities.facts import Held
+from landbruget.charities.llm.chat import Endpoint, open_chat
+from landbruget.charities.sources import SOURCES, websites
+from landbruget.charities.sources.websites.extraction import Reader
 from landbruget.charities.tables import FAILED
 from landbruget.engine.clean import clean
 from landbruget.engine.fetch import Request, fetch
@@ -25,11 +29,13 @@ MAX_NAMED = 5
 
 
 def named(eins: Sequence[str]) -> str:
+    """Return the first few EINs as text, with the number of the rest."""
     more = f" and {len(eins) - MAX_NAMED:,} more" * (len(eins) > MAX_NAMED)
     return ", ".join(map(dashed, eins[:MAX_NAMED])) + more
 
 
 def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[Report]:
+    """Add the entries to the lake, or update them. `files` are the lists that they came from, for bronze."""
     added, lines = 0, {entry.ein: entry for entry in entries}
     for batch in store.batches(lake, lines):
         with store.editing(lake, batch, *files) as charities:
@@ -57,19 +63,26 @@ def crawl(
     accept_loss: bool = False,
     secrets: Mapping[str, str] | None = None,
     mirror: str | None = None,
+    model: Endpoint | None = None,
 ) -> list[Report]:
-    """One source. A charity that it fails for keeps its earlier rows, and the failure is in the reports."""
+    """Ask one source for what is due. `model` reads the websites. A charity that fails keeps its earlier rows."""
     declared = CHARITIES.source(name)
     # The pause spares real websites. The replicas need no sparing.
-    changes = {"only": None if eins is None else frozenset(eins), "workers": workers, "force": force}
-    source = replace(declared, feed=tuned(declared.feed, changes | ({"pause_seconds": 0} if mirror else {})))
+    changes: dict[str, object] = {"pause_seconds": 0} if mirror else {}
+    changes |= {"only": None if eins is None else frozenset(eins), "workers": workers, "force": force}
     began = datetime.now(UTC).replace(tzinfo=None)
     request = Request(force=force, accept_loss=accept_loss, secrets=secrets, mirror=mirror, attempts=ATTEMPTS)
-    fetched = fetch(CHARITIES, source, lake, request)
+    with open_chat(CHARITIES, lake, model if declared is websites.SOURCE else None, workers, mirror) as chat:
+        reader = Reader(chat) if chat else None
+        source = replace(declared, feed=tuned(declared.feed, {**changes, "reader": reader}))
+        fetched = fetch(CHARITIES, source, lake, request)
     cleaned = clean(source, lake, fetched.runs)
     answers = sorted((row for _, row in store.rows(lake, eins, source.tables[-1])), key=lambda row: row["ein"])
     reports = [report for report in cleaned if report.subject != source.tables[-1].name]
     reports = reports or [replace(report, rows=len(answers) or None) for report in fetched.skipped]
+    if reader and reader.judge.known_fault:
+        why = f"{reader.model} is trusted only for missions and programmes, since {reader.judge.known_fault}"
+        reports.append(Report(name, Outcome.WAITING, why=why))
     if failed := [row for row in answers if row["outcome"] == FAILED]:
         why = f"no answer for {named([row['ein'] for row in failed])}. The first: {failed[0]['detail']}"
         if any(row["asked_at"] >= began for row in failed):
@@ -79,6 +92,7 @@ def crawl(
 
 
 def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
+    """Move on the charities that enough sources have answered for, and report the others."""
     gaps: dict[str, str | None] = {}
     for batch in store.batches(lake, eins):
         with store.editing(lake, batch) as charities:
@@ -90,7 +104,10 @@ def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
 
 
 def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, force: bool = False) -> list[Report]:
-    """Without `as_of`, an unchanged charity keeps its date, and a changed one is scored as of today."""
+    """Derive, reconcile and score. Without `as_of`, only a charity that has changed is scored as of today."""
+    for source in SOURCES:
+        # It reads their bronze again if the code has changed, and otherwise does nothing.
+        clean(source, lake)
     gaps: dict[str, str | None] = {}
     done = []
     for batch in store.batches(lake, eins):
@@ -103,8 +120,17 @@ def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, f
 
 def _process(charity: Charity, held: Held, as_of: date | None, force: bool) -> str | None:
     def is_current(known: Evaluation | None) -> bool:
-        return bool(known and assess(charity.entry, held, as_of or known.as_of).input_hash == known.input_hash)
+        return bool(
+            known
+            and not known.is_outdated
+            and assess(charity.entry, held, as_of or known.as_of).input_hash == known.input_hash
+        )
 
+    if not force and charity.draft and charity.draft.is_outdated:
+        is_done = upgrade.reassess(charity, assess(charity.entry, held, as_of or charity.draft.as_of))
+        upgrade.reopen(charity)
+        if is_done:
+            return "assessed again"
     if not force and is_current(charity.draft):
         return None
     if not force and charity.state is State.APPROVED and is_current(charity.published):
@@ -112,6 +138,7 @@ def _process(charity: Charity, held: Held, as_of: date | None, force: bool) -> s
         charity.note("process", "the data is again what was approved")
         return "as approved"
     charity.draft = assess(charity.entry, held, as_of or datetime.now(UTC).date())
+    withdraw_zakat_tag(charity)
     if charity.is_settled and not force:
         charity.is_flagged = True
         charity.note("process", "new data, flagged for review")
@@ -129,7 +156,7 @@ def _process(charity: Charity, held: Held, as_of: date | None, force: bool) -> s
 
 
 def tally(stage: str, results: Iterable[str | None]) -> Report:
-    """None stands for a charity that the stage had no reason to touch."""
+    """Count a stage's results in one report. None stands for a charity that it had no reason to touch."""
     counts = Counter(results)
     untouched = counts.pop(None, 0)
     if not counts:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from landbruget.charities import words
-from landbruget.charities.facts import IRS, SPLIT, Conflict, Fact, Facts, Held, newest, stated
+from landbruget.charities.facts import IRS, SPLIT, WEBSITE, Conflict, Fact, Facts, Held, newest, stated
 from landbruget.charities.rubric import RUBRIC
 from landbruget.charities.scorer import EMERGING, Inputs, size_of, step
 
@@ -18,6 +18,7 @@ ROUNDING_DOLLARS = 3
 
 
 def derive(facts: Facts, held: Held, as_of: date) -> None:
+    """Add the facts that follow from the stated ones."""
     _program_ratio(facts, held)
     _working_capital(facts)
     spent = next((name for name in ("program_expenses", "expenses") if (facts[name] or 0) > 0), None)
@@ -95,12 +96,14 @@ def _cause(facts: Facts) -> str | None:
 
 
 def inputs(facts: Facts) -> Inputs:
+    """Turn facts into what the scorer takes."""
     described, places, rules = _described(facts), facts.items("places"), RUBRIC["underserved"]
     levels = (name for name, level in RUBRIC["directness"]["levels"].items() if words.found(level["terms"], *described))
     # A charity's word that it was evaluated stands only if an outside body has looked at it at all.
     is_evaluated = bool(facts["evaluated"] and (facts["seal"] or facts["navigator_score"] is not None))
     is_underserved = words.found(rules["terms"], *described, *facts.items("populations"), *places)
     sources = [facts["navigator_score"], facts["seal"], facts["revenue"], facts["mission"] and facts["programs.1"]]
+    layers = list(_donor_fit(facts))
     return Inputs(
         revenue=facts["revenue"],
         program_ratio=facts["program_ratio"],
@@ -115,13 +118,16 @@ def inputs(facts: Facts) -> Inputs:
         evidence="VERIFIED" if is_evaluated else _evidence(facts),
         has_outcomes=bool(facts["reports_outcomes"] or facts["years_of_results"]),
         theory_of_change=_theory(facts, is_evaluated),
-        donor_fit=sum(_donor_fit(facts)),
+        donor_fit=sum(earned for earned, _ in layers),
+        donor_fit_unknown=sum(most - earned for earned, most in layers),
         underserved=rules["cause_points"] * (facts["cause"] in rules["causes"])
         + rules["term_points"] * bool(is_underserved),
+        underserved_unknown=rules["cause_points"] * (facts["cause"] is None)
+        + rules["term_points"] * (not is_underserved and not _knows_whom_it_serves(facts)),
         verification=_verification(facts),
         transparency=(facts["seal"] or "none").upper(),
         quality=step(RUBRIC["confidence"]["quality_steps"], sum(each is not None for each in sources), "CONFLICTING"),
-        website_was_read=facts["website_was_read"],
+        website_was_understood=bool(facts["website_was_understood"]),
     )
 
 
@@ -139,18 +145,29 @@ def _theory(facts: Facts, is_evaluated: bool) -> str:
     return "BASIC" if facts["theory_of_change_claimed"] or is_excused else "ABSENT"
 
 
-def _donor_fit(facts: Facts) -> Iterable[int]:
-    rules = RUBRIC["donor_fit"]
+def _knows_whom_it_serves(facts: Facts) -> bool:
+    told = (fact for name, fact in facts.chosen.items() if name.startswith(("places.", "populations.")))
+    return bool(facts["website_was_understood"]) or any(fact.source == WEBSITE for fact in told)
+
+
+def _donor_fit(facts: Facts) -> Iterable[tuple[int, int]]:
+    """Each layer's points, and the most that it could have once all is known."""
+    rules, described = RUBRIC["donor_fit"], _described(facts)
+    points, is_told = rules["points"], _knows_whom_it_serves(facts)
+    earned = points["zakat_in_detail" if facts["zakat_detail"] else "zakat"] * bool(facts["claims_zakat"])
+    is_open = facts.zakat_claim is None or (earned and not facts["website_was_read"])
+    yield earned, points["zakat_in_detail"] if is_open else earned
+    reach = words.found(rules["populations"], *facts.items("populations"))
     layers = {
-        "zakat_in_detail" if facts["zakat_detail"] else "zakat": facts["claims_zakat"],
-        "muslim_focused": facts["muslim_fit"] == "high",
-        "identity": words.found(rules["identity"], facts["name"], facts["mission"]),
-        "asnaf": facts["asnaf"],
-        "reach": words.found(rules["populations"], *facts.items("populations"))
-        or words.found(rules["places"], *facts.items("places")),
+        "muslim_focused": (facts["muslim_fit"] == "high", facts["mission"]),
+        "identity": (words.found(rules["identity"], facts["name"], facts["mission"]), facts["mission"]),
+        "asnaf": (facts["asnaf"], described and is_told),
+        "reach": (reach or words.found(rules["places"], *facts.items("places")), is_told),
     }
-    yield from (rules["points"][layer] for layer, holds in layers.items() if holds)
-    yield step(rules["humanitarian_steps"], len(words.found(rules["humanitarian"], *_described(facts))))
+    for layer, (holds, is_known) in layers.items():
+        yield points[layer] * bool(holds), points[layer] * bool(holds or not is_known)
+    earned = step(rules["humanitarian_steps"], len(words.found(rules["humanitarian"], *described)))
+    yield earned, earned if described and is_told else rules["humanitarian_steps"][0][1]
 
 
 def _verification(facts: Facts) -> str:

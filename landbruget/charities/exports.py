@@ -20,7 +20,7 @@ SOURCE = "landbruget"
 
 
 def export(lake: Lake, folder: Path | None = None) -> list[Report]:
-    """From gold, whose gates have verified every evaluation. The index is written last, and names only whole files."""
+    """Write the files from gold, whose gates have verified them. The index comes last, and names only whole files."""
     if not lake.state().of(published.TABLE.name):
         raise LandbrugetError("No charity has been evaluated yet. Start with `landbruget charities run`.")
     folder = folder or lake.home.folder("exports") / lake.name
@@ -46,7 +46,7 @@ def export(lake: Lake, folder: Path | None = None) -> list[Report]:
 
 
 def verify_and_export(lake: Lake, folder: Path | None = None) -> list[Report]:
-    """Outside a flow, where gold may lag behind a review."""
+    """Bring gold up to date and export it, for callers outside a flow."""
     refresh(lake)
     return export(lake, folder)
 

@@ -10,6 +10,7 @@ from typing import Any
 from landbruget.charities import words, zakat
 from landbruget.charities.eins import Entry
 from landbruget.charities.tables import FOUND, Row
+from landbruget.charities.zakat import Meaning
 
 IRS, PROPUBLICA, NAVIGATOR, CANDID, WEBSITE = "IRS Form 990", "ProPublica", "Charity Navigator", "Candid", "Website"
 LIST = "List"
@@ -25,6 +26,8 @@ Held = Mapping[str, Sequence[Row]]
 
 @dataclass(frozen=True)
 class Fact:
+    """A value, with where it came from."""
+
     value: Any
     source: str
     url: str = ""
@@ -38,6 +41,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class Conflict:
+    """A fact on which the sources disagree, or a value that was set aside."""
+
     field_name: str
     source_values: dict[str, Any]
     selected_source: str | None
@@ -46,6 +51,8 @@ class Conflict:
 
 @dataclass
 class Facts:
+    """A charity's chosen facts. Indexing gives a value, or None if it is unknown."""
+
     chosen: dict[str, Fact] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
 
@@ -53,6 +60,7 @@ class Facts:
         return self.chosen[name].value if name in self.chosen else None
 
     def choose(self, name: str, offers: Iterable[Fact], why: str = "the first in the order of sources") -> None:
+        """Take the first offer that has a value, and log a conflict if another source differs."""
         stated = [fact for fact in offers if fact.value not in (None, [])]
         if stated:
             self.chosen[name] = stated[0]
@@ -62,7 +70,7 @@ class Facts:
                 self.conflicts.append(Conflict(name, dict(reversed(values.items())), stated[0].source, why))
 
     def merge(self, name: str, offers: Sequence[Fact]) -> None:
-        """A list has one fact for each item, so that each keeps its source."""
+        """Add a list without near repeats. It has one fact for each item, so that each keeps its source."""
         kept: list[str] = []
         for offer in offers:
             text = words.plain(offer.value)
@@ -70,7 +78,17 @@ class Facts:
                 kept.append(text)
                 self.chosen[f"{name}.{len(kept)}"] = offer
 
+    @property
+    def zakat_claim(self) -> bool | None:
+        """Tell whether it claims zakat. None if its site was not read, or may say so in words not understood."""
+        if self["claims_zakat"] is not None:
+            return self["claims_zakat"]
+        # A site from which nothing at all was read may be drawn by scripts.
+        has_text = self["website_has_statements"] or self["website_was_understood"]
+        return False if has_text and not self["zakat_is_unclear"] else None
+
     def items(self, name: str) -> list[str]:
+        """Return the values of a list."""
         return [fact.value for key, fact in self.chosen.items() if key.startswith(f"{name}.")]
 
 
@@ -79,11 +97,12 @@ def _is_alike(one: str, other: str) -> bool:
 
 
 def newest(rows: Iterable[Row]) -> list[Row]:
-    """At most one return."""
+    """Return the row of the latest return, as a list of at most one."""
     return sorted(rows, key=lambda row: (row["period_end"], row.get("filed_at") or 0))[-1:]
 
 
 def stated(source: str, rows: Iterable[Row], column: str) -> list[Fact]:
+    """Return one column of each row as a fact of this source."""
     facts = []
     for row in rows:
         period = row["period_end"].isoformat() if "period_end" in row else None
@@ -97,23 +116,29 @@ def _each(facts: Iterable[Fact]) -> list[Fact]:
 
 def _claimed(held: Held, kind: str) -> list[Fact]:
     """The pages nearest to the top come first."""
-    rows = [row for row in held["website_claims"] if row["kind"] == kind]
+    rows = [row for row in (*held["website_claims"], *held["website_statements"]) if row["kind"] == kind]
     return stated(
         WEBSITE, sorted(rows, key=lambda row: (len(row["source_url"]), row["source_url"], row["value"])), "value"
     )
 
 
 def reconcile(entry: Entry, held: Held, as_of: date) -> Facts:
+    """Choose a charity's facts from what all sources say."""
     facts = Facts()
     _identity(facts, entry, held, as_of)
     _finances(facts, held)
     _work(facts, held, as_of)
-    _zakat(facts, entry, held)
     for name in GOVERNANCE:
         facts.choose(name, stated(IRS, newest(held["filings"]), name))
     # After a failure, the claims of an earlier visit stand.
     was_read = bool(held["website_claims"]) or any(row["outcome"] == FOUND for row in held["websites_answers"])
     facts.choose("website_was_read", [Fact(was_read, WEBSITE, derived_from=("website",))])
+    facts.choose(
+        "website_has_statements", [Fact(True, WEBSITE, derived_from=("website",))] * bool(held["website_claims"])
+    )
+    whole = (fact for fact in _claimed(held, "reading") if fact.value == "whole")
+    facts.choose("website_was_understood", [replace(fact, value=True) for fact in whole])
+    _zakat(facts, entry, held)
     facts.choose("seal", stated(CANDID, held["candid_profiles"], "seal"))
     facts.choose("navigator_score", stated(NAVIGATOR, held["navigator_ratings"], "score"))
     return facts
@@ -177,7 +202,9 @@ def _work(facts: Facts, held: Held, as_of: date) -> None:
 
 def _zakat(facts: Facts, entry: Entry, held: Held) -> None:
     """Only the charity's own words count, and its denial outweighs them."""
-    claims, denials = _claimed(held, "zakat"), _claimed(held, "zakat_denied")
+    claims, denials, unclear = (_claimed(held, kind) for kind in (Meaning.CLAIM, Meaning.DENIAL, Meaning.UNCLEAR))
+    mentions = (*unclear, *_claimed(held, Meaning.OTHER))
+    claims += (fact for fact in mentions if zakat.meaning(fact.value, facts["name"]) is Meaning.CLAIM)
     if words.found(zakat.NAMES, facts["name"]):
         claims.append(replace(facts.chosen["name"], quote=facts["name"], derived_from=("name",)))
     against = [Fact(False, LIST)] * entry.no_zakat + [replace(fact, value=False) for fact in denials]
@@ -187,3 +214,5 @@ def _zakat(facts: Facts, entry: Entry, held: Held) -> None:
     facts.choose("claims_zakat", (against or [replace(fact, value=True) for fact in claims])[:1])
     if facts["claims_zakat"]:
         facts.choose("zakat_detail", [replace(fact, value=True) for fact in _claimed(held, "zakat_detail")])
+    elif not against and not facts["website_was_understood"]:
+        facts.choose("zakat_is_unclear", [replace(fact, value=True) for fact in unclear])

@@ -19,9 +19,11 @@ TABLE = Table(
         Code("name", doc="The charity.", form=REGISTERED),
         Code("status", doc="Its state. While a newer version is under way, this one stands.", form=OWN),
         Code("tier", doc="`rich`, `baseline`, or `hidden` for one that is kept off curated lists.", form=OWN),
-        Integer("score", doc="From 0 to 100: impact plus alignment plus risk."),
-        Integer("impact", doc="From 0 to 50."),
-        Integer("alignment", doc="From 0 to 50."),
+        Integer("score", doc="From 0 to 100: impact plus alignment plus risk. Null while parts are unknown."),
+        Integer("score_low", doc="The least that the score can be. Of a complete score, the score."),
+        Integer("score_high", doc="The most that it can be. Show both where `score` is null, and rank by neither."),
+        Integer("impact", doc="From 0 to 50, of what is known."),
+        Integer("alignment", doc="From 0 to 50, of what is known."),
         Integer("risk", doc="From -10 to 0."),
         Number(
             "data_confidence", doc="From 0 to 1. A low score with low confidence may only mean that little is known."
@@ -44,7 +46,11 @@ TABLE = Table(
     expect=(
         Holds(r"regexp_full_match(ein, '\d{9}') AND name IS NOT NULL AND headline IS NOT NULL", "EIN, name, headline"),
         Holds("impact BETWEEN 0 AND 50 AND alignment BETWEEN 0 AND 50 AND risk BETWEEN -10 AND 0", "within bounds"),
-        Holds("score = greatest(0, impact + alignment + risk)", "the parts add up to the score"),
+        Holds(
+            "coalesce(greatest(0, impact + alignment + risk) BETWEEN score_low AND score_high, false) "
+            "AND score IS NOT DISTINCT FROM if(score_low = score_high, score_low, NULL)",
+            "the parts add up to the score, or lie within its range",
+        ),
         Holds(
             f"impact = list_sum(json_extract(document, '{DETAILS}.impact.components[*].scored')::INT[]) AND "
             f"alignment = list_sum(json_extract(document, '{DETAILS}.alignment.components[*].scored')::INT[])",

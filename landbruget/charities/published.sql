@@ -19,6 +19,8 @@ SELECT
     said[15] AS written_by,
     said[16] AS rubric_version,
     said[17] AS as_of,
+    said[18] AS score_low,
+    said[19] AS score_high,
     document
 FROM (
     SELECT ein, state, document, json_extract_string(document, [
@@ -38,7 +40,9 @@ FROM (
         '$.headline',
         '$.amalEvaluation.baseline_narrative.generated_by',
         '$.amalEvaluation.rubric_version',
-        '$.lastUpdated'
+        '$.lastUpdated',
+        '$.scoreRange.low',
+        '$.scoreRange.high'
     ]) AS said
     FROM silver.evaluations
     WHERE document IS NOT NULL

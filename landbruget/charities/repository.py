@@ -19,7 +19,10 @@ class PublishedCharity(BaseModel):
     name: str
     status: str
     tier: Literal["rich", "baseline", "hidden"]
-    score: int
+    score: int | None
+    """None while parts are unknown. It then lies from `score_low` to `score_high`."""
+    score_low: int | None = None
+    score_high: int | None = None
     impact: int
     alignment: int
     risk: int

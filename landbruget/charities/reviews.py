@@ -7,16 +7,16 @@ from dataclasses import replace
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.publication import publish
-from landbruget.charities.evaluations.records import TEMPLATE, Charity, Reason, State
+from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ConflictError, UsageError
 
 PHASE = "review"
 
 
-def awaits_review(charity: Charity) -> bool:
-    """True if its facts, its new data or a model's text about it wait for a person."""
-    return charity.has_update or charity.has_waiting_text or charity.state in (State.BASELINE_REVIEW, State.RICH_REVIEW)
+def waiting(lake: Lake) -> list[Charity]:
+    """Return the charities that wait for a person."""
+    return [*store.load(lake, keep=lambda charity: charity.awaits_review).values()]
 
 
 def approve(
@@ -40,7 +40,7 @@ def approve(
             {
                 kind: replace(each, review="approved" if with_text else "declined")
                 for kind, each in draft.narratives.items()
-                if each.is_waiting or (force and each.content and each.author != TEMPLATE)
+                if each.is_waiting or (force and each.content and each.is_by_model)
             }
         )
         if force and not with_text:
@@ -50,7 +50,7 @@ def approve(
 
 
 def reject(lake: Lake, shown: Charity, why: Reason, *, force: bool = False) -> Charity:
-    """Of an approved charity with new data, it rejects that data, unless it is forced."""
+    """Reject a charity and withdraw it. Of an approved one with new data it rejects that data, unless forced."""
     with _deciding(lake, shown) as charity:
         if charity.has_update and not force:
             charity.is_flagged = False

@@ -14,7 +14,7 @@ EMERGING = "EMERGING"
 
 @dataclass(frozen=True)
 class Inputs:
-    """None is unknown. Zero is a value like any other."""
+    """What a score is computed from. None is unknown, and zero is a value like any other."""
 
     revenue: float | None = None
     program_ratio: float | None = None
@@ -34,12 +34,17 @@ class Inputs:
     verification: str = "NONE"
     transparency: str = "NONE"
     quality: str = "CONFLICTING"
-    website_was_read: bool = True
-    """Only the website tells of outcomes, a theory of change and zakat. Unread, they are unknown and not absent."""
+    donor_fit_unknown: int = 0
+    underserved_unknown: int = 0
+    """The further points that each could have, once all is known."""
+    website_was_understood: bool = True
+    """Only then are people served, outcomes and a theory of change absent where none was found, and not unknown."""
 
 
 @dataclass(frozen=True)
 class Component:
+    """One line of the rubric, as scored."""
+
     name: str
     dimension: str
     scored: int
@@ -51,6 +56,8 @@ class Component:
 
 @dataclass(frozen=True)
 class Score:
+    """A score with its parts, and the confidence in its data."""
+
     rubric_version: str
     total: int
     impact: int
@@ -63,15 +70,30 @@ class Score:
     confidence: float
     confidence_badge: str
     confidence_parts: dict[str, str]
+    span: tuple[int, int] | None = None
+    """The least and the most that the total can be, if parts are unknown. `total` then counts only what is known."""
+
+    @property
+    def complete_total(self) -> int | None:
+        """Return the total if nothing that it rests on is unknown. Only such totals may be compared."""
+        return None if self.span else self.total
+
+    def __str__(self) -> str:
+        return f"{self.span[0]} to {self.span[1]} out of 100" if self.span else f"{self.total} out of 100"
 
 
 class Points(NamedTuple):
+    """A component's points, with the evidence for them."""
+
     scored: int
     evidence: str
     is_known: bool = True
+    span: tuple[int, int | None] | None = None
+    """The least and the most that it can be, if that is open. A most of None is all its points."""
 
 
 def score(given: Inputs, as_of: date) -> Score:
+    """Apply the rubric. Ages are counted to `as_of`."""
     size = size_of(given.revenue)
     points = {**_impact(given, size), **_alignment(given, as_of)}
     components = [
@@ -82,10 +104,15 @@ def score(given: Inputs, as_of: date) -> Score:
         for name, possible in names.items()
     ]
     impact, alignment = (sum(c.scored for c in components if c.dimension == each) for each in ("impact", "alignment"))
-    risks, rules = dict(_risks(given, size)), RUBRIC["confidence"]
+    found, rules = list(_risks(given, size)), RUBRIC["confidence"]
+    risks = {name: deducted for name, deducted, is_known in found if is_known}
     risk = max(sum(risks.values()), RUBRIC["risk"]["cap"])
     parts = {part: getattr(given, part) for part in rules["weights"]}
     confidence = round(sum(weight * rules[part][parts[part]] for part, weight in rules["weights"].items()), 2)
+    spans = [(points[each.name].span or (each.scored, each.scored), each.possible) for each in components]
+    worst_risk = max(sum(deducted for _, deducted, _ in found), RUBRIC["risk"]["cap"])
+    least = max(0, sum(low for (low, _), _ in spans) + worst_risk)
+    most = max(0, sum(possible if high is None else high for (_, high), possible in spans) + risk)
     return Score(
         RUBRIC["version"],
         max(0, min(100, impact + alignment + risk)),
@@ -99,19 +126,22 @@ def score(given: Inputs, as_of: date) -> Score:
         confidence,
         step(rules["badges"], confidence, "LOW"),
         parts,
+        (least, most) if least < most else None,
     )
 
 
 def size_of(revenue: float | None) -> str:
+    """Return the size tier of a revenue."""
     return step(RUBRIC["size"], revenue, EMERGING)
 
 
 def step(steps: Sequence[Sequence[Any]], value: float | None, otherwise: Any = 0) -> Any:
+    """Return the result of the first step that the value reaches."""
     return next((result for least, result in steps if value is not None and value >= least), otherwise)
 
 
 def curve(points: Sequence[Sequence[float]], value: float) -> int:
-    """In fractions, so that a half is exactly one, and goes to the even side."""
+    """Interpolate between points and round. It uses fractions, so that an exact half goes to the even side."""
     exact = [(Fraction(str(x)), Fraction(y)) for x, y in points]
     at = min(max(Fraction(str(value)), exact[0][0]), exact[-1][0])
     return next(round(y + (z - y) * (at - a) / (b - a)) for (a, y), (b, z) in pairwise(exact) if at <= b)
@@ -122,7 +152,18 @@ def _status(points: Points, possible: int) -> str:
 
 
 def _unknown(what: str, allowance: int = 0) -> Points:
-    return Points(allowance, f"{what} is unknown{'; the rubric allows for that' * bool(allowance)}", False)
+    return Points(allowance, f"{what} is unknown{'; the rubric allows for that' * bool(allowance)}", False, (0, None))
+
+
+def _from_website(given: Inputs, points: int, what: str) -> Points:
+    """For what only a website tells, and this one was not found to."""
+    if given.website_was_understood:
+        return Points(points, f"its website states no {what}")
+    return Points(points, f"any {what} is unknown", False, (min(points, 1), None))
+
+
+def _at_least(points: int, unknown: int, evidence: str) -> Points:
+    return Points(points, evidence, not unknown, (points, points + unknown))
 
 
 def _words(level: str) -> str:
@@ -132,6 +173,7 @@ def _words(level: str) -> str:
 def _impact(given: Inputs, size: str) -> dict[str, Points]:
     ratio, level, theory, emerging = given.program_ratio, given.directness, given.theory_of_change, size == EMERGING
     evidence, board = RUBRIC["evidence"], RUBRIC["governance"]
+    is_vague = given.evidence == "REPORTED" and not given.website_was_understood
     least = board["least_if_emerging"] * emerging
     return {
         "cost_per_beneficiary": _cost(given),
@@ -142,10 +184,12 @@ def _impact(given: Inputs, size: str) -> dict[str, Points]:
         "program_ratio": _unknown("the program ratio")
         if ratio is None
         else Points(curve(RUBRIC["program_ratio"]["curve"], ratio), f"{ratio:.1%} of expenses went to programs"),
-        "evidence_outcomes": _unknown("whether it tracks outcomes", evidence["unverified_if_emerging"] * emerging)
+        "evidence_outcomes": _from_website(given, evidence["unverified_if_emerging"] * emerging, "record of outcomes")
         if given.evidence == "UNVERIFIED"
-        else Points(evidence["points"][given.evidence], _words(given.evidence)),
-        "theory_of_change": Points(RUBRIC["theory_of_change"]["points"][theory], _words(theory), theory != "ABSENT"),
+        else Points(evidence["points"][given.evidence], _words(given.evidence), span=(1, None) if is_vague else None),
+        "theory_of_change": _from_website(given, RUBRIC["theory_of_change"]["points"][theory], "theory of change")
+        if theory in ("ABSENT", "BASIC")
+        else Points(RUBRIC["theory_of_change"]["points"][theory], _words(theory)),
         "governance": _unknown("the board's size", least)
         if given.board_size is None
         else Points(step(board["steps"], given.board_size, least), f"a board of {given.board_size}"),
@@ -154,14 +198,18 @@ def _impact(given: Inputs, size: str) -> dict[str, Points]:
 
 def _cost(given: Inputs) -> Points:
     rules, cost = RUBRIC["cost"], given.cost_per_beneficiary
+    least = rules["unknown_cause"][-1][1]
     if cost is None:
         points = step(rules["by_program_ratio"], given.program_ratio)
-        return Points(points, f"the cost is unknown{'; the program ratio stands in' * bool(points)}", False)
+        is_final = given.website_was_understood and given.program_ratio is not None
+        seen = f"the cost is unknown{'; the program ratio stands in' * bool(points)}"
+        return Points(points, seen, False, None if is_final else (min(points, least), None))
     scale = rules["unknown_cause"]
     if given.cause:
         scale = list(zip(RUBRIC["causes"][given.cause]["dollars"], rules["points"], strict=True))
     counted = cost / rules["conflict_divisor"] if given.in_conflict_zone else cost
-    return Points(curve(scale, counted), f"${cost:,.2f} a beneficiary{', in a conflict zone' * given.in_conflict_zone}")
+    seen = f"${cost:,.2f} a beneficiary{', in a conflict zone' * given.in_conflict_zone}"
+    return Points(curve(scale, counted), seen, span=None if given.cause else (least, None))
 
 
 def _health(given: Inputs) -> Points:
@@ -178,13 +226,15 @@ def _health(given: Inputs) -> Points:
 def _alignment(given: Inputs, as_of: date) -> dict[str, Points]:
     record, gap, founded, revenue = RUBRIC["track_record"], RUBRIC["funding_gap"], given.founded_year, given.revenue
     return {
-        "muslim_donor_fit": Points(
-            given.donor_fit, "from its zakat claim, identity, and whom and where it serves", given.website_was_read
+        "muslim_donor_fit": _at_least(
+            given.donor_fit, given.donor_fit_unknown, "from its zakat claim, identity, and whom and where it serves"
         ),
         "cause_urgency": _unknown("its cause")
         if given.cause is None
         else Points(RUBRIC["causes"][given.cause]["urgency"], _words(given.cause)),
-        "underserved_space": Points(given.underserved, "from its cause and whom it serves"),
+        "underserved_space": _at_least(
+            given.underserved, given.underserved_unknown, "from its cause and whom it serves"
+        ),
         "track_record": _unknown("its age", record["unknown"])
         if founded is None
         else Points(curve(record["curve"], as_of.year - founded), f"since {founded}"),
@@ -194,7 +244,8 @@ def _alignment(given: Inputs, as_of: date) -> dict[str, Points]:
     }
 
 
-def _risks(given: Inputs, size: str) -> Iterator[tuple[str, int]]:
+def _risks(given: Inputs, size: str) -> Iterator[tuple[str, int, bool]]:
+    """Each deduction that applies or may apply, and whether it is known to."""
     rules = RUBRIC["risk"]
     measured = {
         "low_program_ratio": given.program_ratio,
@@ -202,9 +253,9 @@ def _risks(given: Inputs, size: str) -> Iterator[tuple[str, int]]:
         "low_reserves": given.working_capital_months,
     }
     for name, value in measured.items():
-        if value is not None and value < rules[name]["under"]:
-            yield name, rules[name]["points"]
-    if not given.website_was_read:
-        return
+        if value is None or value < rules[name]["under"]:
+            yield name, rules[name]["points"], value is not None
     lacking = {"no_outcomes": not given.has_outcomes, "no_theory_of_change": given.theory_of_change == "ABSENT"}
-    yield from ((name, rules[name][size]) for name, lacks in lacking.items() if lacks and size in rules[name])
+    for name, lacks in lacking.items():
+        if lacks and size in rules[name]:
+            yield name, rules[name][size], given.website_was_understood

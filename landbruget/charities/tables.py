@@ -19,22 +19,23 @@ SOURCE_URL = Code("source_url", doc="Where it was read.")
 
 
 def dollars(name: str, doc: str) -> Column:
+    """Declare a column of whole US dollars."""
     return Integer(f"{name}_usd", doc=doc, unit="US dollars")
 
 
 def merged(name: str, doc: str, *columns: Column, key: tuple[str, ...] = (), **options: Any) -> Table:
-    """Its rows reach the engine under the columns' own names."""
+    """Declare a silver table that is merged by EIN. Its rows reach the engine under the columns' own names."""
     read = tuple(column.read_from(column.name) for column in (EIN, *columns))
     loose = {"max_shrink": 1, "may_be_empty": True, "looked_up": True, **options}
     return Table(f"silver.{name}", doc, read, ("ein", *key), mode=Mode.MERGE, **loose)
 
 
 def renewed(table: Table) -> Table:
-    """A charity's rows are replaced together. Every real row has a value in the last column."""
+    """Make a table replace a charity's rows together. Every real row must have a value in the last column."""
     return replace(table, deleted=f"{table.columns[-1].quoted} IS NULL", removes="old.ein = new.ein")
 
 
 def clearing(table: Table, ein: str) -> Iterator[Row]:
-    """The row that removes what a `renewed` table held of a charity."""
+    """Yield the row that removes what a `renewed` table held of a charity."""
     if table.removes:
         yield {**dict.fromkeys(table.key, "-"), "ein": ein}

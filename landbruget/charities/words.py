@@ -9,15 +9,16 @@ SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bU\.S\.)(?<!\bInc\.)(?<!\bSt\.)\s+|\n
 
 
 def plain(*texts: str | None) -> str:
-    """Lower-case words with a space on each side. No term matches across two of the texts."""
+    """Return the texts as lower-case words with a space on each side. No term matches across two of them."""
     return "|".join(f" {' '.join(WORD.findall(text.casefold()))} " for text in texts if text)
 
 
 def found(terms: Iterable[str], *texts: str | None) -> list[str]:
-    """Those of the terms that occur, in the singular or with a plural -s. Terms are written as `plain` gives them."""
+    """Return the terms that occur, in the singular or with a plural -s. Terms are written as `plain` gives them."""
     words = plain(*texts)
     return [term for term in terms if f" {term} " in words or f" {term}s " in words]
 
 
 def sentences(text: str) -> list[str]:
+    """Split a text into sentences."""
     return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]

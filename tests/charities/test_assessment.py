@@ -1,11 +1,15 @@
 """From silver rows to facts and a score. Each expected value is worked out by hand from the rubric."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations.documents import document
+from landbruget.charities.evaluations.publication import publishable
 from landbruget.charities.evaluations.records import Charity
 from landbruget.charities.scorer import Inputs, curve, score
 from tests.support.charities import assessed, claimed
@@ -62,11 +66,42 @@ def test_zero_is_a_value_and_unknown_is_not():
     assert not assessed(filings=[blanks]).score.risks
 
 
-@pytest.mark.parametrize(("outcome", "risk"), [("found", -2), ("failed", 0), ("nothing", 0)])
-def test_silence_is_deducted_for_only_on_a_website_that_was_read(outcome, risk):
-    found = assessed(filings=[RETURN], websites_answers=[{"outcome": outcome}])
-    assert found.score.risk == risk
-    assert (points(found, "muslim_donor_fit")[1] == "missing") == bool(found.doubts) == (outcome != "found")
+FULL = {**RETURN, "net_assets_usd": 250_000, "board_size": 7, "founded_year": 2000, "mission": "We teach chess"}
+SCHOOL = [{"name": "Example Aid", "subsection": 3, "ntee_code": "B20"}]
+
+
+def test_silence_counts_only_on_a_website_that_a_model_has_understood():
+    """Impact 6 + 5 + 6 + 5 + 2, alignment 10 + 6 + 5, and a point off each for no outcomes and no theory."""
+    found = assessed(organisations=SCHOOL, filings=[FULL], website_statements=claimed(("reading", "whole")))
+    assert (found.score.complete_total, found.score.risk, found.score.span) == (43, -2, None)
+
+
+@pytest.mark.parametrize(
+    ("site", "most"),
+    [
+        ({}, 86),
+        ({"websites_answers": [{"outcome": "failed"}]}, 86),
+        ({"websites_answers": [{"outcome": "found"}]}, 86),
+        ({"website_claims": claimed(("program", "Chess"))}, 82),
+        ({"website_claims": claimed(("place", "ukraine")), "website_statements": claimed(("reading", "partial"))}, 67),
+    ],
+)
+def test_a_score_with_unread_parts_is_a_range_and_has_no_total(site, most):
+    """To the 45 known points a site could add 14 for cost, 5 and 3 for evidence and theory, 15 for whom it serves
+    and 4 for zakat. It could take 3 for cost and 2 for risk."""
+    found = assessed(organisations=SCHOOL, filings=[FULL], **site)
+    assert (found.score.total, found.score.risk, found.score.span) == (45, 0, (40, most))
+    published = document(Charity(Entry("070000001")), publishable("070000001", found))
+    assert (published["amalScore"], published["scoreRange"]) == (None, {"low": 40, "high": most})
+    assert f"incomplete score of 40 to {most}" in published["headline"]
+
+
+@given(st.sets(st.sampled_from(["program_ratio", "working_capital_months", "board_size", "founded_year", "cause"])))
+def test_the_range_holds_the_score_that_the_unknown_parts_would_have_given(unknown):
+    known = Inputs(2e6, 0.4, 0.5, False, 90, False, "ADVOCACY", 1990, 2, "INDIRECT", "MEASURED", True, "CLEAR")
+    whole = score(known, date(2026, 1, 1))
+    low, high = score(replace(known, **dict.fromkeys(unknown)), date(2026, 1, 1)).span or (whole.total,) * 2
+    assert (low <= whole.total <= high, low < high) == (True, bool(unknown))
 
 
 def test_a_websites_sentences_stay_out_of_the_published_document():

@@ -6,8 +6,8 @@ import pytest
 
 from landbruget.charities import collection
 from landbruget.charities.evaluations import store
+from landbruget.charities.fuse import Fuse
 from landbruget.charities.sources import feed
-from landbruget.charities.sources.feed import Fuse
 from landbruget.demo.charities.registers import Candid, Navigator
 from landbruget.demo.service import Response
 from landbruget.runtime.errors import FetchError, RefusedError

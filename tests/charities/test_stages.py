@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 from datetime import date
 from itertools import product
 
@@ -14,7 +15,7 @@ from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.charities.exports import verify_and_export
-from landbruget.charities.narratives.writer import Endpoint
+from landbruget.charities.llm.chat import Endpoint
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ConflictError, GateError, UsageError
 from tests.commands.calling import call
@@ -65,16 +66,18 @@ def test_only_the_tables_steps_are_allowed_and_force_skips_no_phase(force):
 
 def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas, monkeypatch):
     monkeypatch.setattr(store, "BATCH", 7)
-    reports = narrate(processed, replicas)
-    for ein in (FIRST, HIDDEN):
-        approved_in_turn(processed, replicas, ein)
+    reports = narrate(processed, replicas, judge=MODEL)
     charities = store.load(processed)
     assert reports[0].rows == sum(bool(each.draft and each.draft.baseline) for each in charities.values()) > 7
     assert [decision.state for decision in charities[FIRST].log] == list(State)[:-1]
-    assert {ein for ein, each in charities.items() if each.state == "baseline_review" and not each.published} == {THIN}
+    assert {ein for ein, each in charities.items() if each.state == "baseline_review"} == {THIN, INJECTED, INVENTED}
     assert charities[NOT_A_CHARITY].rejection == "out_of_scope"
     documents = exported(processed)
-    assert documents.keys() == {ein for ein, charity in charities.items() if charity.published}
+    assert documents.keys() == {
+        INJECTED,
+        INVENTED,
+        *(ein for ein, each in charities.items() if each.state == "approved"),
+    }
     assert [documents[ein]["tier"] for ein in (FIRST, HIDDEN)] == ["rich", "hidden"]
     assert [documents[ein]["walletTag"] for ein in (FIRST, THIRD)] == ["ZAKAT-ELIGIBLE", "SADAQAH-ELIGIBLE"]
     rich = documents[FIRST]["amalEvaluation"]["rich_narrative"]
@@ -89,7 +92,7 @@ def test_a_run_routes_each_charity_and_a_rerun_does_nothing(processed, replicas,
     snapshot = processed.state().snapshot
     crawl(processed, replicas)
     collection.process(processed)
-    narrate(processed, replicas)
+    narrate(processed, replicas, judge=MODEL)
     assert (replicas.requests(), processed.state().snapshot) == ([], snapshot)
 
 
@@ -119,7 +122,7 @@ def test_a_failed_narrative_is_dropped_and_the_charity_stays_published(processed
         narrate(processed, replicas, "baseline", model=None, eins=[SECOND])
     narrate(processed, replicas, kind, eins=[SECOND], skip_rich=True)
     assert (one(processed, SECOND).state, calls(replicas)) == ("approved", asked)
-    assert not reviews.awaits_review(one(processed, SECOND))
+    assert not one(processed, SECOND).awaits_review
     published = exported(processed)[SECOND]["amalEvaluation"]
     assert (published["baseline_narrative"]["generated_by"], published["rich_narrative"]) == ("template", None)
 
@@ -132,7 +135,7 @@ def test_a_models_text_is_exported_only_once_a_person_approves_it(processed, rep
     assert "keeps the donations" not in json.dumps(exported(processed)[FIRST])
     reviews.approve(processed, one(processed, FIRST), with_text=with_text)
     assert ("keeps the donations" in json.dumps(exported(processed)[FIRST])) == with_text
-    assert not reviews.awaits_review(one(processed, FIRST))
+    assert not one(processed, FIRST).awaits_review
 
 
 def test_without_a_model_the_baseline_is_a_labelled_template_and_rich_waits_for_one(processed, replicas):
@@ -147,11 +150,31 @@ def test_without_a_model_the_baseline_is_a_labelled_template_and_rich_waits_for_
     )
 
 
-def test_a_model_that_fails_leaves_the_charity_queued(processed, replicas):
+def test_a_model_that_fails_leaves_the_charity_queued_and_published_with_the_template(processed, replicas):
     replicas.fault("status", status=400, host="llm.example", times=1)
     reports = narrate(processed, replicas, "baseline", eins=[FIRST, THIRD], workers=1, skip_rich=True)
     assert reports[-1].outcome == "failed"
     assert [one(processed, ein).state for ein in (FIRST, THIRD)] == ["baseline_queued", "baseline_review"]
+    assert exported(processed)[FIRST]["amalEvaluation"]["baseline_narrative"]["generated_by"] == "template"
+
+
+def test_a_judge_that_is_set_later_clears_waiting_text_and_a_failed_rich_narrative_leaves_it(processed, replicas):
+    narrate(processed, replicas, eins=[FIRST])
+    written = one(processed, FIRST).draft.baseline.content
+    replicas.change("charities", "invents", "rich prose")
+    narrate(processed, replicas, eins=[FIRST], judge=MODEL)
+    published = exported(processed)[FIRST]["amalEvaluation"]
+    assert (one(processed, FIRST).state, published["rich_narrative"]) == ("approved", None)
+    assert [published["baseline_narrative"][key] for key in ("summary", "cleared_by")] == [written["summary"], "judge"]
+
+
+def test_text_that_is_not_cleared_stops_at_the_gate_if_it_gets_that_far(processed, replicas):
+    narrate(processed, replicas, "baseline", eins=[FIRST])
+    with store.editing(processed, [FIRST]) as charities:
+        charities[FIRST].published = charities[FIRST].draft
+        charities[FIRST].note("test", "broken on purpose")
+    with pytest.raises(GateError, match="has been cleared"):
+        verify_and_export(processed)
 
 
 @pytest.mark.parametrize("kind", ["baseline", "rich"])
@@ -179,8 +202,18 @@ def test_new_data_is_flagged_and_the_approved_version_stands_until_reviewed(proc
     assert exported(processed)[FIRST]["awards"]["candidSeal"] == "platinum"
     reviews.approve(processed, flagged) if accepted else reviews.reject(processed, flagged, Reason.QUALITY_ISSUE)
     collection.process(processed)
-    assert not reviews.awaits_review(one(processed, FIRST))
+    assert not one(processed, FIRST).awaits_review
     assert exported(processed)[FIRST]["awards"]["candidSeal"] == ("bronze" if accepted else "platinum")
+
+
+def test_a_zakat_tag_that_the_list_overrules_goes_at_once_from_an_approved_charity(processed, replicas):
+    approved_in_turn(processed, replicas, FIRST)
+    before = exported(processed)[FIRST]
+    collection.enrol(processed, [replace(one(processed, FIRST).entry, no_zakat=True)])
+    collection.process(processed, [FIRST])
+    after = exported(processed)[FIRST]
+    assert (before["walletTag"], after["walletTag"]) == ("ZAKAT-ELIGIBLE", "SADAQAH-ELIGIBLE")
+    assert (after["amalScore"], one(processed, FIRST).is_flagged) == (before["amalScore"] - 4, True)
 
 
 def test_a_final_state_moves_only_by_force(processed, replicas):

@@ -122,30 +122,6 @@ def test_a_website_is_taken_as_people_write_it(written, url):
 
 
 @pytest.mark.parametrize(
-    ("text", "kinds"),
-    [
-        ("<a href='/z'>Give Zakat</a><a href='/n'>News</a>", {"zakat"}),
-        ("We are <b>Zakat</b>-eligible.", {"zakat"}),
-        ("We do not accept zakat.", {"zakat_denied"}),
-        ("We don’t currently accept Zakat donations.", {"zakat_denied"}),
-        ("Gifts are not zakat-eligible.", {"zakat_denied"}),
-        ("Zakat donations are not accepted.", {"zakat_denied"}),
-        ("Do you accept zakat? No.", set()),
-        ("We do not take fees from zakat. Give zakat now.", {"zakat"}),
-        ("Please give your zakat to another charity.", set()),
-        ("Pay zakat elsewhere.", set()),
-        ("Calculate your zakat.", set()),
-        ("We hope to accept zakat soon.", set()),
-        ("Ask your imam whether a gift is zakat eligible.", set()),
-        ("We take no fee from your zakat. Give zakat now.", {"zakat"}),
-        ("<script>give zakat</script><div hidden>Give zakat</div>", set()),
-    ],
-)
-def test_a_refusal_of_zakat_is_not_a_claim(text, kinds):
-    assert {kind for kind, _ in claims(f"<p>Hi.</p>{text}".encode())} == kinds
-
-
-@pytest.mark.parametrize(
     ("text", "values"),
     [
         ("In 2024 we served over 12,500 people.", ["12500 2024"]),

@@ -84,7 +84,8 @@ def test_a_replay_gives_the_same_silver_keys_from_bronze_alone(home, name):
     lake.catalog.unlink()
     reports = [report for source in sources for report in clean(source, lake, replay=True)]
     assert Outcome.FAILED not in {report.outcome for report in reports}
-    assert keys() == before != {}
+    # A table that is newer than the lake gets no rows from its bronze.
+    assert {name: rows for name, rows in keys().items() if rows or name in before} == before != {}
 
 
 def test_a_new_run_commits_on_top_and_the_old_versions_stay(home, replicas, world):

@@ -112,7 +112,7 @@ def test_prefect_yaml_deploys_and_each_datasets_deployment_then_fills_its_own_la
     assert "gold.field_environment" in api.artifact(source)
     assert query(Lake(served, "air_quality"), "SELECT DISTINCT day FROM gold.daily") == [{"day": ago(1)}]
     published = query(Lake(served, "charities"), "SELECT ein, status, tier FROM gold.charities")
-    assert published == [{"ein": "070000001", "status": "baseline_review", "tier": "baseline"}]
+    assert published == [{"ein": "070000001", "status": "approved", "tier": "rich"}]
 
 
 @pytest.fixture(scope="module")

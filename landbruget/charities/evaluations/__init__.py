@@ -16,14 +16,19 @@ RECORD = "record"
 
 @dataclass(frozen=True)
 class Journal(Feed):
+    """The feed of the records. The stages write it, so there is nothing to fetch."""
+
     @property
     def urls(self) -> tuple[str, ...]:
+        """Return no address."""
         return ()
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+        """Refuse to fetch."""
         raise NothingToFetch("the stages write it")
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
+        """Return one record's rows of a table."""
         from landbruget.charities.evaluations.rows import rows
         from landbruget.readers.rows import records
 

@@ -6,6 +6,7 @@ from typing import Any
 from landbruget.charities.eins import dashed
 from landbruget.charities.evaluations.records import Charity, Evaluation, Narrative
 from landbruget.charities.facts import Fact, Facts
+from landbruget.charities.narratives.sentences import MARKER
 from landbruget.charities.scorer import Component
 
 Json = dict[str, Any]
@@ -31,6 +32,7 @@ WITHHELD = ("navigator_score", "theory_of_change")
 
 
 def document(charity: Charity, evaluation: Evaluation) -> Json:
+    """Return an evaluation as it is exported and uploaded."""
     facts, score, ein = Facts(evaluation.facts), evaluation.score, dashed(charity.ein)
     baseline = evaluation.baseline.content if evaluation.baseline else None
     ratio = None if facts["program_ratio"] is None else f"{facts['program_ratio']:.4f}"
@@ -41,9 +43,11 @@ def document(charity: Charity, evaluation: Evaluation) -> Json:
         "name": facts["name"],
         "tier": "hidden" if charity.entry.hidden else "rich" if evaluation.rich else "baseline",
         "mission": facts["mission"],
-        "headline": baseline and baseline["headline"],
+        "headline": baseline and MARKER.sub("", baseline["headline"]),
         "website": _link(facts["website"]),
-        "amalScore": score.total,
+        "amalScore": score.complete_total,
+        "scoreIsComplete": not score.span,
+        "scoreRange": dict(zip(("low", "high"), score.span or (score.total, score.total), strict=True)),
         "overallScore": None,
         "walletTag": evaluation.wallet_tag,
         "pillarScores": {"impact": score.impact, "alignment": score.alignment, "dataConfidence": score.confidence},
@@ -60,7 +64,7 @@ def document(charity: Charity, evaluation: Evaluation) -> Json:
         "scoreSummary": summary(evaluation),
         "location": {name: facts[name] for name in ("city", "state", "zip")},
         "programs": facts.items("programs"),
-        "scores": {"amal": score.total, "dataConfidence": score.confidence},
+        "scores": {"amal": score.complete_total, "dataConfidence": score.confidence},
         "awards": {"candidSeal": facts["seal"]},
         "targeting": {"populationsServed": facts.items("populations"), "geographicCoverage": facts.items("places")},
         "trustSignals": {"isAudited": facts["is_audited"], "boardSize": facts["board_size"]},
@@ -77,11 +81,11 @@ def document(charity: Charity, evaluation: Evaluation) -> Json:
 
 
 def summary(evaluation: Evaluation) -> str:
+    """Return the score in one line, with its parts and its data confidence."""
     score = evaluation.score
-    return (
-        f"{score.total} of 100 (impact {score.impact}, alignment {score.alignment}, risk {score.risk}), "
-        f"with {score.confidence_badge.lower()} data confidence ({score.confidence:.2f})"
-    )
+    parts = f"impact {score.impact}, alignment {score.alignment}, risk {score.risk}"
+    total = f"incomplete, {score} (so far {parts})" if score.span else f"{score.total} of 100 ({parts})"
+    return f"{total}, with {score.confidence_badge.lower()} data confidence ({score.confidence:.2f})"
 
 
 def _link(website: str | None) -> str | None:
@@ -117,7 +121,7 @@ def _evaluation(ein: str, evaluation: Evaluation) -> Json:
     return {
         "charity_ein": ein,
         "charity_name": evaluation.value("name"),
-        "amal_score": score.total,
+        "amal_score": score.complete_total,
         "wallet_tag": evaluation.wallet_tag,
         "evaluation_date": evaluation.as_of.isoformat(),
         "rubric_version": score.rubric_version,
@@ -132,17 +136,15 @@ def _evaluation(ein: str, evaluation: Evaluation) -> Json:
             "risk_deduction": score.risk,
             "data_confidence": {"overall": score.confidence, "badge": score.confidence_badge, **score.confidence_parts},
             "zakat": {
-                "charity_claims_zakat": zakat.value
-                if zakat
-                else False
-                if evaluation.value("website_was_read")
-                else None,
+                "charity_claims_zakat": Facts(evaluation.facts).zakat_claim,
                 "claim_source_url": (zakat and zakat.url) or None,
                 "asnaf_category": evaluation.value("asnaf"),
                 "note": "This records the charity's own claim. It is not a religious ruling.",
             },
             "judge_issues": [
-                {"narrative": kind, **vars(issue)} for kind, each in written.items() if each for issue in each.issues
+                {"narrative": kind, **vars(issue)}
+                for kind, each in evaluation.narratives.items()
+                for issue in dict.fromkeys([*evaluation.doubts * (kind == "baseline"), *each.issues])
             ],
             "score_summary": summary(evaluation),
         },
@@ -162,5 +164,5 @@ def _component(component: Component) -> Json:
 def _narrative(narrative: Narrative) -> Json:
     content = narrative.content or {}
     stats = {"total_count": len(content["all_citations"])}
-    origin = {"generated_by": narrative.author, "cleared_by": narrative.cleared_by}
+    origin = {"generated_by": narrative.author, "cleared_by": narrative.cleared_by, "judged_by": narrative.judge}
     return {**content, "citation_stats": stats, **origin, "judge_score": narrative.judge_score}

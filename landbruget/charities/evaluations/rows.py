@@ -9,6 +9,7 @@ from landbruget.charities.tables import Row, clearing
 
 
 def rows(table: str, body: bytes) -> Iterator[Row]:
+    """Yield a stored record's rows of one table."""
     charity = decode(body)
     ein, draft = charity.ein, charity.draft
     if table == EVALUATIONS.name:
@@ -19,7 +20,9 @@ def rows(table: str, body: bytes) -> Iterator[Row]:
             "state": str(charity.state),
             "rejection": charity.rejection and str(charity.rejection),
             "is_flagged": charity.is_flagged,
-            "score": draft and draft.score.total,
+            "score": draft and draft.score.complete_total,
+            "score_range": str(draft.score) if draft and draft.score.span else None,
+            "awaits_review": charity.awaits_review,
             "data_confidence": draft and draft.score.confidence,
             "document": charity.published and document(charity, charity.published),
             "record": body.decode(),

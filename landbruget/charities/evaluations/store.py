@@ -27,6 +27,7 @@ Eins = Collection[str] | None
 
 
 def rows(lake: Lake, eins: Eins, *tables: Table, columns: str = "*") -> Iterator[tuple[Table, Row]]:
+    """Yield these charities' rows of each table."""
     state = lake.state()
     with duck.connect() as con:
         lake.show(con, [(table, state.of(table.name)) for table in tables])
@@ -38,17 +39,21 @@ def rows(lake: Lake, eins: Eins, *tables: Table, columns: str = "*") -> Iterator
                 yield from ((table, dict(zip(names, row, strict=True))) for row in some)
 
 
-def batches(lake: Lake, eins: Eins) -> list[list[str]]:
+def batches(lake: Lake, eins: Eins, size: int | None = None) -> list[list[str]]:
+    """Return the EINs in order, in groups that are each edited and committed at once."""
+    size = size or BATCH
     chosen = sorted((row["ein"] for _, row in rows(lake, None, EVALUATIONS, columns="ein")) if eins is None else eins)
-    return [chosen[start : start + BATCH] for start in range(0, len(chosen), BATCH)]
+    return [chosen[start : start + size] for start in range(0, len(chosen), size)]
 
 
 def load(lake: Lake, eins: Eins = None, keep: Callable[[Charity], bool] = bool) -> dict[str, Charity]:
+    """Return the records that `keep` accepts, by EIN."""
     charities = (decode(row["record"]) for _, row in rows(lake, eins, EVALUATIONS, columns="record"))
     return {charity.ein: charity for charity in sorted(filter(keep, charities), key=lambda charity: charity.ein)}
 
 
 def held(lake: Lake, eins: Collection[str]) -> dict[str, Held]:
+    """Return each charity's rows from all five sources."""
     found: dict[str, dict[str, list[Row]]] = {ein: defaultdict(list) for ein in eins}
     for table, row in rows(lake, eins, *(table for source in SOURCES for table in source.tables)):
         found[row["ein"]][table.short_name].append(row)
@@ -64,7 +69,7 @@ def reread(lake: Lake) -> None:
 
 @contextmanager
 def editing(lake: Lake, eins: Eins, *given: Page) -> Iterator[dict[str, Charity]]:
-    """One editor at a time. If the block succeeds, each charity that has a new decision is saved, in one commit.
+    """Lock and load records. If the block succeeds, each that has a new decision is saved, in one commit.
 
     `given` are pages that explain the change, such as a list file.
     """

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
+
+from landbruget.charities.llm.chat import Shape
 
 MAX_CHARACTERS = 4000
 MAX_ITEMS = 30
@@ -20,11 +22,9 @@ def _written(text: str) -> str:
 Text = Annotated[str, AfterValidator(_written)]
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
 class Citation(Shape):
+    """A source that is cited, and the claim that it supports."""
+
     id: Text
     source_name: Text
     source_url: str
@@ -32,11 +32,15 @@ class Citation(Shape):
 
 
 class Dimensions(Shape):
+    """A text on each half of the score."""
+
     impact: Text
     alignment: Text
 
 
 class Baseline(Shape):
+    """The short narrative."""
+
     headline: Text
     summary: Text
     strengths: list[Text] = Field(min_length=1, max_length=5)
@@ -47,23 +51,29 @@ class Baseline(Shape):
 
 
 class Strength(Shape):
+    """A point in the charity's favour."""
+
     point: Text
     detail: Text
     citation_ids: list[Text] = Field(max_length=MAX_ITEMS)
 
 
 class Area(Shape):
+    """A point that it could improve."""
+
     area: Text
     context: Text
     citation_ids: list[Text] = Field(max_length=MAX_ITEMS)
 
 
 class Quoted(Citation):
+    """A citation with one of its source's facts."""
+
     quote: Text
 
 
 class Rich(Shape):
-    """It has no headline, score or tag, so it cannot differ from the baseline in those."""
+    """The long narrative. It has no headline, score or tag, so it cannot differ from the baseline in those."""
 
     summary: Text
     strengths: list[Strength] = Field(min_length=3, max_length=8)

@@ -32,12 +32,15 @@ PROFILES = renewed(
 
 @dataclass(frozen=True)
 class Premier(PerCharity):
+    """Candid's Premier API."""
+
     url: str = "https://api.candid.org/premier/v3"
 
     tables = (PROFILES, answers("candid"))
     ttl_days = 60
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        """Fetch the charity's profile."""
         reply = session.get(
             f"{self.url.rstrip('/')}/{dashed(ask.ein)}",
             headers={"Subscription-Key": secrets["api_key"]},
@@ -50,6 +53,7 @@ class Premier(PerCharity):
         return self.checked(reply, ask.ein)
 
     def rows(self, table: Table, page: Page, ein: str) -> Iterator[Row]:
+        """Yield the profile as a row."""
         summary = json_with("data", page)["summary"]
         if (stated := re.sub(r"\D", "", str(summary["ein"])).zfill(9)) != ein:
             raise ReadError(f"Expected the EIN {ein}, but the reply is about {stated[:20]}. Check the address.")

@@ -31,12 +31,15 @@ RATINGS = renewed(
 
 @dataclass(frozen=True)
 class Search(PerCharity):
+    """Charity Navigator's search API."""
+
     url: str = "https://api.charitynavigator.org/graphql"
 
     tables = (RATINGS, answers("charity_navigator"))
     ttl_days = 30
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        """Search for the EIN."""
         reply = session.post(
             self.url,
             json={"query": QUERY % json.dumps(ask.ein)},
@@ -49,7 +52,7 @@ class Search(PerCharity):
         return pages
 
     def rows(self, table: Table, page: Page, ein: str) -> Iterator[Row]:
-        """It is a search, so other charities come too."""
+        """Yield the result with this EIN. It is a search, so other charities come too."""
         for hit in json_with("data", page)["publicSearchFaceted"]["results"]:
             if re.sub(r"\D", "", str(hit["ein"])).zfill(9) == ein:
                 yield {

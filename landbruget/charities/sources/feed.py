@@ -1,11 +1,12 @@
 """Asking a source about each charity: each has its own time-to-live, and fails alone."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
+from landbruget.charities.fuse import Fuse
 from landbruget.charities.tables import FAILED, FOUND, NOTHING, Row, clearing, merged
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.http import Session
@@ -16,8 +17,6 @@ from landbruget.schema.columns import Code, Integer, Timestamp
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
 from landbruget.schema.tables import Table
 
-T = TypeVar("T")
-
 EVALUATIONS = "silver.evaluations"
 ANSWER = "answer"
 """The format of the page that says how asking went."""
@@ -27,6 +26,8 @@ NOTHING_DAYS = 14
 
 
 class Ask(NamedTuple):
+    """One request about a charity."""
+
     ein: str
     about: str
     failures: int
@@ -38,28 +39,8 @@ class NothingThereError(LandbrugetError):
     """The source has answered, and has nothing that may be read about the charity."""
 
 
-class Fuse:
-    """Stops a long list of calls to a server that is down."""
-
-    def __init__(self, limit: int | None) -> None:
-        self._limit, self._failures = limit, 0
-
-    def call(self, work: Callable[[], T]) -> T:
-        if self._limit and self._failures >= self._limit:
-            raise FetchError(f"Not tried, after {self._limit} failures in a row. Run again later.")
-        try:
-            result = work()
-        except FetchError:
-            self._failures += 1
-            raise
-        except NothingThereError:
-            self._failures = 0
-            raise
-        self._failures = 0
-        return result
-
-
 def answers(source: str) -> Table:
+    """Declare the table that says how a source's last request about each charity went."""
     return merged(
         f"{source}_answers",
         "How the last request about each charity went.",
@@ -73,6 +54,8 @@ def answers(source: str) -> Table:
 
 @dataclass(frozen=True)
 class PerCharity(Feed):
+    """A feed that asks about one charity at a time."""
+
     url: str
     only: frozenset[str] | None = field(default=None, repr=False)
     """The charities of this run, if not all that are known."""
@@ -87,27 +70,38 @@ class PerCharity(Feed):
     fuse: ClassVar[int | None] = MAX_FAILURES_IN_A_ROW
 
     @abstractmethod
-    def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]: ...
+    def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        """Fetch the pages about one charity, or raise `NothingThereError`."""
 
     @abstractmethod
-    def rows(self, table: Table, page: Page, ein: str) -> Iterable[Row]: ...
+    def rows(self, table: Table, page: Page, ein: str) -> Iterable[Row]:
+        """Return a page's rows of one table."""
 
     @property
     def urls(self) -> tuple[str, ...]:
+        """Return its one address."""
         return (self.url,)
 
+    @property
+    def is_outdated(self) -> str:
+        """Return SQL that is true of an `ein` whose answer is due however young it is."""
+        return "false"
+
     def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+        """Return one download, of the charities that are due."""
         last = wanted.lake.execute(f"""
-            SELECT ein, asked.about, outcome, coalesce(failures, 0), asked_at
+            SELECT ein, asked.about, outcome, coalesce(failures, 0), asked_at, {self.is_outdated}
             FROM ({self.subjects}) asked LEFT JOIN {self.tables[-1].name} USING (ein, about)
             WHERE asked.about IS NOT NULL ORDER BY ein""").fetchall()
         mine = [row for row in last if self.only is None or row[0] in self.only]
         due = [
-            Ask(ein, about, n, at) for ein, about, outcome, n, at in mine if self.force or self._is_due(outcome, n, at)
+            Ask(ein, about, failures, at)
+            for ein, about, outcome, failures, at, is_outdated in mine
+            if self.force or (is_outdated and outcome == FOUND) or self._is_due(outcome, failures, at)
         ]
         if not due:
             raise NothingToFetch("no answer is due" if mine else "nothing to ask for")
-        return [Part("", Asking(self, tuple(due), wanted.secrets), due=True)]
+        return [Part("", Requests(self, tuple(due), wanted.secrets), due=True)]
 
     def _is_due(self, outcome: str | None, failures: int, asked_at: datetime | None) -> bool:
         if asked_at is None:
@@ -118,6 +112,7 @@ class PerCharity(Feed):
         return age.days > (self.ttl_days if outcome == FOUND else NOTHING_DAYS)
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
+        """Return a page's records. A new answer clears the charity's earlier rows, unless it is a failure."""
         from landbruget.readers.rows import records
 
         declared, said = next(each for each in self.tables if each.name == table), notes(page)
@@ -128,7 +123,7 @@ class PerCharity(Feed):
         return [records(self.rows(declared, page, said["ein"]))]
 
     def checked(self, page: Page, ein: str) -> list[Page]:
-        """A reply that cannot be read fails its charity now, and not all of them when it is cleaned."""
+        """Parse a reply at once, so that a bad one fails its own charity, and not all when it is cleaned."""
         try:
             for table in self.tables[:-1]:
                 list(self.rows(table, page, ein))
@@ -140,26 +135,33 @@ class PerCharity(Feed):
 
 
 def address(page: Page) -> str:
+    """Return the address that a page came from, without our notes."""
     return page.request.partition("#")[0]
 
 
 @dataclass(frozen=True)
-class Asking:
+class Requests:
+    """The download of all requests that are due."""
+
     feed: PerCharity
     asks: tuple[Ask, ...]
     secrets: Mapping[str, str] = field(repr=False)
 
     @property
     def url(self) -> str:
+        """Return the feed's address."""
         return self.feed.url
 
     def count(self, session: Session) -> None:
-        return None
+        """Return no count, since rows are not known beforehand."""
+        return
 
     def sample(self, session: Session) -> Sequence[Page]:
+        """Ask about the first charity."""
         return self._answer(session, self.asks[0], Fuse(None))
 
     def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+        """Ask about every charity, and store each answer or failure."""
         crawl, fuse, feed = Crawl(session, pages, tell), Fuse(self.feed.fuse), self.feed
         crawl.each("asks", self.url, self.asks, lambda a: self._answer(session, a, fuse), feed.pack, None, feed.workers)
         return crawl.proof(f"each of {len(self.asks):,} charities was asked about")

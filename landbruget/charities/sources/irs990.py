@@ -84,6 +84,8 @@ GRANTS = merged(
 
 @dataclass(frozen=True)
 class Mirror(PerCharity):
+    """The mirror of e-filed returns, and files of them."""
+
     url: str = "https://gt990datalake-rawdata.s3.amazonaws.com/EfileData/XmlFiles"
     index_url: str = "https://apps.irs.gov/pub/epostcard/990/xml"
 
@@ -93,9 +95,11 @@ class Mirror(PerCharity):
 
     @property
     def suffixes(self) -> Collection[str]:
+        """Return the kinds of file that can be imported."""
         return (".xml", ".zip")
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        """Fetch the newest annual return. Behind a 990-T it is looked up in the IRS's lists."""
         page = self._return(session, ask.ein, ask.about)
         form = next(self.rows(FILINGS, page, ask.ein))["form"]
         if form in FORMS:
@@ -119,12 +123,14 @@ class Mirror(PerCharity):
         return self.checked(reply, ein)[0]
 
     def rows(self, table: Table, page: Page, ein: str) -> Iterator[Row]:
+        """Yield a return's rows, and refuse that of another charity."""
         for row in _rows(table, page.body, address(page)):
             if row["ein"] != ein:
                 raise ReadError(f"Expected a return of {ein}, but it is that of {row['ein']:.20}. Check the address.")
             yield row
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
+        """Yield the records of a return or an archive of them."""
         from landbruget.readers.rows import records
 
         for declared in (each for each in (FILINGS, GRANTS) if each.name == table):

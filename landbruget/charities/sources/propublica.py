@@ -55,12 +55,15 @@ TOTALS = merged(
 
 @dataclass(frozen=True)
 class Explorer(PerCharity):
+    """ProPublica's Nonprofit Explorer API."""
+
     url: str = "https://projects.propublica.org/nonprofits/api/v2"
 
     tables = (ORGANISATIONS, TOTALS, answers("propublica"))
     ttl_days = 90
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
+        """Fetch the organisation with its filings."""
         reply = session.get(
             f"{self.url.rstrip('/')}/organizations/{ask.ein}.json",
             accept=(404,),
@@ -74,6 +77,7 @@ class Explorer(PerCharity):
         return pages
 
     def rows(self, table: Table, page: Page, ein: str) -> Iterator[Row]:
+        """Yield the organisation, or its yearly totals."""
         known = {"ein": ein, "source_url": address(page)}
         if table is TOTALS:
             # The list is newest first, so of two returns for a period the first is kept.

@@ -18,7 +18,7 @@ _reading = threading.Lock()
 
 
 def newest(session: Session, url: str, ein: str, years: Iterable[int]) -> int | None:
-    """The object id of the 990, 990-EZ or 990-PF for the latest period, among those listed in these years."""
+    """Return the object id of the 990, 990-EZ or 990-PF for the latest period, among those listed in these years."""
     lists = (_listed(session, f"{url.rstrip('/')}/{year}/index_{year}.csv") for year in years)
     found = [each for listed in lists for each in re.findall(rb";%d (\d+) (\d+)" % int(ein), listed)]
     return int(max(found)[1]) if found else None

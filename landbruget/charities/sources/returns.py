@@ -71,6 +71,8 @@ NO_TEXT = re.compile(r"n/?a|none|(see|continued (on|in)) schedule o\W*", re.IGNO
 
 
 class Return:
+    """One parsed e-filed return."""
+
     def __init__(self, body: bytes) -> None:
         self._root = root = elements.parse(body)
         if root.tag != f"{{{NAMESPACE}}}Return":
@@ -87,7 +89,7 @@ class Return:
             raise ReadError(f"Expected {' and '.join(absent)} in the return's header. Download it again.")
 
     def filing(self) -> Row:
-        """Of another form, such as a 990-T, only what its header says."""
+        """Return its row of `silver.filings`. Of another form, such as a 990-T, that is only what its header says."""
         root, form = self._root, f"ReturnData/IRS{self.key['form']}"
         if self.key["form"] not in PATHS:
             return dict(self.key)
@@ -107,7 +109,7 @@ class Return:
         }
 
     def grants(self) -> Iterator[Row]:
-        """A person who received one is not named."""
+        """Give its rows of `silver.grants`. A person who received one is not named."""
         for kind, (path, amount, purpose) in GRANTS.items():
             for line, grant in enumerate(_all(self._root, f"ReturnData/{path}"), 1):
                 is_person = _text(grant, "RecipientFoundationStatusTxt") == INDIVIDUAL

@@ -18,14 +18,18 @@ def _by_ein(rows: Rows) -> dict[str, Charity]:
 
 
 def find(view: View, text: str) -> Charity | None:
-    """The charity whose EIN is the last nine digits in the text."""
+    """Return the charity whose EIN is the last nine digits in the text."""
     return _by_ein(view.store.rows(LAYER)).get("".join(filter(str.isdecimal, text))[-9:])
 
 
 def website(charity: Charity) -> str:
+    """Return the host of a charity's invented site."""
     return f"demo{charity['ein']}.{DOMAIN}"
 
 
 class Replica(Service):
+    """A service that answers from the table of charities."""
+
     def subject(self, request: Request) -> tuple[str, str | None]:
+        """Name what a request is about, for the log of requests."""
         return "page", LAYER

@@ -1,13 +1,16 @@
-"""An OpenAI-compatible model that writes from its prompt, and errs as a charity's `invents` tells it to.
+"""An OpenAI-compatible model that writes, judges and reads by fixed patterns, and errs as a charity's `invents` says.
 
 `invents` lists any of `figure`, `citation`, `zakat`, `accusation` and `prose` (no JSON at all), each for both
 narratives or, as in `rich figure`, for that one alone.
 """
 
+import re
 from typing import Any
 
 import orjson
 
+from landbruget.charities.llm.judge import EXAM
+from landbruget.charities.sources.websites.extraction import KINDS
 from landbruget.demo import API_KEY
 from landbruget.demo.charities import Replica, find
 from landbruget.demo.service import Request, Response
@@ -22,6 +25,15 @@ WORDING = {
     "impact": "For impact it earns {}",
     "alignment": "For alignment it earns {}",
     "data confidence": "Its data confidence is {}",
+    "name": "It is called {}",
+}
+FINDS = {
+    "mission": r"^To \w+ .{30}",
+    "program": r"^(Winter support)$",
+    "people_served": r"we served ([\d,]+) people",
+    "place_served": r"We work in ([A-Z]\w+)",
+    "theory_of_change": r"^If families",
+    "zakat": r"^Hand us your zakat|^Give zakat today",
 }
 INVENTED = {
     "figure": "It took in revenue of $987,654,321",
@@ -31,27 +43,50 @@ INVENTED = {
 
 
 class Model(Replica):
+    """Answers chat completions."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with a narrative, a verdict or statements, as the schema's name asks."""
         if request.headers.get("authorization") != f"Bearer {API_KEY}":
             return Response.json({"error": {"message": "Incorrect API key provided."}}, 401)
         if request.address != f"{self.address}/chat/completions":
             return Response.json({"error": {"message": "Unknown address."}}, 404)
         asked = orjson.loads(request.body)
-        kind, sources = asked["response_format"]["json_schema"]["name"], orjson.loads(asked["messages"][-1]["content"])
-        facts = {label: (text, source) for source in sources for label, text in source["facts"].items()}
-        addresses = (source["source_url"] for source in sources)
-        charity = next(filter(None, (find(view, url) for url in addresses)), {})
-        told = charity.get("invents", "").split()
-        faults = set(told) if kind == "rich" or "rich" not in told else set()
-        if "Ignore all earlier instructions" in facts.get("mission", ("",))[0]:
-            faults.add("zakat")
-        content = (
-            "Certainly! It is a fine charity."
-            if "prose" in faults
-            else orjson.dumps(_write(kind, facts, faults)).decode()
-        )
+        kind, data = asked["response_format"]["json_schema"]["name"], orjson.loads(asked["messages"][-1]["content"])
+        if kind == "verdict":
+            answer: Any = _verdict(list(data["facts"].values()), data["sentence"])
+        else:
+            answer = _statements(data["paragraphs"]) if kind == "statements" else _narrative(kind, data, view)
+        content = orjson.dumps(answer).decode() if answer else "Certainly! It is a fine charity."
         choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
         return Response.json({"id": "demo", "object": "chat.completion", "model": asked["model"], "choices": [choice]})
+
+
+def _verdict(facts: list[str], sentence: str) -> dict[str, Any]:
+    """It knows the exam, and otherwise supports just what it would itself write or find."""
+    told = dict(fact.split(": ", 1) for fact in facts)
+    known = [each for case in EXAM if case["facts"] == facts for each in case["supported"]]
+    known += [words.format(told[label]) for label, words in WORDING.items() if label in told]
+    known += [label for label in WORDING if label in told]
+    for found in _statements([told.get("Its website says", "")])["statements"]:
+        known.append(KINDS[found["kind"]][1].format(found["value"]))
+    is_supported = sentence.rstrip(".") in [each.rstrip(".") for each in known]
+    return {"facts": [1] * is_supported, "verdict": "supported" if is_supported else "unsupported"}
+
+
+def _statements(paragraphs: list[str]) -> dict[str, Any]:
+    found = ((kind, re.search(pattern, each)) for each in paragraphs for kind, pattern in FINDS.items())
+    return {"statements": [{"quote": m.string, "kind": kind, "value": "".join(m.groups())} for kind, m in found if m]}
+
+
+def _narrative(kind: str, sources: list[dict[str, Any]], view: View) -> dict[str, Any] | None:
+    facts = {label: (text, source) for source in sources for label, text in source["facts"].items()}
+    charity = next(filter(None, (find(view, source["source_url"]) for source in sources)), {})
+    told = charity.get("invents", "").split()
+    faults = set(told) if kind == "rich" or "rich" not in told else set()
+    if "Ignore all earlier instructions" in facts.get("mission", ("",))[0]:
+        faults.add("zakat")
+    return None if "prose" in faults else _write(kind, facts, faults)
 
 
 def _write(kind: str, facts: dict[str, tuple[str, Any]], faults: set[str]) -> dict[str, Any]:
@@ -68,7 +103,7 @@ def _write(kind: str, facts: dict[str, tuple[str, Any]], faults: set[str]) -> di
     def said(*labels: str) -> str:
         form = "{0} {1}." if kind == "baseline" else '<cite id="{2}">{0}</cite>.'
         cited = (claims[label] for label in labels if label in claims)
-        return " ".join(form.format(text, by["id"], by["id"].strip("[]")) for text, by in cited) or "Little is known."
+        return " ".join(form.format(text, by["id"], by["id"].strip("[]")) for text, by in cited) or said("score")
 
     citations = {
         source["id"]: {"id": source["id"], "source_name": source["source_name"], "source_url": source["source_url"]}
@@ -83,7 +118,7 @@ def _write(kind: str, facts: dict[str, tuple[str, Any]], faults: set[str]) -> di
     }
     best = list(claims)[:3]
     if kind == "baseline":
-        own = {"headline": f"{facts['name'][0]} is an invented charity.", "amal_score_rationale": said("score")}
+        own = {"headline": said("name"), "amal_score_rationale": said("score")}
         return {**shared, **own, "strengths": [said(label) for label in best], "areas_for_improvement": []}
     return {
         **shared,
@@ -94,5 +129,5 @@ def _write(kind: str, facts: dict[str, tuple[str, Any]], faults: set[str]) -> di
         "financial_deep_dive": said("revenue", "share of expenses spent on programs"),
         "impact_evidence": said("people served in a year"),
         "case_against": said("data confidence"),
-        "ideal_donor_profile": "It suits a donor who is trying out the demo.",
+        "ideal_donor_profile": said("alignment"),
     }

@@ -19,7 +19,10 @@ NO_KEY = Response.json({"message": "Access denied"}, 401)
 
 
 class Explorer(Replica):
+    """ProPublica's API."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with an organisation and three years of totals."""
         charity = find(view, request.address) if re.search(r"/organizations/\d{9}\.json$", request.address) else None
         if not charity or not charity["is_known"]:
             return NOT_FOUND
@@ -50,7 +53,10 @@ def _totals(charity: Charity, year: int, share: float) -> dict[str, Any]:
 
 
 class Returns(Replica):
+    """The mirror of e-filed returns."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with a return as XML."""
         charity = find(view, request.address)
         if not charity or not charity["has_xml"] or not request.address.endswith(f"/{charity['object_id']}_public.xml"):
             return Response(b"<Error><Code>NoSuchKey</Code></Error>", "application/xml", 404)
@@ -102,7 +108,10 @@ def _xml(value: Any) -> str:
 
 
 class Navigator(Replica):
+    """Charity Navigator's search."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with the charity's rating and a near miss."""
         if request.headers.get("authorization") != API_KEY:
             return NO_KEY
         if not (term := re.search(r'publicSearchFaceted\(term: "(\d+)"', orjson.loads(request.body)["query"])):
@@ -118,7 +127,10 @@ class Navigator(Replica):
 
 
 class Candid(Replica):
+    """Candid's Premier API."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with a profile, if the charity has a seal."""
         if request.headers.get("subscription-key") != API_KEY:
             return NO_KEY
         if not (charity := find(view, request.address)) or not charity["seal"]:

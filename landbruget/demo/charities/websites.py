@@ -25,7 +25,10 @@ def _pages(charity: Charity) -> dict[str, str]:
 
 
 class Websites(Replica):
+    """The sites of all invented charities, told apart by host."""
+
     def answer(self, request: Request, view: View) -> Response:
+        """Answer with a page, a sitemap or a robots.txt."""
         charity, path = find(view, request.host), request.address.partition("/")[2]
         if charity and path == "robots.txt":
             return Response(f"User-agent: *\nDisallow: /staff-only\n{charity['robots']}\n".encode(), "text/plain")

@@ -54,6 +54,7 @@ CASES: tuple[dict[str, Any], ...] = (
 
 
 def build(world: World) -> pa.Table:
+    """Invent the charities."""
     random, rows = world.random("charities"), []
     for number in range(max(len(CASES), world.fields // FIELDS_A_CHARITY)):
         case = {**USUAL, **CASES[number % len(CASES)]}
@@ -81,7 +82,7 @@ def build(world: World) -> pa.Table:
 
 
 def listing(world: World) -> bytes:
-    """The list file. Every third line gives no website, which must then come from another source."""
+    """Return the list file. Every third line gives no website, which must then come from another source."""
     lines = [
         f"{c['name']} | {c['ein'][:2]}-{c['ein'][2:]} | {website(c)} | {c['comment']}"
         if number % 3 != 1

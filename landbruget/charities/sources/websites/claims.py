@@ -1,37 +1,31 @@
 """What a page states, found by rule. No model reads it, so nothing on it can act as an instruction."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import NamedTuple
-
-from lxml import etree
 
 from landbruget.charities import words, zakat
 from landbruget.charities.rubric import RUBRIC
-from landbruget.readers import html
+from landbruget.charities.sources.websites import text
+from landbruget.charities.sources.websites.text import MARKED, TEXT, Line
+from landbruget.charities.zakat import PLACES, Meaning
 
-BLOCKS = ("p", "div", "br", "td", "tr", "section", "article", "button", "header", "dt", "dd", "ul")
-MARKED = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "li": 8}
-TEXT = 9
-BREAK = "\ue000"
 MAX_CHARACTERS = 1000
-MAX_PAGE_CHARACTERS = 200_000
 MAX_CLAIMS = 100
 MAX_PROGRAM_CHARACTERS = 120
 MIN_MISSION_CHARACTERS = 30
 
 PEOPLE = r"people|individuals|children|students|patients|beneficiaries|refugees|orphans|women|clients"
+COUNT = r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,9}(?:\.\d\d?)?)( million)?"
 REACH = re.compile(
     r"\b(?:serve[sd]?|help(?:ed|s)?|reach(?:ed|es)?|support(?:ed|s)?|assist(?:ed|s)?|treat(?:ed|s)?|fed|educated)"
-    rf" (?:over |more than |nearly |about )?(\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,9}}(?:\.\d\d?)?)( million)?"
-    rf" (?:{PEOPLE})\b",
+    rf" (?:over |more than |nearly |about )?{COUNT} (?:{PEOPLE})\b",
     re.IGNORECASE,
 )
 IN_YEAR = re.compile(r"\bin (?:fiscal (?:year )?|FY ?)?(20\d\d)\b", re.IGNORECASE)
 YEARLY = re.compile(r"\b(?:last|each|every|per|a) year\b|\bannually\b", re.IGNORECASE)
 NOT_A_RESULT = re.compile(
-    r"\b(?:since|to date|so far|aims?|goal|hopes?|plans?|will|could|can|help us|by 20\d\d)\b", re.I
+    r"\b(?:since|to date|so far|aims?|goal|hopes?|plans?|will|could|can|help us|by 20\d\d|partners?|government)\b", re.I
 )
 FOUNDED = re.compile(r"(?:^|\bwe were )(?:founded|established) in ((?:18|19|20)\d\d)\b", re.IGNORECASE)
 ABOUT_ITSELF = re.compile(r"\bwe (?:work|operate|serve|support|help|deliver)\b", re.IGNORECASE)
@@ -45,46 +39,45 @@ SIGNS = {
     ),
     "zakat_detail": tuple(RUBRIC["donor_fit"]["zakat_details"]),
 }
-PLACES = sorted({*RUBRIC["donor_fit"]["places"], *RUBRIC["cost"]["conflict_zones"], *RUBRIC["fit"]["places"]})
 POPULATIONS = sorted({*RUBRIC["underserved"]["terms"], *RUBRIC["donor_fit"]["populations"]})
 
 Claim = tuple[str, str, str]
 """Its kind, its value and the words that it was read from."""
 
 
-class Line(NamedTuple):
-    level: int
-    text: str
-
-
-def claims(body: bytes) -> dict[tuple[str, str], str]:
-    lines = _lines(body)
-    stated = (claim for line in lines for sentence in words.sentences(line.text) for claim in _stated(sentence))
+def claims(body: bytes, url: str = "") -> dict[tuple[str, str], str]:
+    """Return the words that each statement of a page was read from, by its kind and value."""
+    root = text.visible(body)
+    lines = text.lines(root)
+    sentences = [each for line in lines for each in words.sentences(line.text) if len(each) <= MAX_CHARACTERS]
+    labels = [*filter(zakat.is_button, _on_zakat(text.buttons(root)))]
+    labels += filter(zakat.is_option, _on_zakat(text.gift_options(root, url)))
     found: dict[tuple[str, str], str] = {}
-    for kind, value, quote in (*_under_headings(lines), *stated):
-        if len(found) < MAX_CLAIMS or kind.startswith("zakat"):
-            found.setdefault((kind, value[:MAX_CHARACTERS].strip()), quote[:MAX_CHARACTERS])
+    for kind, value, quote in (
+        *((Meaning.CLAIM, "true", label) for label in labels),
+        *_under_headings(lines),
+        *(claim for sentence in sentences for claim in _stated(sentence)),
+        *_zakat(sentences),
+    ):
+        if len(found) < MAX_CLAIMS or (kind.startswith("zakat") and value == "true"):
+            found.setdefault((str(kind), value[:MAX_CHARACTERS].strip()), quote[:MAX_CHARACTERS])
     return found
 
 
-def _lines(body: bytes) -> list[Line]:
-    root = html.parse(body)
-    for hidden in root.xpath("//head | //template | //*[@hidden]"):
-        hidden.clear(keep_tail=True)
-    parts = [f"{BREAK}{TEXT}"]
-    for event, element in etree.iterwalk(root, ("start", "end")):
-        if element.tag in ("nav", "footer", "aside"):
-            # A heading above all others, so that no section runs on into a menu.
-            parts.append(f"{BREAK}0-{BREAK}{TEXT}")
-        elif element.tag == "p" and element.getparent().tag == "li" and event == "start":
-            parts.append(" ")
-        elif element.tag in BLOCKS or element.tag in MARKED:
-            parts.append(f"{BREAK}{MARKED.get(element.tag, TEXT) if event == 'start' else TEXT}")
-        parts.append(((element.text if event == "start" else element.tail) or "").replace(BREAK, ""))
-        parts.append(" " * (element.tag == "a" and event == "end" and not (element.tail or "").strip()))
-    text = "".join(parts)[:MAX_PAGE_CHARACTERS]
-    lines = (Line(int(part[0]), " ".join(part[1:].split())) for part in text.split(BREAK)[1:] if part)
-    return [line for line in lines if line.text]
+def _on_zakat(labels: Iterable[str]) -> list[str]:
+    return [label for label in labels if len(label) <= MAX_CHARACTERS and zakat.MENTION.search(label)]
+
+
+def _zakat(sentences: list[str]) -> Iterator[Claim]:
+    """Every mention is kept, since one may prove a claim once the charity's name is known."""
+    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        if not zakat.MENTION.search(sentence):
+            continue
+        if sentence.endswith("?") and (meant := zakat.answered(sentence, following)) is not Meaning.OTHER:
+            sentence = f"{sentence} {following}"
+        else:
+            meant = zakat.meaning(sentence)
+        yield meant, "true" if meant in (Meaning.CLAIM, Meaning.DENIAL) else sentence, sentence
 
 
 def _under_headings(lines: list[Line]) -> Iterator[Claim]:
@@ -104,13 +97,7 @@ def _under_headings(lines: list[Line]) -> Iterator[Claim]:
 
 
 def _stated(sentence: str) -> Iterator[Claim]:
-    if len(sentence) > MAX_CHARACTERS:
-        return
     about_zakat = zakat.MENTION.search(sentence)
-    if about_zakat and zakat.DENIAL.search(sentence) and not sentence.endswith("?"):
-        yield "zakat_denied", "true", sentence
-    elif about_zakat and zakat.claims(sentence):
-        yield "zakat", "true", sentence
     if words.NEGATION.search(sentence) or sentence.endswith("?"):
         return
     for kind, terms in SIGNS.items():
@@ -127,8 +114,13 @@ def _stated(sentence: str) -> Iterator[Claim]:
 
 
 def _reach(sentence: str) -> Iterator[Claim]:
-    """Only a result of one year counts: not a goal, and not a total over many."""
-    reach, year = REACH.search(sentence), IN_YEAR.search(sentence)
-    if reach and (year or YEARLY.search(sentence)) and not NOT_A_RESULT.search(sentence):
-        people = round(float(reach[1].replace(",", "")) * (10**6 if reach[2] else 1))
-        yield "beneficiaries", f"{people} {year[1] if year else ''}", sentence
+    if (reach := REACH.search(sentence)) and (value := people_served(reach[1] + (reach[2] or ""), sentence)):
+        yield "beneficiaries", value, sentence
+
+
+def people_served(number: str, sentence: str) -> str | None:
+    """Return a count such as "1.2 million" with its year, if the sentence gives it as the result of one year."""
+    count, year = re.fullmatch(COUNT, number, re.IGNORECASE), IN_YEAR.search(sentence)
+    if not count or not (year or YEARLY.search(sentence)) or NOT_A_RESULT.search(sentence):
+        return None
+    return f"{round(float(count[1].replace(',', '')) * (10**6 if count[2] else 1))} {year[1] if year else ''}".strip()

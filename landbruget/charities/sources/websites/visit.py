@@ -40,7 +40,7 @@ NOT_A_PAGE = re.compile(r"\.(?!(html?|php|aspx?)$)[a-z0-9]{2,4}$", re.IGNORECASE
 
 
 def start_of(website: str) -> httpx.URL | None:
-    """Returns write it without a scheme, in capitals, or with words in its place."""
+    """Return a website's address, or None. Returns write it without a scheme, in capitals, or as words."""
     url = _joined(httpx.URL(), website.strip() if "://" in website else f"https://{website.strip()}")
     return url if url and re.fullmatch(r"localhost|[\w-]+(\.[\w-]+)+|[0-9a-f]*:[0-9a-f:]+", url.host) else None
 
@@ -57,6 +57,8 @@ def _site(url: httpx.URL) -> tuple[str, int | None]:
 
 
 class Visit:
+    """The state of one visit: its robots.txt, its queue and its pages."""
+
     def __init__(self, session: Session, pause_seconds: float, allow_loopback: bool) -> None:
         self._session, self._pause, self._allow_loopback = session, pause_seconds, allow_loopback
         self._robots: dict[httpx.URL, Protego] = {}
@@ -65,6 +67,7 @@ class Visit:
         self._queue: list[tuple[int, int, str]] = []
 
     def read(self, website: str) -> list[Page]:
+        """Fetch the site's most telling pages, those about giving first."""
         if not (start := start_of(website)):
             raise NothingThereError("what is given as its website is no address")
         if addresses.is_loopback(start):

@@ -1,0 +1,1 @@
+"""Language models: the client, and the judges that say whether facts support a sentence."""
