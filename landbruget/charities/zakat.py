@@ -8,8 +8,8 @@ import re
 from enum import StrEnum
 
 from landbruget.charities import words
-from landbruget.charities.rubric import RUBRIC
-from landbruget.charities.zakat_forms import BUTTON, HANDLES, LOOSE, OPTION, PLAIN
+from landbruget.charities.rubric import PLACES
+from landbruget.charities.zakat_forms import ANCHORED, BUTTON, HANDLES, LOOSE, OPTION, PLAIN
 
 
 class Meaning(StrEnum):
@@ -25,7 +25,6 @@ class Meaning(StrEnum):
 WORD = r"z[ae]k[aā]+(?:th?|h)"
 MENTION = re.compile(rf"\b{WORD}", re.IGNORECASE)
 NAMES = ("baitulmaal", "baytulmaal", "bait ul maal", "zakat foundation", "zakat fund", "zakaat")
-PLACES = sorted({*RUBRIC["donor_fit"]["places"], *RUBRIC["cost"]["conflict_zones"], *RUBRIC["fit"]["places"]})
 NOT = r"(?:\b(?:not|never|cannot|unable|no longer|stopped)|n['’]t)"
 DENIAL = re.compile(
     rf"{NOT}(?: (?!only|just|forget|hesitate)\w+){{0,3}} (?:accept|take|collect|receive|process|distribute|handle)"
@@ -40,10 +39,12 @@ DENIAL = re.compile(
 )
 
 NOT_NOW = re.compile(
-    r"\b(?:used to|formerly|previously|no longer|until|ago|in the past|(?:last|next) (?:year|ramadan|spring|summer"
+    r"\b(?:(?<!be )(?<!is )(?<!are )used to|formerly|previously|no longer|until (?:further|recently|now|\d+)|ago"
+    r"|in the past|(?:last|next) (?:year|ramadan|spring|summer"
     r"|fall|autumn|winter|month)|soon|someday|one day|in (?:the )?future|(?:hope|plan|intend|expect|aim)s? to"
     r"|(?:starting|beginning) (?:in|on|from|next)|(?:from|in|through) (?:19|20)\d\d"
-    r"|will (?:\w+ )?(?:accept|begin|start|open|launch)\w*|once|pending|would|whether"
+    r"|will (?:(?!gladly|happily|gratefully|always)\w+ )?(?:accept(?! your)|begin|start|open|launch)\w*"
+    r"|once(?! a )|pending|(?<!you )would|whether(?! (?:it|you|this gift))"
     r"|closed|ended|paused|suspended|discontinued)\b"
 )
 NOT_US = re.compile(
@@ -52,10 +53,10 @@ NOT_US = re.compile(
     r"|(?:an?|any|your)(?: \w+){0,2} (?:imam|mosque|masjid|charity|organi[sz]ation|agency|relative|neighbou?r))\w*)\b"
 )
 DOUBT = re.compile(
-    r"\b(?:if|unless|provided|only when|as long as|might|says?|said|claims?|told"
+    r"\b(?:if|unless(?! stated| otherwise)|provided|only when|as long as|might|says?(?! yes)|said|claims?|told"
     r"|announc\w+|wrote|reads|in islam|eight|myth|false|for example|scam\w*|fake"
     r"|to mean|zakat to be|into (?:account|consideration)|as (?:a|an|one|the) (?:pillar|duty|obligation|act|command)\w*"
-    r"|by no|from no)\b"
+    r"|by no|from no|prophet|qur'?an|hadith|taught|commanded|nisab|their own|in most)\b"
 )
 TEACHING = re.compile(
     r"\b(?:nisab|pillars?|purif\w+|wealth|savings|assets|gold|categories|qur'?an|prophet|allah|god|soul|heart|hereafter"
@@ -67,7 +68,21 @@ TEACHING = re.compile(
     r"|ask|pray|hope|help(?:s|ing)? you|refer\w*|list\w*|directory|workshops?|webinars?|class\w*|articles?|research\w*"
     r"|stud(?:y|ies)|survey\w*|partners?|was|were|had|only|but|rather)\b"
 )
-NO_FEES = re.compile(r"\b(?:no|never|not) (?:\w+ ){0,3}?(?:fees?|costs?|overheads?|cut|deductions?|admin\w*)\b")
+OTHER_TAKER = re.compile(
+    r"\b(?:mosques|masjids|charities|organi[sz]ations|nonprofits|agencies|groups|grantees|partners?|sponsor|they|others"
+    r"|government|banks|imams?|named_other|muslims|islam|must|should|how|when we|calculat\w+ (?!your)"
+    r"|learn\w*|was|were|had"
+    r"|stop\w*|return\w*|refund\w*|declin\w*|refus\w*|except|rather"
+    r"|(?<!you )ha(?:s|ve) (?:been )?\w+ed|over|deadline)\b"
+)
+NO_FEES = re.compile(
+    r"\b(?:no|never|not|none) (?:\w+ ){0,9}?(?:fees?|costs?|overheads?|cut|deductions?|admin\w*|salar\w+|fundraising)\b"
+)
+QUOTED = re.compile(r'["“]([^"“”]*)["”]?')
+"""Words in quotation marks may be anybody's."""
+PRONOUN = re.compile(
+    r"(?<=zakat )(.*\b(?:give|pay|send|donate|accept|take|deliver|distribute|handle|collect|track)s?) it\b"
+)
 ABOUT_US = re.compile(r"\b(?:we|us|our|here|this|your?|donors?|donat\w+|gifts?)\b")
 OTHER_BODY = re.compile(
     rf"(?:\b(?!(?:Our|Your|The|This|Give|Donate|Pay|To|Support)\b)[A-Z]\w+ )+(?i:{WORD}) (?:Fund|Committee|Project)\b"
@@ -83,7 +98,16 @@ CLAUSE_START = re.compile(
     r"|\b(?:confirmed|certified|verified|assured|to (?:share|confirm)|note|remember|know) that )"
     r"(?:(?:yes|please|and|so|now|today|simply|just|also|alhamdulillah) )*"
 )
+LEAD_IN = re.compile(
+    r"\b(?:not|never|nor) [^;,]*$|^(?:once|when|after|until|should|suppose|imagine) (?!you )"
+    r"|\b(?!news)\w+(?:[^su]s|ed) : $"
+)
+"""What stands before a clause and makes it a denial, a condition or somebody else's words."""
 CLAUSE_END = re.compile(r" (?:[;:—–|-]|but) .*")
+REPLY = re.compile(
+    r"(?:a ?: ?)?(?:(?P<no>(?:unfortunately,? )?not?\b)|(?:yes|absolutely|of course|certainly)\b"
+    r"|(?:we|it|you|they) (?:do|does|are|is|can)[.!]?$)(?P<rest>.*)"
+)
 ASKS_US = {
     r"(?:do|can|will) you ": "we ",
     r"are you ": "we are ",
@@ -95,37 +119,44 @@ ASKS_US = {
 
 def meaning(sentence: str, name: str | None = None) -> Meaning:
     """Tell what a sentence that mentions zakat says. `name` is the charity's, if it speaks of itself by that."""
-    if sentence.rstrip("\"'”) ").endswith("?"):
-        return Meaning.OTHER
+    question, mark, answer = sentence.partition("?")
+    if mark:
+        return _answered(question, answer.strip("\"'”) "), name)
     if DENIAL.search(sentence):
         return Meaning.DENIAL
-    text = _plain(sentence, name)
+    if any(MENTION.search(quoted) and len(quoted.split()) > 2 for quoted in QUOTED.findall(sentence)):
+        return Meaning.OTHER
+    text = PRONOUN.sub(r"\1 your zakat", _plain(sentence, name))
     if NOT_NOW.search(text) or NOT_US.search(text) or "zakat" not in text.split():
         return Meaning.OTHER
-    is_loose_enough = not TEACHING.search(text) and not words.NEGATION.search(NO_FEES.sub("", text))
-    forms = [*PLAIN, *LOOSE * is_loose_enough]
+    is_positive = not words.NEGATION.search(NO_FEES.sub("", text))
+    has_no_rival = is_positive and not DOUBT.search(text) and not OTHER_TAKER.search(text)
+    if has_no_rival and any(form.search(text) for form in ANCHORED):
+        return Meaning.CLAIM
+    forms = [*PLAIN, *LOOSE * (is_positive and not TEACHING.search(text))]
     for start in (0, *(each.end() for each in CLAUSE_START.finditer(text))):
         clause = CLAUSE_END.sub(" ", text[start:])
         # "If you wish, give your zakat here" is a claim, so only after the start does a condition cast doubt.
         before = re.sub(r"^if you (?:wish|want|prefer|like|are giving)\b[^,]*", "", text[:start])
-        is_doubted = DOUBT.search(f"{before} {text[start:]}") or re.search(r"\b(?:not|never|nor) [^;,]*$", before)
-        if not is_doubted and any(form.match(clause) for form in forms):
+        is_doubted = DOUBT.search(f"{before} {text[start:]}") or LEAD_IN.search(before)
+        is_anothers = "named_other" in text and not re.search(r"\b(?:we|us|our|this|here)\b", clause)
+        if not is_doubted and not is_anothers and any(form.match(clause) for form in forms):
             return Meaning.CLAIM
     is_about_somebody = ABOUT_US.search(text) or re.search(rf"\b(?:{HANDLES}e?s|takes|eligible)\b", text)
     return Meaning.UNCLEAR if is_about_somebody and not re.search(r"\b(?:must|should)\b", text) else Meaning.OTHER
 
 
-def answered(question: str, answer: str) -> Meaning:
-    """Tell what a plain yes or no says to a question such as "Do you accept zakat?"."""
-    text = re.sub(r"\b(to|with|through) you\b", r"\1 us", re.sub(r"^q : ", "", _plain(question, None)))
+def _answered(question: str, answer: str, name: str | None) -> Meaning:
+    """What a plain yes or no says to a question such as "Do you accept zakat?". A question alone says nothing."""
+    text = re.sub(r"\b(to|with|through) you\b", r"\1 us", re.sub(r"^q : ", "", _plain(question, name)))
     text = re.sub(r"\bmy\b", "your", re.sub(r"\byour\b", "our", text))
     told = next((re.sub(f"^{asks}", tells, text) for asks, tells in ASKS_US.items() if re.match(asks, text)), "")
-    reply = re.match(r"(?:a ?: ?)?(yes|absolutely|no|not)\b(.*)", answer.casefold())
+    reply = REPLY.match(answer.casefold())
     if not reply or not told or meaning(told) is not Meaning.CLAIM:
         return Meaning.OTHER
-    if reply[1].startswith("no"):
+    if reply["no"]:
         return Meaning.DENIAL
-    return Meaning.UNCLEAR if any(each.search(reply[2]) for each in (NOT_NOW, NOT_US, DOUBT)) else Meaning.CLAIM
+    return Meaning.UNCLEAR if any(each.search(reply["rest"]) for each in (NOT_NOW, NOT_US, DOUBT)) else Meaning.CLAIM
 
 
 def is_button(label: str) -> bool:
@@ -148,5 +179,5 @@ def _plain(sentence: str, name: str | None) -> str:
     text = text.casefold().replace("’", "'").replace("&", " and ")
     text = re.sub(rf"\b{WORD}(?:[- ]?[aeu]l[- ](?:fitr|maa?l))?(?: obligations?)?\b", "zakat", text)
     text = re.sub(r"(?<=\w)-(?=\w)|/", " ", text).replace("we're", "we are").replace("we'll", "we will")
-    text = re.sub(r"\bwe(?:'d| would) be (?=\w+ to )", "we are ", text).replace("don't forget", "remember")
+    text = re.sub(r"\bwe(?:'d| would) be (?=\w+ (?:to|for) )", "we are ", text).replace("don't forget", "remember")
     return "".join(f"{token} " for token in re.findall(r"501\S+|\d[\d.]*%|[\w']+|[,;:—–|(-]", text))

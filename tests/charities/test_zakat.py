@@ -1,5 +1,8 @@
 """Whether a site claims zakat, read by the rules alone. The sentences are model-labelled."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from landbruget.charities.facts import Facts
@@ -8,7 +11,7 @@ from tests.support.charities import assessed, lantern
 
 
 def read(markup):
-    found = claims(f"<h2>Programs</h2><ul><li>Pantry</li></ul><p>{markup}</p>".encode(), "https://aid.example/page")
+    found = claims(f"<h2>Programs</h2><ul><li>Pantry</li></ul><p>{markup}</p>".encode())
     rows = [{"kind": kind, "value": value, "quote": quote} for (kind, value), quote in found.items()]
     return assessed(**lantern(), website_claims=rows)
 
@@ -94,3 +97,9 @@ def test_a_denial_outweighs_a_claim_elsewhere(markup):
 )
 def test_words_that_the_rules_cannot_place_leave_the_claim_unknown(markup, claim):
     assert Facts(read(markup).facts).zakat_claim is claim
+
+
+def test_of_many_sentences_none_gives_a_false_tag_and_most_claims_are_found():
+    texts = tomllib.loads(Path(__file__).with_name("zakat_sentences.toml").read_text(encoding="utf-8"))
+    tagged = {sort: [text for text in texts[sort] if read(text).value("claims_zakat")] for sort in texts}
+    assert (tagged["others"], len(tagged["claims"]) > 0.75 * len(texts["claims"])) == ([], True)

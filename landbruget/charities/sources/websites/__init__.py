@@ -75,7 +75,7 @@ class Websites(PerCharity):
         if table is STATEMENTS and page.format == READING:
             yield from ({"ein": ein, **row} for row in orjson.loads(page.body))
         elif table is CLAIMS and page.format == HTML:
-            for (kind, value), quote in claims(page.body, address(page)).items():
+            for (kind, value), quote in claims(page.body).items():
                 yield {"ein": ein, "kind": kind, "value": value, "source_url": address(page), "quote": quote}
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from landbruget.charities import words, zakat
-from landbruget.charities.rubric import RUBRIC
+from landbruget.charities.rubric import PLACES, RUBRIC
 from landbruget.charities.sources.websites import text
 from landbruget.charities.sources.websites.text import MARKED, TEXT, Line
-from landbruget.charities.zakat import PLACES, Meaning
+from landbruget.charities.zakat import Meaning
 
 MAX_CHARACTERS = 1000
 MAX_CLAIMS = 100
@@ -45,13 +45,13 @@ Claim = tuple[str, str, str]
 """Its kind, its value and the words that it was read from."""
 
 
-def claims(body: bytes, url: str = "") -> dict[tuple[str, str], str]:
+def claims(body: bytes) -> dict[tuple[str, str], str]:
     """Return the words that each statement of a page was read from, by its kind and value."""
     root = text.visible(body)
     lines = text.lines(root)
     sentences = [each for line in lines for each in words.sentences(line.text) if len(each) <= MAX_CHARACTERS]
     labels = [*filter(zakat.is_button, _on_zakat(text.buttons(root)))]
-    labels += filter(zakat.is_option, _on_zakat(text.gift_options(root, url)))
+    labels += filter(zakat.is_option, _on_zakat(text.gift_options(root)))
     found: dict[tuple[str, str], str] = {}
     for kind, value, quote in (
         *((Meaning.CLAIM, "true", label) for label in labels),
@@ -73,10 +73,9 @@ def _zakat(sentences: list[str]) -> Iterator[Claim]:
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
         if not zakat.MENTION.search(sentence):
             continue
-        if sentence.endswith("?") and (meant := zakat.answered(sentence, following)) is not Meaning.OTHER:
+        if sentence.endswith("?") and zakat.REPLY.match(following.casefold()):
             sentence = f"{sentence} {following}"
-        else:
-            meant = zakat.meaning(sentence)
+        meant = zakat.meaning(sentence)
         yield meant, "true" if meant in (Meaning.CLAIM, Meaning.DENIAL) else sentence, sentence
 
 

@@ -19,9 +19,13 @@ MAX_PAGE_CHARACTERS = 200_000
 MAX_FORMS = 20
 MAX_LINKS = 2000
 HIDDEN = "//head | //template | //*[@hidden] | //option[@disabled] | //del | //s"
-GIVING = re.compile(r"donat|\bgiv(?:e|ing)\b|gift|sadaq|designat|\bfund\b|amount|\$", re.IGNORECASE)
+GIVING = re.compile(
+    r"donat|general|one.time|most needed|\bgiv(?:e|ing)\b|gift|sadaq|designat|checkout|\bfund\b|amount|\$",
+    re.IGNORECASE,
+)
 NOT_GIVING = re.compile(
-    r"search|subject|topic|newsletter|subscri|calculat|nisab|\bappl(?:y|ica)|[ei]nquir|survey|quiz|interest",
+    r"search|contact|reason|subject|topic|newsletter|subscri|calculat|nisab"
+    r"|\bappl(?:y|ica)|[ei]nquir|survey|quiz|course|interest",
     re.IGNORECASE,
 )
 
@@ -67,12 +71,12 @@ def buttons(root: html.Element) -> list[str]:
     return [html.text(control) or control.get("value", "") for control in controls]
 
 
-def gift_options(root: html.Element, url: str) -> Iterator[str]:
+def gift_options(root: html.Element) -> Iterator[str]:
     """Yield the choices in the page's forms for giving. A form for questions or for aid may list zakat too."""
     for form in root.xpath("//form | //select[not(ancestor::form)]")[:MAX_FORMS]:
         names = form.xpath("descendant-or-self::*/@*[name()='name' or name()='id' or name()='action']")
         about = " ".join([*names, html.text(form)])
-        if GIVING.search(f"{about} {url.split('/', 3)[-1]}") and not NOT_GIVING.search(" ".join(_purpose(form))):
+        if GIVING.search(about) and not NOT_GIVING.search(" ".join(_purpose(form))):
             yield from (html.text(each) for each in form.xpath(".//option | .//label"))
             yield from form.xpath(".//input[@type='radio' or @type='checkbox'][not(@disabled)]/@value")
 
