@@ -12,7 +12,8 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from tests.support.commands import Api, eventually, finished, landbruget, started
 from tests.support.drive import animals, premiums
-from tests.support.lakes import put, query
+from tests.support.lakes import query
+from tests.support.pipeline import import_features
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,8 @@ def runs_after(home, act, count=1):
 
 def test_a_dropped_file_leads_to_a_run_new_rows_and_gold(watched):
     lake, field = Lake(watched), shapely.box(500_000, 6_200_000, 500_100, 6_200_100)
-    put(lake, "silver.fields", [{"field_id": "1", "area_ha": 1.0, "geometry": field}], partition="2023")
+    attributes = {"Marknr": "1-0", "IMK_areal": 1.0, "Journalnr": "23-0000001", "CVR": "12345674", "Afgkode": 1}
+    import_features(lake, "fields", [{**attributes, "geometry": field}])
     (run,) = runs_after(watched, lambda: (watched.folder("inbox/2023") / "a.csv").write_bytes(premiums(1, 2)))
     assert (run["state_name"], run["parameters"]["path"]) == ("Completed", "2023/a.csv")
     assert animals(lake) == [1, 2]
