@@ -98,7 +98,7 @@ def _text_lines(text: str) -> Iterator[Line]:
         line, used = lines[place], 1
         if not _is_remark(line):
             cells, columns, used = _split(lines[place : place + MAX_CELL_LINES])
-            yield f"line {place + 1}", [cell.strip() for cell in cells], columns
+            yield f"line {place + 1}", [" ".join(cell.split()) for cell in cells], columns
         place += used
 
 

@@ -40,7 +40,8 @@ def approve(
             {
                 kind: replace(each, review="approved" if with_text else "declined")
                 for kind, each in draft.narratives.items()
-                if each.is_waiting or (force and each.content and each.is_by_model)
+                if each.is_waiting
+                or (force and each.content and each.is_by_model and not (with_text and each.cleared_by))
             }
         )
         if force and not with_text:

@@ -216,6 +216,13 @@ def test_a_zakat_tag_that_the_list_overrules_goes_at_once_from_an_approved_chari
     assert (after["amalScore"], one(processed, FIRST).is_flagged) == (before["amalScore"] - 4, True)
 
 
+def test_a_person_can_take_back_text_that_a_judge_cleared(processed, replicas):
+    narrate(processed, replicas, eins=[FIRST], judge=MODEL)
+    reviews.approve(processed, one(processed, FIRST), with_text=False, force=True)
+    narrate(processed, replicas, eins=[FIRST], judge=MODEL)
+    assert "demo-model" not in json.dumps(exported(processed)[FIRST])
+
+
 def test_a_final_state_moves_only_by_force(processed, replicas):
     approved_in_turn(processed, replicas, FIRST)
     narrate(processed, replicas, eins=[INVENTED])
