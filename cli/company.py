@@ -8,6 +8,7 @@ import typer
 
 from cli.printing import Format, FormatOption, show
 from cli.terminal import plain, say
+from cli.watching import refresh
 from landbruget.lake.lake import Lake
 from landbruget.publish.profile import LISTED, Fact, Profile, named, profiles
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -32,6 +33,7 @@ def company(
 ) -> None:
     """Show one firm's figures, each with its period and source."""
     lake, typed = Lake(ctx.obj), " ".join(words)
+    refresh(lake)
     if re.search(r"[^\W\d_]", typed) and not re.search(r"\d(\W?\d){5}", typed):
         _show_named(lake, typed.split(), form)
         return

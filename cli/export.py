@@ -29,15 +29,15 @@ def export(
     lake: LakeOption = DEFAULT,
 ) -> None:
     """Write the public tables as files. Each names its sources and their licences."""
-    from cli.watching import watching
+    from cli.watching import refresh, watching
     from landbruget.publish.exports import exporting
 
     folder, file, form = _target(out, form)
     place = destination(ctx.obj, folder)
     order = exporting.Order(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
+    refresh(chosen)
     with watching():
-        dataset.refresh(chosen)
         files = exporting.export(dataset, chosen, place, order)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))

@@ -8,6 +8,7 @@ import typer
 from cli.destination import destination
 from cli.options import Overwrite
 from cli.terminal import plain, say
+from landbruget.lake.lake import Lake
 
 
 def report(
@@ -22,11 +23,12 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Show a map, companies and rankings in your browser."""
-    from cli.watching import watching
+    from cli.watching import refresh, watching
     from landbruget.publish.exports.delivery import refuse_overwriting
     from landbruget.publish.licences import licence_caution
     from landbruget.publish.report import building, server
 
+    refresh(Lake(ctx.obj))
     if out is not None:
         place = destination(ctx.obj, out)
         refuse_overwriting(place, [building.FRONT_PAGE], overwrite=overwrite)

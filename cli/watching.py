@@ -12,6 +12,8 @@ from rich.text import Text
 
 from cli.terminal import plain, say
 from flows import FINISHED
+from landbruget import datasets
+from landbruget.lake.lake import Lake
 from landbruget.runtime import progress
 
 FIRST_LINE_SECONDS = 5
@@ -70,3 +72,11 @@ def _in_lines(board: Board) -> Iterator[None]:
         yield
     finally:
         over.set()
+
+
+def refresh(lake: Lake) -> None:
+    """Bring a lake's gold up to date if it must be before it is shown, and say so."""
+    with watching():
+        note = datasets.load(lake.name).refresh(lake)
+    if note:
+        say(note)

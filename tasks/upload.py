@@ -26,11 +26,14 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
         return [Report("upload", Outcome.SKIPPED, why=why)]
     # Each route's client is slow to import, and most runs need at most one.
     with guarded(target):
-        datasets.load(dataset).refresh(lake)
+        note = datasets.load(dataset).refresh(lake)
         if url := target.get("database_url"):
             from landbruget.publish import postgres
 
-            return postgres.upload(datasets.load(dataset), lake, url, replace=replace)
-        from landbruget.publish import rest
+            reports = postgres.upload(datasets.load(dataset), lake, url, replace=replace)
+        else:
+            from landbruget.publish import rest
 
-        return rest.upload(datasets.load(dataset), lake, target["project_url"], target["service_key"], replace=replace)
+            project, key = target["project_url"], target["service_key"]
+            reports = rest.upload(datasets.load(dataset), lake, project, key, replace=replace)
+    return [Report("gold", Outcome.PUBLISHED, notes=(note,)), *reports] if note else reports

@@ -5,4 +5,4 @@ from landbruget.denmark.publishers import HOSTS
 from landbruget.denmark.sources import SOURCES
 from landbruget.schema.datasets import Dataset
 
-DENMARK = Dataset("denmark", SOURCES, MODELS, HOSTS)
+DENMARK = Dataset("denmark", SOURCES, MODELS, HOSTS, refresher="landbruget.denmark.upgrade:refresh")

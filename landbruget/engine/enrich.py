@@ -12,12 +12,16 @@ from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.lake.turns import turn
+from landbruget.lake.versions import State
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.reports import Outcome, Report
+
+REVISION = "2:"
+"""The start of each recipe. Change it in a release whose corrections must not wait for the next run."""
 
 
 @redo_on_conflict
@@ -73,6 +77,12 @@ def add_gold(
     return reports
 
 
+def outdated_gold(dataset: Dataset, state: State) -> list[str]:
+    """Return the gold tables of which another revision built any partition."""
+    built = (version for model in dataset.models for version in state.of(model.table.name))
+    return sorted({version.table for version in built if version.recipe and not version.recipe.startswith(REVISION)})
+
+
 def model_code(model: Model) -> str:
     """Hash the code that builds a model: this module's and its steps'."""
     return code_fingerprint(__name__, *(type(step).__module__ for step in model.steps))
@@ -93,7 +103,7 @@ def _update(
         inputs = {key: _with_settings(dataset, draft.lake, each) for key, each in inputs.items()}
         seen = [each.meaning for each in inputs.values()]
         sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
-        recipe = fingerprint(model.table, model.steps, sql, seen, model_code(model))
+        recipe = REVISION + fingerprint(model.table, model.steps, sql, seen, model_code(model))
         last = draft.base.versions.get((name, partition))
         if last and last.recipe == recipe and not force and (not mend or draft.is_sound(last)):
             yield Report(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)

@@ -75,7 +75,6 @@ def profiles(
     state = lake.state()
     with lake.connect() as con:
         _require_companies(state)
-        _require_current(state)
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
@@ -87,8 +86,9 @@ def profiles(
             among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
             for table in {topic.table for topic in topics}:
                 columns = "*" if "year" in DENMARK.tables[table].key else "*, NULL::INTEGER AS year"
-                rows = DENMARK.tables[table].with_all_columns(table)
-                con.execute(f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {rows} {among}")
+                con.execute(
+                    f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
+                )
             context, facts = Context(_ranks(con, among), shares, _notes(con, state, among)), defaultdict(list)
             for topic in topics:
                 for firm, fact in _facts(con, topic, provenance, context, year, all_years):
@@ -107,17 +107,6 @@ def named(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
 def _require_companies(state: State) -> None:
     if not state.of("gold.companies"):
         raise LandbrugetError("No company is published yet. Load a source that names firms, such as `fields`.")
-
-
-def _require_current(state: State) -> None:
-    """Refuse gold from an earlier release, whose figures may have meant something else than their labels say."""
-    for name in {topic.table for topic in TOPICS}:
-        declared = {column.name for column in DENMARK.tables[name].columns}
-        if any(not declared <= set(version.columns) for version in state.of(name)):
-            raise LandbrugetError(
-                "The profiles were built by an earlier release, and some of their figures have since been corrected. "
-                "Any run or import rebuilds them, and `landbruget run --replay` does so without fetching."
-            )
 
 
 def _ranks(con: duck.Connection, among: str) -> Ranks:
@@ -159,7 +148,7 @@ def _facts(
         share = next(
             (context.shares[key] for name in topic.naming_firms if (key := (name, its_year)) in context.shares), None
         )
-        note = context.notes.get((cvr, topic.sources[0], its_year))
+        note = next(filter(None, (context.notes.get((cvr, name, its_year)) for name in topic.naming_firms)), None)
         for place, figure in enumerate(topic.figures):
             value, at_least, at_most, unit = cells[4 * place : 4 * place + 4]
             if value is not None or at_least is not None:

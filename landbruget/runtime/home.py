@@ -63,10 +63,14 @@ class Home:
             for path in (self.path, *folders):
                 _close(path)
 
+    @property
+    def is_read_only(self) -> bool:
+        return self.path.exists() and not os.access(self.path, os.W_OK)
+
     @contextmanager
     def for_work(self) -> Iterator["Home"]:
         """Yield the place for a reader's locks and scratch files: this home, or a temporary one if it is read-only."""
-        if os.access(self.path, os.W_OK) or not self.path.exists():
+        if not self.is_read_only:
             yield self
         else:
             with TemporaryDirectory(prefix="landbruget-") as folder:

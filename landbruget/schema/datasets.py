@@ -25,7 +25,7 @@ class Dataset:
     first_step: str = "`landbruget run` or `landbruget import`, or try `landbruget demo` and add `--demo` to commands"
     """What to do while its lake is empty."""
     refresher: str = ""
-    """A function of the lake, as `module:name`, that must run before its tables are exported or uploaded."""
+    """A function of the lake, as `module:name`, that must run before its tables are shown, exported or uploaded."""
 
     def __post_init__(self) -> None:
         for model in self.models:
@@ -35,10 +35,9 @@ class Dataset:
                     "Declare it, or remove it from the model's inputs."
                 )
 
-    def refresh(self, lake: object) -> None:
-        """Run the refresher, if there is one."""
-        if self.refresher:
-            resolve_name(self.refresher)(lake)
+    def refresh(self, lake: object) -> str | None:
+        """Run the refresher, if there is one, and return what it has to tell the user."""
+        return resolve_name(self.refresher)(lake) if self.refresher else None
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -188,10 +188,11 @@ def test_a_failure_halfway_leaves_the_earlier_export_as_it_was(lake, out, monkey
     assert files(out) == before
 
 
-def test_a_table_from_an_older_release_asks_for_a_rebuild(lake, out):
+def test_a_table_from_an_older_release_has_null_for_the_columns_that_came_since(lake, out):
     put(lake, replace(farms.TOTALS, columns=farms.TOTALS.columns[:1]), [{"cvr": "1"}])
-    with pytest.raises(LandbrugetError, match="run --replay"):
-        export(farms.dataset(), lake, Folder(out), Order())
+    export(farms.dataset(), lake, Folder(out), Order())
+    unknown = {column.name: None for column in farms.TOTALS.public_columns}
+    assert pq.read_table(out / f"{farms.TOTALS.short_name}.parquet").to_pylist() == [unknown | {"cvr": "1"}]
 
 
 def test_a_commit_during_an_export_is_in_none_of_its_files(copy, out, monkeypatch):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from cli.export import export
 from cli.trace import trace
 from landbruget import datasets
 from landbruget.denmark import DENMARK
@@ -16,8 +17,8 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
-from landbruget.publish.exports.snapshot import opened
 from landbruget.publish.rollback import roll_back
+from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
 from landbruget.schema.reports import Outcome
 from tests.commands.calling import call
@@ -107,13 +108,23 @@ def test_gold_is_built_only_once_every_source_has_been_rebuilt(home):
     assert all("is_lost" in v.columns for v in lake.state().versions.values() if v.table.startswith("rejects."))
 
 
-def test_gold_is_exported_before_any_run_with_null_for_the_columns_that_came_since(home):
-    with opened(DENMARK, Lake(home)) as snapshot:
-        rows, blocks = snapshot.con.sql(
-            f"SELECT count(*), count(block_id) FROM {snapshot.rows('gold.field_soil')}"
-        ).fetchone()
-    assert [(rows,)] == values(Lake(home), "SELECT count(*) FROM gold.field_soil")
-    assert (rows > 0, blocks) == (True, 0)
+def test_an_export_before_any_run_rebuilds_gold_and_says_so_once(home):
+    def exported(name):
+        return call(export, home, "-o", home.path / name, "field_soil").stderr
+
+    assert "rebuilt from bronze" in exported("first")
+    assert pq.read_table(home.path / "first" / "field_soil.parquet")["block_id"].drop_null()
+    snapshot = Lake(home).state().snapshot
+    assert "rebuilt" not in exported("second")
+    assert Lake(home).state().snapshot == snapshot
+
+
+def test_gold_that_cannot_be_rebuilt_is_not_given_out(home):
+    for file in (Lake(home).data.parent / "bronze" / "soil_types").rglob("*.parquet"):
+        file.unlink()
+    with pytest.raises(LandbrugetError, match=r"gold.field_soil could not be rebuilt. soil_types"):
+        call(export, home, "-o", home.path / "out")
+    assert not (home.path / "out").exists()
 
 
 def test_a_table_can_be_rolled_back_to_what_the_earlier_release_wrote(home):
