@@ -11,30 +11,41 @@ BLOCK_ID = r"\d{6}-\d\d"
 """A field block, such as `500200-01`."""
 PRODUCT_ID = r"\d{1,4}-\d{1,3}|\d{1,3}-\d{4}"
 CURRENCY = "[A-Z]{3}"
+HERD_NUMBER = r"\d{1,7}"
+SPECIES_CODE = r"\d{1,3}"
 MUNICIPALITY = r"\pL+(?:[ -]\pL+)?(?: \d\d?)?"
-SPECIES = label()
-SOIL = label()
-PRODUCT_STATUS = label("produkt|produktet|godkendt|afmeldt|udløbet|afslået")
+"""Only registers give these names, and nobody types them."""
+SPECIES = label(
+    """af bass blåmuslinger chinchillaer duer eller europæiske fasaner fritter får gedder geder generelt gæs heste
+    hjorte humlebier hummere ildere kalkuner kameler kaniner krebs kvæg lamaer mink pighvarrer rejer ræve sandarter
+    skrubber stører sunshine svin torsk tunger vagtler ål æglægningstype slagtetype andre øvrige og grise""",
+    endings="dyr fisk fjerkræ fugle høns karper vildt ænder østers",
+)
+SOIL = label("fin grov svær meget speciel og med ler sand silt humus demo", "jord jordtype sandet blandet holdig")
+PRODUCT_STATUS = label("produkt produktet er ikke lovligt ulovligt godkendt afmeldt udløbet afslået forbudt")
 
-# The agency adds, rewords and cuts off crop names, so a name is known by how its first word ends.
-_CROP_ENDINGS = """
-    afgrøde afgrøder agurker anden andre areal arealer asparges bar bede bederoer bestøver blandet blanding blomme
-    blommer blomster brak braklagte broccoli buske byg bælgsæd bær bæredygtig bønner champignon containerplads
-    courgette dild ej el en frugt frø græs græskar grønt grøntsager  hamp hassel havre havtorn helsæd humle
-    hvede hyben hyld hønsegård hør ikke intern kartofler kastanje kløver korn kvæde kål lucerne lukket lupin løg majs
-    melon mispel miljøtiltag mvj nyplantning offentlig områder pastinak permanent persille pil planter
-    planteskolekulturer poppel porre pærer quinoa rabarber raps rekreative ribs roer rug rybs rødder salat selleri
-    sennep rod skokker skov skovdrift skovlandbrug skovrejsning solhat solsikke sorghum sorrel spelt spinat statslig
-    stauder storfrugtet svampe tagetes tomater triticale træer udnyttet udtagning udyrket ukendt urter valnød
-    vindrue druer æbler ærter økologisk øvrige årig gul japan kinesisk lysåbne medicinpl"""
-_SHORT = ("el", "en", "ej", "bar", "gul", "anden", "andre")
-_CROP_WORD = "|".join(word if word in _SHORT else f"[a-zæøå]*{word}" for word in _CROP_ENDINGS.split())
-CROP_NAME = "|".join(
-    [
-        label(f"(?:mfo ?- ?|20-)?(?:{_CROP_WORD}|bræmme)"),
-        known("Chrysanthemum Garland, frø", "Bæredygtig skovdrift i Natura 2000-område", "Intern kode: Bar jord"),
-        known("MFO-brak, Udtagning, ej landbrugsareal", "Andre af slægten Vaccinium"),
-    ]
+# The agency adds and rewords crop names, so a name is known by its words.
+CROP_NAME = label(
+    """af alm almindelig alternativ anden andre ansøgning anvendelse asier bar bede bestøver bræmme bræmmer bælgpl
+    certificerede chips chrysanthemum containerplads direktivimplementerende drivhus efterårsudl egen eget ej
+    ekstremt el eller en er fabrik fastholdelse fjernelse for forbedring fra fredskov friland friteret frites
+    frivillig før garland granules gul ha hvid hybrid i ikke industriafgr inkl inklusiv intern ital japan kerne
+    kinesisk kløve ko kogte konsum kontrolleret krybende kulstofbinding kvælstofregulering l la landbrugsstyrelsen
+    langs lavskov lavt lukket lysåbne lægge m mark med medicinpl meget mfo modenhed mso mvj målrettet n natura norm
+    normalt nst offentlig og om omdrift omfattet over permanent pil plante pommes pr privat proces pulver på
+    randzoner rekreative skov skrællet slettet slægten slæt som spise squash statslig stivelses storfrugtet strand
+    sygdomssanerende system søer tidl til to tons træhøjde udb udbetaling udbytte ude udegrise uden udsæd udyrket
+    ukendt under undervækst undtagen vaccinium vandbo vandboring vandløb vandmiljø vandmiljøog ved videresalg vikke år
+    ægte ø økologi økologisk øvrige""",
+    endings="""afgrøde afgrøder agurker areal arealer arter asparges berettiget beskyttelse bladet blandet blanding
+    blandinger blomme blommer blomster brak braklagte broccoli brug buske byg bælgsæd bær bæredygtig bønner
+    champignon courgette dild dække foder formål frugt frø græs græskar grønt grøntsager hamp hassel havre havtorn
+    helsæd humle hvede hyben hyld hønsegård hør jord jorde kartofler kastanje kløver kode korn kvæde kål lagt lucerne
+    lupin løg majs melon mispel nyplantning område områder opformering pastinak persille planter planteskolekulturer
+    poppel porre pærer quinoa rabarber raps ribs rod roer rug rybs rødbede rødder salat selleri sennep skokker
+    skovdrift skovrejsning slåning solhat solsikke sorghum sorrel spelt spinat stauder støtte svampe såede sået
+    tagetes tilsagn tilskud tiltag tomater triticale træer type typer udlæg udnyttet udtagning urter valnød vindrue
+    druer æbler ærter årig årige bladbede""",
 )
 
 BNBO_STATUS = known(

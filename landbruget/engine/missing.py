@@ -80,7 +80,7 @@ def _install_places(con: duck.Connection, maps: list[Input]) -> dict[str, int]:
             INSERT INTO lost_places SELECT '{each.table.name}', ST_MakeEnvelope(west, south, east, north)
             FROM {_lost(each)} WHERE west IS NOT NULL""")
         (count,) = duck.row(con, f"SELECT count(*) FROM {_lost(each)} WHERE west IS NULL")
-        # Where rows need no location, spatial figures only ever count those that have one.
+        # Where rows need no location, a model decides for itself what those without one leave unknown.
         if count > each.allow_unplaced and each.table.geometry and each.table.geometry.required:
             unplaced[each.table.name] = count
     con.execute(PLACES.format(unplaced=_list(list(unplaced))))

@@ -32,6 +32,8 @@ class Column:
     shape: Shape | None = None
     form: str | None = None
     """For text: the values that may be public, from `schema.forms`. A public table has null for any other."""
+    public_if: str | None = None
+    """In place of a form: SQL over the row that is true where the value may be public."""
 
     @property
     def quoted(self) -> str:
@@ -40,6 +42,8 @@ class Column:
     @property
     def public_value(self) -> str:
         """SQL for the value if it has the public form, and for null if not."""
+        if self.public_if:
+            return f"CASE WHEN {self.public_if} THEN {self.quoted} END"
         return in_form(self.quoted, self.form) if self.form else self.quoted
 
     def read_from(self, *wire: str, required: bool = False) -> "Column":

@@ -10,8 +10,7 @@ OWN = ""
 REGISTERED = ""
 """A public register publishes it as it stands, as it does a company's name."""
 
-_FURTHER_WORDS = r"(?:[ ,.:;/()%+*–-]+(?:\d{1,4}(?:-\d{1,3})?[ ,./()%-]*)?(?:[a-zæøåé]+\d?|[A-Z]{1,4}))*"
-_END = r"(?:[ ,(]+\d{1,4}(?:-\d{1,3})?)?[ ,./()%*-]*"
+_NUMBER = r"(?:\d{1,3}(?:-\d{1,3})?|2000)"
 
 
 def known(*values: str) -> str:
@@ -19,12 +18,14 @@ def known(*values: str) -> str:
     return f"(?i:{'|'.join(map(re.escape, values))})"
 
 
-def label(first_word: str = r"\pL+") -> str:
+def label(words: str, endings: str = "") -> str:
     """Return the form of an entry in an agency's list whose wording drifts, such as `Græs uden kløver (omdrift)`.
 
-    After the first word it has no capitalised word and no run of numbers, so it holds no name or telephone number.
+    Each of its words is one of `words` or has one of the `endings`, and it has no run of numbers.
     """
-    return f"(?i:{first_word}){_FURTHER_WORDS}{_END}"
+    word = "|".join([*words.split(), *([rf"\pL*(?:{'|'.join(endings.split())})"] if endings else [])])
+    further = rf"[ ,.:;/()%+*?–-]+(?:{_NUMBER}[ ,./()%-]*)?(?:{word})\d?"
+    return rf"(?i:(?:\d\d?-)?(?:{word})(?:{further})*(?:[ ,(]+{_NUMBER})?[ ,./()%*-]*)"
 
 
 def joined(form: str) -> str:

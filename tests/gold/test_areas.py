@@ -10,6 +10,7 @@ from landbruget.denmark.gold.areas import cells, field_cells, field_municipaliti
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
+from tests.support.companies import of
 from tests.support.lakes import new_lake, only, put
 from tests.support.models import broken, rows, strip
 from tests.support.outlines import cell_areas
@@ -117,7 +118,7 @@ def test_the_demo_has_farms_in_two_municipalities_and_gold_finds_their_split(tmp
     outlines, farms = shapely.make_valid(shapely.from_wkb(fields["geometry"]), method="structure"), fields["farm"]
     borders = dict(zip(dagi["code"], shapely.from_wkb(dagi["geometry"]), strict=True))
     given = zip(outlines, farms.to_pylist(), strict=True)
-    given = [{"field_id": str(n), "cvr": str(farm), "geometry": outline} for n, (outline, farm) in enumerate(given)]
+    given = [{"field_id": str(n), **of(str(farm)), "geometry": outline} for n, (outline, farm) in enumerate(given)]
     put(lake, "silver.fields", given, partition="2026")
     put(
         lake,

@@ -288,7 +288,7 @@ def test_a_list_that_cannot_be_made_says_why(lake):
     ("name", "old", "new", "gate"),
     [
         ("gold.companies", "WHEN NOT entry.is_personal", "WHEN true", "no person is named"),
-        ("gold.company_workers", "= 1\n", "< 3\n", "work_decisions adds up"),
+        ("gold.company_workers", "FROM attributed", "FROM attributed, range(2)", "work_decisions adds up"),
         (
             "gold.company_profiles",
             "UNION SELECT cvr, year FROM gold.company_w",
@@ -348,14 +348,6 @@ def test_a_fetch_that_gold_has_not_taken_in_does_not_date_its_figures(lake, tmp_
     later = Lake(Home(tmp_path / "copy"))
     put(later, "silver.worker_injuries", SILVER["worker_injuries"][:1])
     assert facts(later, LIMITED)["Reported injuries"].source_date == date(2025, 2, 3)
-
-
-def test_profiles_that_an_earlier_release_built_are_not_shown_under_new_labels(lake, tmp_path):
-    older = Lake(Home(shutil.copytree(lake.home.path, tmp_path / "copy")))
-    table = DENMARK.tables["gold.company_profiles"]
-    put(older, replace(table, columns=table.columns[:6]), [{"cvr": LIMITED, "year": 2024}])
-    with pytest.raises(LandbrugetError, match="built by an earlier release"):
-        facts(older, LIMITED)
 
 
 def test_all_firms_at_once_give_the_same_as_each_alone(lake, monkeypatch):

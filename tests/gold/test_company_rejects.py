@@ -4,10 +4,11 @@ import pytest
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from tests.gold.test_rejected_rows import NEEDED, UNREVIEWED, broken, field, load, zone
+from tests.gold.test_rejected_rows import NEEDED, UNREVIEWED, broken, field, zone
 from tests.support.companies import models, numbered, of
 from tests.support.files import drop
 from tests.support.lakes import new_lake, only, put, values
+from tests.support.pipeline import import_features
 
 LACKING, WHOLE, ONLY_LOST = "12345674", "10000009", "10000017"
 FILES = {
@@ -55,9 +56,9 @@ def lake(tmp_path_factory):
     lake = new_lake(tmp_path_factory.mktemp("rejects"))
     drop(lake, {name: padded(text) for name, text in FILES.items()})
     fields = [field(0, LACKING), field(1, LACKING, broken), *(field(number, WHOLE) for number in (2, 3))]
-    load(lake, "fields", [*fields, *(field(number, "10000025") for number in range(4, 60))])
+    import_features(lake, "fields", [*fields, *(field(number, "10000025") for number in range(4, 60))])
     zones = [zone(2, "a", status_bnbo=UNREVIEWED), zone(3, "b", status_bnbo=NEEDED, width=25)]
-    load(lake, "bnbo", zones)
+    import_features(lake, "bnbo", zones)
     land = (model for model in DENMARK.models if model.table.name in LAND)
     enrich(only(*land, *models("companies", "pesticides")), lake)
     return lake

@@ -103,6 +103,26 @@ def test_pairs_are_numbers_from_the_edge_for_standing_homes_schools_and_water(la
 NEAR = "home_count, home_nearest_m, school_count, school_nearest_m, lake_count, lake_nearest_m, coast_count"
 
 
+def test_a_building_without_a_point_is_placed_in_its_footprint_or_leaves_no_zero_in_its_municipality(tmp_path):
+    unlocated = [building("outlined", None), building("lost", None, 421, "school") | {"municipality_code": "0002"}]
+    layers = {
+        "silver.buildings": [*unlocated, building("school", 15_300, 421, "school")],
+        "silver.building_footprints": [strip(20, 40, footprint_id="f", building_id="outlined")],
+    }
+    lake = filled(tmp_path, layers)
+    borders = [strip(-500, 9000, code="0001"), strip(9000, 20_000, code="0002")]
+    put(lake, "silver.dagi", borders, partition="municipality")
+    enrich(only(receptors.MODEL, proximity.MODEL), lake)
+    assert rows(lake, "field_proximity", "field_id, home_count, school_count", "field_id NOT IN ('east', 'west')") == [
+        ("sprayed", 1, 0),
+        ("unreported", 0, 1),
+        ("unsprayed", 0, None),
+    ]
+    put(lake, DENMARK.tables["silver.buildings"].rejects, [{"reason": "outside Denmark", "is_lost": True}])
+    enrich(only(receptors.MODEL, proximity.MODEL), lake)
+    assert rows(lake, "field_proximity", "home_count, school_count", "field_id = 'sprayed'") == [(1, None)]
+
+
 def test_none_within_the_radius_is_a_count_of_zero(lake):
     assert rows(lake, "field_proximity", NEAR, "field_id = 'sprayed'") == [(5, 0, 0, None, 1, 30.25, 0)]
     assert rows(lake, "field_proximity", NEAR, "field_id = 'east'") == [(1, 10, 1, 85, 0, None, 0)]

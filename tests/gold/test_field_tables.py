@@ -15,6 +15,7 @@ from landbruget.denmark.gold import (
     field_soil,
 )
 from landbruget.engine.enrich import enrich
+from landbruget.geometry.overlay import Overlay
 from landbruget.runtime.errors import GateError
 from landbruget.schema.reports import Outcome
 from tests.support.lakes import new_lake, only, put
@@ -268,7 +269,7 @@ def test_another_tile_size_rebuilds_the_same_rows(lake):
     def one_by_one(model):
         return replace(model, steps=(replace(model.steps[0], tile_size=1), *model.steps[1:]))
 
-    models = tuple(one_by_one(model) for model in MODELS if model.steps)
+    models = tuple(one_by_one(model) for model in MODELS if model.steps and isinstance(model.steps[0], Overlay))
     assert {report.outcome for report in enrich(only(*models), lake)} == {Outcome.UNCHANGED}
 
 

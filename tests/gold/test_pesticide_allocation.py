@@ -97,7 +97,7 @@ def test_the_first_rule_that_fits_spreads_the_quantity_by_area(built):
 
 def test_each_leftover_row_has_its_reason(built):
     assert dict(values(built, "SELECT cvr, reason FROM gold.pesticide_unallocated")) == {
-        **{case: reason for case, (*_, reason) in LEFT_OVER.items()},
+        **{None if case == "mistyped" else case: reason for case, (*_, reason) in LEFT_OVER.items()},
         "clean": "no_pesticides",
         "half placed": "area_above_fields",
     }

@@ -85,7 +85,7 @@ def test_fields_have_their_legends_colours_and_unknown_has_none_of_them(page):
     page.goto("")
     drawn(page)
     assert colour_of(page, "sprayed") == swatch(page, "Vinterhvede") != colour_of(page, "unsprayed")
-    expect(page.locator("#legend")).to_contain_text(SCRIPT)
+    assert colour_of(page, "unsprayed") == swatch(page, "Crop 1"), "its name is no crop's"
     page.get_by_role("button", name="Pesticides").click()
     drawn(page)
     assert colour_of(page, "sprayed") == swatch(page, "1 to 2 B/ha")
@@ -103,7 +103,7 @@ def test_a_click_gives_a_fields_figures_and_leads_to_its_company(page):
     figures = page.locator("#chosen td")
     page.locator("canvas").click(position=place_of(page, "unsprayed"))
     expect(figures).to_have_text(["15 ha", "0 B/ha", "0%", "unknown"])
-    expect(page.locator("#chosen h2")).to_have_text(SCRIPT)
+    expect(page.locator("#chosen h2")).to_have_text("Crop 1")
     page.locator("canvas").click(position=place_of(page, "sprayed"))
     expect(figures).to_have_text(["20 ha", "1.5 B/ha", "30%", "unknown"])
 

@@ -63,6 +63,38 @@ def test_no_form_lets_a_note_or_a_telephone_number_through(name):
     assert kept(getattr(forms, name), notes) == []
 
 
+@pytest.mark.parametrize("form", [forms.CROP_NAME, forms.SPECIES, forms.SOIL, forms.PRODUCT_STATUS])
+def test_a_label_holds_only_the_words_of_its_list(form):
+    starts = ("Vårbyg", "Svin", "Lerjord", "Produkt afmeldt")
+    assert kept(form, ["Hansen", "Lindskov", *(f"{start} ved jens hansen" for start in starts)]) == []
+    assert kept(form, starts) != []
+
+
+def test_no_number_that_may_be_a_persons_is_exported_and_no_id_is_made_of_it_or_of_a_path(tmp_path):
+    def exported(name, number):
+        lake, folder = new_lake(tmp_path / name), tmp_path / name
+        folder.mkdir(exist_ok=True)
+        files = {
+            "spray_journals": "Planår;CompanyRegistrationNumber;Code;AcreageSize;AcreageUnit;"
+            f"PesticideRegistrationNumber;DosageQuantity;DosageUnit\n2023;{number};1;1;2;18-416;3;4\n"
+            + "".join(f"2023;12345674;{crop};1;2;18-416;3;4\n" for crop in (*range(1, 30), number)),
+            "welfare_focus_areas": "CHR nummer;Besætningsnummer;Dyreart;Indsatsområde\n"
+            f"100001;{number};{number};Halebid",
+        }
+        for source, text in files.items():
+            (folder / f"{source}.csv").write_text(text)
+            import_files(lake, source, folder / f"{source}.csv")
+        usual = {"Marknr": [f"{n}-0" for n in range(30)], "CVR": [number, *["12345674"] * 29]}
+        import_files(lake, "fields", field_map(folder / "Marker_2024.gpkg", **usual, Afgkode=[*[1] * 29, int(number)]))
+        enrich(DENMARK, lake)
+        export(DENMARK, lake, Folder(folder / "out"), Order(Format.CSV))
+        return {path.stem: sorted(path.read_text().splitlines()) for path in (folder / "out").glob("*.csv")}
+
+    one = exported("one", "20000001")
+    assert len(one["pesticide_use"]) == 32
+    assert one == exported("other", "20000002")
+
+
 def test_a_field_id_shows_only_plain_numbers_and_is_not_made_of_other_text(tmp_path):
     plain = ["1-0", "22-a", "21-1b", "55.01", "0010-2", "#21", "3"]
 

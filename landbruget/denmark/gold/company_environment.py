@@ -3,6 +3,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold import field_environment
 from landbruget.denmark.gold.companies.keys import FIRM
+from landbruget.denmark.gold.sound_fields import SOUND_FIELDS
 from landbruget.denmark.gold.zones import EXTRACT, area, share
 from landbruget.schema.columns import YEAR, Column, Integer
 from landbruget.schema.models import Model
@@ -26,7 +27,7 @@ MODEL = Model(
     Table(
         "gold.company_environment",
         "The sums of `gold.field_environment` for each company with a valid CVR. "
-        "A sum is null if it is unknown for any of the company's fields, or if one of them was rejected.",
+        "A sum is null if it is unknown for any of the company's fields, or if one is doubtful or was rejected.",
         columns=(
             YEAR,
             FIRM,
@@ -54,6 +55,7 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_environment", "silver.fields"),
+    steps=(SOUND_FIELDS,),
     # Only the rejects of the field map are read.
     uses={"gold.field_environment": "that.year = this.year AND that.cvr = this.cvr", "silver.fields": "false"},
 )

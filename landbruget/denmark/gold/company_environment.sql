@@ -7,8 +7,7 @@ WITH loaded AS (
         -- Decimals add up to the same in any order.
         CASE WHEN count(COLUMNS('_m2$')) = count(*) THEN sum(COLUMNS('_m2$')::DECIMAL(18, 4)) END,
         list_sort(list(field_id)) AS _fields
-    FROM gold.field_environment
-    WHERE cvr_valid
+    FROM sound_fields
     GROUP BY year, cvr
 ),
 rejected AS (
@@ -19,10 +18,11 @@ companies AS (
         year,
         cvr,
         coalesce(rejected_fields, 0) AS rejected_fields,
-        CASE WHEN rejected.rejected_fields IS NULL THEN COLUMNS('^(fields|organic_fields|.*_m2)$') END,
+        CASE WHEN lacks_field IS NULL THEN COLUMNS('^(fields|organic_fields|.*_m2)$') END,
         _fields
     FROM loaded
-    FULL JOIN rejected USING (year, cvr)
+    FULL JOIN firms_lacking_fields USING (year, cvr)
+    LEFT JOIN rejected USING (year, cvr)
 )
 SELECT
     *,

@@ -6,9 +6,9 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.field_organic import ORGANIC_AREA, STATUS
 from landbruget.denmark.gold.zones import area, share
 from landbruget.geometry.overlay import Areas, Overlay, Zones
-from landbruget.schema.columns import POLYGON, YEAR, Code, Column, Integer, Text
+from landbruget.schema.columns import POLYGON, YEAR, Code, Column, Flag, Integer, Text
 from landbruget.schema.forms import OWN, joined
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -36,13 +36,17 @@ MODEL = Model(
         columns=(
             YEAR,
             *zones.FIELD,
-            CVR,
+            PUBLIC_CVR,
             CVR_VALID,
             Integer("crop_code", doc="The agency's crop code."),
             Text("crop_name", doc="The crop in Danish.", form=forms.CROP_NAME),
             Code("municipality_code", doc="The municipality that holds most of the field.", form=OWN),
             Text("municipality_name", doc="Its name.", form=forms.MUNICIPALITY),
             area("area_m2", "Area of the outline."),
+            Flag(
+                "outline_is_doubtful",
+                doc="It is over 100 ha and 20 times the declared area or more. The field is in no firm's figures.",
+            ),
             *AREAS,
             *STATUS,
             Text(

@@ -31,6 +31,7 @@ sensitive AS (
 )
 SELECT
     *,
+    coalesce(area_m2 > 1e6 AND area_m2 >= 20 * 1e4 * nullif(declared_area_ha, 0), false) AS outline_is_doubtful,
     fit(area_in('silver.groundwater_action_areas', action_area, gaps), area_m2) AS groundwater_action_m2,
     if(has_unknown_kind, NULL, fit(area_in('silver.groundwater_action_areas', nitrate, gaps), groundwater_action_m2))
         AS nitrate_sensitive_m2,

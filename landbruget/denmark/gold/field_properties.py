@@ -4,7 +4,7 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.zones import PROPERTIES, area, share
 from landbruget.geometry.overlay import Areas, Overlay
 from landbruget.schema.columns import YEAR
-from landbruget.schema.identifiers import BFE, CVR, CVR_VALID
+from landbruget.schema.identifiers import BFE, CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -17,7 +17,7 @@ MODEL = Model(
             YEAR,
             *zones.FIELD,
             BFE,
-            CVR,
+            PUBLIC_CVR,
             CVR_VALID,
             area("area_m2", "Area of the piece."),
             share("share_of_field", "`area_m2` divided by the field's area."),

@@ -6,7 +6,7 @@ from landbruget.denmark import forms
 from landbruget.denmark.publishers import AGRICULTURAL_AGENCY, FVM_WFS
 from landbruget.engine.feeds import Yearly
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text, in_form
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR, CVR_VALID, CropCode
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 from landbruget.schema.tables import Filled, Holds, Table
 
@@ -44,7 +44,7 @@ FIELDS = Table(
         Text("field_number", "Marknr", "MARKNUMMER", doc="The farmer's own label; not unique alone.", personal=True),
         Text("block_id", "Markblok", "BLOKNR", doc="The field block, from 2016."),
         Text("applicant_id", "Ansoeger", "KUNDE_LB", "ANSNR", doc="Until 2013. Not a CVR.", personal=True),
-        Integer("crop_code", "Afgkode", "AFGRKODE", doc="The agency's crop code, from 2010."),
+        CropCode("crop_code", "Afgkode", "AFGRKODE", doc="The agency's crop code, from 2010."),
         Text("crop_name", "Afgroede", "AFGR_DENAV", doc="The crop in Danish. Names drift between years."),
         Integer("crop_group", "Hovedafg", doc="Main crop group, in 2016 only."),
         Number(

@@ -8,6 +8,7 @@ from landbruget.denmark.regulatory import (
 )
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.schema.columns import Code, Flag, Integer, Number, Text
+from landbruget.schema.identifiers import CropCode
 from landbruget.schema.layouts import Layout
 from landbruget.schema.sources import Evidence
 from landbruget.schema.tables import Filled
@@ -26,7 +27,7 @@ TABLE = file_table(
         Text("floor", "FloorIdentifier", doc="The floor.", personal=True),
         Text("postcode", "PostCodeIdentifier", doc="The postcode.", personal=True),
         Text("city", "City", doc="The town.", personal=True),
-        Integer("crop_code", "Code", doc="The agency's crop code."),
+        CropCode("crop_code", "Code", doc="The agency's crop code."),
         Text("crop_name", "Name", doc="The crop in Danish."),
         Number("stated_area", "AcreageSize", doc="The area in the unit that was reported."),
         Integer("stated_area_unit", "AcreageUnit", doc="1 is m² and 2 is ha."),

@@ -6,7 +6,7 @@ from landbruget.denmark.gold.areas import sums
 from landbruget.geometry.overlay import Areas, Overlay
 from landbruget.schema.columns import YEAR, Code
 from landbruget.schema.forms import OWN
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
@@ -21,7 +21,7 @@ MODEL = Model(
     Table(
         "gold.field_municipalities",
         "The piece of each field that lies in each municipality, by the borders of the latest fetch.",
-        columns=(YEAR, *zones.FIELD, MUNICIPALITY, CVR, CVR_VALID, *sums.PIECE),
+        columns=(YEAR, *zones.FIELD, MUNICIPALITY, PUBLIC_CVR, CVR_VALID, *sums.PIECE),
         key=("year", "field_id", "municipality_code"),
         partition="year",
         expect=(sums.whole_fields(),),

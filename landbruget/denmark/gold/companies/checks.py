@@ -9,6 +9,7 @@ from landbruget.denmark.sources.area_subsidies import SCHEMES
 APPLICATION = "(PARTITION BY cvr, journal_number)"
 ACCOUNT = "area_ha, used_kg_n, manure_kg_n, mineral_kg_n, corrected_quota_kg_n"
 NITROGEN = "greatest(abs(used_kg_n), abs(manure_kg_n), abs(mineral_kg_n), abs(corrected_quota_kg_n))"
+GRANT = "greatest(abs(amount_dkk), abs(granted_dkk), abs(lapsed_dkk))"
 ELIGIBLE = f"greatest({', '.join(f'{scheme.lower()}_eligible_ha' for scheme in SCHEMES)})"
 
 
@@ -118,4 +119,42 @@ ANTIBIOTICS = Checked(
     ),
     "*, chr AS file_id",
 )
-CHECKED = (CATCH_CROPS, AREA_SUBSIDIES, FIELD_PLANS, FERTILISER_ACCOUNTS, SLAUGHTER_PREMIUMS, DE_MINIMIS, ANTIBIOTICS)
+PROJECT_GRANTS = Checked(
+    "silver.project_grants",
+    (Doubt("amount_above_any_grant", "one grant is 500 million DKK or more", f"{GRANT} >= 5e8", GRANT, "DKK"),),
+)
+WORK_PERMITS = Checked(
+    "silver.work_permits",
+    (
+        Doubt(
+            "permits_above_any_farm",
+            "it is 1,000 permits or more for one nationality",
+            "permits >= 1000 AND pooled IS NOT TRUE",
+            "permits",
+            "permits",
+        ),
+    ),
+)
+OWNERS = "silver.production_unit_owners"
+# The unit's owner on the day of a decision. On the day of a sale both firms may be listed.
+OWNER = f"""(
+    SELECT first(owner.cvr ORDER BY owned_from DESC, owner.cvr) FROM {OWNERS} AS owner
+    WHERE owner.p_number = work_inspections.p_number AND owner.cvr_valid
+        AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on))"""
+WORK_DECISIONS = Checked(
+    "silver.work_inspections",
+    (
+        Doubt(
+            "decisions_far_above_usual",
+            "it is 100 decisions or more on one problem in one day",
+            "decisions >= 100",
+            "decisions",
+            "decisions",
+        ),
+    ),
+    f"*, p_number AS file_id, year(decided_on) AS year, {OWNER} AS cvr, {OWNER} IS NOT NULL AS cvr_valid",
+)
+CHECKED = (
+    *(CATCH_CROPS, AREA_SUBSIDIES, FIELD_PLANS, FERTILISER_ACCOUNTS, SLAUGHTER_PREMIUMS, DE_MINIMIS, PROJECT_GRANTS),
+    *(ANTIBIOTICS, WORK_PERMITS, WORK_DECISIONS),
+)

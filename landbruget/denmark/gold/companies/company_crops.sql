@@ -1,8 +1,3 @@
--- A rejected field may have had any crop.
-WITH firms AS (
-    SELECT cvr, may_lack('silver.fields', 'cvr', cvr, in_year := year) AS lacks_field
-    FROM (SELECT DISTINCT year, cvr FROM gold.field_environment WHERE cvr_valid)
-)
 SELECT
     year,
     cvr,
@@ -17,7 +12,8 @@ SELECT
     if(lacks_field, NULL, crop_area_ha_at_least) AS crop_area_ha,
     if(lacks_field, NULL, whole_sum(production_t)) AS production_t,
     if(lacks_field, NULL, whole_sum(straw_t)) AS straw_t
-FROM gold.field_environment
+FROM sound_fields
 LEFT JOIN (SELECT field_id, is_cereal, production_t, straw_t FROM gold.field_production) USING (field_id)
-JOIN firms USING (cvr)
+-- A field that is left out may have had any crop.
+LEFT JOIN firms_lacking_fields USING (year, cvr)
 GROUP BY year, cvr, crop_code, lacks_field

@@ -2,13 +2,13 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM_AND_YEAR
+from landbruget.denmark.gold.sound_fields import FIELDS, SOUND_FIELDS
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
 
-FIELDS = "gold.field_environment WHERE cvr_valid"
 # Read only for what is missing.
 GAPS = ("silver.fields", "gold.field_property_coverage")
 
@@ -16,7 +16,7 @@ MODEL = Model(
     Table(
         "gold.company_land",
         "Where each company's fields lie. A farm in several municipalities is one row. "
-        "If one of its fields was rejected, only lower bounds are known.",
+        "If one of its fields is doubtful or was rejected, only lower bounds are known.",
         columns=(
             YEAR,
             FIRM,
@@ -41,7 +41,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_environment",),
     optional=("gold.field_properties", *GAPS),
-    steps=(WHOLE_SUM,),
+    steps=(WHOLE_SUM, SOUND_FIELDS),
     uses={
         **dict.fromkeys(("gold.field_environment", "gold.field_properties"), SAME_FIRM_AND_YEAR),
         **dict.fromkeys(GAPS, "false"),

@@ -1,7 +1,6 @@
 WITH parts AS (
     SELECT year, cvr, municipality_code, municipality_name, count(*) AS fields, whole_sum(area_m2) AS area_m2
-    FROM gold.field_environment
-    WHERE cvr_valid
+    FROM sound_fields
     GROUP BY ALL
 ),
 land AS (
@@ -20,14 +19,10 @@ farmed AS (
     -- Where the two maps disagree on a border, a field has a sliver on the neighbour's property.
     SELECT cvr, bfe
     FROM gold.field_properties
+    ANTI JOIN doubtful_fields USING (field_id)
     WHERE cvr_valid AND is_complete('gold.field_properties')
     GROUP BY cvr, bfe
     HAVING whole_sum(area_m2) >= 1000 OR max(share_of_field) > 0.5
-),
-firms AS (
-    SELECT *, may_lack('silver.fields', 'cvr', cvr, in_year := year) AS lacks_field
-    FROM land
-    FULL JOIN (SELECT DISTINCT year, cvr FROM lost.fields WHERE cvr <> '') USING (year, cvr)
 )
 SELECT
     *,
@@ -37,7 +32,8 @@ SELECT
     if(lacks_field, NULL, known_ha) AS area_ha,
     if(lacks_field, NULL, known_municipalities) AS municipalities,
     if(lacks_field OR has_gap, NULL, properties_at_least) AS properties
-FROM firms
+FROM land
+FULL JOIN firms_lacking_fields USING (year, cvr)
 LEFT JOIN (SELECT cvr, count(*) AS properties_at_least FROM farmed GROUP BY cvr) USING (cvr)
 LEFT JOIN (
     SELECT cvr, bool_or(properties IS NULL) AS has_gap

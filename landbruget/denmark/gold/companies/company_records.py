@@ -4,6 +4,7 @@ from landbruget.denmark.gold.companies import totals
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM
 from landbruget.denmark.gold.companies.subsidies import UNDATED
 from landbruget.denmark.gold.doubts import FIELDS
+from landbruget.denmark.gold.livestock.register import IS_UNANSWERED
 from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import Column, Integer
 from landbruget.schema.models import Model
@@ -51,6 +52,6 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=tuple(USES),
-    steps=totals.steps(UNDATED),
+    steps=(*totals.steps(UNDATED), IS_UNANSWERED),
     uses=USES,
 )

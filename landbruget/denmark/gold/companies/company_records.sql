@@ -16,7 +16,9 @@ listed AS (
         count(*) FILTER (kind = 'inspection' AND is_its) AS environmental_inspections,
         count(*) FILTER (kind = 'enforcement' AND is_its) AS environmental_enforcements,
         count(*) FILTER (kind = 'decision' AND is_its) AS environmental_decisions,
-        count(kind) = count(is_its) AS is_settled
+        -- A rejected record does not say which site it is from.
+        count(kind) = count(is_its)
+            AND NOT EXISTS (FROM lost.environmental_records WHERE NOT is_unanswered(reason)) AS is_settled
     FROM silver.environmental_site_pages
     LEFT JOIN records USING (site_url)
     GROUP BY site_url

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from landbruget.denmark.gold.companies import checks
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.totals import lacking
 from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
@@ -13,14 +14,14 @@ def counted(name: str, what: str, unit: str) -> tuple[Column, ...]:
     return (
         Integer(name, doc=f"{what} Null where only a range is known.", unit=unit),
         Integer(f"{name}_min", doc="The least that it can be.", unit=unit),
-        Integer(f"{name}_max", doc="The most that it can be. Null if a row was rejected.", unit=unit),
+        Integer(f"{name}_max", doc="The most that it can be. Null if a row is doubtful or rejected.", unit=unit),
     )
 
 
 OF_FIRMS = "WHERE cvr_valid AND pooled IS NOT TRUE AND year IS NOT NULL"
-OF_OWNED_UNITS = """silver.work_inspections AS decision WHERE EXISTS (
-    FROM silver.production_unit_owners AS owner WHERE owner.p_number = decision.p_number AND cvr_valid
-    AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on))"""
+CHECKED = Sql(f"""
+    CREATE TEMP VIEW checked_permits AS {checks.WORK_PERMITS.query};
+    CREATE TEMP TABLE attributed AS FROM ({checks.WORK_DECISIONS.query}) WHERE cvr_valid""")
 LACKING = Sql(
     ";".join(
         f"CREATE TEMP VIEW lacking_{name} AS {lacking(f'silver.{name}', f'silver.{name} WHERE cvr_valid')}"
@@ -60,11 +61,16 @@ MODEL = Model(
         key=("cvr", "year"),
         expect=(
             conserved("injuries_min", "injuries_min", f"silver.worker_injuries {OF_FIRMS}", by="cvr, year"),
-            conserved("work_permits_min", "permits_min", f"silver.work_permits {OF_FIRMS}", by="cvr, year"),
+            conserved(
+                "work_permits_min",
+                "permits_min",
+                f"checked_permits {OF_FIRMS} AND doubt_reason IS NULL",
+                by="cvr, year",
+            ),
             conserved(
                 "work_decisions_at_least",
                 "decisions",
-                OF_OWNED_UNITS,
+                "attributed WHERE doubt_reason IS NULL",
                 says="work_decisions adds up to its source's total",
             ),
         ),
@@ -79,7 +85,7 @@ MODEL = Model(
         "silver.work_inspections",
         "silver.production_unit_owners",
     ),
-    steps=(WHOLE_SUM, LACKING),
+    steps=(WHOLE_SUM, CHECKED, LACKING),
     uses={
         "silver.company_employees": SAME_FIRM_AND_YEAR,
         "silver.work_permits": SAME_FIRM_AND_YEAR,

@@ -27,7 +27,9 @@ permitted AS (
         whole_sum(permits_min) AS work_permits_min,
         whole_sum(permits_max) AS work_permits_max
     FROM (
-        SELECT cvr, year, permits, permits_min, permits_max FROM silver.work_permits WHERE cvr_valid AND pooled IS NOT TRUE
+        SELECT cvr, year, permits, permits_min, permits_max FROM checked_permits
+        WHERE cvr_valid AND pooled IS NOT TRUE AND doubt_reason IS NULL
+        UNION ALL BY NAME SELECT cvr, year, 0 AS permits_min FROM checked_permits WHERE cvr_valid AND doubt_reason NOTNULL
         UNION ALL BY NAME SELECT cvr, year, 0 AS permits_min FROM lacking_work_permits
     )
     GROUP BY cvr, year
@@ -40,21 +42,13 @@ injured AS (
     )
     GROUP BY cvr, year
 ),
-attributed AS (
-    SELECT cvr, year(decided_on) AS year, decision.row_id, p_number, decision.decision, decisions,
-        appealed_decisions
-    FROM silver.work_inspections AS decision
-    JOIN silver.production_unit_owners USING (p_number)
-    WHERE cvr_valid AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on)
-    -- On the day of a sale both firms may be listed.
-    QUALIFY row_number() OVER (PARTITION BY decision.row_id ORDER BY owned_from DESC, cvr) = 1
-),
 decided AS (
     SELECT
         cvr,
         year,
-        sum(decisions) AS work_decisions_at_least,
-        sum(if(decision IN ('strakspåbud', 'strakspaabud'), decisions, 0)) AS immediate_orders_at_least,
+        count(doubt_reason) > 0 AS has_doubtful_row,
+        sum(if(doubt_reason IS NULL, decisions, 0)) AS work_decisions_at_least,
+        sum(if(decision IN ('strakspåbud', 'strakspaabud') AND doubt_reason IS NULL, decisions, 0)) AS immediate_orders_at_least,
         whole_sum(appealed_decisions) AS appeals,
         greatest(make_date(year, 1, 1), (SELECT min(decided_on) FROM silver.work_inspections)) AS work_decisions_from,
         least(make_date(year, 12, 31), (SELECT max(decided_on) FROM silver.work_inspections)) AS work_decisions_to,
@@ -71,9 +65,9 @@ lacking_decisions AS (
 )
 SELECT
     *,
-    if(lacks_decision, NULL, work_decisions_at_least) AS work_decisions,
-    if(lacks_decision, NULL, immediate_orders_at_least) AS immediate_orders,
-    if(lacks_decision, NULL, appeals) AS work_decisions_appealed
+    if(lacks_decision OR has_doubtful_row, NULL, work_decisions_at_least) AS work_decisions,
+    if(lacks_decision OR has_doubtful_row, NULL, immediate_orders_at_least) AS immediate_orders,
+    if(lacks_decision OR has_doubtful_row, NULL, appeals) AS work_decisions_appealed
 FROM employed
 FULL JOIN permitted USING (cvr, year)
 FULL JOIN injured USING (cvr, year)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from landbruget.denmark.gold.companies.checks import WORK_DECISIONS
 from landbruget.denmark.sources import SOURCES
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Column, Integer, Number
@@ -62,6 +63,9 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=tuple(USES),
-    steps=(Sql(f"CREATE TEMP VIEW stated (source, year, has_firm, weight) AS {STATED}"),),
+    steps=(
+        Sql(f"CREATE TEMP VIEW stated (source, year, has_firm, weight) AS {STATED}"),
+        Sql(f"CREATE TEMP VIEW decisions AS {WORK_DECISIONS.query}"),
+    ),
     uses=USES,
 )

@@ -8,13 +8,7 @@ WITH counted AS (
     SELECT 'silver.environmental_sites', NULL, cvr_valid OR kept.cvr IS NOT NULL, 1
     FROM silver.environmental_sites
     LEFT JOIN gold.livestock_sites AS kept USING (chr)
-    UNION ALL
-    SELECT 'silver.work_inspections', year(decided_on), EXISTS (
-        FROM silver.production_unit_owners AS owner
-        WHERE owner.p_number = decision.p_number AND cvr_valid
-            AND decided_on BETWEEN coalesce(owned_from, decided_on) AND coalesce(owned_to, decided_on)
-    ), 1
-    FROM silver.work_inspections AS decision
+    UNION ALL SELECT 'silver.work_inspections', year, cvr_valid, 1 FROM decisions
 )
 SELECT
     source,

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from landbruget.denmark.gold.companies.checks import ANTIBIOTICS, CHECKED
+from landbruget.denmark.gold.companies.checks import ANTIBIOTICS, CHECKED, OWNERS, WORK_DECISIONS
 from landbruget.denmark.gold.companies.totals import Checked
 from landbruget.denmark.gold.doubts import DOUBT_MACROS, FIELDS
 from landbruget.denmark.gold.pesticides.columns import DOUBTS
@@ -11,14 +11,20 @@ from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
 JOURNALS = "gold.pesticide_use"
+JUDGED_IN_GOLD = {
+    JOURNALS: "this.source = 'silver.spray_journals' AND this.row_key = that._source_row",
+    "gold.field_environment": "this.row_key = concat_ws(',', that.year, that.field_id)",
+    "gold.herd_sizes": "this.row_key = concat_ws(',', that.year, that.chr, that.species_code, that.holder)",
+    "gold.animal_movements": "this.row_key = that.move_id",
+}
 
 
 def listed(checked: Checked) -> str:
     """SQL for the doubtful rows of one table."""
     stated = " ".join(f"WHEN {literal(doubt.reason)} THEN {doubt.stated}" for doubt in checked.doubts)
     texts = ", ".join(f"({literal(d.reason)}, {literal(d.explanation)}, {literal(d.unit)})" for d in checked.doubts)
-    return f"""SELECT {literal(checked.table)} AS source, year, file_id, row_id, cvr, cvr_valid, doubt_reason,
-            explanation, (CASE doubt_reason {stated} END)::DOUBLE AS stated, unit
+    return f"""SELECT {literal(checked.table)} AS source, year, file_id || ',' || row_id AS row_key, cvr, cvr_valid,
+            doubt_reason, explanation, (CASE doubt_reason {stated} END)::DOUBLE AS stated, unit
         FROM ({checked.query}) JOIN (VALUES {texts}) AS texts(doubt_reason, explanation, unit) USING (doubt_reason)"""
 
 
@@ -41,7 +47,7 @@ MODEL = Model(
             Code("source", doc="The silver table.", form=OWN),
             Integer("number", doc="Counts the doubtful rows of that table."),
             # It is a hash of cells such as the field number, against which anyone could test a guess.
-            Code("row_key", doc="The row's key in that table, joined by a comma.", personal=True),
+            Code("row_key", doc="Its key there, or in the gold table that judges it, joined by commas.", personal=True),
             Column("year", "INTEGER", "The year of the profile that it would be in."),
             Code("cvr", doc="The firm. Null if the row has no valid number.", form=OWN),
             Code("doubt_reason", doc="The check that it fails.", form=OWN),
@@ -55,12 +61,13 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=(),
-    optional=(JOURNALS, *(checked.table for checked in CHECKED), FIELDS),
+    optional=(*JUDGED_IN_GOLD, *(checked.table for checked in CHECKED), FIELDS, OWNERS),
     steps=(DOUBT_MACROS, VIEWS),
     uses={
-        JOURNALS: its_row("silver.spray_journals"),
+        **JUDGED_IN_GOLD,
         **{checked.table: its_row(checked.table) for checked in CHECKED},
         ANTIBIOTICS.table: its_row(ANTIBIOTICS.table, "chr"),
-        FIELDS: "false",
+        WORK_DECISIONS.table: its_row(WORK_DECISIONS.table, "p_number"),
+        **dict.fromkeys((FIELDS, OWNERS), "false"),
     },
 )

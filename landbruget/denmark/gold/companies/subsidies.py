@@ -1,11 +1,10 @@
 """The sums of the subsidy and grant sources. Amounts are net: what was booked twice or claimed back is taken off."""
 
 from landbruget.denmark.gold.companies import checks
-from landbruget.denmark.gold.companies.totals import Checked, Sum, Totals, optional
+from landbruget.denmark.gold.companies.totals import Sum, Totals, optional
 from landbruget.denmark.sources.area_subsidies import SCHEMES
 from landbruget.schema.columns import Column, Integer, Number
 
-GRANTS = Checked("silver.project_grants")
 OTHER_SCHEMES = {f"{code.lower()}_eligible_ha": scheme for code, scheme in SCHEMES.items() if code != "GRUNDBET"}
 # A claim of unknown size may take back all of its application, so none of that is a lower bound.
 ENTRY = f"""if(bool_or((amount_dkk IS NULL OR doubt_reason IS NOT NULL) AND entry_type NOT ILIKE 'betalingsudligning')
@@ -73,7 +72,7 @@ YEARLY = (
     ),
     Totals(
         "grants",
-        GRANTS,
+        checks.PROJECT_GRANTS,
         (
             Sum(kroner("project_grants_dkk", "National project grants paid in the year."), "amount_dkk"),
             optional(kroner("project_grants_granted_dkk", "Granted, where the file says so."), "granted_dkk"),
@@ -84,7 +83,7 @@ YEARLY = (
 UNDATED = (
     Totals(
         "grants",
-        GRANTS,
+        checks.PROJECT_GRANTS,
         (
             Sum(kroner("project_grants_so_far_dkk", "Paid on projects that state no year of payment."), "amount_dkk"),
             optional(kroner("project_grants_granted_so_far_dkk", "Granted for those projects."), "granted_dkk"),

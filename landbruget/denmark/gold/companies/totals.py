@@ -62,9 +62,8 @@ class Checked:
         if not self.doubts:
             return f"SELECT {self.rows}, NULL::VARCHAR AS doubt_reason FROM {self.table}"
         cases = " ".join(f"WHEN {doubt.condition} THEN {literal(doubt.reason)}" for doubt in self.doubts)
-        return f"""SELECT *, CASE {cases} END AS doubt_reason
-            FROM (SELECT {self.rows} FROM {self.table})
-            LEFT JOIN (FROM declared_land WHERE is_whole_farm) USING (cvr, year)"""
+        land = "LEFT JOIN (FROM declared_land WHERE is_whole_farm) USING (cvr, year)" if "land_ha" in cases else ""
+        return f"SELECT *, CASE {cases} END AS doubt_reason FROM (SELECT {self.rows} FROM {self.table}) {land}"
 
 
 @dataclass(frozen=True)

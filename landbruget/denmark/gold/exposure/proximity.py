@@ -4,7 +4,7 @@ from landbruget.denmark.gold import zones
 from landbruget.denmark.gold.exposure import receptors
 from landbruget.denmark.gold.exposure.receptors import LAYERS, RADIUS_M
 from landbruget.schema.columns import YEAR, Column, Integer, Number
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Agrees, Holds, Table
 
@@ -28,13 +28,15 @@ def _columns(kind: str) -> tuple[Column, Column]:
 
 _COMPUTED = " OR ".join(f"(kind = '{kind}' AND is_known_at('{table}', gaps))" for kind, table in LAYERS.items())
 GAPS = Sql(f"CREATE TEMP TABLE field_gaps AS FROM gaps_near('silver.fields', 'field_id', metres := {RADIUS_M})")
+COVERAGE = (*receptors.MODEL.optional, "silver.dagi")
 
 MODEL = Model(
     Table(
         "gold.field_proximity",
         f"What lies within {RADIUS_M} m of each field. A count of 0 means none. A null count means not computed, "
-        "because the lake lacks the layer or has only an extract of it, or because a rejected row may lie that near.",
-        columns=(YEAR, *zones.FIELD, CVR, CVR_VALID, *(column for kind in LAYERS for column in _columns(kind))),
+        "because the lake lacks the layer or has only an extract of it, or because a rejected row may lie that near. "
+        "Where a building without a place may lie, a count of its kind is a lower bound, and null in place of 0.",
+        columns=(YEAR, *zones.FIELD, PUBLIC_CVR, CVR_VALID, *(column for kind in LAYERS for column in _columns(kind))),
         key=("year", "field_id"),
         partition="year",
         expect=(
@@ -53,12 +55,12 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.fields", "gold.field_receptors"),
-    optional=receptors.MODEL.optional,
-    steps=(GAPS,),
+    optional=COVERAGE,
+    steps=(GAPS, receptors.LOCATED),
     uses={
         "silver.fields": zones.SAME_FIELD,
         "gold.field_receptors": zones.SAME_FIELD,
         # Only what they lack is read here. Their rows come by way of the pairs.
-        **dict.fromkeys(receptors.MODEL.optional, "false"),
+        **dict.fromkeys(COVERAGE, "false"),
     },
 )

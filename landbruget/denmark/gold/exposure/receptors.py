@@ -5,7 +5,7 @@ from landbruget.geometry.overlay import Zones
 from landbruget.geometry.proximity import Near
 from landbruget.schema.columns import YEAR, Code, Number
 from landbruget.schema.forms import OWN
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Holds, Table
 
 RADIUS_M = 100
@@ -14,10 +14,21 @@ KIND = "CASE WHEN use_code IN (422, 429) THEN 'other_education' ELSE use_group E
 BUILDINGS = Zones(
     "silver.buildings", "building_id", by=KIND, where="is_standing AND use_group IN ('home', 'school', 'day_care')"
 )
+FOOTPRINTS = "silver.building_footprints"
+LOCATED = Sql(f"""
+    CREATE TEMP TABLE footprint_points AS
+    SELECT building_id, ST_PointOnSurface(first(geometry ORDER BY area_m2 DESC, footprint_id)) AS point
+    FROM {FOOTPRINTS} SEMI JOIN (FROM {BUILDINGS.table} WHERE geometry IS NULL) USING (building_id)
+    GROUP BY building_id;
+    CREATE TEMP VIEW counted_buildings AS
+    SELECT building_id, municipality_code, {KIND} AS kind, coalesce(geometry, point) AS geometry
+    FROM {BUILDINGS.table} LEFT JOIN footprint_points USING (building_id)
+    WHERE {BUILDINGS.where}""")
+"""The buildings that are counted. One without a point in the register is placed in its largest footprint."""
 WATERS = {"lake": "silver.lakes", "stream": "silver.streams", "coast": "silver.coastal_waters"}
 LAYERS = {**dict.fromkeys(("home", "school", "day_care", "other_education"), BUILDINGS.table), **WATERS}
 _ROWS = (
-    f"SELECT {BUILDINGS.key} AS id, {KIND} AS kind, geometry FROM {BUILDINGS.table} WHERE {BUILDINGS.where}",
+    "SELECT building_id AS id, kind, geometry FROM counted_buildings",
     *(f"SELECT water_body_id, '{kind}', geometry FROM {table}" for kind, table in WATERS.items()),
 )
 RECEPTORS = Zones(f"({' UNION ALL '.join(_ROWS)})", "id", by="kind")
@@ -41,11 +52,15 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("silver.fields",),
-    optional=(BUILDINGS.table, *WATERS.values()),
-    steps=(Near("pairs", zones.FIELDS, RECEPTORS, RADIUS_M),),
+    optional=(BUILDINGS.table, FOOTPRINTS, *WATERS.values()),
+    steps=(
+        LOCATED,
+        Near("pairs", zones.FIELDS, RECEPTORS, RADIUS_M),
+    ),
     uses={
         "silver.fields": zones.SAME_FIELD,
         BUILDINGS.table: "that.building_id = this.receptor_id",
+        FOOTPRINTS: "false",
         **{table: f"this.kind = '{kind}' AND that.water_body_id = this.receptor_id" for kind, table in WATERS.items()},
     },
 )

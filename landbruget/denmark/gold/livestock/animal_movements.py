@@ -13,7 +13,7 @@ DESTINATION = Code(
     "receiver has not been seen in the register.",
     form=OWN,
 )
-LIVE = Integer("animals", doc="Live animals. Null if the count is missing.", unit="head")
+LIVE = Integer("animals", doc="Live animals. Null if the count is missing or doubtful.", unit="head")
 DEAD = Integer("dead_animals", doc="Those counted as dead, or sent to a carcass plant.", unit="head")
 SAME_SITE = "that.chr = this.sender_chr AND that.species_code = this.species_code"
 SIGHTED = "IN (this._seen_before, this._seen_after)"
@@ -38,6 +38,7 @@ MODEL = Model(
             DESTINATION,
             LIVE,
             DEAD,
+            register.DOUBTFUL_ANIMALS,
             register.PART_YEAR,
             register.HERDS,
             Column("_stays", "VARCHAR[]", "`herd_number/row_id` of each stay that reports the move."),
@@ -54,7 +55,7 @@ MODEL = Model(
             conserved(
                 "if(species_code = 15, coalesce(animals, 0) + dead_animals, 0)",
                 "greatest(animals, coalesce(dead_sows, 0) + coalesce(dead_finishers, 0))",
-                "silver.svineflytning",
+                "pig_transports WHERE doubtful_animals IS NULL",
                 says="live and dead pigs add up to those reported",
             ),
             conserved(

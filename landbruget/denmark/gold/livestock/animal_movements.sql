@@ -27,6 +27,7 @@ SELECT
     END AS destination,
     if(destination = 'carcass plant', coalesce(heads, 0), dead) AS dead_animals,
     if(destination = 'carcass plant', 0, heads - dead) AS animals,
+    doubtful_animals,
     is_whole_year IS NOT TRUE AS is_part_year,
     [moves.herd_number, receiver] AS _herds,
     _stays,

@@ -12,6 +12,10 @@ from landbruget.schema.tables import Agrees, Table
 # The register counts no animals at slaughterhouses, shows, hatcheries and the like.
 UNCOUNTED = Sql("""CREATE MACRO keeps_none(animals, usage) AS
     animals IS NULL AND coalesce(try_cast(usage AS INTEGER) IN (44, 48, 50, 66, 68, 71, 88, 89, 90, 91, 93), false)""")
+# About twice the largest herds of pigs (15) and cattle (12). Poultry, mink and fish have no such limit.
+IMPOSSIBLE = Sql("""CREATE MACRO is_impossible(animals, species) AS coalesce(
+    animals < 0 OR animals > CASE WHEN species = 15 THEN 100000 WHEN species IN (11, 12, 13, 14) THEN 20000 END,
+    false)""")
 KEEPING = "chr IS NOT NULL AND NOT keeps_none(animals, usage_code)"
 AT_YEARS_END = "year(that.valid_from) <= this.year AND coalesce(year(that.valid_to) > this.year, true)"
 
@@ -34,8 +38,9 @@ MODEL = Model(
             ),
             Integer("herds", doc="The herds."),
             *with_bound(
-                Integer("animals", doc="Their head count. Null if one is uncounted or was rejected.", unit="head")
+                Integer("animals", doc="Their head count. Null if one is uncounted, doubtful or rejected.", unit="head")
             ),
+            register.DOUBTFUL_ANIMALS,
             register.HERDS,
         ),
         key=("year", "chr", "species_code", "holder"),
@@ -58,7 +63,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=("silver.livestock_snapshots", "silver.herds", "silver.herd_holders"),
-    steps=(WHOLE_SUM, UNCOUNTED, register.AS_IT_STOOD),
+    steps=(WHOLE_SUM, UNCOUNTED, IMPOSSIBLE, register.AS_IT_STOOD),
     uses={
         "silver.livestock_snapshots": "that.year = this.year AND that.chr = this.chr "
         f"AND coalesce(that.species_code, -1) = this.species_code AND {register.SAME_HOLDER}",

@@ -21,8 +21,10 @@ numbers AS (
 ),
 sizes AS (
     SELECT year, chr, species_code, cvr, basis, min(species) AS species, count(*) AS herds,
-        whole_sum(animals) AS heads, coalesce(sum(animals), 0) AS animals_at_least
-    FROM counts
+        whole_sum(if(is_doubtful, NULL, animals)) AS heads,
+        coalesce(sum(animals) FILTER (NOT is_doubtful), 0) AS animals_at_least,
+        try_cast(sum(animals) FILTER (is_doubtful) AS BIGINT) AS doubtful_animals
+    FROM (SELECT *, is_impossible(animals, species_code) AS is_doubtful FROM counts)
     WHERE chr IS NOT NULL AND NOT keeps_none(animals, usage)
     GROUP BY year, chr, species_code, cvr, basis
 )

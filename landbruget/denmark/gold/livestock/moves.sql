@@ -25,6 +25,16 @@ FROM silver.herds
 WHERE species_code IN (12, 15)
 GROUP BY ALL;
 
+-- A lorry holds about 1,000 piglets.
+CREATE TEMP VIEW pig_transports AS
+SELECT
+    *,
+    CASE
+        WHEN greatest(animals, dead_sows, dead_finishers) >= 20000 THEN greatest(animals, dead_sows, dead_finishers)
+        WHEN least(animals, dead_sows, dead_finishers) < 0 THEN least(animals, dead_sows, dead_finishers)
+    END AS doubtful_animals
+FROM silver.svineflytning;
+
 CREATE TEMP TABLE moves AS
 SELECT
     'pigs/' || origin || '/' || movement_id AS move_id,
@@ -35,17 +45,18 @@ SELECT
     sender_chr,
     receiver_chr,
     is_foreign(receiver_country) AS is_export,
-    coalesce(dead_sows, 0) + coalesce(dead_finishers, 0) AS dead,
+    if(doubtful_animals IS NULL, coalesce(dead_sows, 0) + coalesce(dead_finishers, 0), 0) AS dead,
     -- The total is taken to include the dead. A collection of carcasses alone may state none.
-    CASE WHEN animals IS NOT NULL OR greatest(dead, containers_190_l, containers_240_l) > 0
+    CASE WHEN doubtful_animals IS NULL AND (animals IS NOT NULL OR greatest(dead, containers_190_l, containers_240_l) > 0)
         THEN greatest(animals, dead) END AS heads,
-    NULL::VARCHAR[] AS _stays
-FROM silver.svineflytning;
+    NULL::VARCHAR[] AS _stays,
+    doubtful_animals
+FROM pig_transports;
 
 INSERT INTO moves
 SELECT
     concat_ws('/', 'cattle', sender, if(is_export, 'abroad', herd::VARCHAR), moved_on),
-    12, moved_on, sender, herd, sending.chr, receiving.chr, is_export, 0, heads, stays
+    12, moved_on, sender, herd, sending.chr, receiving.chr, is_export, 0, heads, stays, NULL
 FROM (
     SELECT sender, if(is_export, NULL, receiver) AS herd, moved_on, is_export, count(*) AS heads, list_sort(list(stay)) AS stays
     FROM cattle_moved

@@ -21,6 +21,9 @@ FIRM = Code(
 )
 HOLDER = Code("holder", doc="`cvr`, or `none`.", form=OWN)
 PART_YEAR = Flag("is_part_year", doc="What has been fetched does not cover the whole year.")
+DOUBTFUL_ANIMALS = Integer(
+    "doubtful_animals", doc="A count that cannot be true, and is in no other column. Usually null.", unit="head"
+)
 HERDS = Column("_herds", "BIGINT[]", "The `herd_number` of each herd in the register that was used.")
 
 SAME_SITE = "that.chr = this.chr AND that.species_code = this.species_code AND that.year = this.year"

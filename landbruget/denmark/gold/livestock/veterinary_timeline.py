@@ -23,7 +23,9 @@ USES = {
 # Other text may be a vet's or an inspector's own. It goes before the row is hashed, so that the id does not hold it.
 WITHOUT_FREE_TEXT = Sql(f"""
     CREATE TEMP MACRO known_focus(typed) AS {in_form("typed", forms.FOCUS_AREA)};
-    CREATE TEMP MACRO standard_result(typed) AS {in_form("typed", forms.INSPECTION_RESULT)}""")
+    CREATE TEMP MACRO standard_result(typed) AS {in_form("typed", forms.INSPECTION_RESULT)};
+    CREATE TEMP MACRO herd(typed) AS {in_form("typed", forms.HERD_NUMBER)};
+    CREATE TEMP MACRO species(typed) AS {in_form("typed", forms.SPECIES_CODE)}""")
 
 MODEL = Model(
     Table(

@@ -14,10 +14,10 @@ WITH events (chr, event_on, until, kind, species_code, herd_number, subject, out
     FROM silver.spf_health
     WHERE danish_certified_on IS NOT NULL
     UNION
-    SELECT chr, inspected_on, NULL, 'tail docking inspection', 15, herd_number, NULL, standard_result(result)
+    SELECT chr, inspected_on, NULL, 'tail docking inspection', 15, herd(herd_number), NULL, standard_result(result)
     FROM silver.tail_docking
     UNION
-    SELECT chr, focus_from, focus_to, 'welfare focus', species_code, herd_number, known_focus(focus_area), NULL
+    SELECT chr, focus_from, focus_to, 'welfare focus', species(species_code), herd(herd_number), known_focus(focus_area), NULL
     FROM silver.welfare_focus_areas
     WHERE focus_area NOT ILIKE '%ikke defineret%'
 )

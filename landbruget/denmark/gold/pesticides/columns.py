@@ -6,7 +6,7 @@ from dataclasses import replace
 from landbruget.denmark.gold.sums import with_bound
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Integer, Number
 from landbruget.schema.forms import OWN
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.tables import Agrees
 
 PLAN_YEAR = Column("plan_year", "INTEGER", "The spray year, from 1 August of this year to 31 July of the next.")
@@ -26,9 +26,9 @@ PRODUCT_ID = Code(
 ROW_KEY = ("plan_year", "file_id", "row_id")
 ROW = (
     PLAN_YEAR,
-    Code("file_id", doc="The file of the row in `silver.spray_journals`.", form=OWN),
-    Code("row_id", doc="The row in that file.", form=OWN),
-    CVR,
+    Code("file_id", doc="The file that the row came in, numbered from 1 in each plan year.", form=OWN),
+    Code("row_id", doc="The row in that file: as in silver, or a number if its CVR is not valid.", form=OWN),
+    PUBLIC_CVR,
     CVR_VALID,
     CROP_CODE,
     PRODUCT_ID,

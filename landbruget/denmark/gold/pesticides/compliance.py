@@ -67,7 +67,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("silver.spray_journals", "gold.pesticide_use", "silver.pesticide_products"),
     uses={
-        "silver.spray_journals": columns.SAME_ROW,
+        "silver.spray_journals": "false",
         "gold.pesticide_use": columns.SAME_ROW,
         "silver.pesticide_products": "that.product_id IN (this.product_id, this.possible_product_id)",
     },

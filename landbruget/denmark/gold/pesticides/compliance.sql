@@ -20,15 +20,15 @@ allowed AS (
 ),
 -- A product keeps its name when it gets a new number, and the old number is easily picked.
 namesakes AS (
-    SELECT file_id, row_id, min(allowed.product_id) AS possible_product_id
+    SELECT _source_row, min(allowed.product_id) AS possible_product_id
     FROM (
-        SELECT file_id, row_id, unnest([name, product_name]) AS known_as
+        SELECT file_id || ',' || row_id AS _source_row, unnest([name, product_name]) AS known_as
         FROM silver.spray_journals
         JOIN products USING (product_id)
         WHERE use_deadline < first_day
     )
     JOIN allowed ON plain_name = regexp_replace(lower(known_as), '[^\pL\pN]', '', 'g')
-    GROUP BY file_id, row_id
+    GROUP BY _source_row
 )
 SELECT
     used.*, use_deadline, approved_on, status_today, possible_product_id,
@@ -55,4 +55,4 @@ SELECT
     NOT is_complete('silver.pesticide_products') AS register_is_extract
 FROM gold.pesticide_use used
 LEFT JOIN products USING (product_id)
-LEFT JOIN namesakes USING (file_id, row_id)
+LEFT JOIN namesakes USING (_source_row)

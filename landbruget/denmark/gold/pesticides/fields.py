@@ -5,7 +5,7 @@ from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, estimated, 
 from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Code, Integer, Number
 from landbruget.schema.forms import OWN
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Agrees, Holds, Table
 
@@ -28,7 +28,7 @@ MODEL = Model(
             columns.MAP_YEAR,
             columns.FIELD_ID,
             BLOCK_ID,
-            CVR,
+            PUBLIC_CVR,
             CVR_VALID,
             columns.CROP_CODE,
             Number("declared_area_ha", doc="The field's declared area.", unit="ha"),

@@ -12,13 +12,14 @@ PRODUCTS_THAT_DIFFER = """SELECT count(*) FROM (
         SELECT product_id, unit, quantity FROM gold.pesticide_applications
         UNION ALL SELECT product_id, unit, quantity FROM this
         UNION ALL SELECT used.product_id, journal.unit, -journal.quantity
-        FROM silver.spray_journals journal LEFT JOIN gold.pesticide_use used USING (file_id, row_id))
+        FROM silver.spray_journals journal
+        LEFT JOIN gold.pesticide_use used ON _source_row = journal.file_id || ',' || journal.row_id)
     GROUP BY product_id, unit HAVING abs(fsum(quantity)) > 1e-12 * fsum(abs(quantity)))"""
 ROWS_THAT_DIFFER = """SELECT count(*) FROM (
     SELECT 1 FROM (
         SELECT DISTINCT file_id, row_id, 1 AS counted FROM gold.pesticide_applications
         UNION ALL SELECT file_id, row_id, 1 FROM this
-        UNION ALL SELECT file_id, row_id, -1 FROM silver.spray_journals)
+        UNION ALL SELECT file_id, row_id, -1 FROM gold.pesticide_use)
     GROUP BY file_id, row_id HAVING sum(counted) <> 0)"""
 
 MODEL = Model(
@@ -48,12 +49,12 @@ MODEL = Model(
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
-    # The last two are what the gates compare it with.
+    # The last three are what the gates compare it with.
     requires=("gold.pesticide_matches", "gold.pesticide_use", "gold.pesticide_applications", "silver.spray_journals"),
     uses={
         "gold.pesticide_matches": SAME_ROW,
         "gold.pesticide_use": SAME_ROW,
         "gold.pesticide_applications": "false",
-        "silver.spray_journals": SAME_ROW,
+        "silver.spray_journals": "false",
     },
 )

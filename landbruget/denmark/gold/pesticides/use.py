@@ -3,7 +3,7 @@ from pathlib import Path
 from landbruget.denmark import forms
 from landbruget.denmark.gold.doubts import DOUBT_MACROS, FIELDS
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.columns import AMOUNTS, SAME_PRODUCT, SAME_ROW, one_of
+from landbruget.denmark.gold.pesticides.columns import AMOUNTS, SAME_PRODUCT, one_of
 from landbruget.schema.columns import Code, Flag, Integer, Number, in_form
 from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model, Sql
@@ -52,6 +52,7 @@ MODEL = Model(
             *AMOUNTS,
             Code("no_load_reason", doc=one_of({**UNKNOWN, "not_assessed": "the register gives no load"}), form=OWN),
             Code("no_ingredient_reason", doc="The same, or `no_concentration`: one is not in g/l or g/kg.", form=OWN),
+            Code("_source_row", doc="Its `file_id` and `row_id` in `silver.spray_journals`, joined by a comma."),
             Integer("_map_year", doc="The field map that made the area doubtful."),
         ),
         key=columns.ROW_KEY,
@@ -75,7 +76,8 @@ MODEL = Model(
     optional=("silver.pesticide_products", "silver.pesticide_substances", FIELDS),
     steps=(PRODUCT_NUMBER, DOUBT_MACROS, Sql.read(Path(__file__).with_name("doubts.sql"))),
     uses={
-        "silver.spray_journals": SAME_ROW,
+        "silver.spray_journals": "that.plan_year = this.plan_year "
+        "AND that.file_id || ',' || that.row_id = this._source_row",
         "silver.pesticide_products": SAME_PRODUCT,
         "silver.pesticide_substances": SAME_PRODUCT,
         FIELDS: "that.year = this._map_year AND that.cvr = this.cvr",

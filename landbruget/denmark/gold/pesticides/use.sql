@@ -23,9 +23,25 @@ contents AS (
     )
     GROUP BY product_id
 ),
+-- Silver's ids are hashes of the file's path and the typed CVR, against which anyone could test a guess.
+files AS (
+    SELECT file_id, row_number() OVER (ORDER BY min(row_id), count(*), file_id) AS file_number
+    FROM silver.spray_journals
+    GROUP BY file_id
+),
+unnamed AS (
+    SELECT file_id, row_id, row_number() OVER (
+        PARTITION BY file_id ORDER BY crop_code, area_ha, quantity, product_number(product_id), row_id
+    ) AS row_number
+    FROM silver.spray_journals
+    WHERE cvr IS NOT NULL AND cvr_valid IS NOT TRUE
+),
 reported AS (
     SELECT
-        plan_year, file_id, row_id, cvr, cvr_valid, crop_code, product_id, no_pesticides, area_ha, quantity, journal.unit,
+        file_number::VARCHAR AS file_id,
+        coalesce(row_number::VARCHAR, row_id) AS row_id,
+        journal.file_id || ',' || journal.row_id AS _source_row,
+        plan_year, cvr, cvr_valid, crop_code, product_id, no_pesticides, area_ha, quantity, journal.unit,
         product.name AS product_name,
         product.product_id IS NOT NULL AS is_registered,
         product.unit AS product_unit,
@@ -38,6 +54,8 @@ reported AS (
     FROM silver.spray_journals journal
     LEFT JOIN silver.pesticide_products product USING (product_id)
     LEFT JOIN doubts USING (file_id, row_id)
+    JOIN files USING (file_id)
+    LEFT JOIN unnamed USING (file_id, row_id)
 ),
 usual_doses AS (
     SELECT

@@ -8,7 +8,7 @@ from landbruget.denmark.gold.zones import FIELD, SAME_FIELD
 from landbruget.runtime.duck import Connection, literal
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
 from landbruget.schema.forms import OWN
-from landbruget.schema.identifiers import CVR, CVR_VALID
+from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
@@ -46,7 +46,7 @@ MODEL = Model(
         columns=(
             YEAR,
             *FIELD,
-            CVR,
+            PUBLIC_CVR,
             CVR_VALID,
             CROP_CODE,
             CROP_NAME,

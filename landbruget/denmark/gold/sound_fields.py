@@ -1,0 +1,14 @@
+"""The fields that a firm's sums hold, and the firms whose sums lack one."""
+
+from landbruget.schema.models import Sql
+
+FIELDS = "sound_fields"
+SOUND_FIELDS = Sql("""
+    CREATE TEMP VIEW sound_fields AS FROM gold.field_environment WHERE cvr_valid AND outline_is_doubtful IS NOT TRUE;
+    CREATE TEMP VIEW doubtful_fields AS FROM gold.field_environment WHERE cvr_valid AND outline_is_doubtful;
+    CREATE TEMP TABLE firms_lacking_fields AS SELECT *, true AS lacks_field FROM (
+        SELECT year, cvr FROM lost.fields WHERE cvr <> ''
+        UNION SELECT year, cvr FROM doubtful_fields
+        UNION SELECT year, cvr FROM (SELECT DISTINCT year, cvr FROM sound_fields)
+        WHERE may_lack('silver.fields', 'cvr', cvr, in_year := year))""")
+"""A model with this step has `gold.field_environment` and `silver.fields` as inputs."""
