@@ -26,6 +26,8 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
         return [Report("upload", Outcome.SKIPPED, why=why)]
     # Each route's client is slow to import, and most runs need at most one.
     with guarded(target):
+        from landbruget.publish.uploading import noted
+
         note = datasets.load(dataset).refresh(lake)
         if url := target.get("database_url"):
             from landbruget.publish import postgres
@@ -36,4 +38,4 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
 
             project, key = target["project_url"], target["service_key"]
             reports = rest.upload(datasets.load(dataset), lake, project, key, replace=replace)
-    return [Report("gold", Outcome.PUBLISHED, notes=(note,)), *reports] if note else reports
+    return noted(reports, note) if note else reports
