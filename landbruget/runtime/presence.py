@@ -50,13 +50,14 @@ class Presence:
         # The home may be deleted at any time, and then nobody wants the server either.
         with suppress(OSError):
             while self.folder.exists():
-                time.sleep(POLL_SECONDS)
                 with self.guard():
                     if self.address() != url:
                         return
                     if not self.in_use():
                         self.withdraw()
                         return
+                # Last, so that the guard does not make a folder again that was deleted meanwhile.
+                time.sleep(POLL_SECONDS)
 
     @property
     def _announcement(self) -> Path:

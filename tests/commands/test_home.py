@@ -88,6 +88,10 @@ def test_a_command_that_only_reads_does_not_make_a_home_the_demos(tmp_path):
     assert run(Home(tmp_path), "--demo", "status").exit_code == 0
     with pytest.raises(LandbrugetError, match="No public table"):
         run(Home(tmp_path), "--demo", "export", "-o", tmp_path / "out")
+    assert "ok" in run(Home(tmp_path), "--demo", "doctor", "bnbo").stdout
+    assert "not used by the demo" in run(Home(tmp_path), "--demo", "credentials", "list").stdout
+    with pytest.raises(LandbrugetError, match="Import into another home"):
+        run(Home(tmp_path), "--demo", "import", "fields", "a.zip")
     assert not Home(tmp_path).synthetic
 
 
