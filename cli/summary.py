@@ -129,5 +129,6 @@ def _tables(uploads: Sequence[Report]) -> str:
 
 
 def _failure(name: str, report: Report) -> Iterator[str]:
-    yield f"FAILED {name}: {'' if report.label == name else f'{report.label}: '}{report.why.removeprefix(f'{name}: ')}"
+    why = report.why.removeprefix(f"{name}: ").removeprefix(f"{report.partition}: ")
+    yield f"FAILED {name}: {'' if report.label == name else f'{report.label}: '}{why}"
     yield from (f"  {note}" for note in report.notes)

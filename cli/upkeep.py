@@ -30,7 +30,8 @@ def maintain(
     r2: R2 = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Verify the data files, and remove strays over seven days old. It asks first, and never touches bronze."""
+    """Verify the data files, and remove strays over seven days old. It asks first, and never changes bronze."""
+    from landbruget.engine.bronze_damage import damaged_bronze
     from landbruget.lake import damage, upkeep
 
     chosen = _chosen(ctx.obj, lake, r2)
@@ -52,7 +53,7 @@ def maintain(
     elif _agreed(yes):
         removed = counted(len(upkeep.carry_out(chosen, plan)), "file")
         say(f"Removed {removed}{f', and the history now starts at snapshot {plan.oldest}' * bool(expiring)}.")
-    if found := damage.findings(chosen):
+    if found := damage.findings(chosen) + damaged_bronze(chosen):
         raise DamagedFileError("\n".join(found))
     say("Every data file holds what was written to it.")
 

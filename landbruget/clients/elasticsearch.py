@@ -8,7 +8,7 @@ import orjson
 
 from landbruget.clients.replies import DoubtfulError, Reply, excerpt, json_object, noted, notes
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Paging
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -47,10 +47,27 @@ def asked(page: Page) -> list[str]:
     return notes(page).get("keys", "").split()
 
 
-def _is_whole(found: dict[str, Any]) -> bool:
+def paging(reply: dict[str, Any]) -> Paging:
+    """What a saved reply says of the whole result. A search that gave up, or stopped counting, has no total."""
+    found, shards = reply["hits"]["hits"], reply.get("_shards") or {}
+    gave_up = reply.get("timed_out") or reply.get("terminated_early") or shards.get("failed")
+    is_open = bool(gave_up) or (
+        isinstance(total := reply["hits"].get("total"), dict) and total.get("relation") == "gte"
+    )
+    ids = frozenset(str(hit.get("_id") or hash(orjson.dumps(hit))) for hit in found)
+    return Paging(len(found), None if is_open else _total(reply["hits"]), has_next=is_open, ids=ids)
+
+
+def _total(found: dict[str, Any]) -> int | None:
     """Before version 7, the total is a plain number."""
-    total = found["total"]
-    return len(found["hits"]) == (total["value"] if isinstance(total, dict) else total)
+    match found:
+        case {"total": int(total) | {"value": int(total)}}:
+            return total
+    return None
+
+
+def _is_whole(found: dict[str, Any]) -> bool:
+    return len(found["hits"]) == _total(found)
 
 
 def _check(reply: Reply) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -61,9 +61,11 @@ _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 
 def arrivals(lake: Lake) -> list[Arrival]:
-    """Those of all sources, oldest first."""
-    runs = runs_with(lake, MARKER)
-    return [Arrival(**run.manifest.arrival) for run in sorted(runs, key=lambda run: run.started) if run.finished]
+    """Those of all sources, oldest first. Bytes that were stored anew after damage serve the earlier ones too."""
+    runs = sorted(runs_with(lake, MARKER), key=lambda run: run.started)
+    found = [Arrival(**run.manifest.arrival) for run in runs if run.finished]
+    holders = {arrival.sha256: arrival.holder for arrival in found}
+    return [replace(arrival, holder=holders[arrival.sha256]) for arrival in found]
 
 
 class Intake:
@@ -88,7 +90,7 @@ class Intake:
             refusal = str(error)
         except OSError as error:
             refusal = f"It cannot be read ({error.strerror}). Check that it is there, and its permissions."
-        if digest and digest not in self._holders:
+        if digest and (digest not in self._holders or Run(self._lake, self._holders[digest]).damage()):
             pages = list(_add(run, name, body))
             self._holders[digest] = run.id
         holder = self._holders[digest] if digest else ""

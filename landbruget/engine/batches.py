@@ -146,10 +146,11 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path, listener: 
             with (folder / name).open("wb") as file:
                 file.writelines(run.get(page).body for page in pages)
         (name, pages), first = next(iter(group.items())), 1
+        lay_in = run.manifest.folders[number] if run.manifest.folders else ""
         with naming(name):
             for records in source.feed.read_file(table.name, folder / name):
                 listener(name, records)
-                new = FileLayer(len(places), name, records.member, records.layer, records.paging)
+                new = FileLayer(len(places), name, records.member, records.layer, records.paging, lay_in)
                 place = places.setdefault((number, records.member, records.layer), new)
                 if run.manifest.complete:
                     place.remember(records.rows)

@@ -12,7 +12,7 @@ from landbruget.engine.filing import file_away
 from landbruget.engine.loading import load
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.staging import stage
-from landbruget.engine.writing import settle_repeats
+from landbruget.engine.writing import settle_repeats, without_copies
 from landbruget.lake import accounts, bronze, resuming
 from landbruget.lake.bronze import Run
 from landbruget.lake.drafts import Draft, redo_on_conflict
@@ -250,7 +250,7 @@ def _apply(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
                 f"bronze/{run.id}. Correct the reader and use `{draft.lake.replay}`."
             )
-        settle_repeats(con, table, of_files=len(staged.loaded) > 1)
+        settle_repeats(con, table, without_copies(con, table) if len(staged.loaded) > 1 else "arrived")
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
                 yield Report(table.name, Outcome.SKIPPED, partition, late)

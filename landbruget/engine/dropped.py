@@ -90,7 +90,8 @@ def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) ->
         layouts = {name: feed.layout(headers) for name, feed in feeds.items()}
         return {name: len(layout.needs + layout.marks) for name, layout in layouts.items() if layout}
 
-    fits = [fitting(found.headers) for found in find_tables(file.path, lambda row: bool(fitting(row)), rule.sheet)]
+    tables = find_tables(file.path, lambda row: bool(fitting(row)), rule.sheet, has_settings=True)
+    fits = [fitting(found.headers) for found in tables]
     return list(dict.fromkeys(max(each, key=each.__getitem__) for each in fits))
 
 

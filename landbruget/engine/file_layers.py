@@ -24,6 +24,8 @@ class FileLayer:
     member: str
     name: str | None
     paging: Paging | None
+    folder: str = ""
+    """The folder that the file lay in. Its name can contradict the layer's year, but does not tell it."""
     features: Counter[int] = field(default_factory=Counter)
     """A hash of each feature, if the layer is part of a stated total."""
     outlines: int = 0
@@ -34,6 +36,10 @@ class FileLayer:
     def remember(self, rows: pa.Table) -> None:
         """Note what `shortfall` needs of a batch of the layer's rows."""
         if not self.paging:
+            return
+        if documents := self.paging.ids:
+            self.features, self.outlines = Counter(map(hash, documents)), hash(documents)
+            self.ids = [np.full(1, -1)]
             return
         ids = pc.if_else(pc.match_substring(rows["_id"], MADE_UP_ID), None, rows["_id"])
         if self.paging.total is None:

@@ -8,7 +8,7 @@ from landbruget.engine import file_rules
 from landbruget.engine.arrivals import STORED_AS, Arrival, file_id
 from landbruget.engine.file_rules import FILE, Rule, Rules
 from landbruget.engine.loading import reading
-from landbruget.engine.overlaps import MAX_REPEATED, is_redated, overlap, repeated_sheets, same_values
+from landbruget.engine.overlaps import MAX_REPEATED, counted_once, is_redated, overlap, repeated_sheets, same_values
 from landbruget.engine.rejects import SHARED, rejected_rows
 from landbruget.engine.spreadsheets import Given, Spreadsheets
 from landbruget.engine.staging import Staged, stage
@@ -74,7 +74,7 @@ class Holdings:
     def add(self, arrival: Arrival) -> Report:
         """Raises ReadError or GateError if the file is refused, and then nothing has changed."""
         rule, table = self._rule(arrival), self.feed.table
-        accept_loss = arrival.forced or rule.accept_loss
+        accept_loss = rule.accept_loss
         if arrival.is_elsewhere:
             return self._moved(arrival, accept_loss=accept_loss)
         if needless := self._needless(arrival, rule):
@@ -87,7 +87,7 @@ class Holdings:
         handovers = [self._handover(held, arrival, accept_loss=accept_loss) for held in outgoing]
 
         version, (rejects, verdicts, notes) = self._measured("this"), reading(self.con, table, "", staged)
-        verdicts += gates.judge(self.con, table, version, may_be_empty=False)
+        verdicts += gates.judge(self.con, table, version, may_be_empty=False, rejects=rejects)
         verdicts += [handover.verdict for handover in handovers if handover.verdict]
         verdicts += gates.drift(table, version, self._before(arrival, handovers), accept_loss=accept_loss)
         shared: list[str] = []
@@ -99,16 +99,18 @@ class Holdings:
                 verdict, shared = self._repeated_files(arrival, rivals)
                 verdicts.append(verdict)
         notes += shared + [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
-        for each in handovers:
-            whose = "its earlier version" if each.held.arrival.file_id == arrival.file_id else each.held.arrival.name
-            kept = f"keeps {_listed(each.kept)} from {whose} (id {remainder_id(each.held.arrival)})"
-            notes = [kept, *notes] if each.kept else [*notes, f"in place of {whose}"]
         report = Report(table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts))
         unread = [f"{part} in {arrival.name}" for _, part in staged.unread]
         if staged.unknown and OTHER_ATTRIBUTES not in table.columns:
             unread.append(f"{listed(sorted(staged.unknown))} (unknown columns) in {arrival.name}")
         report = replace(report, notes=tuple(notes), unread=tuple(map(without_cpr, unread)))
-        gates.enforce(report, f"The file is kept in bronze/{arrival.holder}.")
+        gates.enforce(report, f"The file is kept in bronze/{arrival.holder}.", of_files=True)
+        for each in handovers:
+            whose = "its earlier version" if each.held.arrival.file_id == arrival.file_id else each.held.arrival.name
+            kept = f"keeps {_listed(each.kept)} from {whose} (id {remainder_id(each.held.arrival)})"
+            report = replace(
+                report, notes=(kept, *report.notes) if each.kept else (*report.notes, f"in place of {whose}")
+            )
         remainders = [self._remainder(each.held, each.kept) for each in handovers if each.kept]
         self.files = {held.file_id: held for held in [*others, *remainders, self._hold(arrival, bool(shared))]}
         return report
@@ -140,7 +142,8 @@ class Holdings:
 
     def _rule(self, arrival: Arrival) -> Rule:
         rule = self.rules.of(arrival.name, arrival.file_id)
-        return replace(rule, year=rule.year and self.years_loaded.get(arrival, rule.year))
+        year = rule.year and self.years_loaded.get(arrival, rule.year)
+        return replace(rule, year=year, accept_loss=rule.accept_loss or arrival.forced)
 
     def _moved(self, arrival: Arrival, *, accept_loss: bool) -> Report:
         report = Report(self.feed.table.name, Outcome.SKIPPED, arrival.name, "it now holds another source's table")
@@ -248,7 +251,7 @@ class Holdings:
             )
         except ReadError as error:
             raise type(error)(str(error).removeprefix(f"{STORED_AS}: ")) from None
-        settle_repeats(self.con, feed.table)
+        settle_repeats(self.con, feed.table, "arrived" if rule.keep_both else counted_once(self.con, feed, staged))
         return staged
 
     def _measured(self, rows: str) -> Version:

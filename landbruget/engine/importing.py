@@ -37,9 +37,7 @@ def store_files(
     if isinstance(source.feed, Spreadsheets):
         intake = Intake(lake, year=year, accept_loss=accept_loss)
         for path in dict.fromkeys(path.resolve() for path in files_in(source, paths)):
-            # Any folder on this machine may have a number in its name, so only a bare year counts.
-            folder = path.parent.name if path.parent.name.isdigit() else ""
-            intake.store(source.name, Dropped(str(path), path.name, path, folder))
+            intake.store(source.name, Dropped(str(path), path.name, path, _year_folder(path)))
         return intake.batch
     groups = {_digest(group): group for group in ([path, *companions(path)] for path in files_in(source, paths))}
     run, files = Run.start(lake, source.name), []
@@ -54,8 +52,15 @@ def store_files(
                     run.add(pages[-1], Page(chunk, f"file:{path.name}", datetime.now(UTC), "file"))
                     stored.setdefault(path.name, []).append(pages[-1])
         files.append(stored)
-    run.finish(Manifest(complete, partition, pages, files=files, forced=accept_loss))
+    folders = [_year_folder(group[0]) for group in groups.values()]
+    run.finish(Manifest(complete, partition, pages, files=files, forced=accept_loss, folders=folders))
     return run.id
+
+
+def _year_folder(path: Path) -> str:
+    """Any folder on this machine may have a number in its name, so only a bare one counts."""
+    name = path.absolute().parent.name
+    return name if name.isdigit() else ""
 
 
 def partition_given(source: Source, year: int | None, layer: str | None) -> str | None:

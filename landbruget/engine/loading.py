@@ -72,7 +72,7 @@ def load(
     con.execute(f"CREATE OR REPLACE VIEW this AS FROM {lake.rows(table, [version])}")
     rejects, verdicts, notes = reading(con, table, partition, staged)
     verdicts += _conservation(con, table, version, rejects)
-    verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty)
+    verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty, rejects=rejects)
     shared = None
     # A run that is loaded again replaces its own rows, whose file may be damaged.
     if last and not last.complete and run.id not in last.bronze:
@@ -82,6 +82,9 @@ def load(
     published = draft.base.versions.get((table.name, partition))
     if not patch and not (shortfall and published and run.id in published.bronze):
         verdicts += gates.drift(table, version, last, accept_loss=accept_loss, shared=shared)
+        # A damaged file has no years to lose.
+        if manifest.files and last and not onto and run.id not in last.bronze and lake.is_sound(last):
+            verdicts += gates.years_kept(con, table, lake.rows(table, [last]), accept_loss=accept_loss)
     elif patch and onto:
         verdicts.append(gates.overridable(patching.withdrawal(con, table, patch), accept_loss=accept_loss))
     notes += [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
@@ -93,7 +96,7 @@ def load(
     unread = [*staged.unread, *((one.file, f"{one.member or one.name} (another layer)") for one in staged.passed_over)]
     report = replace(report, unread=tuple(without_cpr(f"{part} in {origin}") for origin, part in unread))
     why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
-    gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.")
+    gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.", of_files=bool(manifest.files))
 
     _upgrade_rejects(con, draft, table)
     draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))

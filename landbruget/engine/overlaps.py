@@ -6,6 +6,7 @@ from itertools import combinations
 
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.staging import Staged
+from landbruget.engine.writing import CONFLICT, REPEAT
 from landbruget.runtime import duck
 from landbruget.schema.columns import Column
 from landbruget.schema.layouts import DATES, FILE_ID, FILE_NAME, known_by
@@ -57,15 +58,40 @@ def is_redated(con: duck.Connection, feed: Spreadsheets, rows: str, lacking: str
     return alike > MAX_REPEATED * count or overlap(con, feed, lacking).shared > 0
 
 
+def counted_once(con: duck.Connection, feed: Spreadsheets, staged: Staged) -> str:
+    """Return the rows of `arrived`, with a reject for each that would count something in the same file twice.
+
+    A row that an earlier sheet has too is a copy. Rows that share the agency's number but not their key or date
+    contradict each other, and nothing tells which is right.
+    """
+    reasons = []
+    if number := list(map(duck.quote, feed.numbered_by)):
+        subject = ", ".join(column.quoted for column in (*known_by(feed.table), *feed.table.dates[:1]))
+        differ = f"count(DISTINCT row({subject})) OVER (PARTITION BY {', '.join(number)}) > 1"
+        reasons.append(f"CASE WHEN {number[-1]} IS NOT NULL AND {differ} THEN '{CONFLICT}' END")
+    if len(staged.layers) > 1:
+        values = ", ".join(column.quoted for column in feed.table.columns)
+        is_copy = f"_file_layer > min(_file_layer) OVER (PARTITION BY {values})"
+        reasons.append(f"CASE WHEN {is_copy} THEN '{REPEAT}' END")
+    if not reasons:
+        return "arrived"
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE twice AS
+        SELECT _row, coalesce({", ".join(reasons)}) AS _why FROM arrived
+        WHERE _reject IS NULL QUALIFY _why IS NOT NULL""")
+    return "(SELECT arrived.* REPLACE (coalesce(_reject, _why) AS _reject) FROM arrived LEFT JOIN twice USING (_row))"
+
+
 def repeated_sheets(
     con: duck.Connection, feed: Spreadsheets, staged: Staged
 ) -> Iterator[tuple[str | None, str | None]]:
     """Each sheet that repeats an earlier one, with that one."""
-    subject = "split_part(row_id, '~', 1)"
+    subject = "row_id"
     if number := list(map(duck.quote, feed.numbered_by)):
         subject = f"CASE WHEN {number[-1]} IS NULL THEN {subject} ELSE concat_ws('|', {', '.join(number)}) END"
+    readable = "(FROM arrived WHERE _reject IS NULL)"
     sheets = [
-        (name, f"SELECT DISTINCT {subject} FROM this WHERE _bronze_row BETWEEN {first} AND {last}")
+        (name, f"SELECT DISTINCT {subject} FROM {readable} WHERE _bronze_row BETWEEN {first} AND {last}")
         for name, (first, last) in staged.layers.items()
     ]
     for (old, olds), (new, news) in combinations(sheets, 2):

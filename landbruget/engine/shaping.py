@@ -1,5 +1,6 @@
 """A file's sheets as rows under the names of a table's columns, whichever layout they have."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
@@ -15,7 +16,18 @@ from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.readers.cells import EMPTY, Block
 from landbruget.readers.notation import Dates, Numbers
 from landbruget.readers.repeats import Repeats
-from landbruget.readers.tables import RAGGED, TOTAL, Found, NoTableError, afterword, columns, find_tables, ragged
+from landbruget.readers.tables import (
+    MULTIPLE,
+    OTHER_UNIT,
+    RAGGED,
+    TOTAL,
+    Found,
+    NoTableError,
+    afterword,
+    columns,
+    find_tables,
+    ragged,
+)
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
 from landbruget.schema.layouts import DATES, FIGURES, NOT_A_ROW, Layout
@@ -27,6 +39,7 @@ IDENTIFIERS = ("cvr", "chr")
 NUMBERS = FIGURES + IDENTIFIERS
 MAX_PIVOT_ROWS = 200_000
 SUBTOTAL = r"(?i) (total|i ?alt|sum):?$|^(i ?alt|sum af|gennemsnit|middel)\b|^(total|sum) [\d(]"
+IN_MULTIPLES = re.compile(rf"(?i)(^|\bi (hele )?|[(\[]){MULTIPLE}[)\].]*$")
 
 
 class DetailOnlyError(ReadError):
@@ -36,7 +49,8 @@ class DetailOnlyError(ReadError):
 def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
     is_main, unread = False, list[str]()
     try:
-        for found in find_tables(path, lambda row: bool(feed.layout(row)), feed.given.rule.sheet, unread=unread):
+        sheet = feed.given.rule.sheet
+        for found in find_tables(path, lambda row: bool(feed.layout(row)), sheet, unread=unread, has_settings=True):
             if (layout := feed.layout(found.headers)) and not layout.detail:
                 is_main = True
                 for rows in _stamped(feed, found, _sheet(feed, layout, found, unread)):
@@ -64,6 +78,7 @@ def _sheet(feed: Spreadsheets, layout: Layout, found: Found, unread: list[str]) 
     kinds = [types.get((layout.by_year if place in years else name) or "") for place, name in enumerate(mapped)]
     notations = {Numbers(rule.decimal): NUMBERS, Dates(rule.dates, found.sheet.day_zero): DATES}
     places = {each: [i for i, kind in enumerate(kinds) if kind in wanted] for each, wanted in notations.items()}
+    _check_units(found, [place for place, kind in enumerate(kinds) if kind in FIGURES])
     labels = [place for place, name in enumerate(mapped) if name and kinds[place] not in FIGURES]
 
     def read(block: Block, cells: Sequence[pa.Array]) -> pa.Table:
@@ -71,16 +86,31 @@ def _sheet(feed: Spreadsheets, layout: Layout, found: Found, unread: list[str]) 
         problem = pc.if_else(ragged(found, block), RAGGED, pc.if_else(_is_aside(block, labels), NOT_A_ROW, None))
         return pa.table({**values, "_problem": problem, LINE: block.lines})
 
-    tables: Iterable[pa.Table] = starmap(read, columns(found, places, has_settings=True))
+    tables: Iterable[pa.Table] = starmap(read, columns(found, places))
     for table in _filled_in(tables, layout) if layout.by_year else tables:
         rows = table.filter(table["_problem"].is_null())
         repeats.add(rows.drop_columns(LINE), rows[LINE].to_numpy())
         wide = table.drop_columns(LINE)
         yield from _unpivoted(wide, layout.by_year, list(years.values())) if layout.by_year else [wide]
-    if not rule.keep_both and (pasted := repeats.pasted(header_repeated=found.header_repeated)):
-        where = f" in {found.sheet.name}" if found.sheet.name else ""
-        raise ReadError(f"{pasted}{where}. Remove the copy, or set keep_both = true for it in {FILE}.")
+    if not rule.keep_both and (pasted := repeats.pasted(found.sheet.unit, header_repeated=found.header_repeated)):
+        raise ReadError(f"{pasted}{found.where}. Remove the copy, or set keep_both = true for it in {FILE}.")
+    if not rule.accept_loss and (shortfalls := found.sheet.shortfalls):
+        raise ReadError(
+            f"{shortfalls[0]}{found.where}. Get the whole table. If the rest is in other files, repeat with "
+            f"--accept-loss, or set accept_loss = true for it in {FILE}."
+        )
     unread += found.unread([place for place, name in enumerate(names) if name])
+
+
+def _check_units(found: Found, figures: Sequence[int]) -> None:
+    """Refuses a sheet that states another unit than its columns are declared in, such as thousands of kroner."""
+    stated = [IN_MULTIPLES.search(cell) for row in found.above for cell in row]
+    stated += [re.search(OTHER_UNIT, cell.lower()) for place, cell in enumerate(found.units) if place in figures]
+    if unit := next(filter(None, stated), None):
+        raise ReadError(
+            f"Expected figures in kroner, kg and hectares, but a heading{found.where} says {unit[0].strip('([]).')}. "
+            "Convert the figures, and remove that heading."
+        )
 
 
 def _names(headers: Sequence[str], mapped: Sequence[str | None]) -> list[str | None]:

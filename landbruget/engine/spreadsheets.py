@@ -9,7 +9,7 @@ from landbruget.engine.file_rules import FILE, Rule
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.columns import Column
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
-from landbruget.schema.layouts import DATES, Layout, known_by
+from landbruget.schema.layouts import Layout, known_by
 from landbruget.schema.names import plain
 from landbruget.schema.tables import Table
 from landbruget.schema.years import Years, name_parts, year_named, years_in
@@ -59,7 +59,7 @@ class Spreadsheets(Feed):
     @property
     def row_year(self) -> str:
         """SQL for the year that a row is about: the one that it states, or else that of the date in its key."""
-        dates = [column for column in (*known_by(self.table), *self.table.columns) if column.type in DATES]
+        dates = [column for column in known_by(self.table) if column in self.table.dates] or self.table.dates
         stated = [self.year_column.quoted] if self.year_column else []
         return f"coalesce({', '.join([*stated, *(f'year({column.quoted})' for column in dates[:1]), 'NULL'])})"
 

@@ -174,6 +174,8 @@ def _partition(
     names = [name for name in (batch.layer, member.stem, Path(batch.origin).stem, *member.parts[:-1]) if name]
     try:
         if partition := hinted or source.feed.partition_of(names, batch.attributes):
+            if not hinted and batch.place and batch.place.folder:
+                source.feed.partition_of([*names, batch.place.folder], batch.attributes)  # Raises if they disagree.
             return str(partition)
         doubt = f"Neither its rows nor its name tell which {table.partition} it is."
     except AmbiguousError as error:

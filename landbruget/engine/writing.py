@@ -13,14 +13,13 @@ CONFLICT = "the same key as a row that says otherwise"
 ARRIVAL = "_bronze_page, _bronze_row"
 
 
-def settle_repeats(con: duck.Connection, table: Table, *, of_files: bool = False) -> None:
-    """Makes the view `staged` of `arrived`.
+def settle_repeats(con: duck.Connection, table: Table, rows: str = "arrived") -> None:
+    """Makes the view `staged` of `rows`, which are those of `arrived`.
 
     Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
     equal attributes become one, with the union of their shapes. Those that still share a key contradict each other,
     and all of them are rejected, since nothing tells which is right.
     """
-    rows = _without_copies(con, table) if of_files and table.number_repeats and table.geometry else "arrived"
     key = ", ".join(map(duck.quote, table.key))
     if table.in_pieces or not (table.version or table.number_repeats):
         rows = _settled(con, rows, key, "joined", _joined(table))
@@ -44,8 +43,10 @@ def _settled(con: duck.Connection, rows: str, key: str, name: str, query: str) -
     return f"(FROM {rows} ANTI JOIN {name} USING (_row) UNION ALL BY NAME FROM {name})"
 
 
-def _without_copies(con: duck.Connection, table: Table) -> str:
+def without_copies(con: duck.Connection, table: Table) -> str:
     """A feature that two files, members or layers both hold is one feature, and not a repeat to be numbered."""
+    if not (table.number_repeats and table.geometry):
+        return "arrived"
     values = [column.quoted for column in table.columns if column.wire]
     same = " AND ".join(f"a.{name} IS NOT DISTINCT FROM b.{name}" for name in values)
     con.execute(f"""

@@ -70,6 +70,8 @@ class Manifest:
     """For a file that is loaded by its identity: which it is, and how it was given."""
     adds: bool = False
     """It tops up the last whole fetch, in place of replacing it."""
+    folders: list[str] = field(default_factory=list)
+    """For each of `files`: the name of its folder, if that may be a year."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,15 @@ class Run:
         fields = ("body", "request", FETCHED, "format", "_source_crs", "blanked")
         return [Page(*(row[name] for name in fields)) for row in rows]
 
+    def damage(self) -> str | None:
+        """Read all of a finished run, and say what is wrong with it, if anything."""
+        try:
+            for name in self.manifest.pages:
+                self.pack(name)
+        except DamagedError as error:
+            return str(error)
+        return None
+
     def describe(self, name: str) -> list[tuple[str, datetime, str, str]]:
         """The request, fetch time, hash and format of each response in a pack, without its bytes."""
         columns = ["request", FETCHED, "sha256", "format"]
@@ -168,8 +179,8 @@ class Run:
 
     def _damaged(self, name: str, seen: str) -> DamagedError:
         return DamagedError(
-            f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, or load the source "
-            "again with --force."
+            f"Bronze {self.id}/{name} cannot be read: {seen}. Restore it from a backup, import the same file "
+            "again, or fetch the source with --force."
         )
 
 

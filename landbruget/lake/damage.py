@@ -31,11 +31,15 @@ def explained(lake: Lake) -> Iterator[None]:
 
 
 def blame(lake: Lake, error: duckdb.Error) -> None:
-    """Raise the error for the catalog if it is damaged, or for a damaged data file that `error` names."""
+    """Raise the error for the catalog if it is damaged, or for a damaged data file that is behind `error`."""
     if isinstance(error, duckdb.ProgrammingError) and not isinstance(error, duckdb.InvalidInputException):
         return
     for version in _versions(lake) if lake.state().id else ():
         if PurePosixPath(version.file).name in str(error) and not lake.stores_soundly(version):
+            raise DamagedFileError(lake.damage(version)) from None
+    # The Parquet decoder names no file, and gives its errors no class.
+    for version in lake.state().versions.values() if type(error) is duckdb.Error else ():
+        if not lake.stores_soundly(version):
             raise DamagedFileError(lake.damage(version)) from None
 
 

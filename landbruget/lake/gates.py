@@ -1,6 +1,6 @@
 """Gates judge a partition as it would be published. `this` is a view of it on the connection."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from landbruget.lake.versions import Version
@@ -13,6 +13,9 @@ from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
 DRIFT_ALLOWANCE_ROWS = 3
 MAX_FILL_DROP = 0.2
 MIN_REQUIRED_FILL = 0.5
+IF_RIGHT = "(if that is right, add --accept-loss)"
+IF_FILE_IS_RIGHT = "(if that is right, give the file again with --accept-loss)"
+"""A replay accepts a loss in fetches only, so that it does not load every file that was ever refused."""
 
 
 class GatesFailed(GateError):
@@ -26,9 +29,13 @@ class GatesFailed(GateError):
         return f"{self.report.label}: {self.report.why}"
 
 
-def judge(con: duck.Connection, table: Table, version: Version, *, may_be_empty: bool) -> Iterator[Verdict]:
+def judge(
+    con: duck.Connection, table: Table, version: Version, *, may_be_empty: bool, rejects: Collection[str] = ()
+) -> Iterator[Verdict]:
+    """`rejects` are the reasons that rows were left out for."""
     if not may_be_empty:
-        yield Verdict("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}")
+        why = f" (all were rejected: {', '.join(rejects)})" if rejects and not version.rows else ""
+        yield Verdict("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}{why}")
     yield _unique_key(con, table)
     if table.partition and table.schema == "gold":
         yield _expect(con, Holds(table.holding(version.partition), f"one {table.partition} at a time"))
@@ -57,17 +64,28 @@ def drift(
     yield from (overridable(verdict, accept_loss=accept_loss) for verdict in verdicts)
 
 
+def years_kept(con: duck.Connection, table: Table, last: str, *, accept_loss: bool) -> Iterator[Verdict]:
+    """An import replaces its whole partition, which in a series holds several years. `last` are the rows so far."""
+    year = f"year({table.dated_by})" if table.dated_by else table.year_column
+    if year and year != table.partition:
+        query = f"SELECT {year} FROM {last} WHERE {year} IS NOT NULL EXCEPT SELECT {year} FROM this ORDER BY 1"
+        lost = ", ".join(str(each) for (each,) in con.execute(query).fetchall())
+        detail = f"it would remove {lost}; to keep all years, give their files to one import"
+        yield overridable(Verdict("years", not lost, detail if lost else "no year has gone"), accept_loss=accept_loss)
+
+
 def overridable(verdict: Verdict, *, accept_loss: bool) -> Verdict:
     if verdict.passed:
         return verdict
     if accept_loss:
         return replace(verdict, passed=True, overridden=True)
-    return replace(verdict, detail=f"{verdict.detail} (if that is right, add --accept-loss)")
+    return replace(verdict, detail=f"{verdict.detail} {IF_RIGHT}")
 
 
-def enforce(report: Report, advice: str) -> None:
+def enforce(report: Report, advice: str, *, of_files: bool = False) -> None:
     if failed := [verdict for verdict in report.gates if not verdict.passed]:
         reasons = "; ".join(f"gate '{verdict.gate}' failed: {verdict.detail}" for verdict in failed)
+        reasons = reasons.replace(IF_RIGHT, IF_FILE_IS_RIGHT) if of_files else reasons
         why = f"{reasons}. Nothing was published. {advice}"
         raise GatesFailed(replace(report, outcome=Outcome.FAILED, why=why))
 

@@ -88,7 +88,11 @@ class Sheet:
     """Why a member of a zip is not opened."""
     blank_pages: list[int] = field(default_factory=list)
     """The pages of a PDF that have no text, as far as its blocks have been read."""
+    shortfalls: list[str] = field(default_factory=list)
+    """How it shows that it is only a part of its table, as far as its blocks have been read."""
     day_zero: np.datetime64 = DAY_ZERO
+    unit: str = "Row"
+    """What the `lines` of its blocks count, for messages."""
 
 
 def serial_date(days: float, day_zero: np.datetime64) -> str:

@@ -49,6 +49,7 @@ class Evidence:
     assumed: str = ""
     """The convention that those were read in."""
     example: str = ""
+    """The first of those, after the number of its line."""
 
 
 class Notation(ABC):
@@ -81,13 +82,13 @@ class Notation(ABC):
             settled[name] = pc.replace_with_mask(values, pa.array(written), texts.take(encoded.indices))
         return settled
 
-    def check(self, *, has_settings: bool) -> None:
+    def check(self, unit: str, *, has_settings: bool) -> None:
         """Raises AmbiguousError if the whole table does not bear out how a value with two readings was read."""
         for column in self._columns.values():
             if column.doubts and not self._given and not self._is_settled(column):
                 setting = f", or set {self.setting} for it in files.toml" * has_settings
                 raise AmbiguousError(
-                    f"{column.example}, and too little in its table shows which. Save it as a workbook with "
+                    f"{unit} {column.example}, and too little in its table shows which. Save it as a workbook with "
                     f"number and date cells{setting}."
                 )
 
@@ -106,7 +107,7 @@ class Notation(ABC):
                 column.doubts[re.findall(r"\d([^\d\s]| )", text)[0]] += 1
                 if not column.example:
                     line = lines[written][encoded.indices.to_numpy() == place][0]
-                    column.example = f"Row {line:,} has {text} under {name}, which could be "
+                    column.example = f"{line:,} has {text} under {name}, which could be "
                     column.example += " or ".join(readings.values())
         return encoded, texts, open_
 

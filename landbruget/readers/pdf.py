@@ -10,7 +10,7 @@ import pdfplumber
 from pdfplumber.utils.clustering import cluster_objects
 from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
-from landbruget.readers.cells import Block
+from landbruget.readers.cells import Block, Sheet
 from landbruget.runtime.errors import ReadError
 
 Phrase = dict[str, Any]
@@ -21,10 +21,19 @@ FIRST_PAGES = 3
 WIDEST_SPACE = 0.65
 PAGE_NUMBER = r"(?i)(side|page) \d+( (af|of) \d+)?|{} ?(/|af) ?\d+"
 """Without a word before it, it must be the number of this page, since a cell may say `2023/24`."""
+PAGE_COUNT = re.compile(r"(?i)\b(?:side|page) \d+ (?:af|of) (\d{1,4})\b")
 
 
-def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool], blank_pages: list[int]) -> Iterator[Block]:
-    """A block for each page. Rows are numbered by their page. Pages without text are added to `blank_pages`."""
+def sheet(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Sheet:
+    blank_pages, shortfalls = list[int](), list[str]()
+    blocks = _blocks(body, is_header, blank_pages, shortfalls)
+    return Sheet(None, blocks, blank_pages=blank_pages, shortfalls=shortfalls, unit="Page")
+
+
+def _blocks(
+    body: bytes, is_header: Callable[[Sequence[str]], bool], blank_pages: list[int], shortfalls: list[str]
+) -> Iterator[Block]:
+    """A block for each page. Rows are numbered by their page."""
     _check_streams(body)
     header: list[Phrase] = []
     titles: set[str] = set()
@@ -33,8 +42,12 @@ def blocks(body: bytes, is_header: Callable[[Sequence[str]], bool], blank_pages:
             if len(pdf.pages) > MAX_PAGES:
                 raise ReadError(f"It has {len(pdf.pages):,} pages, above the limit of {MAX_PAGES:,}. Split it.")
             for number, page in enumerate(pdf.pages, 1):
-                lines = _lines(page.extract_words(), number)
+                words = page.extract_words()
+                lines = _lines(words, number)
                 page.close()
+                stated = max(map(int, PAGE_COUNT.findall(" ".join(_texts(words)))), default=0)
+                if stated > len(pdf.pages):
+                    shortfalls.append(f"Page {number} says that there are {stated} pages, but it has {len(pdf.pages)}")
                 blank_pages += [] if lines else [number]
                 top = next((i for i, line in enumerate(lines) if is_header(_texts(line))), len(lines))
                 above, below = lines[:top], lines[top:]

@@ -23,8 +23,8 @@ class Repeats:
         self._hashes.append(np.fromiter(map(hash, joined.to_pylist()), np.int64, len(rows)))
         self._lines.append(lines)
 
-    def pasted(self, *, header_repeated: bool = False) -> str | None:
-        """Says which rows repeat which, if chance cannot explain it."""
+    def pasted(self, unit: str, *, header_repeated: bool = False) -> str | None:
+        """Says which rows repeat which, if chance cannot explain it. `unit` is what the lines count."""
         hashes, lines = np.concatenate(self._hashes), np.concatenate(self._lines)
         _, first, kind, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
         if len(first) == len(hashes):
@@ -45,8 +45,12 @@ class Repeats:
                 distinct = len(set(kind[start:end]))
                 if distinct > CHANCE_ROWS or (distinct > 1 and end - start > CHANCE_SHARE * len(kind)):
                     copy, block = lines[[start, end - 1]], lines[original[[start, end - 1]]]
-                    return f"Rows {copy[0]:,} to {copy[1]:,} repeat rows {block[0]:,} to {block[1]:,}"
+                    return f"{_span(unit, *copy)} repeat{'s' * int(copy[0] == copy[1])} {_span(unit.lower(), *block)}"
         # Sorting after pasting leaves no block to be seen.
-        if (counts > 1).mean() >= NEARLY_ALL and (len(first) > 2 or header_repeated):
+        if (counts > 1).mean() >= NEARLY_ALL and (len(first) > 1 or header_repeated):
             return f"{len(kind) - len(first):,} of its {len(kind):,} rows repeat another"
         return None
+
+
+def _span(unit: str, first: int, last: int) -> str:
+    return f"{unit} {first:,}" if first == last else f"{unit}s {first:,} to {last:,}"

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from landbruget.readers.archives import ZIP_DAMAGE
 from landbruget.readers.cells import Block, Sheet
-from landbruget.runtime.errors import ReadError
+from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.runtime.text import decode
 
 IsHeader = Callable[[Sequence[str]], bool]
@@ -78,11 +79,11 @@ def _by_content(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Shee
     elif body.startswith(PDF):
         from landbruget.readers import pdf
 
-        blank_pages: list[int] = []
-        yield Sheet(None, pdf.blocks(body, is_header, blank_pages), blank_pages=blank_pages)
+        yield pdf.sheet(body, is_header)
     # Of the encodings only UTF-16 has zero bytes, in every other place. Pictures and the like have them in a row.
     elif b"\0\0\0" not in body[:4096]:
-        yield Sheet(None, _csv(decode(body).encode(), is_header))
+        shortfalls: list[str] = []
+        yield Sheet(None, _csv(decode(body).encode(), is_header, shortfalls), shortfalls=shortfalls)
     else:
         yield Sheet(None, iter(()), problem=OTHER_FORMAT)
 
@@ -143,21 +144,24 @@ def _xls(body: bytes) -> Iterator[Sheet]:
         yield Sheet(each.name, blocks(each.name), hidden=each.visible != SheetVisibleEnum.Visible)
 
 
-def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
+def _csv(text: bytes, is_header: IsHeader, shortfalls: list[str]) -> Iterator[Block]:
+    """AmbiguousError comes only after all rows."""
     separator = _separator(text[: 2**20].decode(errors="ignore"), is_header)
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     reader = csv.reader(_bounded(lines), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, numbers, cells, line, width = [], list[int](), 0, 0, 0
+    rows, numbers, cells, line, width, doubt = [], list[int](), 0, 0, 0, ""
+    last = deque[list[str]](maxlen=4)
     try:
         for row in reader:
-            if reader.line_num > line + 1 and _holds_rows(row, separator, width):
-                raise ReadError(
+            if reader.line_num > line + 1 and not doubt and _holds_rows(row, separator, width):
+                doubt = (
                     f"Lines {line + 1:,} to {reader.line_num:,} look like rows, but quotation marks make them one. "
                     "Remove the stray quotes, or save the table as a workbook."
                 )
             line, width = reader.line_num, len(row) or width
             if row:
                 rows.append(row)
+                last.append(row)
                 numbers.append(line)
                 cells += len(row) + 1
             if cells > BLOCK_CELLS:
@@ -165,7 +169,20 @@ def _csv(text: bytes, is_header: IsHeader) -> Iterator[Block]:
                 rows, numbers, cells = [], [], 0
     except csv.Error as error:
         raise ReadError(f"Line {reader.line_num:,} is not CSV ({error}). Check its quotation marks.") from None
+    if not text.endswith((b"\n", b"\r")) and _is_cut(last):
+        shortfalls.append(f"Line {line:,} breaks off in the middle of a row")
     yield _csv_block(rows, numbers)
+    if doubt:
+        raise AmbiguousError(doubt)
+
+
+def _is_cut(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the last row starts with a figure, as no note does, and is shorter than three even ones before it."""
+    if len(rows) < 4:
+        return False
+    *others, last = rows
+    is_even = len(set(map(len, others))) == 1
+    return is_even and len(last) < len(others[0]) and bool(re.fullmatch(r"\d[\d./-]*", last[0]))
 
 
 def _holds_rows(row: Sequence[str], separator: str, width_above: int) -> bool:

@@ -23,7 +23,13 @@ TOTAL = (
     r"(?i)^((hoved|sub|grand ?|sam\w+ )?(total(t|er)?|sum)( i ?alt| for .*)?|i ?alt|samlet"
     r"|(\d+|ukendt cvr) (total|i ?alt)):?$"
 )
-UNIT = re.compile(r"[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer|-)?[)\]]?", re.IGNORECASE)
+MULTIPLE = r"(1[. ]?000|tusinde?r?|mio\.?|millioner|t\.?) ?(kr\.?|kroner|dkk|kg( n)?|ha)"
+OTHER_UNIT = rf"{MULTIPLE}|k?m[2²]|tons?( n)?"
+"""Units that no column is declared in."""
+UNIT = re.compile(rf"(?i)[(\[]?(ha|kr\.?|dkk|kg( n)?(/ha)?|stk\.?|antal|%|år|dato|timer|-|(i )?({OTHER_UNIT}))?[)\]]?")
+ROW_COUNT = r"(?i)\d (?:ud )?(?:af|of) (\d[\d., ]{0,11}) (?:rækker|poster|resultater|rows|records|results)"
+OMITTED = "Some data may have been omitted"
+"""Power BI's last row in an export that has reached its limit."""
 FIGURE = re.compile(r"(?i)^(kr\.?|dkk?)?[-+−(<. ]*\d")
 MISSING = re.compile(r"\W+|#.*|n/?a|null|ukendt.*|mangler|uoplyst|ikke .*|øvrige.*", re.IGNORECASE)
 RAGGED = "more cells than headers"
@@ -44,11 +50,18 @@ class Found:
     """In a CSV file, how many the header row has."""
     above: list[list[str]]
     """The rows above the headers."""
+    has_settings: bool
+    units: Sequence[str] = ()
+    """The row below the headers, if it holds units."""
     blocks: Iterator[Block] = field(init=False)
     """The rows below the headers, without totals and repeats of the headers."""
     header_repeated: bool = False
     filled: set[int] = field(default_factory=set)
     """The columns that have a cell. Like `header_repeated`, it is known when the blocks have been read."""
+
+    @property
+    def where(self) -> str:
+        return f" in {self.sheet.name}" if self.sheet.name else ""
 
     def unread(self, used: Collection[int]) -> list[str]:
         """Names what the table's sheet holds beside its rows. `used` are the columns that were taken."""
@@ -60,7 +73,7 @@ class Found:
             parts.append(f"column {', '.join(unnamed)} (no header)")
         if pages := self.sheet.blank_pages:
             parts.append(f"page {', '.join(map(str, pages))} (no text, so perhaps a scan)")
-        return [f"{part} in {self.sheet.name}" if self.sheet.name else part for part in parts]
+        return [part + self.where for part in parts]
 
 
 def read_table(
@@ -86,7 +99,7 @@ def read_table(
             notation: [i for i, header in enumerate(found.headers) if plain(header) in map(plain, names)]
             for notation, names in ((Numbers(), numbers), (Dates(day_zero=found.sheet.day_zero), dates))
         }
-        for block, cells in columns(found, places, has_settings=False):
+        for block, cells in columns(found, places):
             rows: dict[str, pa.Array] = {}
             for header, values in zip(found.headers, cells, strict=True):
                 # A repeated header keeps its column, so that a table which reads it reports the clash.
@@ -99,8 +112,10 @@ def read_table(
             if (shifted := ragged(found, block)).any():
                 rows["_problem"] = pc.if_else(shifted, RAGGED, None)
             yield Records(pa.table(rows), layer=found.sheet.name)
-        if pasted := repeats.pasted(header_repeated=found.header_repeated):
-            raise AmbiguousError(f"{pasted}{f' in {found.sheet.name}' * bool(found.sheet.name)}. Remove the copy.")
+        if pasted := repeats.pasted(found.sheet.unit, header_repeated=found.header_repeated):
+            raise AmbiguousError(f"{pasted}{found.where}. Remove the copy.")
+        if shortfalls := found.sheet.shortfalls:
+            raise AmbiguousError(f"{shortfalls[0]}{found.where}. Get the whole table, or remove that line.")
 
     try:
         for found in find_tables(data, lambda row: wanted <= set(map(plain, row)), totals=totals, unread=unread):
@@ -130,10 +145,12 @@ def find_tables(
     *,
     totals: bool = False,
     unread: list[str] | None = None,
+    has_settings: bool = False,
 ) -> Iterator[Found]:
     """A table for each sheet that has a header row. A hidden sheet counts only if it is named.
 
-    Every other sheet or member that is not empty is added to `unread`, with the reason.
+    Every other sheet or member that is not empty is added to `unread`, with the reason. `has_settings` says that
+    `files.toml` applies to the file, so that a refusal may name it.
     """
     seen, names, tables, others = list[str](), [], [], []
     unread = [] if unread is None else unread
@@ -148,10 +165,12 @@ def find_tables(
             row = block.row(number)
             if headers := next(filter(is_header, _spellings(top[-1] if top else [], row)), None):
                 fields = None if block.widths is None else int(block.widths[number])
-                found = Found(each, headers + [""] * ((fields or 0) - len(headers)), fields, top)
-                first = _without_units(block.where(slice(number + 1, None)))
+                found = Found(each, headers + [""] * ((fields or 0) - len(headers)), fields, top, has_settings)
+                first = block.where(slice(number + 1, None))
+                if len(first) and all(map(UNIT.fullmatch, first.row(0))):
+                    found.units, first = first.row(0), first.where(slice(1, None))
                 rest = _rows(found, chain([first], each.blocks), row, block.lines[number], totals)
-                found.blocks = _one_table(found, rest)
+                found.blocks = _one_table(found, _counted(found, rest))
                 yield found
                 tables.append((each.name, headers, first.row(0) if len(first) else []))
                 break
@@ -166,7 +185,7 @@ def find_tables(
             raise ReadError(
                 without_cpr(
                     f"The sheet {other} seems to hold more of the table in {name}, but lacks its headers. Give it the "
-                    "same headers, or remove it, or name the one sheet to read in files.toml."
+                    f"same headers, or remove it{', or name the one sheet to read in files.toml' * has_settings}."
                 )
             )
     if not tables:
@@ -179,9 +198,7 @@ def find_tables(
         raise NoTableError(without_cpr(shown))
 
 
-def columns(
-    found: Found, notations: dict[Notation, list[int]], *, has_settings: bool
-) -> Iterator[tuple[Block, list[pa.Array]]]:
+def columns(found: Found, notations: dict[Notation, list[int]]) -> Iterator[tuple[Block, list[pa.Array]]]:
     """Each block, with a column for each header. Each notation reads the columns that it lists.
 
     The rows hold only if the iteration ends without an error, since an ambiguous value is judged by the whole table.
@@ -202,7 +219,7 @@ def columns(
                 values[names[name]] = settled
         yield block, values
     for notation in notations:
-        notation.check(has_settings=has_settings)
+        notation.check(found.sheet.unit, has_settings=found.has_settings)
 
 
 def ragged(found: Found, block: Block) -> Array:
@@ -230,10 +247,6 @@ def _spellings(above: Sequence[str], row: list[str]) -> list[list[str]]:
     return [row, [lower or upper for upper, lower in pairs], [f"{upper} {lower}".strip() for upper, lower in pairs]]
 
 
-def _without_units(block: Block) -> Block:
-    return block.where(slice(1, None)) if len(block) and all(map(UNIT.fullmatch, block.row(0))) else block
-
-
 def _rows(found: Found, blocks: Iterator[Block], header_row: list[str], line: int, totals: bool) -> Iterator[Block]:
     titles = {plain(title) for title in header_row} - {""}
     for block in blocks:
@@ -254,19 +267,35 @@ def _rows(found: Found, blocks: Iterator[Block], header_row: list[str], line: in
             elif all(plain(cell) in ("", plain(title)) for cell, title in zip(row, header_row, strict=False)):
                 kept[number], found.header_repeated = False, True
             else:
-                raise ReadError(
-                    f"Row {block.lines[number]:,} has the headers in other places. Give it a sheet of its own."
-                )
+                where = f"{found.sheet.unit} {block.lines[number]:,}"
+                raise ReadError(f"{where} has the headers in other places. Give it a sheet or file of its own.")
         if kept.any():
             yield block if kept.all() else block.where(kept)
+
+
+def _counted(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
+    """Adds to the sheet's shortfalls if a title or a note says that the table has more rows."""
+    notes, rows = [" ".join(row) for row in found.above], 0
+    for block in blocks:
+        is_note = (block.cells != EMPTY).sum(axis=1) == 1
+        texts = block.at(block.cells[is_note].max(axis=1))
+        notes += texts.filter(pc.match_substring_regex(texts, f"{ROW_COUNT}|{OMITTED}")).to_pylist()
+        rows += int((~is_note).sum())
+        yield block
+    stated = max((int(re.sub(r"\D", "", n)) for note in notes for n in re.findall(ROW_COUNT, note)), default=0)
+    if stated > rows:
+        found.sheet.shortfalls.append(f"A note says that the table has {stated:,} rows, but there are {rows:,}")
+    if any(OMITTED in note for note in notes):
+        found.sheet.shortfalls.append("A note says that the export has left rows out")
 
 
 def _one_table(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
     """Refuses a second table below the first, whose figures would be read under the first one's headers.
 
-    Its header row has words where the first table has figures, and a row with figures follows it.
+    Its header row has words where the first table has figures, and a row with figures follows it. The
+    AmbiguousError comes only after all rows.
     """
-    figures: list[int] = []
+    figures, lines = list[int](), list[int]()
     width, waiting = min(3, sum(map(bool, found.headers))), None
     for block in blocks:
         counts = (block.cells != EMPTY).sum(axis=1)
@@ -285,12 +314,15 @@ def _one_table(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
         heads = (titled | (~has_figure & (filled >= min(2, len(figures))))) & (counts >= width)
         starts = [n for n in np.flatnonzero(heads).tolist() if _are_titles(block.row(n))]
         is_row = has_figure & (counts >= width)
-        lines = [waiting] * bool(waiting and is_row[0])
+        lines += [waiting] if waiting and is_row[0] else []
         lines += [block.lines[n] for n in starts if is_row[n + 1 : n + 3].any()]
-        if lines:
-            raise ReadError(f"Row {lines[0]:,} seems to be the headers of another table. Move it to another sheet.")
         waiting = block.lines[-1] if len(block) - 1 in starts else None
         yield block
+    if lines:
+        raise AmbiguousError(
+            f"{found.sheet.unit} {lines[0]:,} seems to have the headers of another table{found.where}. "
+            "Move that table to another sheet or file."
+        )
 
 
 def _are_titles(row: Sequence[str]) -> bool:

@@ -101,15 +101,18 @@ class Paging:
     total: int | None = None
     has_next: bool = False
     has_previous: bool = False
+    ids: frozenset[str] = frozenset()
+    """For a search: the ids of its hits, each of which may give any number of rows."""
 
     @property
     def is_part(self) -> bool:
         return self.has_next or self.has_previous if self.total is None else self.rows < self.total
 
     def __str__(self) -> str:
+        noun = "hits" if self.ids else "features"
         if self.total is None:
-            return f"says that it is one page of several, with {self.rows:,} features"
-        return f"says that it holds {self.rows:,} of {self.total:,} features"
+            return f"says that it is one page of several, with {self.rows:,} {noun}"
+        return f"says that it holds {self.rows:,} of {self.total:,} {noun}"
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,8 @@ class Table:
     key: tuple[str, ...]
     partition: str | None = None
     """The column whose values are loaded, gated and versioned apart: `year` or `layer`."""
+    dated_by: str | None = None
+    """In a series without a column `year`: the date that tells which year a row is about."""
     partition_hint: str | None = None
     """SQL that tells from a row of an imported file which partition it belongs to."""
     mode: Mode = Mode.REPLACE
@@ -176,6 +178,10 @@ class Table:
     @property
     def year_column(self) -> str | None:
         return next((column.name for column in self.columns if column.name in ("year", "plan_year")), None)
+
+    @property
+    def dates(self) -> list[Column]:
+        return [column for column in self.columns if column.type in ("DATE", "TIMESTAMP")]
 
     @property
     def rejects(self) -> "Table":

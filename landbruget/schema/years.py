@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 
 from landbruget.runtime.errors import AmbiguousError
 from landbruget.schema.names import without_cpr
@@ -20,10 +21,12 @@ DAYS = re.compile(
     re.IGNORECASE,
 )
 SPAN = re.compile(rf"({YEAR}) ?(?:[-_/– ]|til|og|to) ?(20\d\d|\d\d)(?!\d)", re.IGNORECASE)
-CASE = r"(?<![^\W\d_])(aktindsigt|sag(snr|snummer)?|case|ref|j(ournal)?\W*(nr|nummer)|modtaget|hentet|sendt|udtrukket)"
+CASE = r"(aktindsigt|anmodning|akt|sag(snr|snummer)?|case|ref|j(ournal)?\W*(nr|nummer)|dok(ument)?|id|(post)?nr)"
+EVENT = r"(modtaget|hentet|download(et|ed)?|sendt|udtrukket|udskrevet|opdateret|rev(ideret)?|svar af|før|siden|indtil)"
 NOT_THE_DATAS = re.compile(
-    rf"({CASE}[\W_]*(nr[\W_]*)?|{MONTH}[-_., ]*|(?<!\d)(\d+[-./]|0\d[_ ]|1[0-2]_)){YEAR}"
-    rf"|{YEAR}([-./]\d|[_ ](?!25832|4326)\d\d|[-_. ]*{MONTH})",
+    rf"((?<![^\W\d_])({CASE}[\W_]*(nr[\W_]*(\d\d? )?)?|{EVENT}[\W_]*)|{MONTH}[-_., ]*"
+    rf"|(?<!\d)(\d+[-./]|0\d[_ ]|1[0-2]_)){YEAR}"
+    rf"|{YEAR}([-./]\d|[_ ](?!25832|4326)\d\d|[-_. ]*({MONTH}|w\d\d))",
     re.IGNORECASE,
 )
 """The year of a month, a case number or a request tells when the file was made, and not what it is about."""
@@ -75,4 +78,6 @@ def _mentions(name: str) -> tuple[list[range], set[int]]:
     # Dates may overlap, as in 2023_03_01_2025, and then neither year counts.
     dated = {place for found in DAYS.finditer(name) for place in range(*found.span(1))}
     rest = SPAN.sub(take_span, "".join("|" if place in dated else letter for place, letter in enumerate(name)))
-    return spans, set(map(int, re.findall(YEAR, NOT_THE_DATAS.sub("|", rest))))
+    # Plans reach into next year. A number beyond that counts something else, as in `Bilag 2041`.
+    latest = datetime.now(UTC).year + 1
+    return spans, {year for year in map(int, re.findall(YEAR, NOT_THE_DATAS.sub("|", rest))) if year <= latest}

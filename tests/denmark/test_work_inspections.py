@@ -121,6 +121,25 @@ def test_a_loaded_export_that_later_code_doubts_stays_and_blocks_no_other(tmp_pa
     assert counts(lake) == [("asbest", 2, 0, 0), *AFTER_BOTH[1:]]
 
 
+def test_a_loaded_export_with_stray_quotes_is_named_and_blocks_no_rebuild(tmp_path, lake, monkeypatch):
+    rows = [JANUARY[0], f'2026-01-20,1,Påbud,"Støj,,,{REST}', f'2026-01-21,1,Påbud,Støv",,,{REST}']
+    with pytest.raises(ReadError, match="stray quotes"):
+        import_files(lake, NAME, export(tmp_path / "a.csv", rows))
+    with monkeypatch.context() as earlier:
+        earlier.setattr("landbruget.readers.sheets._holds_rows", lambda *_: False)
+        import_files(lake, NAME, tmp_path / "a.csv")
+    reports = clean(DENMARK.source(NAME), lake, replay=True)
+    assert Outcome.WAITING in {r.outcome for r in reports if "stray quotes" in r.why}
+    assert counts(lake)[0] == ("asbest", 1, 0, 0)
+
+
+def test_a_refusal_names_no_setting_that_does_not_apply(tmp_path, lake):
+    rows = [line.split(",") for line in (HEADER, *MARCH)]
+    (tmp_path / "a.xlsx").write_bytes(workbook({"A": rows[:2], "B": rows[1:2]}))
+    with pytest.raises(ReadError, match=r"Give it the same headers, or remove it\.$"):
+        import_files(lake, NAME, tmp_path / "a.xlsx")
+
+
 def test_a_run_takes_new_and_changed_files_from_the_inbox(lake):
     def outcome():
         (report,) = run(lake, NAME)

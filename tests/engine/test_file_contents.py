@@ -11,6 +11,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine import filing, overlaps
 from landbruget.engine.clean import clean
 from landbruget.engine.stale import update_gold
+from landbruget.engine.writing import CONFLICT
 from landbruget.readers import notation
 from landbruget.schema.reports import Outcome
 from tests.engine.test_file_years import hectares
@@ -22,6 +23,7 @@ from tests.support.lakes import only, values
 KNOWN, OTHER = table(CROPS, f"2008;{C};A;10"), table("År;Firma;Type;Hektar", f"2009;{C};A;20")
 A, B = f"2013;{C};A;10", f"2013;{C};B;20"
 MANY = [f"2013;{C};K{number};1" for number in range(200)]
+FIRMS = [f"2013;{10000000 + number};A;1" for number in range(10)]
 
 
 def with_hidden_sheet():
@@ -86,7 +88,7 @@ REFUSED = {
     "in a pivot": (table("CVR;2022;i alt", *[f"{C};5;5", "10000009;6;6"] * 2), "Rows 4 to 5 repeat"),
     "stray quotes": (table(CROPS, f'2014;{C};"A;10', f"2014;{C};B;20", f'2014;{C};C";30'), "quotation marks"),
     "in the last column": (table(CROPS, A, f'2014;{C};A;"10', f'2014;{C};B;20"'), "Lines 3 to 4 look like rows"),
-    "a second table": (f"{KNOWN}\n\n{OTHER}", "Row 4 seems to be the headers of another table"),
+    "a second table": (f"{KNOWN}\n\n{OTHER}", "Row 4 seems to have the headers of another table"),
     "of another source": (table(KNOWN, "PROD_AAR;CVR;AntalDyr;Beløb_DKK", f"2022;{C};3;100"), "Row 3 seems"),
     "of other years": (table("CVR;2020;i alt", f"{C};5;5", "CVR;2021;i alt", f"{C};6;6"), "Row 3 seems"),
     "one inspection in two members": (
@@ -99,6 +101,15 @@ REFUSED = {
     "in another member": (
         zipped({"a.csv": table(CROPS, *(f"{row}.{n}" for n, row in enumerate(MANY[:20]))), "b.csv": f"{KNOWN}.250"}),
         "10.250 under Areal (column 4 of b.csv)",
+    ),
+    "two rows, pasted and sorted": (table(CROPS, A, A, B, B), "2 of its 4 rows repeat"),
+    "a page twice": (pdf([page(CROPS, A, B)] * 2), "Page 2 repeats page 1"),
+    "a mark on a page": (pdf([page(CROPS, f"2013;{C};A;1.250")]), "Page 1 has 1.250"),
+    "thousands in a title": (table("Alle tal i 1.000 ha", CROPS, A), "a heading says i 1.000 ha"),
+    "another unit": (table(CROPS, ";;;(m2)", A), "a heading says m2"),
+    "one inspection on two days": (
+        table(DOCKING, "1;100001;2025-05-02;OK", "1;100001;2025-05-03;OK"),
+        f"all were rejected: {CONFLICT}",
     ),
     "one ambiguous date": (table(DOCKING, "1;100001;02/05/2025;OK"), "set dates"),
     "one American date": (
@@ -126,12 +137,63 @@ def test_a_file_with_two_readings_is_refused_with_the_cause(lake, case):
         ([f'2013;{C};"A;\nB";10', B], 30),
         ([A, "ukendt;ukendt;A;mangler", B, *MANY], 230),
         ([A, CROPS.lower(), B], 30),
+        ([A, B, "Viser 1-2 af 2 rækker"], 30),
+        ([";;;(ha)", A, B, f"2013;{C};C;30", "I alt;60"], 60),
         ([*MANY, "Kilde;Styrelsen;Aktindsigt", "Dato;2025-01-03"], 200),
     ],
 )
 def test_twin_rows_a_true_line_break_and_a_row_of_words_still_load(lake, rows, total):
     drop(lake, {"a.csv": table(CROPS, *rows)})
     assert hectares(lake) == {2013: total}
+
+
+PARTIAL = {
+    "a footer": (table(CROPS, A, B, "Viser 1-2 af 5.000 rækker"), "the table has 5,000 rows, but there are 2"),
+    "a title": (workbook({"A": cells(table("Showing 2 of 3 rows", CROPS, A, B))}), "has 3 rows, but there are 2 in A"),
+    "Power BI": (table(CROPS, A, B, "Some data may have been omitted."), "has left rows out"),
+    "a page": (pdf([page(CROPS, A, B, "Side 1 af 3")]), "there are 3 pages, but it has 1"),
+    "a cut": (table(CROPS, A, B, "2013;1234"), "Line 4 breaks off"),
+}
+
+
+@pytest.mark.parametrize("case", PARTIAL)
+def test_a_table_that_says_it_is_a_part_loads_only_if_the_loss_is_accepted(lake, case):
+    content, cause = PARTIAL[case]
+    assert cause in drop(lake, {"a": content})["a"].why
+    assert not lake.state().versions
+    drop(lake, {"a": content}, accept_loss=True)
+    assert hectares(lake) == {2013: 30}
+
+
+NUMBERED = {
+    "tail_docking": (DOCKING, "{};100001;2025-05-0{};OK"),
+    "de_minimis": ("CVR;Støtteordning;Beløb;Bogføringstype;Bilag;Dato", f"{C};A;10;Udbetaling;{{}};2025-05-0{{}}"),
+    "animal_exports": (
+        "i_2_imsoc_reference;i_30_commodities;i_27_quantity;i_14_dato_og_klokkeslaet_for_afgang",
+        "{};Svin;6;2025-05-0{}",
+    ),
+}
+
+
+@pytest.mark.parametrize("source", NUMBERED)
+def test_rows_that_give_one_number_two_dates_are_rejected_unless_both_hold(lake, source):
+    header, row = NUMBERED[source]
+    report = drop(lake, {"a.csv": table(header, row.format(1, 2), row.format(1, 3), row.format(2, 3))})["a.csv"]
+    assert (report.rows, report.rejects) == (1, {CONFLICT: 2})
+    say(lake, '["a.csv"]\nkeep_both = true')
+    assert [report.rows for report in clean(DENMARK.source(source), lake)] == [3]
+
+
+def test_a_row_that_two_members_share_counts_once(lake):
+    drop(lake, {"a.zip": zipped({"a.csv": table(CROPS, A, *FIRMS[:5]), "b.csv": table(CROPS, A, *FIRMS[5:])})})
+    assert hectares(lake) == {2013: 20}
+
+
+def test_a_refused_version_is_not_said_to_be_in_place_of_the_last(lake):
+    drop(lake, {"a.csv": table(CROPS, *MANY)})
+    _, failures = summarise({"catch_crops": [drop(lake, {"a.csv": table(CROPS, A)})["a.csv"]]}, 120)
+    (line,) = failures
+    assert line.startswith("FAILED catch_crops: silver.catch_crops a.csv: gate 'row drift' failed")
 
 
 def test_the_operator_may_keep_a_repeated_block(lake):

@@ -101,6 +101,11 @@ FILES = {
     "Efterafgrøder 2023.csv": (ROWS, {2023: 21}),
     "Aktindsigt 2025-03 efterafgrøder.csv": (ROWS, "Give --year"),
     "Sag 2026-0041 efterafgrøder.csv": (ROWS, "Give --year"),
+    **dict.fromkeys(
+        ("Udtræk 2025-W03", "Anmodning 2025", "svar af 2025", "Sag nr 41 2026", "Bilag 2091", "før 2020", "ID2021"),
+        (ROWS, "Give --year"),
+    ),
+    "Efterafgrøder 2022 rev. 2024.csv": (ROWS, {2022: 21}),
     "Aktindsigt 2024.zip": (zipped({"Efterafgrøder 2021.csv": ROWS}), {2021: 21}),
     "svar.zip": (zipped({"2021/a.csv": ROWS, "2022/a.csv": MORE}), {2021: 21, 2022: 22}),
     "Efterafgrøder 2024.zip": (zipped({"2021/a.csv": ROWS}), "2021 says 2021, and the name Efterafgrøder 2024.zip"),

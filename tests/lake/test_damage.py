@@ -6,6 +6,7 @@ import tarfile
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from cli.upkeep import maintain
@@ -54,6 +55,25 @@ def replay(dataset, lake):
 def asked(lake, query, as_of=None):
     with answer(lake.home, lake.name, query, as_of) as result:
         return result.fetchall()
+
+
+def test_damaged_bronze_is_named_and_mended_by_importing_the_file_again(lake, tmp_path):
+    premiums(lake, tmp_path / "a.csv", (2022, 100), (2023, 250))
+    (page,) = lake.path.glob("bronze/*/*/*/*.parquet")
+    page.write_bytes(page.read_bytes()[:-100])
+    with pytest.raises(DamagedFileError, match=r"Bronze slaughter_premiums/.*import the same file again"):
+        call(maintain, lake.home)
+    import_files(lake, PREMIUMS.name, tmp_path / "a.csv")
+    call(maintain, lake.home)
+    assert Outcome.FAILED not in {report.outcome for report in clean(PREMIUMS, lake, replay=True)}
+    assert values(lake, TOTAL) == [(350,)]
+
+
+def test_an_error_that_names_no_file_is_traced_to_the_damaged_one(lake, tmp_path):
+    premiums(lake, tmp_path / "a.csv", (2022, 100))
+    flip(lake, *lake.state().of("silver.slaughter_premiums"))
+    with pytest.raises(DamagedFileError, match=r"silver.slaughter_premiums. is damaged"), damage.explained(lake):
+        raise duckdb.Error("Out of buffer")
 
 
 def test_a_flipped_amount_is_named_kept_out_of_gold_and_mended_at_every_snapshot(lake, tmp_path):

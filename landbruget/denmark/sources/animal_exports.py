@@ -38,7 +38,7 @@ TABLE = file_table(
 )
 
 SOURCE = file_source(
-    Spreadsheets(TABLE, (Layout(("reference", "commodity", "quantity")),)),
+    Spreadsheets(TABLE, (Layout(("reference", "commodity", "quantity")),), numbered_by=("commodity", "reference")),
     "Exports of live animals",
     FOOD_AGENCY,
     Evidence.PROFILE,

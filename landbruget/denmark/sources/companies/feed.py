@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from landbruget.clients.elasticsearch import asked, hits
+from landbruget.clients.elasticsearch import asked, hits, paging
 from landbruget.clients.replies import notes
 from landbruget.denmark.sources.companies import documents, tables
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, Document, dig, under
@@ -99,13 +99,14 @@ class Virk(Feed):
         if path.suffix.lower() != ".json":
             return _records([figures(path.read_bytes(), {})] if table == tables.REPORTS.name else [])
         try:
-            found = dig(orjson.loads(decode(path.read_bytes())), "hits.hits")
-            if not isinstance(found, list):
+            found = dig(reply := orjson.loads(decode(path.read_bytes())), "hits.hits")
+            if not isinstance(found, list) or not all(isinstance(hit, dict) for hit in found):
                 raise ReadError("Expected a reply of the register's search, with `hits.hits`, but saw other JSON.")
         except orjson.JSONDecodeError as error:
             raise ReadError(f"Expected JSON, but it is damaged at line {error.lineno}. Get a new copy.") from None
         # A list of filings says nothing of the figures that the lake may have for them.
-        return _records(_rows(table, found, {}) if table != tables.REPORTS.name else [])
+        read = _records(_rows(table, found, {}) if table != tables.REPORTS.name else [])
+        return [replace(each, paging=paging(reply)) for each in read]
 
 
 def _names(some: Iterable[Table]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from landbruget.clients.replies import BrokenError, describe
 from landbruget.readers.rds_stream import OPENERS, blocks
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.names import plain
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -86,4 +87,8 @@ class Deposit(Feed):
             yield from read_rds(file)
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
-        return "pesticides" if "STOFKODE" in attributes else "pfas"
+        """The PFAS file has neither codes nor CAS numbers, and names its substances in KORT_NAVN."""
+        present = set(map(plain, attributes))
+        if "stofkode" in present:
+            return "pesticides"
+        return "pfas" if "kortnavn" in present and "casnumber" not in present else None

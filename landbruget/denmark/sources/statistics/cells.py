@@ -9,7 +9,7 @@ import orjson
 
 from landbruget.readers.jsonstat import Cube, read_cube
 from landbruget.readers.rows import records
-from landbruget.readers.tables import read_table
+from landbruget.readers.tables import afterword, read_table
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Records
@@ -41,8 +41,8 @@ def from_cube(cube: Cube) -> Records:
 
 
 def from_file(path: Path) -> Iterator[Records]:
-    """JSON that describes tables has no cells, and so gives nothing."""
-    if path.suffix.lower() == ".csv":
+    """JSON that describes tables has no cells, and is named as unread."""
+    if path.suffix.lower() in (".csv", ".xlsx"):
         for batch in read_table(path, path.name, ("TID", "INDHOLD"), numbers=("INDHOLD",), totals=True):
             yield replace(records(map(_from_line, batch.rows.to_pylist())), unread=batch.unread)
         return
@@ -52,6 +52,8 @@ def from_file(path: Path) -> Iterator[Records]:
         raise ReadError(f"Expected JSON-stat, but it is not whole JSON ({error}). Download it again.") from None
     if isinstance(document, dict) and "variables" not in document:
         yield from_cube(read_cube(document.get("dataset", document)))
+    else:
+        yield from afterword(["JSON without cells"])
 
 
 def _from_line(line: Mapping[str, str | None]) -> dict[str, str | None]:

@@ -1,5 +1,6 @@
 """Statistics Denmark's StatBank: each table is one cube, fetched whole."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -82,7 +83,7 @@ class Statbank(Feed):
 
     @property
     def suffixes(self) -> Collection[str]:
-        return (".csv", ".json", ".jsonstat")
+        return (".csv", ".xlsx", ".json", ".jsonstat")
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         return [Part(t.lower(), StatbankTable(self.url, t, names), t.lower()) for t, names in self.tables.items()]
@@ -99,4 +100,5 @@ class Statbank(Feed):
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         """A CSV file does not say which table it is, but StatBank names it so: `HST77.csv`, `HST77 (1).csv`."""
-        return "".join(letter if letter.isalnum() else " " for letter in layer.lower()).partition(" ")[0] or None
+        words = re.findall(r"[^\W_]+", layer.lower())
+        return next(iter([word for word in words if word in self.layers] or words), None)

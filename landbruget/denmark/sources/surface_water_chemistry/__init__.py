@@ -51,6 +51,7 @@ SURFACE_WATER_CHEMISTRY = Table(
         point("easting_m", "northing_m"),
     ),
     key=("row_id",),
+    dated_by="sampled_at_local",
     number_repeats=True,
     expect=(
         Filled("stated_value", 0.9),

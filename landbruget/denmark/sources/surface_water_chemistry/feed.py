@@ -152,7 +152,7 @@ class Kemidata(Feed):
 
     @property
     def suffixes(self) -> Collection[str]:
-        return (".csv", ".zip")
+        return (".csv", ".xlsx", ".zip")
 
     def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
         return [Part("", self)]
