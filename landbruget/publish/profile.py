@@ -78,6 +78,8 @@ def profiles(
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
         topics = [topic for topic in TOPICS if state.of(topic.table)]
+        for table in {"gold.companies", "gold.rankings", *(topic.table for topic in topics)}:
+            lake.rows(DENMARK.tables[table], state.of(table))  # Refuses a damaged file.
         wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"
         firms = duck.records(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
         shares = _shares(con, state)

@@ -19,6 +19,7 @@ from landbruget.lake import checksums, damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
 from landbruget.publish.exports.exporting import Order, export
+from landbruget.publish.profile import profiles
 from landbruget.publish.querying import answer
 from landbruget.publish.rollback import roll_back
 from landbruget.runtime.errors import DamagedFileError
@@ -67,6 +68,14 @@ def test_damaged_bronze_is_named_and_mended_by_importing_the_file_again(lake, tm
     call(maintain, lake.home)
     assert Outcome.FAILED not in {report.outcome for report in clean(PREMIUMS, lake, replay=True)}
     assert values(lake, TOTAL) == [(350,)]
+
+
+def test_a_firms_profile_is_not_shown_from_a_damaged_file(lake, tmp_path):
+    premiums(lake, tmp_path / "a.csv", (2022, 100))
+    enrich(DENMARK, lake)
+    flip(lake, lake.state().of("gold.company_profiles")[0])
+    with pytest.raises(DamagedFileError, match=r"gold\.company_profiles"):
+        list(profiles(lake, "12345674"))
 
 
 def test_an_error_that_names_no_file_is_traced_to_the_damaged_one(lake, tmp_path):
