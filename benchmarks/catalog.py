@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from landbruget.lake import catalog
-from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home

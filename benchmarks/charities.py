@@ -20,7 +20,7 @@ from landbruget.demo.sources.charities import FIELDS_A_CHARITY, listing
 from landbruget.demo.world import World
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 FACTOR = 10
 SPAWN = multiprocessing.get_context("spawn")

@@ -21,8 +21,8 @@ from landbruget.denmark.sources.water_projects import STAGE
 from landbruget.engine.enrich import enrich
 from landbruget.geometry.overlay import Overlay
 from landbruget.geometry.prepare import prepare
-from landbruget.lake.drafts import PARQUET, Draft
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import PARQUET, Draft
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 

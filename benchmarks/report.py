@@ -23,8 +23,8 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.companies import ranking_lists, rankings
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.engine.enrich import enrich
-from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.home import Home
 

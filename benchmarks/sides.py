@@ -56,7 +56,7 @@ def save(folder: Path, name: str, rows: Any, shape: str = "polygon", crs: str = 
     import pyarrow as pa
 
     from landbruget.geometry.prepare import prepare
-    from landbruget.lake.drafts import PARQUET
+    from landbruget.lake.transaction import PARQUET
     from landbruget.runtime import duck
 
     wkb = prepare(rows["geometry"], crs, shape)["geometry"]

@@ -24,14 +24,15 @@ import pyogrio
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.geometry.prepare import prepare
-from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.lake.workspace import workspace
-from landbruget.publish import outgoing, postgres
-from landbruget.publish.layout import Layout
+from landbruget.query.public import public_rows
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 from landbruget.schema.columns import Column
+from landbruget.upload import postgres
+from landbruget.upload.layout import Layout
 from tests.support.postgres import Database, server
 
 TABLE = DENMARK.tables["gold.field_environment"]
@@ -74,7 +75,7 @@ def publish(lake: Lake, wkb: pa.Array, rows: str) -> Path:
 
 def peer_files(parquet: Path, stem: Path) -> list[Path]:
     files = [stem.with_suffix(".fgb"), stem.with_suffix(".gpkg")]
-    query = f"SELECT * REPLACE (ST_AsWKB(geometry)::BLOB AS geometry) FROM {outgoing.public_rows(TABLE, parquet)}"
+    query = f"SELECT * REPLACE (ST_AsWKB(geometry)::BLOB AS geometry) FROM {public_rows(TABLE, parquet)}"
     for file in files:
         version = {"VERSION": "1.2"} if file.suffix == ".gpkg" else {}  # which an older ogr2ogr knows
         with duck.connect("spatial") as con:

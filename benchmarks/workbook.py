@@ -19,7 +19,7 @@ from landbruget.demo.sources import field_plans
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
-from landbruget.engine.importing import store_files
+from landbruget.engine.import_files import store_files
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 

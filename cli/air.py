@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from cli.launching import launch, use_url
+from cli.launch import launch, use_url
 from cli.options import AcceptLoss, Force, Replay
 from cli.terminal import announce, say
 from landbruget.demo.replicas import prepare_home
@@ -63,7 +63,7 @@ def air(
     from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
     from landbruget.air_quality.moepp import SOURCE
     from landbruget.air_quality.moepp.windows import LOG
-    from landbruget.engine import opening, settings
+    from landbruget.engine import request, settings
 
     home: Home = ctx.obj
     jobs.set_log_level(log_level)
@@ -82,7 +82,7 @@ def air(
         replay,
         accept_loss,
     )
-    opening.url_change(SOURCE, url)
+    request.url_change(SOURCE, url)
     settings.load(home, AIR_QUALITY, SOURCE.name)
     if ctx.find_root().params["demo"]:
         prepare_home(home)

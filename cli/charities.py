@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from cli.lakes import CHARITIES_LAKE, RETURNS, UsesCharities
-from cli.launching import launch
+from cli.launch import launch
 from cli.options import AcceptLoss, day
-from cli.printing import Format, FormatOption, show
+from cli.output import Format, FormatOption, show
 from cli.terminal import say
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
@@ -29,7 +29,7 @@ AsOf = Annotated[datetime | None, day("Count ages to this date.")]
 def _launch(home: Home, file: Path | None, eins: list[str] | None, as_of: datetime | None = None, **rest: Any) -> None:
     from landbruget.charities import CHARITIES
     from landbruget.engine import settings
-    from tasks.charity_lists import chosen
+    from tasks.support.charity_lists import chosen
 
     chosen(Lake(home, CHARITIES_LAKE), file, eins or ())
     for source in CHARITIES.sources:
@@ -132,7 +132,7 @@ def replay(ctx: typer.Context) -> None:
     from landbruget.charities import CHARITIES
     from landbruget.engine.clean import clean
     from landbruget.engine.enrich import enrich
-    from landbruget.schema.reports import Outcome
+    from landbruget.schema.results import Outcome
 
     lake = Lake(ctx.obj, CHARITIES_LAKE)
     reports = [report for source in CHARITIES.sources for report in clean(source, lake, replay=True)]
@@ -145,10 +145,10 @@ def replay(ctx: typer.Context) -> None:
 def import_returns(home: Home, paths: list[Path], year: int | None, layer: str | None, accept_loss: bool) -> None:
     """Load e-filed returns from files, for `landbruget import irs990`."""
     from landbruget.charities import CHARITIES
-    from landbruget.engine import importing
+    from landbruget.engine import import_files
 
-    importing.partition_given(CHARITIES.source(RETURNS), year, layer)
-    if unread := importing.unread_in(CHARITIES.source(RETURNS), paths):
+    import_files.partition_given(CHARITIES.source(RETURNS), year, layer)
+    if unread := import_files.unread_in(CHARITIES.source(RETURNS), paths):
         say(unread)
     launch(home, "flows.charities:irs990", files=[str(path.absolute()) for path in paths], accept_loss=accept_loss)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from cli.printing import Format, show, show_table
+from cli.output import Format, show, show_table
 from cli.terminal import plain, say
 from landbruget.charities import CHARITIES, published
 from landbruget.charities.eins import dashed, normal
@@ -15,7 +15,7 @@ from landbruget.charities.evaluations.records import Charity, Evaluation, Narrat
 from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.lake import Lake
-from landbruget.publish.licences import licence_caution
+from landbruget.query.licences import licence_caution
 from landbruget.runtime.errors import UsageError
 
 COLUMNS = (

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cli import charity_pages, charity_review
 from cli.charity_prompts import choose, line
-from cli.printing import Format
+from cli.output import Format
 from cli.terminal import say
 from landbruget.charities.eins import normal
 from landbruget.charities.evaluations.tables import EVALUATIONS

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from cli.printing import Format, FormatOption, show
+from cli.output import Format, FormatOption, show
+from cli.progress import refresh
 from cli.terminal import plain, say
-from cli.watching import refresh
 from landbruget.lake.lake import Lake
-from landbruget.publish.profile import LISTED, Fact, Profile, named, profiles
+from landbruget.query.company import LISTED, Fact, Profile, named, profiles
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.macros import typed_cvr
 

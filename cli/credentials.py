@@ -14,7 +14,7 @@ import typer
 
 from blocks.registry import BUCKETS, GCS, GCS_EMULATOR, GOOGLE, KINDS, SUPABASE
 from cli.lakes import UsesLake
-from cli.printing import Format, FormatOption, show
+from cli.output import Format, FormatOption, show
 from cli.terminal import say
 from landbruget.lake import storage
 from landbruget.lake.stores import Location, open_bucket
@@ -31,7 +31,7 @@ def set_credential(
 
     Prefect keeps it encrypted. A bucket's key is also in the home's storage.json, in plain text that only you can read.
     """
-    from deployments.connection import connected
+    from deployments.local.connection import connected
 
     if name not in KINDS:
         # It is not repeated, since it may be the secret itself, put in the wrong place.
@@ -60,7 +60,7 @@ def set_credential(
 
 def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
     """Show which credentials are set. No secret is ever printed."""
-    from deployments.connection import connected
+    from deployments.local.connection import connected
 
     states = dict.fromkeys(KINDS, "not used by the demo")
     if not ctx.obj.synthetic:
@@ -90,7 +90,7 @@ def direct_route(argument: str) -> dict[str, str]:
 
 def project_route(project_url: str) -> dict[str, str]:
     """The key is never an argument, which other users of the machine could see."""
-    from landbruget.publish.projects import checked
+    from landbruget.upload.project_url import checked
 
     url, key = checked(project_url, _ask("service_key", KINDS[SUPABASE].variables["service_key"], optional=False))
     return {"project_url": url, "service_key": key}
@@ -98,7 +98,7 @@ def project_route(project_url: str) -> dict[str, str]:
 
 def _set_bucket(home: Home, name: str) -> None:
     """The block is for the workers, and the home's own copy for commands that run without Prefect."""
-    from deployments.connection import connected
+    from deployments.local.connection import connected
 
     location = storage.permitted(home, _asked_location(home, name))
     open_bucket(location).folders()  # so that a wrong name or key is refused now
@@ -130,7 +130,7 @@ def _asked_location(home: Home, name: str) -> Location:
 
 def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:
     """The database URL if there is one, since that route carries every table."""
-    from landbruget.publish.session import connection_options
+    from landbruget.upload.connection import connection_options
 
     direct, project = variables["database_url"], variables["project_url"]
     variable = direct if os.environ.get(direct, "").strip() else project

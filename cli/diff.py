@@ -6,18 +6,18 @@ from typing import Annotated
 import typer
 
 from cli.options import WHEN, LakeOption
-from cli.printing import TABLE_ROWS, Format, FormatOption, show, show_table
+from cli.output import TABLE_ROWS, Format, FormatOption, show, show_table
 from cli.terminal import say
 from landbruget import datasets
+from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.publish.changes import Comparison
-from landbruget.publish.history import History
-from landbruget.publish.querying import scratchpad, streamed
+from landbruget.query.diff import Comparison
+from landbruget.query.sql import scratchpad, streamed
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.macros import typed_cvr
-from landbruget.schema.reports import Changes
+from landbruget.schema.results import Changes
 from landbruget.schema.tables import Table
 
 

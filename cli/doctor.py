@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cli.printing import Format, FormatOption, show
+from cli.output import Format, FormatOption, show
 from cli.terminal import plain
 from landbruget.demo import replicas
 from landbruget.demo.credentials import secrets_for
@@ -30,7 +30,7 @@ def doctor(
     attribute, or under half or over twice the expected rows.
     """
     from landbruget.engine.doctor import Diagnosis, diagnose
-    from landbruget.engine.opening import Request
+    from landbruget.engine.request import Request
 
     home = ctx.obj
     sources = [DENMARK.source(name) for name in dict.fromkeys(names or ())] or [
@@ -63,7 +63,7 @@ def _secrets(home: Home, credentials: Sequence[Credential]) -> dict[str, Mapping
     """Prefect, which holds the blocks, is started only if one is needed."""
     if home.synthetic or not credentials:
         return {credential.name: secrets_for(credential) for credential in credentials}
-    from deployments.connection import connected
+    from deployments.local.connection import connected
 
     with connected(home) as ready:
         from blocks.credentials import load

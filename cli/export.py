@@ -9,9 +9,9 @@ from cli.destination import destination
 from cli.options import LakeOption, Overwrite
 from cli.terminal import plain, say
 from landbruget import datasets
+from landbruget.export.formats import Format
 from landbruget.lake.lake import Lake
-from landbruget.publish.exports.formats import Format
-from landbruget.publish.licences import licence_caution
+from landbruget.query.licences import licence_caution
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
@@ -29,16 +29,16 @@ def export(
     lake: LakeOption = DEFAULT,
 ) -> None:
     """Write the public tables as files. Each names its sources and their licences."""
-    from cli.watching import refresh, watching
-    from landbruget.publish.exports import exporting
+    from cli.progress import refresh, watching
+    from landbruget.export import run
 
     folder, file, form = _target(out, form)
     place = destination(ctx.obj, folder)
-    order = exporting.Order(form, tables or (), year, file, overwrite)
+    order = run.Order(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     refresh(chosen)
     with watching():
-        files = exporting.export(dataset, chosen, place, order)
+        files = run.export(dataset, chosen, place, order)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))
         if written.warning:

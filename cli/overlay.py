@@ -19,7 +19,7 @@ def overlay(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
 ) -> None:
     """Measure how the polygons of two files overlap."""
-    from landbruget.engine.overlay_files import overlay_files
+    from landbruget.overlay.command import overlay_files
 
     done = overlay_files(base, zones, out, by, base_layer=base_layer, zones_layer=zones_layer, overwrite=overwrite)
     repaired = f"; {counted(done.repaired, 'shape')} repaired" * bool(done.repaired)

@@ -23,17 +23,17 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Show a map, companies and rankings in your browser."""
-    from cli.watching import refresh, watching
-    from landbruget.publish.exports.delivery import refuse_overwriting
-    from landbruget.publish.licences import licence_caution
-    from landbruget.publish.report import building, server
+    from cli.progress import refresh, watching
+    from landbruget.export.delivery import refuse_overwriting
+    from landbruget.query.licences import licence_caution
+    from landbruget.report import build, server
 
     refresh(Lake(ctx.obj))
     if out is not None:
         place = destination(ctx.obj, out)
-        refuse_overwriting(place, [building.FRONT_PAGE], overwrite=overwrite)
-        with watching(), building.built(ctx.obj, year) as site:
-            building.publish(site, place, overwrite=overwrite)
+        refuse_overwriting(place, [build.FRONT_PAGE], overwrite=overwrite)
+        with watching(), build.built(ctx.obj, year) as site:
+            build.publish(site, place, overwrite=overwrite)
         print(
             plain(
                 f"The report is in {place.address()}. Any web server can serve it; a browser cannot open it as files."
@@ -43,7 +43,7 @@ def report(
             say(caution)
         return
     with server.listen(port) as listening:
-        with watching(), building.built(ctx.obj, year) as site:
+        with watching(), build.built(ctx.obj, year) as site:
             folder = site.folder
         print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
         say("Open that address in a browser. Ctrl-C stops the server.")

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 NOTE_CHARACTERS = 36
 MAX_TABLES = 20

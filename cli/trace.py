@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from cli.options import AsOf, LakeOption
-from cli.printing import Format, FormatOption, show, show_table
+from cli.output import Format, FormatOption, show, show_table
 from cli.terminal import plain, say
 from landbruget import datasets
+from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.publish.history import History
-from landbruget.publish.lineage import Lineage, Used
-from landbruget.publish.querying import scratchpad
+from landbruget.query.sql import scratchpad
+from landbruget.query.trace import Lineage, Used
 from landbruget.schema.datasets import DEFAULT
 
 if TYPE_CHECKING:
-    from landbruget.publish.originals import Original, Place
+    from landbruget.query.bronze import Original, Place
 
 KEYS_SHOWN = 3
 ORIGINALS_SHOWN = 3
@@ -51,7 +51,7 @@ def trace(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Follow a row back to the responses and files behind it."""
-    from landbruget.publish.originals import originals
+    from landbruget.query.bronze import originals
 
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     start = dataset.table(table)

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from cli.credentials import direct_route, project_route
-from cli.launching import launch
+from cli.launch import launch
 from cli.options import LakeOption
 from landbruget import datasets
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import DEFAULT
-from tasks.addresses import UPLOAD_TARGET
+from tasks.support.context import UPLOAD_TARGET
 
 
 def upload(
@@ -39,7 +39,7 @@ def upload(
     if (database_url is not None) + (project_url is not None) + print_migration > 1:
         raise UsageError("Give only one of --database-url, --project-url and --print-migration.")
     if print_migration:
-        from landbruget.publish.routines import MIGRATION
+        from landbruget.upload.sql import MIGRATION
 
         print(MIGRATION, end="")
         return

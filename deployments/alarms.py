@@ -11,7 +11,7 @@ from prefect.events.actions import ChangeFlowRunState, SendNotification
 from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 
 from deployments.catalogue import POOL, Deployment
-from flows import notifying
+from flows.support import notifications
 
 PREFIX = "landbruget: "
 SILENCE = timedelta(minutes=10)
@@ -22,7 +22,7 @@ ENDED = {f"{STATE}{name}" for name in ("Completed", "Skipped", "Failed", "Crashe
 
 def install(deployed: Mapping[UUID, Deployment]) -> None:
     """One that is unchanged is left alone, since making it anew would restart its clock."""
-    wanted = {each.name: each for each in _automations(deployed, [block.id for block in notifying.blocks()])}
+    wanted = {each.name: each for each in _automations(deployed, [block.id for block in notifications.blocks()])}
     with get_client(sync_client=True) as client:
         for present in client.read_automations():
             if (same := wanted.get(present.name)) and same.description == present.description:

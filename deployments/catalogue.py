@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from flows.plan import DEPLOYED
+from flows.support.plan import DEPLOYED
 from landbruget.schema.sources import DRIVE
 
 POOL = "landbruget"

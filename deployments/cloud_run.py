@@ -6,7 +6,7 @@ from typing import Any
 
 from prefect_gcp.workers.cloud_run_v2 import CloudRunWorkerV2
 
-from flows import pool
+from flows.support import pool
 
 TWO_DAYS = 2 * 24 * 3600
 

@@ -5,15 +5,15 @@ from typing import Literal
 
 from prefect import State
 
-from flows.declaring import our_flow
-from flows.ending import accounted, conclude
-from flows.liveness import alive
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import accounted, conclude
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
-from landbruget.lake.turns import turn
-from landbruget.schema.reports import Report
+from landbruget.lake.locks import turn
+from landbruget.schema.results import Report
 from tasks import air as steps
-from tasks.steps import current_lake
+from tasks.support.context import current_lake
 
 
 @our_flow()

@@ -8,15 +8,17 @@ from typing import Annotated, Literal
 from prefect import State
 from pydantic import Field
 
-from flows.declaring import our_flow
-from flows.ending import Account, accounted, build_gold, conclude, failed
-from flows.liveness import alive
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import Account, accounted, build_gold, conclude, failed
 from landbruget.charities import CHARITIES
 from landbruget.charities.sources import SOURCES
-from landbruget.lake.turns import turn
-from landbruget.schema.reports import Report
+from landbruget.lake.locks import turn
+from landbruget.schema.results import Report
 from tasks import charities as stage
-from tasks import steps, upload
+from tasks import upload
+from tasks.clean import clean
+from tasks.fetch import store
 
 Stage = Literal["crawl", "process", "baseline", "rich"]
 Work = Callable[[], Sequence[Report]]
@@ -82,8 +84,8 @@ def irs990(files: tuple[str, ...] = (), accept_loss: bool = False) -> State:
     """
 
     def work() -> list[Report]:
-        run = steps.store("irs990", files, None, None, False, accept_loss, CHARITIES.name)
-        return steps.clean("irs990", [run], False, dataset=CHARITIES.name)
+        run = store("irs990", files, None, None, False, accept_loss, CHARITIES.name)
+        return clean("irs990", [run], False, dataset=CHARITIES.name)
 
     with alive(stage.lake().home):
         return conclude(_accounted("irs990", work))

@@ -2,15 +2,15 @@
 
 from prefect import State
 
-from flows.declaring import our_flow
-from flows.ending import accounted, conclude, gold_and_upload
-from flows.liveness import alive
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import accounted, conclude, gold_and_upload
 from landbruget.denmark import DENMARK
-from landbruget.lake import accounts
-from landbruget.schema.reports import Outcome, Report
+from landbruget.lake import run_status
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import DRIVE
-from tasks import steps
 from tasks.drive import collect
+from tasks.support.context import current_lake
 
 FILE_SOURCES = [source.name for source in DENMARK.sources if source.pipeline == DRIVE]
 
@@ -25,10 +25,10 @@ def drive(path: str = "", force: bool = False, publish: bool = True, accept_loss
         publish: Then build gold and upload.
         accept_loss: Publish although rows or values of the last version have gone.
     """
-    lake = steps.current_lake()
+    lake = current_lake()
     with alive(lake.home):
         account = accounted(DRIVE, lambda: collect(path, force, accept_loss))
         if not account[DRIVE]:
             # The files speak for themselves, but an earlier failure to read the folder is over.
-            accounts.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
+            run_status.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
         return conclude({**account, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)

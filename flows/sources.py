@@ -6,16 +6,18 @@ from functools import cache, partial
 
 from prefect import Flow, State
 
-from flows.declaring import our_flow
-from flows.ending import accounted, conclude, gold_and_upload
-from flows.liveness import alive
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import accounted, conclude, gold_and_upload
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
 from landbruget.runtime.errors import UsageError
-from landbruget.schema.reports import Report
-from tasks import steps
+from landbruget.schema.results import Report
+from tasks.clean import clean
+from tasks.fetch import Days, fetch, store
+from tasks.support.context import current_lake
 
 
 @cache
@@ -57,10 +59,10 @@ def source_flow(name: str) -> Flow[..., State]:
                 return _import(name, files, years, layer, complete, accept_loss)
             # A source of files has nothing to fetch again, so to force it is to build it again.
             if replay or (force and isinstance(source.feed, Spreadsheets)):
-                return steps.clean(name, [], replay=True, accept_loss=accept_loss)
+                return clean(name, [], replay=True, accept_loss=accept_loss)
             return _fetch(name, years, force, accept_loss, refresh, years_optional, (from_date, to_date))
 
-        lake = steps.current_lake()
+        lake = current_lake()
         with alive(lake.home):
             with turn(lake, f"run-{name}"):
                 account = accounted(name, work, partial(report_source_failure, source, lake))
@@ -78,11 +80,11 @@ def _fetch(
     accept_loss: bool,
     refresh: bool,
     years_optional: bool,
-    days: steps.Days,
+    days: Days,
 ) -> list[Report]:
-    fetched = steps.fetch(name, years, force, accept_loss, refresh, years_optional, days)
+    fetched = fetch(name, years, force, accept_loss, refresh, years_optional, days)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
-    cleaned = steps.clean(name, fetched.runs, replay=False)
+    cleaned = clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}
     return [*(report for report in fetched.skipped if report.label not in rebuilt), *cleaned]
 
@@ -92,8 +94,8 @@ def _import(
 ) -> list[Report]:
     if len(years) > 1:
         raise UsageError(f"An import takes one year, but was given {len(years)}. Import each year by itself.")
-    run = steps.store(name, files, years[0] if years else None, layer, complete, accept_loss)
-    return steps.clean(name, [run], replay=False)
+    run = store(name, files, years[0] if years else None, layer, complete, accept_loss)
+    return clean(name, [run], replay=False)
 
 
 def __getattr__(name: str) -> Flow[..., State]:

@@ -10,19 +10,20 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.transactions import Transaction
 
-from flows import FINISHED, plan, pool
-from flows.declaring import our_flow
+from flows import FINISHED
 from flows.drive import drive
-from flows.ending import Account, accounted, conclude, gold_and_upload, state_of
-from flows.liveness import alive
 from flows.sources import source_flow
+from flows.support import plan, pool
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import Account, accounted, conclude, gold_and_upload, state_of
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.sources import DRIVE, Cadence
-from tasks import steps, tiles
-from tasks.addresses import SOURCE_URL
+from tasks.support import dask
+from tasks.support.context import SOURCE_URL, current_lake
 
 if TYPE_CHECKING:
     SourceName = str
@@ -74,8 +75,8 @@ def unified(
     """
     # A wrong setting is refused before hours of fetching.
     pool.is_chosen()
-    tiles.chosen()
-    with alive(steps.current_lake().home):
+    dask.chosen()
+    with alive(current_lake().home):
         futures: dict[str, PrefectFuture[Any]] = {}
         for name, needs in plan.subflows(sources, replay=replay).items():
             parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
@@ -101,7 +102,7 @@ def unified(
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:
     progress.advance(name, "on the work pool")
     try:
-        return pool.run(f"{name}/{plan.DEPLOYED[name]}", parameters, steps.current_lake())
+        return pool.run(f"{name}/{plan.DEPLOYED[name]}", parameters, current_lake())
     except LandbrugetError as error:
         reports = _account(name, error)[name]
         return accounted(name, lambda: reports)
@@ -115,4 +116,4 @@ def _account(name: str, result: Any) -> Account:
         return result
     if name == DRIVE:
         return {name: [report_failure(name, result)]}
-    return {name: [report_source_failure(DENMARK.source(name), steps.current_lake(), result)]}
+    return {name: [report_source_failure(DENMARK.source(name), current_lake(), result)]}

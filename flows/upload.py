@@ -2,12 +2,12 @@
 
 from prefect import State
 
-from flows.declaring import our_flow
-from flows.ending import accounted, conclude
-from flows.liveness import alive
+from flows.support.decorator import our_flow
+from flows.support.liveness import alive
+from flows.support.results import accounted, conclude
 from landbruget.schema.datasets import DEFAULT
-from tasks import steps
 from tasks import upload as uploading
+from tasks.support.context import current_lake
 
 
 @our_flow()
@@ -18,5 +18,5 @@ def upload(replace: bool = False, dataset: str = DEFAULT) -> State:
         replace: Overwrite what another lake, a newer snapshot or complete data put there.
         dataset: Whose tables to upload.
     """
-    with alive(steps.current_lake().home):
+    with alive(current_lake().home):
         return conclude(accounted("upload", lambda: uploading.upload(replace, True, dataset), dataset=dataset))

@@ -14,7 +14,7 @@ def connect(
 
     `as_of` is a snapshot number, a date (the end of that day) or a time, in UTC unless it names a zone.
     """
-    from landbruget.publish.querying import open_lake
+    from landbruget.query.sql import open_lake
     from landbruget.runtime.home import Home
 
     return open_lake(Home.locate(demo=demo), lake, as_of)

@@ -12,9 +12,9 @@ from landbruget.air_quality.moepp.windows import LOG
 from landbruget.demo.replicas import mirror_url
 from landbruget.engine.fetch import Fetched
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Report
-from tasks.addresses import SOURCE_URL
-from tasks.guard import guarded, step
+from landbruget.schema.results import Report
+from tasks.support.context import SOURCE_URL
+from tasks.support.step import guarded, step
 
 
 @step("fetch moepp")

@@ -11,11 +11,11 @@ from landbruget.charities.llm.chat import JUDGE, WRITER, Endpoint
 from landbruget.charities.sources import websites
 from landbruget.demo.replicas import mirror_url
 from landbruget.lake.lake import Lake
-from landbruget.schema.reports import Report
+from landbruget.schema.results import Report
 from landbruget.schema.sources import Credential
-from tasks.charity_lists import chosen
-from tasks.guard import guarded, step
-from tasks.steps import current_lake, secrets_of
+from tasks.support.charity_lists import chosen
+from tasks.support.context import current_lake, secrets_of
+from tasks.support.step import guarded, step
 
 Eins = list[str] | None
 

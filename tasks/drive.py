@@ -9,13 +9,14 @@ from landbruget.clients.folders import Folder
 from landbruget.demo import google as demo
 from landbruget.demo.replicas import mirror_url
 from landbruget.denmark import DENMARK
-from landbruget.engine import collecting, folder, settings
+from landbruget.engine import settings
+from landbruget.engine.drive import folder, sync
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import DRIVE
-from tasks.guard import guarded, step
-from tasks.steps import current_lake
+from tasks.support.context import current_lake
+from tasks.support.step import guarded, step
 
 WITH_OWN_INBOX = ("work_inspections",)
 
@@ -33,11 +34,11 @@ def opened(home: Home) -> Iterator[Folder]:
 
 
 @step("take new files")
-def collect(named: str, force: bool, accept_loss: bool) -> collecting.Account:
+def collect(named: str, force: bool, accept_loss: bool) -> sync.Account:
     lake, own = current_lake(), [DENMARK.source(name) for name in WITH_OWN_INBOX]
     with guarded():
         try:
             with opened(lake.home) as found:
-                return collecting.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
+                return sync.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
         except NothingToFetch as reason:
             return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=str(reason))]}

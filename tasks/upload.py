@@ -5,10 +5,9 @@ from blocks.registry import SUPABASE
 from landbruget import datasets
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.reports import Outcome, Report
-from tasks.addresses import UPLOAD_TARGET
-from tasks.guard import guarded, step
-from tasks.steps import current_lake
+from landbruget.schema.results import Outcome, Report
+from tasks.support.context import UPLOAD_TARGET, current_lake
+from tasks.support.step import guarded, step
 
 
 @step("upload")
@@ -26,15 +25,15 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
         return [Report("upload", Outcome.SKIPPED, why=why)]
     # Each route's client is slow to import, and most runs need at most one.
     with guarded(target):
-        from landbruget.publish.uploading import noted
+        from landbruget.upload.run import noted
 
         note = datasets.load(dataset).refresh(lake)
         if url := target.get("database_url"):
-            from landbruget.publish import postgres
+            from landbruget.upload import postgres
 
             reports = postgres.upload(datasets.load(dataset), lake, url, replace=replace)
         else:
-            from landbruget.publish import rest
+            from landbruget.upload import rest
 
             project, key = target["project_url"], target["service_key"]
             reports = rest.upload(datasets.load(dataset), lake, project, key, replace=replace)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from deployments.environment import NO_TELEMETRY
+from deployments.local.environment import NO_TELEMETRY
 
 pytest_plugins = ["tests.support.postgres", "tests.support.buckets"]
 

@@ -10,14 +10,14 @@ import duckdb
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.air_quality.moepp.network import STATIONS
 from landbruget.air_quality.moepp.tables import MEASUREMENTS, READINGS, REQUESTS
-from landbruget.engine import patching
+from landbruget.engine.silver import patches
 from landbruget.lake import gates
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome, Report, Verdict
+from landbruget.schema.results import Outcome, Report, Verdict
 from landbruget.schema.tables import Patch, Table
 
 STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
@@ -97,16 +97,16 @@ def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version:
         FROM {name} held JOIN (VALUES {STATION_IDS}) s(station_id, station_name_en) USING (station_name_en)
         WHERE {year} UNION ALL BY NAME FROM {lake.rows(table, [])})"""
     requests = lake.rows(REQUESTS, [state.versions[REQUESTS.name, version.partition]])
-    patching.note_asked(con, table, table.patch, requests)
+    patches.note_asked(con, table, table.patch, requests)
     con.execute(f"CREATE OR REPLACE TEMP TABLE earlier AS FROM {held}")
     new = _unless_outdated(con, table.patch, new, requests, int(version.partition))
     con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE later AS {patching.patched(table, table.patch, "earlier", new)};
+        CREATE OR REPLACE TEMP TABLE later AS {patches.patched(table, table.patch, "earlier", new)};
         DELETE FROM {name} WHERE {year} AND station_name_en IN (SELECT name FROM (VALUES {STATION_IDS}) s(id, name));
         INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM later ORDER BY local_time, station_id, occurrence;
         DELETE FROM landbruget.copied WHERE table_name = '{table.name}' AND year = '{version.partition}';
         INSERT INTO landbruget.copied VALUES ('{table.name}', '{version.partition}', '{version.content}')""")
-    return patching.withdrawal(con, table, table.patch)
+    return patches.withdrawal(con, table, table.patch)
 
 
 def _unless_outdated(con: duck.Connection, patch: Patch, new: str, requests: str, year: int) -> str:

@@ -16,7 +16,7 @@ from landbruget.engine.enrich import add_gold
 from landbruget.engine.fetch import Fetched, Request, fetch
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Report
+from landbruget.schema.results import Report
 
 
 def run(

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from landbruget.air_quality import AIR_QUALITY, jobs
 from landbruget.lake import storage
+from landbruget.lake.cache import short_hash
 from landbruget.lake.lake import Apart, Lake
-from landbruget.lake.shelves import short_hash
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 

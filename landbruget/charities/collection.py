@@ -22,7 +22,7 @@ from landbruget.engine.settings import tuned
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 ATTEMPTS = 3
 MAX_NAMED = 5

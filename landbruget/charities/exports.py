@@ -13,7 +13,7 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.files import whole
 from landbruget.runtime.slots import slot
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 INDEX = "charities.json"
 SOURCE = "landbruget"

@@ -18,7 +18,7 @@ from landbruget.charities.narratives.writer import Writer
 from landbruget.lake.lake import Lake
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 QUEUES = {"baseline": State.BASELINE_QUEUED, "rich": State.RICH_QUEUED}
 REVIEWS = {"baseline": State.BASELINE_REVIEW, "rich": State.RICH_REVIEW}

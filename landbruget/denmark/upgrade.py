@@ -4,7 +4,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import outdated_gold
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 
 EARLIER = "Gold was built by an earlier release, whose figures and public text have since been corrected"
 

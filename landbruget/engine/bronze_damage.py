@@ -1,6 +1,6 @@
 """Finds damage in the bronze that silver was built from, while a backup or the agency may still have the bytes."""
 
-from landbruget.engine.arrivals import arrivals
+from landbruget.engine.spreadsheets.intake import arrivals
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
 

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import duckdb
 
-from landbruget.engine import early, patching
-from landbruget.engine.filing import file_away
-from landbruget.engine.loading import load
+from landbruget.engine.silver import patches, prefetch
+from landbruget.engine.silver.load import load
+from landbruget.engine.silver.merge import settle_repeats, without_copies
+from landbruget.engine.silver.stage import stage
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.engine.staging import stage
-from landbruget.engine.writing import settle_repeats, without_copies
-from landbruget.lake import accounts, bronze, resuming
+from landbruget.engine.spreadsheets.clean import file_away
+from landbruget.lake import bronze, resume, run_status
 from landbruget.lake.bronze import Run
-from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft, redo_on_conflict
 from landbruget.lake.versions import Slot, State, Version
 from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
 from landbruget.schema.names import without_cpr
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Mode, Table
 
@@ -85,14 +85,14 @@ def _build(
                         applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
                         reports.update({(report.subject, report.partition): report for report in applied})
                         if table.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
-                            patching.forget_requests(con, draft, table.patch, run.id)
+                            patches.forget_requests(con, draft, table.patch, run.id)
                     _retire_stand_ins(con, draft, source, table)
             if not reports and any(run.manifest.files for run in new):
                 raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
             further = then(draft) if then else []
             draft.commit(source.name)
     finally:
-        early.forget(lake, source.name)
+        prefetch.forget(lake, source.name)
     return [reports[slot] for slot in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
 
 
@@ -155,7 +155,7 @@ def _applied(run: Run, apply: Callable[[], Iterable[Report]]) -> list[Report]:
     try:
         return list(apply())
     except (GateError, ReadError):
-        resuming.spend(run)
+        resume.spend(run)
         raise
 
 
@@ -226,7 +226,7 @@ def _apply(
     con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, accept_loss: bool
 ) -> Iterator[Report]:
     manifest, late = run.manifest, "a newer load is already published"
-    accepted = manifest.forced or accounts.was_forced(draft.lake, run.id)
+    accepted = manifest.forced or run_status.was_forced(draft.lake, run.id)
     forced = accepted or (accept_loss and not manifest.files and not _passed_over(draft.base, table, run))
     if (table.name, run.id) in draft.base.withdrawn:
         yield Report(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
@@ -257,7 +257,7 @@ def _apply(
             else:
                 report = load(con, draft, table, partition, run, staged, recipe(source, table), accept_loss=forced)
                 if not accepted and any(gate.overridden for gate in report.gates):
-                    accounts.note_forced(draft.lake, run.id)
+                    run_status.note_forced(draft.lake, run.id)
                 yield report
     except duckdb.Error as error:
         raise LandbrugetError(f"{table.name} could not be built from bronze/{run.id}: {error}") from error

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError
-from landbruget.engine import wire
-from landbruget.engine.batches import Piece, as_batch
-from landbruget.engine.opening import Request, opened
+from landbruget.engine.request import Request, opened
+from landbruget.engine.silver import columns
+from landbruget.engine.silver.read import Piece, as_batch
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, RefusedError
@@ -111,11 +111,11 @@ def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[P
     if not batches:
         return
     rows = pa.concat_tables([batch.rows for batch in batches], promote_options="default")
-    match = wire.match(table, list(dict.fromkeys(name for batch in batches for name in batch.attributes)))
+    match = columns.match(table, list(dict.fromkeys(name for batch in batches for name in batch.attributes)))
     yield from _names(table, match)
     con.register("batch", rows)
-    con.execute(f"CREATE OR REPLACE TABLE typed AS {wire.typing_query(table, match, 'batch', 'NULL')}")
-    for column in wire.read_columns(table):
+    con.execute(f"CREATE OR REPLACE TABLE typed AS {columns.typing_query(table, match, 'batch', 'NULL')}")
+    for column in columns.read_columns(table):
         unreadable = f"'{column.name}' IN string_split(_unreadable, ',')"
         bad, good = duck.row(con, f"SELECT count_if({unreadable}), count({column.quoted}) FROM typed")
         if bad > good:
@@ -124,11 +124,11 @@ def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[P
         yield f"No sampled row has a usable shape: {rows['_problem'][0]}. Check the layer.", True
 
 
-def _names(table: Table, match: wire.Match) -> Iterator[tuple[str, bool]]:
+def _names(table: Table, match: columns.Match) -> Iterator[tuple[str, bool]]:
     """Servers omit empty attributes, so the absence of an optional one tells only beside a new name."""
     relied_on = {expectation.column for expectation in table.expect if isinstance(expectation, Filled)}
     unknown = {name.casefold(): name for name in match.unknown}
-    for column in wire.read_columns(table):
+    for column in columns.read_columns(table):
         if column.name in match.found:
             continue
         name, fatal = column.wire[0], column.required or column.name in relied_on

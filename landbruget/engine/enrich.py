@@ -6,19 +6,19 @@ from dataclasses import replace
 import duckdb
 
 from landbruget.engine import missing, settings
-from landbruget.engine.inputs import Input, builds, lacking
+from landbruget.engine.model_inputs import Input, builds, lacking
 from landbruget.lake import gates
-from landbruget.lake.drafts import Draft, redo_on_conflict
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
+from landbruget.lake.transaction import Draft, redo_on_conflict
 from landbruget.lake.versions import State
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 REVISION = "2:"
 """The start of each recipe. Change it in a release whose corrections must not wait for the next run."""

@@ -7,7 +7,7 @@ from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import Source
 
 

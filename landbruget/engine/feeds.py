@@ -11,7 +11,7 @@ import duckdb
 
 from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
-from landbruget.engine import wire
+from landbruget.engine.silver import columns
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
 from landbruget.schema.tables import Table
@@ -217,8 +217,8 @@ class ByTable(MapFeed):
         attributes = [name for name in records.rows.column_names if not name.startswith("_")]
 
         def fit(table: Table) -> tuple[int, int]:
-            found = len(wire.match(table, attributes).found)
-            return found, found - len(wire.read_columns(table))
+            found = len(columns.match(table, attributes).found)
+            return found, found - len(columns.read_columns(table))
 
         best, second, *_ = sorted(self.feeds, key=fit, reverse=True)
         if fit(best) == fit(second):

@@ -7,22 +7,22 @@ from datetime import UTC, datetime
 from functools import partial
 
 from landbruget.clients.http import Session
-from landbruget.engine import early, inbox
-from landbruget.engine.batches import page_batches
+from landbruget.engine import inbox
 from landbruget.engine.failures import held_note
 from landbruget.engine.feeds import MapFeed
-from landbruget.engine.opening import Request as Request
-from landbruget.engine.opening import opened
-from landbruget.lake import resuming
+from landbruget.engine.request import Request, opened
+from landbruget.engine.silver import prefetch
+from landbruget.engine.silver.read import page_batches
+from landbruget.lake import resume
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
 from landbruget.lake.versions import Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import Download, NothingToFetch, Page, Part
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import Cadence, Source
 
 
@@ -45,7 +45,7 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
     except NothingToFetch as reason:
         fetched = Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
     except BaseException:
-        early.forget(lake, source.name)
+        prefetch.forget(lake, source.name)
         raise
     return Fetched(fetched.runs, [*fetched.skipped, *inbox.passed_over(source, lake)])
 
@@ -53,7 +53,7 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
 def _resumed(source: Source, lake: Lake, request: Request) -> Request:
     state = lake.state()
     published = max((version.as_of for table in source.tables for version in state.of(table.name)), default=None)
-    return replace(request, began=resuming.began(lake, source.name, published, forced=request.force))
+    return replace(request, began=resume.began(lake, source.name, published, forced=request.force))
 
 
 def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Part], request: Request) -> Fetched:
@@ -76,9 +76,9 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         after = last.as_of if last else None
         # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.
         asked = part.download, request.force, request.accept_loss
-        if run := resuming.uncleaned(lake, source.name, asked, after):
+        if run := resume.uncleaned(lake, source.name, asked, after):
             return run
-        pages = resuming.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
+        pages = resume.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
         proof = part.download.fetch(session, pages, tell)
         return pages.finish(part.partition, proof, forced=request.accept_loss, tables=part.tables, adds=part.adds)
 
@@ -98,7 +98,7 @@ def _read_early(source: Source, part: Part, run: Run, name: str, pages: Sequence
     """Only a map's pages: they are slow to read, and no larger when read, which a compressed file can be."""
     if isinstance(source.feed, MapFeed):
         (table,), size = source.filled_by(part.tables), sum(len(page.body) for page in pages)
-        early.start(run, name, table, size, lambda: list(page_batches(source, table, run, name, pages)))
+        prefetch.start(run, name, table, size, lambda: list(page_batches(source, table, run, name, pages)))
 
 
 def _still_fresh(

@@ -11,7 +11,7 @@ from landbruget.runtime.errors import RefusedError
 from landbruget.runtime.home import DEMO_FILE
 from landbruget.schema.feeds import Page, Pages, Proof, Tell
 from landbruget.schema.names import listed
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session

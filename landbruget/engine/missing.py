@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from landbruget.engine.inputs import Input
+from landbruget.engine.model_inputs import Input
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.text import counted

@@ -7,18 +7,18 @@ rows that were read wrongly.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from landbruget.engine import filing
 from landbruget.engine.clean import clean, recipe
 from landbruget.engine.enrich import enrich
 from landbruget.engine.failures import report_failure
 from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.engine.spreadsheets.clean import code_recipe
 from landbruget.lake.lake import Lake
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
 from landbruget.lake.versions import State
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
@@ -54,7 +54,7 @@ def stale_tables(state: State, sources: Sequence[Source]) -> list[str]:
 
 
 def _code_recipe(source: Source, table: Table) -> str:
-    return filing.code_recipe(source) if isinstance(source.feed, Spreadsheets) else recipe(source, table)
+    return code_recipe(source) if isinstance(source.feed, Spreadsheets) else recipe(source, table)
 
 
 def _rebuild(source: Source, lake: Lake) -> list[Report]:

@@ -17,8 +17,8 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from landbruget.lake.cache import side_by_side
 from landbruget.lake.lake import Lake
-from landbruget.lake.shelves import side_by_side
 from landbruget.lake.stores import Stored
 from landbruget.runtime.errors import DamagedError
 from landbruget.schema.feeds import Page

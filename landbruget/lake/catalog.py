@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from landbruget.lake import rollbacks
 from landbruget.lake.lake import Lake
-from landbruget.lake.publishing import publish
+from landbruget.lake.publish import publish
 from landbruget.lake.versions import Slot, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, LandbrugetError

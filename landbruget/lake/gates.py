@@ -6,7 +6,7 @@ from dataclasses import replace
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome, Report, Verdict
+from landbruget.schema.results import Outcome, Report, Verdict
 from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
 
 # A small layer may lose a few rows or values without that being a trend.

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from landbruget.lake import checksums, claims, rollbacks, storage
-from landbruget.lake.shelves import Shelf, short_hash, side_by_side
+from landbruget.lake.cache import Shelf, short_hash, side_by_side
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck

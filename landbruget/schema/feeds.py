@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from landbruget.clients.http import Session
     from landbruget.runtime.duck import Connection
 
+MADE_UP_ID = ".fid-"
+"""Part of the feature ids that GeoServer invents for a table without a primary key."""
+
 
 @dataclass(frozen=True)
 class Host:

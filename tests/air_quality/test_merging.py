@@ -7,7 +7,7 @@ import pytest
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.demo.replicas import prepare_home
 from landbruget.lake.lake import Lake
-from landbruget.publish.status import standings
+from landbruget.query.status import standings
 from landbruget.runtime.errors import FetchError, GateError, UsageError
 from landbruget.runtime.home import Home
 from tests.support.air import ago, hours, reading, rows

@@ -12,7 +12,7 @@ from threading import Barrier
 import pytest
 import yaml
 
-from cli.upkeep import maintain
+from cli.maintain import maintain
 from landbruget.air_quality import jobs, pipeline
 from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
@@ -89,15 +89,15 @@ def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_mainta
     for after in (
         "landbruget.lake.bronze.Run.add",
         "landbruget.air_quality.pipeline.add_gold",
-        "landbruget.lake.shelves.Shelf.send",
-        "landbruget.lake.publishing._changed_copy",
+        "landbruget.lake.cache.Shelf.send",
+        "landbruget.lake.publish._changed_copy",
     ):
         variables = os.environ | {"LANDBRUGET_HOME": str(home.path)}
         run = subprocess.run([sys.executable, "-c", KILLED, after, ministry.url], env=variables)
         assert run.returncode == -signal.SIGKILL
         assert bucket.read(CATALOG) == before, after
     assert {file.key for file in bucket.files()} > keys
-    monkeypatch.setattr("landbruget.lake.upkeep.GRACE", timedelta(0))
+    monkeypatch.setattr("landbruget.lake.maintenance.GRACE", timedelta(0))
     call(maintain, home, "--lake", "air_quality", "--r2", "--yes")
     assert {file.key for file in bucket.files()} == keys
     assert read(public, COUNTS) == [("CENTAR", 24)]

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from landbruget.charities import collection
+from landbruget.charities.circuit_breaker import Fuse
 from landbruget.charities.evaluations import store
-from landbruget.charities.fuse import Fuse
 from landbruget.charities.sources import feed
 from landbruget.demo.charities.registers import Candid, Navigator
 from landbruget.demo.service import Response

@@ -10,7 +10,7 @@ from cli.main import application
 from landbruget.charities import CHARITIES
 from landbruget.charities.exports import verify_and_export
 from landbruget.charities.repository import CharityRepository
-from landbruget.publish import postgres
+from landbruget.upload import postgres
 from tests.support.charities import narrate
 from tests.support.supabase import project  # noqa: F401
 

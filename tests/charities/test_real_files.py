@@ -11,7 +11,7 @@ from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations import store
 from landbruget.charities.lists import read_list
 from landbruget.engine.clean import clean
-from landbruget.engine.importing import store_files
+from landbruget.engine.import_files import store_files
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.home import Home

@@ -7,7 +7,7 @@ import pytest
 
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.replies import CredentialError
-from landbruget.lake.resuming import BronzePages
+from landbruget.lake.resume import BronzePages
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Host, Page
 

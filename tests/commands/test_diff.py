@@ -7,14 +7,14 @@ import shapely
 
 from cli.diff import diff
 from landbruget.denmark import DENMARK
-from landbruget.publish.changes import with_changes
-from landbruget.publish.history import History
+from landbruget.lake.history import History
+from landbruget.query.diff import with_changes
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.columns import Number
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.reports import Changes
+from landbruget.schema.results import Changes
 from landbruget.schema.tables import Mode
-from tasks.artifacts import markdown
+from tasks.support.artifacts import markdown
 from tests.commands.calling import call
 from tests.support.lakes import put
 from tests.support.toy import load, plot, plots, square, toy

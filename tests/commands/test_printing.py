@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cli.printing import Format, show
+from cli.output import Format, show
 
 
 def printed(names, rows, form, *, terminal=False):

@@ -13,12 +13,12 @@ import pytest
 import shapely
 
 import landbruget
-from cli.reading import sql
+from cli.query import sql
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from tests.commands.calling import call
-from tests.publish.farms import fill
 from tests.support.lakes import new_lake
+from tests.upload.farms import fill
 
 BETWEEN = []
 
@@ -104,7 +104,7 @@ def test_a_workbook_keeps_text_as_text_and_says_what_was_asked(lake, tmp_path):
 
 
 def test_an_answer_that_a_sheet_cannot_hold_is_refused_whole(lake, tmp_path, monkeypatch):
-    monkeypatch.setattr("landbruget.publish.exports.workbook.SHEET_ROWS", 6)
+    monkeypatch.setattr("landbruget.export.workbook.SHEET_ROWS", 6)
     with pytest.raises(UsageError, match="more than a sheet's 6 rows"):
         call(sql, lake.home, "FROM gold.plots", "-o", tmp_path / "answer.xlsx")
     assert not list(tmp_path.iterdir())

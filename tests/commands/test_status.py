@@ -6,18 +6,18 @@ import geopandas
 import pytest
 import shapely
 
-from cli import reading
+from cli import query as commands
 from cli.overlay import overlay
 from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.denmark.sources import bnbo, fields
 from landbruget.engine.enrich import enrich
-from landbruget.lake import accounts
-from landbruget.lake.drafts import Draft
+from landbruget.lake import run_status
+from landbruget.lake.transaction import Draft
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from landbruget.schema.tables import Table
 from tests.commands.calling import call
 from tests.support.lakes import new_lake, put
@@ -37,7 +37,7 @@ def lake(tmp_path, monkeypatch):
 
 
 def status(lake):
-    return {row["table"]: row for row in json.loads(call(reading.status, lake.home, "--format", "json").stdout)}
+    return {row["table"]: row for row in json.loads(call(commands.status, lake.home, "--format", "json").stdout)}
 
 
 def put_fields(lake, year, count, **options):
@@ -46,7 +46,7 @@ def put_fields(lake, year, count, **options):
 
 def test_an_empty_home_has_unknown_rows_and_is_not_created(lake):
     assert {row["rows"] for row in status(lake).values()} == {None}
-    assert "landbruget demo" in call(reading.status, lake.home).stderr
+    assert "landbruget demo" in call(commands.status, lake.home).stderr
     assert not lake.home.path.exists()
 
 
@@ -66,7 +66,7 @@ def test_a_source_is_due_once_its_time_has_passed(lake):
         draft.accept(replace(draft.base.versions["silver.fields", "2024"], as_of=then))
         draft.commit("test")
     assert [status(lake)["silver.fields"][name] for name in ("fetched", "state")] == [then.isoformat(), "due"]
-    lines = [line.split() for line in call(reading.status, lake.home).stdout.splitlines()]
+    lines = [line.split() for line in call(commands.status, lake.home).stdout.splitlines()]
     assert ["silver.fields", "1", "1", "0", "complete", "7d", "due"] in lines
 
 
@@ -82,15 +82,15 @@ def test_gold_says_what_it_waits_for_and_when_its_input_has_moved_on(lake):
 
 @pytest.mark.parametrize(("name", "line"), [("fields", "silver.fields"), ("gold", "gold"), ("upload", "upload")])
 def test_the_last_failure_shows_until_a_run_succeeds(lake, name, line):
-    accounts.record(lake, name, [Report(name, Outcome.FAILED, why="The server said 503.")])
+    run_status.record(lake, name, [Report(name, Outcome.FAILED, why="The server said 503.")])
     assert status(lake)[line]["state"] == "failed"
-    assert "The server said 503." in call(reading.status, lake.home).stdout
-    accounts.record(lake, name, [Report(name, Outcome.PUBLISHED)])
-    assert "503" not in call(reading.status, lake.home).stdout
+    assert "The server said 503." in call(commands.status, lake.home).stdout
+    run_status.record(lake, name, [Report(name, Outcome.PUBLISHED)])
+    assert "503" not in call(commands.status, lake.home).stdout
 
 
 def test_sources_lists_every_declaration():
-    listed = {row["name"]: row for row in json.loads(call(reading.sources, None, "--format", "json").stdout)}
+    listed = {row["name"]: row for row in json.loads(call(commands.sources, None, "--format", "json").stdout)}
     assert list(listed) == [source.name for source in DENMARK.sources]
     assert [listed["fields"][name] for name in ("licence", "evidence", "cadence", "credential")] == [
         "CC0-1.0",
@@ -99,7 +99,7 @@ def test_sources_lists_every_declaration():
         None,
     ]
     assert listed["cadastre"]["credential"] == "datafordeler"
-    assert "Declared crop fields (Marker) | Styrelsen" in call(reading.sources, None).stdout
+    assert "Declared crop fields (Marker) | Styrelsen" in call(commands.sources, None).stdout
 
 
 def test_overlay_sums_up_in_one_line(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from cli.trace import trace
 from landbruget import datasets
-from landbruget.engine import importing
+from landbruget.engine import import_files as importing
 from landbruget.engine.enrich import enrich
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import DamagedError, LandbrugetError, UsageError

@@ -17,7 +17,7 @@ from landbruget.denmark.sources.chr.calls import Calls
 from landbruget.engine.clean import clean
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.fvst import login, no_waiting, stored  # noqa: F401
 from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run

@@ -11,7 +11,7 @@ from landbruget.denmark.sources.climate import CLIMATE, SOURCE
 from landbruget.runtime import duck
 from landbruget.runtime.errors import FetchError, UsageError
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run
 from tests.support.truth import assert_same_rows

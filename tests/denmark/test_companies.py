@@ -15,13 +15,13 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.doctor import diagnose
 from landbruget.engine.fetch import Request, fetch
-from landbruget.engine.opening import opened
+from landbruget.engine.request import opened
 from landbruget.lake import bronze
-from landbruget.lake.drafts import Draft
+from landbruget.lake.transaction import Draft
 from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError
 from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Table
 from tests.support.lakes import put, query
 from tests.support.pipeline import demo_lake, import_files, run

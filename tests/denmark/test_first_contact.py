@@ -10,7 +10,7 @@ from landbruget.demo.sources.statistics import Statbank
 from landbruget.denmark import DENMARK
 from landbruget.engine.doctor import diagnose
 from landbruget.engine.feeds import MapFeed
-from landbruget.engine.opening import Request
+from landbruget.engine.request import Request
 from landbruget.schema.sources import UNIFIED
 from tests.support.pipeline import demo_lake
 

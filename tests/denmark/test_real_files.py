@@ -18,7 +18,7 @@ from cli.company import company
 from cli.export import export
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.commands.calling import call
 from tests.denmark.test_work_inspections import export as inspections
 from tests.report.serving import build

@@ -12,9 +12,9 @@ import shapely
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
-from landbruget.publish.postgres import upload
 from landbruget.runtime.errors import GateError, ReadError, UsageError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
+from landbruget.upload.postgres import upload
 from tests.support.lakes import new_lake, query
 from tests.support.mapserver import mapserver
 from tests.support.pipeline import import_files, run

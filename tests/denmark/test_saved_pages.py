@@ -9,8 +9,8 @@ import shapely
 
 from landbruget.denmark import DENMARK
 from landbruget.engine import clean as cleaning
-from landbruget.engine import staging
-from landbruget.engine.importing import unread_in
+from landbruget.engine.import_files import unread_in
+from landbruget.engine.silver import stage
 from landbruget.readers.pages import read_page
 from landbruget.runtime.errors import GateError
 from landbruget.schema.feeds import Page
@@ -127,7 +127,7 @@ def test_a_part_does_not_replace_the_whole(load):
 
 def test_a_part_that_was_published_as_the_whole_is_rebuilt_as_an_extract(lake, load, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(staging, "shortfall", lambda layers: None)
+        earlier.setattr(stage, "shortfall", lambda layers: None)
         earlier.setattr(cleaning, "recipe", lambda source, table: "earlier code")
         load(geojson(range(25)))
         assert load(geojson(range(24), numberMatched=25))[:2] == (24, True)

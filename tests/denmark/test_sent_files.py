@@ -6,7 +6,7 @@ import pytest
 from landbruget.demo import sources
 from landbruget.demo.farms import CPR_SHAPED
 from landbruget.denmark import DENMARK
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.files import drop
 from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run

@@ -10,7 +10,7 @@ from landbruget.demo.sources.spf_health import NAME, PIGS, Lookup
 from landbruget.denmark.sources import spf_health
 from landbruget.engine.clean import clean
 from landbruget.runtime.errors import FetchError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import put, query
 from tests.support.pipeline import demo_lake, run
 from tests.support.truth import assert_same_rows

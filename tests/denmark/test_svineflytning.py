@@ -15,7 +15,7 @@ from landbruget.denmark import DENMARK, fvst
 from landbruget.engine.clean import clean
 from landbruget.runtime.errors import FetchError, UsageError
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.fvst import login, no_waiting, stored  # noqa: F401
 from tests.support.lakes import query
 from tests.support.pipeline import demo_lake, run

@@ -12,7 +12,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.readers.repeats import Repeats
 from landbruget.runtime.errors import ReadError, UsageError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import query, values
 from tests.support.pipeline import demo_lake, import_files, run
 

@@ -14,10 +14,10 @@ import psutil
 
 from landbruget.demo import sources
 from landbruget.lake.lake import Lake
-from landbruget.publish.postgres import upload
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import DRIVE, Cadence
 from landbruget.schema.tables import Mode
+from landbruget.upload.postgres import upload
 from tests.drill import checks
 from tests.drill.readers import DatabaseReader, polling
 from tests.drill.trial import MissedError, is_in_a_flow

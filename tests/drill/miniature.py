@@ -15,7 +15,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.fetch import Request, fetch
 from landbruget.lake.lake import Lake
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
 from landbruget.schema.columns import Integer, Text
@@ -64,7 +64,7 @@ def demo(lake):
 
 
 def upload(lake, url):
-    from landbruget.publish import postgres
+    from landbruget.upload import postgres
 
     return step("upload", partial(postgres.upload, MINIATURE, lake, url))
 

@@ -16,10 +16,10 @@ from filelock import FileLock
 from landbruget.demo import fvst, size
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.denmark import DENMARK
-from landbruget.lake import bronze, resuming
-from landbruget.lake.drafts import Draft
+from landbruget.lake import bronze, resume
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset
 from tests.drill.readers import LakeReader
@@ -144,5 +144,5 @@ class Stage:
                 versions = [version for table in source.tables for version in draft.base.of(table.name)]
                 draft.state = draft.state.updated(replace(each, as_of=each.as_of - age) for each in versions)
                 for run in bronze.runs(lake, source.name):
-                    resuming.spend(run)
+                    resume.spend(run)
             draft.commit("time passes")

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
-from deployments import embedded
+from deployments.local import embedded
 from landbruget.demo.replicas import FOLDER, running
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home

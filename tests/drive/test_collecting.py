@@ -7,14 +7,15 @@ import pytest
 from landbruget.clients.folders import LocalFolder
 from landbruget.demo import drive
 from landbruget.denmark import DENMARK
-from landbruget.engine import collecting, settings
-from landbruget.engine import folder as folders
-from landbruget.engine.watching import Watcher
-from landbruget.lake import taken
-from landbruget.publish.status import standings
+from landbruget.engine import settings
+from landbruget.engine.drive import folder as folders
+from landbruget.engine.drive import sync
+from landbruget.engine.drive.watch import Watcher
+from landbruget.lake import drive_ledger
+from landbruget.query.status import standings
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import NothingToFetch
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.drive import animals, premiums
 from tests.support.lakes import query
 
@@ -33,7 +34,7 @@ def inbox(lake):
 def collect(lake, folder, named="", **options):
     """The outcome for each file that the run tells of."""
     folder = folder if hasattr(folder, "entries") else LocalFolder(folder)
-    account = collecting.collect(DENMARK, lake, folder, named, **options)
+    account = sync.collect(DENMARK, lake, folder, named, **options)
     return {report.partition: report.outcome for reports in account.values() for report in reports if report.partition}
 
 
@@ -99,9 +100,9 @@ def test_a_run_that_dies_before_or_after_the_load_loses_and_doubles_nothing(lake
 
     (inbox / "a.csv").write_bytes(premiums(1, 1, 2))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(collecting if before == "take" else taken, before, die)
+        patch.setattr(sync if before == "take" else drive_ledger, before, die)
         collect(lake, inbox)
-    assert taken.read(lake) == {}
+    assert drive_ledger.read(lake) == {}
     assert collect(lake, inbox) == {"a.csv": Outcome.PUBLISHED if before == "take" else Outcome.UNCHANGED}
     assert animals(lake) == [1, 1, 2]
 
@@ -122,7 +123,7 @@ def test_a_name_reaches_nothing_outside_the_folder(lake, inbox, cloud):
     for named in ("../outside.csv", str(outside), "link/outside.csv", "link", "/", ".."):
         collect(lake, inbox, named)
     cloud.put("foreign", "foreign.csv", premiums(9), parent="another")
-    (report,) = collecting.collect(DENMARK, lake, cloud.folder(), "foreign")["drive"]
+    (report,) = sync.collect(DENMARK, lake, cloud.folder(), "foreign")["drive"]
     assert "nothing outside it is read" in report.why
     assert (cloud.downloads(), animals(lake)) == ([], [])
     assert not (lake.path / "bronze").exists()
@@ -177,9 +178,9 @@ def test_a_cpr_number_in_a_name_reaches_no_event_report_or_ledger(lake, inbox):
     (inbox / "010180-1234").mkdir()
     (inbox / "010180-1234" / "sag 0101801234.csv").write_bytes(STRANGE)
     assert Watcher(DENMARK, lake, LocalFolder(inbox)).news() == ""
-    told = [collecting.collect(DENMARK, lake, LocalFolder(inbox)) for _ in "12"]
+    told = [sync.collect(DENMARK, lake, LocalFolder(inbox)) for _ in "12"]
     assert "sag [CPR].csv" in repr(told)
-    assert "010180" not in repr(told) + (lake.path / taken.FILE).read_text()
+    assert "010180" not in repr(told) + (lake.path / drive_ledger.FILE).read_text()
 
 
 def test_a_source_with_its_own_inbox_is_handed_its_subfolder(lake, cloud, inbox):

@@ -4,7 +4,7 @@ import shapely
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.files import drop
 from tests.support.lakes import put, values
 from tests.support.pesticides import MODELS, product

@@ -8,7 +8,7 @@ from landbruget.engine.clean import clean
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import DamagedError, GateError, ReadError
 from landbruget.schema.columns import OTHER_ATTRIBUTES, Number
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode
 from tests.support.lakes import query
 from tests.support.toy import PLOTS, land, load, plot, plots, square, toy

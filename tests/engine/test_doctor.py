@@ -5,7 +5,7 @@ import pytest
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
 from landbruget.engine.doctor import diagnose
-from landbruget.engine.opening import Request
+from landbruget.engine.request import Request
 from tests.support.lakes import new_lake
 from tests.support.pipeline import demo_lake
 

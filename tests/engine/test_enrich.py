@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from landbruget.engine.enrich import enrich
-from landbruget.lake.drafts import Draft
+from landbruget.lake.transaction import Draft
 from landbruget.runtime.errors import GateError, LandbrugetError
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Agrees, Holds, Table
 from tests.support.lakes import put, query
 from tests.support.toy import load, plots, toy

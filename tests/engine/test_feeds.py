@@ -4,7 +4,7 @@ import pytest
 
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import GateError, ReadError, RefusedError, UsageError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import query
 from tests.support.maps import fetched, wire_frame, years
 from tests.support.pipeline import demo_lake, import_files, run

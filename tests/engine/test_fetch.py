@@ -11,10 +11,10 @@ import pytest
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
 from landbruget.engine.fetch import Request, fetch
-from landbruget.lake.drafts import Draft
+from landbruget.lake.transaction import Draft
 from landbruget.runtime.errors import FetchError, GateError, LandbrugetError, RefusedError, UsageError
 from landbruget.schema.columns import Integer
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Table
 from tests.support.lakes import new_lake, put, query
 from tests.support.pipeline import demo_lake, run
@@ -207,5 +207,5 @@ def test_a_layer_that_has_gone_for_good_can_be_left_out(tmp_path, replicas):
 
 def test_pages_read_early_give_what_bronze_gives(lake, replicas, monkeypatch):
     run(lake, "bnbo", replicas)
-    monkeypatch.setattr("landbruget.engine.early.MAX_BYTES", 0)
+    monkeypatch.setattr("landbruget.engine.silver.prefetch.MAX_BYTES", 0)
     assert outcomes(run(lake, "bnbo", replicas, refresh=True)) == {"": Outcome.UNCHANGED}

@@ -8,12 +8,13 @@ import xlsxwriter
 from cli.summary import summarise
 from landbruget.demo.documents import pdf, workbook
 from landbruget.denmark import DENMARK
-from landbruget.engine import filing, overlaps
 from landbruget.engine.clean import clean
+from landbruget.engine.silver.merge import CONFLICT
+from landbruget.engine.spreadsheets import clean as filing
+from landbruget.engine.spreadsheets import overlaps
 from landbruget.engine.stale import update_gold
-from landbruget.engine.writing import CONFLICT
 from landbruget.readers import notation
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.engine.test_file_years import hectares
 from tests.engine.test_filing import say
 from tests.readers.test_tables import zipped

@@ -5,7 +5,7 @@ import pytest
 from landbruget.demo.documents import workbook
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.engine.test_filing import say
 from tests.readers.test_tables import zipped
 from tests.support.files import CROPS, DOCKING, NO_YEAR, C, cells, drop, table

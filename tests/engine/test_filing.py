@@ -9,7 +9,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.readers import sheets
 from landbruget.runtime.errors import UsageError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.files import drop
 from tests.support.lakes import query
 from tests.support.pipeline import import_files

@@ -13,7 +13,7 @@ from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import YEAR, Code, Flag, Integer
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode, Table
 from tests.support.lakes import values
 from tests.support.pipeline import import_files

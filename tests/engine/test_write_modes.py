@@ -1,11 +1,11 @@
 import pytest
 
-from landbruget.engine import batches
 from landbruget.engine.clean import clean
+from landbruget.engine.silver import read
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import GateError
 from landbruget.schema.feeds import UNANSWERED
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode
 from tests.support.lakes import query
 from tests.support.toy import load, plot, plots, toy
@@ -86,7 +86,7 @@ def test_the_highest_version_wins_within_a_load_and_across_loads(lake):
 
 
 def test_of_equal_versions_the_last_to_arrive_wins_although_batches_are_typed_side_by_side(lake, monkeypatch):
-    monkeypatch.setattr(batches, "GATHERED_BYTES", 1)
+    monkeypatch.setattr(read, "GATHERED_BYTES", 1)
     pages = [[plot(0, Bemaerkning=f"{page}a"), plot(0, Bemaerkning=f"{page}b")] for page in range(3)]
     load(lake, *pages, source=toy(mode=Mode.MERGE, version="yield_t"))
     assert query(lake, "SELECT remark FROM silver.plots") == [{"remark": "2b"}]

@@ -3,8 +3,9 @@
 import hashlib
 import json
 
-from landbruget.denmark import DENMARK
 from landbruget.publish.history import History
+
+from landbruget.denmark import DENMARK
 from tests.support.lakes import only
 
 GOLD = only(*(model for model in DENMARK.models if model.table.short_name in ("field_soil", "livestock_sites")))

@@ -9,6 +9,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from landbruget.publish.rollback import roll_back, tables_named
+
 from landbruget import datasets
 from landbruget.air_quality import pipeline as air_pipeline
 from landbruget.charities import collection
@@ -17,7 +19,6 @@ from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.lake.lake import FORMAT, Lake
-from landbruget.publish.rollback import roll_back, tables_named
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 from tests.formats.contents import GOLD, contents

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from landbruget.publish.rollback import roll_back
+from landbruget.schema.reports import Outcome
 
 from cli.export import export
 from cli.trace import trace
@@ -17,10 +19,8 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
-from landbruget.publish.rollback import roll_back
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome
 from tests.commands.calling import call
 from tests.formats.contents import GOLD, contents
 from tests.support.lakes import values

@@ -9,8 +9,8 @@ import pyproj
 import pytest
 import shapely
 
-from landbruget.engine import overlay_outputs
-from landbruget.engine.overlay_files import overlay_files
+from landbruget.overlay import write
+from landbruget.overlay.command import overlay_files
 from landbruget.readers.files import read_file
 from landbruget.runtime.errors import ReadError, UsageError
 
@@ -69,7 +69,7 @@ def test_text_in_a_csv_cannot_become_a_formula(base, zones, tmp_path):
     assert rows == [["'=1+1", "-7", "2024-04-01", "10000"], ["Åmose", "8", "2024-04-01", "2000"]]
 
 
-@pytest.mark.parametrize("suffix", overlay_outputs.SUFFIXES)
+@pytest.mark.parametrize("suffix", write.SUFFIXES)
 def test_files_that_do_not_meet_give_no_rows(base, tmp_path, suffix):
     far = save(tmp_path / "far.geojson", [shapely.box(-100, -5, -60, 5)], crs=4326, name=["Amazonas"])
     assert overlay_files(base, far, tmp_path / f"out{suffix}", by="name").rows == 0
@@ -126,7 +126,7 @@ def test_a_failed_write_leaves_the_old_output(base, zones, tmp_path, monkeypatch
 
     out = tmp_path / "out.parquet"
     out.write_bytes(b"old")
-    monkeypatch.setattr(overlay_outputs.parquet, "write_table", fill_the_disk)
+    monkeypatch.setattr(write.parquet, "write_table", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         overlay_files(base, zones, out, overwrite=True)
     assert out.read_bytes() == b"old"

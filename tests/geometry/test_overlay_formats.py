@@ -14,7 +14,7 @@ import pyproj
 import pytest
 import shapely
 
-from landbruget.engine.overlay_files import overlay_files
+from landbruget.overlay.command import overlay_files
 from landbruget.readers import tree
 from landbruget.readers.files import read_file
 from landbruget.readers.wkt import with_shapes

@@ -9,7 +9,7 @@ from landbruget.demo.world import World
 from landbruget.denmark.gold.areas import cells, field_cells, field_municipalities, municipalities
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.companies import of
 from tests.support.lakes import new_lake, only, put
 from tests.support.models import broken, rows, strip

@@ -13,17 +13,17 @@ import pytest
 from cli.company import company
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from landbruget.lake.drafts import Draft
 from landbruget.lake.gates import GatesFailed
+from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.publish import profile
-from landbruget.publish.history import History
-from landbruget.publish.lineage import Lineage
-from landbruget.publish.profile import profiles
-from landbruget.publish.querying import scratchpad
+from landbruget.lake.transaction import Draft
+from landbruget.query import company as profile
+from landbruget.query.company import profiles
+from landbruget.query.sql import scratchpad
+from landbruget.query.trace import Lineage
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.commands.calling import call
 from tests.support.companies import broken, model, models, numbered, of
 from tests.support.lakes import new_lake, only, put, values

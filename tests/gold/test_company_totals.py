@@ -6,7 +6,7 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.companies.companies import NAMING_FIRMS
 from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.engine.enrich import enrich
-from landbruget.publish.profile import profiles
+from landbruget.query.company import profiles
 from tests.support.companies import model, models, numbered, of
 from tests.support.lakes import new_lake, only, put, values
 from tests.support.models import strip

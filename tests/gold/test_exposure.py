@@ -7,7 +7,7 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.exposure import buildings, proximity, receptors, site_drift, sites
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake, only, put
 from tests.support.models import SOUTH, WEST, broken, rows, strip
 

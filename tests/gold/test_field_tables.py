@@ -17,7 +17,7 @@ from landbruget.denmark.gold import (
 from landbruget.engine.enrich import enrich
 from landbruget.geometry.overlay import Overlay
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake, only, put
 from tests.support.models import broken, rows, strip
 

@@ -4,8 +4,8 @@ import pytest
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
-from landbruget.lake.drafts import Draft
 from landbruget.lake.gates import GatesFailed
+from landbruget.lake.transaction import Draft
 from landbruget.lake.workspace import workspace
 from tests.support.companies import broken, model, models, numbered, of
 from tests.support.lakes import add, new_lake, only, put, query, values

@@ -8,7 +8,7 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.companies import model, numbered, of
 from tests.support.lakes import new_lake, only, put, values
 from tests.support.models import strip

@@ -7,7 +7,7 @@ import pytest
 from landbruget.denmark.gold.pesticides import applications, companies, coverage, fields, matches, unallocated, use
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake, only, put, values
 from tests.support.pesticides import PESTICIDES, no_use, product, put_fields, put_journal, row
 

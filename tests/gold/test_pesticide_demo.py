@@ -6,7 +6,7 @@ import pytest
 from landbruget.demo.sources import spray_journals
 from landbruget.demo.sources.spray_journals import PLAN_YEAR, PLANTED, YEAR_WITHOUT_MAP
 from landbruget.engine.enrich import enrich
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from tests.support.files import drop
 from tests.support.lakes import values
 from tests.support.pesticides import PESTICIDES

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pyarrow.parquet as pq
 import pytest
 
-from landbruget.lake import resuming
+from landbruget.lake import resume
 from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Page, Proof
@@ -13,7 +13,7 @@ PAGE = Page(b"V\xe5rbyg", "GET https://example.invalid/wfs", datetime(2026, 1, 5
 
 
 def interrupted(lake, signature="total 10"):
-    pages = resuming.BronzePages(lake, "fields", "a download", None)
+    pages = resume.BronzePages(lake, "fields", "a download", None)
     pages.begin(signature)
     pages.add("0", PAGE)
     return pages
@@ -46,7 +46,7 @@ def test_altered_bytes_are_noticed(lake):
 
 
 def resumed(lake, signature="total 10", download="a download", after=None):
-    return resuming.BronzePages(lake, "fields", download, after).begin(signature)
+    return resume.BronzePages(lake, "fields", download, after).begin(signature)
 
 
 def test_an_interrupted_fetch_resumes_only_while_nothing_has_changed(lake):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from landbruget.lake import turns
-from landbruget.lake.drafts import Draft
+from landbruget.lake import locks
 from landbruget.lake.stores import open_bucket
+from landbruget.lake.transaction import Draft
 from landbruget.runtime.errors import ConflictError, UnreachableError
 from tests.support.buckets import lake_in
 from tests.support.counted import COUNTS, commit, counts
@@ -101,11 +101,11 @@ def test_a_draft_that_is_given_up_leaves_nothing_in_the_bucket(gcs_bucket, tmp_p
 
 
 def test_machines_take_turns_and_a_dead_ones_turn_lapses(bucket, tmp_path, monkeypatch):
-    monkeypatch.setattr(turns, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(locks, "POLL_SECONDS", 0.01)
     lakes, inside, seen = [lake_in(bucket, tmp_path / name) for name in "abc"], [], []
 
     def work(lake):
-        with turns.turn(lake, "fetch"):
+        with locks.turn(lake, "fetch"):
             inside.append(lake)
             lake.state()
             seen.append(len(inside))
@@ -114,6 +114,6 @@ def test_machines_take_turns_and_a_dead_ones_turn_lapses(bucket, tmp_path, monke
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, lakes * 2))
     lakes[0].private.store.write("turns/fetch", b"a machine that was killed")
-    monkeypatch.setattr(turns, "LAPSE_SECONDS", 0.05)
+    monkeypatch.setattr(locks, "LAPSE_SECONDS", 0.05)
     work(lakes[0])
     assert seen == [1] * 7

@@ -11,17 +11,17 @@ from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
-from landbruget.lake import accounts, storage, taken
+from landbruget.lake import drive_ledger, run_status, storage
 from landbruget.lake.lake import Apart, Lake
-from landbruget.lake.resuming import BronzePages
+from landbruget.lake.resume import BronzePages
 from landbruget.lake.stores import Location, open_bucket
-from landbruget.publish.querying import answer
-from landbruget.publish.status import standings
+from landbruget.query.sql import answer
+from landbruget.query.status import standings
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, StorageError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import Page
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from tests.support.buckets import SECRET, lake_in, make_public
 from tests.support.counted import commit
 from tests.support.files import drop
@@ -125,8 +125,8 @@ def test_another_machine_knows_the_files_and_the_failures_without_listing_fetche
     with patch.object(other.private.bucket, "files", wraps=other.private.bucket.files) as listing:
         drop(other, {"b.csv": f"{header}\n2023;30124200;2-0;Brak;2"})
     assert {call.args[0] for call in listing.call_args_list if "bronze" in call.args[0]} == {"bronze/catch_crops"}
-    accounts.record(one, "fields", [Report("fields", Outcome.FAILED, why="it broke")])
-    taken.write(one, {"key": taken.Taken("c.pdf", "c", "", "", problem="no table")})
+    run_status.record(one, "fields", [Report("fields", Outcome.FAILED, why="it broke")])
+    drive_ledger.write(one, {"key": drive_ledger.Taken("c.pdf", "c", "", "", problem="no table")})
     notes = " ".join(row.note or "" for row in standings(DENMARK, other))
     assert ("it broke" in notes, "c.pdf: no table" in notes) == (True, True)
     assert query(one, "SELECT sum(area_ha) AS ha FROM silver.catch_crops") == [{"ha": 3}]

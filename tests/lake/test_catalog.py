@@ -7,10 +7,10 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from landbruget.lake.drafts import Draft
+from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.lake.workspace import workspace
-from landbruget.publish.history import History
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.runtime.home import Home
 from tests.support.counted import COUNTS, commit, counts

@@ -9,22 +9,22 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from cli.upkeep import maintain
+from cli.maintain import maintain
 from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.denmark.gold import field_soil
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
+from landbruget.engine.rollback import roll_back
+from landbruget.export.run import Order, export
 from landbruget.lake import checksums, damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
-from landbruget.publish.exports.exporting import Order, export
-from landbruget.publish.profile import profiles
-from landbruget.publish.querying import answer
-from landbruget.publish.rollback import roll_back
+from landbruget.query.company import profiles
+from landbruget.query.sql import answer
 from landbruget.runtime.errors import DamagedFileError
 from landbruget.runtime.home import Home
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode
 from tests.commands.calling import call
 from tests.support.buckets import lake_in

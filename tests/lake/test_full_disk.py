@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from deployments.connection import explained
+from deployments.local.connection import explained
 from landbruget.engine.clean import clean
 from tests.support.counted import commit, counts
 from tests.support.lakes import query

@@ -1,15 +1,16 @@
 import pytest
 
-from cli import reading, upkeep
+from cli import maintain
+from cli import query as commands
 from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
-from landbruget.publish.history import History
-from landbruget.publish.querying import open_lake
-from landbruget.publish.rollback import release, roll_back, tables_named
+from landbruget.engine.rollback import release, roll_back, tables_named
+from landbruget.lake.history import History
+from landbruget.query.sql import open_lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode
 from tests.commands.calling import call
 from tests.support.buckets import lake_in
@@ -125,10 +126,10 @@ def test_the_command_shows_first_and_status_shows_the_hold(lake, tmp_path, monke
     monkeypatch.setattr(datasets, "load", lambda name: dataset)
     good = load_and_count(dataset, lake, 3)
     load_and_count(dataset, lake, 9)
-    call(upkeep.rollback, lake.home, "--all", "--to", str(good))
+    call(maintain.rollback, lake.home, "--all", "--to", str(good))
     assert counts(lake) == [(2024, 9)]
-    call(upkeep.rollback, lake.home, "--all", "--to", str(good), "--yes")
+    call(maintain.rollback, lake.home, "--all", "--to", str(good), "--yes")
     assert counts(lake) == [(2024, 3)]
-    assert "held" in call(reading.status, lake.home).stdout
-    call(upkeep.rollback, lake.home, "plots", "--release")
-    assert "held" not in call(reading.status, lake.home).stdout
+    assert "held" in call(commands.status, lake.home).stdout
+    call(maintain.rollback, lake.home, "plots", "--release")
+    assert "held" not in call(commands.status, lake.home).stdout

@@ -7,7 +7,7 @@ import pytest
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Mode
 from tests.support.counted import counting, counts, load_and_count
 from tests.support.lakes import query

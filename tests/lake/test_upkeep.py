@@ -4,12 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from cli.upkeep import maintain
-from landbruget.lake import accounts, upkeep
-from landbruget.lake.drafts import Draft
-from landbruget.publish.history import History
-from landbruget.publish.querying import open_lake
-from landbruget.publish.rollback import roll_back
+from cli.maintain import maintain
+from landbruget.engine.rollback import roll_back
+from landbruget.lake import maintenance, run_status
+from landbruget.lake.history import History
+from landbruget.lake.transaction import Draft
+from landbruget.query.sql import open_lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from tests.commands.calling import call
@@ -22,7 +22,7 @@ STRAY = f"data/gold/counts/year=2024/{'a' * 32}.parquet"
 
 @pytest.fixture
 def no_grace(monkeypatch):
-    monkeypatch.setattr(upkeep, "GRACE", timedelta(seconds=-5))
+    monkeypatch.setattr(maintenance, "GRACE", timedelta(seconds=-5))
 
 
 def age(lake, days):
@@ -35,7 +35,7 @@ def keys(lake):
 
 
 def tidy(lake, oldest=None):
-    return upkeep.carry_out(lake, upkeep.plan(lake, oldest))
+    return maintenance.carry_out(lake, maintenance.plan(lake, oldest))
 
 
 def test_only_old_strays_go_and_only_after_they_were_shown(lake):
@@ -45,7 +45,7 @@ def test_only_old_strays_go_and_only_after_they_were_shown(lake):
         lake.private.store.write(key, b"left")
     before = keys(lake)
     age(lake, 6.9)
-    assert not upkeep.plan(lake).removals
+    assert not maintenance.plan(lake).removals
     age(lake, 7.1)
     assert STRAY in call(maintain, lake.home, "--format", "csv").stdout
     assert keys(lake) == before
@@ -65,7 +65,7 @@ def test_expiry_keeps_what_later_snapshots_and_the_upload_need(gcs_bucket, tmp_p
     for year, n in [(2023, 1), (2024, 2), (2024, 3), (2024, 4), (2024, 5)]:
         commit(lake, year, n)
         files.append(lake.state().versions["gold.counts", str(year)].file)
-    accounts.note_uploaded(lake, {"counts": [files[2]]})
+    run_status.note_uploaded(lake, {"counts": [files[2]]})
     assert tidy(lake) == []
     assert [removal.file.key for removal in tidy(lake, oldest=4)] == [f"data/{files[1]}"]
     reader = lake_in(gcs_bucket, tmp_path / "b")
@@ -99,14 +99,14 @@ def test_a_reader_a_writer_and_a_rollback_outlast_an_expiry(lake, tmp_path, monk
     with open_lake(lake.home, "denmark", good) as reader, Draft(lake) as draft:
         with duck.connect(preserve_insertion_order=False) as con:
             draft.accept(draft.write(con, COUNTS, "2020", "SELECT 2020 AS year, 1 AS n"))
-        shown = upkeep.plan(lake, bad)
-        assert (shown.versions, shown.waiting, upkeep.carry_out(lake, upkeep.plan(lake))) == (2, 2, [])
+        shown = maintenance.plan(lake, bad)
+        assert (shown.versions, shown.waiting, maintenance.carry_out(lake, maintenance.plan(lake))) == (2, 2, [])
         draft.commit("late")
         roll_back(dataset, lake, [PLOTS], good)
-        upkeep.carry_out(lake, shown)
+        maintenance.carry_out(lake, shown)
         assert tidy(lake) == []
         assert reader.execute("SELECT sum(yield_t) FROM silver.plots").fetchall() == [(4.5,)]
-    monkeypatch.setattr(upkeep, "GRACE", timedelta(seconds=-5))
+    monkeypatch.setattr(maintenance, "GRACE", timedelta(seconds=-5))
     assert len(tidy(lake)) == 2
     assert counts(lake) == [(2024, 3)]
     with lake.connect() as con:

@@ -1,6 +1,6 @@
 import pytest
 
-from deployments import embedded
+from deployments.local import embedded
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.runtime.home import Home
 from tests.support.commands import finished, landbruget, started

@@ -1,8 +1,8 @@
 from markdown_it import MarkdownIt
 
 from cli.summary import summarise
-from landbruget.schema.reports import Outcome, Report, Verdict
-from tasks.artifacts import markdown
+from landbruget.schema.results import Outcome, Report, Verdict
+from tasks.support.artifacts import markdown
 
 YEARS = ("2023", "2024", "2025")
 

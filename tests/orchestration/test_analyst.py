@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 
 from cli.main import application
 from landbruget.denmark import DENMARK
+from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.publish.history import History
-from landbruget.publish.lineage import Lineage
-from landbruget.publish.originals import originals
-from landbruget.publish.querying import answer, scratchpad
+from landbruget.query.bronze import originals
+from landbruget.query.sql import answer, scratchpad
+from landbruget.query.trace import Lineage
 from tests.support.manual import ROOT, blocks, command_lines
 
 QUESTIONS = ROOT / "docs/questions.md"

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from deployments import embedded, environment
+from deployments.local import embedded, environment
 from landbruget.demo import google
 from landbruget.runtime.home import Home
 from tests.support.buckets import KEY_ID, SECRET

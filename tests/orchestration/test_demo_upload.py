@@ -10,8 +10,8 @@ from landbruget.demo.virk import PERSON
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
-from landbruget.publish.postgres import upload
-from landbruget.schema.reports import Outcome
+from landbruget.schema.results import Outcome
+from landbruget.upload.postgres import upload
 from tests.support.commands import landbruget
 from tests.support.lakes import query
 from tests.support.supabase import SERVICE_KEY, serving

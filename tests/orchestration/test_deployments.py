@@ -11,12 +11,12 @@ from blocks.credentials import block_type
 from blocks.registry import BUCKETS, GOOGLE, KINDS
 from deployments import cloud_run
 from deployments.catalogue import DEPLOYMENTS, render
-from deployments.worker import superseded
-from flows import pool
-from flows.notifying import notify_of_failure
+from deployments.local.worker import superseded
+from flows.support import pool
+from flows.support.notifications import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
-from tasks import guard, tiles
+from tasks.support import dask, step
 
 
 def test_prefect_yaml_is_current():
@@ -68,8 +68,8 @@ def test_only_the_latest_of_like_runs_stays_in_the_queue():
 )
 def test_an_error_leaves_a_step_without_its_secret(monkeypatch, kind, retryable, given):
     logged, secret = [], "hunter2-Kode"
-    monkeypatch.setattr(guard, "get_run_logger", lambda: SimpleNamespace(error=lambda _, text: logged.append(text)))
-    with pytest.raises(guard.StepError, match="refused REDACTED") as raised, guard.guarded({"value": given}):
+    monkeypatch.setattr(step, "get_run_logger", lambda: SimpleNamespace(error=lambda _, text: logged.append(text)))
+    with pytest.raises(step.StepError, match="refused REDACTED") as raised, step.guarded({"value": given}):
         raise kind(f"refused {secret}")
     assert raised.value.retryable is retryable
     assert raised.value.__suppress_context__
@@ -78,7 +78,7 @@ def test_an_error_leaves_a_step_without_its_secret(monkeypatch, kind, retryable,
 
 
 @pytest.mark.parametrize(
-    ("variable", "value", "read"), [(tiles.VARIABLE, "many", tiles.chosen), (pool.VARIABLE, "cloud", pool.is_chosen)]
+    ("variable", "value", "read"), [(dask.VARIABLE, "many", dask.chosen), (pool.VARIABLE, "cloud", pool.is_chosen)]
 )
 def test_a_wrong_setting_is_named(monkeypatch, variable, value, read):
     monkeypatch.setenv(variable, value)

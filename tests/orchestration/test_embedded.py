@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from deployments import embedded
+from deployments.local import embedded
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables

@@ -1,6 +1,6 @@
 import pytest
 
-from flows import plan
+from flows.support import plan
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import UsageError
 

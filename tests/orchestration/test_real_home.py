@@ -5,7 +5,7 @@ import json
 import pytest
 
 from blocks.registry import KINDS
-from deployments import embedded
+from deployments.local import embedded
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake

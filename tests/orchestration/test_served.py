@@ -10,12 +10,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from deployments.catalogue import DEPLOYMENTS
-from flows import plan
+from flows.support import plan
 from landbruget.demo import API_KEY, google
 from landbruget.demo.credentials import FVST_USER
 from landbruget.demo.replicas import running
 from landbruget.denmark import DENMARK
-from landbruget.lake import accounts
+from landbruget.lake import run_status
 from landbruget.lake.lake import Lake
 from landbruget.schema.sources import Cadence
 from tests.support.air import ago
@@ -136,7 +136,7 @@ def test_a_broken_source_is_named_and_gold_is_built_on_its_last_version(served, 
     api, lake, (errors, before) = Api.of(served), Lake(served), troubled
     assert "gold uses the version of" in errors.partition("FAILED bnbo")[2].partition("FAILED")[0]
     assert lake.state().of("silver.bnbo") == before.of("silver.bnbo")
-    assert accounts.latest(lake)["bnbo"].failure
+    assert run_status.latest(lake)["bnbo"].failure
     parent, child = api.runs("unified")[0], api.runs("bnbo")[0]
     assert parent["state_type"] == child["state_type"] == "FAILED"
     named = parent["state"]["message"].removeprefix("Failed: ").partition(".")[0]

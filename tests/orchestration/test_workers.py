@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from deployments import embedded, environment
+from deployments.local import embedded, environment
 from landbruget.lake.lake import Lake
 from tests.support.commands import BIN, Api, eventually, finished, started, variables
 

@@ -1,8 +1,8 @@
 import threading
 from contextlib import contextmanager
 
-from landbruget.publish.report import server
-from landbruget.publish.report.building import built
+from landbruget.report import server
+from landbruget.report.build import built
 
 
 def build(lake, year=None):

@@ -13,12 +13,12 @@ from lxml import html
 
 from cli.report import report as command
 from landbruget.denmark import DENMARK
-from landbruget.lake import accounts
-from landbruget.publish.report import server
-from landbruget.publish.report.pages import health
+from landbruget.lake import run_status
+from landbruget.report import server
+from landbruget.report.pages import health
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.feeds import UNANSWERED
-from landbruget.schema.reports import Outcome, Report
+from landbruget.schema.results import Outcome, Report
 from tests.commands.calling import call
 from tests.report.serving import build, serving
 from tests.support import commands, showcase
@@ -149,7 +149,7 @@ def test_health_shows_rejects_and_failures_without_quoting_them(lake):
         [{"reason": r, "row_key": SECRETS[1]} for r in reasons],
         partition="2025",
     )
-    accounts.record(lake, "fields", [Report("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
+    run_status.record(lake, "fields", [Report("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
     site = build(lake)
     assert table(site, "rejects") == [
         ["silver.fields no readable shape", "2"],

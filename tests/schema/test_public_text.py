@@ -10,9 +10,9 @@ import shapely
 from landbruget import datasets
 from landbruget.denmark import DENMARK, forms
 from landbruget.engine.enrich import enrich
+from landbruget.export.formats import Format
+from landbruget.export.run import Order, export
 from landbruget.lake.stores import Folder
-from landbruget.publish.exports.exporting import Order, export
-from landbruget.publish.exports.formats import Format
 from landbruget.runtime import duck
 from tests.support.lakes import new_lake, only, values
 from tests.support.pipeline import import_files

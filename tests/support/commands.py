@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from deployments import embedded, environment
+from deployments.local import embedded, environment
 
 BIN = Path(sys.executable).parent
 PATIENCE_SECONDS = 300

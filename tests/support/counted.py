@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from landbruget.engine.enrich import enrich
-from landbruget.lake.drafts import Draft
+from landbruget.lake.transaction import Draft
 from landbruget.runtime import duck
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from landbruget.denmark import DENMARK
-from landbruget.engine.dropped import Dropped, take
+from landbruget.engine.drive.classify import Dropped, take
 
 C = "12345674"
 NO_YEAR = "CVR;EAEller Alternativ Type;Areal"

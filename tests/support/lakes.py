@@ -7,8 +7,8 @@ import pyarrow as pa
 import shapely
 
 from landbruget.denmark import DENMARK
-from landbruget.lake.drafts import Draft
 from landbruget.lake.lake import Lake
+from landbruget.lake.transaction import Draft
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset

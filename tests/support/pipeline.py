@@ -7,7 +7,7 @@ from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.fetch import Request, fetch
-from landbruget.engine.importing import store_files
+from landbruget.engine.import_files import store_files
 from tests.support.lakes import new_lake
 
 

@@ -14,7 +14,7 @@ from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
 from landbruget.charities.tables import Row
 from landbruget.lake.lake import Lake
-from landbruget.lake.turns import turn
+from landbruget.lake.locks import turn
 from landbruget.runtime import duck
 from landbruget.schema.feeds import Page
 from landbruget.schema.tables import Table

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from landbruget.charities.fuse import Fuse
+from landbruget.charities.circuit_breaker import Fuse
 from landbruget.charities.hashes import digest
 from landbruget.clients import addresses
 from landbruget.clients.http import Session

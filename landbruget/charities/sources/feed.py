@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import ClassVar, NamedTuple
 
-from landbruget.charities.fuse import Fuse
+from landbruget.charities.circuit_breaker import Fuse
 from landbruget.charities.tables import FAILED, FOUND, NOTHING, Row, clearing, merged
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.http import Session

@@ -154,7 +154,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _file_rows(table: Table, name: str, file: Path) -> list[Row]:
-    from landbruget.engine.batches import naming
+    from landbruget.engine.silver.read import naming
 
     with naming(name):
         if file.stat().st_size > MAX_BYTES:

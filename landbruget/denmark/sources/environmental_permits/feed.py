@@ -13,7 +13,7 @@ from landbruget.clients.pages import own_link, resolved
 from landbruget.clients.replies import Reply, describe
 from landbruget.denmark.sources.environmental_permits import search
 from landbruget.denmark.sources.environmental_permits.tables import RECORD_PAGES, RECORDS, SITE_PAGES, SITES
-from landbruget.engine.writing import REPEAT
+from landbruget.engine.silver.merge import REPEAT
 from landbruget.readers import html
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import UNANSWERED, Feed, Page, Pages, Part, Proof, Records, Tell, Wanted

@@ -1,0 +1,100 @@
+"""Runs a flow for a command: Prefect, the replicas, progress, Ctrl-C and the summary."""
+
+import os
+import shutil
+import signal
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import nullcontext
+from contextvars import copy_context
+from pkgutil import resolve_name
+from typing import Any
+
+import typer
+
+from cli.summary import summarise
+from cli.terminal import plain, say
+from landbruget.demo import replicas
+from landbruget.lake import storage
+from landbruget.lake.stores import open_bucket
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.home import Home
+from landbruget.schema.results import Report
+from tasks.support.context import SOURCE_URL
+
+Account = Mapping[str, Sequence[Report]]
+
+
+def use_url(home: Home, url: str | None) -> None:
+    """Hands --url to the run, outside the parameters that Prefect stores."""
+    if url is not None and home.synthetic:
+        raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
+    SOURCE_URL.set(url)
+
+
+def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: Any) -> None:
+    """Returns only if nothing failed."""
+    from cli.progress import watching
+    from deployments.local.connection import connected
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with (
+            watching("starting Prefect"),
+            connected(home) as ready,
+            replicas.running(home) if fetches and home.synthetic else nullcontext(),
+        ):
+            flow = resolve_name(entrypoint)
+            ready()
+            _reach_bucket(home)
+            account = _interruptible(home, flow, parameters)
+    except KeyboardInterrupt:
+        say("Stopped. What was published stands, and the next run resumes.")
+        # Threads cannot be interrupted, and would be waited for. The lake is safe against any sudden end.
+        os._exit(130)
+    lines, failures = summarise(account, shutil.get_terminal_size((120, 24)).columns)
+    print(plain("\n".join(lines)), end="\n" * bool(lines), flush=True)
+    if failures:
+        say("\n".join(failures))
+        raise typer.Exit(1)
+
+
+def _reach_bucket(home: Home) -> None:
+    """A home learns of a storage block only when it first meets Prefect."""
+    from blocks.storage import adopt
+
+    before = storage.chosen(home)
+    adopt(home)
+    if location := storage.chosen(home):
+        if not before or before.address() != location.address():
+            say(f"Prefect's storage block puts the lakes in {location.address()} instead.")
+        open_bucket(location).folders()  # so that it fails once, and not in every source
+
+
+def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:
+    """In a thread, so that the main one stays free to hear Ctrl-C."""
+    outcome: Future[Account] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(_run(home, flow, parameters))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+    return outcome.result()
+
+
+def _run(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:
+    from flows.support.liveness import end_abandoned
+
+    end_abandoned(home)
+    state = flow(**parameters, return_state=True)
+    result = state.result(raise_on_failure=False)
+    if isinstance(result, BaseException):
+        raise result
+    if result is None:
+        raise LandbrugetError(f"The run ended {state.name}: {state.message}")
+    return result

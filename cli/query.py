@@ -1,0 +1,113 @@
+"""The commands that only read. They import nothing heavy, so that they answer within a second."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from duckdb.sqltypes import DuckDBPyType
+
+from cli.options import AsOf, LakeOption, Overwrite
+from cli.output import Format, FormatOption, show, show_table
+from cli.terminal import plain, say
+from landbruget import datasets
+from landbruget.lake.lake import Lake
+from landbruget.query.sql import answer, is_whole_number, streamed
+from landbruget.query.status import Standing, standings
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.text import counted
+from landbruget.schema.datasets import DEFAULT
+
+
+def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
+    """List the sources and their licences. Evidence is what each one's format has been checked against."""
+    names = ("name", "title", "publisher", "licence", "evidence", "cadence", "credential")
+    rows = [
+        (
+            s.name,
+            s.title,
+            s.publisher,
+            s.licence.name,
+            s.evidence,
+            s.cadence.name.lower(),
+            s.credential and s.credential.name,
+        )
+        for s in datasets.load(lake).sources
+    ]
+    if form is Format.TABLE:
+        show_table(names, rows, below=("title", "publisher"), null="-")
+    else:
+        show(names, rows, form)
+
+
+def status(ctx: typer.Context, lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
+    """Show what is loaded, how fresh it is, and what has failed."""
+    dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
+    rows = list(standings(dataset, chosen))
+    if form is Format.TABLE:
+        _show_compactly(rows)
+    else:
+        show(Standing._fields, rows, form)
+    if not chosen.catalog.exists():
+        say(f"Nothing is published yet. Start with {dataset.first_step}.")
+
+
+def _show_compactly(rows: list[Standing]) -> None:
+    """Within 80 columns. Tables that were never fetched share a line, and gold is left out until there is data."""
+    absent = [row.table for row in rows if row.state == "absent"]
+    hidden = ("absent",) if any(row.partitions for row in rows) else ("absent", "waiting")
+    shown = [row for row in rows if row.state not in hidden]
+    if absent:
+        shown.append(Standing("not fetched yet", state="absent", note=", ".join(absent)))
+    names = ("table", "parts", "rows", "rejects", "coverage", "age", "state", "note")
+    show_table(
+        names, [(*row[:5], row.fetched and _age(row.fetched), *row[6:]) for row in shown], below=("note",), null="-"
+    )
+
+
+def _age(moment: datetime) -> str:
+    age = datetime.now(UTC) - moment
+    return f"{age.days}d" if age.days > 0 else f"{max(age.total_seconds(), 0) // 3600:.0f}h"
+
+
+def sql(
+    ctx: typer.Context,
+    query: Annotated[
+        str, typer.Argument(metavar="QUERY", help='One DuckDB query. "SHOW ALL TABLES" lists what there is.')
+    ],
+    as_of: AsOf = None,
+    lake: LakeOption = DEFAULT,
+    form: FormatOption = Format.TABLE,
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Ask the data in SQL, as it is or as it was."""
+    if out is not None:
+        if out.suffix.lower() != ".xlsx" or form is not Format.TABLE:
+            raise UsageError("-o writes a workbook, such as answer.xlsx. For --format, redirect the output to a file.")
+        from landbruget.export.answers import save_answer
+
+        rows = save_answer(Lake(ctx.obj, lake), query, as_of, out.expanduser(), overwrite=overwrite)
+        print(plain(f"{out}: {counted(rows, 'row')}"))
+        return
+    with answer(ctx.obj, lake, query, as_of) as result:
+        names = _distinct(result.columns)
+        printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
+        show(names, streamed(printable), form)
+
+
+def _printable(position: int, kind: DuckDBPyType) -> str:
+    """Numbers, flags and nested values keep their types. DuckDB spells the rest, and so geometry as WKT."""
+    kept = ("boolean", "float", "double", "decimal", "list", "array", "struct", "map")
+    keep = (kind.id in kept or is_whole_number(kind)) and "GEOMETRY" not in str(kind)
+    return f"#{position}" if keep else f"#{position}::VARCHAR"
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """In JSON a column would hide an earlier one of the same name."""
+    taken: list[str] = []
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken.append(name)
+    return taken

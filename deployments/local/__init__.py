@@ -1,0 +1,1 @@
+"""The embedded Prefect server, its worker and the folder watcher."""

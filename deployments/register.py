@@ -1,0 +1,54 @@
+"""Puts the deployments, the block types and the alarms on the Prefect server."""
+
+from pkgutil import resolve_name
+from uuid import UUID
+
+from prefect import get_client
+from prefect.events import DeploymentEventTrigger
+from prefect.exceptions import ObjectNotFound
+from prefect.schedules import Schedule
+from prefect.types.entrypoint import EntrypointType
+
+from blocks.credentials import block_type
+from blocks.registry import BUCKETS, KINDS
+from deployments import alarms
+from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE, Deployment
+from deployments.local import environment
+from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.home import HOME_VARIABLE, Home
+
+
+def require_pool() -> None:
+    with get_client(sync_client=True) as client:
+        try:
+            client.read_work_pool(POOL)
+        except ObjectNotFound:
+            raise LandbrugetError(f"The server has no work pool {POOL}. Create it, or start its worker.") from None
+
+
+def register(home: Home, *, served: bool) -> None:
+    """`served` is for `serve`, which does some of the scheduled jobs another way."""
+    # Any other worker that is started on this server then fills the same lake, and the demo's stays synthetic.
+    variables = {} if environment.chosen_server() else {"env": {HOME_VARIABLE: str(home.path)}}
+
+    def applied(each: Deployment) -> UUID:
+        active = each.served or not served
+        return (
+            resolve_name(each.entrypoint)
+            .to_deployment(
+                each.name,
+                description=each.description,
+                parameters=each.parameters,
+                schedules=[Schedule(cron=cron, timezone=TIMEZONE, active=active) for cron in each.crons],
+                triggers=[DeploymentEventTrigger(**trigger) for trigger in each.triggers],
+                concurrency_limit=each.runs_at_once,
+                work_pool_name=POOL,
+                job_variables=variables,
+                entrypoint_type=EntrypointType.MODULE_PATH,
+            )
+            .apply()
+        )
+
+    alarms.install({applied(each): each for each in DEPLOYMENTS})
+    for name in KINDS.keys() - BUCKETS:
+        block_type(name).register_type_and_schema()

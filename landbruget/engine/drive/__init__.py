@@ -1,0 +1,1 @@
+"""Loads files from the operator's folder: finds what is new, and which source it belongs to."""

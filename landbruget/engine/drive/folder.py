@@ -1,0 +1,70 @@
+"""The operator's folder of files: which one it is, and what in it is due."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from landbruget.clients.drive import DriveFolder
+from landbruget.clients.folders import Entry, Folder, LocalFolder
+from landbruget.clients.google import SET_IT
+from landbruget.clients.http import Session
+from landbruget.engine import settings
+from landbruget.engine.spreadsheets import file_rules
+from landbruget.lake.drive_ledger import Taken
+from landbruget.lake.fingerprints import code_fingerprint
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.home import Home
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.feeds import NothingToFetch
+
+
+@contextmanager
+def opened(
+    home: Home, chosen: settings.Settings, key: Callable[[], Mapping[str, str] | None], mirror: str | None = None
+) -> Iterator[Folder]:
+    """`key` gives the service account's, and is called only if the folder is in Google Drive."""
+    if home.synthetic != bool(mirror):
+        raise UsageError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
+    if chosen.folder_id:
+        if not (account := key()):
+            raise NothingToFetch(f"no credentials; set them with {SET_IT}")
+        with Session(chosen.hosts, home.folder("locks"), mirror=mirror) as session:
+            yield DriveFolder(session, account, chosen.folder_id)
+        return
+    root = (chosen.folder or home.folder(home.inbox.name)).resolve()
+    if home.lakes.resolve().is_relative_to(root):
+        raise UsageError(f"{root} holds the lakes, which would be read as new files. Choose another [drive] folder.")
+    yield LocalFolder(root)
+
+
+def due(entries: Iterable[Entry], ledger: Mapping[str, Taken], recipe: str) -> list[Entry]:
+    """New and changed files, and those that failed under other code or layouts."""
+
+    def is_settled(entry: Entry) -> bool:
+        last = ledger.get(key_of(entry))
+        if not last or last.gone or last.stamp != stamp_of(entry):
+            return False
+        return not last.problem or last.recipe == recipe
+
+    return [entry for entry in entries if not is_settled(entry)]
+
+
+def key_of(entry: Entry) -> str:
+    """Hashed, since a file's name may hold a CPR number."""
+    return digest(entry.key)
+
+
+def stamp_of(entry: Entry) -> str:
+    """The name counts, since it may be all that tells the year."""
+    return digest(entry.path, entry.version, entry.problem)
+
+
+def recipe_of(dataset: Dataset, home: Home) -> str:
+    """Hash the code and the rules that read the folder's files. A refused file is tried again when they change."""
+    code = code_fingerprint("landbruget.engine.drive.sync", *(source.module for source in dataset.sources))
+    layouts = home.path / file_rules.FILE
+    return digest(code, layouts.read_bytes() if layouts.exists() else b"")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,201 @@
+"""From the operator's folder to silver: only new and changed files, each once."""
+
+import filecmp
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from landbruget.clients.folders import Entry, Folder, UnsettledError
+from landbruget.clients.replies import CredentialError
+from landbruget.engine.clean import clean
+from landbruget.engine.drive.classify import UNRECOGNISED, Dropped, take
+from landbruget.engine.drive.folder import digest, due, key_of, recipe_of, stamp_of
+from landbruget.engine.failures import report_source_failure
+from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.spreadsheets.file_rules import shown
+from landbruget.lake import drive_ledger
+from landbruget.lake.drive_ledger import Taken
+from landbruget.lake.lake import Lake
+from landbruget.lake.locks import turn
+from landbruget.readers.sheets import check_size
+from landbruget.runtime import progress
+from landbruget.runtime.errors import LandbrugetError, ReadError
+from landbruget.runtime.files import whole
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.results import Outcome, Report
+from landbruget.schema.sources import DRIVE, Source
+
+FILES = "files"
+"""The part of the account that is about files which reached no source."""
+BATCH_BYTES = 256 << 20
+
+Account = dict[str, list[Report]]
+
+
+def collect(
+    dataset: Dataset,
+    lake: Lake,
+    folder: Folder,
+    named: str = "",
+    *,
+    force: bool = False,
+    accept_loss: bool = False,
+    own: Sequence[Source] = (),
+) -> Account:
+    """Load what is due of the file or subfolder that `named` is the path or Drive id of, or of the whole folder.
+
+    The sources in `own` read their inbox themselves, and are handed what the subfolder of their name holds.
+    """
+    # The folder is listed under the lock, so that the runs of a burst each see what the last one left.
+    with turn(lake, DRIVE):
+        progress.advance(DRIVE, "listing the folder")
+        entries = folder.entries()
+        within = [entry for entry in entries if entry.is_within(named)]
+        if named and not within:
+            why = f"the folder has no file at or below {shown(named)[:200]!r}, and nothing outside it is read"
+            return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=why)]}
+        run = Collection(dataset, lake, folder, force, recipe_of(dataset, lake.home), drive_ledger.read(lake))
+        run.notice_gone(entries)
+        request = Request(force=force, accept_loss=accept_loss)
+        # Under no recipe, every refused file is due again.
+        wanted = within if force else due(within, run.ledger, "" if accept_loss else run.recipe)
+        try:
+            for source in own:
+                handed = [entry for entry in wanted if entry.path.rpartition("/")[0] == source.name]
+                wanted = [entry for entry in wanted if entry not in handed]
+                if handed:
+                    run.load(handed, partial(_hand_over, dataset, source, lake, request=request))
+            for batch in _batches(wanted):
+                run.load(batch, partial(take, dataset, lake, accept_loss=accept_loss))
+        finally:
+            shutil.rmtree(run.scratch, ignore_errors=True)
+        run.remind()
+    idle = Report(DRIVE, Outcome.UNCHANGED, why=f"nothing new among {len(within):,} files in {folder}")
+    return {DRIVE: [] if run.tried else [idle], **run.account}
+
+
+@dataclass
+class Collection:
+    dataset: Dataset
+    lake: Lake
+    folder: Folder
+    force: bool
+    recipe: str
+    ledger: dict[str, Taken]
+    account: Account = field(default_factory=dict)
+    tried: set[str] = field(default_factory=set)
+
+    @property
+    def scratch(self) -> Path:
+        return self.lake.home.folder(f"scratch/{DRIVE}")
+
+    def notice_gone(self, entries: Sequence[Entry]) -> None:
+        present = {key_of(entry) for entry in entries}
+        for key, last in self.ledger.items():
+            if key not in present and not last.gone:
+                self.ledger[key] = replace(last, gone=True)
+                self._tell(Outcome.SKIPPED, last.path, "it has left the folder, and any rows from it stay")
+
+    def load(self, entries: Sequence[Entry], loader: Callable[[list[Dropped]], Account]) -> None:
+        """The ledger is written last, so that after a kill the files are due again."""
+        shutil.rmtree(self.scratch)
+        copies = {key_of(entry): copy for entry in entries if (copy := self._copy(entry))}
+        account = loader(list(copies.values()))
+        for key, copy in copies.items():
+            self.ledger[key] = replace(self.ledger[key], problem=_problem(shown(copy.name), account))
+        drive_ledger.write(self.lake, self.ledger)
+        for name, reports in account.items():
+            earlier = self.account.get(name, [])
+            # Every batch tells again of the files that still wait.
+            told = {report.label for report in earlier} if name != UNRECOGNISED else set()
+            self.account[name] = earlier + [
+                r for r in reports if r.outcome is not Outcome.WAITING or r.label not in told
+            ]
+
+    def remind(self) -> None:
+        told = {report.partition for reports in self.account.values() for report in reports}
+        for each in drive_ledger.stuck({key: each for key, each in self.ledger.items() if key not in self.tried}):
+            if PurePosixPath(each.path).name not in told:
+                self._tell(Outcome.WAITING, each.path, each.problem)
+
+    def _copy(self, entry: Entry) -> Dropped | None:
+        key, path, name = key_of(entry), shown(entry.path), entry.path.rpartition("/")[2]
+        progress.advance(DRIVE, f"reading {path}")
+        self.tried.add(key)
+        target = self.scratch / key
+        try:
+            if entry.problem:
+                raise ReadError(entry.problem)
+            check_size(entry.size or 0)
+            self.folder.copy(entry, target)
+        except CredentialError:
+            raise
+        except (UnsettledError, FileNotFoundError):
+            self._tell(Outcome.WAITING, path, "it is still being written or moved")
+            return None
+        except (LandbrugetError, OSError) as error:
+            why = shown(f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error))
+            stamp = "" if getattr(error, "retryable", True) else stamp_of(entry)
+            self.ledger[key] = Taken(path, self._identity(key, None), stamp, self.recipe, problem=why)
+            self._tell(Outcome.FAILED, path, why)
+            return None
+        with target.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        self.ledger[key] = Taken(path, self._identity(key, sha256), stamp_of(entry), self.recipe, sha256)
+        return Dropped(self.ledger[key].identity, name, target, entry.path.rpartition("/")[0])
+
+    def _identity(self, key: str, sha256: str | None) -> str:
+        """A new file with the bytes of one that has gone is that file, moved. Its old name is then free."""
+        if key in self.ledger:
+            return self.ledger[key].identity
+        for old, last in self.ledger.items():
+            if last.gone and last.sha256 == sha256:
+                self.account[FILES] = [r for r in self.account.get(FILES, []) if r.partition != last.path]
+                return self.ledger.pop(old).identity
+        used = {each.identity for each in self.ledger.values()}
+        return next(identity for number in count() if (identity := digest(key, number)) not in used)
+
+    def _tell(self, outcome: Outcome, path: str, why: str) -> None:
+        self.account.setdefault(FILES, []).append(Report("file", outcome, path, why))
+
+
+def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+    """Reports tell files by name, so a batch has each name once. Even an empty batch applies new layouts."""
+    batch: dict[str, Entry] = {}
+    for entry in entries:
+        name = shown(entry.path.rpartition("/")[2])
+        if name in batch or sum(each.size or 0 for each in batch.values()) > BATCH_BYTES:
+            yield list(batch.values())
+            batch = {}
+        batch[name] = entry
+    yield list(batch.values())
+
+
+def _problem(name: str, account: Mapping[str, Sequence[Report]]) -> str:
+    """With no report of its own, a file shares the fate of its whole source."""
+    # A source's waiting files are earlier ones, which may have the same name.
+    every = [r for part, rs in account.items() for r in rs if part == UNRECOGNISED or r.outcome is not Outcome.WAITING]
+    reports = [report for report in every if report.partition == name] or every
+    return " ".join(report.why for report in reports if report.outcome in (Outcome.FAILED, Outcome.WAITING))
+
+
+def _hand_over(dataset: Dataset, source: Source, lake: Lake, files: Sequence[Dropped], request: Request) -> Account:
+    inbox = lake.home.folder(f"{lake.home.inbox.name}/{source.name}")
+    absent = [
+        f for f in files if not ((inbox / f.name).exists() and filecmp.cmp(f.path, inbox / f.name, shallow=False))
+    ]
+    for file in absent:
+        with whole(inbox / file.name) as draft:
+            shutil.copyfile(file.path, draft)
+    try:
+        fetched = fetch(dataset, source, lake, request)
+        return {source.name: [*fetched.skipped, *clean(source, lake, fetched.runs)]}
+    except LandbrugetError as error:
+        # A copy that stayed would fail every later run, even after the original had been put right.
+        for file in absent:
+            (inbox / file.name).unlink()
+        return {source.name: [report_source_failure(source, lake, error)]}

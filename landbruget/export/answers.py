@@ -1,0 +1,43 @@
+"""The answer to a query as a workbook, which says what was asked and of which snapshot."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from landbruget.export.attribution import SYNTHETIC
+from landbruget.export.delivery import deliver, refuse_overwriting
+from landbruget.export.workbook import Book
+from landbruget.lake.history import History
+from landbruget.lake.lake import Lake
+from landbruget.lake.stores import Folder
+from landbruget.query.sql import When, answer, is_whole_number, streamed
+from landbruget.runtime.errors import UsageError
+
+CELL_TYPES = {
+    **dict.fromkeys(("float", "double", "decimal"), "DOUBLE"),
+    **{name: name.upper() for name in ("boolean", "date", "timestamp")},
+}
+CAUTION = (
+    "An empty value is unknown, not zero. Unlike an export, a query may hold personal data, "
+    "and `landbruget sources` has the licences."
+)
+
+
+def save_answer(lake: Lake, query: str, as_of: When, path: Path, *, overwrite: bool) -> int:
+    """Returns the number of rows."""
+    folder, history, synthetic = Folder(path.parent), History.of(lake), lake.home.synthetic
+    refuse_overwriting(folder, [path.name], overwrite=overwrite)
+    snapshot = history.latest if as_of is None else history.snapshot(as_of)
+    with answer(lake.home, lake.name, query, snapshot) as result, TemporaryDirectory(prefix="landbruget-") as scratch:
+        cells = (
+            f"#{n}" if is_whole_number(kind) else f"#{n}::{CELL_TYPES.get(kind.id, 'VARCHAR')}"
+            for n, kind in enumerate(result.types, 1)
+        )
+        rows, staged = streamed(result.project(", ".join(cells))), Path(scratch, "staged")
+        staged.mkdir()
+        book = Book(staged / path.name, Path(scratch))
+        count = book.add_sheet("SYNTHETIC " * synthetic + "answer", result.columns, rows, of="The answer")
+        if next(rows, None):
+            raise UsageError(f"The answer has more than a sheet's {count:,} rows. Ask for fewer, or use --format csv.")
+        book.close([*[SYNTHETIC] * synthetic, f"From landbruget, as of {history.describe(snapshot)}:", query, CAUTION])
+        deliver(staged, folder, overwrite=overwrite)
+    return count

@@ -1,0 +1,64 @@
+"""What travels with every file: where its figures come from, on what terms, and whether they are real."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+from landbruget.export.snapshot import Snapshot
+from landbruget.schema.columns import Column
+
+SYNTHETIC = "SYNTHETIC DEMO DATA. Every figure and name is invented; the sources named are only imitated."
+EXTRACT = "Built on an extract, so it may not cover the whole country."
+
+
+@dataclass(frozen=True)
+class Origin:
+    title: str
+    publisher: str
+    licence: str
+    licence_note: str
+    fetched: str
+
+
+@dataclass(frozen=True)
+class Credit:
+    synthetic: bool
+    warnings: list[str]
+    lake: str
+    snapshot: int
+    sources: list[Origin]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, tables: Iterable[str], partition: str | None = None) -> Self:
+        """An optional source that the lake lacks gave nothing, and is not named."""
+        state, names = snapshot.state, [name for name in tables if name in snapshot.tables]
+        versions = [version for name in names for version in snapshot.versions(name, partition)]
+        read, origins = snapshot.behind(versions), []
+        for source in {s.name: s for name in names for s in snapshot.dataset.origins(name)}.values():
+            held = {table.name: state.of(table.name) for table in source.tables}
+            if fetches := [version for version in read if version.table in held] or [*chain(*held.values())]:
+                licence, fetched = source.licence, max(version.as_of for version in fetches)
+                origins.append(Origin(source.title, source.publisher, licence.name, licence.note, f"{fetched:%F}"))
+        synthetic = snapshot.lake.home.synthetic
+        partial = any(not version.complete for version in versions)
+        return cls(synthetic, [SYNTHETIC] * synthetic + [EXTRACT] * partial, str(state.id), state.snapshot, origins)
+
+    @property
+    def attribution(self) -> str:
+        """One line, as under a map."""
+        named = dict.fromkeys(f"{origin.publisher} (licence: {origin.licence})" for origin in self.sources)
+        return " ".join([*self.warnings, f"Sources: {'; '.join(named)}."])
+
+    def lines(self, name: str, doc: str) -> list[str]:
+        sources = (
+            f"{o.title}: {o.publisher}. Fetched {o.fetched}. Licence: {o.licence}. {o.licence_note}"
+            for o in self.sources
+        )
+        version = f"Exported by landbruget from snapshot {self.snapshot} of lake {self.lake}."
+        return [*self.warnings, f"{name}: {doc}", version, "", "Sources", *sources]
+
+
+def described(columns: Iterable[Column]) -> list[str]:
+    meanings = (f"{column.name}{f' ({column.unit})' if column.unit else ''}: {column.doc}" for column in columns)
+    return ["", "Columns. An empty value is unknown, not zero.", *meanings]

@@ -1,0 +1,105 @@
+"""Excel workbooks, in which text stays text and no row is lost."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from itertools import islice
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
+
+from landbruget.export.selection import Parcel
+from landbruget.runtime.errors import LandbrugetError
+
+SHEET_ROWS = 1_048_575
+"""Excel's limit, less the header."""
+CELL_CHARACTERS = 32_767
+EXACT_INTEGERS = 10**15
+FIRST_YEAR = 1900
+STYLES = {
+    "header": {"bold": True, "bottom": 1},
+    # The prefix keeps text from becoming a formula or a number even when its cell is edited.
+    "text": {"num_format": "@", "quote_prefix": True},
+    "date": {"num_format": "yyyy-mm-dd"},
+    "datetime": {"num_format": "yyyy-mm-dd hh:mm:ss"},
+}
+
+
+def split_warning(parcel: Parcel) -> str | None:
+    if parcel.count <= SHEET_ROWS:
+        return None
+    return (
+        f"Its {parcel.count:,} rows are more than a sheet holds, and continue over {len(_starts(parcel))} sheets. "
+        "A total must take in all of them."
+    )
+
+
+def write_workbook(parcel: Parcel, path: Path) -> None:
+    book = Book(path, parcel.snapshot.scratch)
+    book.file.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
+    names, warning, rows = [column.name for column in parcel.flat_columns], split_warning(parcel), _rows(parcel)
+    for start in _starts(parcel):
+        title = f"rows {start + 1}-{min(start + SHEET_ROWS, parcel.count)}" if warning else parcel.table.short_name
+        book.add_sheet("SYNTHETIC " * parcel.credit.synthetic + title, names, rows, of=parcel.table.name)
+    book.close([*filter(None, [warning]), *parcel.about(flat=True)])
+
+
+class Book:
+    def __init__(self, path: Path, scratch: Path) -> None:
+        self.file = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+        self._styles = {name: self.file.add_format(style) for name, style in STYLES.items()}
+
+    def add_sheet(self, title: str, names: Sequence[str], rows: Iterator[Sequence[Any]], *, of: str) -> int:
+        """Takes as many of the rows as a sheet holds, and says how many."""
+        sheet, number = self.file.add_worksheet(title[:31]), 0
+        sheet.freeze_panes(1, 0)
+        for place, name in enumerate(names):
+            sheet.set_column(place, place, max(14, len(name) + 4))
+            sheet.write_string(0, place, name, self._styles["header"])
+        for number, row in enumerate(islice(rows, SHEET_ROWS), 1):
+            for place, value in enumerate(row):
+                if value is not None and _write(sheet, number, place, value, self._styles):
+                    raise LandbrugetError(
+                        f"{of} has a {names[place]} of over {CELL_CHARACTERS:,} characters, which is "
+                        "more than a cell holds. Nothing was written. Export it with --format csv."
+                    )
+        sheet.autofilter(0, 0, number, len(names) - 1)
+        return number
+
+    def close(self, about: Sequence[str]) -> None:
+        sheet = self.file.add_worksheet("About")
+        for number, line in enumerate(about):
+            sheet.write_string(number, 0, line)
+        try:
+            self.file.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _starts(parcel: Parcel) -> range:
+    return range(0, parcel.count or 1, SHEET_ROWS)
+
+
+def _rows(parcel: Parcel) -> Iterator[tuple[Any, ...]]:
+    result = parcel.snapshot.con.execute(parcel.flat_rows)
+    while batch := result.fetchmany(2048):
+        yield from batch
+
+
+def _write(sheet: Worksheet, row: int, place: int, value: Any, styles: dict[str, Any]) -> int:
+    """What Excel would round or cannot show becomes text. Returns other than 0 if text was cut."""
+    kind = type(value)
+    if (kind is float and isfinite(value)) or (kind is int and abs(value) < EXACT_INTEGERS):
+        return sheet.write_number(row, place, value)
+    if kind is bool:
+        return sheet.write_boolean(row, place, value)
+    if kind in (date, datetime) and value.year > FIRST_YEAR:
+        return sheet.write_datetime(row, place, value, styles[kind.__name__])
+    text = str(value)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # The library would take this for its own markup, and write it into the sheet unescaped.
+        return sheet.write_rich_string(row, place, text[0], text[1], text[2:], styles["text"])
+    return sheet.write_string(row, place, text, styles["text"])

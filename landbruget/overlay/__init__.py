@@ -1,0 +1,1 @@
+"""The overlay of any two polygon files, which needs no lake."""

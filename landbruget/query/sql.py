@@ -1,0 +1,117 @@
+"""The lake as people query it: now or as it was, and for the `sql` command, sealed against any side effect."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from difflib import get_close_matches
+from itertools import chain
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+from duckdb.sqltypes import DuckDBPyType
+
+from landbruget.lake import damage, storage
+from landbruget.lake.history import History
+from landbruget.lake.lake import CATALOG, Lake
+from landbruget.runtime import duck
+from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.home import Home
+
+When = int | str | date | None
+MEMORY_LIMIT = "2GB"
+BATCH_ROWS = 2048
+
+
+def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
+    lakes = sorted(catalog.parent.name for catalog in home.lakes.glob(f"*/{CATALOG}"))
+    if lakes and name not in lakes and not storage.chosen(home):
+        raise UsageError(
+            f"There is no lake called {name!r} in {home.lakes}. Use --lake with one of {', '.join(lakes)}."
+        )
+    lake = Lake(home, name)
+    con = lake.connect("spatial")
+    version = [] if as_of is None else [f"SNAPSHOT_VERSION {History.read(con).snapshot(as_of)}"]
+    con.execute("USE memory; DETACH lake")
+    # Hiding the catalog keeps its thirty tables out of SHOW ALL TABLES.
+    lake.attach(con, lake.catalog, "READ_ONLY", "META_HIDDEN true", *version)
+    con.execute("USE lake")
+    return con
+
+
+@contextmanager
+def scratchpad(lake: Lake) -> Iterator[duck.Connection]:
+    """For our own queries over a lake's files and catalog. It takes no slot, so it never waits for a run."""
+    with TemporaryDirectory(prefix="landbruget-") as spill, lake.connect() as con:
+        # No join here is on geometry, so the optimiser that skips most of a large file is safe.
+        con.execute(
+            f"USE memory; SET temp_directory = {duck.literal(spill)}; SET memory_limit = '{MEMORY_LIMIT}'; "
+            "RESET disabled_optimizers"
+        )
+        yield con
+
+
+@contextmanager
+def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
+    """One query's result, to be fetched within the block. An error on the way becomes one message."""
+    with TemporaryDirectory(prefix="landbruget-sql-") as spill, open_lake(home, name, as_of) as con:
+        _seal(con, Lake(home, name), spill)
+        try:
+            _require_query(con, query)
+            yield con.sql(query)
+        except duckdb.Error as error:
+            damage.blame(Lake(home, name), error)
+            raise _explained(con, error) from None
+
+
+def streamed(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    first = result.fetchmany(BATCH_ROWS)  # at once, so that a query which fails prints no header
+    return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(BATCH_ROWS), [])))
+
+
+def is_whole_number(kind: DuckDBPyType) -> bool:
+    return kind.id.endswith(("int", "integer"))
+
+
+def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
+    """Naming the lake's files, not its folder, leaves a function that writes or deletes nothing to act on."""
+    files = con.execute(
+        "SELECT DISTINCT record->>'file' FROM catalog.landbruget_versions WHERE record NOTNULL"
+    ).fetchall()
+    con.execute(f"""
+        SET temp_directory = {duck.literal(spill)};
+        SET memory_limit = '{MEMORY_LIMIT}';
+        SET allowed_paths = [{", ".join(duck.literal(lake.data_path + file) for (file,) in files)}];
+        SET enable_external_access = false;
+        SET lock_configuration = true""")
+
+
+def _require_query(con: duck.Connection, query: str) -> None:
+    # PIVOT brings a statement that has no text, which creates a temporary type for its columns.
+    statements = con.extract_statements(query)
+    kinds = [s.type.name for s in statements if s.query or s.type != duckdb.StatementType.CREATE]
+    if kinds != ["SELECT"]:
+        raise UsageError(
+            "`sql` only reads, so it takes one SELECT, DESCRIBE, SHOW or SUMMARIZE, but saw "
+            f"{', '.join(kinds) or 'none'}. To save a result, add -o FILE.xlsx, or --format csv and redirect it."
+        )
+    if "enable_profiling" in query.lower():
+        raise UsageError("`sql` only reads, and profiling can write a file. Use `landbruget.connect()` in Python.")
+
+
+def _explained(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
+    # A bucket's error comes through DuckDB, with its class before it and a traceback after.
+    message = re.sub(r"(?s)^.*?(?:Storage|Unreachable)Error: (.*?)\n\nAt:.*", r"\1", str(error).strip())
+    if isinstance(error, duckdb.PermissionException):
+        message = "`sql` reads the lake and no other file or address. For that, use `landbruget.connect()` in Python."
+    elif isinstance(error, duckdb.CatalogException) and (asked := re.search(r"Table with name (\S+)", message)):
+        tables = con.execute(
+            "SELECT schema_name, table_name FROM duckdb_tables() "
+            "WHERE database_name = 'lake' AND schema_name <> 'rejects' ORDER BY ALL"
+        ).fetchall()
+        like = get_close_matches(asked[1].strip('"').rpartition(".")[2].lower(), [name for _, name in tables], n=1)
+        close = " or ".join(f"{schema}.{name}" for schema, name in tables if name in like)
+        advice = f"Did you mean {close}?" if close else f"The tables are {', '.join(map('.'.join, tables))}."
+        message = f"{message.splitlines()[0]} {advice}"
+    return LandbrugetError(message)

@@ -1,0 +1,98 @@
+"""How each table of a lake stands, from its catalog and its accounts alone."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from landbruget.engine.failures import held_note
+from landbruget.engine.model_inputs import builds, lacking
+from landbruget.lake import drive_ledger, run_status
+from landbruget.lake.lake import Lake
+from landbruget.lake.run_status import Account
+from landbruget.lake.versions import State, Version
+from landbruget.schema.datasets import Dataset
+from landbruget.schema.models import Model
+from landbruget.schema.sources import DRIVE, Cadence, Source
+from landbruget.schema.tables import Table
+
+
+class Standing(NamedTuple):
+    table: str
+    partitions: int | None = None
+    rows: int | None = None
+    rejects: int | None = None
+    coverage: str | None = None
+    fetched: datetime | None = None
+    """For gold, when its oldest input was."""
+    state: str = ""
+    note: str | None = None
+
+
+def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
+    """Every table, then the files that are not loaded, the folder or gold if it failed, and any upload."""
+    state, latest = lake.state(), run_status.latest(lake)
+    for source in dataset.sources:
+        for table in source.tables:
+            standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
+            if source.name in state.held:
+                standing = standing._replace(state="held", note=held_note(dataset.name, lake, source.name))
+            yield _with_failure(standing, latest.get(source.name))
+    for model in dataset.build_order:
+        readiness, note = _readiness(dataset, state, model)
+        yield _measured(state, model.table)._replace(state=readiness, note=note)
+    for file in drive_ledger.stuck(drive_ledger.read(lake)):
+        yield Standing("file", state="not loaded", note=f"{file.path}: {file.problem}")
+    for name in (DRIVE, "gold"):
+        if (account := latest.get(name)) and account.failure:
+            yield _with_failure(Standing(name), account)
+    if upload := latest.get("upload"):
+        yield _with_failure(Standing("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
+
+
+def _measured(state: State, table: Table) -> Standing:
+    versions, rejects = state.of(table.name), state.of(table.rejects.name)
+    if not versions:
+        return Standing(table.name)
+    complete = [version.complete for version in versions]
+    return Standing(
+        table.name,
+        len(versions),
+        sum(version.rows for version in versions),
+        sum(version.rows for version in rejects) if table.schema == "silver" else None,
+        "complete" if all(complete) else "mixed" if any(complete) else "extract",
+        max(version.as_of for version in versions),
+    )
+
+
+def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str:
+    """An extract satisfies no time-to-live. Old years are not fetched again, so of years the newest decides."""
+    if not versions:
+        return "absent"
+    if source.cadence is Cadence.STATIC and all(version.complete for version in versions):
+        return "static"
+    deciding = versions[-1:] if table.partition == "year" else versions
+    now = datetime.now(UTC)
+    return "fresh" if all(v.complete and now < v.as_of + source.cadence.value for v in deciding) else "due"
+
+
+def _with_failure(standing: Standing, account: Account | None) -> Standing:
+    if not account or not account.failure:
+        return standing
+    return standing._replace(state="failed", note=f"at {account.ended:%Y-%m-%d %H:%M} UTC: {account.failure}")
+
+
+def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str | None]:
+    """Whether it is built from the silver that is there now. A change of code shows only in a run."""
+    planned = builds(dataset, state, model)
+    absent = {partition: lacking(model, inputs) for partition, inputs in planned.items()}
+    needs = ", ".join(dict.fromkeys(label for labels in absent.values() for label in labels))
+    if all(absent.values()):
+        return "waiting", f"needs {needs}"
+    waiting = ", ".join(partition for partition in absent if absent[partition])
+    note = f"{waiting} waiting, needs {needs}" if waiting else None
+    for partition in (each for each in planned if not absent[each]):
+        built, inputs = state.versions.get((model.table.name, partition)), planned[partition].values()
+        silver = [version for each in inputs if each.table.schema == "silver" for version in each.versions]
+        if not built or any((*version.slot, version.snapshot) not in built.inputs for version in silver):
+            return "due", note
+    return "built", note

@@ -1,0 +1,115 @@
+"""How far the data can be trusted: its age, its size over time, its rejects and its recent changes.
+
+Of a private table it shows counts alone. What a failure said stays out, since that may quote a file or a server.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
+
+from landbruget import datasets
+from landbruget.export.snapshot import Snapshot
+from landbruget.lake.history import Edition, History
+from landbruget.lake.versions import Version
+from landbruget.query.diff import Comparison
+from landbruget.query.status import Standing, standings
+from landbruget.report.site import Page, Site
+from landbruget.schema.feeds import UNANSWERED
+from landbruget.schema.tables import Table
+
+WEEK = timedelta(days=7)
+ALL_SOURCES = "all source tables"
+TONES = {"fresh": "good", "built": "good", "static": "good", "due": "warn", "failed": "bad", "not loaded": "bad"}
+
+
+@dataclass(frozen=True)
+class Movement:
+    table: str
+    since: datetime
+    counts: list[int] | None
+    """Added, removed and changed. None if the earlier version has expired, is damaged or had another key."""
+
+
+def prepare(site: Site) -> dict[str, object]:
+    lakes, sizes = [], {}
+    for snapshot in map(site.snapshot, datasets.NAMES):
+        rows = list(standings(snapshot.dataset, snapshot.lake))
+        if not snapshot.state.id and not any(TONES.get(row.state) == "bad" for row in rows):
+            continue
+        editions = _editions(snapshot)
+        lakes.append(_lake(site, snapshot, rows, editions))
+        sizes[snapshot.lake.name] = {
+            ALL_SOURCES: _total(editions),
+            **{name: [(each.published, each.rows) for each in found] for name, found in editions.items()},
+        }
+    return {"lakes": lakes, "tones": TONES, "data": sizes}
+
+
+def _editions(snapshot: Snapshot) -> dict[str, list[Edition]]:
+    if not snapshot.state.id:
+        return {}
+    history = History.of(snapshot.lake)
+    return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
+
+
+def _lake(site: Site, snapshot: Snapshot, rows: list[Standing], editions: dict[str, list[Edition]]) -> object:
+    tables = snapshot.dataset.tables
+    silver = [row for row in rows if row.table in tables and tables[row.table].schema == "silver"]
+    return {
+        "name": snapshot.lake.name,
+        "sources": [row for row in silver if row.state != "absent"],
+        "absent": [row.table for row in silver if row.state == "absent"],
+        "gold": [row for row in rows if row.table in tables and row not in silver],
+        "failures": Counter(row.table for row in rows if TONES.get(row.state) == "bad"),
+        "rejects": [(table.name, *each) for table in tables.values() for each in _rejects(snapshot, table)],
+        "movements": _movements(site, snapshot, editions),
+        "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in editions.values()),
+    }
+
+
+def _total(editions: dict[str, list[Edition]]) -> list[tuple[datetime, int]]:
+    """The rows of all silver tables after the last commit of each day."""
+    steps = sorted(
+        (edition.published, edition.rows - before)
+        for name, found in editions.items()
+        if name.startswith("silver.")
+        for edition, before in zip(found, [0, *(each.rows for each in found)], strict=False)
+    )
+    totals = zip((moment for moment, _ in steps), accumulate(step for _, step in steps), strict=True)
+    return list({moment.date(): (moment, total) for moment, total in totals}.values())
+
+
+def _rejects(snapshot: Snapshot, table: Table) -> list[tuple[str, int]]:
+    versions = [version for version in snapshot.state.of(table.rejects.name) if version.rows]
+    if table.schema != "silver" or not versions:
+        return []
+    # The reason for an unanswered request goes on to name what was asked about.
+    return snapshot.con.execute(
+        f"""SELECT if(starts_with(reason, ?), 'a request that was not answered', reason), count(*)
+        FROM {snapshot.lake.rows(table.rejects, versions)} GROUP BY 1 ORDER BY 2 DESC, 1""",
+        [UNANSWERED],
+    ).fetchall()
+
+
+def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[Edition]]) -> list[Movement]:
+    """Against each table as it stood a week ago, or if it is younger, as it was first loaded."""
+    then = datetime.now(UTC) - WEEK
+    bases = {name: [found[0], *(e for e in found if e.published <= then)][-1] for name, found in editions.items()}
+    pairs = {name: (list(base.versions), list(editions[name][-1].versions)) for name, base in bases.items()}
+    pairs = {name: pair for name, pair in pairs.items() if bases[name] is not editions[name][-1]}
+    counts = site.data(
+        f"changes-{snapshot.lake.name}",
+        [[version.file for side in pair for version in side] for pair in pairs.values()],
+        lambda _: {name: _counts(snapshot, name, *pair) for name, pair in pairs.items()},
+    )
+    return [Movement(name, max(then, bases[name].published), counts[name]) for name in pairs]
+
+
+def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Version]) -> list[int] | None:
+    comparison = Comparison(snapshot.con, snapshot.lake, snapshot.dataset.tables[name], before, after)
+    kept = all(map(snapshot.lake.is_sound, before))
+    return list(comparison.count()) if kept and comparison.comparable else None
+
+
+PAGE = Page("Data health", 90, prepare)

@@ -1,0 +1,1 @@
+"""Uploads the public tables to Supabase, directly or through its API."""

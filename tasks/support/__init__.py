@@ -1,0 +1,1 @@
+"""What the tasks share: retries, the current lake, artifacts and Dask."""
