@@ -10,7 +10,7 @@ from pathlib import Path
 
 from landbruget.lake import catalog
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a home to leave the lake in")
     options = parser.parse_args()
     tables = [Table(f"gold.table_{n}", "", COLUMNS, (COLUMNS[0].name,)) for n in range(options.tables)]
-    with tempfile.TemporaryDirectory() as folder, Draft(Lake(Home(options.keep or Path(folder)))) as draft:
+    with tempfile.TemporaryDirectory() as folder, LakeTransaction(Lake(Home(options.keep or Path(folder)))) as draft:
         with duck.connect(preserve_insertion_order=False) as con:
             values = ", ".join(f"range AS {column.name}" for column in COLUMNS)
             sample = draft.write(con, tables[0], "", f"SELECT {values} FROM range(10)")

@@ -20,7 +20,7 @@ from landbruget.demo.sources.charities import FIELDS_A_CHARITY, listing
 from landbruget.demo.world import World
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 FACTOR = 10
 SPAWN = multiprocessing.get_context("spawn")
@@ -40,7 +40,7 @@ def measure(mirror: str, listed: bytes) -> tuple[dict[str, tuple[float, float]],
     with tempfile.TemporaryDirectory() as folder:
         lake = Lake(Home(Path(folder)), "charities")
         prepare_home(lake.home)
-        stages: dict[str, Callable[[], list[Report]]] = {
+        stages: dict[str, Callable[[], list[StepResult]]] = {
             "list": lambda: collection.enrol(lake, read_list(listed, "list")),
             "crawl": lambda: [
                 r for s in SOURCES for r in collection.crawl(lake, s.name, secrets=key, mirror=mirror, model=model)

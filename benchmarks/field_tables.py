@@ -22,7 +22,7 @@ from landbruget.engine.enrich import enrich
 from landbruget.geometry.overlay import Overlay
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import PARQUET, Draft
+from landbruget.lake.transaction import PARQUET, LakeTransaction
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 
@@ -47,7 +47,7 @@ SILVER = {
 def generate(world: Any, folder: Path) -> None:
     layers = {"groundwater_action_areas": world.layer("groundwater_zones"), "groundwater_catchments": catchments(world)}
     con = duck.connect("spatial", preserve_insertion_order=False)
-    with Draft(Lake(Home(folder / "home"))) as draft:
+    with LakeTransaction(Lake(Home(folder / "home"))) as draft:
         for name, (partition, added) in SILVER.items():
             rows, table = layers.get(name) or world.layer(name), DENMARK.tables[f"silver.{name}"]
             wkb = prepare(rows["geometry"], "EPSG:25832", "polygon")["geometry"]

@@ -24,7 +24,7 @@ from landbruget.denmark.gold.companies import ranking_lists, rankings
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.engine.enrich import enrich
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.home import Home
 
@@ -54,7 +54,7 @@ def fill(home: Home, fields: int, firms: int) -> None:
         "gold.company_profiles": f"""SELECT cvr, {YEAR} - range AS year, 'DKK' AS currency, {figures}
             FROM {numbers}, range({YEARS})""",
     }
-    with Draft(lake) as draft, workspace(home) as (con, _):
+    with LakeTransaction(lake) as draft, workspace(home) as (con, _):
         con.register("fields", world.layer("fields", YEAR))
         for name, query in queries.items():
             table = DENMARK.tables[name]

@@ -25,7 +25,7 @@ from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from landbruget.query.public import public_rows
 from landbruget.runtime import duck
@@ -61,7 +61,7 @@ def value(column: Column) -> str:
 
 
 def publish(lake: Lake, wkb: pa.Array, rows: str) -> Path:
-    with Draft(lake) as draft, workspace(lake.home) as (con, _):
+    with LakeTransaction(lake) as draft, workspace(lake.home) as (con, _):
         con.register("given", pa.table({"n": pa.arange(0, len(wkb)), "wkb": wkb}))
         con.execute("""
             CREATE VIEW shapes AS SELECT n, printf('25-%07d/%d-0', n // 21, n % 21) AS id,

@@ -34,7 +34,7 @@ def export(
 
     folder, file, form = _target(out, form)
     place = destination(ctx.obj, folder)
-    order = run.Order(form, tables or (), year, file, overwrite)
+    order = run.ExportOptions(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     refresh(chosen)
     with watching():

@@ -20,10 +20,10 @@ from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from tasks.support.context import SOURCE_URL
 
-Account = Mapping[str, Sequence[Report]]
+RunResults = Mapping[str, Sequence[StepResult]]
 
 
 def use_url(home: Home, url: str | None) -> None:
@@ -73,9 +73,9 @@ def _reach_bucket(home: Home) -> None:
         open_bucket(location).folders()  # so that it fails once, and not in every source
 
 
-def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:
+def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> RunResults:
     """In a thread, so that the main one stays free to hear Ctrl-C."""
-    outcome: Future[Account] = Future()
+    outcome: Future[RunResults] = Future()
 
     def work() -> None:
         try:
@@ -87,7 +87,7 @@ def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Acco
     return outcome.result()
 
 
-def _run(home: Home, flow: Any, parameters: Mapping[str, Any]) -> Account:
+def _run(home: Home, flow: Any, parameters: Mapping[str, Any]) -> RunResults:
     from flows.support.liveness import end_abandoned
 
     end_abandoned(home)

@@ -13,7 +13,7 @@ from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
 from landbruget.query.sql import answer, is_whole_number, streamed
-from landbruget.query.status import Standing, standings
+from landbruget.query.status import TableStatus, table_statuses
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
@@ -43,22 +43,22 @@ def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> No
 def status(ctx: typer.Context, lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
     """Show what is loaded, how fresh it is, and what has failed."""
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
-    rows = list(standings(dataset, chosen))
+    rows = list(table_statuses(dataset, chosen))
     if form is Format.TABLE:
         _show_compactly(rows)
     else:
-        show(Standing._fields, rows, form)
+        show(TableStatus._fields, rows, form)
     if not chosen.catalog.exists():
         say(f"Nothing is published yet. Start with {dataset.first_step}.")
 
 
-def _show_compactly(rows: list[Standing]) -> None:
+def _show_compactly(rows: list[TableStatus]) -> None:
     """Within 80 columns. Tables that were never fetched share a line, and gold is left out until there is data."""
     absent = [row.table for row in rows if row.state == "absent"]
     hidden = ("absent",) if any(row.partitions for row in rows) else ("absent", "waiting")
     shown = [row for row in rows if row.state not in hidden]
     if absent:
-        shown.append(Standing("not fetched yet", state="absent", note=", ".join(absent)))
+        shown.append(TableStatus("not fetched yet", state="absent", note=", ".join(absent)))
     names = ("table", "parts", "rows", "rejects", "coverage", "age", "state", "note")
     show_table(
         names, [(*row[:5], row.fetched and _age(row.fetched), *row[6:]) for row in shown], below=("note",), null="-"

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 NOTE_CHARACTERS = 36
 MAX_TABLES = 20
@@ -15,10 +15,10 @@ MAX_WAITS = 3
 """With more reasons to wait than these, one line names what is missing at the root."""
 
 
-def summarise(account: Mapping[str, Sequence[Report]], width: int) -> tuple[list[str], list[str]]:
+def summarise(account: Mapping[str, Sequence[StepResult]], width: int) -> tuple[list[str], list[str]]:
     """The lines of the summary, and those of the failures."""
     uploads = [report for report in account.get("upload", ()) if report.outcome is not Outcome.FAILED]
-    tables: dict[str, list[Report]] = defaultdict(list)
+    tables: dict[str, list[StepResult]] = defaultdict(list)
     for name, reports in account.items():
         for report in reports:
             if name != "upload" and report.outcome is not Outcome.FAILED:
@@ -51,11 +51,11 @@ def _wrapped(line: str, width: int) -> list[str]:
     return [part.replace("\0", " ") for part in parts]
 
 
-def _any(reports: Iterable[Report], outcome: Outcome) -> bool:
+def _any(reports: Iterable[StepResult], outcome: Outcome) -> bool:
     return any(report.outcome is outcome for report in reports)
 
 
-def _table(changed: Mapping[str, Sequence[Report]], width: int) -> Iterator[str]:
+def _table(changed: Mapping[str, Sequence[StepResult]], width: int) -> Iterator[str]:
     if not changed:
         return
     rows = [("Published", "Rows", "In", "Notes")]
@@ -72,7 +72,7 @@ def _table(changed: Mapping[str, Sequence[Report]], width: int) -> Iterator[str]
         yield f"{name:<{first}}  {count:>{second}}  {partitions:<{third}}  {note}".rstrip()
 
 
-def _partitions(reports: Sequence[Report]) -> str:
+def _partitions(reports: Sequence[StepResult]) -> str:
     if (tables := len({report.subject for report in reports})) > 1:
         return f"{tables} tables"
     names = sorted(report.partition for report in reports)
@@ -84,7 +84,7 @@ def _partitions(reports: Sequence[Report]) -> str:
     return f"{names[0]}-{names[-1]}" if unbroken else f"{len(names)} years"
 
 
-def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[Report]]) -> Iterator[str]:
+def _folded(standing: Mapping[str, Sequence[StepResult]], every: Iterable[Sequence[StepResult]]) -> Iterator[str]:
     """A skip that has rows left them standing. One without any, and every wait, needs its reason told."""
     if current := [name for name, reports in standing.items() if any(r.rows is not None for r in reports)]:
         more = ", and more; see `landbruget status`" * (len(current) > MAX_TABLES)
@@ -105,14 +105,14 @@ def _folded(standing: Mapping[str, Sequence[Report]], every: Iterable[Sequence[R
         yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
 
 
-def _unread(account: Mapping[str, Sequence[Report]]) -> Iterator[str]:
+def _unread(account: Mapping[str, Sequence[StepResult]]) -> Iterator[str]:
     """These are told in full, since a note may be cut short."""
     parts = dict.fromkeys(part for reports in account.values() for report in reports for part in report.unread)
     if parts:
         yield f"Not read: {'; '.join(parts)}"
 
 
-def _uploaded(reports: Sequence[Report]) -> Iterator[str]:
+def _uploaded(reports: Sequence[StepResult]) -> Iterator[str]:
     changed = [report for report in reports if report.outcome is Outcome.PUBLISHED]
     left = [report for report in reports if report.outcome is Outcome.SKIPPED and report.subject != "upload"]
     if changed:
@@ -124,11 +124,11 @@ def _uploaded(reports: Sequence[Report]) -> Iterator[str]:
         yield f"Not uploaded: {_tables([report for report in left if report.why == why])} ({why})"
 
 
-def _tables(uploads: Sequence[Report]) -> str:
+def _tables(uploads: Sequence[StepResult]) -> str:
     return ", ".join(dict.fromkeys(report.subject.removeprefix("upload ") for report in uploads))
 
 
-def _failure(name: str, report: Report) -> Iterator[str]:
+def _failure(name: str, report: StepResult) -> Iterator[str]:
     why = report.why.removeprefix(f"{name}: ").removeprefix(f"{report.partition}: ")
     yield f"FAILED {name}: {'' if report.label == name else f'{report.label}: '}{why}"
     yield from (f"  {note}" for note in report.notes)

@@ -7,11 +7,11 @@ from prefect import State
 
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import accounted, conclude
+from flows.support.results import conclude, run_and_record
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
-from landbruget.lake.locks import turn
-from landbruget.schema.results import Report
+from landbruget.lake.locks import run_lock
+from landbruget.schema.results import StepResult
 from tasks import air as steps
 from tasks.support.context import current_lake
 
@@ -62,10 +62,10 @@ def air(
         accept_loss,
     )
 
-    def work() -> list[Report]:
+    def work() -> list[StepResult]:
         fetched = steps.download(job)
         return fetched.skipped + steps.publish(job, fetched.runs)
 
     home = current_lake().home
-    with alive(home), turn(lake := pipeline.lake_for(job, home), f"run-{SOURCE.name}"):
-        return conclude(accounted(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)
+    with alive(home), run_lock(lake := pipeline.lake_for(job, home), f"run-{SOURCE.name}"):
+        return conclude(run_and_record(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)

@@ -10,18 +10,18 @@ from pydantic import Field
 
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import Account, accounted, build_gold, conclude, failed
+from flows.support.results import RunResults, build_gold, conclude, failed, run_and_record
 from landbruget.charities import CHARITIES
 from landbruget.charities.sources import SOURCES
-from landbruget.lake.locks import turn
-from landbruget.schema.results import Report
+from landbruget.lake.locks import run_lock
+from landbruget.schema.results import StepResult
 from tasks import charities as stage
 from tasks import upload
 from tasks.clean import clean
 from tasks.fetch import store
 
 Stage = Literal["crawl", "process", "baseline", "rich"]
-Work = Callable[[], Sequence[Report]]
+Work = Callable[[], Sequence[StepResult]]
 CRAWL_WORKERS = 10
 
 
@@ -66,9 +66,9 @@ def charities(
             yield kind, partial(stage.narrate, kind, chosen, workers, skip_rich, force and is_first)
 
     kinds = [kind for kind in ("baseline", "rich") if kind in stages and not (kind == "rich" and skip_rich)]
-    with alive(stage.lake().home), turn(stage.lake(), f"run-{CHARITIES.name}"):
+    with alive(stage.lake().home), run_lock(stage.lake(), f"run-{CHARITIES.name}"):
         chosen, listed = stage.enrol(file, eins)
-        account: dict[str, Sequence[Report]] = {"list": listed}
+        account: dict[str, Sequence[StepResult]] = {"list": listed}
         for name, work in works():
             account |= _accounted(name, work)
         return conclude({**account, **(_publish() if set(stages) != {"crawl"} else {})})
@@ -83,7 +83,7 @@ def irs990(files: tuple[str, ...] = (), accept_loss: bool = False) -> State:
         accept_loss: Publish although rows or values of the last version have gone.
     """
 
-    def work() -> list[Report]:
+    def work() -> list[StepResult]:
         run = store("irs990", files, None, None, False, accept_loss, CHARITIES.name)
         return clean("irs990", [run], False, dataset=CHARITIES.name)
 
@@ -91,11 +91,11 @@ def irs990(files: tuple[str, ...] = (), accept_loss: bool = False) -> State:
         return conclude(_accounted("irs990", work))
 
 
-def _accounted(name: str, work: Work) -> Account:
-    return accounted(name, work, dataset=CHARITIES.name)
+def _accounted(name: str, work: Work) -> RunResults:
+    return run_and_record(name, work, dataset=CHARITIES.name)
 
 
-def _publish() -> Account:
+def _publish() -> RunResults:
     """Gold's gates verify the evaluations, so nothing leaves if it fails."""
     gold = build_gold(False, CHARITIES.name)
     if failed(gold):

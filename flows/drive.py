@@ -4,10 +4,10 @@ from prefect import State
 
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import accounted, conclude, gold_and_upload
+from flows.support.results import conclude, gold_and_upload, run_and_record
 from landbruget.denmark import DENMARK
 from landbruget.lake import run_status
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import DRIVE
 from tasks.drive import collect
 from tasks.support.context import current_lake
@@ -27,8 +27,8 @@ def drive(path: str = "", force: bool = False, publish: bool = True, accept_loss
     """
     lake = current_lake()
     with alive(lake.home):
-        account = accounted(DRIVE, lambda: collect(path, force, accept_loss))
+        account = run_and_record(DRIVE, lambda: collect(path, force, accept_loss))
         if not account[DRIVE]:
             # The files speak for themselves, but an earlier failure to read the folder is over.
-            run_status.record(lake, DRIVE, [Report(DRIVE, Outcome.PUBLISHED)])
+            run_status.record(lake, DRIVE, [StepResult(DRIVE, Outcome.PUBLISHED)])
         return conclude({**account, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)

@@ -8,13 +8,13 @@ from prefect import Flow, State
 
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import accounted, conclude, gold_and_upload
+from flows.support.results import conclude, gold_and_upload, run_and_record
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.runtime.errors import UsageError
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from tasks.clean import clean
 from tasks.fetch import Days, fetch, store
 from tasks.support.context import current_lake
@@ -54,7 +54,7 @@ def source_flow(name: str) -> Flow[..., State]:
             accept_loss: Publish although rows or values of the last version have gone.
         """
 
-        def work() -> list[Report]:
+        def work() -> list[StepResult]:
             if files:
                 return _import(name, files, years, layer, complete, accept_loss)
             # A source of files has nothing to fetch again, so to force it is to build it again.
@@ -64,8 +64,8 @@ def source_flow(name: str) -> Flow[..., State]:
 
         lake = current_lake()
         with alive(lake.home):
-            with turn(lake, f"run-{name}"):
-                account = accounted(name, work, partial(report_source_failure, source, lake))
+            with run_lock(lake, f"run-{name}"):
+                account = run_and_record(name, work, partial(report_source_failure, source, lake))
             return conclude({**account, **(gold_and_upload(force, [name], mend=replay) if publish else {})}, name)
 
     # Prefect finds a flow again by its function's module and name.
@@ -81,7 +81,7 @@ def _fetch(
     refresh: bool,
     years_optional: bool,
     days: Days,
-) -> list[Report]:
+) -> list[StepResult]:
     fetched = fetch(name, years, force, accept_loss, refresh, years_optional, days)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = clean(name, fetched.runs, replay=False)
@@ -91,7 +91,7 @@ def _fetch(
 
 def _import(
     name: str, files: Sequence[str], years: Sequence[int], layer: str | None, complete: bool, accept_loss: bool
-) -> list[Report]:
+) -> list[StepResult]:
     if len(years) > 1:
         raise UsageError(f"An import takes one year, but was given {len(years)}. Import each year by itself.")
     run = store(name, files, years[0] if years else None, layer, complete, accept_loss)

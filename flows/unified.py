@@ -16,7 +16,7 @@ from flows.sources import source_flow
 from flows.support import plan, pool
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import Account, accounted, conclude, gold_and_upload, state_of
+from flows.support.results import RunResults, conclude, gold_and_upload, run_and_record, state_of
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
 from landbruget.runtime import progress
@@ -92,25 +92,25 @@ def unified(
                 }
             ended = [allow_failure(futures[need]) for need in needs]
             futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
-        account: Account = {}
+        account: RunResults = {}
         for name, future in futures.items():
             account = {**account, **_account(name, future.result(raise_on_failure=False))}
         named = [source.name for source in plan.chosen(sources)] if sources else []
         return conclude({**account, **gold_and_upload(force, named, mend=replay)})
 
 
-def _on_pool(name: str, parameters: Mapping[str, Any]) -> Account:
+def _on_pool(name: str, parameters: Mapping[str, Any]) -> RunResults:
     progress.advance(name, "on the work pool")
     try:
         return pool.run(f"{name}/{plan.DEPLOYED[name]}", parameters, current_lake())
     except LandbrugetError as error:
         reports = _account(name, error)[name]
-        return accounted(name, lambda: reports)
+        return run_and_record(name, lambda: reports)
     finally:
         progress.advance(name, FINISHED)
 
 
-def _account(name: str, result: Any) -> Account:
+def _account(name: str, result: Any) -> RunResults:
     """A run that broke outside its steps leaves an exception in place of its account."""
     if not isinstance(result, BaseException):
         return result

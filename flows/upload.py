@@ -4,7 +4,7 @@ from prefect import State
 
 from flows.support.decorator import our_flow
 from flows.support.liveness import alive
-from flows.support.results import accounted, conclude
+from flows.support.results import conclude, run_and_record
 from landbruget.schema.datasets import DEFAULT
 from tasks import upload as uploading
 from tasks.support.context import current_lake
@@ -19,4 +19,4 @@ def upload(replace: bool = False, dataset: str = DEFAULT) -> State:
         dataset: Whose tables to upload.
     """
     with alive(current_lake().home):
-        return conclude(accounted("upload", lambda: uploading.upload(replace, True, dataset), dataset=dataset))
+        return conclude(run_and_record("upload", lambda: uploading.upload(replace, True, dataset), dataset=dataset))

@@ -12,7 +12,7 @@ from landbruget.air_quality.moepp.windows import LOG
 from landbruget.demo.replicas import mirror_url
 from landbruget.engine.fetch import Fetched
 from landbruget.runtime.home import Home
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from tasks.support.context import SOURCE_URL
 from tasks.support.step import guarded, step
 
@@ -26,7 +26,7 @@ def download(job: Job) -> Fetched:
 
 
 @step("clean, build gold and publish")
-def publish(job: Job, runs: Sequence[str]) -> list[Report]:
+def publish(job: Job, runs: Sequence[str]) -> list[StepResult]:
     with guarded(_secrets(job)):
         return pipeline.publish(job, pipeline.lake_for(job, Home.locate()), runs)
 

@@ -11,7 +11,7 @@ from landbruget.charities.llm.chat import JUDGE, WRITER, Endpoint
 from landbruget.charities.sources import websites
 from landbruget.demo.replicas import mirror_url
 from landbruget.lake.lake import Lake
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from landbruget.schema.sources import Credential
 from tasks.support.charity_lists import chosen
 from tasks.support.context import current_lake, secrets_of
@@ -39,7 +39,7 @@ def _model(credential: Credential) -> Iterator[Endpoint | None]:
 
 
 @step("list the charities")
-def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[Report]]:
+def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[StepResult]]:
     """List the charities, and return those that the run is about, or None for all that have been listed."""
     with guarded():
         store.reread(lake())
@@ -49,7 +49,7 @@ def enrol(file: str, eins: Sequence[str]) -> tuple[Eins, list[Report]]:
 
 
 @step("crawl {name}")
-def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -> list[Report]:
+def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -> list[StepResult]:
     """Ask one source for what is due."""
     with guarded():
         credential = CHARITIES.source(name).credential
@@ -69,21 +69,21 @@ def crawl(name: str, eins: Eins, workers: int, force: bool, accept_loss: bool) -
 
 
 @step("note what is collected")
-def mark_collected(eins: Eins) -> list[Report]:
+def mark_collected(eins: Eins) -> list[StepResult]:
     """Move on the charities that enough sources have answered for."""
     with guarded():
         return collection.mark_collected(lake(), eins)
 
 
 @step("process")
-def process(eins: Eins, as_of: date | None, force: bool) -> list[Report]:
+def process(eins: Eins, as_of: date | None, force: bool) -> list[StepResult]:
     """Derive, reconcile and score."""
     with guarded():
         return collection.process(lake(), eins, as_of=as_of, force=force)
 
 
 @step("write the {kind} narratives")
-def narrate(kind: str, eins: Eins, workers: int | None, skip_rich: bool, force: bool) -> list[Report]:
+def narrate(kind: str, eins: Eins, workers: int | None, skip_rich: bool, force: bool) -> list[StepResult]:
     """Write and verify the narratives of one kind."""
     with _model(WRITER) as writer, _model(JUDGE) as judge:
         return narration.narrate(
@@ -92,7 +92,7 @@ def narrate(kind: str, eins: Eins, workers: int | None, skip_rich: bool, force: 
 
 
 @step("export")
-def export() -> list[Report]:
+def export() -> list[StepResult]:
     """Write the published evaluations as JSON."""
     with guarded():
         return exports.export(lake())

@@ -13,7 +13,7 @@ from landbruget.engine import settings
 from landbruget.engine.drive import folder, sync
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import DRIVE
 from tasks.support.context import current_lake
 from tasks.support.step import guarded, step
@@ -34,11 +34,11 @@ def opened(home: Home) -> Iterator[Folder]:
 
 
 @step("take new files")
-def collect(named: str, force: bool, accept_loss: bool) -> sync.Account:
+def collect(named: str, force: bool, accept_loss: bool) -> sync.RunResults:
     lake, own = current_lake(), [DENMARK.source(name) for name in WITH_OWN_INBOX]
     with guarded():
         try:
             with opened(lake.home) as found:
                 return sync.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
         except NothingToFetch as reason:
-            return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=str(reason))]}
+            return {DRIVE: [StepResult(DRIVE, Outcome.SKIPPED, why=str(reason))]}

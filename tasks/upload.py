@@ -5,13 +5,13 @@ from blocks.registry import SUPABASE
 from landbruget import datasets
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from tasks.support.context import UPLOAD_TARGET, current_lake
 from tasks.support.step import guarded, step
 
 
 @step("upload")
-def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report]:
+def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[StepResult]:
     """Having no database is a failure only where the upload is all that was asked for."""
     lake, target = current_lake(dataset), UPLOAD_TARGET.get()
     why = "the demo uploads only with `upload --database-url URL` or `--project-url URL`"
@@ -22,7 +22,7 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[Report
     if not target or not any(target.values()):
         if required:
             raise LandbrugetError(why)
-        return [Report("upload", Outcome.SKIPPED, why=why)]
+        return [StepResult("upload", Outcome.SKIPPED, why=why)]
     # Each route's client is slow to import, and most runs need at most one.
     with guarded(target):
         from landbruget.upload.run import noted

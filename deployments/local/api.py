@@ -31,7 +31,7 @@ class ImmediateSqlite(AioSqliteConfiguration):
         return super().begin_transaction(session, with_for_update=True)
 
 
-class Thorough(uvicorn.Server):
+class DrainingServer(uvicorn.Server):
     """Task states arrive as events and wait in memory, where a plain shutdown would drop them."""
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -80,4 +80,4 @@ def serve(listener: socket.socket, *, lean: bool) -> None:
     app = own_origin_only(in_turns(prefect) if lean else prefect)
     # A client that reuses a connection just as the server closes it would back off and retry.
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=5)
-    Thorough(config).run([listener])
+    DrainingServer(config).run([listener])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import HOME_VARIABLE, Home
 
 EXPORTED = "LANDBRUGET_EXPORTED_API_URL"
@@ -101,7 +101,7 @@ def _private_file(home: Home, name: str, make: Callable[[], str]) -> Path:
     path = folder(home) / name
     with FileLock(folder(home) / "secrets.lock"):
         if not path.exists() or not path.read_text().strip():
-            with whole(path) as draft:
+            with atomic_write(path) as draft:
                 draft.touch(mode=0o600)
                 draft.write_text(f"{make()}\n")
     return path

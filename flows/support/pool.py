@@ -16,13 +16,13 @@ from pydantic import TypeAdapter
 
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 
 VARIABLE = "LANDBRUGET_SOURCES_ON"
 TAG = "for-unified"
 ATTEMPTS = 2
 POLL_SECONDS = 3
-HANDED_BACK = TypeAdapter(tuple[str | None, dict[str, list[Report]]])
+HANDED_BACK = TypeAdapter(tuple[str | None, dict[str, list[StepResult]]])
 """The id of the lake that a run wrote to, and its account."""
 
 
@@ -33,7 +33,7 @@ def is_chosen() -> bool:
     return choice == "pool"
 
 
-def run(deployment: str, parameters: Mapping[str, Any], lake: Lake) -> dict[str, list[Report]]:
+def run(deployment: str, parameters: Mapping[str, Any], lake: Lake) -> dict[str, list[StepResult]]:
     """A run whose worker died is started once more, and resumes from bronze."""
     _require_worker(deployment)
     for _ in range(ATTEMPTS):
@@ -55,7 +55,7 @@ def hand_back(account: Mapping[str, Any], lake: Lake) -> None:
         Artifact(type="result", description="For the parent run.", data=record).create()
 
 
-def _handed_back(run_id: UUID) -> tuple[str | None, dict[str, list[Report]]] | None:
+def _handed_back(run_id: UUID) -> tuple[str | None, dict[str, list[StepResult]]] | None:
     wanted = ArtifactFilter.model_validate({"flow_run_id": {"any_": [run_id]}, "type": {"any_": ["result"]}})
     with get_client(sync_client=True) as client:
         found: list[Any] = client.read_artifacts(artifact_filter=wanted)

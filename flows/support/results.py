@@ -18,26 +18,26 @@ from landbruget.query.diff import with_changes
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from tasks import upload
 from tasks.enrich import enrich
 from tasks.support import artifacts
 from tasks.support.context import current_lake
 
-Account = Mapping[str, Sequence[Report]]
+RunResults = Mapping[str, Sequence[StepResult]]
 """A run's reports, by the source that they are about, then `gold` and `upload`."""
 
 # The artifact and the log hold every reason in full.
 REASON_CHARACTERS = 200
 
 
-def accounted(
+def run_and_record(
     name: str,
-    work: Callable[[], Sequence[Report] | Account],
-    failure: Callable[[Exception], Report] | None = None,
+    work: Callable[[], Sequence[StepResult] | RunResults],
+    failure: Callable[[Exception], StepResult] | None = None,
     dataset: str = DEFAULT,
     lake: Lake | None = None,
-) -> Account:
+) -> RunResults:
     """A failure becomes a report, so that the rest of the run goes on. `lake` is the dataset's, unless given.
 
     Work that loads several sources gives their reports by name.
@@ -56,23 +56,23 @@ def accounted(
     return account
 
 
-def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), *, mend: bool = False) -> Account:
-    return accounted("gold", lambda: enrich(force, dataset, sources, mend), dataset=dataset)
+def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
+    return run_and_record("gold", lambda: enrich(force, dataset, sources, mend), dataset=dataset)
 
 
-def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = False) -> Account:
+def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
     gold = build_gold(force, sources=sources, mend=mend)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
-        return {**gold, "upload": [Report("upload", Outcome.SKIPPED, why=why)]}
-    return {**gold, **accounted("upload", lambda: upload.upload(replace=False, required=False))}
+        return {**gold, "upload": [StepResult("upload", Outcome.SKIPPED, why=why)]}
+    return {**gold, **run_and_record("upload", lambda: upload.upload(replace=False, required=False))}
 
 
-def failed(account: Account) -> list[str]:
+def failed(account: RunResults) -> list[str]:
     return [name for name, reports in account.items() if any(r.outcome is Outcome.FAILED for r in reports)]
 
 
-def conclude(account: Account, source: str | None = None) -> State:
+def conclude(account: RunResults, source: str | None = None) -> State:
     reports = [report for reports in account.values() for report in reports]
     lake = current_lake()
     artifacts.attach(str(flow_run.flow_name), reports, synthetic=lake.home.synthetic)
@@ -81,7 +81,7 @@ def conclude(account: Account, source: str | None = None) -> State:
     return state_of(account, source)
 
 
-def state_of(account: Account, source: str | None) -> State:
+def state_of(account: RunResults, source: str | None) -> State:
     """A source's run is Skipped if the source was. The state carries the account to the caller in this process."""
     reports = [report for reports in account.values() for report in reports]
     if names := failed(account):
@@ -93,6 +93,6 @@ def state_of(account: Account, source: str | None) -> State:
     return Completed(message=artifacts.tally(reports), data=account)
 
 
-def _log_line(report: Report) -> str:
+def _log_line(report: StepResult) -> str:
     rows = "" if report.rows is None else f", {report.rows:,} rows"
     return f"{report.label}: {report.outcome}{rows}{f' ({report.why})' if report.why else ''}"

@@ -17,7 +17,7 @@ from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 from landbruget.schema.tables import Patch, Table
 
 STATION_IDS = ", ".join(f"({station.id}, '{station.name_en}')" for station in STATIONS)
@@ -42,7 +42,7 @@ def lake(home: Home, path: Path, table: Table) -> Lake:
     return Lake(home, f"{AIR_QUALITY.name}-file-{number}")
 
 
-def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[Report]:
+def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[StepResult]:
     state, reports = lake.state(), []
     with _transaction(path) as con:
         copied = set(con.execute("FROM landbruget.copied").fetchall())
@@ -59,11 +59,11 @@ def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[Report]:
                 verdict = gates.overridable(
                     _copy(con, lake, state, table, version), accept_loss=accept_loss or version.forced
                 )
-                report = Report(_name(table), Outcome.PUBLISHED, version.partition, gates=(verdict,))
+                report = StepResult(_name(table), Outcome.PUBLISHED, version.partition, gates=(verdict,))
                 gates.enforce(report, f"{path} is as it was. Fetch those days again with --from-date.")
             if changed:
                 (rows,) = duck.row(con, f"SELECT count(*) FROM {_name(table)}")
-                reports.append(Report(_name(table), Outcome.PUBLISHED, path.name, rows=rows))
+                reports.append(StepResult(_name(table), Outcome.PUBLISHED, path.name, rows=rows))
     return reports
 
 
@@ -87,7 +87,7 @@ def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
         raise UsageError(f"{path} has a {name} that another program made. Rename it, or name a new file.")
 
 
-def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version: Version) -> Verdict:
+def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version: Version) -> GateResult:
     """Only what the lake has asked for is replaced, since the file may have been filled from another home too."""
     assert table.patch
     name, new, year = _name(table), lake.rows(table, [version]), f"year(date) = {int(version.partition)}"

@@ -16,7 +16,7 @@ from landbruget.engine.enrich import add_gold
 from landbruget.engine.fetch import Fetched, Request, fetch
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 
 
 def run(
@@ -36,7 +36,7 @@ def run(
     *,
     home: Home | None = None,
     mirror: str | None = None,
-) -> list[Report]:
+) -> list[StepResult]:
     """What `landbruget air` does, with its options as arguments. A failure raises `LandbrugetError`.
 
     The demo's `home` needs the address of its replicas as `mirror`.
@@ -80,7 +80,7 @@ def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetch
     )
 
 
-def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[Report]:
+def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[StepResult]:
     """Silver and gold are one commit. A file gets the measurements alone."""
     gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force, mend=job.replay)
     reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)

@@ -5,7 +5,7 @@ from pathlib import Path
 from landbruget.air_quality import AIR_QUALITY, jobs
 from landbruget.lake import storage
 from landbruget.lake.cache import short_hash
-from landbruget.lake.lake import Apart, Lake
+from landbruget.lake.lake import Lake, PublicBucket
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 
@@ -18,7 +18,7 @@ def lake(home: Home) -> Lake:
             "Set MOEPP_R2_BUCKET to a bucket of its own."
         )
     name = f"{AIR_QUALITY.name}-r2-{short_hash(f'{location.endpoint} {location.url}')[:8]}"
-    return Lake(home, name, Apart(location, catalog="metadata.ducklake"))
+    return Lake(home, name, PublicBucket(location, catalog="metadata.ducklake"))
 
 
 def require_catalog(lake: Lake, *, accept_loss: bool) -> None:

@@ -8,7 +8,7 @@ from landbruget.runtime.errors import FetchError, LandbrugetError
 T = TypeVar("T")
 
 
-class Fuse:
+class CircuitBreaker:
     """Refuses further calls after `limit` failures in a row."""
 
     def __init__(self, limit: int | None) -> None:

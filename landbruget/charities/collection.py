@@ -22,7 +22,7 @@ from landbruget.engine.settings import tuned
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Page
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 ATTEMPTS = 3
 MAX_NAMED = 5
@@ -34,7 +34,7 @@ def named(eins: Sequence[str]) -> str:
     return ", ".join(map(dashed, eins[:MAX_NAMED])) + more
 
 
-def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[Report]:
+def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[StepResult]:
     """Add the entries to the lake, or update them. `files` are the lists that they came from, for bronze."""
     added, lines = 0, {entry.ein: entry for entry in entries}
     for batch in store.batches(lake, lines):
@@ -49,7 +49,9 @@ def enrol(lake: Lake, entries: Sequence[Entry], *files: Page) -> list[Report]:
                     known.entry = newer
                     known.note("list", "its line in the list changed")
     return [
-        Report("list", Outcome.PUBLISHED if added else Outcome.SKIPPED, rows=len(entries), notes=(f"{added:,} new",))
+        StepResult(
+            "list", Outcome.PUBLISHED if added else Outcome.SKIPPED, rows=len(entries), notes=(f"{added:,} new",)
+        )
     ]
 
 
@@ -64,7 +66,7 @@ def crawl(
     secrets: Mapping[str, str] | None = None,
     mirror: str | None = None,
     model: Endpoint | None = None,
-) -> list[Report]:
+) -> list[StepResult]:
     """Ask one source for what is due. `model` reads the websites. A charity that fails keeps its earlier rows."""
     declared = CHARITIES.source(name)
     # The pause spares real websites. The replicas need no sparing.
@@ -82,16 +84,16 @@ def crawl(
     reports = reports or [replace(report, rows=len(answers) or None) for report in fetched.skipped]
     if reader and reader.judge.known_fault:
         why = f"{reader.model} is trusted only for missions and programmes, since {reader.judge.known_fault}"
-        reports.append(Report(name, Outcome.WAITING, why=why))
+        reports.append(StepResult(name, Outcome.WAITING, why=why))
     if failed := [row for row in answers if row["outcome"] == FAILED]:
         why = f"no answer for {named([row['ein'] for row in failed])}. The first: {failed[0]['detail']}"
         if any(row["asked_at"] >= began for row in failed):
-            return [*reports, Report(name, Outcome.FAILED, why=why)]
-        return [*reports, Report(name, Outcome.WAITING, why=f"{why} It is asked again later, or now with --force")]
+            return [*reports, StepResult(name, Outcome.FAILED, why=why)]
+        return [*reports, StepResult(name, Outcome.WAITING, why=f"{why} It is asked again later, or now with --force")]
     return reports
 
 
-def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
+def mark_collected(lake: Lake, eins: store.Eins = None) -> list[StepResult]:
     """Move on the charities that enough sources have answered for, and report the others."""
     gaps: dict[str, str | None] = {}
     for batch in store.batches(lake, eins):
@@ -103,7 +105,7 @@ def mark_collected(lake: Lake, eins: store.Eins = None) -> list[Report]:
     return list(_waiting("crawl", gaps))
 
 
-def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, force: bool = False) -> list[Report]:
+def process(lake: Lake, eins: store.Eins = None, *, as_of: date | None = None, force: bool = False) -> list[StepResult]:
     """Derive, reconcile and score. Without `as_of`, only a charity that has changed is scored as of today."""
     for source in SOURCES:
         # It reads their bronze again if the code has changed, and otherwise does nothing.
@@ -155,19 +157,19 @@ def _process(charity: Charity, held: Held, as_of: date | None, force: bool) -> s
     return "rejected" if charity.draft.unfit else "scored"
 
 
-def tally(stage: str, results: Iterable[str | None]) -> Report:
+def tally(stage: str, results: Iterable[str | None]) -> StepResult:
     """Count a stage's results in one report. None stands for a charity that it had no reason to touch."""
     counts = Counter(results)
     untouched = counts.pop(None, 0)
     if not counts:
-        return Report(stage, Outcome.SKIPPED, why="nothing is due", rows=untouched or None)
+        return StepResult(stage, Outcome.SKIPPED, why="nothing is due", rows=untouched or None)
     notes = ", ".join(f"{count:,} {result}" for result, count in counts.most_common())
-    return Report(stage, Outcome.PUBLISHED, rows=counts.total(), notes=(notes,))
+    return StepResult(stage, Outcome.PUBLISHED, rows=counts.total(), notes=(notes,))
 
 
-def _waiting(stage: str, gaps: Mapping[str, str | None]) -> Iterator[Report]:
+def _waiting(stage: str, gaps: Mapping[str, str | None]) -> Iterator[StepResult]:
     by_gap: dict[str, list[str]] = defaultdict(list)
     for ein, gap in gaps.items():
         if gap:
             by_gap[gap].append(ein)
-    return (Report(stage, Outcome.WAITING, why=f"{named(eins)}: {gap}") for gap, eins in by_gap.items())
+    return (StepResult(stage, Outcome.WAITING, why=f"{named(eins)}: {gap}") for gap, eins in by_gap.items())

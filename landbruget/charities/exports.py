@@ -11,15 +11,15 @@ from landbruget.charities.evaluations.tables import EVALUATIONS
 from landbruget.engine.enrich import enrich
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.slots import slot
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 INDEX = "charities.json"
 SOURCE = "landbruget"
 
 
-def export(lake: Lake, folder: Path | None = None) -> list[Report]:
+def export(lake: Lake, folder: Path | None = None) -> list[StepResult]:
     """Write the files from gold, whose gates have verified them. The index comes last, and names only whole files."""
     if not lake.state().of(published.TABLE.name):
         raise LandbrugetError("No charity has been evaluated yet. Start with `landbruget charities run`.")
@@ -41,11 +41,11 @@ def export(lake: Lake, folder: Path | None = None) -> list[Report]:
         for withdrawn in set(folder.glob("charities/charity-??-???????.json")) - set(index):
             withdrawn.unlink()
     return [
-        Report("export", Outcome.PUBLISHED if changed else Outcome.UNCHANGED, rows=len(index), notes=(str(folder),))
+        StepResult("export", Outcome.PUBLISHED if changed else Outcome.UNCHANGED, rows=len(index), notes=(str(folder),))
     ]
 
 
-def verify_and_export(lake: Lake, folder: Path | None = None) -> list[Report]:
+def verify_and_export(lake: Lake, folder: Path | None = None) -> list[StepResult]:
     """Bring gold up to date and export it, for callers outside a flow."""
     refresh(lake)
     return export(lake, folder)
@@ -76,6 +76,6 @@ def _write(path: Path, document: object) -> bool:
     body = orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     if path.exists() and path.read_bytes() == body:
         return False
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(body)
     return True

@@ -18,7 +18,7 @@ from landbruget.charities.narratives.writer import Writer
 from landbruget.lake.lake import Lake
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 QUEUES = {"baseline": State.BASELINE_QUEUED, "rich": State.RICH_QUEUED}
 REVIEWS = {"baseline": State.BASELINE_REVIEW, "rich": State.RICH_REVIEW}
@@ -39,7 +39,7 @@ def narrate(
     skip_rich: bool = False,
     force: bool = False,
     mirror: str | None = None,
-) -> list[Report]:
+) -> list[StepResult]:
     """Write and verify the narratives of one kind that are due. A model that fails for one charity stops no other."""
     workers = workers or WORKERS[kind]
     local = EntailmentJudge(judge.model) if judge and not judge.base_url else None
@@ -111,19 +111,21 @@ class Stage:
             return None
         return self._route(charity, self._verified(charity, written))
 
-    def troubles(self) -> Iterator[Report]:
+    def troubles(self) -> Iterator[StepResult]:
         """Yield a report for each thing that kept text from being written or judged."""
         if self.queued:
-            yield Report(self.kind, Outcome.WAITING, why=f"{len(self.queued):,} stay queued: {NO_MODEL}")
+            yield StepResult(self.kind, Outcome.WAITING, why=f"{len(self.queued):,} stay queued: {NO_MODEL}")
         if self.judge and self.judge.known_fault:
             why = f"the judge {self.judge.name} is not used, since {self.judge.known_fault}. Set a stronger one"
-            yield Report(self.kind, Outcome.WAITING, why=why)
+            yield StepResult(self.kind, Outcome.WAITING, why=why)
         for failed, said in (
             (self.unjudged, "no verdict for {}, whose text waits"),
             (self.unwritten, "no answer for {}, which stay queued"),
         ):
             if eins := sorted(failed):
-                yield Report(self.kind, Outcome.FAILED, why=f"{said.format(named(eins))}. The first: {failed[eins[0]]}")
+                yield StepResult(
+                    self.kind, Outcome.FAILED, why=f"{said.format(named(eins))}. The first: {failed[eins[0]]}"
+                )
 
     def _is_unwritten(self, charity: Charity) -> bool:
         kind, draft = self.kind, charity.draft

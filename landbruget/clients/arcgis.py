@@ -12,7 +12,7 @@ from landbruget.clients.redaction import CREDENTIAL, redact
 from landbruget.clients.replies import BrokenError, CredentialError, Params
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -44,7 +44,7 @@ class ArcGis:
     def sample(self, session: "Session") -> Sequence[Page]:
         return paging.sample(session, self._open(session))
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         return paging.download(session, lambda: self._open(session), pages, tell)
 
     def _open(self, session: "Session") -> paging.Layer:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from landbruget.clients.replies import CredentialError
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -29,7 +29,7 @@ def few_of(total: int) -> int:
 class Crawl:
     """Each call is a stage, and gives its pages lazily, so that the next stage can be built from them."""
 
-    def __init__(self, session: "Session", pages: Pages, tell: Tell, signature: str = "") -> None:
+    def __init__(self, session: "Session", pages: Pages, tell: ProgressCallback, signature: str = "") -> None:
         self._session, self._pages, self._tell = session, pages, tell
         self._held = set(pages.begin(signature))
         self._names: list[str] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from landbruget.clients.folders import Entry, check_extent, is_noise
-from landbruget.clients.google import Account
+from landbruget.clients.google import ServiceAccount
 from landbruget.clients.http import Session
 from landbruget.clients.replies import BusyError, Params, Reply, json_object, quote
 from landbruget.runtime.errors import FetchError, RefusedError
@@ -44,7 +44,7 @@ class DriveFolder:
 
     def __init__(self, session: Session, key: Mapping[str, str], folder_id: str) -> None:
         self._session, self._id = session, folder_id
-        self._account = Account(session, key, SCOPE)
+        self._account = ServiceAccount(session, key, SCOPE)
         self._cursor: str | None = None
 
     def __str__(self) -> str:

@@ -30,7 +30,7 @@ def parse_key(key_file: bytes) -> dict[str, str]:
     return key
 
 
-class Account:
+class ServiceAccount:
     def __init__(self, session: Session, key: Mapping[str, str], scope: str) -> None:
         self._session, self._key, self._scope = session, key, scope
         self._token, self._renew_at = "", 0.0

@@ -9,7 +9,7 @@ import orjson
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import CredentialError, DoubtfulError, Reply, excerpt, json_object, noted
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -36,7 +36,7 @@ class Entity:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [self._page(session, 10, None)]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         size = min(self.page_size, LARGEST_PAGE)
 
         def following(last: Page | None) -> Page | None:

@@ -40,7 +40,7 @@ LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
 
 
 @dataclass(frozen=True)
-class Stranger:
+class UntrustedHost:
     """A server that somebody else named, such as a website in a filing. It must be on a public address."""
 
     limits: Host
@@ -61,7 +61,7 @@ class Options(TypedDict, total=False):
     """The domain that a redirect may not leave, for an address that a server gave."""
     divisible: bool
     """The caller can ask for less, so a BrokenError is handed over after few attempts."""
-    stranger: Stranger
+    stranger: UntrustedHost
     redirects: bool
     """If false, a redirect is the reply, so its status must be in `accept`."""
 
@@ -209,14 +209,14 @@ class Session:
             check(reply)
         return reply
 
-    def _send(self, request: _Request, max_bytes: int, stranger: Stranger | None) -> tuple[httpx.Response, bytes]:
+    def _send(self, request: _Request, max_bytes: int, stranger: UntrustedHost | None) -> tuple[httpx.Response, bytes]:
         host = self._hosts.get(request.url.host, stranger.limits if stranger else Host())
         is_mirrored = self._mirror and not addresses.is_loopback(request.url)
         usual = self._local_client if addresses.is_loopback(request.url) else self._client
         client = self._public_client if stranger and not is_mirrored else usual
         extensions = {public.ADMIT_LOOPBACK: stranger and stranger.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
-        with limits.turn(self._locks, request.url.host, host):
+        with limits.rate_limit(self._locks, request.url.host, host):
             deadline = time.monotonic() + host.timeout_seconds
             timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
             body = {name: value() if callable(value) else value for name, value in request.body.items()}

@@ -15,7 +15,7 @@ LONGEST_PAUSE_SECONDS = 120.0
 
 
 @contextmanager
-def turn(locks: Path, hostname: str, host: Host) -> Iterator[None]:
+def rate_limit(locks: Path, hostname: str, host: Host) -> Iterator[None]:
     """Wait until one more request may go to the host, counting every process that shares `locks`."""
     name = "host-" + re.sub(r"[^\w.-]", "_", hostname)
     with slot(locks, name, host.concurrency):

@@ -13,7 +13,7 @@ from landbruget.clients.redaction import redact
 from landbruget.clients.replies import BrokenError, Check, CredentialError, Params, Reply
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -69,7 +69,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Part:
+class PageIndex:
     """What is remembered of a page: eight bytes a row."""
 
     start: int
@@ -80,7 +80,7 @@ class Part:
     matched: int | None
 
     @classmethod
-    def of(cls, start: int, scan: Scan, by_content: bool = False) -> "Part":
+    def of(cls, start: int, scan: Scan, by_content: bool = False) -> "PageIndex":
         rows = len(scan.ids)
         by_id = not by_content and None not in scan.ids
         keys = array("q", map(hash, scan.ids) if by_id else map(scan.content, range(rows)))
@@ -92,7 +92,7 @@ class Part:
         return self.start + len(self.keys)
 
 
-def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, tell: Tell) -> Proof:
+def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, tell: ProgressCallback) -> Proof:
     for _ in range(ROUNDS):
         layer = open_layer()
         try:
@@ -145,7 +145,9 @@ def _distinct(groups: Iterable[Iterable[int]]) -> int:
 
 
 class _Download:
-    def __init__(self, session: "Session", layer: Layer, pages: Pages, tell: Tell, *, serial: bool = False) -> None:
+    def __init__(
+        self, session: "Session", layer: Layer, pages: Pages, tell: ProgressCallback, *, serial: bool = False
+    ) -> None:
         self.session, self.layer, self.pages, self.tell, self.serial = session, layer, pages, tell, serial
         self.workers = session.host(layer.url).concurrency
 
@@ -165,10 +167,10 @@ class _Download:
         how = [self._confirm_identity(parts, rows, has_lasting_ids), counted, layer.order]
         return Proof(tuple(_name(part.start) for part in parts), rows, "; ".join(filter(None, how)))
 
-    def _stored(self, start: int, by_content: bool = False) -> Part:
-        return Part.of(start, self.layer.scan(self.pages.get(_name(start)).body), by_content)
+    def _stored(self, start: int, by_content: bool = False) -> PageIndex:
+        return PageIndex.of(start, self.layer.scan(self.pages.get(_name(start)).body), by_content)
 
-    def _get(self, asked: Range, by_content: bool = False, *, whole: bool = False) -> tuple[Part, Reply]:
+    def _get(self, asked: Range, by_content: bool = False, *, whole: bool = False) -> tuple[PageIndex, Reply]:
         """Fetch one page. Rows beyond those asked for are left out of the part, unless it is wanted `whole`."""
         layer = self.layer
         checked = []
@@ -179,7 +181,7 @@ class _Download:
                 scan = replace(scan, ids=scan.ids[: asked.size])
             if not scan.ids and asked.start < layer.fewest:
                 raise ShiftedError(f"the page at row {asked.start:,} of {layer.total:,} was empty")
-            checked.append(Part.of(asked.start, scan, by_content))
+            checked.append(PageIndex.of(asked.start, scan, by_content))
 
         params = layer.params(asked.start, asked.size)
         reply = self.session.get(
@@ -191,7 +193,7 @@ class _Download:
         )
         return checked[-1], reply
 
-    def _keep(self, asked: Range) -> Part:
+    def _keep(self, asked: Range) -> PageIndex:
         part, reply = self._get(asked, whole=True)
         if len(part.keys) > asked.size and not self.serial:
             raise OversizedError(f"Asked for {asked.size} rows and got {len(part.keys)}.")
@@ -199,13 +201,13 @@ class _Download:
             self.pages.add(_name(part.start), _page(self.layer, reply))
         return part
 
-    def _read(self, held: Sequence[Part], page_size: int, fetch: Callable[[Range], Part]) -> list[Part]:
+    def _read(self, held: Sequence[PageIndex], page_size: int, fetch: Callable[[Range], PageIndex]) -> list[PageIndex]:
         """Every page from the first row to the last, in order."""
         total = self.layer.total
         ranges = Ranges(page_size, total, self.layer.exact, {part.start: len(part.keys) for part in held})
         parts, done = list(held), sum(len(part.keys) for part in held)
         alike: Counter[int] = Counter()
-        running: dict[Future[Part], Range] = {}
+        running: dict[Future[PageIndex], Range] = {}
         with ThreadPoolExecutor(self.workers) as pool:
             while True:
                 self.tell(done, total if total is not None and done <= total else None)
@@ -229,9 +231,9 @@ class _Download:
             raise ShiftedError(f"the layer ended at row {ranges.end:,}, yet rows came from beyond it")
         return parts
 
-    def _read_serially(self) -> list[Part]:
+    def _read_serially(self) -> list[PageIndex]:
         """Every page in order, each from where the last one ended, for a server that chooses the size itself."""
-        layer, parts, alike = self.layer, list[Part](), Counter[int]()
+        layer, parts, alike = self.layer, list[PageIndex](), Counter[int]()
         done = 0
         while not (layer.exact and done >= (layer.total or 0)):
             part = self._keep(Range(done, done + layer.page_size, splits=MAX_SPLITS))
@@ -243,7 +245,7 @@ class _Download:
             self.tell(done, layer.total if done <= (layer.total or 0) else None)
         return parts
 
-    def _refuse_endless(self, part: Part, alike: Counter[int]) -> None:
+    def _refuse_endless(self, part: PageIndex, alike: Counter[int]) -> None:
         mark = hash(part.keys.tobytes())
         alike[mark] += 1
         if alike[mark] >= ALIKE_PAGES or part.stop > MAX_ROWS:
@@ -253,10 +255,10 @@ class _Download:
                 "the start index. Import the layer from a file instead."
             )
 
-    def _has_rested(self, parts: list[Part]) -> bool:
+    def _has_rested(self, parts: list[PageIndex]) -> bool:
         """A row that goes and one that comes leave the total as it was, so the pages must also still meet."""
 
-        def meet(part: Part, following: Part) -> bool:
+        def meet(part: PageIndex, following: PageIndex) -> bool:
             across, _ = self._get(Range(part.stop - 1, part.stop + 1, splits=MAX_SPLITS))
             return (across.first_content, across.last_content) == (part.last_content, following.first_content)
 
@@ -265,7 +267,7 @@ class _Download:
         with ThreadPoolExecutor(self.workers) as pool:
             return all(pool.map(meet, parts, parts[1:]))
 
-    def _close_seams(self, parts: list[Part], attempt: int) -> Proof:
+    def _close_seams(self, parts: list[PageIndex], attempt: int) -> Proof:
         """Rows are told by content, since an edit may give a row another id."""
 
         def read(asked: Range) -> tuple[Sequence[int], Reply]:
@@ -288,7 +290,7 @@ class _Download:
         how = f"edited meanwhile, so each page was read on into the next, and the last to the end; {self.layer.order}"
         return Proof(tuple(rows), sum(rows.values()), how)
 
-    def _confirm_extent(self, parts: list[Part], resumed: list[Part], rows: int) -> tuple[str, bool]:
+    def _confirm_extent(self, parts: list[PageIndex], resumed: list[PageIndex], rows: int) -> tuple[str, bool]:
         """Shows that no row slipped between two pages. Also tells whether ids outlast a request.
 
         A row deleted behind the download moves a later one out of reach and repeats nothing. A steady total
@@ -317,12 +319,12 @@ class _Download:
             return "equal to the server's total before and after", has_lasting_ids
         return "no trusted total, so read to an empty page and each page's end read again", has_lasting_ids
 
-    def _reread_last(self, part: Part, rows: int) -> Part:
+    def _reread_last(self, part: PageIndex, rows: int) -> PageIndex:
         """At the layer's end it asks for one row more, which must not be there."""
         beyond = part.stop == rows and not self.layer.exact
         return self._get(Range(part.stop - 1, part.stop + beyond, splits=MAX_SPLITS))[0]
 
-    def _confirm_identity(self, parts: list[Part], rows: int, has_lasting_ids: bool) -> str:
+    def _confirm_identity(self, parts: list[PageIndex], rows: int, has_lasting_ids: bool) -> str:
         """Shows that no row came twice, which would mean that another never came."""
         by_id = has_lasting_ids and all(part.by_id for part in parts)
         if by_id and (ids := _distinct(part.keys for part in parts)) == rows:

@@ -9,6 +9,7 @@ import orjson
 
 from landbruget.clients.ows import raise_if_report
 from landbruget.clients.replies import BrokenError, CredentialError, describe, excerpt
+from landbruget.schema.feeds import MADE_UP_ID
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.runtime.text import decode
 
@@ -21,7 +22,6 @@ COUNTS = re.compile(rb"""\snumber(Matched|Returned)\s*=\s*["'](\d{1,18})["']""")
 # Matches a member's start tag and the id, if there is one, of the feature in it.
 MEMBER = rb"""<%smember(?:\s[^>]*)?>(?:\s*<[^>]*?\s[\w.-]+:id\s*=\s*["']([^"']+))?"""
 XML_ID = re.compile(rb""":id\s*=\s*["'][^"']*["']""")
-MADE_UP_ID = ".fid-"  # GeoServer, on a table without a primary key
 COORDINATES = re.compile(rb'"(?:coordinates|rings|paths|points)"\s*:\s*(?=\[)')
 # Any byte above ASCII becomes a letter, so that the encoding, true or not, is of no consequence.
 ASCII = bytes(range(128)) + bytes(ord("a") + byte % 26 for byte in range(128))

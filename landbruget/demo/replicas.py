@@ -16,7 +16,7 @@ from landbruget.demo import DEFAULT_FIELDS, DEFAULT_SEED, size
 from landbruget.demo.control import Replicas
 from landbruget.lake import storage
 from landbruget.runtime.errors import LandbrugetError, UsageError
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import DEMO_FILE, HOME_VARIABLE, Home
 from landbruget.runtime.presence import Presence
 
@@ -78,7 +78,7 @@ def prepare_home(home: Home, fields: int | None = None, seed: int | None = None)
             shutil.rmtree(home.lakes)
         for name in SUPPLIED:
             (home.inbox / name).unlink(missing_ok=True)
-        with whole(home.demo_file) as draft:
+        with atomic_write(home.demo_file) as draft:
             draft.write_text(json.dumps({"fields": fields, "seed": seed}))
 
 
@@ -114,7 +114,7 @@ def supply(home: Home, replicas: Replicas) -> None:
         if not (path := home.inbox / name).exists():
             export = httpx.get(replicas.mirror(address), trust_env=False, timeout=300).raise_for_status()
             path.parent.mkdir(parents=True, exist_ok=True)
-            with whole(path) as draft:
+            with atomic_write(path) as draft:
                 draft.write_bytes(export.content)
 
 

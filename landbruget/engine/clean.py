@@ -12,18 +12,18 @@ from landbruget.engine.silver.load import load
 from landbruget.engine.silver.merge import settle_repeats, without_copies
 from landbruget.engine.silver.stage import stage
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.engine.spreadsheets.clean import file_away
+from landbruget.engine.spreadsheets.clean import clean_files
 from landbruget.lake import bronze, resume, run_status
 from landbruget.lake.bronze import Run
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft, redo_on_conflict
-from landbruget.lake.versions import Slot, State, Version
+from landbruget.lake.transaction import LakeTransaction, redo_on_conflict
+from landbruget.lake.versions import PartitionKey, State, Version
 from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
 from landbruget.schema.names import without_cpr
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Mode, Table
 
@@ -36,8 +36,8 @@ def clean(
     *,
     replay: bool = False,
     accept_loss: bool = False,
-    then: Callable[[Draft], list[Report]] | None = None,
-) -> list[Report]:
+    then: Callable[[LakeTransaction], list[StepResult]] | None = None,
+) -> list[StepResult]:
     """Apply new bronze runs, or with `replay` all finished ones, oldest first.
 
     A partition that other code or another declaration made is rebuilt from its own runs too.
@@ -45,10 +45,10 @@ def clean(
     `then` adds to the same commit, so that silver is published with its gold or not at all.
     """
     if isinstance(source.feed, Spreadsheets):
-        return file_away(source, source.feed, lake, run_ids, replay=replay)
+        return clean_files(source, source.feed, lake, run_ids, replay=replay)
     new = [run for run in bronze.runs(lake, source.name) if run.finished] if replay else [Run(lake, r) for r in run_ids]
     if replay and not new:
-        return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
+        return [StepResult(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")]
     build = partial(_build, source, lake, new, then, replay=replay, accept_loss=accept_loss)
     try:
         return build(LEAN_MEMORY)
@@ -63,15 +63,15 @@ def _build(
     source: Source,
     lake: Lake,
     new: Sequence[Run],
-    then: Callable[[Draft], list[Report]] | None,
+    then: Callable[[LakeTransaction], list[StepResult]] | None,
     memory: str,
     *,
     replay: bool,
     accept_loss: bool,
-) -> list[Report]:
-    reports: dict[Slot, Report] = {}
+) -> list[StepResult]:
+    reports: dict[PartitionKey, StepResult] = {}
     try:
-        with Draft(lake) as draft:
+        with LakeTransaction(lake) as draft:
             if not new and not then and not any(_stale(draft.base, source, table) for table in source.tables):
                 return []
             with workspace(lake.home, memory, spatial=source.spatial) as (con, scratch):
@@ -96,7 +96,7 @@ def _build(
     return [reports[slot] for slot in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
 
 
-def _drop_withdrawn(draft: Draft, table: Table) -> None:
+def _drop_withdrawn(draft: LakeTransaction, table: Table) -> None:
     """Drop the partitions that hold a withdrawn run, as those of a catalog from before the rollback do."""
     for version in draft.base.of(table.name):
         if any((table.name, run) in draft.base.withdrawn for run in version.bronze):
@@ -105,23 +105,23 @@ def _drop_withdrawn(draft: Draft, table: Table) -> None:
                 draft.drop(table.rejects, version.partition)
 
 
-def _still_damaged(source: Source, lake: Lake) -> list[Report]:
+def _still_damaged(source: Source, lake: Lake) -> list[StepResult]:
     state, why = lake.state(), "its file is damaged or missing, and bronze no longer gives it. Fetch or import it again"
     versions = [v for table in source.tables for each in (table, table.rejects) for v in state.of(each.name)]
-    return [Report(v.table, Outcome.FAILED, v.partition, why) for v in versions if not lake.is_sound(v)]
+    return [StepResult(v.table, Outcome.FAILED, v.partition, why) for v in versions if not lake.is_sound(v)]
 
 
-def recipe(source: Source, table: Table) -> str:
+def silver_fingerprint(source: Source, table: Table) -> str:
     """Hash the table's declaration and the code that reads its source."""
     return fingerprint(table, code_fingerprint(source.module, type(source.feed).__module__, __name__))
 
 
 def _stale(state: State, source: Source, table: Table) -> list[Version]:
-    current = recipe(source, table)
+    current = silver_fingerprint(source, table)
     return [version for version in state.of(table.name) if version.recipe != current]
 
 
-def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay: bool) -> Iterator[Run]:
+def _plan(draft: LakeTransaction, source: Source, table: Table, new: Sequence[Run], replay: bool) -> Iterator[Run]:
     """The runs to apply, in order. A table that must be built up again is emptied in the draft."""
 
     def in_order(runs: Iterable[Run], versions: Iterable[Version]) -> list[Run]:
@@ -141,7 +141,7 @@ def _plan(draft: Draft, source: Source, table: Table, new: Sequence[Run], replay
         yield from in_order(new, [])
 
 
-def _is_outdated(draft: Draft, source: Source, table: Table, new: Sequence[Run]) -> bool:
+def _is_outdated(draft: LakeTransaction, source: Source, table: Table, new: Sequence[Run]) -> bool:
     late = any(run.started <= version.as_of for run in new for version in draft.base.of(table.name))
     return late or bool(_stale(draft.base, source, table))
 
@@ -151,15 +151,17 @@ def _has_bronze(lake: Lake, versions: Sequence[Version]) -> bool:
     return not lake.apart or all(Run(lake, run).finished for version in versions for run in version.bronze)
 
 
-def _applied(run: Run, apply: Callable[[], Iterable[Report]]) -> list[Report]:
+def _applied(run: Run, apply: Callable[[], Iterable[StepResult]]) -> list[StepResult]:
     try:
         return list(apply())
     except (GateError, ReadError):
-        resume.spend(run)
+        resume.mark_unusable(run)
         raise
 
 
-def _replayed(draft: Draft, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[Report]]) -> list[Report]:
+def _replayed(
+    draft: LakeTransaction, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[StepResult]]
+) -> list[StepResult]:
     """A run that is refused leaves nothing behind. That is a failure unless it is history: an import that was
     refused before, or a fetch that a later one follows."""
     before = draft.state
@@ -175,7 +177,7 @@ def _replayed(draft: Draft, run: Run, runs: Sequence[Run], apply: Callable[[], I
         later = (other.manifest for other in runs if other.id > run.id and (mine.adds or not other.manifest.adds))
         followed = any((m.partition, m.tables, m.complete) == (mine.partition, mine.tables, True) for m in later)
         is_history = followed or (mine.files and not isinstance(error, DamagedError))
-        return [Report(f"bronze/{run.id}", Outcome.SKIPPED if is_history else Outcome.FAILED, why=str(error))]
+        return [StepResult(f"bronze/{run.id}", Outcome.SKIPPED if is_history else Outcome.FAILED, why=str(error))]
 
 
 def _superseded(state: State, table: Table, partition: str | None, run: Run) -> bool:
@@ -186,13 +188,13 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
     return last.complete or last.forced or last.retired or not run.manifest.complete
 
 
-def _passed_over(state: State, table: Table, run: Run) -> bool:
+def _predates_history(state: State, table: Table, run: Run) -> bool:
     """A history has gone on without this fetch. Forcing it in now would end rows that never ended."""
     later = [version for version in state.of(table.name) if version.as_of > run.started]
     return table.mode is Mode.HISTORY and bool(later) and not any(run.id in version.bronze for version in later)
 
 
-def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table: Table) -> None:
+def _retire_stand_ins(con: duck.Connection, draft: LakeTransaction, source: Source, table: Table) -> None:
     """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
     held = {version.partition: version for version in draft.state.of(table.name)}
     declared = [held.pop(layer, None) for layer in source.feed.layers]
@@ -204,9 +206,9 @@ def _retire_stand_ins(con: duck.Connection, draft: Draft, source: Source, table:
         if old.retired and rejects and not draft.lake.is_sound(rejects):
             draft.accept(draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [])}"))
         is_damaged = old.retired and not draft.lake.is_sound(old)
-        if is_damaged or (old.as_of < since and (old.rows or old.recipe != recipe(source, table))):
+        if is_damaged or (old.as_of < since and (old.rows or old.recipe != silver_fingerprint(source, table))):
             empty = draft.write(con, table, old.partition, f"FROM {draft.lake.rows(table, [])}")
-            draft.accept(replace(empty, recipe=recipe(source, table), as_of=since, retired=True))
+            draft.accept(replace(empty, recipe=silver_fingerprint(source, table), as_of=since, retired=True))
 
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
@@ -214,7 +216,7 @@ def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
     return [] if table.mode is Mode.MERGE and (table.partition or state.of(table.name)) else [partition or ""]
 
 
-def _drop_misfiled(draft: Draft, table: Table, run: Run, partitions: Sequence[str]) -> None:
+def _drop_misfiled(draft: LakeTransaction, table: Table, run: Run, partitions: Sequence[str]) -> None:
     """Removes a partition that earlier code filled from an import whose rows belong to another."""
     for version in draft.state.of(table.name):
         if version.bronze == [run.id] and version.partition not in partitions:
@@ -223,16 +225,23 @@ def _drop_misfiled(draft: Draft, table: Table, run: Run, partitions: Sequence[st
 
 
 def _apply(
-    con: duck.Connection, scratch: Path, draft: Draft, source: Source, table: Table, run: Run, *, accept_loss: bool
-) -> Iterator[Report]:
+    con: duck.Connection,
+    scratch: Path,
+    draft: LakeTransaction,
+    source: Source,
+    table: Table,
+    run: Run,
+    *,
+    accept_loss: bool,
+) -> Iterator[StepResult]:
     manifest, late = run.manifest, "a newer load is already published"
     accepted = manifest.forced or run_status.was_forced(draft.lake, run.id)
-    forced = accepted or (accept_loss and not manifest.files and not _passed_over(draft.base, table, run))
+    forced = accepted or (accept_loss and not manifest.files and not _predates_history(draft.base, table, run))
     if (table.name, run.id) in draft.base.withdrawn:
-        yield Report(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
+        yield StepResult(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
         return
     if _superseded(draft.state, table, manifest.partition, run):
-        yield Report(table.name, Outcome.SKIPPED, manifest.partition or "", late)
+        yield StepResult(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return
     try:
         published = [version for version in draft.base.of(table.name) if run.id in version.bronze]
@@ -240,7 +249,7 @@ def _apply(
         if staged.doubts:
             advice = "Its rows stay as they are. If they are wrong, roll the import back and repeat it"
             why = without_cpr(f"{staged.doubts[0]} {advice}")
-            yield Report(source.name, Outcome.WAITING, f"bronze/{run.id}", why)
+            yield StepResult(source.name, Outcome.WAITING, f"bronze/{run.id}", why)
         if manifest.files and staged.partitions:
             _drop_misfiled(draft, table, run, staged.partitions)
         if manifest.files and not staged.partitions:
@@ -253,9 +262,11 @@ def _apply(
         settle_repeats(con, table, without_copies(con, table) if len(staged.loaded) > 1 else "arrived")
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
-                yield Report(table.name, Outcome.SKIPPED, partition, late)
+                yield StepResult(table.name, Outcome.SKIPPED, partition, late)
             else:
-                report = load(con, draft, table, partition, run, staged, recipe(source, table), accept_loss=forced)
+                report = load(
+                    con, draft, table, partition, run, staged, silver_fingerprint(source, table), accept_loss=forced
+                )
                 if not accepted and any(gate.overridden for gate in report.gates):
                     run_status.note_forced(draft.lake, run.id)
                 yield report

@@ -19,7 +19,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, RefusedError
 from landbruget.schema import macros
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import NothingToFetch, Page, Part, Records
+from landbruget.schema.feeds import FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Filled, Table
 
@@ -78,12 +78,14 @@ def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> 
     return diagnosis
 
 
-def _telling(source: Source, parts: Sequence[Part]) -> list[Part]:
+def _telling(source: Source, parts: Sequence[FetchPart]) -> list[FetchPart]:
     """Each fixed layer may have moved by itself. Of parts that differ only in their period, the last will do."""
     return list({(p.tables, p.partition if p.partition in source.feed.layers else ""): p for p in parts}.values())
 
 
-def _examine(con: duck.Connection, session: Session, source: Source, part: Part, diagnosis: Diagnosis) -> int | None:
+def _examine(
+    con: duck.Connection, session: Session, source: Source, part: FetchPart, diagnosis: Diagnosis
+) -> int | None:
     try:
         pages = part.download.sample(session)
         for table in source.filled_by(part.tables):
@@ -142,7 +144,7 @@ def _names(table: Table, match: columns.Match) -> Iterator[tuple[str, bool]]:
 
 
 def _compare_sizes(
-    source: Source, counts: Sequence[tuple[Part, int | None]], diagnosis: Diagnosis, *, synthetic: bool
+    source: Source, counts: Sequence[tuple[FetchPart, int | None]], diagnosis: Diagnosis, *, synthetic: bool
 ) -> None:
     for table in source.tables:
         mine = [count for part, count in counts if source.filled_by(part.tables)[0] is table]

@@ -10,15 +10,15 @@ from landbruget.engine.model_inputs import Input, builds, lacking
 from landbruget.lake import gates
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
-from landbruget.lake.transaction import Draft, redo_on_conflict
+from landbruget.lake.locks import run_lock
+from landbruget.lake.transaction import LakeTransaction, redo_on_conflict
 from landbruget.lake.versions import State
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 REVISION = "2:"
 """The start of each recipe. Change it in a release whose corrections must not wait for the next run."""
@@ -33,7 +33,7 @@ def enrich(
     sources: Sequence[str] = (),
     stale: Collection[str] = (),
     mend: bool = False,
-) -> list[Report]:
+) -> list[StepResult]:
     """Build and commit gold. A run calls it through `stale.update_gold`.
 
     `force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`.
@@ -41,7 +41,7 @@ def enrich(
     The tables in `stale` count as absent, but a model that needs one is left as it stands.
     """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
-    with turn(lake, "gold"), Draft(lake) as draft:
+    with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
         reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale, mend=mend)
         draft.commit("gold", read=tables_read(dataset))
     return reports
@@ -56,13 +56,13 @@ def tables_read(dataset: Dataset) -> set[str]:
 
 def add_gold(
     dataset: Dataset,
-    draft: Draft,
+    draft: LakeTransaction,
     *,
     force: bool = False,
     sources: Sequence[str] = (),
     stale: Collection[str] = (),
     mend: bool = False,
-) -> list[Report]:
+) -> list[StepResult]:
     """Add gold to the draft, from its silver, committed or not."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
     unusable, reports = set(stale), []
@@ -70,7 +70,7 @@ def add_gold(
         planned = builds(dataset, draft.state.without(unusable), model)
         if (needed := unusable & set(model.inputs)) and any(lacking(model, each) for each in planned.values()):
             unusable.add(model.table.name)
-            reports.append(Report(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
+            reports.append(StepResult(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
         else:
             forced = force and (not sources or not theirs.isdisjoint(model.inputs))
             reports += _update(dataset, draft, model, planned, forced, mend or force)
@@ -89,16 +89,21 @@ def model_code(model: Model) -> str:
 
 
 def _update(
-    dataset: Dataset, draft: Draft, model: Model, planned: dict[str, dict[str, Input]], force: bool, mend: bool
-) -> Iterator[Report]:
+    dataset: Dataset,
+    draft: LakeTransaction,
+    model: Model,
+    planned: dict[str, dict[str, Input]],
+    force: bool,
+    mend: bool,
+) -> Iterator[StepResult]:
     name = model.table.name
     for old in draft.state.of(name):
         if old.partition not in planned or lacking(model, planned[old.partition]):
             draft.drop(model.table, old.partition)
-            yield Report(name, Outcome.PUBLISHED, old.partition, "removed with its input", 0)
+            yield StepResult(name, Outcome.PUBLISHED, old.partition, "removed with its input", 0)
     for partition, inputs in planned.items():
         if absent := lacking(model, inputs):
-            yield Report(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
+            yield StepResult(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue
         inputs = {key: _with_settings(dataset, draft.lake, each) for key, each in inputs.items()}
         seen = [each.meaning for each in inputs.values()]
@@ -106,7 +111,7 @@ def _update(
         recipe = REVISION + fingerprint(model.table, model.steps, sql, seen, model_code(model))
         last = draft.base.versions.get((name, partition))
         if last and last.recipe == recipe and not force and (not mend or draft.is_sound(last)):
-            yield Report(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
+            yield StepResult(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
             progress.advance("gold", f"building {model.table.short_name} {partition}")
             yield _build(draft, model, partition, sql, inputs, recipe)
@@ -119,7 +124,9 @@ def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
     return replace(each, source=source, allow_unplaced=settings.load(lake.home, dataset, source).allow_unplaced)
 
 
-def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str) -> Report:
+def _build(
+    draft: LakeTransaction, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
+) -> StepResult:
     table, lake = model.table, draft.lake
     read = [version for each in inputs.values() for version in each.versions]
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
@@ -142,7 +149,7 @@ def _build(draft: Draft, model: Model, partition: str, sql: str, inputs: dict[st
             verdicts = tuple(gates.judge(con, table, version, may_be_empty=may_be_empty))
         except duckdb.Error as error:
             raise LandbrugetError(f"{table.name} {partition} could not be built: {error}") from error
-    report = Report(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts)
+    report = StepResult(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts)
     report = replace(report, notes=(*notes, *advice), advice=tuple(advice))
     gates.enforce(report, "All of gold stays as it was. Correct the model or its input.")
     return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)

@@ -7,15 +7,15 @@ from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
 
 
-def report_failure(subject: str, error: BaseException) -> Report:
-    return error.report if isinstance(error, GatesFailed) else Report(subject, Outcome.FAILED, why=str(error))
+def report_failure(subject: str, error: BaseException) -> StepResult:
+    return error.report if isinstance(error, GatesFailed) else StepResult(subject, Outcome.FAILED, why=str(error))
 
 
-def report_source_failure(source: Source, lake: Lake, error: BaseException) -> Report:
+def report_source_failure(source: Source, lake: Lake, error: BaseException) -> StepResult:
     report = report_failure(source.name, error)
     if versions := lake.state().of(source.tables[0].name):
         fetched = max(version.as_of for version in versions)

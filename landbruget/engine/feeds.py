@@ -13,7 +13,7 @@ from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
 from landbruget.engine.silver import columns
 from landbruget.runtime.errors import ReadError, RefusedError
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.tables import Table
 from landbruget.schema.years import year_named, years_in
 
@@ -29,7 +29,7 @@ def _words(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", name.lower()))
 
 
-def _require_years(wanted: Wanted, offered: Collection[int]) -> None:
+def _require_years(wanted: FetchContext, offered: Collection[int]) -> None:
     """A year that a source lacks is a failure only if the source was asked for by name."""
     if lacking := sorted(set(wanted.years) - set(offered)):
         why = f"no layer for {', '.join(map(str, lacking))}; the layers run from {min(offered)} to {max(offered)}"
@@ -94,8 +94,8 @@ class Layers(MapFeed):
     def layers(self) -> tuple[str, ...]:
         return tuple(filter(None, self.downloads))
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        return [Part(name, download, name) for name, download in self.downloads.items()]
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart(name, download, name) for name, download in self.downloads.items()]
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
         name = _words(_local(layer))
@@ -130,7 +130,7 @@ class Yearly(MapFeed):
     def urls(self) -> tuple[str, ...]:
         return (self.routes[self.route].url,)
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         offered = self.offered(session, wanted)
         _require_years(wanted, offered)
         return self.chosen(offered, wanted)
@@ -138,7 +138,7 @@ class Yearly(MapFeed):
     def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:
         return _year_of_map(names, [self])
 
-    def offered(self, session: "Session", wanted: Wanted) -> dict[int, str]:
+    def offered(self, session: "Session", wanted: FetchContext) -> dict[int, str]:
         """The server's name for each year's layer."""
         template = self.routes[self.route]
         names, pattern = template.layer_names(session), str(template.layer)
@@ -158,10 +158,10 @@ class Yearly(MapFeed):
             del offered[newest]
         return offered
 
-    def chosen(self, offered: Mapping[int, str], wanted: Wanted) -> list[Part]:
+    def chosen(self, offered: Mapping[int, str], wanted: FetchContext) -> list[FetchPart]:
         years = set(wanted.years) or {*sorted(offered)[-self.newest :], *self._needed(wanted)}
         template = self.routes[self.route]
-        return [Part(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
+        return [FetchPart(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
 
     def year_of(self, layer: str) -> int | None:
         """Letter case and punctuation do not matter, since servers and GIS programs change both."""
@@ -170,7 +170,7 @@ class Yearly(MapFeed):
         found = re.fullmatch(r"[\W_]*".join(digits.get(word, word) for word in words), _local(layer), re.IGNORECASE)
         return 2000 + int(found[1]) if found and found.groups() else None
 
-    def _needed(self, wanted: Wanted) -> set[int]:
+    def _needed(self, wanted: FetchContext) -> set[int]:
         try:
             return {year for (year,) in wanted.lake.execute(self.also_years).fetchall()} if self.also_years else set()
         except duckdb.CatalogException:
@@ -187,7 +187,7 @@ class ByTable(MapFeed):
     def urls(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(f.urls[0] if isinstance(f, Yearly) else f.url for f in self.feeds.values()))
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         parts, years = [], set[int]()
         for table, feed in self.feeds.items():
             if isinstance(feed, Yearly):
@@ -196,7 +196,7 @@ class ByTable(MapFeed):
                 for part in feed.chosen(offered, wanted):
                     parts.append(replace(part, name=f"{table.short_name}_{part.name}", tables=(table.name,)))
             else:
-                parts.append(Part(table.short_name, feed, tables=(table.name,)))
+                parts.append(FetchPart(table.short_name, feed, tables=(table.name,)))
         if years:
             _require_years(wanted, years)
         return parts

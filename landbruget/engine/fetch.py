@@ -16,13 +16,13 @@ from landbruget.engine.silver.read import page_batches
 from landbruget.lake import resume
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.lake.versions import Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Download, NothingToFetch, Page, Part
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.feeds import Download, FetchPart, NothingToFetch, Page
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Cadence, Source
 
 
@@ -30,20 +30,20 @@ from landbruget.schema.sources import Cadence, Source
 class Fetched:
     runs: list[str]
     """The bronze runs to clean."""
-    skipped: list[Report]
+    skipped: list[StepResult]
 
 
 def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fetched:
     if source.name in lake.state().held:
-        return Fetched([], [Report(source.name, Outcome.SKIPPED, why=held_note(dataset.name, lake, source.name))])
+        return Fetched([], [StepResult(source.name, Outcome.SKIPPED, why=held_note(dataset.name, lake, source.name))])
     try:
         with (
-            turn(lake, f"fetch-{source.name}"),
+            run_lock(lake, f"fetch-{source.name}"),
             opened(dataset, source, lake, _resumed(source, lake, request)) as (session, parts),
         ):
             fetched = _fetch_all(source, lake, session, parts, request)
     except NothingToFetch as reason:
-        fetched = Fetched([], [Report(source.name, Outcome.SKIPPED, why=str(reason))])
+        fetched = Fetched([], [StepResult(source.name, Outcome.SKIPPED, why=str(reason))])
     except BaseException:
         prefetch.forget(lake, source.name)
         raise
@@ -56,12 +56,12 @@ def _resumed(source: Source, lake: Lake, request: Request) -> Request:
     return replace(request, began=resume.began(lake, source.name, published, forced=request.force))
 
 
-def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Part], request: Request) -> Fetched:
+def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[FetchPart], request: Request) -> Fetched:
     """Every part runs to its end even if another fails, so that the next run needs only the missing."""
     counts: dict[str, tuple[int, int | None]] = {part.name: (0, 0) for part in parts}
     state = lake.state()
 
-    def one(part: Part) -> Run | Report:
+    def one(part: FetchPart) -> Run | StepResult:
         def tell(done: int, total: int | None) -> None:
             counts[part.name] = done, total
             totals = [total for _, total in counts.values()]
@@ -72,7 +72,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         held = [version for version in state.of(table) if part.partition in ("", version.partition)]
         last = max(held, key=lambda version: version.as_of, default=None)
         if last and not part.due and (why := _still_fresh(source, lake, session, part.download, last, request)):
-            return Report(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
+            return StepResult(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
         after = last.as_of if last else None
         # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.
         asked = part.download, request.force, request.accept_loss
@@ -91,10 +91,10 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Par
         also = f" Also failed: {', '.join(others)}." if others else ""
         raise kind(f"{f'{source.name} {first}'.strip()}: {errors[first]}{also}")
     results = [future.result() for future in futures.values()]
-    return Fetched([r.id for r in results if isinstance(r, Run)], [r for r in results if isinstance(r, Report)])
+    return Fetched([r.id for r in results if isinstance(r, Run)], [r for r in results if isinstance(r, StepResult)])
 
 
-def _read_early(source: Source, part: Part, run: Run, name: str, pages: Sequence[Page]) -> None:
+def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Sequence[Page]) -> None:
     """Only a map's pages: they are slow to read, and no larger when read, which a compressed file can be."""
     if isinstance(source.feed, MapFeed):
         (table,), size = source.filled_by(part.tables), sum(len(page.body) for page in pages)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from landbruget.engine.feeds import MapFeed
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.engine.spreadsheets.intake import CHUNK_BYTES, Dropped, Intake
+from landbruget.engine.spreadsheets.intake import CHUNK_BYTES, IncomingFile, Intake
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
 from landbruget.readers.files import companions, is_metadata, names_beside
@@ -37,7 +37,7 @@ def store_files(
     if isinstance(source.feed, Spreadsheets):
         intake = Intake(lake, year=year, accept_loss=accept_loss)
         for path in dict.fromkeys(path.resolve() for path in files_in(source, paths)):
-            intake.store(source.name, Dropped(str(path), path.name, path, _year_folder(path)))
+            intake.store(source.name, IncomingFile(str(path), path.name, path, _year_folder(path)))
         return intake.batch
     groups = {_digest(group): group for group in ([path, *companions(path)] for path in files_in(source, paths))}
     run, files = Run.start(lake, source.name), []

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from landbruget.runtime.errors import RefusedError
 from landbruget.runtime.home import DEMO_FILE
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 from landbruget.schema.names import listed
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -36,12 +36,12 @@ def unread(source: "Source", lake: "Lake", state: "State") -> list[Path]:
     return [path for path in files if _digest(_page(path)) not in read]
 
 
-def passed_over(source: "Source", lake: "Lake") -> list[Report]:
+def passed_over(source: "Source", lake: "Lake") -> list[StepResult]:
     """Names what lies in a source's inbox and is never read: subfolders, and files of other kinds."""
     found = sorted((lake.home.inbox / source.name).glob("[!.~]*")) if source.feed.has_inbox else []
     names = [path.name for path in found if path.is_dir() or path.suffix.lower() not in source.feed.suffixes]
     why = f"not read, as no file of {', '.join(source.feed.suffixes)}: {listed(names)}"
-    return [Report(source.name, Outcome.SKIPPED, "inbox", why)] if names else []
+    return [StepResult(source.name, Outcome.SKIPPED, "inbox", why)] if names else []
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Files:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [_page(self.paths[-1])]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         held, files = pages.begin(""), {f"{number:05}": path for number, path in enumerate(self.paths)}
         for name, path in files.items():
             if name not in held:

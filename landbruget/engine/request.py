@@ -14,7 +14,7 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import NothingToFetch, Part, Wanted
+from landbruget.schema.feeds import FetchContext, FetchPart, NothingToFetch
 from landbruget.schema.sources import Source
 
 
@@ -42,7 +42,9 @@ class Request:
 
 
 @contextmanager
-def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Iterator[tuple[Session, Sequence[Part]]]:
+def opened(
+    dataset: Dataset, source: Source, lake: Lake, request: Request
+) -> Iterator[tuple[Session, Sequence[FetchPart]]]:
     if lake.home.synthetic != bool(request.mirror):
         raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
     check_range(source, request.first_day, request.last_day)
@@ -74,7 +76,7 @@ def opened(dataset: Dataset, source: Source, lake: Lake, request: Request) -> It
             # Unchecked, since every run comes here, also one with nothing to do.
             tables = [table for each in (source, *dataset.before(source)) for table in each.tables]
             lake.show(con, [(table, state.of(table.name)) for table in tables], check=False)
-            wanted = Wanted(request.years, con, secrets, request.first_day, request.last_day, request.began)
+            wanted = FetchContext(request.years, con, secrets, request.first_day, request.last_day, request.began)
             wanted = replace(wanted, years_optional=request.years_optional, sampling=request.sampling)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))

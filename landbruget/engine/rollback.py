@@ -14,12 +14,12 @@ from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake import bronze
 from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
-from landbruget.lake.transaction import Draft, redo_on_conflict
+from landbruget.lake.locks import run_lock
+from landbruget.lake.transaction import LakeTransaction, redo_on_conflict
 from landbruget.lake.versions import State, Version
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Mode, Table
 
@@ -54,7 +54,7 @@ def differing(state: State, tables: Sequence[Table], history: History, snapshot:
     return [table for table in tables if meaning(state.of(table.name)) != meaning(history.at(table.name, snapshot))]
 
 
-def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[Report]:
+def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[StepResult]:
     """Silver that other code made is then rebuilt from its own bronze, and its gold follows in a second commit."""
     reports = _roll_back(dataset, lake, tables, snapshot)
     if reports and stale_tables(lake.state(), dataset.sources):
@@ -63,8 +63,8 @@ def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: i
 
 
 @redo_on_conflict
-def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[Report]:
-    with turn(lake, "gold"), Draft(lake) as draft:
+def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[StepResult]:
+    with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
         history = History.of(lake)
         history.snapshot(snapshot)  # which may have expired meanwhile
         changed = differing(draft.base, tables, history, snapshot)
@@ -82,14 +82,14 @@ def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: 
 
 def release(lake: Lake, sources: Sequence[Source]) -> list[str]:
     """Lets runs fetch these sources again, and gives the names of those that were held."""
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         held = draft.base.held & {source.name for source in sources}
         draft.state = replace(draft.state, held=draft.state.held - held)
         draft.commit("release")
     return sorted(held)
 
 
-def _restore(draft: Draft, table: Table, history: History, snapshot: int) -> Iterator[Report]:
+def _restore(draft: LakeTransaction, table: Table, history: History, snapshot: int) -> Iterator[StepResult]:
     for each in (table, table.rejects):
         then = {version.partition: version for version in history.at(each.name, snapshot)}
         for version in then.values():
@@ -99,15 +99,15 @@ def _restore(draft: Draft, table: Table, history: History, snapshot: int) -> Ite
                     "Choose a later snapshot, or use the release of landbruget that made that one."
                 )
             if draft.restore(each, version) and each is table:
-                yield Report(table.name, Outcome.PUBLISHED, version.partition, "as it was", version.rows)
+                yield StepResult(table.name, Outcome.PUBLISHED, version.partition, "as it was", version.rows)
         for version in draft.base.of(each.name):
             if version.partition not in then:
                 draft.drop(each, version.partition)
                 if each is table:
-                    yield Report(table.name, Outcome.PUBLISHED, version.partition, "removed: it came later", 0)
+                    yield StepResult(table.name, Outcome.PUBLISHED, version.partition, "removed: it came later", 0)
 
 
-def _withdraw(draft: Draft, source: Source, table: Table, history: History, snapshot: int) -> None:
+def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: History, snapshot: int) -> None:
     """Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals."""
     then, cut = history.at(table.name, snapshot), history.times[snapshot]
     of_files = isinstance(source.feed, Spreadsheets)

@@ -7,35 +7,35 @@ rows that were read wrongly.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from landbruget.engine.clean import clean, recipe
+from landbruget.engine.clean import clean, silver_fingerprint
 from landbruget.engine.enrich import enrich
 from landbruget.engine.failures import report_failure
 from landbruget.engine.spreadsheets import Spreadsheets
-from landbruget.engine.spreadsheets.clean import code_recipe
+from landbruget.engine.spreadsheets.clean import files_fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.lake.versions import State
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
 
 def update_gold(
     dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = (), mend: bool = False
-) -> list[Report]:
+) -> list[StepResult]:
     """Rebuild stale silver from bronze, and then build gold without any that is still stale."""
     reports = _rebuild_stale(dataset, lake)
     stale = stale_tables(lake.state(), dataset.sources)
     return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale, mend=mend)
 
 
-def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[Report]:
+def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[StepResult]:
     """A source that cannot be rebuilt is reported as failed, and stops no other."""
-    reports: list[Report] = []
-    with turn(lake, "stale"):
+    reports: list[StepResult] = []
+    with run_lock(lake, "stale"):
         for source in dataset.sources:
             if stale_tables(lake.state(), [source]):
                 progress.advance("gold", f"rebuilding {source.name}")
@@ -54,10 +54,10 @@ def stale_tables(state: State, sources: Sequence[Source]) -> list[str]:
 
 
 def _code_recipe(source: Source, table: Table) -> str:
-    return code_recipe(source) if isinstance(source.feed, Spreadsheets) else recipe(source, table)
+    return files_fingerprint(source) if isinstance(source.feed, Spreadsheets) else silver_fingerprint(source, table)
 
 
-def _rebuild(source: Source, lake: Lake) -> list[Report]:
+def _rebuild(source: Source, lake: Lake) -> list[StepResult]:
     try:
         reports = clean(source, lake)
         if left := stale_tables(lake.state(), [source]):

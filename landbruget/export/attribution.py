@@ -13,7 +13,7 @@ EXTRACT = "Built on an extract, so it may not cover the whole country."
 
 
 @dataclass(frozen=True)
-class Origin:
+class SourceCredit:
     title: str
     publisher: str
     licence: str
@@ -22,12 +22,12 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Credit:
+class Attribution:
     synthetic: bool
     warnings: list[str]
     lake: str
     snapshot: int
-    sources: list[Origin]
+    sources: list[SourceCredit]
 
     @classmethod
     def of(cls, snapshot: Snapshot, tables: Iterable[str], partition: str | None = None) -> Self:
@@ -39,7 +39,9 @@ class Credit:
             held = {table.name: state.of(table.name) for table in source.tables}
             if fetches := [version for version in read if version.table in held] or [*chain(*held.values())]:
                 licence, fetched = source.licence, max(version.as_of for version in fetches)
-                origins.append(Origin(source.title, source.publisher, licence.name, licence.note, f"{fetched:%F}"))
+                origins.append(
+                    SourceCredit(source.title, source.publisher, licence.name, licence.note, f"{fetched:%F}")
+                )
         synthetic = snapshot.lake.home.synthetic
         partial = any(not version.complete for version in versions)
         return cls(synthetic, [SYNTHETIC] * synthetic + [EXTRACT] * partial, str(state.id), state.snapshot, origins)

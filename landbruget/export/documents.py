@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from landbruget.denmark.gold.companies.topics import TOPICS
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.snapshot import Snapshot
 from landbruget.query.company import Profile, profiles
 from landbruget.runtime import duck, progress
@@ -47,7 +47,7 @@ def ranked(snapshot: Snapshot, heading: dict[str, Any]) -> str:
 
 
 def write_companies(snapshot: Snapshot, folder: Path, year: int | None) -> int:
-    credit, index = Credit.of(snapshot, [COMPANIES, PROFILES]), []
+    credit, index = Attribution.of(snapshot, [COMPANIES, PROFILES]), []
     head = _head(credit)
     folder.mkdir()
     for profile in public_profiles(snapshot, year):
@@ -60,7 +60,7 @@ def write_companies(snapshot: Snapshot, folder: Path, year: int | None) -> int:
 
 def write_rankings(snapshot: Snapshot, folder: Path, year: int | None) -> int:
     """A list that has no firms has no file, and the index says why."""
-    credit = Credit.of(snapshot, [RANKINGS])
+    credit = Attribution.of(snapshot, [RANKINGS])
     index = [heading for heading in ranking_lists(snapshot) if year in (None, heading["year"])]
     folder.mkdir()
     for heading in index:
@@ -72,7 +72,7 @@ def write_rankings(snapshot: Snapshot, folder: Path, year: int | None) -> int:
     return sum(bool(heading["file"]) for heading in index) + 1
 
 
-def _head(credit: Credit) -> dict[str, object]:
+def _head(credit: Attribution) -> dict[str, object]:
     told = {name: getattr(credit, name) for name in ("synthetic", "attribution", "lake", "snapshot")}
     return {**told, "notice": NOTICE}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from pmtiles.tile import Compression, TileType, zxy_to_tileid
 from pmtiles.writer import write
 
-from landbruget.export.selection import Parcel, cell
+from landbruget.export.selection import ExportSelection, cell
 from landbruget.export.tiles import OVERVIEW, TOTALS, Tiling, write_tiles
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column
@@ -16,7 +16,7 @@ from landbruget.schema.columns import Column
 KINDS = {"DOUBLE": "Number", "INTEGER": "Number", "BIGINT": "Number", "DECIMAL": "Number", "BOOLEAN": "Boolean"}
 
 
-def write_archive(parcel: Parcel, path: Path) -> None:
+def write_archive(parcel: ExportSelection, path: Path) -> None:
     values = ", ".join(f"{cell(c)}{'::VARCHAR' * (_kind(c) == 'String')} AS {c.quoted}" for c in parcel.attributes)
     folder = parcel.snapshot.scratch / "tiles"
     query = f"SELECT {values}, {parcel.shape and parcel.shape.quoted} AS geometry FROM {parcel.rows}"
@@ -37,7 +37,7 @@ def _kind(column: Column) -> str:
     return "String" if column.type.endswith("]") else KINDS.get(column.type.partition("(")[0], "String")
 
 
-def _metadata(parcel: Parcel, tiling: Tiling) -> dict[str, object]:
+def _metadata(parcel: ExportSelection, tiling: Tiling) -> dict[str, object]:
     shapes = {
         "id": parcel.table.short_name,
         "minzoom": tiling.detail_zoom,

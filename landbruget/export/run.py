@@ -8,7 +8,7 @@ from typing import NamedTuple
 from landbruget.export import documents, pmtiles, tabular, workbook
 from landbruget.export.delivery import Place, deliver, refuse_overwriting
 from landbruget.export.formats import Format
-from landbruget.export.selection import Parcel, divider
+from landbruget.export.selection import ExportSelection, divider
 from landbruget.export.snapshot import Snapshot, opened
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck, progress
@@ -35,7 +35,7 @@ class Written(NamedTuple):
     """Those that it is made from."""
 
 
-class Order(NamedTuple):
+class ExportOptions(NamedTuple):
     form: Format = Format.PARQUET
     tables: Sequence[str] = ()
     """All public ones, if none."""
@@ -45,7 +45,7 @@ class Order(NamedTuple):
     overwrite: bool = False
 
 
-def export(dataset: Dataset, lake: Lake, place: Place, order: Order) -> list[Written]:
+def export(dataset: Dataset, lake: Lake, place: Place, order: ExportOptions) -> list[Written]:
     with opened(dataset, lake) as snapshot:
         if not snapshot.tables:
             raise LandbrugetError(
@@ -57,7 +57,7 @@ def export(dataset: Dataset, lake: Lake, place: Place, order: Order) -> list[Wri
         return (_documents if order.form is Format.JSON else _tables)(snapshot, order, staged, place)
 
 
-def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> list[Written]:
+def _tables(snapshot: Snapshot, order: ExportOptions, staged: Path, place: Place) -> list[Written]:
     parcels = _parcels(snapshot, order)
     refuse_overwriting(place, [name + end for name in parcels for end in ("", ABOUT)], overwrite=order.overwrite)
     written = [_write(parcel, order.form, staged / name) for name, parcel in parcels.items()]
@@ -65,7 +65,7 @@ def _tables(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> lis
     return written
 
 
-def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> list[Written]:
+def _documents(snapshot: Snapshot, order: ExportOptions, staged: Path, place: Place) -> list[Written]:
     names = [_named(snapshot, name).name for name in order.tables]
     names = names or [name for name in documents.WRITERS if name in snapshot.tables]
     if order.file or not names or not set(names) <= set(documents.WRITERS):
@@ -85,7 +85,7 @@ def _documents(snapshot: Snapshot, order: Order, staged: Path, place: Place) -> 
     return written
 
 
-def _write(parcel: Parcel, form: Format, path: Path) -> Written:
+def _write(parcel: ExportSelection, form: Format, path: Path) -> Written:
     progress.advance("files", f"writing {path.name}")
     WRITERS[form](parcel, path)
     about = parcel.about(flat=form in (Format.CSV, Format.XLSX))
@@ -94,7 +94,7 @@ def _write(parcel: Parcel, form: Format, path: Path) -> Written:
     return Written(path.name, parcel.count, "row", warning, [parcel.table.name])
 
 
-def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
+def _parcels(snapshot: Snapshot, order: ExportOptions) -> dict[str, ExportSelection]:
     """By file name. A table that has nothing to give is an error only if it was asked for."""
     parcels = {}
     for table in [_named(snapshot, name) for name in order.tables] or snapshot.tables.values():
@@ -105,7 +105,9 @@ def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
                 raise
             continue
         for part in parts:
-            parcels[f"{table.short_name}{f'_{part}' if part else ''}.{order.form}"] = Parcel(snapshot, table, part)
+            parcels[f"{table.short_name}{f'_{part}' if part else ''}.{order.form}"] = ExportSelection(
+                snapshot, table, part
+            )
     if not parcels:
         raise UsageError(f"No public table has rows{f' for {order.year}' * bool(order.year)} to write as {order.form}.")
     if order.file and len(parcels) > 1:
@@ -116,10 +118,10 @@ def _parcels(snapshot: Snapshot, order: Order) -> dict[str, Parcel]:
     return {order.file or name: parcel for name, parcel in parcels.items()}
 
 
-def _parts(snapshot: Snapshot, table: Table, order: Order) -> Sequence[str | None]:
+def _parts(snapshot: Snapshot, table: Table, order: ExportOptions) -> Sequence[str | None]:
     """Those that get a file each. None stands for the whole table."""
     tiled, column = order.form is Format.PMTILES, divider(table)
-    shape = Parcel(snapshot, table).shape
+    shape = ExportSelection(snapshot, table).shape
     if tiled and not (shape and any(version.filled.get(shape.name) for version in snapshot.versions(table.name))):
         raise UsageError(f"{table.name} has no shapes to make tiles of.")
     by_year = order.year is not None and (column or "").endswith("year")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from landbruget.export.attribution import Credit, described
+from landbruget.export.attribution import Attribution, described
 from landbruget.export.snapshot import Snapshot
 from landbruget.runtime import duck
 from landbruget.schema.columns import Column, Number
@@ -17,7 +17,7 @@ POINT = (
 
 
 @dataclass(frozen=True)
-class Parcel:
+class ExportSelection:
     snapshot: Snapshot
     table: Table
     part: str | None = None
@@ -43,8 +43,8 @@ class Parcel:
         return [column for column in self.table.public_columns if not column.shape]
 
     @cached_property
-    def credit(self) -> Credit:
-        return Credit.of(self.snapshot, [self.table.name], self.part)
+    def credit(self) -> Attribution:
+        return Attribution.of(self.snapshot, [self.table.name], self.part)
 
     def about(self, *, flat: bool = False) -> list[str]:
         columns = self.flat_columns if flat else self.table.public_columns

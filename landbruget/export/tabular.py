@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from landbruget.export.selection import CRS, Parcel, cell
+from landbruget.export.selection import CRS, ExportSelection, cell
 from landbruget.runtime.duck import literal
 from landbruget.runtime.text import FORMULA
 
@@ -13,7 +13,7 @@ BATCH_ROWS = 20_000
 KINDS = {"polygon": "MultiPolygon", "line": "MultiLineString", "point": "Point", "any": "Unknown"}
 
 
-def write_parquet(parcel: Parcel, path: Path) -> None:
+def write_parquet(parcel: ExportSelection, path: Path) -> None:
     # The lake drops the CRS, and GeoParquet without one means longitude and latitude.
     located = f" REPLACE (ST_SetCRS({parcel.shape.quoted}, '{CRS}') AS {parcel.shape.quoted})" if parcel.shape else ""
     notes = {"description": "\n".join(parcel.about()), "landbruget": orjson.dumps(parcel.credit).decode()}
@@ -25,7 +25,7 @@ def write_parquet(parcel: Parcel, path: Path) -> None:
     )
 
 
-def write_csv(parcel: Parcel, path: Path) -> None:
+def write_csv(parcel: ExportSelection, path: Path) -> None:
     """A CSV file has no place for a remark, so the demo's says in every row that it is synthetic."""
     values = [
         rf"regexp_replace({c.quoted}, {literal(FORMULA)}, '''\1') AS {c.quoted}" if c.type == "VARCHAR" else c.quoted
@@ -38,12 +38,12 @@ def write_csv(parcel: Parcel, path: Path) -> None:
     )
 
 
-def _quoting(parcel: Parcel) -> str:
+def _quoting(parcel: ExportSelection) -> str:
     texts = [column.quoted for column in parcel.flat_columns if column.type.startswith("VARCHAR")]
     return f", FORCE_QUOTE ({', '.join(texts)})" if texts else ""
 
 
-def write_geopackage(parcel: Parcel, path: Path) -> None:
+def write_geopackage(parcel: ExportSelection, path: Path) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 

@@ -11,7 +11,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from landbruget.export.selection import Parcel
+from landbruget.export.selection import ExportSelection
 from landbruget.runtime.errors import LandbrugetError
 
 SHEET_ROWS = 1_048_575
@@ -28,7 +28,7 @@ STYLES = {
 }
 
 
-def split_warning(parcel: Parcel) -> str | None:
+def split_warning(parcel: ExportSelection) -> str | None:
     if parcel.count <= SHEET_ROWS:
         return None
     return (
@@ -37,7 +37,7 @@ def split_warning(parcel: Parcel) -> str | None:
     )
 
 
-def write_workbook(parcel: Parcel, path: Path) -> None:
+def write_workbook(parcel: ExportSelection, path: Path) -> None:
     book = Book(path, parcel.snapshot.scratch)
     book.file.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
     names, warning, rows = [column.name for column in parcel.flat_columns], split_warning(parcel), _rows(parcel)
@@ -79,11 +79,11 @@ class Book:
             raise error.args[0] from None
 
 
-def _starts(parcel: Parcel) -> range:
+def _starts(parcel: ExportSelection) -> range:
     return range(0, parcel.count or 1, SHEET_ROWS)
 
 
-def _rows(parcel: Parcel) -> Iterator[tuple[Any, ...]]:
+def _rows(parcel: ExportSelection) -> Iterator[tuple[Any, ...]]:
     result = parcel.snapshot.con.execute(parcel.flat_rows)
     while batch := result.fetchmany(2048):
         yield from batch

@@ -30,22 +30,22 @@ TILE_M2 = 2e9
 
 Reader = Callable[[Zones], pa.RecordBatchReader]
 """Gives a layer's `key`, `class` and `wkb`, one layer at a time."""
-Shelf = tuple[Zones | None, int]
+Bucket = tuple[Zones | None, int]
 """A layer, or None for the base, and a tile."""
-UNSORTED: Shelf = (None, -1)
+UNSORTED: Bucket = (None, -1)
 
 
 class Spool:
-    """Record batches by shelf, each given back once and in the order in which they came."""
+    """Record batches by bucket, each given back once and in the order in which they came."""
 
     def __init__(self, folder: str | None) -> None:
         self.folder = folder
-        self.held: dict[Shelf, deque[pa.RecordBatch]] = defaultdict(deque)
-        self.written: dict[Shelf, list[Path]] = defaultdict(list)
+        self.held: dict[Bucket, deque[pa.RecordBatch]] = defaultdict(deque)
+        self.written: dict[Bucket, list[Path]] = defaultdict(list)
         self.size = self.files = 0
 
-    def add(self, shelf: Shelf, batch: pa.RecordBatch) -> None:
-        self.held[shelf].append(batch)
+    def add(self, bucket: Bucket, batch: pa.RecordBatch) -> None:
+        self.held[bucket].append(batch)
         self.size += batch.get_total_buffer_size()
         if self.folder and self.size > MEMORY_BYTES:
             while self.held:
@@ -53,16 +53,16 @@ class Spool:
                 self._write(Path(self.folder, f"{self.files}.arrows"), *self.held.popitem())
             self.size = 0
 
-    def _write(self, path: Path, shelf: Shelf, batches: deque[pa.RecordBatch]) -> None:
+    def _write(self, path: Path, bucket: Bucket, batches: deque[pa.RecordBatch]) -> None:
         with pa.OSFile(str(path), "w") as file, pa.ipc.new_stream(file, batches[0].schema) as writer:
             for batch in batches:
                 writer.write(batch)
-        self.written[shelf].append(path)
+        self.written[bucket].append(path)
 
-    def drain(self, shelf: Shelf) -> Iterator[pa.RecordBatch]:
-        held = self.held.pop(shelf, deque())
+    def drain(self, bucket: Bucket) -> Iterator[pa.RecordBatch]:
+        held = self.held.pop(bucket, deque())
         self.size -= sum(batch.get_total_buffer_size() for batch in held)
-        for path in self.written.pop(shelf, []):
+        for path in self.written.pop(bucket, []):
             with pa.OSFile(str(path)) as file:
                 yield from pa.ipc.open_stream(file)
             path.unlink()

@@ -17,7 +17,7 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from landbruget.lake.cache import side_by_side
+from landbruget.lake.cache import parallel_map
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Stored
 from landbruget.runtime.errors import DamagedError
@@ -210,7 +210,7 @@ def runs_with(lake: Lake, name: str) -> list[Run]:
         def listed(source: str) -> list[Stored]:
             return list(bucket.files(f"bronze/{source}")) if _begins_with(lake, source, name) else []
 
-        listings = side_by_side(listed, bucket.folders("bronze"))
+        listings = parallel_map(listed, bucket.folders("bronze"))
         keys = [file.key for files in listings for file in files if file.key.endswith(f"/{name}")]
     else:
         keys = [path.relative_to(lake.path).as_posix() for path in lake.path.glob(f"bronze/*/*/*/{name}")]

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
 from landbruget.lake.stores import Bucket, Folder, Location, Store, open_bucket
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import Home
 
 K = TypeVar("K")
@@ -22,7 +22,7 @@ TOUCH_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Shelf:
+class CachedStore:
     path: Path
     location: Location | None = None
 
@@ -74,7 +74,7 @@ class Shelf:
     def adding(self, key: str) -> Iterator[Path]:
         """Yields a path to write to. The cache gets the file only once the bucket has it."""
         (self.path / key).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with whole(self.path / key) as draft:
+        with atomic_write(self.path / key) as draft:
             yield draft
             if bucket := self.bucket:
                 bucket.create(key, draft)
@@ -82,7 +82,7 @@ class Shelf:
     def send(self, keys: Iterable[str]) -> None:
         """Files that were written in place."""
         if bucket := self.bucket:
-            side_by_side(lambda key: bucket.create(key, self.path / key), keys)
+            parallel_map(lambda key: bucket.create(key, self.path / key), keys)
 
     def evict(self, folder: str, seconds: float, keep: Collection[str] = ()) -> None:
         """Drop the copies that have not been used for so long."""
@@ -99,6 +99,6 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def side_by_side(move: Callable[[K], T], keys: Iterable[K]) -> list[T]:
+def parallel_map(move: Callable[[K], T], keys: Iterable[K]) -> list[T]:
     with ThreadPoolExecutor(TRANSFERS) as pool:
         return list(pool.map(move, keys))

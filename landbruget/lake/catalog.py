@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from landbruget.lake import rollbacks
 from landbruget.lake.lake import Lake
 from landbruget.lake.publish import publish
-from landbruget.lake.versions import Slot, State, Version
+from landbruget.lake.versions import PartitionKey, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.schema.tables import LINEAGE, Table
@@ -20,7 +20,7 @@ def commit(
     lake: Lake,
     base: State,
     wanted: State,
-    dropped: Collection[Slot],
+    dropped: Collection[PartitionKey],
     tables: Mapping[str, Table],
     message: str,
     read: Collection[str] = (),
@@ -69,7 +69,7 @@ def _register(
     lake: Lake,
     now: State,
     fresh: Sequence[Version],
-    dropped: Collection[Slot],
+    dropped: Collection[PartitionKey],
     tables: Mapping[str, Table],
     message: str,
 ) -> None:
@@ -163,11 +163,11 @@ def _create(con: duck.Connection, lake: Lake, table: Table, now: State, fresh: S
         con.execute(f"CREATE OR REPLACE VIEW lake.main.{name} AS SELECT {selected} FROM {table.name}")
 
 
-def _record(con: duck.Connection, versions: Sequence[Version], dropped: Collection[Slot]) -> None:
+def _record(con: duck.Connection, versions: Sequence[Version], dropped: Collection[PartitionKey]) -> None:
     """A partition that is dropped gets an entry with no record, so that the history says when it ended."""
     (latest,) = duck.row(con, "SELECT max(snapshot_id) FROM catalog.ducklake_snapshot")
 
-    def entry(version: Version) -> tuple[Slot, int, str]:
+    def entry(version: Version) -> tuple[PartitionKey, int, str]:
         snapshot = latest if version.snapshot is None else version.snapshot
         inputs = [(table, partition, latest if at is None else at) for table, partition, at in version.inputs]
         record = replace(version, snapshot=snapshot, inputs=inputs).to_json()

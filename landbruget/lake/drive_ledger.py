@@ -11,7 +11,7 @@ FILE = "drive/ledger.json"
 
 
 @dataclass(frozen=True)
-class Taken:
+class LedgerEntry:
     path: str
     """As it may be shown."""
     identity: str
@@ -26,22 +26,22 @@ class Taken:
     gone: bool = False
 
 
-def read(lake: Lake) -> dict[str, Taken]:
+def read(lake: Lake) -> dict[str, LedgerEntry]:
     store = lake.private.store
     body = store.read(FILE)
     try:
-        return {} if body is None else {key: Taken(**each) for key, each in json.loads(body).items()}
+        return {} if body is None else {key: LedgerEntry(**each) for key, each in json.loads(body).items()}
     except (ValueError, TypeError):
         raise LandbrugetError(
             f"{store.address(FILE)} is damaged. Restore it, or remove it to have every file read again."
         ) from None
 
 
-def write(lake: Lake, ledger: Mapping[str, Taken]) -> None:
+def write(lake: Lake, ledger: Mapping[str, LedgerEntry]) -> None:
     text = json.dumps({key: asdict(each) for key, each in ledger.items()}, indent=1)
     lake.writable().store.write(FILE, text.encode())
 
 
-def stuck(ledger: Mapping[str, Taken]) -> list[Taken]:
+def stuck(ledger: Mapping[str, LedgerEntry]) -> list[LedgerEntry]:
     """The files that are in the folder and not in the tables."""
     return [each for each in ledger.values() if each.problem and not each.gone]

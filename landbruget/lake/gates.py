@@ -6,7 +6,7 @@ from dataclasses import replace
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
 
 # A small layer may lose a few rows or values without that being a trend.
@@ -21,7 +21,7 @@ IF_FILE_IS_RIGHT = "(if that is right, give the file again with --accept-loss)"
 class GatesFailed(GateError):
     """Carries the report, so that the run's account shows every gate and not just the message."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: StepResult) -> None:
         super().__init__(report)
         self.report = report
 
@@ -31,11 +31,11 @@ class GatesFailed(GateError):
 
 def judge(
     con: duck.Connection, table: Table, version: Version, *, may_be_empty: bool, rejects: Collection[str] = ()
-) -> Iterator[Verdict]:
+) -> Iterator[GateResult]:
     """`rejects` are the reasons that rows were left out for."""
     if not may_be_empty:
         why = f" (all were rejected: {', '.join(rejects)})" if rejects and not version.rows else ""
-        yield Verdict("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}{why}")
+        yield GateResult("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}{why}")
     yield _unique_key(con, table)
     if table.partition and table.schema == "gold":
         yield _expect(con, Holds(table.holding(version.partition), f"one {table.partition} at a time"))
@@ -47,7 +47,7 @@ def judge(
 
 def drift(
     table: Table, version: Version, last: Version | None, *, accept_loss: bool, shared: int | None = None
-) -> Iterator[Verdict]:
+) -> Iterator[GateResult]:
     """Compare with the last good version of the same partition. Only these gates yield to `accept_loss`.
 
     `shared` is the number of keys that two extracts have in common.
@@ -56,7 +56,7 @@ def drift(
         return
     if last.complete and not version.complete:
         detail = f"an extract of {version.rows:,} rows would replace {last.rows:,} complete rows"
-        verdicts = [Verdict("complete", False, detail)]
+        verdicts = [GateResult("complete", False, detail)]
     elif version.complete:
         verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
     else:
@@ -64,17 +64,19 @@ def drift(
     yield from (overridable(verdict, accept_loss=accept_loss) for verdict in verdicts)
 
 
-def years_kept(con: duck.Connection, table: Table, last: str, *, accept_loss: bool) -> Iterator[Verdict]:
+def years_kept(con: duck.Connection, table: Table, last: str, *, accept_loss: bool) -> Iterator[GateResult]:
     """An import replaces its whole partition, which in a series holds several years. `last` are the rows so far."""
     year = f"year({table.dated_by})" if table.dated_by else table.year_column
     if year and year != table.partition:
         query = f"SELECT {year} FROM {last} WHERE {year} IS NOT NULL EXCEPT SELECT {year} FROM this ORDER BY 1"
         lost = ", ".join(str(each) for (each,) in con.execute(query).fetchall())
         detail = f"it would remove {lost}; to keep all years, give their files to one import"
-        yield overridable(Verdict("years", not lost, detail if lost else "no year has gone"), accept_loss=accept_loss)
+        yield overridable(
+            GateResult("years", not lost, detail if lost else "no year has gone"), accept_loss=accept_loss
+        )
 
 
-def overridable(verdict: Verdict, *, accept_loss: bool) -> Verdict:
+def overridable(verdict: GateResult, *, accept_loss: bool) -> GateResult:
     if verdict.passed:
         return verdict
     if accept_loss:
@@ -82,7 +84,7 @@ def overridable(verdict: Verdict, *, accept_loss: bool) -> Verdict:
     return replace(verdict, detail=f"{verdict.detail} {IF_RIGHT}")
 
 
-def enforce(report: Report, advice: str, *, of_files: bool = False) -> None:
+def enforce(report: StepResult, advice: str, *, of_files: bool = False) -> None:
     if failed := [verdict for verdict in report.gates if not verdict.passed]:
         reasons = "; ".join(f"gate '{verdict.gate}' failed: {verdict.detail}" for verdict in failed)
         reasons = reasons.replace(IF_RIGHT, IF_FILE_IS_RIGHT) if of_files else reasons
@@ -90,7 +92,7 @@ def enforce(report: Report, advice: str, *, of_files: bool = False) -> None:
         raise GatesFailed(replace(report, outcome=Outcome.FAILED, why=why))
 
 
-def _unique_key(con: duck.Connection, table: Table) -> Verdict:
+def _unique_key(con: duck.Connection, table: Table) -> GateResult:
     key: Sequence[str] = [duck.quote(name) for name in table.stored_key]
     count, example = duck.row(
         con,
@@ -99,41 +101,43 @@ def _unique_key(con: duck.Connection, table: Table) -> Verdict:
             HAVING count(*) > 1 OR {" OR ".join(f"{name} IS NULL" for name in key)})""",
     )
     seen = f"{count:,} repeated or empty, such as ({example})" if count else "no repeats"
-    return Verdict("unique key", not count, f"expected one row for each ({', '.join(table.key)}), saw {seen}")
+    return GateResult("unique key", not count, f"expected one row for each ({', '.join(table.key)}), saw {seen}")
 
 
-def _expect(con: duck.Connection, expectation: Expectation) -> Verdict:
+def _expect(con: duck.Connection, expectation: Expectation) -> GateResult:
     match expectation:
         case Filled(column, share, where):
             rows, filled = duck.row(con, f"SELECT count(*), count({duck.quote(column)}) FROM this WHERE {where}")
             passed = filled >= share * rows or rows - filled <= DRIFT_ALLOWANCE_ROWS
-            return Verdict(
+            return GateResult(
                 f"{column} filled", passed, f"expected a value in {share:.0%} of rows, saw {filled:,} in {rows:,}"
             )
         case Holds(sql, says):
             (broken,) = duck.row(con, f"SELECT count(*) FROM this WHERE NOT ({sql})")
-            return Verdict(says, not broken, f"broken in {broken:,} rows")
+            return GateResult(says, not broken, f"broken in {broken:,} rows")
         case Agrees(left, right, says, tolerance):
             one, other = duck.row(con, f"SELECT ({left})::DOUBLE, ({right})::DOUBLE")
             agree = one == other or (None not in (one, other) and abs(one - other) <= tolerance)
-            return Verdict(says, agree, f"{one} against {other}")
+            return GateResult(says, agree, f"{one} against {other}")
 
 
-def _shrinkage(table: Table, version: Version, last: Version) -> Verdict:
+def _shrinkage(table: Table, version: Version, last: Version) -> GateResult:
     before, after = last.current_rows, version.current_rows
     least = max(before - max(DRIFT_ALLOWANCE_ROWS, int(before * table.max_shrink)), 0)
     least = max(least, min(before, 1)) if table.max_shrink < 1 else 0
-    return Verdict("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
+    return GateResult("row drift", after >= least, f"expected at least {least:,} rows after {before:,}, saw {after:,}")
 
 
-def _same_extract(last: Version, shared: int) -> Verdict:
+def _same_extract(last: Version, shared: int) -> GateResult:
     """Whoever imports the east after the west means to have both."""
     passed = shared > 0 or last.rows <= DRIFT_ALLOWANCE_ROWS
     advice = "" if passed else "; to keep both, give all the files to one import"
-    return Verdict("same extract", passed, f"{shared:,} of the {last.rows:,} rows imported before would stay{advice}")
+    return GateResult(
+        "same extract", passed, f"{shared:,} of the {last.rows:,} rows imported before would stay{advice}"
+    )
 
 
-def _fill_drop(table: Table, version: Version, last: Version) -> Verdict:
+def _fill_drop(table: Table, version: Version, last: Version) -> GateResult:
     allowed = max(MAX_FILL_DROP, DRIFT_ALLOWANCE_ROWS / max(version.rows, 1))
     growth = max(version.rows / max(last.rows, 1), 1) if table.looked_up else 1
     drops = [
@@ -143,4 +147,4 @@ def _fill_drop(table: Table, version: Version, last: Version) -> Verdict:
         if (before := last.filled.get(name, 0)) - after * growth > allowed
         or (after == 0 and before * last.rows > DRIFT_ALLOWANCE_ROWS)
     ]
-    return Verdict("fill drift", not drops, ", ".join(drops) or "no column emptied")
+    return GateResult("fill drift", not drops, ", ".join(drops) or "no column emptied")

@@ -13,7 +13,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 
 
-class Edition(NamedTuple):
+class TableVersion(NamedTuple):
     """A whole table as one commit left it."""
 
     snapshot: int
@@ -69,10 +69,10 @@ class History:
         """The versions that came later."""
         return [Version.from_json(record) for _, at, record in self.records.get(table, ()) if at > snapshot and record]
 
-    def editions(self, table: str) -> list[Edition]:
+    def editions(self, table: str) -> list[TableVersion]:
         """Oldest first."""
         snapshots = sorted({max(snapshot, self.oldest) for _, snapshot, _ in self.records.get(table, ())})
-        return [Edition(snapshot, self.times[snapshot], self.at(table, snapshot)) for snapshot in snapshots]
+        return [TableVersion(snapshot, self.times[snapshot], self.at(table, snapshot)) for snapshot in snapshots]
 
     def snapshot(self, when: int | str | date) -> int:
         """The snapshot that a person means by a number, a date (its end) or a time."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 
 from landbruget.lake import checksums, claims, rollbacks, storage
-from landbruget.lake.cache import Shelf, short_hash, side_by_side
+from landbruget.lake.cache import CachedStore, parallel_map, short_hash
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
@@ -29,7 +29,7 @@ CACHED = "landbruget://data/"
 
 
 @dataclass(frozen=True)
-class Apart:
+class PublicBucket:
     """A bucket for the catalog and the data files alone, which may be public. The rest stays with the home."""
 
     location: Location
@@ -41,20 +41,20 @@ class Apart:
 class Lake:
     home: Home
     name: str = "denmark"
-    apart: Apart | None = None
+    apart: PublicBucket | None = None
 
     @cached_property
-    def private(self) -> Shelf:
+    def private(self) -> CachedStore:
         """Has bronze, and the notes that runs leave for each other."""
         if location := storage.chosen(self.home):
-            return Shelf.caching(self.home, location.within(self.name))
-        return Shelf(self.home.lakes / self.name)
+            return CachedStore.caching(self.home, location.within(self.name))
+        return CachedStore(self.home.lakes / self.name)
 
     @cached_property
-    def published(self) -> Shelf:
+    def published(self) -> CachedStore:
         """Has the catalog and the data files."""
         if self.apart:
-            return Shelf.caching(self.home, storage.permitted(self.home, self.apart.location))
+            return CachedStore.caching(self.home, storage.permitted(self.home, self.apart.location))
         return self.private
 
     @property
@@ -93,7 +93,7 @@ class Lake:
         """On this machine only."""
         return self.home.folder(str((self.path / name).relative_to(self.home.path)))
 
-    def writable(self) -> Shelf:
+    def writable(self) -> CachedStore:
         """The private shelf, once it is sure that synthetic and real data will not meet there."""
         self.folder("")
         if self.private.location:
@@ -245,7 +245,7 @@ class Lake:
         """
         if not versions:
             return table.no_rows
-        rows = duck.parquet(side_by_side(self.sound_file if check else lambda v: self.file(v.file), versions))
+        rows = duck.parquet(parallel_map(self.sound_file if check else lambda v: self.file(v.file), versions))
         is_current = all(column.name in version.columns for version in versions for column in table.stored_columns)
         return rows if is_current else table.with_all_columns(rows)
 

@@ -17,7 +17,7 @@ POLL_SECONDS = 2.0
 
 
 @contextmanager
-def turn(lake: Lake, name: str) -> Iterator[None]:
+def run_lock(lake: Lake, name: str) -> Iterator[None]:
     """It only spares work. What is published rests on conditional writes, also if two runs think it their turn."""
     locks, bucket = lake.folder("locks"), lake.writable().bucket
     with slot(locks, name), _lease(bucket, f"turns/{name}", _holder(lake, name)) if bucket else nullcontext():

@@ -27,7 +27,7 @@ Change = Callable[[duck.Connection, State], None]
 """Is given the copy, attached as `lake` and `catalog`, and what it holds. May be called again with a newer one."""
 
 
-class OutrunError(ConflictError):
+class CommitRaceError(ConflictError):
     """Another machine published first, or may have."""
 
 
@@ -46,13 +46,13 @@ def publish(lake: Lake, change: Change) -> None:
             _swap(lake, draft, tag)
         except UnreachableError as error:
             unanswered += 1
-            raise error if unanswered == UNANSWERED_WRITES else OutrunError(str(error)) from None
+            raise error if unanswered == UNANSWERED_WRITES else CommitRaceError(str(error)) from None
         return state
 
     lake.writable()
     with slot(lake.folder("locks"), "catalog"):
         state = Retrying(
-            retry=retry_if_exception_type(OutrunError),
+            retry=retry_if_exception_type(CommitRaceError),
             wait=wait_random_exponential(0.1, max=5),
             stop=stop_after_delay(PATIENCE_SECONDS),
             reraise=True,
@@ -66,7 +66,7 @@ def _swap(lake: Lake, draft: Path, tag: str) -> None:
     elif new_tag := bucket.put(lake.catalog_key, draft, only_if=tag):
         draft.replace(lake.cached_catalog(new_tag))
     else:
-        raise OutrunError(f"Other runs kept changing {lake.address}. Run this again.")
+        raise CommitRaceError(f"Other runs kept changing {lake.address}. Run this again.")
 
 
 def _holds(catalog: Path, commit_id: str) -> bool:

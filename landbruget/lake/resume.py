@@ -22,7 +22,7 @@ def _marker(run: Run) -> str:
     return f"spent/{run.id.replace('/', '_')}"
 
 
-def spend(run: Run) -> None:
+def mark_unusable(run: Run) -> None:
     """Its pages proved inconsistent or were refused, so the next run must fetch anew. Bronze keeps them."""
     run.lake.writable().store.write(_marker(run), b"")
 
@@ -89,7 +89,7 @@ class BronzePages:
         return self.run.pack(name)
 
     def abandon(self) -> None:
-        spend(self.run)
+        mark_unusable(self.run)
 
     def finish(
         self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = (), adds: bool = False

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from landbruget.lake.cache import side_by_side
+from landbruget.lake.cache import parallel_map
 from landbruget.lake.lake import Lake
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 UPLOADED = "uploaded.json"
 
 
 @dataclass(frozen=True)
-class Account:
+class RunStatus:
     ended: datetime
     failure: str | None
 
 
-def record(lake: Lake, name: str, reports: Sequence[Report]) -> None:
+def record(lake: Lake, name: str, reports: Sequence[StepResult]) -> None:
     """A run that only skipped leaves the last account, and so any failure, standing."""
     if all(report.outcome is Outcome.SKIPPED for report in reports):
         return
@@ -29,12 +29,12 @@ def record(lake: Lake, name: str, reports: Sequence[Report]) -> None:
     lake.writable().store.write(f"accounts/{name}.json", json.dumps(account).encode())
 
 
-def latest(lake: Lake) -> dict[str, Account]:
+def latest(lake: Lake) -> dict[str, RunStatus]:
     store = lake.private.store
     keys = [file.key for file in store.files("accounts") if file.key.endswith(".json")]
-    bodies = side_by_side(store.read, keys)
+    bodies = parallel_map(store.read, keys)
     records = {PurePosixPath(key).stem: json.loads(body) for key, body in zip(keys, bodies, strict=True) if body}
-    return {name: Account(datetime.fromisoformat(r["ended"]), r["failure"]) for name, r in records.items()}
+    return {name: RunStatus(datetime.fromisoformat(r["ended"]), r["failure"]) for name, r in records.items()}
 
 
 def note_forced(lake: Lake, run: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from landbruget.lake.stores import Location
 from landbruget.runtime.errors import UsageError
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import Home
 
 FILE = "storage.json"
@@ -28,7 +28,7 @@ def choose(home: Home, location: Location) -> None:
     path, text = home.folder("") / FILE, json.dumps(asdict(permitted(home, location)))
     if path.exists() and path.read_bytes() == text.encode():
         return
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.touch(mode=0o600)
         draft.write_text(text, encoding="ascii")
 

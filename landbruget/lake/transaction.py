@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from landbruget.lake import catalog, checksums
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import Slot, State, Version
+from landbruget.lake.versions import PartitionKey, State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ConflictError, GateError
 from landbruget.runtime.files import flush
@@ -26,7 +26,7 @@ GROUP_BYTES = "ROW_GROUP_SIZE_BYTES '32MB'"
 redo_on_conflict = retry(retry=retry_if_exception_type(ConflictError), stop=stop_after_attempt(8), reraise=True)
 
 
-class Draft:
+class LakeTransaction:
     """A change to the lake in the making. On leaving the block, files that were not published are removed."""
 
     def __init__(self, lake: Lake) -> None:
@@ -36,7 +36,7 @@ class Draft:
         """The lake as it will be."""
         self._tables: dict[str, Table] = {}
         self._files: set[Path] = set()
-        self._dropped: set[Slot] = set()
+        self._dropped: set[PartitionKey] = set()
         self._sound: dict[str, bool] = {}
 
     def __enter__(self) -> Self:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
-Slot = tuple[str, str]
+PartitionKey = tuple[str, str]
 """A table's name and a partition's value, which is empty in a table without partitions."""
 
 
@@ -43,7 +43,7 @@ class Version:
     """The SHA-256 of its file. A version that lacks one gets it when it is next rebuilt."""
 
     @property
-    def slot(self) -> Slot:
+    def slot(self) -> PartitionKey:
         return self.table, self.partition
 
     @property
@@ -73,7 +73,7 @@ class State:
 
     id: str | None = None
     snapshot: int = 0
-    versions: Mapping[Slot, Version] = field(default_factory=dict)
+    versions: Mapping[PartitionKey, Version] = field(default_factory=dict)
     withdrawn: frozenset[tuple[str, str]] = frozenset()
     """Each table and bronze run that a rollback has taken out of it."""
     held: frozenset[str] = frozenset()

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.text import FORMULA
 
 MAPS = {
@@ -21,7 +21,7 @@ SUFFIXES = (".parquet", ".csv", *MAPS)
 
 def write(out: Path, rows: pa.Table, outlines: pa.ChunkedArray | None, crs: str) -> None:
     suffix = out.suffix.lower()
-    with whole(out) as draft:
+    with atomic_write(out) as draft:
         if suffix == ".parquet":
             parquet.write_table(rows, draft, compression="zstd", use_dictionary=False)
         elif suffix == ".csv":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 
 Place = tuple[str, str]
 """A silver row's `_bronze_run` and `_bronze_page`."""
@@ -37,7 +37,7 @@ class Original:
         kind = Path(self.request).suffix if self.format == "file" else self.format
         name = f"{self.run.id.partition('/')[0]}-{self.sha256[:16]}.{re.sub('[^a-z0-9]', '', kind.lower()) or 'bytes'}"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with whole(folder / name) as draft, draft.open("wb") as file:
+        with atomic_write(folder / name) as draft, draft.open("wb") as file:
             file.writelines(self.chunks())
 
 

@@ -11,7 +11,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.duck import quote, row_hash
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Changes, Outcome, Report
+from landbruget.schema.results import Changes, Outcome, StepResult
 from landbruget.schema.tables import VALIDITY, Mode, Table
 
 BOOKKEEPING = {column.name for column in VALIDITY}
@@ -150,7 +150,7 @@ class Comparison:
         return [name for name in names if not name.startswith("_") and name not in hidden]
 
 
-def with_changes(dataset: Dataset, lake: Lake, before: State, reports: Sequence[Report]) -> list[Report]:
+def with_changes(dataset: Dataset, lake: Lake, before: State, reports: Sequence[StepResult]) -> list[StepResult]:
     """The reports of a step, in which the first for each replaced table says how it differs from `before`."""
     tables = dataset.tables
     replaced = {r.subject for r in reports if r.outcome is Outcome.PUBLISHED and before.of(r.subject)} & tables.keys()

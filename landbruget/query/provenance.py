@@ -11,7 +11,7 @@ from landbruget.runtime import duck
 from landbruget.schema.datasets import Dataset
 
 
-class Origin(NamedTuple):
+class FetchOrigin(NamedTuple):
     sources: str
     fetched_on: date | None
     is_extract: bool
@@ -25,14 +25,14 @@ class Provenance:
         self._read = {each for version in state.versions.values() for each in version.inputs}
         self._origin = cache(self._find)
 
-    def of(self, topic: Topic, year: int | None) -> Origin:
+    def of(self, topic: Topic, year: int | None) -> FetchOrigin:
         return self._origin(topic.sources, topic.otherwise, year)
 
-    def _find(self, tables: Sequence[str], otherwise: Sequence[str], year: int | None) -> Origin:
+    def _find(self, tables: Sequence[str], otherwise: Sequence[str], year: int | None) -> FetchOrigin:
         versions = self._versions(tables, year) or self._versions(otherwise, year)
         names = dict.fromkeys(source.name for v in versions for source in self._dataset.origins(v.table))
         oldest = min((version.as_of.date() for version in versions), default=None)
-        return Origin(", ".join(names), oldest, not all(version.complete for version in versions))
+        return FetchOrigin(", ".join(names), oldest, not all(version.complete for version in versions))
 
     def _versions(self, tables: Sequence[str], year: int | None) -> list[Version]:
         # A plan year counts in the year in which it ends.

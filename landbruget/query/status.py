@@ -8,7 +8,7 @@ from landbruget.engine.failures import held_note
 from landbruget.engine.model_inputs import builds, lacking
 from landbruget.lake import drive_ledger, run_status
 from landbruget.lake.lake import Lake
-from landbruget.lake.run_status import Account
+from landbruget.lake.run_status import RunStatus
 from landbruget.lake.versions import State, Version
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
@@ -16,7 +16,7 @@ from landbruget.schema.sources import DRIVE, Cadence, Source
 from landbruget.schema.tables import Table
 
 
-class Standing(NamedTuple):
+class TableStatus(NamedTuple):
     table: str
     partitions: int | None = None
     rows: int | None = None
@@ -28,7 +28,7 @@ class Standing(NamedTuple):
     note: str | None = None
 
 
-def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
+def table_statuses(dataset: Dataset, lake: Lake) -> Iterator[TableStatus]:
     """Every table, then the files that are not loaded, the folder or gold if it failed, and any upload."""
     state, latest = lake.state(), run_status.latest(lake)
     for source in dataset.sources:
@@ -41,20 +41,20 @@ def standings(dataset: Dataset, lake: Lake) -> Iterator[Standing]:
         readiness, note = _readiness(dataset, state, model)
         yield _measured(state, model.table)._replace(state=readiness, note=note)
     for file in drive_ledger.stuck(drive_ledger.read(lake)):
-        yield Standing("file", state="not loaded", note=f"{file.path}: {file.problem}")
+        yield TableStatus("file", state="not loaded", note=f"{file.path}: {file.problem}")
     for name in (DRIVE, "gold"):
         if (account := latest.get(name)) and account.failure:
-            yield _with_failure(Standing(name), account)
+            yield _with_failure(TableStatus(name), account)
     if upload := latest.get("upload"):
-        yield _with_failure(Standing("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
+        yield _with_failure(TableStatus("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
 
 
-def _measured(state: State, table: Table) -> Standing:
+def _measured(state: State, table: Table) -> TableStatus:
     versions, rejects = state.of(table.name), state.of(table.rejects.name)
     if not versions:
-        return Standing(table.name)
+        return TableStatus(table.name)
     complete = [version.complete for version in versions]
-    return Standing(
+    return TableStatus(
         table.name,
         len(versions),
         sum(version.rows for version in versions),
@@ -75,7 +75,7 @@ def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str
     return "fresh" if all(v.complete and now < v.as_of + source.cadence.value for v in deciding) else "due"
 
 
-def _with_failure(standing: Standing, account: Account | None) -> Standing:
+def _with_failure(standing: TableStatus, account: RunStatus | None) -> TableStatus:
     if not account or not account.failure:
         return standing
     return standing._replace(state="failed", note=f"at {account.ended:%Y-%m-%d %H:%M} UTC: {account.failure}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.lake.versions import Slot, Version
+from landbruget.lake.versions import PartitionKey, Version
 from landbruget.runtime import duck
 from landbruget.runtime.duck import literal, quote
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -40,7 +40,7 @@ class Lineage:
     snapshot: int
     used_by: dict[str, list[str]] = field(default_factory=dict)
     """The tables that have rows in the trace, each with those that used them."""
-    _read: dict[Slot, Version] = field(default_factory=dict)
+    _read: dict[PartitionKey, Version] = field(default_factory=dict)
 
     def start(self, table: Table, key: Sequence[str]) -> dict[str, str | None]:
         """Find the one row that the key means, and give its values as text."""

@@ -17,7 +17,7 @@ from landbruget.export.snapshot import opened
 from landbruget.lake.lake import Lake
 from landbruget.report import pages
 from landbruget.report.site import Page, Site
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import Home
 from landbruget.runtime.slots import slot
 
@@ -67,7 +67,7 @@ def _write(site: Site) -> None:
             texts[path.relative_to(HERE).as_posix()] = path.read_bytes()
     for name, text in texts.items():
         (site.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with whole(site.folder / name) as draft:
+        with atomic_write(site.folder / name) as draft:
             draft.write_bytes(text)
     for folder in site.folder.glob("data/*"):
         if folder.name not in site.rebuilt:

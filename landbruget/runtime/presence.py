@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 
 POLL_SECONDS = 0.2
 
@@ -38,7 +38,7 @@ class Presence:
         return announced["url"] if announced["lock"] in alive else None
 
     def announce(self, url: str, lock: str) -> None:
-        with whole(self._announcement) as draft:
+        with atomic_write(self._announcement) as draft:
             draft.write_text(json.dumps({"url": url, "lock": lock}))
 
     def withdraw(self) -> None:

@@ -87,10 +87,10 @@ class Download(Protocol):
     def sample(self, session: "Session") -> Sequence[Page]:
         """A few rows, in as small a request as the service allows, for `doctor` to read with the feed."""
 
-    def fetch(self, session: "Session", pages: Pages, tell: "Tell") -> Proof: ...
+    def fetch(self, session: "Session", pages: Pages, tell: "ProgressCallback") -> Proof: ...
 
 
-class Tell(Protocol):
+class ProgressCallback(Protocol):
     def __call__(self, done: int, total: int | None) -> None:
         """Hears how many rows have arrived."""
 
@@ -148,7 +148,7 @@ UNANSWERED = "no answer for "
 
 
 @dataclass(frozen=True)
-class Wanted:
+class FetchContext:
     """What a run asks of a feed."""
 
     years: tuple[int, ...]
@@ -172,7 +172,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Part:
+class FetchPart:
     """A download, and where its rows go. Parts are fetched side by side, and resumed one by one."""
 
     name: str
@@ -221,7 +221,7 @@ class Feed(ABC):
         return False
 
     @abstractmethod
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]: ...
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]: ...
 
     @abstractmethod
     def read(self, table: str, page: Page) -> Iterable[Records]: ...

@@ -14,7 +14,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     gate: str
     passed: bool
     detail: str
@@ -33,7 +33,7 @@ class Changes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class StepResult:
     """One line of a run's account: a partition of a table, or a whole source or upload."""
 
     subject: str
@@ -43,7 +43,7 @@ class Report:
     rows: int | None = None
     rejects: dict[str, int] = field(default_factory=dict)
     """Rows left out, by reason."""
-    gates: tuple[Verdict, ...] = ()
+    gates: tuple[GateResult, ...] = ()
     notes: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     """The notes that ask the operator to act, which a summary never shortens."""

@@ -17,7 +17,7 @@ class UploadRefusedError(LandbrugetError):
 
 
 @dataclass(frozen=True)
-class Origin:
+class UploadOrigin:
     dataset: str
     lake_id: str
     snapshot: int
@@ -25,7 +25,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Part:
+class UploadedPartition:
     """One partition as it was uploaded."""
 
     file: str
@@ -36,17 +36,17 @@ class Part:
     """The database takes it, of the rows as they arrive."""
 
     @classmethod
-    def of(cls, version: Version, rows: int) -> "Part":
+    def of(cls, version: Version, rows: int) -> "UploadedPartition":
         itself = [f"{version.table} {version.partition}".strip()] if version.complete and not version.covers else []
         return cls(version.file, version.content, rows, version.covers + itself)
 
 
 @dataclass(frozen=True)
 class Entry:
-    origin: Origin
+    origin: UploadOrigin
     layout: Layout
     """With the types and key that the table has now."""
-    parts: dict[str, Part]
+    parts: dict[str, UploadedPartition]
 
     @property
     def contents(self) -> dict[str, str]:
@@ -55,7 +55,11 @@ class Entry:
     @classmethod
     def read(cls, record: Mapping[str, Any]) -> "Entry":
         layout = Layout(**{**record["layout"], "types": record["types"], "key": record["key"]})
-        return cls(Origin(**record["origin"]), layout, {name: Part(**part) for name, part in record["parts"].items()})
+        return cls(
+            UploadOrigin(**record["origin"]),
+            layout,
+            {name: UploadedPartition(**part) for name, part in record["parts"].items()},
+        )
 
 
 def refuse_foreign(taken: Collection[str], ours: Collection[str]) -> None:
@@ -67,7 +71,7 @@ def refuse_foreign(taken: Collection[str], ours: Collection[str]) -> None:
             )
 
 
-def refuse_synthetic(origin: Origin, entries: Mapping[str, Entry]) -> None:
+def refuse_synthetic(origin: UploadOrigin, entries: Mapping[str, Entry]) -> None:
     if origin.synthetic and not all(entry.origin.synthetic for entry in entries.values()):
         raise UploadRefusedError(
             "The database holds real data and this lake is the synthetic demo, so nothing was uploaded. "
@@ -93,7 +97,7 @@ def in_history(lake: Lake, entries: Mapping[str, Entry]) -> set[str]:
     }
 
 
-def refuse_worse(origin: Origin, name: str, there: Entry, versions: Collection[Version], *, is_own: bool) -> None:
+def refuse_worse(origin: UploadOrigin, name: str, there: Entry, versions: Collection[Version], *, is_own: bool) -> None:
     """What only --replace may do to a table of ours. `is_own` says that it is `in_history`."""
     advice = "Nothing was uploaded. If that is what you want, repeat with --replace."
     if there.origin.lake_id != origin.lake_id:
@@ -112,7 +116,7 @@ def refuse_worse(origin: Origin, name: str, there: Entry, versions: Collection[V
         )
     for version in versions:
         before = there.parts.get(version.partition)
-        if before and (lost := sorted(set(before.covers) - set(Part.of(version, 0).covers))):
+        if before and (lost := sorted(set(before.covers) - set(UploadedPartition.of(version, 0).covers))):
             raise UploadRefusedError(
                 f"{f'public.{name} {version.partition}'.strip()} was built on all of {', '.join(lost)}, and this "
                 f"lake's version only on an extract of that. {advice}"

@@ -10,11 +10,11 @@ from landbruget.query.public import public_rows
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.tables import Table
 from landbruget.upload import row_hashes
 from landbruget.upload.layout import Layout
-from landbruget.upload.ledger import Entry, Origin, Part
+from landbruget.upload.ledger import Entry, UploadedPartition, UploadOrigin
 from landbruget.upload.rows import count_unique, vanished
 
 EMPTY = {"rows": 0, "checksum": 0}
@@ -33,15 +33,15 @@ class Transfer:
     lake: Lake
     table: Table
     layout: Layout
-    origin: Origin
+    origin: UploadOrigin
     there: Entry | None
     found: Mapping[str, Mapping[str, int]]
     """The count and checksum of each partition in the database, if its columns are still ours."""
     is_own: bool
     """What is there comes from this lake's own history."""
-    parts: dict[str, Part] = field(default_factory=dict)
+    parts: dict[str, UploadedPartition] = field(default_factory=dict)
     """What it is to hold."""
-    kept: dict[str, Part] = field(default_factory=dict)
+    kept: dict[str, UploadedPartition] = field(default_factory=dict)
     """The partitions that are as an upload left them, and of which only changes need travel."""
 
     @property
@@ -54,7 +54,7 @@ class Transfer:
             partition, known = version.partition, self._intact(version.partition)
             if known and known.content == version.content:
                 self.kept[partition] = known
-                self.parts[partition] = replace(Part.of(version, known.rows), file=known.file)
+                self.parts[partition] = replace(UploadedPartition.of(version, known.rows), file=known.file)
                 continue
             label = f"{self.table.name} {partition}".strip()
             if missing := [column for column in self.layout.columns if column not in version.columns]:
@@ -64,7 +64,7 @@ class Transfer:
                 )
             self.lake.sound_file(version)
             count = count_unique(con, label, self._rows(version.file), self.layout.key)
-            self.parts[partition] = Part.of(version, count)
+            self.parts[partition] = UploadedPartition.of(version, count)
             # The lake keeps the file that was last uploaded, so the two are compared here, not over the network.
             if known:
                 expired = replace(version, file=known.file, content=known.content, checksum="")
@@ -96,26 +96,26 @@ class Transfer:
                 gone = vanished(self._rows(known.file), self._rows(part.file), key)
                 yield Load("gone", [self.table.column(name) for name in key], gone)
 
-    def reports(self, done: Mapping[str, Mapping[str, int]]) -> Iterator[Report]:
+    def reports(self, done: Mapping[str, Mapping[str, int]]) -> Iterator[StepResult]:
         subject = f"upload {self.name}"
         if self.there and self.there.layout != self.layout:
-            yield Report(subject, Outcome.PUBLISHED, why="columns or comments changed")
+            yield StepResult(subject, Outcome.PUBLISHED, why="columns or comments changed")
         for partition in sorted({*self.parts, *done.get("deleted", ())}):
             written, deleted = (done.get(what, {}).get(partition, 0) for what in ("written", "deleted"))
             rows = self.parts[partition].rows if partition in self.parts else 0
             if self.there and not written and not deleted:
-                yield Report(subject, Outcome.UNCHANGED, partition, rows=rows)
+                yield StepResult(subject, Outcome.UNCHANGED, partition, rows=rows)
                 continue
             why = f"{written:,} rows written, {deleted:,} deleted"
             if self.there and self._alike and partition in self.there.parts and not self._intact(partition):
                 why += "; it had been changed in the database"
-            yield Report(subject, Outcome.PUBLISHED, partition, why, rows)
+            yield StepResult(subject, Outcome.PUBLISHED, partition, why, rows)
 
     @property
     def _alike(self) -> bool:
         return bool(self.there and self.there.layout.holds_like(self.layout))
 
-    def _intact(self, partition: str) -> Part | None:
+    def _intact(self, partition: str) -> UploadedPartition | None:
         """The version that the database holds, unless its columns, count or checksum say otherwise."""
         part = self.there.parts.get(partition) if self.there and self._alike else None
         matches = part and self.found.get(partition, EMPTY) == {"rows": part.rows, "checksum": part.checksum}

@@ -12,17 +12,17 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from landbruget.schema.tables import Table
 from landbruget.upload import binary_copy, connection, run, sql
 from landbruget.upload.layout import postgres_type
 from landbruget.upload.plan import Load
 
 
-def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = False) -> list[Report]:
+def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = False) -> list[StepResult]:
     """Make the database hold what the lake has published. A refusal or failure is raised, and changes nothing."""
 
-    def work(pg: connection.Connection) -> list[Report]:
+    def work(pg: connection.Connection) -> list[StepResult]:
         [(installed,)] = pg.execute("SELECT to_regproc('landbruget_private.version') IS NOT NULL")
         if not installed or pg.execute("SELECT landbruget_private.version()").fetchone() != (sql.VERSION,):
             pg.execute(sql.PRIVATE)

@@ -17,7 +17,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Report
+from landbruget.schema.results import StepResult
 from landbruget.schema.tables import Table
 from landbruget.upload import run, sql
 from landbruget.upload.layout import SHAPES, postgres_type
@@ -35,7 +35,9 @@ ATTEMPTS = 4
 MIGRATE = "Print the migration with `landbruget upload --print-migration`, and run it in Supabase's SQL editor."
 
 
-def upload(dataset: Dataset, lake: Lake, project_url: str, service_key: str, *, replace: bool = False) -> list[Report]:
+def upload(
+    dataset: Dataset, lake: Lake, project_url: str, service_key: str, *, replace: bool = False
+) -> list[StepResult]:
     """As `postgres.upload`. Tables that are left to the direct route are reported as skipped."""
     url, key = checked(project_url, service_key)
     with run.reading(lake), httpx.Client(timeout=httpx.Timeout(90, connect=20)) as http, duck.connect() as con:

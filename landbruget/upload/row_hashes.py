@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from landbruget.lake.lake import Lake
 from landbruget.query.public import public_rows
 from landbruget.runtime import duck
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.schema.tables import Table
 
 Hashes = NDArray[np.uint64]
@@ -49,7 +49,7 @@ def unsent(con: duck.Connection, lake: Lake, table: Table, partition: str, old: 
     yield f"(FROM {public_rows(table, lake.file(new))} WHERE is_new({digest}))"
     con.remove_function("is_new")
     _forget_all_but(folder, before)
-    with whole(after) as draft:
+    with atomic_write(after) as draft:
         np.sort(np.concatenate(seen)).tofile(draft)
 
 

@@ -18,11 +18,11 @@ from landbruget.query.licences import licence_caution
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.tables import Table
 from landbruget.upload import ledger, rows
 from landbruget.upload.layout import Layout
-from landbruget.upload.ledger import Entry, Origin, UploadRefusedError
+from landbruget.upload.ledger import Entry, UploadOrigin, UploadRefusedError
 from landbruget.upload.plan import Load, Transfer
 
 # The buffer counts 16 bytes for a geometry of any size, so a larger one would hold most of a partition.
@@ -77,11 +77,11 @@ def explained(sqlstate: str, said: str) -> LandbrugetError:
     return LandbrugetError(f"The database refused the upload, and nothing was changed: {said}.{remedy}")
 
 
-def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[Report]:
+def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepResult]:
     survey = route.call("survey", {"names": [table.short_name for table in dataset.tables.values() if table.public]})
     # Read after the survey, so that an upload which had to wait never brings older data.
     state = lake.state()
-    origin = Origin(dataset.name, str(state.id), state.snapshot, lake.home.synthetic)
+    origin = UploadOrigin(dataset.name, str(state.id), state.snapshot, lake.home.synthetic)
     public = _public_tables(dataset, state)
     tables = {name: table for name, table in public.items() if route.carries(table, state.of(table.name))}
 
@@ -117,13 +117,13 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[Repor
     run_status.note_uploaded(lake, {each.name: [part.file for part in each.parts.values()] for each in transfers})
     reports = [report for transfer in transfers for report in transfer.reports(done.get(transfer.name, {}))]
     why = "removed, since this lake does not publish it"
-    reports += [Report(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
+    reports += [StepResult(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
     if caution := licence_caution(dataset, state, [table.name for table in tables.values()]):
         reports = noted(reports, caution)
-    return reports + notices or [Report("upload", Outcome.SKIPPED, why="no public table is built yet")]
+    return reports + notices or [StepResult("upload", Outcome.SKIPPED, why="no public table is built yet")]
 
 
-def noted(reports: list[Report], note: str) -> list[Report]:
+def noted(reports: list[StepResult], note: str) -> list[StepResult]:
     """Return the reports of an upload with a note about all of it, which the first one carries."""
     return [dataclasses.replace(reports[0], notes=(*reports[0].notes, note)), *reports[1:]]
 
@@ -141,7 +141,7 @@ def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
     return tables
 
 
-def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> Report:
+def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> StepResult:
     why = f"too large for the API at national size; use {DIRECT}"
     if there and (private := sorted(there.layout.types.keys() - {column.name for column in table.public_columns})):
         raise UploadRefusedError(
@@ -150,7 +150,7 @@ def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> Rep
         )
     if there and there.contents != {v.partition: v.content for v in versions}:
         why = f"out of date in the database, and {why}"
-    return Report(f"upload {table.short_name}", Outcome.SKIPPED, why=why)
+    return StepResult(f"upload {table.short_name}", Outcome.SKIPPED, why=why)
 
 
 def _apply(route: Route, con: duck.Connection, plan: Mapping[str, Any], transfers: Sequence[Transfer]) -> Any:

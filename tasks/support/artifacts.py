@@ -8,25 +8,25 @@ from urllib.parse import quote
 
 from prefect.artifacts import create_markdown_artifact
 
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 
 PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 ADDRESS = re.compile(r"://|www\.|@", re.IGNORECASE)
 CODE_WIDTH = 76
 
 
-def attach(name: str, reports: Sequence[Report], *, synthetic: bool) -> None:
+def attach(name: str, reports: Sequence[StepResult], *, synthetic: bool) -> None:
     """Runs of one flow share a key, so the UI shows them as one history."""
     description = f"{tally(reports)}{' (synthetic)' if synthetic else ''}"
     create_markdown_artifact(markdown(reports, synthetic=synthetic), name.replace("_", "-"), description)
 
 
-def tally(reports: Sequence[Report]) -> str:
+def tally(reports: Sequence[StepResult]) -> str:
     counts = Counter(report.outcome for report in reports)
     return ", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome]) or "nothing to do"
 
 
-def markdown(reports: Sequence[Report], *, synthetic: bool) -> str:
+def markdown(reports: Sequence[StepResult], *, synthetic: bool) -> str:
     failures = [_failure(r) for r in reports if r.outcome is Outcome.FAILED]
     rejects = [(r.label, reason, f"{count:,}") for r in reports for reason, count in r.rejects.items()]
     changes = [(r.subject, *(f"{count:,}" for count in r.changes)) for r in reports if r.changes]
@@ -44,13 +44,13 @@ def markdown(reports: Sequence[Report], *, synthetic: bool) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _failure(report: Report) -> str:
+def _failure(report: StepResult) -> str:
     """The message as a block of code, in which nothing is markup and a long address can be broken."""
     lines = wrap(" ".join(report.why.split()), CODE_WIDTH, initial_indent="    ", subsequent_indent="    ")
     return "\n".join([f"**{_text(report.label)}**", "", *lines])
 
 
-def _line(report: Report) -> Sequence[str]:
+def _line(report: StepResult) -> Sequence[str]:
     gated_input = report.gates and report.subject.startswith("silver.")
     return (
         report.label,
@@ -62,7 +62,7 @@ def _line(report: Report) -> Sequence[str]:
     )
 
 
-def _result(gate: Verdict) -> str:
+def _result(gate: GateResult) -> str:
     return "overridden" if gate.overridden else "passed" if gate.passed else "FAILED"
 
 

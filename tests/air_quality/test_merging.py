@@ -7,7 +7,7 @@ import pytest
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.demo.replicas import prepare_home
 from landbruget.lake.lake import Lake
-from landbruget.query.status import standings
+from landbruget.query.status import table_statuses
 from landbruget.runtime.errors import FetchError, GateError, UsageError
 from landbruget.runtime.home import Home
 from tests.support.air import ago, hours, reading, rows
@@ -78,7 +78,7 @@ def test_an_increment_brings_late_corrected_and_withdrawn_values_and_leaves_old_
     ]
     untouched = {slot: v.file for slot, v in before.items() if "requests" not in slot[0]}
     assert untouched.items() <= {slot: v.file for slot, v in lake.state().versions.items()}.items()
-    assert {row.state for row in standings(AIR_QUALITY, lake) if row.table.startswith("gold")} == {"built"}
+    assert {row.state for row in table_statuses(AIR_QUALITY, lake) if row.table.startswith("gold")} == {"built"}
 
 
 def test_a_server_that_loses_its_values_wipes_nothing_unless_forced(ministry, home, silver_only):

@@ -62,7 +62,7 @@ def test_a_new_machine_with_newer_code_goes_on_from_the_catalog_alone(
     ministry, home, public, s3_bucket, tmp_path, monkeypatch
 ):
     ministry.run(home, "ducklake", MAY, MAY)
-    monkeypatch.setattr("landbruget.engine.clean.recipe", lambda *_: "newer")
+    monkeypatch.setattr("landbruget.engine.clean.silver_fingerprint", lambda *_: "newer")
     ministry.replicas.clear_requests()
     ministry.run(Home(tmp_path / "other"), "ducklake", to_date=JUNE)
     assert read(public, COUNTS) == [("CENTAR", 48), ("OHRID", 24)]
@@ -89,7 +89,7 @@ def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_mainta
     for after in (
         "landbruget.lake.bronze.Run.add",
         "landbruget.air_quality.pipeline.add_gold",
-        "landbruget.lake.cache.Shelf.send",
+        "landbruget.lake.cache.CachedStore.send",
         "landbruget.lake.publish._changed_copy",
     ):
         variables = os.environ | {"LANDBRUGET_HOME": str(home.path)}

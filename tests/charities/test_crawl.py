@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from landbruget.charities import collection
-from landbruget.charities.circuit_breaker import Fuse
+from landbruget.charities.circuit_breaker import CircuitBreaker
 from landbruget.charities.evaluations import store
 from landbruget.charities.sources import feed
 from landbruget.demo.charities.registers import Candid, Navigator
@@ -122,7 +122,7 @@ def test_a_server_that_is_down_is_not_asked_about_every_charity():
         calls.append(1)
         raise FetchError("down")
 
-    fuse, calls = Fuse(3), []
+    fuse, calls = CircuitBreaker(3), []
     for _ in range(10):
         with pytest.raises(FetchError):
             fuse.call(down)

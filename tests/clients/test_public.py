@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from landbruget.clients import public
-from landbruget.clients.http import Session, Stranger
+from landbruget.clients.http import Session, UntrustedHost
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Host
 
@@ -25,7 +25,7 @@ def visit(monkeypatch, tmp_path):
         monkeypatch.setattr(public, "resolve", resolve)
         monkeypatch.setattr(httpx, "HTTPTransport", lambda **_: httpx.MockTransport(record))
         with Session({}, tmp_path, attempts=1) as session:
-            return session.get(url, stranger=Stranger(Host(), **options))
+            return session.get(url, stranger=UntrustedHost(Host(), **options))
 
     get.sent = []
     return get

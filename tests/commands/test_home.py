@@ -15,7 +15,7 @@ from landbruget.lake import run_status
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import HOME_VARIABLE, Home
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from tests.support.lakes import new_lake, only, put
 from tests.support.pipeline import import_files
 
@@ -29,7 +29,7 @@ def loaded(tmp_path_factory):
     import_files(lake, "welfare_focus_areas", folder / "focus.csv")
     enrich(only(*(model for model in DENMARK.models if model.table.short_name == "veterinary_timeline")), lake)
     put(lake, "gold.field_organic", [{"field_id": "1"}], partition="2024")
-    run_status.record(lake, "gold", [Report("gold", Outcome.PUBLISHED)])
+    run_status.record(lake, "gold", [StepResult("gold", Outcome.PUBLISHED)])
     return lake
 
 

@@ -13,11 +13,11 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.sources import bnbo, fields
 from landbruget.engine.enrich import enrich
 from landbruget.lake import run_status
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.tables import Table
 from tests.commands.calling import call
 from tests.support.lakes import new_lake, put
@@ -62,7 +62,7 @@ def test_rows_rejects_and_coverage_add_up_over_partitions(lake):
 def test_a_source_is_due_once_its_time_has_passed(lake):
     put_fields(lake, "2024", 1)
     then = datetime.now(UTC) - timedelta(days=7)
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.accept(replace(draft.base.versions["silver.fields", "2024"], as_of=then))
         draft.commit("test")
     assert [status(lake)["silver.fields"][name] for name in ("fetched", "state")] == [then.isoformat(), "due"]
@@ -82,10 +82,10 @@ def test_gold_says_what_it_waits_for_and_when_its_input_has_moved_on(lake):
 
 @pytest.mark.parametrize(("name", "line"), [("fields", "silver.fields"), ("gold", "gold"), ("upload", "upload")])
 def test_the_last_failure_shows_until_a_run_succeeds(lake, name, line):
-    run_status.record(lake, name, [Report(name, Outcome.FAILED, why="The server said 503.")])
+    run_status.record(lake, name, [StepResult(name, Outcome.FAILED, why="The server said 503.")])
     assert status(lake)[line]["state"] == "failed"
     assert "The server said 503." in call(commands.status, lake.home).stdout
-    run_status.record(lake, name, [Report(name, Outcome.PUBLISHED)])
+    run_status.record(lake, name, [StepResult(name, Outcome.PUBLISHED)])
     assert "503" not in call(commands.status, lake.home).stdout
 
 

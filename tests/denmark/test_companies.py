@@ -17,7 +17,7 @@ from landbruget.engine.doctor import diagnose
 from landbruget.engine.fetch import Request, fetch
 from landbruget.engine.request import opened
 from landbruget.lake import bronze
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError
 from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
@@ -162,7 +162,7 @@ def test_a_new_cvr_is_added_at_once_and_the_others_wait_for_their_turn(tmp_path,
     assert [firm["cvr"] for firm in firms if [firm["_bronze_run"]] == whole.bronze] == [first["cvr"]]
     assert lake.state().of("silver.companies")[0].as_of == whole.as_of
     with monkeypatch.context() as upgraded:
-        upgraded.setattr("landbruget.engine.clean.recipe", lambda *_: "newer code")
+        upgraded.setattr("landbruget.engine.clean.silver_fingerprint", lambda *_: "newer code")
         assert clean(SOURCE, lake)
     assert query(lake, "SELECT cvr, _bronze_run FROM silver.companies ORDER BY 1") == firms
     assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server did not send it.'")) == 1
@@ -179,7 +179,7 @@ def test_additions_do_not_make_an_extract_complete(tmp_path, world, replicas):
     run(lake, "companies", replicas)
     put(lake, "silver.fields", world.farms.select(["cvr", "cvr_valid"]), partition="2025")
     (units,) = lake.state().of("silver.production_units")
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.accept(replace(units, complete=False))
         draft.commit("an extract")
     run(lake, "companies", replicas)

@@ -128,7 +128,7 @@ def test_a_part_does_not_replace_the_whole(load):
 def test_a_part_that_was_published_as_the_whole_is_rebuilt_as_an_extract(lake, load, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(stage, "shortfall", lambda layers: None)
-        earlier.setattr(cleaning, "recipe", lambda source, table: "earlier code")
+        earlier.setattr(cleaning, "silver_fingerprint", lambda source, table: "earlier code")
         load(geojson(range(25)))
         assert load(geojson(range(24), numberMatched=25))[:2] == (24, True)
     for replay in (False, True, True):

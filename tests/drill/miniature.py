@@ -15,7 +15,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.fetch import Request, fetch
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
 from landbruget.schema.columns import Integer, Text
@@ -52,7 +52,7 @@ def step(name, work, *, is_last_try=False):
 
 def load(lake, source):
     secrets = source.credential and secrets_for(source.credential)
-    with turn(lake, f"run-{source.name}"):
+    with run_lock(lake, f"run-{source.name}"):
         fetched = fetch(MINIATURE, source, lake, Request(mirror=mirror_url(lake.home), secrets=secrets, attempts=3))
         clean(source, lake, fetched.runs)
 

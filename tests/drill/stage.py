@@ -19,7 +19,7 @@ from landbruget.denmark import DENMARK
 from landbruget.lake import bronze, resume
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset
 from tests.drill.readers import LakeReader
@@ -138,11 +138,11 @@ class Stage:
     def make_due(self, home, names):
         """As if their time-to-live had passed: the versions are dated back, and no download is recent any more."""
         lake = Lake(home)
-        with Draft(lake) as draft:
+        with LakeTransaction(lake) as draft:
             for source in map(self.dataset.source, names):
                 age = source.cadence.value + timedelta(days=1)
                 versions = [version for table in source.tables for version in draft.base.of(table.name)]
                 draft.state = draft.state.updated(replace(each, as_of=each.as_of - age) for each in versions)
                 for run in bronze.runs(lake, source.name):
-                    resume.spend(run)
+                    resume.mark_unusable(run)
             draft.commit("time passes")

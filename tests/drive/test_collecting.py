@@ -12,7 +12,7 @@ from landbruget.engine.drive import folder as folders
 from landbruget.engine.drive import sync
 from landbruget.engine.drive.watch import Watcher
 from landbruget.lake import drive_ledger
-from landbruget.query.status import standings
+from landbruget.query.status import table_statuses
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import NothingToFetch
 from landbruget.schema.results import Outcome
@@ -39,7 +39,7 @@ def collect(lake, folder, named="", **options):
 
 
 def not_loaded(lake):
-    return [row.note for row in standings(DENMARK, lake) if row.state == "not loaded"]
+    return [row.note for row in table_statuses(DENMARK, lake) if row.state == "not loaded"]
 
 
 def test_only_new_and_changed_files_are_downloaded(lake, cloud):

@@ -10,7 +10,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.fetch import Request, fetch
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Page, Part, Proof
+from landbruget.schema.feeds import FetchPart, Page, Proof
 from tests.support.toy import JsonRows, plots, toy
 
 
@@ -22,7 +22,7 @@ class Plots(JsonRows):
 
     def parts(self, session, wanted):
         self.began.append(wanted.began)
-        return [Part("2024", self, "2024", due=self.due)]
+        return [FetchPart("2024", self, "2024", due=self.due)]
 
     def fetch(self, session, pages, tell):
         pages.begin("")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from landbruget.engine.enrich import enrich
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import GateError, LandbrugetError
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
@@ -81,7 +81,7 @@ def test_gold_goes_when_what_it_needs_is_gone(lake, graph):
         load(lake, plots(3), year=year)
         put(lake, PRICES, [{"n": 10}], partition=year)
     build(lake, *graph)
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.drop(PRICES, "2023")
         draft.commit("test")
     build(lake, *graph)

@@ -11,7 +11,7 @@ import pytest
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
 from landbruget.engine.fetch import Request, fetch
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import FetchError, GateError, LandbrugetError, RefusedError, UsageError
 from landbruget.schema.columns import Integer
 from landbruget.schema.results import Outcome
@@ -37,7 +37,7 @@ def paged(replicas):
 
 
 def age(lake, days, **changes):
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         for version in draft.base.versions.values():
             draft.accept(replace(version, as_of=version.as_of - timedelta(days=days), **changes))
         draft.commit("aged")

@@ -10,7 +10,7 @@ from landbruget.demo.documents import pdf, workbook
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.silver.merge import CONFLICT
-from landbruget.engine.spreadsheets import clean as filing
+from landbruget.engine.spreadsheets import clean as file_cleaning
 from landbruget.engine.spreadsheets import overlaps
 from landbruget.engine.stale import update_gold
 from landbruget.readers import notation
@@ -229,7 +229,7 @@ def test_a_row_that_comes_again_with_another_date_or_a_column_less_counts_once(l
 def test_a_loaded_file_that_now_fails_a_gate_is_named_when_another_run_rebuilds_it(lake, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(overlaps, "_other_keys", lambda *_: ())
-        earlier.setattr(filing, "code_recipe", lambda _: "earlier code")
+        earlier.setattr(file_cleaning, "files_fingerprint", lambda _: "earlier code")
         drop(lake, {f"{day}.csv": table(DOCKING, f"1;100001;2025-05-0{day};OK") for day in (2, 3)})
     lines, failures = summarise({"gold": update_gold(only(), lake)}, 200)
     assert "repeats 1 row of 2.csv" in " ".join(lines)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from landbruget import datasets
-from landbruget.engine.clean import recipe
+from landbruget.engine.clean import silver_fingerprint
 from landbruget.engine.enrich import model_code
 from landbruget.lake import fingerprints
 
@@ -22,7 +22,7 @@ def forget():
 
 def current():
     forget()
-    silver = {source.name: recipe(source, source.tables[0]) for source in SOURCES}
+    silver = {source.name: silver_fingerprint(source, source.tables[0]) for source in SOURCES}
     return silver | {model.table.name: model_code(model) for model in MODELS}
 
 

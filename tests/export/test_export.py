@@ -15,10 +15,10 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.engine.enrich import enrich
 from landbruget.export import documents, run
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.delivery import deliver
 from landbruget.export.formats import Format
-from landbruget.export.run import Order, export
+from landbruget.export.run import ExportOptions, export
 from landbruget.export.snapshot import opened
 from landbruget.lake.bronze import Run
 from landbruget.lake.stores import Folder, open_bucket
@@ -173,7 +173,7 @@ def test_overwriting_json_removes_a_company_that_has_gone_and_nothing_else(copy,
 
 def test_a_failure_halfway_leaves_the_earlier_export_as_it_was(lake, out, monkeypatch):
     farms.fill(lake)
-    export(farms.dataset(), lake, Folder(out), Order())
+    export(farms.dataset(), lake, Folder(out), ExportOptions())
     before = files(out)
     farms.fill(lake, 7)
 
@@ -184,13 +184,13 @@ def test_a_failure_halfway_leaves_the_earlier_export_as_it_was(lake, out, monkey
 
     monkeypatch.setitem(run.WRITERS, Format.PARQUET, until_the_disk_is_full)
     with pytest.raises(OSError, match="No space"):
-        export(farms.dataset(), lake, Folder(out), Order(overwrite=True))
+        export(farms.dataset(), lake, Folder(out), ExportOptions(overwrite=True))
     assert files(out) == before
 
 
 def test_a_table_from_an_older_release_has_null_for_the_columns_that_came_since(lake, out):
     put(lake, replace(farms.TOTALS, columns=farms.TOTALS.columns[:1]), [{"cvr": "1"}])
-    export(farms.dataset(), lake, Folder(out), Order())
+    export(farms.dataset(), lake, Folder(out), ExportOptions())
     unknown = {column.name: None for column in farms.TOTALS.public_columns}
     assert pq.read_table(out / f"{farms.TOTALS.short_name}.parquet").to_pylist() == [unknown | {"cvr": "1"}]
 
@@ -231,7 +231,7 @@ def test_a_lake_in_a_bucket_is_exported_as_it_is_now(gcs_bucket, tmp_path, out):
     for count in (2, 3):
         farms.fill(lake, count)
         shutil.rmtree(lake.path)
-        export(farms.dataset(), lake, Folder(out), Order(overwrite=True))
+        export(farms.dataset(), lake, Folder(out), ExportOptions(overwrite=True))
         assert pq.read_table(out / "plots.parquet").num_rows == count
 
 
@@ -255,7 +255,7 @@ def test_the_credit_dates_the_fetch_that_gold_read_and_not_a_later_one(lake, tmp
     enrich(dataset, lake)
     load(lake, plots(4))
     with opened(dataset, lake) as snapshot:
-        assert [source.fetched for source in Credit.of(snapshot, ["gold.counts"]).sources] == ["2024-05-01"]
+        assert [source.fetched for source in Attribution.of(snapshot, ["gold.counts"]).sources] == ["2024-05-01"]
 
 
 def test_a_bucket_needs_keys_and_the_demo_uses_no_real_one(lake, monkeypatch):

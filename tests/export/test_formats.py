@@ -19,7 +19,7 @@ from pyproj import Transformer
 
 from landbruget.export import tiles, workbook
 from landbruget.export.formats import Format
-from landbruget.export.run import Order, export
+from landbruget.export.run import ExportOptions, export
 from landbruget.lake.stores import Folder
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Column, Date, Flag, Integer, Number, Text
@@ -58,7 +58,7 @@ def lake(tmp_path_factory):
 @pytest.fixture
 def exported(lake, tmp_path):
     def run(form, *tables, **options):
-        export(DATASET, lake, Folder(tmp_path), Order(Format(form), tables, **options))
+        export(DATASET, lake, Folder(tmp_path), ExportOptions(Format(form), tables, **options))
         return tmp_path
 
     return run
@@ -130,7 +130,7 @@ def test_only_a_file_that_rests_on_an_extract_says_so(exported):
 
 def test_real_data_is_not_marked_synthetic(tmp_path):
     put(real := new_lake(tmp_path), PLOTS, plots(1), partition="2024")
-    export(DATASET, real, Folder(tmp_path / "out"), Order(Format.CSV))
+    export(DATASET, real, Folder(tmp_path / "out"), ExportOptions(Format.CSV))
     assert not any("synthetic" in path.read_text().lower() for path in (tmp_path / "out").iterdir())
 
 
@@ -152,7 +152,7 @@ def test_a_workbook_holds_text_as_text_and_no_formula(exported):
 
 def test_rows_past_the_limit_of_a_sheet_continue_on_the_next_and_say_so(lake, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "SHEET_ROWS", 4)
-    (written,) = export(DATASET, lake, Folder(tmp_path), Order(Format.XLSX, ["kinds"]))
+    (written,) = export(DATASET, lake, Folder(tmp_path), ExportOptions(Format.XLSX, ["kinds"]))
     *sheets, about = openpyxl.load_workbook(tmp_path / "kinds.xlsx").worksheets
     assert [sheet.title.removeprefix("SYNTHETIC ") for sheet in sheets] == ["rows 1-4", "rows 5-8", "rows 9-9"]
     assert [row[2] for sheet in sheets for row in list(sheet.values)[1:]] == TEXTS
@@ -163,7 +163,7 @@ def test_rows_past_the_limit_of_a_sheet_continue_on_the_next_and_say_so(lake, tm
 def test_text_that_a_cell_would_cut_is_refused(tmp_path):
     put(lake := new_lake(tmp_path), KINDS, [{"cvr": "1", "text": "x" * 40_000}])
     with pytest.raises(LandbrugetError, match="more than a cell holds"):
-        export(DATASET, lake, Folder(tmp_path / "out"), Order(Format.XLSX))
+        export(DATASET, lake, Folder(tmp_path / "out"), ExportOptions(Format.XLSX))
     assert not (tmp_path / "out").exists()
 
 
@@ -189,7 +189,7 @@ def test_every_zoom_accounts_for_all_the_land(tmp_path, monkeypatch):
     knot = shapely.Polygon([(500_000, 6_220_000), (540_000, 6_220_100), (540_000, 6_220_000), (500_000, 6_220_100)])
     rows = [{"plot_id": str(number), "geometry": shape} for number, shape in enumerate([*shapes, knot])]
     put(lake := new_lake(tmp_path), PLOTS, rows, partition="2024")
-    export(DATASET, lake, Folder(tmp_path), Order(Format.PMTILES, file="all.pmtiles"))
+    export(DATASET, lake, Folder(tmp_path), ExportOptions(Format.PMTILES, file="all.pmtiles"))
     for zoom in range(4, 10):
         squares = read_tiles(tmp_path / "all.pmtiles", "overview", zoom)
         assert (squares.features.sum(), round(squares.area_ha.sum())) == (401, 1200)

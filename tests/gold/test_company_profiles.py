@@ -16,7 +16,7 @@ from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.query import company as profile
 from landbruget.query.company import profiles
 from landbruget.query.sql import scratchpad
@@ -120,7 +120,7 @@ def piece(number, bfe, area_m2, share):
 
 
 def backdate(lake, table, day):
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.state = draft.state.updated(
             replace(version, as_of=datetime(*day, tzinfo=UTC)) for version in draft.state.of(table)
         )

@@ -5,7 +5,7 @@ import pytest
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from tests.support.companies import broken, model, models, numbered, of
 from tests.support.lakes import add, new_lake, only, put, query, values
@@ -235,7 +235,7 @@ def test_a_firm_with_a_site_that_was_not_fetched_has_only_lower_bounds(tmp_path)
         {**each, "animals": 3, "animal_doses": 7.0, "months_with_use": 1}
         for each in (*firsts, of(None, chr="5", sender_chr="5", **year))
     ]
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         add(draft, "gold.herd_sizes", [of(cvr, chr=site, **year) for cvr, own in sites.items() for site in own])
         add(draft, "gold.antibiotics", figures)
         add(draft, "gold.animal_movements", figures)

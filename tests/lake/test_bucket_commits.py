@@ -12,7 +12,7 @@ import pytest
 
 from landbruget.lake import locks
 from landbruget.lake.stores import open_bucket
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import ConflictError, UnreachableError
 from tests.support.buckets import lake_in
 from tests.support.counted import COUNTS, commit, counts
@@ -95,7 +95,7 @@ commit(new_lake(pathlib.Path(sys.argv[1])), 2024, 2)"""
 def test_a_draft_that_is_given_up_leaves_nothing_in_the_bucket(gcs_bucket, tmp_path):
     lake = lake_in(gcs_bucket, tmp_path / "a")
     commit(lake, 2024, 1)
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.restore(COUNTS, replace(lake.state().of(COUNTS.name)[0], partition="2025"))
     assert len(list(lake.published.store.files("data"))) == len(list(lake.data.rglob("*.parquet"))) == 1
 
@@ -105,7 +105,7 @@ def test_machines_take_turns_and_a_dead_ones_turn_lapses(bucket, tmp_path, monke
     lakes, inside, seen = [lake_in(bucket, tmp_path / name) for name in "abc"], [], []
 
     def work(lake):
-        with locks.turn(lake, "fetch"):
+        with locks.run_lock(lake, "fetch"):
             inside.append(lake)
             lake.state()
             seen.append(len(inside))

@@ -12,16 +12,16 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.lake import drive_ledger, run_status, storage
-from landbruget.lake.lake import Apart, Lake
+from landbruget.lake.lake import Lake, PublicBucket
 from landbruget.lake.resume import BronzePages
 from landbruget.lake.stores import Location, open_bucket
 from landbruget.query.sql import answer
-from landbruget.query.status import standings
+from landbruget.query.status import table_statuses
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, StorageError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import Page
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from tests.support.buckets import SECRET, lake_in, make_public
 from tests.support.counted import commit
 from tests.support.files import drop
@@ -61,7 +61,7 @@ def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(gcs_bucket, t
 
 
 def test_a_stranger_attaches_tables_kept_apart_over_http_and_finds_no_bronze(s3_bucket, lake):
-    lake = Lake(lake.home, "air", Apart(s3_bucket, "ducklake/metadata.ducklake", "ducklake/data"))
+    lake = Lake(lake.home, "air", PublicBucket(s3_bucket, "ducklake/metadata.ducklake", "ducklake/data"))
     load(lake, plots(3))
     load(lake, plots(4))
     address = f"{s3_bucket.endpoint}/{s3_bucket.bucket}/ducklake"
@@ -125,9 +125,9 @@ def test_another_machine_knows_the_files_and_the_failures_without_listing_fetche
     with patch.object(other.private.bucket, "files", wraps=other.private.bucket.files) as listing:
         drop(other, {"b.csv": f"{header}\n2023;30124200;2-0;Brak;2"})
     assert {call.args[0] for call in listing.call_args_list if "bronze" in call.args[0]} == {"bronze/catch_crops"}
-    run_status.record(one, "fields", [Report("fields", Outcome.FAILED, why="it broke")])
-    drive_ledger.write(one, {"key": drive_ledger.Taken("c.pdf", "c", "", "", problem="no table")})
-    notes = " ".join(row.note or "" for row in standings(DENMARK, other))
+    run_status.record(one, "fields", [StepResult("fields", Outcome.FAILED, why="it broke")])
+    drive_ledger.write(one, {"key": drive_ledger.LedgerEntry("c.pdf", "c", "", "", problem="no table")})
+    notes = " ".join(row.note or "" for row in table_statuses(DENMARK, other))
     assert ("it broke" in notes, "c.pdf: no table" in notes) == (True, True)
     assert query(one, "SELECT sum(area_ha) AS ha FROM silver.catch_crops") == [{"ha": 3}]
 
@@ -146,7 +146,7 @@ def test_synthetic_and_real_rows_never_meet_in_a_bucket(gcs_bucket, tmp_path, de
 
 def test_the_demo_takes_no_real_bucket_and_no_home_that_has_one(tmp_path):
     real, demo = Location.r2("lake", "account", "id", SECRET), demo_lake(tmp_path).home
-    for use in (lambda: storage.choose(demo, real), lambda: Lake(demo, "air", Apart(real)).published):
+    for use in (lambda: storage.choose(demo, real), lambda: Lake(demo, "air", PublicBucket(real)).published):
         with pytest.raises(UsageError, match="no real bucket"):
             use()
     storage.choose(Home(tmp_path / "real"), real)

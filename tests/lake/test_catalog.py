@@ -9,7 +9,7 @@ import pytest
 
 from landbruget.lake.history import History
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.errors import ConflictError, LandbrugetError
 from landbruget.runtime.home import Home
@@ -65,7 +65,7 @@ def test_a_reader_keeps_its_version_and_blocks_no_writer(lake):
 
 def test_a_commit_is_refused_when_what_it_read_has_moved(lake):
     load(lake, plots(3))
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         with workspace(lake.home) as (con, _):
             draft.accept(draft.write(con, COUNTS, "2024", "SELECT 2024 AS year, 3 AS n"))
         load(lake, plots(4))

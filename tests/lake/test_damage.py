@@ -16,7 +16,7 @@ from landbruget.denmark.gold import field_soil
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.rollback import roll_back
-from landbruget.export.run import Order, export
+from landbruget.export.run import ExportOptions, export
 from landbruget.lake import checksums, damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
@@ -122,7 +122,7 @@ def test_a_replay_writes_silver_rejects_and_gold_anew(lake, tmp_path, harm, mode
         HARMS[harm](lake, version)
     assert len(damage.findings(lake)) == 3
     with pytest.raises(DamagedFileError, match="gold/counts"):
-        export(dataset, lake, Folder(tmp_path / "out"), Order())
+        export(dataset, lake, Folder(tmp_path / "out"), ExportOptions())
     assert not (tmp_path / "out").exists()
     replay(dataset, lake)
     assert (damage.findings(lake), lake.state().snapshot) == ([], snapshot)

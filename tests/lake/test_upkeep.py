@@ -8,7 +8,7 @@ from cli.maintain import maintain
 from landbruget.engine.rollback import roll_back
 from landbruget.lake import maintenance, run_status
 from landbruget.lake.history import History
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.query.sql import open_lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -96,7 +96,7 @@ def test_a_reader_a_writer_and_a_rollback_outlast_an_expiry(lake, tmp_path, monk
     good = load_and_count(dataset, lake, 3)
     bad = load_and_count(dataset, lake, 9)
     age(lake, 30)
-    with open_lake(lake.home, "denmark", good) as reader, Draft(lake) as draft:
+    with open_lake(lake.home, "denmark", good) as reader, LakeTransaction(lake) as draft:
         with duck.connect(preserve_insertion_order=False) as con:
             draft.accept(draft.write(con, COUNTS, "2020", "SELECT 2020 AS year, 1 AS n"))
         shown = maintenance.plan(lake, bad)

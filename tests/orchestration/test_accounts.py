@@ -1,7 +1,7 @@
 from markdown_it import MarkdownIt
 
 from cli.summary import summarise
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 from tasks.support.artifacts import markdown
 
 YEARS = ("2023", "2024", "2025")
@@ -9,9 +9,9 @@ YEARS = ("2023", "2024", "2025")
 
 def test_a_summary_folds_partitions_and_counts_every_one():
     reports = [
-        Report("silver.fields", Outcome.SKIPPED, "2023", "fresh", 1000),
-        Report("silver.fields", Outcome.PUBLISHED, "2024", rows=200, rejects={"no shape": 2}),
-        Report("silver.fields", Outcome.UNCHANGED, "2025", rows=30, rejects={"no shape": 1}),
+        StepResult("silver.fields", Outcome.SKIPPED, "2023", "fresh", 1000),
+        StepResult("silver.fields", Outcome.PUBLISHED, "2024", rows=200, rejects={"no shape": 2}),
+        StepResult("silver.fields", Outcome.UNCHANGED, "2025", rows=30, rejects={"no shape": 1}),
     ]
     (_, line), failures = summarise({"fields": reports}, 100)
     assert line.split() == ["silver.fields", "1,230", "2023-2025", "3", "rejected"]
@@ -21,7 +21,7 @@ def test_a_summary_folds_partitions_and_counts_every_one():
 def test_a_week_of_26_sources_fits_a_screen():
     def source(n):
         outcome = Outcome.PUBLISHED if n < 10 else Outcome.SKIPPED
-        return [Report(f"silver.source_{n}", outcome, year, rows=5, notes=("a long note " * 20,)) for year in YEARS]
+        return [StepResult(f"silver.source_{n}", outcome, year, rows=5, notes=("a long note " * 20,)) for year in YEARS]
 
     lines, _ = summarise({f"source_{n}": source(n) for n in range(26)}, 100)
     assert len(lines) <= 16
@@ -30,10 +30,10 @@ def test_a_week_of_26_sources_fits_a_screen():
 
 
 def test_many_gold_tables_take_one_line_and_so_does_a_chain_that_waits():
-    built = [Report(f"gold.built_{n}", Outcome.PUBLISHED, year, rows=5) for n in range(40) for year in YEARS]
+    built = [StepResult(f"gold.built_{n}", Outcome.PUBLISHED, year, rows=5) for n in range(40) for year in YEARS]
     needs = ["silver.fields 2027", *(f"gold.late_{n} 2026, silver.fields 2027" for n in range(4))]
-    waiting = [Report(f"gold.late_{n}", Outcome.WAITING, "2026", f"needs {need}") for n, need in enumerate(needs)]
-    account = {"gold": built + waiting, "wetlands": [Report("silver.wetlands", Outcome.PUBLISHED, rows=7)]}
+    waiting = [StepResult(f"gold.late_{n}", Outcome.WAITING, "2026", f"needs {need}") for n, need in enumerate(needs)]
+    account = {"gold": built + waiting, "wetlands": [StepResult("silver.wetlands", Outcome.PUBLISHED, rows=7)]}
     assert [" ".join(line.split()) for line in summarise(account, 100)[0][1:]] == [
         "wetlands 7",
         "gold 600 40 tables",
@@ -44,10 +44,10 @@ def test_many_gold_tables_take_one_line_and_so_does_a_chain_that_waits():
 def test_skips_waits_and_failures_keep_their_reasons():
     remedy = f"{'Expected rows. ' * 30}Repeat with --accept-loss."
     account = {
-        "dagi": [Report("dagi", Outcome.SKIPPED, why="no credentials")],
-        "cadastre": [Report("cadastre", Outcome.SKIPPED, why="no credentials")],
-        "bnbo": [Report("bnbo", Outcome.FAILED, why=remedy, notes=("3 days old",))],
-        "gold": [Report("gold.field_soil", Outcome.WAITING, year, "needs silver.soil_types") for year in YEARS],
+        "dagi": [StepResult("dagi", Outcome.SKIPPED, why="no credentials")],
+        "cadastre": [StepResult("cadastre", Outcome.SKIPPED, why="no credentials")],
+        "bnbo": [StepResult("bnbo", Outcome.FAILED, why=remedy, notes=("3 days old",))],
+        "gold": [StepResult("gold.field_soil", Outcome.WAITING, year, "needs silver.soil_types") for year in YEARS],
     }
     assert summarise(account, 100) == (
         ["Skipped: dagi, cadastre (no credentials)", "Waiting: gold.field_soil (needs silver.soil_types)"],
@@ -60,10 +60,10 @@ def rendered(*reports, synthetic=False):
 
 
 def test_the_artifact_holds_rows_rejects_gates_and_reasons():
-    gates = (Verdict("row drift", True, "saw 1,200", overridden=True),)
+    gates = (GateResult("row drift", True, "saw 1,200", overridden=True),)
     page = rendered(
-        Report("silver.fields", Outcome.PUBLISHED, "2024", "", 1200, {"no shape": 7}, gates, ("an extract",)),
-        Report("silver.bnbo", Outcome.SKIPPED, why="fresh until Monday"),
+        StepResult("silver.fields", Outcome.PUBLISHED, "2024", "", 1200, {"no shape": 7}, gates, ("an extract",)),
+        StepResult("silver.bnbo", Outcome.SKIPPED, why="fresh until Monday"),
     )
     for cell in ("silver.fields 2024", "1,200", "no shape", "7", "overridden", "an extract", "fresh until Monday"):
         assert f">{cell}</td>" in page
@@ -73,12 +73,12 @@ def test_the_artifact_holds_rows_rejects_gates_and_reasons():
 
 def test_text_from_a_source_stays_text_in_the_artifact():
     sent = "<script>x</script> ![a](http://a.invalid/a.png) [b](http://b.invalid) | c\n# d `e` *f*"
-    page = rendered(Report("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
+    page = rendered(StepResult("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
     assert not [tag for tag in ("<script", "<img", "<a ", "<h1", "<em") if tag in page]
     assert "<code>[b](http://b.invalid)</code> | c # d `e` *f*</td>" in page
 
 
 def test_a_command_in_the_summary_is_never_broken_across_lines():
     command = "`landbruget credentials set datafordeler`"
-    skipped = Report("cadastre", Outcome.SKIPPED, why=f"no credentials; set them with {command}")
+    skipped = StepResult("cadastre", Outcome.SKIPPED, why=f"no credentials; set them with {command}")
     assert any(command in line for line in summarise({"cadastre": [skipped]}, 70)[0])

@@ -18,7 +18,7 @@ from landbruget.report import server
 from landbruget.report.pages import health
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.feeds import UNANSWERED
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from tests.commands.calling import call
 from tests.report.serving import build, serving
 from tests.support import commands, showcase
@@ -149,7 +149,7 @@ def test_health_shows_rejects_and_failures_without_quoting_them(lake):
         [{"reason": r, "row_key": SECRETS[1]} for r in reasons],
         partition="2025",
     )
-    run_status.record(lake, "fields", [Report("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
+    run_status.record(lake, "fields", [StepResult("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
     site = build(lake)
     assert table(site, "rejects") == [
         ["silver.fields no readable shape", "2"],

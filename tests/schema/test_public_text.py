@@ -11,7 +11,7 @@ from landbruget import datasets
 from landbruget.denmark import DENMARK, forms
 from landbruget.engine.enrich import enrich
 from landbruget.export.formats import Format
-from landbruget.export.run import Order, export
+from landbruget.export.run import ExportOptions, export
 from landbruget.lake.stores import Folder
 from landbruget.runtime import duck
 from tests.support.lakes import new_lake, only, values
@@ -87,7 +87,7 @@ def test_no_number_that_may_be_a_persons_is_exported_and_no_id_is_made_of_it_or_
         usual = {"Marknr": [f"{n}-0" for n in range(30)], "CVR": [number, *["12345674"] * 29]}
         import_files(lake, "fields", field_map(folder / "Marker_2024.gpkg", **usual, Afgkode=[*[1] * 29, int(number)]))
         enrich(DENMARK, lake)
-        export(DENMARK, lake, Folder(folder / "out"), Order(Format.CSV))
+        export(DENMARK, lake, Folder(folder / "out"), ExportOptions(Format.CSV))
         return {path.stem: sorted(path.read_text().splitlines()) for path in (folder / "out").glob("*.csv")}
 
     one = exported("one", "20000001")
@@ -124,7 +124,7 @@ def test_no_export_holds_what_was_typed_in_a_cell(lake, tmp_path):
     fields = field_map(tmp_path / "Marker_2024.gpkg", Marknr=[NOTE, "1-0"], Afgroede=[NOTE, "Vårbyg"])
     import_files(lake, "fields", fields)
     enrich(DENMARK, lake)
-    export(DENMARK, lake, Folder(tmp_path / "out"), Order(Format.CSV))
+    export(DENMARK, lake, Folder(tmp_path / "out"), ExportOptions(Format.CSV))
     texts = {path.stem: path.read_text() for path in (tmp_path / "out").glob("*.csv")}
     assert [name for name, text in texts.items() if "Testesen" in text] == []
     assert "Vårbyg" in texts["field_environment"]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from landbruget.engine.enrich import enrich
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime import duck
 from landbruget.schema.columns import YEAR, Integer
 from landbruget.schema.datasets import Dataset
@@ -33,6 +33,6 @@ def counts(lake, table=COUNTS):
 
 
 def commit(lake, year, n, table=COUNTS):
-    with Draft(lake) as draft, duck.connect(preserve_insertion_order=False) as con:
+    with LakeTransaction(lake) as draft, duck.connect(preserve_insertion_order=False) as con:
         draft.accept(draft.write(con, table, str(year), f"SELECT {year} AS year, {n} AS n"))
         draft.commit("test")

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from landbruget.denmark import DENMARK
-from landbruget.engine.drive.classify import Dropped, take
+from landbruget.engine.drive.classify import IncomingFile, take
 
 C = "12345674"
 NO_YEAR = "CVR;EAEller Alternativ Type;Areal"
@@ -25,5 +25,5 @@ def drop(lake, files, **options):
     folder.mkdir(exist_ok=True)
     for number, (path, content) in enumerate(files.items()):
         (folder / str(number)).write_bytes(content.encode() if isinstance(content, str) else content)
-        dropped.append(Dropped(path, PurePosixPath(path).name, folder / str(number), path.rpartition("/")[0]))
+        dropped.append(IncomingFile(path, PurePosixPath(path).name, folder / str(number), path.rpartition("/")[0]))
     return {report.partition: report for each in take(DENMARK, lake, dropped, **options).values() for report in each}

@@ -8,7 +8,7 @@ import shapely
 
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset
@@ -20,7 +20,7 @@ def new_lake(tmp_path):
 
 def put(lake, table, rows, *, partition="", complete=True):
     """Publish dicts (or an Arrow table with WKB) as one partition. Columns left out are null."""
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         add(draft, table, rows, partition=partition, complete=complete)
         draft.commit("test")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import shapely
 
 from landbruget.denmark.sources.fields import SOURCE
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.schema.columns import POLYGON, YEAR, Code, Number, Text
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.identifiers import CVR
@@ -52,14 +52,14 @@ def plots(count, crop="Vårbyg"):
 
 
 def fill(lake, count=5, crop="Vårbyg"):
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         add(draft, PLOTS, plots(count, crop), partition="2024")
         add(draft, TOTALS, [{"cvr": "25052943", "area_ha": float(count)}])
         draft.commit("test")
 
 
 def cover(lake, table, partition, covers):
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         draft.accept(replace(draft.base.versions[table.name, partition], covers=covers))
         draft.commit("test")
 

@@ -16,7 +16,7 @@ from supabase import PostgrestAPIError
 from cli.summary import summarise
 from landbruget.lake import maintenance, run_status
 from landbruget.lake.publish import publish
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime import progress
 from landbruget.runtime.errors import DamagedFileError, LandbrugetError, UsageError
 from landbruget.schema.columns import YEAR, Column, Date, Flag, Integer, Number, Text, Timestamp, geometry
@@ -84,7 +84,7 @@ def only(route):
 
 def firms(lake, count=4, name="Gård", table=FIRMS, **more):
     rows = [{"cvr": str(n), "name": name, "load": float(n), "owner": "private", **more} for n in range(count)]
-    with Draft(lake) as draft:
+    with LakeTransaction(lake) as draft:
         add(draft, table, rows, partition="2024")
         add(draft, TOTALS, [{"cvr": "1", "area_ha": float(count)}])
         draft.commit("test")

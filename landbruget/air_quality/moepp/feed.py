@@ -10,7 +10,7 @@ from landbruget.air_quality.moepp.tables import READINGS, REQUESTS
 from landbruget.air_quality.moepp.windows import EMPTY, LOG, Window, Windows
 from landbruget.clients.replies import notes
 from landbruget.runtime.text import counted
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -25,7 +25,7 @@ class Measurements(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""
         from landbruget.air_quality.moepp import plan
 
@@ -34,7 +34,7 @@ class Measurements(Feed):
             raise NothingToFetch("every day of the range is settled; give --from-date to read it again")
         LOG.info("%s, from %s to %s", counted(len(windows), "request"), windows[0].first_day, windows[-1].last_day)
         return [
-            Part(year, Windows(self.url, tuple(some)), year, (REQUESTS.name, table), due=True)
+            FetchPart(year, Windows(self.url, tuple(some)), year, (REQUESTS.name, table), due=True)
             for year, some in groupby(windows, lambda window: str(window.first_day.year))
         ]
 

@@ -11,7 +11,7 @@ from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import describe, noted, notes
 from landbruget.runtime.errors import FetchError
 from landbruget.runtime.text import counted
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -95,7 +95,7 @@ class Windows:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [self.windows[-1].ask(session, self.url)]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, tell)
         crawl.each("months", self.url, self.windows, lambda window: [window.ask(session, self.url)], pack=1)
         return crawl.proof("a whole array for every month", len(self.windows))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from landbruget.charities.evaluations.tables import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Journal(Feed):
         """Return no address."""
         return ()
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         """Refuse to fetch."""
         raise NothingToFetch("the stages write it")
 

@@ -14,7 +14,7 @@ from landbruget.charities.facts import Held
 from landbruget.charities.sources import SOURCES
 from landbruget.charities.tables import Row
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.runtime import duck
 from landbruget.schema.feeds import Page
 from landbruget.schema.tables import Table
@@ -73,7 +73,7 @@ def editing(lake: Lake, eins: Eins, *given: Page) -> Iterator[dict[str, Charity]
 
     `given` are pages that explain the change, such as a list file.
     """
-    with turn(lake, CHARITIES.name):
+    with run_lock(lake, CHARITIES.name):
         charities = load(lake, eins)
         logged = {ein: len(charity.log) for ein, charity in charities.items()}
         drafts = _draft_facts(charities)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from landbruget.charities.circuit_breaker import Fuse
+from landbruget.charities.circuit_breaker import CircuitBreaker
 from landbruget.charities.hashes import digest
 from landbruget.clients import addresses
 from landbruget.clients.http import Session
@@ -68,7 +68,7 @@ class Chat:
         # A killed run has no manifest, but each answer in it is whole.
         self._kept = {name: run for run in runs(lake, ANSWERS) for name in run.page_names()}
         self._run: Run | None = None
-        self._storing, self._fuse = threading.Lock(), Fuse(MAX_FAILURES_IN_A_ROW)
+        self._storing, self._fuse = threading.Lock(), CircuitBreaker(MAX_FAILURES_IN_A_ROW)
 
     def request(self, shape: type[Shape], task: str, data: object, tokens: int, temperature: float) -> dict[str, Any]:
         """Build a request. Whatever came from a source or a model goes in `data`, as JSON, and never in the task."""

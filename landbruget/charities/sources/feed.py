@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import ClassVar, NamedTuple
 
-from landbruget.charities.circuit_breaker import Fuse
+from landbruget.charities.circuit_breaker import CircuitBreaker
 from landbruget.charities.tables import FAILED, FOUND, NOTHING, Row, clearing, merged
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.http import Session
@@ -14,7 +14,17 @@ from landbruget.clients.replies import CredentialError, noted, notes
 from landbruget.runtime.errors import FetchError, LandbrugetError, ReadError, RefusedError
 from landbruget.runtime.text import counted
 from landbruget.schema.columns import Code, Integer, Timestamp
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import (
+    Feed,
+    FetchContext,
+    FetchPart,
+    NothingToFetch,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+)
 from landbruget.schema.tables import Table
 
 EVALUATIONS = "silver.evaluations"
@@ -87,7 +97,7 @@ class PerCharity(Feed):
         """Return SQL that is true of an `ein` whose answer is due however young it is."""
         return "false"
 
-    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
         """Return one download, of the charities that are due."""
         last = wanted.lake.execute(f"""
             SELECT ein, asked.about, outcome, coalesce(failures, 0), asked_at, {self.is_outdated}
@@ -101,7 +111,7 @@ class PerCharity(Feed):
         ]
         if not due:
             raise NothingToFetch("no answer is due" if mine else "nothing to ask for")
-        return [Part("", Requests(self, tuple(due), wanted.secrets), due=True)]
+        return [FetchPart("", Requests(self, tuple(due), wanted.secrets), due=True)]
 
     def _is_due(self, outcome: str | None, failures: int, asked_at: datetime | None) -> bool:
         if asked_at is None:
@@ -158,15 +168,15 @@ class Requests:
 
     def sample(self, session: Session) -> Sequence[Page]:
         """Ask about the first charity."""
-        return self._answer(session, self.asks[0], Fuse(None))
+        return self._answer(session, self.asks[0], CircuitBreaker(None))
 
-    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
         """Ask about every charity, and store each answer or failure."""
-        crawl, fuse, feed = Crawl(session, pages, tell), Fuse(self.feed.fuse), self.feed
+        crawl, fuse, feed = Crawl(session, pages, tell), CircuitBreaker(self.feed.fuse), self.feed
         crawl.each("asks", self.url, self.asks, lambda a: self._answer(session, a, fuse), feed.pack, None, feed.workers)
         return crawl.proof(f"each of {len(self.asks):,} charities was asked about")
 
-    def _answer(self, session: Session, ask: Ask, fuse: Fuse) -> list[Page]:
+    def _answer(self, session: Session, ask: Ask, fuse: CircuitBreaker) -> list[Page]:
         pages: Sequence[Page] = ()
         try:
             pages = fuse.call(lambda: self.feed.ask(session, ask, self.secrets))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.graphql import Entity, nodes
 from landbruget.denmark.publishers import BASIC_DATA, DATAFORDELER_KEY
 from landbruget.schema.columns import POLYGON, Code, Column, Flag, Integer, Number, Text, Timestamp, geometry
-from landbruget.schema.feeds import Feed, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.sources import Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Table
@@ -97,11 +97,11 @@ class Registers(Feed):
     def urls(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.uses.url, self.footprints.url]))
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         instant = f"{wanted.began:%Y-%m-%dT%H:%M:%SZ}"
         return [
-            Part("uses", replace(self.uses, instant=instant), tables=(BUILDINGS.name,)),
-            Part("footprints", replace(self.footprints, instant=instant), tables=(FOOTPRINTS.name,)),
+            FetchPart("uses", replace(self.uses, instant=instant), tables=(BUILDINGS.name,)),
+            FetchPart("footprints", replace(self.footprints, instant=instant), tables=(FOOTPRINTS.name,)),
         ]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:

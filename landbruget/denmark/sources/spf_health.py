@@ -9,7 +9,18 @@ from landbruget.clients.http import Session
 from landbruget.clients.replies import Reply, json_object
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import Date, Flag, Integer, Text
-from landbruget.schema.feeds import UNANSWERED, Feed, NothingToFetch, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import (
+    UNANSWERED,
+    Feed,
+    FetchContext,
+    FetchPart,
+    NothingToFetch,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+)
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, Mode, Table
@@ -81,7 +92,7 @@ class Herds:
             "or load today's herds with `landbruget run chr`."
         )
 
-    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
         crawl, lapses = Crawl(session, pages, tell), (few_of(len(self.numbers)), _unanswered)
         replies = crawl.each("herds", self.url, self.numbers, lambda n: [self.get(session, n)], HERDS_A_PACK, lapses)
         rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
@@ -110,13 +121,13 @@ class Scheme(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
-    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
         herds = tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())
         if not herds:
             if wanted.sampling:
                 Herds(self.url, "", ()).get(session, NO_HERD)
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
-        return [Part("", Herds(self.url, hashlib.sha256(repr(herds).encode()).hexdigest()[:16], herds))]
+        return [FetchPart("", Herds(self.url, hashlib.sha256(repr(herds).encode()).hexdigest()[:16], herds))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -6,7 +6,7 @@ from landbruget.clients.http import Session
 from landbruget.engine.inbox import Files
 from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Holds, Mode, Table
 
@@ -76,10 +76,10 @@ class Exports(Feed):
     def has_inbox(self) -> bool:
         return True
 
-    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
         if not wanted.unread:
             raise NothingToFetch(f"no new export; save the table of Tilsynsindblikket as CSV in {wanted.inbox}")
-        return [Part("", Files.of(wanted.unread), due=True)]
+        return [FetchPart("", Files.of(wanted.unread), due=True)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         return _read(page.body, page.request)

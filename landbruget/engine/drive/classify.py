@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from landbruget.engine.clean import clean
 from landbruget.engine.failures import report_source_failure
-from landbruget.engine.spreadsheets import Given, Spreadsheets, file_rules
+from landbruget.engine.spreadsheets import FileMetadata, Spreadsheets, file_rules
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule, shown
-from landbruget.engine.spreadsheets.intake import Dropped, Intake, arrivals, file_id
+from landbruget.engine.spreadsheets.intake import IncomingFile, Intake, arrivals, file_id
 from landbruget.lake.lake import Lake
 from landbruget.readers.tables import OTHER_HEADERS, NoTableError, find_tables
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 
 UNRECOGNISED = "unrecognised"
 
 
 def take(
-    dataset: Dataset, lake: Lake, files: Sequence[Dropped], *, accept_loss: bool = False
-) -> dict[str, list[Report]]:
+    dataset: Dataset, lake: Lake, files: Sequence[IncomingFile], *, accept_loss: bool = False
+) -> dict[str, list[StepResult]]:
     """Keep each file in bronze and load it into the source whose layout it has. No file blocks another.
 
     Gives a report for each file, by source. One that matches nothing is under UNRECOGNISED: waiting, or failed if
@@ -30,7 +30,7 @@ def take(
     rules, intake, strangers = file_rules.load(lake.home), Intake(lake, accept_loss=accept_loss), []
     if wrong := {section["source"] for section in rules.sections.values() if "source" in section} - set(feeds):
         raise UsageError(f"{FILE}: no source called {min(wrong)} comes as files. Use one of {', '.join(feeds)}.")
-    recognised: dict[Dropped, list[str]] = {}
+    recognised: dict[IncomingFile, list[str]] = {}
     for file in files:
         name = shown(file.name)
         progress.advance("drive", f"storing {name}")
@@ -51,11 +51,11 @@ def take(
     return {name: reports for name, reports in account.items() if reports}
 
 
-def _without_sheets_of_others(account: Mapping[str, Sequence[Report]]) -> dict[str, list[Report]]:
+def _without_sheets_of_others(account: Mapping[str, Sequence[StepResult]]) -> dict[str, list[StepResult]]:
     """A sheet of a workbook that feeds several sources is unread only if none of them has read it."""
     loaded = [(name, report) for name, reports in account.items() for report in reports if report.rows]
 
-    def narrowed(source: str, report: Report) -> Report:
+    def narrowed(source: str, report: StepResult) -> StepResult:
         others = [other for name, other in loaded if name != source and other.partition == report.partition]
         read = {part for part in report.unread for other in others if other.unread and part not in other.unread}
         return replace(report, unread=tuple(p for p in report.unread if p not in read or OTHER_HEADERS not in p))
@@ -64,8 +64,8 @@ def _without_sheets_of_others(account: Mapping[str, Sequence[Report]]) -> dict[s
 
 
 def _moved(
-    lake: Lake, recognised: Mapping[Dropped, Sequence[str]], account: Mapping[str, Sequence[Report]]
-) -> Iterator[tuple[str, Dropped]]:
+    lake: Lake, recognised: Mapping[IncomingFile, Sequence[str]], account: Mapping[str, Sequence[StepResult]]
+) -> Iterator[tuple[str, IncomingFile]]:
     """Each source that has an earlier version of a file which has now been loaded into others only.
 
     A version that fed those others too was a workbook of several tables, of which one may merely be unreadable now.
@@ -80,9 +80,9 @@ def _moved(
             yield from ((e.folder, file) for e in earlier if e and not e.is_elsewhere and e.sha256 not in fed)
 
 
-def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) -> list[str]:
+def _recognised(feeds: Mapping[str, Spreadsheets], file: IncomingFile, rule: Rule) -> list[str]:
     """Each sheet belongs to the source whose layout asks the most of it."""
-    feeds = {name: replace(feed, given=Given(rule=rule)) for name, feed in feeds.items()}
+    feeds = {name: replace(feed, given=FileMetadata(rule=rule)) for name, feed in feeds.items()}
 
     def fitting(headers: Sequence[str]) -> dict[str, int]:
         layouts = {name: feed.layout(headers) for name, feed in feeds.items()}
@@ -93,16 +93,16 @@ def _recognised(feeds: Mapping[str, Spreadsheets], file: Dropped, rule: Rule) ->
     return list(dict.fromkeys(max(each, key=each.__getitem__) for each in fits))
 
 
-def _stranger(name: str, error: Exception | str, rule: Rule) -> Report:
+def _stranger(name: str, error: Exception | str, rule: Rule) -> StepResult:
     if rule.withdrawn:
-        return Report(UNRECOGNISED, Outcome.SKIPPED, name, f"withdrawn in {FILE}")
+        return StepResult(UNRECOGNISED, Outcome.SKIPPED, name, f"withdrawn in {FILE}")
     if isinstance(error, NoTableError):
         why = f"{name} has no known layout; saw {error}. It is kept in bronze. To load it, map it in {FILE}."
-        return Report(UNRECOGNISED, Outcome.WAITING, name, why)
-    return Report(UNRECOGNISED, Outcome.FAILED, name, f"{name}: {error}")
+        return StepResult(UNRECOGNISED, Outcome.WAITING, name, why)
+    return StepResult(UNRECOGNISED, Outcome.FAILED, name, f"{name}: {error}")
 
 
-def _loaded(dataset: Dataset, name: str, lake: Lake, batch: str) -> list[Report]:
+def _loaded(dataset: Dataset, name: str, lake: Lake, batch: str) -> list[StepResult]:
     source = dataset.source(name)
     try:
         return clean(source, lake, [batch])

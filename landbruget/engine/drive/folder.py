@@ -10,7 +10,7 @@ from landbruget.clients.google import SET_IT
 from landbruget.clients.http import Session
 from landbruget.engine import settings
 from landbruget.engine.spreadsheets import file_rules
-from landbruget.lake.drive_ledger import Taken
+from landbruget.lake.drive_ledger import LedgerEntry
 from landbruget.lake.fingerprints import code_fingerprint
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
@@ -37,7 +37,7 @@ def opened(
     yield LocalFolder(root)
 
 
-def due(entries: Iterable[Entry], ledger: Mapping[str, Taken], recipe: str) -> list[Entry]:
+def due(entries: Iterable[Entry], ledger: Mapping[str, LedgerEntry], recipe: str) -> list[Entry]:
     """New and changed files, and those that failed under other code or layouts."""
 
     def is_settled(entry: Entry) -> bool:
@@ -59,7 +59,7 @@ def stamp_of(entry: Entry) -> str:
     return digest(entry.path, entry.version, entry.problem)
 
 
-def recipe_of(dataset: Dataset, home: Home) -> str:
+def folder_fingerprint(dataset: Dataset, home: Home) -> str:
     """Hash the code and the rules that read the folder's files. A refused file is tried again when they change."""
     code = code_fingerprint("landbruget.engine.drive.sync", *(source.module for source in dataset.sources))
     layouts = home.path / file_rules.FILE

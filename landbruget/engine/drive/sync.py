@@ -12,28 +12,28 @@ from pathlib import Path, PurePosixPath
 from landbruget.clients.folders import Entry, Folder, UnsettledError
 from landbruget.clients.replies import CredentialError
 from landbruget.engine.clean import clean
-from landbruget.engine.drive.classify import UNRECOGNISED, Dropped, take
-from landbruget.engine.drive.folder import digest, due, key_of, recipe_of, stamp_of
+from landbruget.engine.drive.classify import UNRECOGNISED, IncomingFile, take
+from landbruget.engine.drive.folder import digest, due, folder_fingerprint, key_of, stamp_of
 from landbruget.engine.failures import report_source_failure
 from landbruget.engine.fetch import Request, fetch
 from landbruget.engine.spreadsheets.file_rules import shown
 from landbruget.lake import drive_ledger
-from landbruget.lake.drive_ledger import Taken
+from landbruget.lake.drive_ledger import LedgerEntry
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
+from landbruget.lake.locks import run_lock
 from landbruget.readers.sheets import check_size
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import DRIVE, Source
 
 FILES = "files"
 """The part of the account that is about files which reached no source."""
 BATCH_BYTES = 256 << 20
 
-Account = dict[str, list[Report]]
+RunResults = dict[str, list[StepResult]]
 
 
 def collect(
@@ -45,20 +45,20 @@ def collect(
     force: bool = False,
     accept_loss: bool = False,
     own: Sequence[Source] = (),
-) -> Account:
+) -> RunResults:
     """Load what is due of the file or subfolder that `named` is the path or Drive id of, or of the whole folder.
 
     The sources in `own` read their inbox themselves, and are handed what the subfolder of their name holds.
     """
     # The folder is listed under the lock, so that the runs of a burst each see what the last one left.
-    with turn(lake, DRIVE):
+    with run_lock(lake, DRIVE):
         progress.advance(DRIVE, "listing the folder")
         entries = folder.entries()
         within = [entry for entry in entries if entry.is_within(named)]
         if named and not within:
             why = f"the folder has no file at or below {shown(named)[:200]!r}, and nothing outside it is read"
-            return {DRIVE: [Report(DRIVE, Outcome.SKIPPED, why=why)]}
-        run = Collection(dataset, lake, folder, force, recipe_of(dataset, lake.home), drive_ledger.read(lake))
+            return {DRIVE: [StepResult(DRIVE, Outcome.SKIPPED, why=why)]}
+        run = Collection(dataset, lake, folder, force, folder_fingerprint(dataset, lake.home), drive_ledger.read(lake))
         run.notice_gone(entries)
         request = Request(force=force, accept_loss=accept_loss)
         # Under no recipe, every refused file is due again.
@@ -74,7 +74,7 @@ def collect(
         finally:
             shutil.rmtree(run.scratch, ignore_errors=True)
         run.remind()
-    idle = Report(DRIVE, Outcome.UNCHANGED, why=f"nothing new among {len(within):,} files in {folder}")
+    idle = StepResult(DRIVE, Outcome.UNCHANGED, why=f"nothing new among {len(within):,} files in {folder}")
     return {DRIVE: [] if run.tried else [idle], **run.account}
 
 
@@ -85,8 +85,8 @@ class Collection:
     folder: Folder
     force: bool
     recipe: str
-    ledger: dict[str, Taken]
-    account: Account = field(default_factory=dict)
+    ledger: dict[str, LedgerEntry]
+    account: RunResults = field(default_factory=dict)
     tried: set[str] = field(default_factory=set)
 
     @property
@@ -100,7 +100,7 @@ class Collection:
                 self.ledger[key] = replace(last, gone=True)
                 self._tell(Outcome.SKIPPED, last.path, "it has left the folder, and any rows from it stay")
 
-    def load(self, entries: Sequence[Entry], loader: Callable[[list[Dropped]], Account]) -> None:
+    def load(self, entries: Sequence[Entry], loader: Callable[[list[IncomingFile]], RunResults]) -> None:
         """The ledger is written last, so that after a kill the files are due again."""
         shutil.rmtree(self.scratch)
         copies = {key_of(entry): copy for entry in entries if (copy := self._copy(entry))}
@@ -122,7 +122,7 @@ class Collection:
             if PurePosixPath(each.path).name not in told:
                 self._tell(Outcome.WAITING, each.path, each.problem)
 
-    def _copy(self, entry: Entry) -> Dropped | None:
+    def _copy(self, entry: Entry) -> IncomingFile | None:
         key, path, name = key_of(entry), shown(entry.path), entry.path.rpartition("/")[2]
         progress.advance(DRIVE, f"reading {path}")
         self.tried.add(key)
@@ -140,13 +140,13 @@ class Collection:
         except (LandbrugetError, OSError) as error:
             why = shown(f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error))
             stamp = "" if getattr(error, "retryable", True) else stamp_of(entry)
-            self.ledger[key] = Taken(path, self._identity(key, None), stamp, self.recipe, problem=why)
+            self.ledger[key] = LedgerEntry(path, self._identity(key, None), stamp, self.recipe, problem=why)
             self._tell(Outcome.FAILED, path, why)
             return None
         with target.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        self.ledger[key] = Taken(path, self._identity(key, sha256), stamp_of(entry), self.recipe, sha256)
-        return Dropped(self.ledger[key].identity, name, target, entry.path.rpartition("/")[0])
+        self.ledger[key] = LedgerEntry(path, self._identity(key, sha256), stamp_of(entry), self.recipe, sha256)
+        return IncomingFile(self.ledger[key].identity, name, target, entry.path.rpartition("/")[0])
 
     def _identity(self, key: str, sha256: str | None) -> str:
         """A new file with the bytes of one that has gone is that file, moved. Its old name is then free."""
@@ -160,7 +160,7 @@ class Collection:
         return next(identity for number in count() if (identity := digest(key, number)) not in used)
 
     def _tell(self, outcome: Outcome, path: str, why: str) -> None:
-        self.account.setdefault(FILES, []).append(Report("file", outcome, path, why))
+        self.account.setdefault(FILES, []).append(StepResult("file", outcome, path, why))
 
 
 def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
@@ -175,7 +175,7 @@ def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     yield list(batch.values())
 
 
-def _problem(name: str, account: Mapping[str, Sequence[Report]]) -> str:
+def _problem(name: str, account: Mapping[str, Sequence[StepResult]]) -> str:
     """With no report of its own, a file shares the fate of its whole source."""
     # A source's waiting files are earlier ones, which may have the same name.
     every = [r for part, rs in account.items() for r in rs if part == UNRECOGNISED or r.outcome is not Outcome.WAITING]
@@ -183,13 +183,15 @@ def _problem(name: str, account: Mapping[str, Sequence[Report]]) -> str:
     return " ".join(report.why for report in reports if report.outcome in (Outcome.FAILED, Outcome.WAITING))
 
 
-def _hand_over(dataset: Dataset, source: Source, lake: Lake, files: Sequence[Dropped], request: Request) -> Account:
+def _hand_over(
+    dataset: Dataset, source: Source, lake: Lake, files: Sequence[IncomingFile], request: Request
+) -> RunResults:
     inbox = lake.home.folder(f"{lake.home.inbox.name}/{source.name}")
     absent = [
         f for f in files if not ((inbox / f.name).exists() and filecmp.cmp(f.path, inbox / f.name, shallow=False))
     ]
     for file in absent:
-        with whole(inbox / file.name) as draft:
+        with atomic_write(inbox / file.name) as draft:
             shutil.copyfile(file.path, draft)
     try:
         fetched = fetch(dataset, source, lake, request)

@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 
 from landbruget.clients.folders import Entry, Folder
-from landbruget.engine.drive.folder import due, key_of, recipe_of, stamp_of
+from landbruget.engine.drive.folder import due, folder_fingerprint, key_of, stamp_of
 from landbruget.engine.spreadsheets.file_rules import shown
 from landbruget.lake import drive_ledger
 from landbruget.lake.lake import Lake
@@ -25,7 +25,7 @@ class Watcher:
         """The path of the new file, or of the nearest folder that holds them all, which is empty for the top."""
         if self.folder.changed():
             self._entries = self.folder.entries()
-        recipe = recipe_of(self.dataset, self.lake.home)
+        recipe = folder_fingerprint(self.dataset, self.lake.home)
         versions = {
             (key_of(e), stamp_of(e), recipe): e for e in due(self._entries, drive_ledger.read(self.lake), recipe)
         }

@@ -9,7 +9,7 @@ from landbruget.engine.silver.rejects import rejected_rows, still_rejected
 from landbruget.engine.silver.stage import OUTSIDE, Staged
 from landbruget.lake import gates
 from landbruget.lake.bronze import Run
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.text import counted
@@ -17,7 +17,7 @@ from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
 from landbruget.schema.names import listed, without_cpr
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 from landbruget.schema.tables import Mode, Table
 
 MAX_OUTSIDE = 0.01
@@ -31,7 +31,7 @@ MAX_LISTED = 20
 
 def load(
     con: duck.Connection,
-    draft: Draft,
+    draft: LakeTransaction,
     table: Table,
     partition: str,
     run: Run,
@@ -39,7 +39,7 @@ def load(
     recipe: str,
     *,
     accept_loss: bool,
-) -> Report:
+) -> StepResult:
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
     as_of = run.started
@@ -92,7 +92,9 @@ def load(
     if not version.complete:
         replaced = last and not onto and last.content != version.content
         notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
-    report = Report(table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, tuple(verdicts), tuple(notes))
+    report = StepResult(
+        table.name, Outcome.PUBLISHED, partition, "", version.rows, rejects, tuple(verdicts), tuple(notes)
+    )
     unread = [*staged.unread, *((one.file, f"{one.member or one.name} (another layer)") for one in staged.passed_over)]
     report = replace(report, unread=tuple(without_cpr(f"{part} in {origin}") for origin, part in unread))
     why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
@@ -139,7 +141,7 @@ def _tally(con: duck.Connection, table: Table, partition: str) -> Tally:
 
 def reading(
     con: duck.Connection, table: Table, partition: str, staged: Staged
-) -> tuple[dict[str, int], list[Verdict], list[str]]:
+) -> tuple[dict[str, int], list[GateResult], list[str]]:
     """How the rows of the view `part` were read: the rejects by reason, the gates on that, and notes."""
     tally = _tally(con, table, partition)
     rejects = dict(tally.rejects)
@@ -157,12 +159,12 @@ def reading(
     return rejects, list(_reading_gates(table, partition, tally)), notes
 
 
-def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[Verdict]:
+def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[GateResult]:
     rows, rejects = tally.rows, tally.rejects
     if table.geometry:
         outside = rejects.get(OUTSIDE, 0)
         advice = " (is the coordinate system declared right?)" * bool(outside)
-        yield Verdict(
+        yield GateResult(
             "extent", outside <= _allowed(rows, MAX_OUTSIDE), f"{outside:,} of {rows:,} rows lie outside{advice}"
         )
     # A feed that goes on after a failed request sets its own limit on them.
@@ -171,18 +173,18 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[Verdi
     allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED)) + min(MAX_NOTES, lost.get(NOT_A_ROW, 0))
     allowed += min(MAX_CONFLICTS, lost.get(merge.CONFLICT, 0), rows // 2)
     reasons = ", ".join(f"{count:,} with {reason}" for reason, count in lost.items()) or "none"
-    yield Verdict("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
+    yield GateResult("rejects", sum(lost.values()) <= allowed, f"expected at most {allowed:,}, saw {reasons}")
     bad = [
         f"{count:,} of {rows:,} values of {table.column(name).wire[0]} are no {table.column(name).type.lower()}"
         for name, count in sorted(tally.unreadable.items())
         if count > _allowed(rows, MAX_UNREADABLE)
     ]
-    yield Verdict("types", not bad, ", ".join(bad) or "the values have their declared types")
+    yield GateResult("types", not bad, ", ".join(bad) or "the values have their declared types")
     if table.partition_hint:
         count, others = tally.misplaced.total(), ", ".join(sorted(tally.misplaced))
         advice = f"import each {table.partition} from a file of its own"
         seen = f"{count:,} of {rows:,} rows belong to {others} ({advice})" if count else "no row says otherwise"
-        yield Verdict(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")
+        yield GateResult(f"one {table.partition}", count <= rows * MAX_MISPLACED, f"expected {partition}, and {seen}")
 
 
 def _allowed(rows: int, share: float) -> float:
@@ -190,14 +192,16 @@ def _allowed(rows: int, share: float) -> float:
     return max(rows * share, min(gates.DRIFT_ALLOWANCE_ROWS, rows // 4))
 
 
-def _conservation(con: duck.Connection, table: Table, version: Version, rejects: dict[str, int]) -> Iterator[Verdict]:
+def _conservation(
+    con: duck.Connection, table: Table, version: Version, rejects: dict[str, int]
+) -> Iterator[GateResult]:
     if table.mode is Mode.REPLACE:
         (rows,), rejected = duck.row(con, "SELECT count(*) FROM part"), sum(rejects.values())
         detail = f"{rows:,} in, {version.rows:,} kept, {rejected:,} rejected"
-        yield Verdict("rows add up", rows == version.rows + rejected, detail)
+        yield GateResult("rows add up", rows == version.rows + rejected, detail)
 
 
-def _upgrade_rejects(con: duck.Connection, draft: Draft, table: Table) -> None:
+def _upgrade_rejects(con: duck.Connection, draft: LakeTransaction, table: Table) -> None:
     """Give the present columns to rejects of an earlier release, since not all partitions can be read anew."""
     for old in draft.state.of(table.rejects.name):
         # A damaged file is left to its own run, which a replay reads again.
@@ -206,7 +210,9 @@ def _upgrade_rejects(con: duck.Connection, draft: Draft, table: Table) -> None:
             draft.accept(replace(new, as_of=old.as_of))
 
 
-def _rejects(con: duck.Connection, draft: Draft, table: Table, kept: Version, *, keep_earlier: bool) -> Version:
+def _rejects(
+    con: duck.Connection, draft: LakeTransaction, table: Table, kept: Version, *, keep_earlier: bool
+) -> Version:
     query = rejected_rows(table, "part")
     if keep_earlier:
         earlier = draft.state.versions[table.rejects.name, kept.partition]

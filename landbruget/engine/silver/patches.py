@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from landbruget.engine.silver.merge import REPEAT
-from landbruget.lake.transaction import Draft
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime import duck
-from landbruget.schema.results import Verdict
+from landbruget.schema.results import GateResult
 from landbruget.schema.tables import Patch, Table
 
 MAX_WITHDRAWN = 0.2
@@ -52,7 +52,7 @@ def patched(table: Table, patch: Patch, old: str, new: str) -> str:
     return f"FROM ({joined}) WHERE {_has_value(patch)}"
 
 
-def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> Verdict:
+def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> GateResult:
     """A server that is half down, or has renamed an attribute, looks like one that withdraws its values."""
     held = [f"list_contains(_names, '{name}') AND a.{name} IS NOT NULL" for name in patch.columns]
     lost = [f"{each} AND b.{name} IS NULL" for each, name in zip(held, patch.columns, strict=True)]
@@ -64,10 +64,10 @@ def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> Verdict:
     )
     allowed = max(WITHDRAWN_ALLOWANCE, int(before * MAX_WITHDRAWN))
     detail = f"expected at most {allowed:,} of the {before:,} values that were asked for again to be gone, saw {gone:,}"
-    return Verdict("withdrawn", gone <= allowed, detail)
+    return GateResult("withdrawn", gone <= allowed, detail)
 
 
-def forget_requests(con: duck.Connection, draft: Draft, patch: Patch, run: str) -> None:
+def forget_requests(con: duck.Connection, draft: LakeTransaction, patch: Patch, run: str) -> None:
     """Its answers were refused, so what it asked for is still to be fetched."""
     for old in draft.state.of(patch.requests.name):
         if run in old.bronze:

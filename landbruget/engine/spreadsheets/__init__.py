@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.columns import Column
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.layouts import Layout, known_by
 from landbruget.schema.names import plain
 from landbruget.schema.tables import Table
@@ -21,7 +21,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".pdf", ".zip")
 
 
 @dataclass(frozen=True)
-class Given:
+class FileMetadata:
     """What is known about a file beside its bytes."""
 
     name: str = ""
@@ -42,7 +42,7 @@ class Spreadsheets(Feed):
     """A column whose values start with the last two digits of the year."""
     numbered_by: tuple[str, ...] = ()
     """The columns that the agency tells rows apart by, if they are fewer than the key's. The last is its number."""
-    given: Given = field(default_factory=Given)
+    given: FileMetadata = field(default_factory=FileMetadata)
 
     @property
     def urls(self) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class Spreadsheets(Feed):
         stated = [self.year_column.quoted] if self.year_column else []
         return f"coalesce({', '.join([*stated, *(f'year({column.quoted})' for column in dates[:1]), 'NULL'])})"
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         raise NothingToFetch(
             f"it comes as files; use `landbruget import {self.table.short_name} PATH` or the Drive folder"
         )

@@ -16,18 +16,18 @@ from landbruget.engine.spreadsheets import Spreadsheets, file_rules
 from landbruget.engine.spreadsheets.file_rules import Rules
 from landbruget.engine.spreadsheets.intake import Arrival, arrivals
 from landbruget.engine.spreadsheets.layouts import DetailOnlyError
-from landbruget.engine.spreadsheets.loaded_files import Held, Holdings, remainder_id
+from landbruget.engine.spreadsheets.loaded_files import LoadedFile, LoadedFiles, remainder_id
 from landbruget.lake.bronze import Run
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.gates import GatesFailed
 from landbruget.lake.lake import Lake
-from landbruget.lake.locks import turn
-from landbruget.lake.transaction import Draft
+from landbruget.lake.locks import run_lock
+from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedFileError, ReadError
 from landbruget.schema.names import without_cpr
-from landbruget.schema.results import Outcome, Report
+from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Table
 
@@ -36,13 +36,13 @@ UNSETTLED = "unsettled"
 """Ends a recipe, so that the next run reads the files again."""
 
 
-def file_away(
+def clean_files(
     source: Source, feed: Spreadsheets, lake: Lake, batches: Collection[str], *, replay: bool
-) -> list[Report]:
+) -> list[StepResult]:
     """A report for each file of `batches`, and for each other one that was loaded or is waiting."""
     rules, table = file_rules.load(lake.home), feed.table
-    with turn(lake, f"files-{source.name}"):
-        draft = Draft(lake)
+    with run_lock(lake, f"files-{source.name}"):
+        draft = LakeTransaction(lake)
         mine = [
             each
             for each in arrivals(lake)
@@ -55,7 +55,7 @@ def file_away(
         anew = replay or any(v.recipe != recipe for v in versions) or any(each.batch in batches for each in earlier)
         due = mine if anew else mine[len(earlier) :]
         if not due and not (anew and versions):
-            return [Report(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")] * replay
+            return [StepResult(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")] * replay
         with draft, workspace(lake.home) as (con, scratch):
             if not anew and _shares_rows(con, draft, table):
                 anew, due = True, mine
@@ -64,7 +64,7 @@ def file_away(
             standing = {} if damaged else _published(con, draft, feed, [each for each in mine if each.run in published])
             before = {} if anew else {held.file_id: held for held in standing.values()}
             years = _years_loaded(con, feed, mine, standing) if anew else {}
-            holdings = Holdings(con, scratch, lake, source, feed, rules, before, years)
+            holdings = LoadedFiles(con, scratch, lake, source, feed, rules, before, years)
             reports = dict(_added_in_turn(holdings, mine, due, standing))
             refused = [r.why for each, r in reports.items() if each.run in published and r.outcome is Outcome.FAILED]
             if damaged and refused:
@@ -82,13 +82,13 @@ def _source_of(arrival: Arrival, rules: Rules) -> str:
     return mapped if mapped and not arrival.is_elsewhere else arrival.folder
 
 
-def _shares_rows(con: duck.Connection, draft: Draft, table: Table) -> bool:
+def _shares_rows(con: duck.Connection, draft: LakeTransaction, table: Table) -> bool:
     """Then the published rows are not all that each file has."""
     rejects = draft.lake.rows(table.rejects, draft.base.of(table.rejects.name))
     return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
-def code_recipe(source: Source) -> str:
+def files_fingerprint(source: Source) -> str:
     """Hash the source's declaration and code. A version's recipe starts with this, and ends with its files' rules."""
     return fingerprint(source.feed, code_fingerprint(source.module, __name__))
 
@@ -96,7 +96,9 @@ def code_recipe(source: Source) -> str:
 def _recipe(source: Source, rules: Rules, mine: Sequence[Arrival]) -> str:
     used = {pattern for each in mine for pattern in rules.about(each.name, each.file_id)}
     used |= {remainder_id(each) for each in mine}
-    return code_recipe(source) + fingerprint([section for section in rules.sections.items() if section[0] in used])
+    return files_fingerprint(source) + fingerprint(
+        [section for section in rules.sections.items() if section[0] in used]
+    )
 
 
 def _arrived(lake: Lake, arrival: Arrival) -> datetime:
@@ -104,8 +106,8 @@ def _arrived(lake: Lake, arrival: Arrival) -> datetime:
 
 
 def _published(
-    con: duck.Connection, draft: Draft, feed: Spreadsheets, loaded: Sequence[Arrival]
-) -> dict[Arrival, Held]:
+    con: duck.Connection, draft: LakeTransaction, feed: Spreadsheets, loaded: Sequence[Arrival]
+) -> dict[Arrival, LoadedFile]:
     """The rows that each file has in the published table."""
     table, files = feed.table, {}
     ids = con.execute(f"SELECT DISTINCT file_id FROM {draft.lake.rows(table, draft.base.of(table.name))}").fetchall()
@@ -114,7 +116,7 @@ def _published(
         rejects = [draft.base.versions[table.rejects.name, version.partition] for version in versions]
         is_remainder = (remainder_id(arrival),) in ids
         file = remainder_id(arrival) if is_remainder else arrival.file_id
-        files[arrival] = Held(
+        files[arrival] = LoadedFile(
             arrival,
             f"(FROM {draft.lake.rows(table, versions)} WHERE file_id = '{file}')",
             f"(FROM {draft.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{file}'))",
@@ -125,7 +127,7 @@ def _published(
 
 
 def _years_loaded(
-    con: duck.Connection, feed: Spreadsheets, mine: Sequence[Arrival], published: Mapping[Arrival, Held]
+    con: duck.Connection, feed: Spreadsheets, mine: Sequence[Arrival], published: Mapping[Arrival, LoadedFile]
 ) -> dict[Arrival, int]:
     """The year of each published file that has one year only, and that other bytes have since overwritten."""
     newest, years = {each.file_id: each.sha256 for each in mine}, dict[Arrival, int]()
@@ -137,11 +139,11 @@ def _years_loaded(
 
 
 def _added_in_turn(
-    holdings: Holdings, mine: Sequence[Arrival], due: Sequence[Arrival], published: Mapping[Arrival, Held]
-) -> Iterator[tuple[Arrival, Report]]:
+    holdings: LoadedFiles, mine: Sequence[Arrival], due: Sequence[Arrival], published: Mapping[Arrival, LoadedFile]
+) -> Iterator[tuple[Arrival, StepResult]]:
     """A copy that added nothing is tried again when its original is overwritten, since it is then all that is left."""
 
-    def add(arrival: Arrival) -> Report:
+    def add(arrival: Arrival) -> StepResult:
         report = _added(holdings, arrival)
         if report.outcome is not Outcome.FAILED or arrival not in published:
             return report
@@ -159,8 +161,8 @@ def _added_in_turn(
                     yield copy, add(copy)
 
 
-def _added(holdings: Holdings, arrival: Arrival) -> Report:
-    refused = Report(holdings.feed.table.name, Outcome.FAILED, arrival.name)
+def _added(holdings: LoadedFiles, arrival: Arrival) -> StepResult:
+    refused = StepResult(holdings.feed.table.name, Outcome.FAILED, arrival.name)
     try:
         report = holdings.add(arrival)
     except GatesFailed as error:
@@ -184,10 +186,10 @@ def _added(holdings: Holdings, arrival: Arrival) -> Report:
 
 def _write(
     con: duck.Connection,
-    draft: Draft,
+    draft: LakeTransaction,
     table: Table,
-    files: Sequence[Held],
-    before: Collection[Held],
+    files: Sequence[LoadedFile],
+    before: Collection[LoadedFile],
     recipe: str,
     *,
     anew: bool,
@@ -223,13 +225,13 @@ def _write(
 
 
 def _told(
-    reports: dict[Arrival, Report],
-    holdings: Holdings,
+    reports: dict[Arrival, StepResult],
+    holdings: LoadedFiles,
     batches: Collection[str],
     published: Collection[str],
     *,
     changed: bool,
-) -> Iterator[Report]:
+) -> Iterator[StepResult]:
     """A file's earlier versions are history, and so is an old refusal, except as something that still waits."""
     newest = {arrival.file_id: arrival for arrival in reports}
     loaded = {held.arrival: held for held in holdings.files.values()}
@@ -240,9 +242,9 @@ def _told(
             elif not held.is_remainder:
                 yield report if changed else replace(report, outcome=Outcome.UNCHANGED)
         elif arrival.run in published and arrival.file_id not in holdings.files:
-            yield Report(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
+            yield StepResult(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
         elif arrival.batch in batches:
             passed = report.outcome is Outcome.PUBLISHED and not arrival.is_elsewhere
-            yield Report(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
+            yield StepResult(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
         elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED:
             yield replace(report, outcome=Outcome.WAITING, rows=None)

@@ -20,7 +20,7 @@ MARKER = "arrival"
 
 
 @dataclass(frozen=True)
-class Dropped:
+class IncomingFile:
     identity: str
     """What a file keeps from one version to the next: its Drive id, or its path."""
     name: str
@@ -76,7 +76,7 @@ class Intake:
         self._holders = {arrival.sha256: arrival.holder for arrival in arrivals(lake)}
         self.batch = ""
 
-    def store(self, folder: str, file: Dropped, *, is_elsewhere: bool = False) -> Arrival:
+    def store(self, folder: str, file: IncomingFile, *, is_elsewhere: bool = False) -> Arrival:
         run = Run.start(self._lake, folder)
         run.note(MARKER, "")
         self.batch = self.batch or run.id

@@ -8,7 +8,7 @@ from landbruget.engine.silver.load import reading
 from landbruget.engine.silver.merge import settle_repeats
 from landbruget.engine.silver.rejects import SHARED, rejected_rows
 from landbruget.engine.silver.stage import Staged, stage
-from landbruget.engine.spreadsheets import Given, Spreadsheets, file_rules
+from landbruget.engine.spreadsheets import FileMetadata, Spreadsheets, file_rules
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule, Rules
 from landbruget.engine.spreadsheets.intake import STORED_AS, Arrival, file_id
 from landbruget.engine.spreadsheets.overlaps import (
@@ -28,12 +28,12 @@ from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import counted
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.names import listed, without_cpr
-from landbruget.schema.results import Outcome, Report, Verdict
+from landbruget.schema.results import GateResult, Outcome, StepResult
 from landbruget.schema.sources import Source
 
 
 @dataclass(frozen=True)
-class Held:
+class LoadedFile:
     arrival: Arrival
     rows: str
     """A table expression."""
@@ -54,10 +54,10 @@ class Held:
 class Handover:
     """What becomes of a loaded file's rows when a new file takes its place."""
 
-    held: Held
+    held: LoadedFile
     kept: Collection[int | None]
     """The years that stay, since the new file does not hold them."""
-    verdict: Verdict | None = None
+    verdict: GateResult | None = None
 
 
 def remainder_id(arrival: Arrival) -> str:
@@ -65,26 +65,26 @@ def remainder_id(arrival: Arrival) -> str:
 
 
 @dataclass
-class Holdings:
+class LoadedFiles:
     con: duck.Connection
     scratch: Path
     lake: Lake
     source: Source
     feed: Spreadsheets
     rules: Rules
-    files: dict[str, Held]
+    files: dict[str, LoadedFile]
     """By the file id of their rows."""
     years_loaded: Mapping[Arrival, int] = field(default_factory=dict)
     """The year that an overwritten version was loaded as. A `year` that is set later is about its successor."""
 
-    def add(self, arrival: Arrival) -> Report:
+    def add(self, arrival: Arrival) -> StepResult:
         """Raises ReadError or GateError if the file is refused, and then nothing has changed."""
         rule, table = self._rule(arrival), self.feed.table
         accept_loss = rule.accept_loss
         if arrival.is_elsewhere:
             return self._moved(arrival, accept_loss=accept_loss)
         if needless := self._needless(arrival, rule):
-            return Report(table.name, needless[0], arrival.name, needless[1])
+            return StepResult(table.name, needless[0], arrival.name, needless[1])
         staged = self._stage(arrival, rule)
         self.con.execute("CREATE OR REPLACE VIEW part AS FROM staged")
         self.con.execute("CREATE OR REPLACE VIEW this AS FROM staged WHERE _reject IS NULL")
@@ -100,12 +100,12 @@ class Holdings:
         if not rule.keep_both:
             if sheets := next(repeated_sheets(self.con, self.feed, staged), None):
                 detail = f"the sheet {sheets[0]} repeats {sheets[1]}. Set its sheet, or keep_both = true, in {FILE}"
-                verdicts.append(Verdict("new rows", False, detail))
+                verdicts.append(GateResult("new rows", False, detail))
             if rivals := self._rivals(others):
                 verdict, shared = self._repeated_files(arrival, rivals)
                 verdicts.append(verdict)
         notes += shared + [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
-        report = Report(table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts))
+        report = StepResult(table.name, Outcome.PUBLISHED, arrival.name, "", version.rows, rejects, tuple(verdicts))
         unread = [f"{part} in {arrival.name}" for _, part in staged.unread]
         if staged.unknown and OTHER_ATTRIBUTES not in table.columns:
             unread.append(f"{listed(sorted(staged.unknown))} (unknown columns) in {arrival.name}")
@@ -121,7 +121,7 @@ class Holdings:
         self.files = {held.file_id: held for held in [*others, *remainders, self._hold(arrival, bool(shared))]}
         return report
 
-    def let_stand(self, arrival: Arrival, published: Mapping[Arrival, Held]) -> None:
+    def let_stand(self, arrival: Arrival, published: Mapping[Arrival, LoadedFile]) -> None:
         """Keeps the published rows of a file that is refused now, and nothing that they would repeat."""
         standing = replace(published[arrival], is_unsettled=True)
         self.con.execute(f"CREATE OR REPLACE VIEW this AS FROM {standing.rows}")
@@ -143,7 +143,7 @@ class Holdings:
                     UPDATE {_staged(held.file_id)} AS new SET _reject = '{SHARED}'
                     FROM {earlier.rows} AS old WHERE new._reject IS NULL AND {same_values(self.feed)}""")
 
-    def _rivals(self, files: Sequence[Held]) -> list[Held]:
+    def _rivals(self, files: Sequence[LoadedFile]) -> list[LoadedFile]:
         return [held for held in files if not self._rule(held.arrival).keep_both]
 
     def _rule(self, arrival: Arrival) -> Rule:
@@ -151,27 +151,27 @@ class Holdings:
         year = rule.year and self.years_loaded.get(arrival, rule.year)
         return replace(rule, year=year, accept_loss=rule.accept_loss or arrival.forced)
 
-    def _moved(self, arrival: Arrival, *, accept_loss: bool) -> Report:
-        report = Report(self.feed.table.name, Outcome.SKIPPED, arrival.name, "it now holds another source's table")
+    def _moved(self, arrival: Arrival, *, accept_loss: bool) -> StepResult:
+        report = StepResult(self.feed.table.name, Outcome.SKIPPED, arrival.name, "it now holds another source's table")
         if not accept_loss:
             advice = f"and its earlier rows stay here unless you set accept_loss = true for it in {FILE}"
             return replace(report, why=f"{report.why}, {advice}")
         self.files.pop(arrival.file_id, None)
         return replace(report, outcome=Outcome.PUBLISHED, rows=0)
 
-    def _gives_way(self, held: Held, arrival: Arrival) -> bool:
+    def _gives_way(self, held: LoadedFile, arrival: Arrival) -> bool:
         return held.arrival.file_id == arrival.file_id or _replaces(
             self._rule(arrival), held.arrival.name, held.file_id
         )
 
-    def _is_copied(self, held: Held) -> bool:
+    def _is_copied(self, held: LoadedFile) -> bool:
         """Whether the new file brings back the rows of an overwritten one under a name of its own."""
         if not held.is_remainder:
             return False
         found = overlap(self.con, self.feed, held.rows)
         return found.equal > MAX_REPEATED * found.size and not found.differing
 
-    def _handover(self, held: Held, arrival: Arrival, *, accept_loss: bool) -> Handover:
+    def _handover(self, held: LoadedFile, arrival: Arrival, *, accept_loss: bool) -> Handover:
         """A file removes no year that it does not hold. If it seems to correct the year, the operator must say."""
         old, new = self._years(held.rows), self._years("this")
         lacking = old - new - ({None} if old & new else set())
@@ -182,7 +182,7 @@ class Holdings:
         is_doubtful = is_named or is_redated(self.con, self.feed, held.rows, self._of_years(held, lacking))
         if accept_loss and (is_doubtful or old & new):
             detail = f"the rows of {_listed(lacking)} in {held.arrival.name} go"
-            return Handover(held, (), Verdict("years", True, detail, overridden=True))
+            return Handover(held, (), GateResult("years", True, detail, overridden=True))
         if not is_doubtful or self._rule(arrival).keep_both:
             return Handover(held, lacking)
         detail = (
@@ -190,12 +190,12 @@ class Holdings:
             f'under the wrong year, repeat with --accept-loss, or set accept_loss = true under ["{arrival.file_id}"] '
             f"in {FILE}. If both years hold, set keep_both = true there"
         )
-        return Handover(held, lacking, Verdict("years", False, detail))
+        return Handover(held, lacking, GateResult("years", False, detail))
 
     def _years(self, rows: str) -> set[int | None]:
         return {year for (year,) in self.con.execute(f"SELECT DISTINCT {self.feed.row_year} FROM {rows}").fetchall()}
 
-    def _of_years(self, held: Held, years: Iterable[int | None]) -> str:
+    def _of_years(self, held: LoadedFile, years: Iterable[int | None]) -> str:
         wanted = [year or 0 for year in years]
         return f"(FROM {held.rows} WHERE list_contains({wanted}::BIGINT[], coalesce({self.feed.row_year}, 0)))"
 
@@ -208,7 +208,7 @@ class Holdings:
         ]
         return self._measured(f"({' UNION ALL BY NAME '.join(replaced)})") if replaced else None
 
-    def _remainder(self, held: Held, years: Collection[int | None]) -> Held:
+    def _remainder(self, held: LoadedFile, years: Collection[int | None]) -> LoadedFile:
         """Copies the rows of some years to a file id of their own."""
         table, new_id, rows = self.feed.table, remainder_id(held.arrival), self._of_years(held, years)
         name, earlier = _staged(new_id), duck.quote(f"rejects {new_id}")
@@ -250,7 +250,9 @@ class Holdings:
     def _stage(self, arrival: Arrival, rule: Rule) -> Staged:
         if arrival.refusal:
             raise ReadError(arrival.refusal)
-        feed = replace(self.feed, given=Given(arrival.name, arrival.file_id, arrival.year, rule, arrival.folders))
+        feed = replace(
+            self.feed, given=FileMetadata(arrival.name, arrival.file_id, arrival.year, rule, arrival.folders)
+        )
         try:
             staged = stage(
                 self.con, self.scratch, replace(self.source, feed=feed), feed.table, Run(self.lake, arrival.holder)
@@ -269,7 +271,7 @@ class Holdings:
         shares = {column.name: each / max(count, 1) for column, each in zip(columns, filled, strict=True)}
         return Version(self.feed.table.name, "", "", {}, count, "", shares, complete=True)
 
-    def _repeated_files(self, arrival: Arrival, others: Sequence[Held]) -> tuple[Verdict, list[str]]:
+    def _repeated_files(self, arrival: Arrival, others: Sequence[LoadedFile]) -> tuple[GateResult, list[str]]:
         """Rows that another file has too count once. If they are many or differ, only the operator can settle it."""
         (count,) = duck.row(self.con, "SELECT count(*) FROM this")
         overlaps = [(held, overlap(self.con, self.feed, held.rows)) for held in others]
@@ -292,16 +294,16 @@ class Holdings:
             for held, found in overlaps
             if found.equal
         ]
-        return Verdict("new rows", not repeated, detail if repeated else "it repeats no file"), notes
+        return GateResult("new rows", not repeated, detail if repeated else "it repeats no file"), notes
 
-    def _hold(self, arrival: Arrival, shares_rows: bool) -> Held:
+    def _hold(self, arrival: Arrival, shares_rows: bool) -> LoadedFile:
         name = _staged(arrival.file_id)
         found = self.con.execute("SELECT DISTINCT _partition FROM this ORDER BY 1").fetchall()
         partitions = [partition for (partition,) in found]
         placed = f"CASE WHEN _reject IS NULL THEN _partition ELSE {duck.literal(partitions[0])} END AS _partition"
         self.con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT * EXCLUDE (_row) REPLACE ({placed}) FROM staged")
         rejects = rejected_rows(self.feed.table, name)
-        return Held(arrival, f"(FROM {name} WHERE _reject IS NULL)", f"({rejects})", partitions, shares_rows)
+        return LoadedFile(arrival, f"(FROM {name} WHERE _reject IS NULL)", f"({rejects})", partitions, shares_rows)
 
 
 def _staged(file: str) -> str:

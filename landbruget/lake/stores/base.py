@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from landbruget.lake.stores.location import Location
 from landbruget.runtime.errors import StorageError, UnreachableError
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 
 Content = bytes | Path
 ABSENT = ""
@@ -89,7 +89,7 @@ class Bucket(Store):
         return self.tag(key) != ABSENT
 
     def download(self, key: str, path: Path) -> str:
-        with whole(path) as draft, draft.open("wb") as file:
+        with atomic_write(path) as draft, draft.open("wb") as file:
             if not (tag := self.get(key, file)):
                 raise FileNotFoundError(f"{self.address(key)} is not there")
         return tag

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from landbruget.lake.stores.base import Content, Store, Stored
-from landbruget.runtime.files import whole
+from landbruget.runtime.files import atomic_write
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Folder(Store):
 
     def write(self, key: str, content: Content) -> None:
         (self.path / key).parent.mkdir(parents=True, exist_ok=True)
-        with whole(self.path / key) as draft:
+        with atomic_write(self.path / key) as draft:
             if isinstance(content, bytes):
                 draft.write_bytes(content)
             else:

@@ -13,7 +13,7 @@ from protego import Protego
 from landbruget.charities.sources.feed import NothingThereError
 from landbruget.charities.sources.websites.tables import HTML
 from landbruget.clients import addresses
-from landbruget.clients.http import MAX_REDIRECTS, Session, Stranger
+from landbruget.clients.http import MAX_REDIRECTS, Session, UntrustedHost
 from landbruget.clients.replies import Reply
 from landbruget.readers import elements, html
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
@@ -164,7 +164,7 @@ class Visit:
 
     def _request(self, url: httpx.URL, *, redirects: bool) -> Reply:
         limits = Host(1, 1 / self._pause if self._pause else None, TIMEOUT_SECONDS)
-        stranger, accept = Stranger(limits, self._allow_loopback), ABSENT + MOVED
+        stranger, accept = UntrustedHost(limits, self._allow_loopback), ABSENT + MOVED
         try:
             return self._session.get(
                 str(url), accept=accept, redirects=redirects, max_bytes=MAX_BYTES, stranger=stranger

@@ -13,7 +13,7 @@ from landbruget.denmark.sources.chr.gaps import answers, gather
 from landbruget.denmark.sources.chr.tables import ANTIBIOTICS, CATTLE_STAYS, CONTACTS, HERDS, SITES
 from landbruget.readers.elements import parse
 from landbruget.runtime.errors import RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -59,7 +59,7 @@ class Snapshot:
             pages += calls.antibiotics(self._antibiotics(site, CATTLE))
         return [species, *pages]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         calls, crawl = self._calls(session), Crawl(session, pages, tell)
         (species,) = crawl.each("species", self.url, ["the list of species"], lambda _: [calls.species()])
         listed = _listed(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))

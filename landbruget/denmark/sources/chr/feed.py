@@ -10,7 +10,7 @@ from landbruget.denmark.sources.chr import tables
 from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask, active_herds
 from landbruget.denmark.sources.chr.crawl import STAYS_OVERLAP, Snapshot
 from landbruget.readers.elements import Element, leaves, parse
-from landbruget.schema.feeds import UNANSWERED, Feed, Page, Part, Records, Wanted
+from landbruget.schema.feeds import UNANSWERED, Feed, FetchContext, FetchPart, Page, Records
 from landbruget.schema.tables import Table
 
 if TYPE_CHECKING:
@@ -37,13 +37,13 @@ class Register(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         herds = f"SELECT herd_number, species_code, chr::INT FROM {tables.HERDS.name} WHERE valid_to IS NULL"
         known = {(number, species): site for number, species, site in wanted.lake.execute(herds).fetchall()}
         periods = f"SELECT subject, number, species_code, max(last_day) FROM {tables.COVERAGE.name} GROUP BY ALL"
         covered = {row[:3]: row[3] for row in wanted.lake.execute(periods).fetchall()}
         today, present = fvst.danish_day(wanted.began), dict(wanted.lake.execute(PRESENT).fetchall())
-        return [Part("", Snapshot(self.url, today, wanted.secrets, known, covered, present))]
+        return [FetchPart("", Snapshot(self.url, today, wanted.secrets, known, covered, present))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

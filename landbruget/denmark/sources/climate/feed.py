@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.replies import notes
 from landbruget.denmark.sources.climate.grid import GridMonths, days_in, features
 from landbruget.runtime.errors import RefusedError, UsageError
-from landbruget.schema.feeds import Feed, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -36,7 +36,7 @@ class ClimateGrid(Feed):
     def earliest_day(self) -> date:
         return date(FIRST_YEAR, 1, 1)
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""
         offered = self._offered(session, wanted.began.date())
         if wanted.years or wanted.first_day:
@@ -50,7 +50,7 @@ class ClimateGrid(Feed):
             due = sorted(set(offered) - {month for month, *_ in held})
         years = {year: tuple(some) for year, some in groupby(months, lambda month: month.year)}
         return [
-            Part(str(year), self._download(some), str(year), due=any(month in due for month in some))
+            FetchPart(str(year), self._download(some), str(year), due=any(month in due for month in some))
             for year, some in years.items()
         ]
 
@@ -88,7 +88,7 @@ class ClimateGrid(Feed):
         return months[start:end]
 
 
-def _backfill(offered: list[date], wanted: Wanted) -> list[date]:
+def _backfill(offered: list[date], wanted: FetchContext) -> list[date]:
     first, last = (wanted.first_day or date.min).replace(day=1), wanted.last_day or date.max
     months = [m for m in offered if first <= m <= last and m.year in (wanted.years or (m.year,))]
     if not months or set(wanted.years) - {month.year for month in offered}:

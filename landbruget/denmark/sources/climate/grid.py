@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import BrokenError, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,7 +49,7 @@ class GridMonths:
         """Whether the server has any value of the parameter, from the first month to the last."""
         return self._ask(session, parameter, self.months[0], self.months[-1], 1)[1].num_rows > 0
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, tell)
         items = [f"{parameter} {month}" for month, parameter in product(self.months, self.parameters)]
         crawl.each("month", self.url, items, lambda item: self._proven(session, *item.split()), pack=1)

@@ -14,7 +14,7 @@ from landbruget.clients.replies import HTML, DoubtfulError, Reply, describe, not
 from landbruget.denmark.sources.companies import documents
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, Proof, Tell
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -106,7 +106,7 @@ class Register(Search):
             raise _lacking("production unit")
         return [*firms, *places]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, tell)
         units, forms, found = set(self.p_numbers), {}, 0
         for page in self._ask_all(session, crawl, "companies", self._firms(session, crawl)):
@@ -144,7 +144,7 @@ class Reports(Search):
                 return [*lists, report]
         raise _lacking("readable annual report")
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         crawl, held = Crawl(session, pages, tell), set(self.held)
         filings = _in_xbrl(self._ask_all(session, crawl, "filings", self._firms(session, crawl)))
         new = {filing["urn"]: filing for filing in filings if filing["urn"] not in held}

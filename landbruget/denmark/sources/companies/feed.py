@@ -14,7 +14,7 @@ from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, Docume
 from landbruget.denmark.sources.companies.downloads import LARGEST_REPORT, Numbers, Register, Reports
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
-from landbruget.schema.feeds import Feed, NothingToFetch, Page, Part, Records, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.tables import Table
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Virk(Feed):
     def suffixes(self) -> Collection[str]:
         return (".json", ".xml", ".xbrl")
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         def values(query: str) -> set[str]:
             return {value for (value,) in wanted.lake.execute(query).fetchall()}
 
@@ -68,11 +68,13 @@ class Virk(Feed):
             f"SELECT filing_id FROM {tables.REPORTS.name} WHERE filing_id <> '' AND reading = '{tables.READ}'"
         )
 
-        def asking(cvrs: set[str], units: set[str], settled: Iterable[str] = ()) -> list[Part]:
+        def asking(cvrs: set[str], units: set[str], settled: Iterable[str] = ()) -> list[FetchPart]:
             search = (self.url, self.page_size, Numbers(sorted(cvrs)), Numbers(sorted(units)), wanted.secrets)
             return [
-                Part("register", Register(*search, Numbers(sorted(settled))), tables=_names(tables.REGISTER_TABLES)),
-                Part("reports", Reports(*search, Numbers(sorted(held))), tables=_names(tables.REPORT_TABLES)),
+                FetchPart(
+                    "register", Register(*search, Numbers(sorted(settled))), tables=_names(tables.REGISTER_TABLES)
+                ),
+                FetchPart("reports", Reports(*search, Numbers(sorted(held))), tables=_names(tables.REPORT_TABLES)),
             ]
 
         parts, new = asking(cvrs | known, units), (cvrs - known, units - known_units)

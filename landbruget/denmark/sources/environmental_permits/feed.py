@@ -16,7 +16,17 @@ from landbruget.denmark.sources.environmental_permits.tables import RECORD_PAGES
 from landbruget.engine.silver.merge import REPEAT
 from landbruget.readers import html
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import UNANSWERED, Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import (
+    UNANSWERED,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+)
 from landbruget.schema.names import plain
 
 SITE, RECORD, GONE = "site", "record", "gone"
@@ -45,7 +55,7 @@ class Sites:
             raise RefusedError("Expected a site's page and a record's, but the list leads to none. Check the address.")
         return [listed, *sites, *records]
 
-    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
         crawl, read = Crawl(session, pages, tell), []
 
         def stage(kind: str, links: Iterable[str | None]) -> Iterator[Page]:
@@ -101,8 +111,8 @@ class Register(Feed):
     def urls(self) -> tuple[str, ...]:
         return (self.url,)
 
-    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
-        return [Part("", Sites(self.url))]
+    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart("", Sites(self.url))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.replies import BrokenError, describe
 from landbruget.readers.rds_stream import OPENERS, blocks
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
 from landbruget.schema.names import plain
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class DataFile:
         session.get(self.address, headers={"Range": "bytes=0-999"}, check=_check_start)
         return []
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         page = session.get(self.address, check=_check_whole)
         pages.begin(page.fetched_at.isoformat())
         pages.add("file", page)
@@ -72,8 +72,8 @@ class Deposit(Feed):
     def suffixes(self) -> Collection[str]:
         return (".rds",)
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        return [Part(name, DataFile(self.url, file), name) for name, file in self.files.items()]
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart(name, DataFile(self.url, file), name) for name, file in self.files.items()]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rds import read_rds

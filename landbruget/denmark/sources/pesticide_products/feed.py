@@ -14,7 +14,7 @@ from landbruget.clients.pages import own_link
 from landbruget.clients.replies import describe, json_object
 from landbruget.denmark.sources.pesticide_products.tables import PRODUCTS, SUBSTANCES
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
 from landbruget.schema.layouts import typed_headers
 from landbruget.schema.names import plain
 
@@ -54,7 +54,7 @@ class Export:
             raise RefusedError("Expected the export on the register's own host, but it is on another. Import it.")
         return [session.get(link, check=_check_workbook, within=urlsplit(link).hostname or "")]
 
-    def fetch(self, session: Session, pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
         if not pages.begin(""):
             pages.add("export", *self.sample(session))
         return Proof(("export",), None, "one whole workbook, of a search without filters")
@@ -93,8 +93,8 @@ class Register(Feed):
     def suffixes(self) -> Collection[str]:
         return (".xlsx",)
 
-    def parts(self, session: Session, wanted: Wanted) -> Sequence[Part]:
-        return [Part("", Export(self.url))]
+    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart("", Export(self.url))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         return _read(table, page.body, page.request)

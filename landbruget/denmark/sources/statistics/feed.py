@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.replies import BrokenError, json_with, noted
 from landbruget.readers.jsonstat import read_cube
 from landbruget.runtime.errors import ReadError, RefusedError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -32,7 +32,7 @@ class StatbankTable:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [self._cube(session, {name: codes[-1:] for name, codes in self._described(session)[1].items()})]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         info, codes = self._described(session)
         cube, cells = self._cube(session, codes), prod(map(len, codes.values()))
         pages.begin(cube.fetched_at.isoformat())
@@ -85,8 +85,8 @@ class Statbank(Feed):
     def suffixes(self) -> Collection[str]:
         return (".csv", ".xlsx", ".json", ".jsonstat")
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        return [Part(t.lower(), StatbankTable(self.url, t, names), t.lower()) for t, names in self.tables.items()]
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart(t.lower(), StatbankTable(self.url, t, names), t.lower()) for t, names in self.tables.items()]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.denmark.sources.statistics.cells import from_cube

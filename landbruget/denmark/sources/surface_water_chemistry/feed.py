@@ -13,7 +13,7 @@ import orjson
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import BrokenError, describe, excerpt, json_object, json_with, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
 from landbruget.schema.tables import DENMARK
 
 if TYPE_CHECKING:
@@ -154,8 +154,8 @@ class Kemidata(Feed):
     def suffixes(self) -> Collection[str]:
         return (".csv", ".xlsx", ".zip")
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
-        return [Part("", self)]
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+        return [FetchPart("", self)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         return _table(page.body, page.request) if page.format == "csv" else ()
@@ -179,7 +179,7 @@ class Kemidata(Feed):
                 return portal.download(piece, rows)
         raise RefusedError("The server finds no results for any substance. Check the address and the request.")
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, tell)
         (metadata,) = crawl.each("metadata", self.url, ["substances"], lambda _: [self._metadata(session)])
         portal = _Portal(session, self.url, metadata)

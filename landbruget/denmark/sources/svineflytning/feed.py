@@ -12,7 +12,7 @@ from landbruget.denmark import fvst
 from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
 from landbruget.readers.elements import leaves, parse
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Feed, Page, Pages, Part, Proof, Records, Tell, Wanted
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -46,7 +46,7 @@ class Changes:
     def sample(self, session: "Session") -> Sequence[Page]:
         return [self._ask(self._client(session), self.today - timedelta(days=1)).page]
 
-    def fetch(self, session: "Session", pages: Pages, tell: Tell) -> Proof:
+    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
         client, crawl = self._client(session), Crawl(session, pages, tell)
         # A window is 10 MB of XML, and ten times that while it is parsed.
         crawl.each("windows", self.url, self.first_days, partial(self._window, client), pack=2, workers=2)
@@ -113,7 +113,7 @@ class Movements(Feed):
     def earliest_day(self) -> date:
         return EARLIEST
 
-    def parts(self, session: "Session", wanted: Wanted) -> Sequence[Part]:
+    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
         """A backfill's windows, or else every one that is missing since the earliest that the lake has."""
         today = max(fvst.danish_day(wanted.began), wanted.first_day or EARLIEST)
         if wanted.first_day:
@@ -122,7 +122,7 @@ class Movements(Feed):
             held = dict(wanted.lake.execute(f"SELECT first_day, is_final FROM {WINDOWS.name}").fetchall())
             missing = [day for day in windows(min([*held, today - FIRST_LOAD]), today) if not held.get(day)]
         due = bool(wanted.first_day) or (today - missing[0]).days >= WINDOW_DAYS + 7
-        return [Part("", Changes(self.url, tuple(missing), today, wanted.secrets), due=due)]
+        return [FetchPart("", Changes(self.url, tuple(missing), today, wanted.secrets), due=due)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -7,7 +7,7 @@ import orjson
 
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.air_quality.moepp.network import POLLUTANTS
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.snapshot import Snapshot
 from landbruget.report.site import Page, Site
 from landbruget.runtime import duck
@@ -37,7 +37,7 @@ def prepare(site: Site) -> dict[str, object]:
     read = [version.meaning for table, *_ in VIEWS.values() for version in snapshot.versions(table)]
     pollutants = [{"column": each.column, "label": each.label, "unit": each.unit} for each in POLLUTANTS]
     found = site.data("air", read, partial(_write, snapshot))
-    return {"credit": Credit.of(snapshot, [DAILY]), "data": {**found, "pollutants": pollutants}}
+    return {"credit": Attribution.of(snapshot, [DAILY]), "data": {**found, "pollutants": pollutants}}
 
 
 def _write(snapshot: Snapshot, folder: Path) -> dict[str, object]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.documents import COMPANIES, PROFILES, public_profiles
 from landbruget.export.snapshot import Snapshot
 from landbruget.query.company import Fact, Profile
@@ -29,7 +29,7 @@ def prepare(site: Site) -> dict[str, object]:
     read = [(v.slot, v.meaning, v.as_of.date()) for _, v in sorted(snapshot.state.versions.items())]
     starts = site.data("companies", read, partial(_write, snapshot))
     return {
-        "credit": Credit.of(snapshot, [COMPANIES, PROFILES]),
+        "credit": Attribution.of(snapshot, [COMPANIES, PROFILES]),
         "data": {"starts": starts, "own": OWN, "shared": SHARED},
     }
 

@@ -10,10 +10,10 @@ from itertools import accumulate
 
 from landbruget import datasets
 from landbruget.export.snapshot import Snapshot
-from landbruget.lake.history import Edition, History
+from landbruget.lake.history import History, TableVersion
 from landbruget.lake.versions import Version
 from landbruget.query.diff import Comparison
-from landbruget.query.status import Standing, standings
+from landbruget.query.status import TableStatus, table_statuses
 from landbruget.report.site import Page, Site
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.tables import Table
@@ -34,7 +34,7 @@ class Movement:
 def prepare(site: Site) -> dict[str, object]:
     lakes, sizes = [], {}
     for snapshot in map(site.snapshot, datasets.NAMES):
-        rows = list(standings(snapshot.dataset, snapshot.lake))
+        rows = list(table_statuses(snapshot.dataset, snapshot.lake))
         if not snapshot.state.id and not any(TONES.get(row.state) == "bad" for row in rows):
             continue
         editions = _editions(snapshot)
@@ -46,14 +46,14 @@ def prepare(site: Site) -> dict[str, object]:
     return {"lakes": lakes, "tones": TONES, "data": sizes}
 
 
-def _editions(snapshot: Snapshot) -> dict[str, list[Edition]]:
+def _editions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
     if not snapshot.state.id:
         return {}
     history = History.of(snapshot.lake)
     return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
 
 
-def _lake(site: Site, snapshot: Snapshot, rows: list[Standing], editions: dict[str, list[Edition]]) -> object:
+def _lake(site: Site, snapshot: Snapshot, rows: list[TableStatus], editions: dict[str, list[TableVersion]]) -> object:
     tables = snapshot.dataset.tables
     silver = [row for row in rows if row.table in tables and tables[row.table].schema == "silver"]
     return {
@@ -68,7 +68,7 @@ def _lake(site: Site, snapshot: Snapshot, rows: list[Standing], editions: dict[s
     }
 
 
-def _total(editions: dict[str, list[Edition]]) -> list[tuple[datetime, int]]:
+def _total(editions: dict[str, list[TableVersion]]) -> list[tuple[datetime, int]]:
     """The rows of all silver tables after the last commit of each day."""
     steps = sorted(
         (edition.published, edition.rows - before)
@@ -92,7 +92,7 @@ def _rejects(snapshot: Snapshot, table: Table) -> list[tuple[str, int]]:
     ).fetchall()
 
 
-def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[Edition]]) -> list[Movement]:
+def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[TableVersion]]) -> list[Movement]:
     """Against each table as it stood a week ago, or if it is younger, as it was first loaded."""
     then = datetime.now(UTC) - WEEK
     bases = {name: [found[0], *(e for e in found if e.published <= then)][-1] for name, found in editions.items()}

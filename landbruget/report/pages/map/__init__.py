@@ -6,7 +6,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides.fields import STATUSES
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.snapshot import Snapshot
 from landbruget.report.pages.map.land import OUTLINES, write_land
 from landbruget.report.pages.map.layers import FIELDS, PESTICIDES, write_year
@@ -26,7 +26,7 @@ def prepare(site: Site) -> dict[str, object]:
     site.data("maplibre", distribution("maplibre").version, _copy_library)
     places = site.data("land", [v.meaning for v in snapshot.versions(OUTLINES)], partial(write_land, snapshot))
     data = {"years": list(filter(None, years)), "places": places, "statuses": STATUSES}
-    return {"credit": Credit.of(snapshot, [FIELDS, PESTICIDES, OUTLINES]), "data": data}
+    return {"credit": Attribution.of(snapshot, [FIELDS, PESTICIDES, OUTLINES]), "data": data}
 
 
 def _years(snapshot: Snapshot, chosen: int | None) -> list[int]:

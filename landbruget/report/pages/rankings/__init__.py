@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from landbruget.denmark.gold.companies.topics import FIGURES
-from landbruget.export.attribution import Credit
+from landbruget.export.attribution import Attribution
 from landbruget.export.documents import LISTS, RANKINGS, ranked, ranking_lists
 from landbruget.export.snapshot import Snapshot
 from landbruget.report.site import Page, Site
@@ -21,7 +21,7 @@ def prepare(site: Site) -> dict[str, object]:
     read = [version.meaning for name in (LISTS, RANKINGS) for version in snapshot.versions(name)]
     if not (lists := site.data("rankings", read, partial(_write, snapshot))):
         return {"table": LISTS}
-    return {"credit": Credit.of(snapshot, [RANKINGS]), "data": {"lists": lists, "top": TOP}}
+    return {"credit": Attribution.of(snapshot, [RANKINGS]), "data": {"lists": lists, "top": TOP}}
 
 
 def _write(snapshot: Snapshot, folder: Path) -> list[dict[str, Any]]:
