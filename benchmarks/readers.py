@@ -14,7 +14,8 @@ from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import prepare_home, running
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.lake import bronze
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home

@@ -19,7 +19,8 @@ from landbruget.demo.replicas import prepare_home, serving
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 

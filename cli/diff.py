@@ -9,7 +9,7 @@ from cli.options import WHEN, LakeOption
 from cli.output import TABLE_ROWS, Format, FormatOption, show, show_table
 from cli.terminal import say
 from landbruget import datasets
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.query.diff import Comparison
 from landbruget.query.sql import scratchpad, streamed
@@ -39,7 +39,7 @@ def diff(
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     firm = None if cvr is None else typed_cvr(cvr)
     with scratchpad(chosen) as con:
-        history = History.read(con)
+        history = VersionHistory.read(con)
         first, last = history.span(dataset.table(table).name, since, until) if table else history.week(since, until)
         start = history.describe(first) if first else "before its first version"
         span = f"{f' of {firm}' * bool(firm)}, from {start} to {history.describe(last)}"

@@ -9,7 +9,7 @@ from cli.options import WHEN, LakeOption
 from cli.output import Format, FormatOption, show
 from cli.terminal import say
 from landbruget import datasets
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import DamagedFileError, UsageError
 from landbruget.runtime.home import Home
@@ -35,7 +35,9 @@ def maintain(
     from landbruget.lake import damage, maintenance
 
     chosen = _chosen(ctx.obj, lake, r2)
-    plan = maintenance.plan(chosen, None if expire_before is None else History.of(chosen).snapshot(expire_before))
+    plan = maintenance.plan(
+        chosen, None if expire_before is None else VersionHistory.of(chosen).snapshot(expire_before)
+    )
     if plan.removals or form is not Format.TABLE:
         rows = [(r.store.address(r.file.key), r.file.size, r.file.modified.date(), r.why) for r in plan.removals]
         show(("file", "bytes", "written", "why"), rows, form)
@@ -79,7 +81,7 @@ def rollback(
         released = rolling.release(chosen, [dataset.origins(table.name)[0] for table in tables])
         say(f"Released {', '.join(released)}. The next run fetches what is due." if released else "Nothing was held.")
         return
-    history = History.of(chosen)
+    history = VersionHistory.of(chosen)
     snapshot, state = history.snapshot(to), chosen.state()
     if not (changed := rolling.differing(state, tables, history, snapshot)):
         say(f"Nothing to roll back: the rows are those of {history.describe(snapshot)}.")

@@ -12,7 +12,7 @@ from cli.options import AsOf, LakeOption
 from cli.output import Format, FormatOption, show, show_table
 from cli.terminal import plain, say
 from landbruget import datasets
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.query.sql import scratchpad
 from landbruget.query.trace import Lineage, Used
@@ -56,7 +56,7 @@ def trace(
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     start = dataset.table(table)
     with scratchpad(chosen) as con:
-        history = History.read(con)
+        history = VersionHistory.read(con)
         snapshot = history.latest if as_of is None else history.snapshot(as_of)
         lineage = Lineage(con, dataset, chosen, history, snapshot)
         values, used = lineage.start(start, key), lineage.follow()

@@ -7,6 +7,7 @@ from pathlib import Path
 from landbruget import datasets
 from landbruget.demo.replicas import mirror_url
 from landbruget.engine import fetch as fetching
+from landbruget.engine.request import Request
 from landbruget.schema.datasets import DEFAULT
 from tasks.support.context import SOURCE_URL, current_lake, secrets_of
 from tasks.support.step import guarded, step
@@ -25,7 +26,7 @@ def fetch(
         secrets = secrets_of(source.credential, lake.home) if source.credential else None
     with guarded({**(secrets or {}), "url": url}):
         mirror = mirror_url(lake.home) if lake.home.synthetic else None
-        request = fetching.Request(
+        request = Request(
             tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss
         )
         return fetching.fetch(declared, source, lake, request)

@@ -1,4 +1,4 @@
-"""`python -m deployments.local.worker`: registers the deployments, runs them and watches the folder, until its input closes.
+"""The worker process: registers the deployments, runs them and watches the folder, until its input closes.
 
 `serve` holds the other end, so the worker and its runs end however `serve` does.
 """

@@ -89,7 +89,7 @@ def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
 
 def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version: Version) -> GateResult:
     """Only what the lake has asked for is replaced, since the file may have been filled from another home too."""
-    assert table.patch
+    assert table.merge.patch
     name, new, year = _name(table), lake.rows(table, [version]), f"year(date) = {int(version.partition)}"
     held = f"""(
         SELECT *, date AS local_time, date::DATE AS day,
@@ -97,16 +97,16 @@ def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version:
         FROM {name} held JOIN (VALUES {STATION_IDS}) s(station_id, station_name_en) USING (station_name_en)
         WHERE {year} UNION ALL BY NAME FROM {lake.rows(table, [])})"""
     requests = lake.rows(REQUESTS, [state.versions[REQUESTS.name, version.partition]])
-    patches.note_asked(con, table, table.patch, requests)
+    patches.note_asked(con, table, table.merge.patch, requests)
     con.execute(f"CREATE OR REPLACE TEMP TABLE earlier AS FROM {held}")
-    new = _unless_outdated(con, table.patch, new, requests, int(version.partition))
+    new = _unless_outdated(con, table.merge.patch, new, requests, int(version.partition))
     con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE later AS {patches.patched(table, table.patch, "earlier", new)};
+        CREATE OR REPLACE TEMP TABLE later AS {patches.patched(table, table.merge.patch, "earlier", new)};
         DELETE FROM {name} WHERE {year} AND station_name_en IN (SELECT name FROM (VALUES {STATION_IDS}) s(id, name));
         INSERT INTO {name} BY NAME SELECT {MEASUREMENTS} FROM later ORDER BY local_time, station_id, occurrence;
         DELETE FROM landbruget.copied WHERE table_name = '{table.name}' AND year = '{version.partition}';
         INSERT INTO landbruget.copied VALUES ('{table.name}', '{version.partition}', '{version.content}')""")
-    return patches.withdrawal(con, table, table.patch)
+    return patches.withdrawal(con, table, table.merge.patch)
 
 
 def _unless_outdated(con: duck.Connection, patch: Patch, new: str, requests: str, year: int) -> str:

@@ -13,7 +13,8 @@ from landbruget.air_quality.moepp.selection import Choices
 from landbruget.air_quality.moepp.tables import READINGS
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import add_gold
-from landbruget.engine.fetch import Fetched, Request, fetch
+from landbruget.engine.fetch import Fetched, fetch
+from landbruget.engine.request import Request
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.results import StepResult

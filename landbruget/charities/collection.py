@@ -17,7 +17,8 @@ from landbruget.charities.sources import SOURCES, websites
 from landbruget.charities.sources.websites.extraction import Reader
 from landbruget.charities.tables import FAILED
 from landbruget.engine.clean import clean
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.engine.settings import tuned
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted

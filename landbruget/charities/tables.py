@@ -6,7 +6,7 @@ from typing import Any
 
 from landbruget.schema.columns import Code, Column, Integer
 from landbruget.schema.forms import OWN
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import MaxShrink, Merge, Table
 
 Row = dict[str, Any]
 
@@ -26,16 +26,17 @@ def dollars(name: str, doc: str) -> Column:
 def merged(name: str, doc: str, *columns: Column, key: tuple[str, ...] = (), **options: Any) -> Table:
     """Declare a silver table that is merged by EIN. Its rows reach the engine under the columns' own names."""
     read = tuple(column.read_from(column.name) for column in (EIN, *columns))
-    loose = {"max_shrink": 1, "may_be_empty": True, "looked_up": True, **options}
-    return Table(f"silver.{name}", doc, read, ("ein", *key), mode=Mode.MERGE, **loose)
+    loose = {"write": Merge(), "may_be_empty": True, "looked_up": True, **options}
+    loose["expect"] = (*options.get("expect", ()), MaxShrink(1))
+    return Table(f"silver.{name}", doc, read, ("ein", *key), **loose)
 
 
 def renewed(table: Table) -> Table:
     """Make a table replace a charity's rows together. Every real row must have a value in the last column."""
-    return replace(table, deleted=f"{table.columns[-1].quoted} IS NULL", removes="old.ein = new.ein")
+    return replace(table, write=Merge(deleted=f"{table.columns[-1].quoted} IS NULL", removes="old.ein = new.ein"))
 
 
 def clearing(table: Table, ein: str) -> Iterator[Row]:
     """Yield the row that removes what a `renewed` table held of a charity."""
-    if table.removes:
+    if table.merge.removes:
         yield {**dict.fromkeys(table.key, "-"), "ein": ein}

@@ -9,9 +9,9 @@ import orjson
 
 from landbruget.clients.ows import raise_if_report
 from landbruget.clients.replies import BrokenError, CredentialError, describe, excerpt
-from landbruget.schema.feeds import MADE_UP_ID
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.runtime.text import decode
+from landbruget.schema.feeds import MADE_UP_ID
 
 ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?P<prefix>[\w.-]+:|)FeatureCollection"

@@ -25,7 +25,7 @@ from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, 
 from landbruget.schema.names import without_cpr
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import Table
 
 
 @redo_on_conflict
@@ -84,8 +84,8 @@ def _build(
                         )
                         applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
                         reports.update({(report.subject, report.partition): report for report in applied})
-                        if table.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
-                            patches.forget_requests(con, draft, table.patch, run.id)
+                        if table.merge.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
+                            patches.forget_requests(con, draft, table.merge.patch, run.id)
                     _retire_stand_ins(con, draft, source, table)
             if not reports and any(run.manifest.files for run in new):
                 raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
@@ -131,7 +131,7 @@ def _plan(draft: LakeTransaction, source: Source, table: Table, new: Sequence[Ru
     new = [run for run in new if table in source.filled_by(run.manifest.tables)]
     versions = draft.base.of(table.name)
     is_topped_up = any(run.manifest.adds for run in new) or any(len(version.bronze) > 1 for version in versions)
-    if table.mode is Mode.REPLACE and not is_topped_up:
+    if table.is_replaced and not is_topped_up:
         yield from in_order(new, [])
         yield from (run for run in in_order([], _stale(draft.state, source, table)) if run not in new)
     elif replay or (_is_outdated(draft, source, table, new) and _has_bronze(draft.lake, versions)):
@@ -183,7 +183,7 @@ def _replayed(
 def _superseded(state: State, table: Table, partition: str | None, run: Run) -> bool:
     """An extract that came while a fetch was under way is no reason to drop the fetch."""
     last = state.versions.get((table.name, partition or ""))
-    if table.mode is not Mode.REPLACE or last is None or last.as_of <= run.started:
+    if not table.is_replaced or last is None or last.as_of <= run.started:
         return False
     return last.complete or last.forced or last.retired or not run.manifest.complete
 
@@ -191,7 +191,7 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
 def _predates_history(state: State, table: Table, run: Run) -> bool:
     """A history has gone on without this fetch. Forcing it in now would end rows that never ended."""
     later = [version for version in state.of(table.name) if version.as_of > run.started]
-    return table.mode is Mode.HISTORY and bool(later) and not any(run.id in version.bronze for version in later)
+    return table.keeps_history and bool(later) and not any(run.id in version.bronze for version in later)
 
 
 def _retire_stand_ins(con: duck.Connection, draft: LakeTransaction, source: Source, table: Table) -> None:
@@ -213,7 +213,7 @@ def _retire_stand_ins(con: duck.Connection, draft: LakeTransaction, source: Sour
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
     """A fetch of no rows is gated like any other, unless it is a merge that had no news."""
-    return [] if table.mode is Mode.MERGE and (table.partition or state.of(table.name)) else [partition or ""]
+    return [] if table.is_merged and (table.partition or state.of(table.name)) else [partition or ""]
 
 
 def _drop_misfiled(draft: LakeTransaction, table: Table, run: Run, partitions: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from landbruget.engine.enrich import add_gold, tables_read
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake import bronze
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.locks import run_lock
 from landbruget.lake.transaction import LakeTransaction, redo_on_conflict
@@ -21,7 +21,7 @@ from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import Table
 
 
 def tables_named(dataset: Dataset, names: Sequence[str]) -> list[Table]:
@@ -39,7 +39,7 @@ def _alone(dataset: Dataset, name: str) -> Table:
             f"{table.name} is always built from silver as it stands. Roll back one or more of its sources instead: "
             f"{', '.join(source.name for source in origins)}."
         )
-    if len(origins[0].tables) > 1 and any(each.mode is not Mode.REPLACE for each in origins[0].tables):
+    if len(origins[0].tables) > 1 and any(not each.is_replaced for each in origins[0].tables):
         raise UsageError(
             f"The tables of {origins[0].name} are built up together, so {table.name} cannot go back alone. "
             f"Roll back {origins[0].name}."
@@ -47,7 +47,7 @@ def _alone(dataset: Dataset, name: str) -> Table:
     return table
 
 
-def differing(state: State, tables: Sequence[Table], history: History, snapshot: int) -> list[Table]:
+def differing(state: State, tables: Sequence[Table], history: VersionHistory, snapshot: int) -> list[Table]:
     def meaning(versions: Sequence[Version]) -> list[object]:
         return [(version.partition, version.meaning) for version in versions]
 
@@ -65,7 +65,7 @@ def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: i
 @redo_on_conflict
 def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[StepResult]:
     with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
-        history = History.of(lake)
+        history = VersionHistory.of(lake)
         history.snapshot(snapshot)  # which may have expired meanwhile
         changed = differing(draft.base, tables, history, snapshot)
         if not changed:
@@ -89,7 +89,7 @@ def release(lake: Lake, sources: Sequence[Source]) -> list[str]:
     return sorted(held)
 
 
-def _restore(draft: LakeTransaction, table: Table, history: History, snapshot: int) -> Iterator[StepResult]:
+def _restore(draft: LakeTransaction, table: Table, history: VersionHistory, snapshot: int) -> Iterator[StepResult]:
     for each in (table, table.rejects):
         then = {version.partition: version for version in history.at(each.name, snapshot)}
         for version in then.values():
@@ -107,7 +107,7 @@ def _restore(draft: LakeTransaction, table: Table, history: History, snapshot: i
                     yield StepResult(table.name, Outcome.PUBLISHED, version.partition, "removed: it came later", 0)
 
 
-def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: History, snapshot: int) -> None:
+def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: VersionHistory, snapshot: int) -> None:
     """Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals."""
     then, cut = history.at(table.name, snapshot), history.times[snapshot]
     of_files = isinstance(source.feed, Spreadsheets)

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from landbruget.export.attribution import SYNTHETIC
 from landbruget.export.delivery import deliver, refuse_overwriting
 from landbruget.export.workbook import Book
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
 from landbruget.query.sql import When, answer, is_whole_number, streamed
@@ -24,7 +24,7 @@ CAUTION = (
 
 def save_answer(lake: Lake, query: str, as_of: When, path: Path, *, overwrite: bool) -> int:
     """Returns the number of rows."""
-    folder, history, synthetic = Folder(path.parent), History.of(lake), lake.home.synthetic
+    folder, history, synthetic = Folder(path.parent), VersionHistory.of(lake), lake.home.synthetic
     refuse_overwriting(folder, [path.name], overwrite=overwrite)
     snapshot = history.latest if as_of is None else history.snapshot(as_of)
     with answer(lake.home, lake.name, query, snapshot) as result, TemporaryDirectory(prefix="landbruget-") as scratch:

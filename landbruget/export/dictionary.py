@@ -9,14 +9,14 @@ from landbruget.schema.columns import Column
 from landbruget.schema.datasets import DEFAULT, Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.sources import Source
-from landbruget.schema.tables import Filled, Mode, Table
+from landbruget.schema.tables import Filled, History, Merge, Replace, Table
 
 GENERATED = "<!-- Generated: python -m landbruget.export.dictionary docs/dictionary -->"
 INTRODUCTION = """\
 No source has been checked against its live service. *Evidence* is the best that its format has been checked against.
 Geometry is in EPSG:25832, and timestamps are in UTC unless their column says otherwise. Columns marked *personal* never
 leave the lake. Every silver table also has the [lineage columns]({docs}/lake.md#silver-and-gold)."""
-MODES = {Mode.REPLACE: "A load replaces", Mode.MERGE: "A load merges into", Mode.HISTORY: "History is kept in"}
+MODES = {Replace: "A load replaces", Merge: "A load merges into", History: "History is kept in"}
 
 
 def pages(dataset: Dataset) -> dict[str, str]:
@@ -81,12 +81,12 @@ def _table(table: Table) -> list[str]:
     read = table.schema == "silver"
     about = f"Key: {_names(table.stored_key)}."
     if read:
-        about += f" {MODES[table.mode]} {f'each `{table.partition}`' if table.partition else 'the table'}."
+        about += f" {MODES[type(table.write)]} {f'each `{table.partition}`' if table.partition else 'the table'}."
     if table.national_rows:
         about += f" About {table.national_rows:,} rows{' a year' * (table.partition == 'year')} nationally."
     columns = [c for c in table.stored_columns if not c.name.startswith("_bronze")]
     header = ("Column", "Type", "Unit", "Meaning", "On the wire")[: 4 + read]
-    gates = [f"`{e.column}` is {e.share:.0%} filled" if isinstance(e, Filled) else e.says for e in table.expect]
+    gates = [f"`{e.column}` is {e.share:.0%} filled" if isinstance(e, Filled) else e.says for e in table.gates]
     return [
         f"{table.doc} {about}",
         _grid(header, [_column(column)[: len(header)] for column in columns]),

@@ -12,7 +12,7 @@ from typing import Self
 import duckdb
 
 from landbruget.lake import damage
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
@@ -75,8 +75,8 @@ class Snapshot:
         return found
 
     @cached_property
-    def _history(self) -> History:
-        return History.of(self.lake)
+    def _history(self) -> VersionHistory:
+        return VersionHistory.of(self.lake)
 
     def rows(self, name: str, partition: str | None = None) -> str:
         """A table expression over the public columns. What is not built has those columns and no rows."""

@@ -7,7 +7,7 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError
 from landbruget.schema.results import GateResult, Outcome, StepResult
-from landbruget.schema.tables import Agrees, Expectation, Filled, Holds, Table
+from landbruget.schema.tables import Agrees, Filled, Gate, Holds, Table
 
 # A small layer may lose a few rows or values without that being a trend.
 DRIFT_ALLOWANCE_ROWS = 3
@@ -40,7 +40,7 @@ def judge(
     if table.partition and table.schema == "gold":
         yield _expect(con, Holds(table.holding(version.partition), f"one {table.partition} at a time"))
     required = [Filled(column.name, MIN_REQUIRED_FILL) for column in table.columns if column.required and column.wire]
-    for expectation in (*table.expect, *(each for each in required if version.filled.get(each.column, 1) < 1)):
+    for expectation in (*table.gates, *(each for each in required if version.filled.get(each.column, 1) < 1)):
         if version.complete or not isinstance(expectation, Filled):
             yield _expect(con, expectation)
 
@@ -104,7 +104,7 @@ def _unique_key(con: duck.Connection, table: Table) -> GateResult:
     return GateResult("unique key", not count, f"expected one row for each ({', '.join(table.key)}), saw {seen}")
 
 
-def _expect(con: duck.Connection, expectation: Expectation) -> GateResult:
+def _expect(con: duck.Connection, expectation: Gate) -> GateResult:
     match expectation:
         case Filled(column, share, where):
             rows, filled = duck.row(con, f"SELECT count(*), count({duck.quote(column)}) FROM this WHERE {where}")

@@ -26,7 +26,7 @@ class TableVersion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class History:
+class VersionHistory:
     times: Mapping[int, datetime]
     """When each snapshot was committed, oldest first."""
     records: Mapping[str, Sequence[tuple[str, int, str | None]]]

@@ -12,7 +12,7 @@ from landbruget.runtime.duck import quote, row_hash
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.results import Changes, Outcome, StepResult
-from landbruget.schema.tables import VALIDITY, Mode, Table
+from landbruget.schema.tables import VALIDITY, Table
 
 BOOKKEEPING = {column.name for column in VALIDITY}
 
@@ -141,12 +141,12 @@ class Comparison:
 
     def _rows(self, versions: Sequence[Version]) -> str:
         rows = self.lake.rows(self.table, versions or [*self.after, *self.before][:1])
-        current = "valid_to IS NULL" if self.table.mode is Mode.HISTORY else "true"
+        current = "valid_to IS NULL" if self.table.keeps_history else "true"
         return f"(FROM {rows} WHERE {current if versions else 'false'})"
 
     def _names(self, versions: Sequence[Version]) -> list[str]:
         names = versions[0].columns if versions else ()
-        hidden = BOOKKEEPING if self.table.mode is Mode.HISTORY else ()
+        hidden = BOOKKEEPING if self.table.keeps_history else ()
         return [name for name in names if not name.startswith("_") and name not in hidden]
 
 

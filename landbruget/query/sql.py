@@ -13,7 +13,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from landbruget.lake import damage, storage
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import CATALOG, Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -32,7 +32,7 @@ def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
         )
     lake = Lake(home, name)
     con = lake.connect("spatial")
-    version = [] if as_of is None else [f"SNAPSHOT_VERSION {History.read(con).snapshot(as_of)}"]
+    version = [] if as_of is None else [f"SNAPSHOT_VERSION {VersionHistory.read(con).snapshot(as_of)}"]
     con.execute("USE memory; DETACH lake")
     # Hiding the catalog keeps its thirty tables out of SHOW ALL TABLES.
     lake.attach(con, lake.catalog, "READ_ONLY", "META_HIDDEN true", *version)

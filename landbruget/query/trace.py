@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import PartitionKey, Version
 from landbruget.runtime import duck
@@ -15,7 +15,7 @@ from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.names import without_cpr
-from landbruget.schema.tables import LINEAGE, Mode, Table
+from landbruget.schema.tables import LINEAGE, Table
 
 EXAMPLES = 5
 IN_LIST = re.compile(r"list_contains\(this\.(\w+),")
@@ -36,7 +36,7 @@ class Lineage:
     con: duck.Connection
     dataset: Dataset
     lake: Lake
-    history: History
+    history: VersionHistory
     snapshot: int
     used_by: dict[str, list[str]] = field(default_factory=dict)
     """The tables that have rows in the trace, each with those that used them."""
@@ -165,5 +165,5 @@ def _matching(table: Table, key: Sequence[str]) -> str:
         return f"{quote(name)} = try_cast({literal(value.zfill(6) if name == 'chr' else value)} AS {kind})"
 
     ways = (" AND ".join(["true", *map(equal, names, bare)]) for names in combinations(free, len(bare)))
-    current = ["valid_to IS NULL"] * (table.mode is Mode.HISTORY and "valid_from" not in named)
+    current = ["valid_to IS NULL"] * (table.keeps_history and "valid_from" not in named)
     return " AND ".join([f"({' OR '.join(ways)})", *map(equal, named, named.values()), *current])

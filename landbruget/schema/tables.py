@@ -1,19 +1,11 @@
 """A table: its columns, its key, how it is written and what must hold before it is published."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from landbruget.runtime.duck import literal, quote
 from landbruget.schema.columns import Column
 
-
-class Mode(StrEnum):
-    REPLACE = "replace"
-    """A load replaces each partition that it holds."""
-    MERGE = "merge"
-    """A load updates rows by key. Rows for which `Table.deleted` is true are removed."""
-    HISTORY = "history"
-    """Every state of a row is kept, with `valid_from` and `valid_to`."""
+Extent = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -33,9 +25,31 @@ class Holds:
     says: str
 
 
-def unrepeated(column: str) -> Holds:
-    """A remark for a numbered key that the publisher is expected to keep unique."""
-    return Holds(f"NOT contains({column}, '~')", f"the {column} of a different row, numbered ~2, ~3")
+@dataclass(frozen=True)
+class Remark:
+    """Rows where `sql` is false are still loaded, and the run reports them as rows with what it `says`."""
+
+    sql: str
+    says: str
+
+
+def unrepeated(column: str) -> Remark:
+    """Return the remark for a numbered key that the publisher is expected to keep unique."""
+    return Remark(f"NOT contains({column}, '~')", f"the {column} of a different row, numbered ~2, ~3")
+
+
+@dataclass(frozen=True)
+class Within:
+    """The shapes lie in this box, in place of Denmark's land."""
+
+    extent: Extent
+
+
+@dataclass(frozen=True)
+class MaxShrink:
+    """A complete partition may lose this share of its rows from one version to the next, in place of a tenth."""
+
+    share: float
 
 
 @dataclass(frozen=True)
@@ -58,12 +72,58 @@ class Patch:
     requests: "Table"
     """An earlier table of the source, with a row for each request."""
     asked: str
-    """A query over `requests` that gives the table's `scope`, and the `name` of each column that was asked for."""
+    """A query over `requests` that gives the `scope`, and the `name` of each column that was asked for."""
     columns: tuple[str, ...]
+    scope: tuple[str, ...]
+    """The columns that say which rows one request is about."""
 
 
-Expectation = Filled | Holds | Agrees
-Extent = tuple[float, float, float, float]
+@dataclass(frozen=True)
+class Replace:
+    """A load replaces each partition that it holds."""
+
+
+@dataclass(frozen=True)
+class Merge:
+    """A load updates rows by key. `adds_up`, `supersedes` and `deletions` need a `Table.version`."""
+
+    deleted: str = "false"
+    """SQL that is true for a row that removes its key."""
+    removes: str | None = None
+    """SQL over `old` and `new` that says which further rows a deleting row takes with it."""
+    adds_up: tuple[str, ...] = ()
+    """The columns that are summed over the rows of one file that share a key."""
+    supersedes: str | None = None
+    """SQL that is true where the row `new` shows that its file replaces the row `old` of an earlier file."""
+    deletions: "Table | None" = None
+    """An earlier table of the source, which remembers each deleted key and its version."""
+    patch: Patch | None = None
+
+
+@dataclass(frozen=True)
+class History:
+    """Every state of a row is kept, with `valid_from` and `valid_to`."""
+
+    scope: tuple[str, ...] = ()
+    """The columns that one answer is about, if not the whole key. A rejected row ends no state that shares them."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table's rows are read from bronze, where that is unusual."""
+
+    partition_hint: str | None = None
+    """SQL that tells from a row of an imported file which partition it belongs to."""
+    forbidden_attributes: tuple[str, ...] = ()
+    """Refuse a layer that has any of these attributes: it belongs to another source."""
+    in_pieces: bool = False
+    """Rows with one key and equal attributes become one shape first, before `version` or `number_repeats` applies."""
+    of_requests: bool = False
+    """The rows say what was asked, so the feed is given the pages without their bodies."""
+
+
+Gate = Filled | Holds | Agrees
+Expectation = Gate | Remark | Within | MaxShrink
 
 DENMARK: Extent = (435_000, 6_040_000, 900_000, 6_410_000)
 """The land, Bornholm and Christiansø included: west, south, east and north in EPSG:25832."""
@@ -88,6 +148,8 @@ VALIDITY = (
 
 @dataclass(frozen=True)
 class Table:
+    """The declaration of a silver or gold table. Its storage, gates and dictionary page all follow from it."""
+
     name: str
     """With its schema: `silver.fields`."""
     doc: str
@@ -97,44 +159,19 @@ class Table:
     """The column whose values are loaded, gated and versioned apart: `year` or `layer`."""
     dated_by: str | None = None
     """In a series without a column `year`: the date that tells which year a row is about."""
-    partition_hint: str | None = None
-    """SQL that tells from a row of an imported file which partition it belongs to."""
-    mode: Mode = Mode.REPLACE
-    deleted: str = "false"
-    removes: str | None = None
-    """For a merge: SQL over `old` and `new` that says which further rows a deleting row takes with it."""
+    read: Reading = Reading()
+    write: Replace | Merge | History = Replace()
     version: str | None = None
-    """For a merge: the column whose highest value wins, in whatever order the loads come."""
-    adds_up: tuple[str, ...] = ()
-    """For a merge with a version: the columns that are summed over the rows of one file that share a key."""
-    supersedes: str | None = None
-    """For a merge with a version: SQL that is true where the row `new` shows that its file stands for the row `old`
-    of an earlier file, whatever their keys."""
-    deletions: "Table | None" = None
-    """For a merge with a version: an earlier table of the source, which remembers each deleted key and its version."""
-    patch: Patch | None = None
-    scope: tuple[str, ...] = ()
-    """For history or a patch: the columns that one answer is about. In history, a rejected row ends nothing there."""
+    """Of rows that share a key, the one with the highest value in this column wins, in whatever order they come."""
     number_repeats: bool = False
     """Rows that share a key all stay: the last key column gets `~2`, `~3` and so on, in geometry order."""
-    in_pieces: bool = False
-    """Rows with one key and equal attributes become one shape first, before `version` or `number_repeats` applies."""
     ignore: tuple[str, ...] = ()
     """Wire attributes that are left out on purpose. Any other unmapped attribute is reported."""
-    never_with: tuple[str, ...] = ()
-    """Attributes that give away another source's layer, which would otherwise pass for this table."""
     expect: tuple[Expectation, ...] = ()
-    remarks: tuple[Holds, ...] = ()
-    """Rows that break one are loaded, and counted in the run's account as rows with what it `says`."""
     uncounted: str = "false"
     """SQL that is true for a row that no figure counts, such as a cancelled zone. To reject one loses nothing."""
-    extent: Extent = DENMARK
-    max_shrink: float = 0.1
-    """The share of its rows that a complete partition may lose from one version to the next."""
     national_rows: int | None = None
     """About how many rows the whole table has, or one year of it, for `doctor` to compare with."""
-    of_requests: bool = False
-    """Its rows say what was asked, so the feed is given the pages without their bodies."""
     may_be_empty: bool = False
     looked_up: bool = False
     """It grows with the keys that other tables name. New rows may be unlike the old, so only lost values are drift."""
@@ -152,13 +189,46 @@ class Table:
         return self.name.partition(".")[2]
 
     @property
+    def is_replaced(self) -> bool:
+        return isinstance(self.write, Replace)
+
+    @property
+    def is_merged(self) -> bool:
+        return isinstance(self.write, Merge)
+
+    @property
+    def keeps_history(self) -> bool:
+        return isinstance(self.write, History)
+
+    @property
+    def merge(self) -> Merge:
+        """The rules of its merge. A table that is written in another way gets the defaults, which delete nothing."""
+        return self.write if isinstance(self.write, Merge) else Merge()
+
+    @property
+    def gates(self) -> list[Gate]:
+        return [each for each in self.expect if isinstance(each, Gate)]
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return [each for each in self.expect if isinstance(each, Remark)]
+
+    @property
+    def extent(self) -> Extent:
+        return next((each.extent for each in self.expect if isinstance(each, Within)), DENMARK)
+
+    @property
+    def max_shrink(self) -> float:
+        return next((each.share for each in self.expect if isinstance(each, MaxShrink)), 0.1)
+
+    @property
     def stored_columns(self) -> tuple[Column, ...]:
-        validity = VALIDITY if self.mode is Mode.HISTORY else ()
+        validity = VALIDITY if self.keeps_history else ()
         return self.columns + validity + (LINEAGE if self.schema != "gold" else ())
 
     @property
     def stored_key(self) -> tuple[str, ...]:
-        return (*self.key, "valid_from") if self.mode is Mode.HISTORY else self.key
+        return (*self.key, "valid_from") if self.keeps_history else self.key
 
     @property
     def public_columns(self) -> tuple[Column, ...]:

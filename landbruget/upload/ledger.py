@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from landbruget.lake import run_status
-from landbruget.lake.history import History, contents_at
+from landbruget.lake.history import VersionHistory, contents_at
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import Version
 from landbruget.runtime.errors import LandbrugetError
@@ -86,7 +86,7 @@ def in_history(lake: Lake, entries: Mapping[str, Entry]) -> set[str]:
     """
     with lake.connect() as con:
         then = {at: contents_at(con, at) for at in {entry.origin.snapshot for entry in entries.values()}}
-        oldest = History.read(con).oldest
+        oldest = VersionHistory.read(con).oldest
     # A catalog may have expired versions without keeping their hashes. The files of the last upload then tell.
     sent = run_status.uploaded(lake)
     return {

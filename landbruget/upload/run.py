@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from landbruget.lake import damage, run_status
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State, Version
 from landbruget.lake.workspace import workspace
@@ -104,7 +104,7 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
 
     withdrawn = [name for name in ours if name not in tables]
     plan = {"origin": dataclasses.asdict(origin), "fingerprint": survey["fingerprint"], "withdrawn": withdrawn}
-    history = History.of(lake)
+    history = VersionHistory.of(lake)
     with workspace(lake.home) as (con, _):
         con.execute(STREAMING)
         transfers = []

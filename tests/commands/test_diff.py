@@ -7,13 +7,13 @@ import shapely
 
 from cli.diff import diff
 from landbruget.denmark import DENMARK
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.query.diff import with_changes
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.columns import Number
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.results import Changes
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History, Replace
 from tasks.support.artifacts import markdown
 from tests.commands.calling import call
 from tests.support.lakes import put
@@ -59,7 +59,7 @@ def test_with_no_table_the_changed_ones_are_counted(two_weeks):
 
 
 def test_a_week_starts_at_the_snapshot_that_stood_seven_days_ago():
-    history = History({n: datetime.now(UTC) - timedelta(days) for n, days in {1: 20, 2: 8, 3: 6}.items()}, {})
+    history = VersionHistory({n: datetime.now(UTC) - timedelta(days) for n, days in {1: 20, 2: 8, 3: 6}.items()}, {})
     assert history.week(None, None) == (2, 3)
     assert history.week(None, "3") == (1, 3)
 
@@ -124,9 +124,9 @@ def test_a_wrong_call_says_what_to_do(two_weeks, arguments, kind, says):
         call(diff, two_weeks.home, *arguments)
 
 
-@pytest.mark.parametrize("mode", [Mode.REPLACE, Mode.HISTORY])
+@pytest.mark.parametrize("mode", [Replace(), History()])
 def test_a_runs_artifact_counts_the_changes(lake, mode):
-    source = toy(mode=mode)
+    source = toy(write=mode)
     dataset, empty = Dataset("toy", (source,), (), {}), lake.state()
     (first,) = with_changes(dataset, lake, empty, [load(lake, plots(5), source=source)])
     assert first.changes is None

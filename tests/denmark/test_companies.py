@@ -14,8 +14,8 @@ from landbruget.demo.virk import LOGIN, PERSON, Reports
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.doctor import diagnose
-from landbruget.engine.fetch import Request, fetch
-from landbruget.engine.request import opened
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request, opened
 from landbruget.lake import bronze
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError

@@ -16,7 +16,6 @@ from landbruget.demo import sources
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import DRIVE, Cadence
-from landbruget.schema.tables import Mode
 from landbruget.upload.postgres import upload
 from tests.drill import checks
 from tests.drill.readers import DatabaseReader, polling
@@ -63,7 +62,7 @@ def _target(trial, suits):
     repeating = [
         source.name
         for source in stage.dataset.sources
-        if source.cadence is not Cadence.STATIC and all(table.mode is Mode.REPLACE for table in source.tables)
+        if source.cadence is not Cadence.STATIC and all(table.is_replaced for table in source.tables)
     ]
     names = found if trial.first else trial.random.choice([stage.news, repeating])
     source = trial.random.choice(sorted(found.keys() & set(names)))

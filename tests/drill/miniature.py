@@ -13,7 +13,8 @@ from landbruget.demo.replicas import mirror_url
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.lake.lake import Lake
 from landbruget.lake.locks import run_lock
 from landbruget.runtime.errors import LandbrugetError

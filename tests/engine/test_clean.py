@@ -9,7 +9,7 @@ from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import DamagedError, GateError, ReadError
 from landbruget.schema.columns import OTHER_ATTRIBUTES, Number
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History
 from tests.support.lakes import query
 from tests.support.toy import PLOTS, land, load, plot, plots, square, toy
 
@@ -188,7 +188,7 @@ def test_additions_do_not_hide_a_refused_fetch_from_a_replay(lake):
 
 
 def test_a_replay_that_meets_damaged_bronze_keeps_the_published_history(lake):
-    source = toy(mode=Mode.HISTORY)
+    source = toy(write=History())
     load(lake, plots(2), source=source)
     damaged = land(lake, plots(3))
     clean(source, lake, [damaged])

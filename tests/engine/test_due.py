@@ -7,7 +7,8 @@ import orjson
 import pytest
 
 from landbruget.engine.clean import clean
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import FetchPart, Page, Proof

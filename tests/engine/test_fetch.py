@@ -10,7 +10,8 @@ import pytest
 
 from landbruget.demo import API_KEY
 from landbruget.denmark import DENMARK
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime.errors import FetchError, GateError, LandbrugetError, RefusedError, UsageError
 from landbruget.schema.columns import Integer

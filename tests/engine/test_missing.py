@@ -14,7 +14,7 @@ from landbruget.schema.columns import YEAR, Code, Flag, Integer
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import Merge, Table
 from tests.support.lakes import values
 from tests.support.pipeline import import_files
 from tests.support.toy import PLOTS, load, plot, plots, square, toy
@@ -99,7 +99,7 @@ def test_a_change_in_the_rejects_alone_rebuilds_gold(lake, dataset):
 
 
 def test_in_a_merge_a_row_is_lost_until_it_comes_in_readable_form(lake):
-    source = toy(mode=Mode.MERGE)
+    source = toy(write=Merge())
     for rows, expected in (([*plots(8), plot(9, wkt=None)], True), ([plot(8)], True), ([plot(9)], False)):
         load(lake, rows, source=source)
         assert values(lake, "SELECT is_lost FROM rejects.plots") == [(expected,)]

@@ -6,12 +6,12 @@ from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import GateError
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History, Merge
 from tests.support.lakes import query
 from tests.support.toy import load, plot, plots, toy
 
-MERGED = toy(mode=Mode.MERGE, deleted="remark = 'slettet'")
-HISTORY = toy(mode=Mode.HISTORY)
+MERGED = toy(write=Merge(deleted="remark = 'slettet'"))
+HISTORY = toy(write=History())
 
 
 def yields(lake):
@@ -79,7 +79,7 @@ def test_a_row_that_is_rejected_does_not_end_its_history(lake):
 
 
 def test_the_highest_version_wins_within_a_load_and_across_loads(lake):
-    source = toy(mode=Mode.MERGE, deleted="remark = 'slettet'", version="yield_t")
+    source = toy(write=Merge(deleted="remark = 'slettet'"), version="yield_t")
     load(lake, [plot(0, Udbytte="7"), plot(0, Udbytte="2"), plot(1, Udbytte="3"), plot(2, Udbytte="3")], source=source)
     load(lake, [plot(0, Udbytte="5"), plot(1, Udbytte="4"), plot(2, Udbytte="1", Bemaerkning="slettet")], source=source)
     assert yields(lake) == {"0": 7, "1": 4, "2": 3}
@@ -88,12 +88,12 @@ def test_the_highest_version_wins_within_a_load_and_across_loads(lake):
 def test_of_equal_versions_the_last_to_arrive_wins_although_batches_are_typed_side_by_side(lake, monkeypatch):
     monkeypatch.setattr(read, "GATHERED_BYTES", 1)
     pages = [[plot(0, Bemaerkning=f"{page}a"), plot(0, Bemaerkning=f"{page}b")] for page in range(3)]
-    load(lake, *pages, source=toy(mode=Mode.MERGE, version="yield_t"))
+    load(lake, *pages, source=toy(write=Merge(), version="yield_t"))
     assert query(lake, "SELECT remark FROM silver.plots") == [{"remark": "2b"}]
 
 
 def test_a_deleting_row_can_clear_a_range_that_the_same_load_fills_again(lake):
-    source = toy(mode=Mode.MERGE, deleted="remark = 'slettet'", removes="old.plot >= new.plot")
+    source = toy(write=Merge(deleted="remark = 'slettet'", removes="old.plot >= new.plot"))
     load(lake, plots(4), source=source)
     load(lake, [plot(1, Bemaerkning="slettet"), plot(3, Udbytte="7")], source=source)
     assert yields(lake) == {"0": 1.5, "3": 7}

@@ -3,9 +3,8 @@
 import hashlib
 import json
 
-from landbruget.publish.history import History
-
 from landbruget.denmark import DENMARK
+from landbruget.lake.history import VersionHistory
 from tests.support.lakes import only
 
 GOLD = only(*(model for model in DENMARK.models if model.table.short_name in ("field_soil", "livestock_sites")))
@@ -14,7 +13,7 @@ GOLD = only(*(model for model in DENMARK.models if model.table.short_name in ("f
 def contents(lake):
     """Each version of each table: its name, snapshot, number of rows, and a hash of every value."""
     with lake.connect() as con:
-        history = History.read(con)
+        history = VersionHistory.read(con)
         return [
             [table, edition.snapshot, *_measured(con.execute(f"FROM {table} AT (VERSION => {edition.snapshot})"))]
             for table in sorted(history.records)

@@ -9,8 +9,6 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from landbruget.publish.rollback import roll_back, tables_named
-
 from landbruget import datasets
 from landbruget.air_quality import pipeline as air_pipeline
 from landbruget.charities import collection
@@ -18,6 +16,7 @@ from landbruget.demo.replicas import prepare_home, serving
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
+from landbruget.engine.rollback import roll_back, tables_named
 from landbruget.lake.lake import FORMAT, Lake
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home

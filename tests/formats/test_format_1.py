@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from landbruget.publish.rollback import roll_back
-from landbruget.schema.reports import Outcome
 
 from cli.export import export
 from cli.trace import trace
@@ -17,10 +15,12 @@ from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
+from landbruget.engine.rollback import roll_back
 from landbruget.engine.stale import stale_tables, update_gold
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
+from landbruget.schema.results import Outcome
 from tests.commands.calling import call
 from tests.formats.contents import GOLD, contents
 from tests.support.lakes import values

@@ -14,7 +14,7 @@ from cli.company import company
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.query import company as profile
@@ -313,7 +313,7 @@ def test_one_source_is_enough_for_profiles_and_none_leaves_gold_waiting(tmp_path
 
 def test_a_profile_is_traced_to_that_firms_rows_of_that_year_only(lake):
     with scratchpad(lake) as con:
-        history = History.read(con)
+        history = VersionHistory.read(con)
         lineage = Lineage(con, DENMARK, lake, history, history.latest)
         lineage.start(DENMARK.tables["gold.company_profiles"], [LIMITED, "2024"])
         used = {table: [row.key for row in rows] for table, rows in lineage.follow().items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.workspace import workspace
@@ -117,6 +117,6 @@ def test_a_new_empty_partition_leaves_the_earlier_snapshot_as_it_was(lake):
     commit(lake, 2023, 3)
     before = lake.state().snapshot
     put(lake, COUNTS, [], partition="2024")
-    history = History.of(lake)
+    history = VersionHistory.of(lake)
     assert [version.partition for version in history.at(COUNTS.name, before)] == ["2023"]
     assert [version.partition for version in history.at(COUNTS.name, before + 1)] == ["2023", "2024"]

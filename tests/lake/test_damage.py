@@ -25,7 +25,7 @@ from landbruget.query.sql import answer
 from landbruget.runtime.errors import DamagedFileError
 from landbruget.runtime.home import Home
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History, Merge, Replace
 from tests.commands.calling import call
 from tests.support.buckets import lake_in
 from tests.support.counted import counting, counts, load_and_count
@@ -112,10 +112,10 @@ def test_a_damaged_table_is_not_rebuilt_without_a_loaded_file_that_is_now_refuse
 
 @pytest.mark.parametrize(
     ("harm", "mode", "complete"),
-    [("flipped", Mode.REPLACE, False), ("cut", Mode.MERGE, True), ("deleted", Mode.HISTORY, True)],
+    [("flipped", Replace(), False), ("cut", Merge(), True), ("deleted", History(), True)],
 )
 def test_a_replay_writes_silver_rejects_and_gold_anew(lake, tmp_path, harm, mode, complete):
-    dataset = counting(tmp_path, toy(mode=mode), public=True)
+    dataset = counting(tmp_path, toy(write=mode), public=True)
     load_and_count(dataset, lake, 3, complete=complete)
     snapshot = load_and_count(dataset, lake, 5, complete=complete)
     for version in lake.state().versions.values():
@@ -228,9 +228,9 @@ def test_a_rollback_holds_when_a_catalog_from_before_the_bad_import_is_restored(
         assert values(lake, TOTAL) == [(100,)]
 
 
-@pytest.mark.parametrize("mode", [Mode.REPLACE, Mode.MERGE])
+@pytest.mark.parametrize("mode", [Replace(), Merge()])
 def test_a_rollback_holds_when_a_catalog_with_the_bad_fetch_is_restored(lake, tmp_path, mode):
-    dataset = counting(tmp_path, toy(mode=mode))
+    dataset = counting(tmp_path, toy(write=mode))
     good = load_and_count(dataset, lake, 3)
     load_and_count(dataset, lake, 9)
     load_and_count(dataset, lake, 2, year="2025")

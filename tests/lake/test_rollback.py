@@ -7,11 +7,11 @@ from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.engine.rollback import release, roll_back, tables_named
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.query.sql import open_lake
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History
 from tests.commands.calling import call
 from tests.support.buckets import lake_in
 from tests.support.counted import counting, counts, load_and_count
@@ -26,7 +26,7 @@ def back(dataset, lake, snapshot, name="plots"):
 
 
 def test_a_bad_load_leaves_in_one_commit_and_no_replay_brings_it_back(lake, tmp_path):
-    dataset = counting(tmp_path, toy(mode=Mode.HISTORY))
+    dataset = counting(tmp_path, toy(write=History()))
     good = load_and_count(dataset, lake, 3)
     bad = load_and_count(dataset, lake, 9)
     back(dataset, lake, good)
@@ -68,7 +68,7 @@ def test_another_machine_removes_a_year_that_came_later_and_undoes_that(gcs_buck
     bad = load_and_count(dataset, one, 9)
     back(dataset, other, good)
     assert counts(one) == [(2023, 3)]
-    assert [len(History.of(one).at("silver.plots", at)) for at in (good, bad, bad + 1)] == [1, 2, 1]
+    assert [len(VersionHistory.of(one).at("silver.plots", at)) for at in (good, bad, bad + 1)] == [1, 2, 1]
     with open_lake(one.home, "denmark", bad) as con:
         assert con.execute("SELECT count(plot) FROM silver.plots").fetchall() == [(12,)]
     back(dataset, other, bad)

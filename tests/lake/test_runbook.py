@@ -8,7 +8,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History
 from tests.support.counted import counting, counts, load_and_count
 from tests.support.lakes import query
 from tests.support.toy import load, plots, toy
@@ -19,7 +19,7 @@ def replayed(source, lake, **options):
 
 
 def test_an_older_backup_catches_up_from_the_bronze_that_came_since(lake, tmp_path):
-    dataset = counting(tmp_path, toy(mode=Mode.HISTORY))
+    dataset = counting(tmp_path, toy(write=History()))
     load_and_count(dataset, lake, 3)
     backup = shutil.copytree(lake.path, tmp_path / "backup")
     load_and_count(dataset, lake, 5)
@@ -33,7 +33,7 @@ def test_an_older_backup_catches_up_from_the_bronze_that_came_since(lake, tmp_pa
 
 
 def test_an_accepted_shrink_outlasts_the_catalog_and_revives_no_broken_fetch(lake):
-    source = toy(mode=Mode.HISTORY)
+    source = toy(write=History())
     for good, refused in [(20, 2), (21, 10)]:
         load(lake, plots(good), source=source)
         with pytest.raises(GateError):

@@ -7,7 +7,7 @@ import pytest
 from cli.maintain import maintain
 from landbruget.engine.rollback import roll_back
 from landbruget.lake import maintenance, run_status
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.query.sql import open_lake
 from landbruget.runtime import duck
@@ -74,7 +74,7 @@ def test_expiry_keeps_what_later_snapshots_and_the_upload_need(gcs_bucket, tmp_p
     for when in (3, "2020-01-01"):
         with pytest.raises(UsageError, match="expired"):
             open_lake(reader.home, "denmark", when)
-    history = History.of(reader)
+    history = VersionHistory.of(reader)
     assert [(edition.snapshot, edition.rows) for edition in history.editions("gold.counts")] == [(4, 2), (5, 2)]
     assert history.span("gold.counts", None, None) == (4, 5)
     with pytest.raises(LandbrugetError, match="expired"):
@@ -86,7 +86,7 @@ def test_expiry_keeps_the_silver_that_gold_was_built_from(lake, tmp_path, no_gra
     for rows in (4, 5):
         load(lake, plots(rows))
     tidy(lake, oldest=lake.state().snapshot)
-    (read,) = History.of(lake).at("silver.plots", 1)
+    (read,) = VersionHistory.of(lake).at("silver.plots", 1)
     assert (read.rows, lake.is_sound(read)) == (3, True)
     assert len(list(lake.data.glob("silver/**/*.parquet"))) == 2
 

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from cli.main import application
 from landbruget.denmark import DENMARK
-from landbruget.lake.history import History
+from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.query.bronze import originals
 from landbruget.query.sql import answer, scratchpad
@@ -40,7 +40,7 @@ def test_the_manuals_reading_commands_and_notebook_run_on_the_demo(demo, tmp_pat
 def test_a_row_of_every_gold_table_leads_to_bronze(demo, table):
     lake, key = Lake(demo[0]), ", ".join(f'"{name}"::VARCHAR' for name in table.key)
     with scratchpad(lake) as con:
-        history = History.read(con)
+        history = VersionHistory.read(con)
         # A list that could not be made has no row behind it.
         made = "WHERE firms_ranked > 0" if table.short_name == "ranking_lists" else ""
         (row,) = con.execute(f"SELECT {key} FROM lake.{table.name} {made} ORDER BY hash({key}) LIMIT 1").fetchall()

@@ -3,7 +3,8 @@
 from pathlib import PurePosixPath
 
 from landbruget.denmark import DENMARK
-from landbruget.engine.drive.classify import IncomingFile, take
+from landbruget.engine.drive.classify import take
+from landbruget.engine.spreadsheets.intake import IncomingFile
 
 C = "12345674"
 NO_YEAR = "CVR;EAEller Alternativ Type;Areal"

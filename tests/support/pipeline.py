@@ -6,8 +6,9 @@ from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import prepare_home
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
 from landbruget.engine.import_files import store_files
+from landbruget.engine.request import Request
 from tests.support.lakes import new_lake
 
 

@@ -500,3 +500,7 @@ def test_a_key_goes_only_to_a_project_url_and_never_in_clear(url, key):
     with pytest.raises(UsageError) as caught:
         project_url.checked(url, key)
     assert "Kode" not in str(caught.value)
+
+
+def test_the_migration_is_the_one_that_released_databases_have():
+    assert routines.VERSION == "74de5441f88c"

@@ -13,7 +13,7 @@ from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.columns import Number, Text
 from landbruget.schema.results import Outcome
-from landbruget.schema.tables import Mode
+from landbruget.schema.tables import History
 from landbruget.upload.postgres import upload
 from tests.support.lakes import put
 from tests.upload.farms import PLOTS, TOTALS, contents, dataset, plots
@@ -79,7 +79,7 @@ def test_hostile_text_stays_text(lake, database):
 
 
 def test_of_a_history_only_the_current_rows_leave(lake, database):
-    table = replace(TOTALS, mode=Mode.HISTORY)
+    table = replace(TOTALS, write=History())
     ended = datetime.fromisoformat("2024-01-01")
     put(lake, table, [{"cvr": "1", "area_ha": 1.0, "valid_to": ended}, {"cvr": "1", "area_ha": 2.0}])
     upload(dataset(table), lake, database.url)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from landbruget.air_quality.moepp.network import COLUMNS, POLLUTANTS, STATIONS, by_station
 from landbruget.schema.columns import Code, Column, Kind
 from landbruget.schema.forms import OWN
-from landbruget.schema.tables import Holds, Mode, Patch, Table
+from landbruget.schema.tables import Merge, Patch, Reading, Remark, Table
 
 # The reader types the values itself.
 Whole, Value, Day = Kind("INTEGER", "{}"), Kind("DOUBLE", "{}"), Kind("DATE", "{}")
@@ -33,8 +33,8 @@ REQUESTS = Table(
     ),
     key=("aggregation", "first_day", "last_day", "asked_at"),
     partition="year",
-    mode=Mode.MERGE,
-    of_requests=True,
+    write=Merge(),
+    read=Reading(of_requests=True),
 )
 ASKED = """
     SELECT station_id, day::DATE AS day, name, asked_at
@@ -66,12 +66,10 @@ def _readings(name: str, doc: str, aggregation: int, view: str) -> Table:
         ),
         key=("station_id", "local_time", "occurrence"),
         partition="year",
-        mode=Mode.MERGE,
-        patch=Patch(REQUESTS, ASKED.format(aggregation), COLUMNS),
-        scope=("station_id", "day"),
-        remarks=(
-            Holds("occurrence = 1", "the hour that is repeated when summer time ends"),
-            Holds(f"least({', '.join(COLUMNS)}) >= 0", "a negative value, which gold leaves out"),
+        write=Merge(patch=Patch(REQUESTS, ASKED.format(aggregation), COLUMNS, scope=("station_id", "day"))),
+        expect=(
+            Remark("occurrence = 1", "the hour that is repeated when summer time ends"),
+            Remark(f"least({', '.join(COLUMNS)}) >= 0", "a negative value, which gold leaves out"),
         ),
         may_be_empty=True,
         public=True,

@@ -17,7 +17,7 @@ from landbruget.runtime.errors import FetchError, ReadError
 from landbruget.schema.columns import Code, Date, Flag, Integer, Timestamp
 from landbruget.schema.feeds import Page, Records
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
-from landbruget.schema.tables import Holds, Table
+from landbruget.schema.tables import Merge, Remark, Table
 
 MAX_BYTES = 256 * 2**20
 ROWS_AT_ONCE = 5000
@@ -62,8 +62,8 @@ FILINGS = merged(
     SOURCE_URL,
     key=("period_end", "form"),
     version="filed_at",
-    deleted=f"NOT {IS_READ}",
-    remarks=(Holds(IS_READ, "a form that is skipped, such as 990-T"),),
+    write=Merge(deleted=f"NOT {IS_READ}"),
+    expect=(Remark(IS_READ, "a form that is skipped, such as 990-T"),),
 )
 GRANTS = merged(
     "grants",

@@ -3,7 +3,7 @@ from landbruget.denmark.publishers import ENVIRONMENT_PORTAL
 from landbruget.engine.feeds import Layers
 from landbruget.schema.columns import AREA_HA, POLYGON, Code, Date, Flag, Integer, Text, Timestamp
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Table
+from landbruget.schema.tables import Filled, Reading, Table
 
 URL = "https://arealeditering-dist-geo.miljoeportal.dk/geoserver/wfs"
 # Only a municipality's finding requires action. An agreement is offered only after such a finding.
@@ -51,7 +51,7 @@ BNBO = Table(
     ),
     key=("zone_id",),
     version="revised_at",
-    in_pieces=True,
+    read=Reading(in_pieces=True),
     ignore=("temakode", "temanavn", "off_kode", "offentlig", "bruger_id"),
     expect=(Filled("status_group", 0.9), Filled("legal_state", 0.5)),
     uncounted="NOT in_force",

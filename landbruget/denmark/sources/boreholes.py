@@ -6,7 +6,7 @@ from landbruget.schema.columns import Code, Column, Date, Integer, Number, Text,
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.placeholders import null_for
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import DANISH_WATERS, Filled, Table
+from landbruget.schema.tables import DANISH_WATERS, Filled, Table, Within
 
 URL = "https://data.geus.dk/geusmap/ows/25832.jsp"
 NORTH_SEA_TOO = (-100_000, *DANISH_WATERS[1:])
@@ -60,8 +60,7 @@ BOREHOLES = Table(
     ),
     key=("well_number",),
     number_repeats=True,
-    expect=(Filled("depth_m", 0.5), Filled("geometry", 0.8)),
-    extent=NORTH_SEA_TOO,
+    expect=(Filled("depth_m", 0.5), Filled("geometry", 0.8), Within(NORTH_SEA_TOO)),
     national_rows=442_984,
 )
 
@@ -83,8 +82,7 @@ WATERWORKS_ANALYSES = Table(
     ),
     key=("row_id",),
     number_repeats=True,
-    expect=(Filled("finding", 0.8),),
-    extent=NORTH_SEA_TOO,
+    expect=(Filled("finding", 0.8), Within(NORTH_SEA_TOO)),
 )
 
 BOREHOLE_ANALYSES = Table(
@@ -105,8 +103,7 @@ BOREHOLE_ANALYSES = Table(
     ),
     key=("row_id",),
     number_repeats=True,
-    expect=(Filled("value", 0.5), Filled("sampled_on", 0.5)),
-    extent=NORTH_SEA_TOO,
+    expect=(Filled("value", 0.5), Filled("sampled_on", 0.5), Within(NORTH_SEA_TOO)),
     national_rows=469_000,
 )
 

@@ -8,7 +8,7 @@ from landbruget.schema.columns import POLYGON, Code, Column, Flag, Integer, Numb
 from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.sources import Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Table
+from landbruget.schema.tables import Filled, MaxShrink, Reading, Table
 
 if TYPE_CHECKING:
     from landbruget.clients.http import Session
@@ -46,10 +46,9 @@ BUILDINGS = Table(
     ),
     key=("building_id",),
     version="effective_from",
-    expect=(Filled("use_group", 0.99), Filled("geometry", 0.8, "is_standing")),
+    expect=(Filled("use_group", 0.99), Filled("geometry", 0.8, "is_standing"), MaxShrink(0.01)),
     uncounted="NOT is_standing OR use_group = 'farm'",
     # No total proves the fetch, so a loss must show here.
-    max_shrink=0.01,
     national_rows=2_500_000,
 )
 
@@ -77,9 +76,8 @@ FOOTPRINTS = Table(
     ),
     key=("footprint_id",),
     version="effective_from",
-    in_pieces=True,
-    expect=(Filled("building_id", 0.3),),
-    max_shrink=0.01,
+    read=Reading(in_pieces=True),
+    expect=(Filled("building_id", 0.3), MaxShrink(0.01)),
 )
 SHAPES = {BUILDINGS.name: "byg404Koordinat", FOOTPRINTS.name: "geometri"}
 

@@ -4,7 +4,7 @@ from landbruget.engine.feeds import Layers
 from landbruget.schema.columns import AREA_HA, POLYGON, Code, Flag, Text, Timestamp
 from landbruget.schema.identifiers import BFE
 from landbruget.schema.sources import Cadence, Evidence, Source
-from landbruget.schema.tables import Table
+from landbruget.schema.tables import MaxShrink, Reading, Table
 
 URL = "https://wfs.datafordeler.dk/MATRIKLEN2/MatGaeldendeOgForeloebigWFS/1.0.0/WFS"
 
@@ -33,10 +33,10 @@ CADASTRE = Table(
     key=("bfe",),
     # A property that is edited during the download may come in both states.
     version="registered_from",
-    in_pieces=True,
+    read=Reading(in_pieces=True),
     ignore=("id.namespace",),
     # Properties come and go slowly: losing one in a hundred means that pages are missing.
-    max_shrink=0.01,
+    expect=(MaxShrink(0.01),),
     national_rows=2_159_449,
 )
 

@@ -6,7 +6,7 @@ from landbruget.engine.feeds import Layers
 from landbruget.schema.columns import AREA_HA, LAYER, POLYGON, Code, Flag, Text
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.sources import Cadence, Evidence, Source
-from landbruget.schema.tables import DANISH_WATERS, Table
+from landbruget.schema.tables import DANISH_WATERS, Table, Within
 
 URL = "https://wfs.datafordeler.dk/DAGIM/DAGI_10MULTIGEOM_GMLSFP/1.0.0/WFS"
 FOUR_DIGITS = replace(Code, parse=MUNICIPALITY_CODE.parse)
@@ -36,7 +36,7 @@ DAGI = Table(
     partition="layer",
     ignore=("id.namespace",),
     uncounted="layer <> 'municipality'",
-    extent=DANISH_WATERS,
+    expect=(Within(DANISH_WATERS),),
     national_rows=1_204,
 )
 

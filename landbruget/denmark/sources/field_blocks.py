@@ -5,7 +5,7 @@ from landbruget.denmark.sources.fields import ADDED_BY_ROAD_DIRECTORATE, ROAD_DI
 from landbruget.engine.feeds import Yearly
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Number
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Table, unrepeated
+from landbruget.schema.tables import Filled, Reading, Table, unrepeated
 
 FIELD_BLOCKS = Table(
     "silver.field_blocks",
@@ -24,11 +24,14 @@ FIELD_BLOCKS = Table(
     ),
     key=("year", "block_id"),
     number_repeats=True,
-    in_pieces=True,
+    read=Reading(in_pieces=True),
     partition="year",
     ignore=ADDED_BY_ROAD_DIRECTORATE,
-    expect=(Filled("block_type", 0.8, where="year >= 2016"), Filled("eligible_area_ha", 0.8, where="year >= 2016")),
-    remarks=(unrepeated("block_id"),),
+    expect=(
+        Filled("block_type", 0.8, where="year >= 2016"),
+        Filled("eligible_area_ha", 0.8, where="year >= 2016"),
+        unrepeated("block_id"),
+    ),
     national_rows=405_058,
 )
 

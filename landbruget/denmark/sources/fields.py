@@ -8,7 +8,7 @@ from landbruget.engine.feeds import Yearly
 from landbruget.schema.columns import AREA_HA, POLYGON, YEAR, Code, Flag, Integer, Number, Text, in_form
 from landbruget.schema.identifiers import CVR, CVR_VALID, CropCode
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
-from landbruget.schema.tables import Filled, Holds, Table
+from landbruget.schema.tables import Filled, Reading, Remark, Table
 
 ROAD_DIRECTORATE = "https://kort.vd.dk/server/rest/services/Grunddata/Marker_og_Markblokke/MapServer"
 ADDED_BY_ROAD_DIRECTORATE = (
@@ -72,16 +72,17 @@ FIELDS = Table(
     key=("year", "field_id"),
     number_repeats=True,
     partition="year",
-    partition_hint=f"coalesce({JOURNAL_YEAR}, harvest_year)",
-    never_with=("MARKBLOKNR", "MB_NR"),
+    read=Reading(
+        partition_hint=f"coalesce({JOURNAL_YEAR}, harvest_year)", forbidden_attributes=("MARKBLOKNR", "MB_NR")
+    ),
     ignore=(*SCHEME_FLAGS, *ADDED_BY_ROAD_DIRECTORATE),
     expect=(
         Filled("cvr", 0.8, where="year >= 2016"),
         Filled("field_number", 0.8, where="year >= 2014"),
         Filled("journal_number", 0.8, where="year >= 2014"),
         Filled("crop_code", 0.8, where="year >= 2010"),
+        Remark("NOT declared_area_is_doubtful", "a declared area far from the outline's"),
     ),
-    remarks=(Holds("NOT declared_area_is_doubtful", "a declared area far from the outline's"),),
     national_rows=615_788,
 )
 

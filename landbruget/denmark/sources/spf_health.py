@@ -23,7 +23,7 @@ from landbruget.schema.feeds import (
 )
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Mode, Table
+from landbruget.schema.tables import Filled, History, Table
 
 PIG_HERDS = "SELECT DISTINCT herd_number FROM silver.herds WHERE species_code = 15 AND valid_to IS NULL ORDER BY 1"
 UNKNOWN_HERD = "unknown herd"
@@ -64,7 +64,7 @@ HEALTH = Table(
         Text("jointly_run_farms", "susCoRunningFarms", doc="A JSON list.", personal=True),
     ),
     key=("herd_number",),
-    mode=Mode.HISTORY,
+    write=History(),
     ignore=(
         *("ownerNumber", "name", "veterinarians", "hasAccessToDetails", "googleAnalytics"),
         *(f"address.{part}" for part in ("farmName", "line1", "postalCode", "city", "name")),

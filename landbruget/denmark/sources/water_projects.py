@@ -15,7 +15,7 @@ from landbruget.schema.columns import (
 )
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Table
+from landbruget.schema.tables import Reading, Table
 
 NATURE_AGENCY = (
     "https://gis.nst.dk/server/rest/services/autonom/Klima_lavbund_demarkation___offentlige_projekter/FeatureServer"
@@ -65,7 +65,17 @@ WATER_PROJECTS = Table(
     number_repeats=True,
     partition="layer",
     may_be_empty=True,
-    never_with=("IMK_areal", "Afgkode", "MARKBLOKNR", "status_bnbo", "toerv_pct", "BFEnummer", "kommunekode"),
+    read=Reading(
+        forbidden_attributes=(
+            "IMK_areal",
+            "Afgkode",
+            "MARKBLOKNR",
+            "status_bnbo",
+            "toerv_pct",
+            "BFEnummer",
+            "kommunekode",
+        )
+    ),
     ignore=("enhedskontakt",),
     uncounted="stage IN ('study', 'proposal')",
     national_rows=3_967,

@@ -6,7 +6,7 @@ from landbruget.denmark.publishers import ENVIRONMENT_AGENCY, MILJOEGIS
 from landbruget.engine.feeds import ByTable
 from landbruget.schema.columns import AREA_HA, POLYGON, Code, Column, Flag, Number, Text, geometry
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import DANISH_WATERS, Table, unrepeated
+from landbruget.schema.tables import DANISH_WATERS, Reading, Table, Within, unrepeated
 
 YES_OR_DASH = replace(Flag, parse="read_flag(replace({}, '-', 'nej'))")
 
@@ -64,7 +64,11 @@ RISKS = (
 )
 
 waters = partial(
-    Table, key=("water_body_id",), number_repeats=True, in_pieces=True, remarks=(unrepeated("water_body_id"),)
+    Table,
+    key=("water_body_id",),
+    number_repeats=True,
+    read=Reading(in_pieces=True),
+    expect=(unrepeated("water_body_id"),),
 )
 
 LAKES = waters(
@@ -85,7 +89,7 @@ COASTAL_WATERS = waters(
     "silver.coastal_waters",
     "The coastal waters of the third river basin plans, with their goals and status.",
     columns=(*WATER_BODY, *STANDING, *RISKS, *_elements("an"), AREA_HA, POLYGON),
-    extent=DANISH_WATERS,
+    expect=(unrepeated("water_body_id"), Within(DANISH_WATERS)),
     national_rows=123,
 )
 STREAMS = waters(

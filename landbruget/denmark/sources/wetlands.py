@@ -3,7 +3,7 @@ from landbruget.denmark.publishers import ENVIRONMENT_AGENCY, MILJOEGIS
 from landbruget.engine.feeds import Layers
 from landbruget.schema.columns import AREA_HA, POLYGON, Code, Integer, Text
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Table
+from landbruget.schema.tables import MaxShrink, Table
 
 WETLANDS = Table(
     "silver.wetlands",
@@ -17,7 +17,7 @@ WETLANDS = Table(
     ),
     key=("polygon_id",),
     number_repeats=True,
-    max_shrink=0.01,
+    expect=(MaxShrink(0.01),),
     national_rows=1_702_479,
 )
 

@@ -8,7 +8,7 @@ from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
 from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Holds, Mode, Table
+from landbruget.schema.tables import Holds, Merge, Remark, Table
 
 DASHBOARD = "https://publicdata.at.dk/reports/powerbi/Data%20på%20nettet/Tilsynsindblikket"
 # An export in another letter case must not count twice.
@@ -48,16 +48,19 @@ INSPECTIONS = Table(
         Date.derived("exported_through", f"max(decided_on) {EXPORT}", doc="The last day in that export."),
     ),
     key=("row_id",),
-    mode=Mode.MERGE,
+    write=Merge(
+        supersedes=(
+            "old.p_number = new.p_number AND year(old.decided_on) = year(new.decided_on) "
+            "AND old.decided_on BETWEEN new.exported_from AND new.exported_through"
+        ),
+        adds_up=("decisions", "appealed_decisions", "complied_decisions"),
+    ),
     version="exported_through",
     # An export holds one group of industries, so it says nothing of other units. A mistyped year stretches its days.
-    supersedes="old.p_number = new.p_number AND year(old.decided_on) = year(new.decided_on) "
-    "AND old.decided_on BETWEEN new.exported_from AND new.exported_through",
-    adds_up=("decisions", "appealed_decisions", "complied_decisions"),
-    expect=(Holds("decisions > 0", "every row stands for a decision"),),
-    remarks=(
-        Holds("appealed_decisions IS NOT NULL", "an unknown word in Påklaget, so appeals are left null"),
-        Holds("complied_decisions IS NOT NULL", "an unknown word in Efterkommet, so compliance is left null"),
+    expect=(
+        Holds("decisions > 0", "every row stands for a decision"),
+        Remark("appealed_decisions IS NOT NULL", "an unknown word in Påklaget, so appeals are left null"),
+        Remark("complied_decisions IS NOT NULL", "an unknown word in Efterkommet, so compliance is left null"),
     ),
 )
 

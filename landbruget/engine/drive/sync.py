@@ -12,11 +12,13 @@ from pathlib import Path, PurePosixPath
 from landbruget.clients.folders import Entry, Folder, UnsettledError
 from landbruget.clients.replies import CredentialError
 from landbruget.engine.clean import clean
-from landbruget.engine.drive.classify import UNRECOGNISED, IncomingFile, take
+from landbruget.engine.drive.classify import UNRECOGNISED, take
 from landbruget.engine.drive.folder import digest, due, folder_fingerprint, key_of, stamp_of
 from landbruget.engine.failures import report_source_failure
-from landbruget.engine.fetch import Request, fetch
+from landbruget.engine.fetch import fetch
+from landbruget.engine.request import Request
 from landbruget.engine.spreadsheets.file_rules import shown
+from landbruget.engine.spreadsheets.intake import IncomingFile
 from landbruget.lake import drive_ledger
 from landbruget.lake.drive_ledger import LedgerEntry
 from landbruget.lake.lake import Lake

@@ -81,7 +81,7 @@ def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], b
 
 
 def require(table: Table, found: Match, attributes: Sequence[str], replay: str) -> None:
-    if foreign := [name for name in attributes if plain(name) in map(plain, table.never_with)]:
+    if foreign := [name for name in attributes if plain(name) in map(plain, table.read.forbidden_attributes)]:
         raise ReadError(
             f"It has the attribute {foreign[0]}, so it is no layer for {table.name}. Check the source's name."
         )

@@ -18,7 +18,7 @@ from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
 from landbruget.schema.names import listed, without_cpr
 from landbruget.schema.results import GateResult, Outcome, StepResult
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import Merge, Table
 
 MAX_OUTSIDE = 0.01
 MAX_REJECTED = 0.05
@@ -45,15 +45,17 @@ def load(
     as_of = run.started
     shortfall = staged.shortfall(partition) if manifest.complete else None
     complete = manifest.complete and not shortfall
-    if manifest.adds and table.mode is Mode.REPLACE and last:
+    if manifest.adds and table.is_replaced and last:
         # The other rows are as old as they were, and so the next whole fetch is not put off.
-        table, as_of = replace(table, mode=Mode.MERGE, version=None), last.as_of
-    onto = last if table.mode is not Mode.REPLACE else None
+        table, as_of = replace(table, write=Merge(), version=None), last.as_of
+    onto = last if not table.is_replaced else None
     con.execute(f"CREATE OR REPLACE VIEW part AS FROM staged WHERE _partition = {duck.literal(partition)}")
 
     old = lake.rows(table, [onto] if onto else [])
-    deletions = lake.rows(table.deletions, draft.state.of(table.deletions.name)) if table.deletions else None
-    if patch := table.patch:
+    deletions = (
+        lake.rows(table.merge.deletions, draft.state.of(table.merge.deletions.name)) if table.merge.deletions else None
+    )
+    if patch := table.merge.patch:
         requests = lake.rows(patch.requests, [draft.state.versions[patch.requests.name, partition]])
         query = patches.prepare(con, table, patch, old if onto else None, requests, run.id)
     else:
@@ -119,7 +121,7 @@ class Tally:
 
 def _tally(con: duck.Connection, table: Table, partition: str) -> Tally:
     """All in one pass over the view `part`."""
-    hint = f"nullif(({table.partition_hint or 'NULL'})::VARCHAR, {duck.literal(partition)})"
+    hint = f"nullif(({table.read.partition_hint or 'NULL'})::VARCHAR, {duck.literal(partition)})"
     tests = ["_repaired", *(f"NOT ({remark.sql})" for remark in table.remarks)]
     counts = ", ".join(f"count(CASE WHEN _reject IS NULL AND {test} THEN 1 END)" for test in tests)
     groups = con.execute(
@@ -180,7 +182,7 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[GateR
         if count > _allowed(rows, MAX_UNREADABLE)
     ]
     yield GateResult("types", not bad, ", ".join(bad) or "the values have their declared types")
-    if table.partition_hint:
+    if table.read.partition_hint:
         count, others = tally.misplaced.total(), ", ".join(sorted(tally.misplaced))
         advice = f"import each {table.partition} from a file of its own"
         seen = f"{count:,} of {rows:,} rows belong to {others} ({advice})" if count else "no row says otherwise"
@@ -195,7 +197,7 @@ def _allowed(rows: int, share: float) -> float:
 def _conservation(
     con: duck.Connection, table: Table, version: Version, rejects: dict[str, int]
 ) -> Iterator[GateResult]:
-    if table.mode is Mode.REPLACE:
+    if table.is_replaced:
         (rows,), rejected = duck.row(con, "SELECT count(*) FROM part"), sum(rejects.values())
         detail = f"{rows:,} in, {version.rows:,} kept, {rejected:,} rejected"
         yield GateResult("rows add up", rows == version.rows + rejected, detail)

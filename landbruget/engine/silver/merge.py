@@ -5,7 +5,7 @@ from datetime import datetime
 
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.tables import Mode, Table
+from landbruget.schema.tables import History, Table
 
 REPEAT = "joined to the row that has the same key and attributes"
 SUPERSEDED = "a later version came in the same load"
@@ -21,7 +21,7 @@ def settle_repeats(con: duck.Connection, table: Table, rows: str = "arrived") ->
     and all of them are rejected, since nothing tells which is right.
     """
     key = ", ".join(map(duck.quote, table.key))
-    if table.in_pieces or not (table.version or table.number_repeats):
+    if table.read.in_pieces or not (table.version or table.number_repeats):
         rows = _settled(con, rows, key, "joined", _joined(table))
     if table.version:
         rows = _settled(con, rows, key, "latest", _latest(table, key, table.version))
@@ -68,16 +68,16 @@ def without_copies(con: duck.Connection, table: Table) -> str:
 
 
 def _latest(table: Table, key: str, version: str) -> str:
-    order = f"{duck.quote(version)} DESC, ({table.deleted}) IS TRUE DESC, _row DESC"
-    reasons = [f"WHEN _row < max(_row) OVER file THEN '{REPEAT}'"] if table.adds_up else []
+    order = f"{duck.quote(version)} DESC, ({table.merge.deleted}) IS TRUE DESC, _row DESC"
+    reasons = [f"WHEN _row < max(_row) OVER file THEN '{REPEAT}'"] if table.merge.adds_up else []
     is_older = f"row_number() OVER (PARTITION BY {key} ORDER BY {order}) > 1"
-    if table.in_pieces:
+    if table.read.in_pieces:
         # A tie may be another piece of land, which must not vanish as if it were outdated.
         is_older = f"{duck.quote(version)} < max({duck.quote(version)}) OVER (PARTITION BY {key})"
     reasons.append(f"WHEN {is_older} THEN '{SUPERSEDED}'")
     sums = (
         f"CASE WHEN bool_and({name} IS NOT NULL) OVER file THEN sum({name}) OVER file END AS {name}"
-        for name in map(duck.quote, table.adds_up)
+        for name in map(duck.quote, table.merge.adds_up)
     )
     changes = ", ".join([f"CASE {' '.join(reasons)} END AS _reject", *sums])
     return f"SELECT * REPLACE ({changes}) FROM repeats WINDOW file AS (PARTITION BY {key}, _bronze_page)"
@@ -85,7 +85,7 @@ def _latest(table: Table, key: str, version: str) -> str:
 
 def _conflicting(table: Table, key: str) -> str:
     """A row that deletes the old ones may come beside its key's new row."""
-    stays = f"({table.deleted}) IS NOT TRUE"
+    stays = f"({table.merge.deleted}) IS NOT TRUE"
     reason = f"CASE WHEN {stays} AND count(*) FILTER ({stays}) OVER (PARTITION BY {key}) > 1 THEN '{CONFLICT}' END"
     return f"SELECT * REPLACE ({reason} AS _reject) FROM repeats"
 
@@ -114,15 +114,16 @@ def _joined(table: Table) -> str:
 def resulting_rows(table: Table, load: str, old: str, deletions: str | None, *, complete: bool, as_of: datetime) -> str:
     """The whole partition, once the staged rows in `load` are written onto those of the table expression `old`."""
     new = f"(FROM {load} WHERE _reject IS NULL)"
-    if table.mode is Mode.REPLACE:
+    if table.is_replaced:
         return f"FROM {new}"
-    if table.mode is Mode.MERGE:
+    if table.is_merged:
         return _merged(table, new, old, deletions)
     key = _equal(table.key)
     same = " AND ".join(f"a.{c.quoted} IS NOT DISTINCT FROM b.{c.quoted}" for c in table.columns)
     now = f"TIMESTAMP '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
     # An extract says nothing about the rows that it lacks, and a row that could not be read is not known to be gone.
-    unknown = f"EXISTS (FROM {load} b WHERE _reject <> '{REPEAT}' AND {_equal(table.scope or table.key)})"
+    scope = table.write.scope if isinstance(table.write, History) else ()
+    unknown = f"EXISTS (FROM {load} b WHERE _reject <> '{REPEAT}' AND {_equal(scope or table.key)})"
     spoken_of = f"EXISTS (FROM {new} b WHERE {key})" + f" OR NOT {unknown}" * complete
     ended = f"a.valid_to IS NULL AND ({spoken_of}) AND NOT EXISTS (FROM {new} b WHERE {same})"
     return f"""
@@ -132,22 +133,23 @@ def resulting_rows(table: Table, load: str, old: str, deletions: str | None, *, 
 
 
 def _merged(table: Table, new: str, old: str, deletions: str | None) -> str:
-    replaced, added = _equal(table.key), f"FROM {new} WHERE ({table.deleted}) IS NOT TRUE"
+    merge = table.merge
+    replaced, added = _equal(table.key), f"FROM {new} WHERE ({merge.deleted}) IS NOT TRUE"
     if table.version:
         version = duck.quote(table.version)
         added = f"SELECT a.* FROM ({added}) a ANTI JOIN {old} b ON {replaced} AND b.{version} > a.{version}"
         replaced += f" AND b.{version} >= a.{version}"
     if deletions:
         added = f"SELECT a.* FROM ({added}) a ANTI JOIN {deletions} b ON {replaced}"
-    if table.removes:
-        old = f"(SELECT old.* FROM {old} old ANTI JOIN (FROM {new} WHERE {table.deleted}) new ON {table.removes})"
+    if merge.removes:
+        old = f"(SELECT old.* FROM {old} old ANTI JOIN (FROM {new} WHERE {merge.deleted}) new ON {merge.removes})"
     merged = f"SELECT a.* FROM {old} a ANTI JOIN {new} b ON {replaced} UNION ALL BY NAME {added}"
-    if not (table.supersedes and table.version):
+    if not (merge.supersedes and table.version):
         return merged
     earlier, later = (f"({row}.{version}, {row}._bronze_run, {row}._bronze_page)" for row in ("old", "new"))
     return f"""
         FROM ({merged}) old
-        WHERE NOT EXISTS (FROM ({merged}) new WHERE {table.supersedes} AND {later} > {earlier})"""
+        WHERE NOT EXISTS (FROM ({merged}) new WHERE {merge.supersedes} AND {later} > {earlier})"""
 
 
 def _equal(columns: Sequence[str]) -> str:

@@ -21,7 +21,7 @@ def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, r
     doubtful = f"SELECT _bronze_page FROM part WHERE _reject <> '{REPEAT}' OR _unreadable <> ''"
     mine = f"(FROM {requests} WHERE _bronze_run = {duck.literal(run)} AND _bronze_page NOT IN ({doubtful}))"
     note_asked(con, table, patch, mine)
-    scope, values = ", ".join(table.scope), ", ".join(column.quoted for column in table.columns)
+    scope, values = ", ".join(patch.scope), ", ".join(column.quoted for column in table.columns)
     spoken_of = f"(SELECT {scope} FROM asked UNION SELECT {scope} FROM {new})"
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE earlier AS FROM {old} SEMI JOIN {spoken_of} USING ({scope});
@@ -35,7 +35,7 @@ def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, r
 def note_asked(con: duck.Connection, table: Table, patch: Patch, requests: str) -> None:
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE asked AS WITH requests AS (FROM {requests})
-        SELECT {", ".join(table.scope)}, list(DISTINCT name) AS _names FROM ({patch.asked}) GROUP BY ALL""")
+        SELECT {", ".join(patch.scope)}, list(DISTINCT name) AS _names FROM ({patch.asked}) GROUP BY ALL""")
 
 
 def patched(table: Table, patch: Patch, old: str, new: str) -> str:
@@ -47,7 +47,7 @@ def patched(table: Table, patch: Patch, old: str, new: str) -> str:
         return f"coalesce(b.{name}, CASE WHEN list_contains(_names, '{name}') THEN NULL ELSE a.{name} END)"
 
     columns = ", ".join(f"{value(column.name)} AS {column.quoted}" for column in table.stored_columns)
-    held = f"(FROM {old} LEFT JOIN asked USING ({', '.join(table.scope)}))"
+    held = f"(FROM {old} LEFT JOIN asked USING ({', '.join(patch.scope)}))"
     joined = f"SELECT {columns} FROM {held} a FULL JOIN {new} b USING ({', '.join(table.key)})"
     return f"FROM ({joined}) WHERE {_has_value(patch)}"
 
@@ -59,7 +59,7 @@ def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> GateResult:
     counts = (" + ".join(f"count(*) FILTER ({each})" for each in conditions) for conditions in (held, lost))
     before, gone = duck.row(
         con,
-        f"""SELECT {", ".join(counts)} FROM (FROM earlier JOIN asked USING ({", ".join(table.scope)})) a
+        f"""SELECT {", ".join(counts)} FROM (FROM earlier JOIN asked USING ({", ".join(patch.scope)})) a
         LEFT JOIN later b USING ({", ".join(table.key)})""",
     )
     allowed = max(WITHDRAWN_ALLOWANCE, int(before * MAX_WITHDRAWN))

@@ -74,7 +74,7 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
     def read(name: str) -> Iterable[Batch]:
         if (ready := prefetch.take(run, name, table)) is not None:
             return ready
-        if table.of_requests:
+        if table.read.of_requests:
             pages = [Page(b"", request, fetched, form) for request, fetched, _, form in run.describe(name)]
         else:
             pages = run.pack(name)

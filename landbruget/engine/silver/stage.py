@@ -166,10 +166,10 @@ def _partition(
     if not table.partition or given or table.partition in found.found or table.column(table.partition).sql:
         return given or ""
     hinted = None
-    if table.partition_hint:
+    if table.read.partition_hint:
         con.register("batch", batch.rows)
         typed = columns.typing_query(table, found, "batch", "NULL")
-        (hinted,) = duck.row(con, f"SELECT mode({table.partition_hint})::VARCHAR FROM ({typed})")
+        (hinted,) = duck.row(con, f"SELECT mode({table.read.partition_hint})::VARCHAR FROM ({typed})")
     member = PurePosixPath(batch.place.member if batch.place else "")
     names = [name for name in (batch.layer, member.stem, Path(batch.origin).stem, *member.parts[:-1]) if name]
     try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from landbruget.denmark.fvst import Day
 from landbruget.schema.columns import Code, Flag, Integer, Number, Text, point, row_id
 from landbruget.schema.identifiers import CHR, CVR, CVR_VALID, MUNICIPALITY_CODE
-from landbruget.schema.tables import DANISH_WATERS, Filled, Mode, Table
+from landbruget.schema.tables import DANISH_WATERS, Filled, History, MaxShrink, Merge, Table, Within
 
 HERD_NUMBER = Integer("herd_number", "BesaetningsNummer", doc="With the species, it identifies a herd.", required=True)
 SPECIES_CODE = Integer("species_code", "DyreArtKode", doc="12 is cattle and 15 pigs.", required=True)
@@ -21,7 +21,7 @@ SPECIES_USAGES = Table(
     "The pairs of species and usage that a herd may have.",
     columns=(SPECIES_CODE, SPECIES, USAGE_CODE, USAGE, BUSINESS_TYPE),
     key=("species_code", "usage_code"),
-    mode=Mode.HISTORY,
+    write=History(),
 )
 
 HERDS = Table(
@@ -45,7 +45,7 @@ HERDS = Table(
         Day("updated_on", "DatoOpdatering", doc="When its entry last changed."),
     ),
     key=HERD,
-    mode=Mode.HISTORY,
+    write=History(),
     ignore=tuple(
         f"BesPraksis/Praksis{name}"
         for name in ("Navn", "Adresse", "ByNavn", "PostNummer", "PostDistrikt", "TelefonNummer", "MobilNummer", "Email")
@@ -64,8 +64,7 @@ HERD_SIZES = Table(
         Integer("animals", "BesaetningsStoerrelse", doc="Head count."),
     ),
     key=(*HERD, "category"),
-    mode=Mode.HISTORY,
-    scope=HERD,
+    write=History(scope=HERD),
 )
 
 HERD_HOLDERS = Table(
@@ -79,8 +78,7 @@ HERD_HOLDERS = Table(
         CVR_VALID,
     ),
     key=(*HERD, "role"),
-    mode=Mode.HISTORY,
-    scope=HERD,
+    write=History(scope=HERD),
     expect=(Filled("cvr", 0.1),),
 )
 
@@ -109,9 +107,8 @@ SITES = Table(
         replace(point(f"CASE WHEN {_ON_THE_MAP} THEN easting_m END", "northing_m"), personal=True),
     ),
     key=("chr",),
-    mode=Mode.HISTORY,
-    extent=DANISH_WATERS,
-    expect=(Filled("municipality_code", 0.9), Filled("geometry", 0.5)),
+    write=History(),
+    expect=(Filled("municipality_code", 0.9), Filled("geometry", 0.5), Within(DANISH_WATERS)),
 )
 
 _EVENT = (
@@ -134,11 +131,10 @@ VETERINARY_EVENTS = Table(
         row_id(*_EVENT),
     ),
     key=("chr", "row_id"),
-    mode=Mode.HISTORY,
-    scope=("chr",),
+    write=History(scope=("chr",)),
     number_repeats=True,
     ignore=("DyreArtTekst",),
-    max_shrink=0.5,
+    expect=(MaxShrink(0.5),),
     may_be_empty=True,
 )
 
@@ -156,10 +152,12 @@ CONTACTS = Table(
     "Moves of cattle, sheep, goats and pigs (DIKO), without a count. A move between two herds is listed for both.",
     columns=(*_CONTACT, row_id(*_CONTACT)),
     key=(*HERD, "row_id"),
-    mode=Mode.MERGE,
-    deleted="contact_type IS NULL",
-    removes="old.herd_number = new.herd_number AND old.species_code = new.species_code "
-    "AND old.moved_on >= new.moved_on",
+    write=Merge(
+        deleted="contact_type IS NULL",
+        removes=(
+            "old.herd_number = new.herd_number AND old.species_code = new.species_code AND old.moved_on >= new.moved_on"
+        ),
+    ),
     number_repeats=True,
     may_be_empty=True,
 )
@@ -184,9 +182,10 @@ CATTLE_STAYS = Table(
         row_id(*_STAY),
     ),
     key=("herd_number", "row_id"),
-    mode=Mode.MERGE,
-    deleted="animal_id IS NULL",
-    removes="old.herd_number = new.herd_number AND coalesce(old.left_on, new.entered_on) >= new.entered_on",
+    write=Merge(
+        deleted="animal_id IS NULL",
+        removes="old.herd_number = new.herd_number AND coalesce(old.left_on, new.entered_on) >= new.entered_on",
+    ),
     number_repeats=True,
     may_be_empty=True,
 )
@@ -217,10 +216,13 @@ ANTIBIOTICS = Table(
         row_id(*_USE),
     ),
     key=("chr", "row_id"),
-    mode=Mode.MERGE,
-    deleted="age_group_code IS NULL",
-    removes="old.chr = new.chr AND old.species_code = new.species_code "
-    "AND old.year * 12 + old.month >= new.year * 12 + new.month",
+    write=Merge(
+        deleted="age_group_code IS NULL",
+        removes=(
+            "old.chr = new.chr AND old.species_code = new.species_code "
+            "AND old.year * 12 + old.month >= new.year * 12 + new.month"
+        ),
+    ),
     number_repeats=True,
     ignore=("DyreArtTekst", "Kommunenavn", "Regionsnr", "Regionsnavn"),
     expect=(Filled("animal_doses", 0.9),),
@@ -243,7 +245,7 @@ COVERAGE = Table(
         row_id(*_PERIOD),
     ),
     key=("row_id",),
-    mode=Mode.MERGE,
+    write=Merge(),
     version="last_day",
     may_be_empty=True,
 )
@@ -258,7 +260,7 @@ GAPS = Table(
         Text("reason", "reason", doc="The last error."),
     ),
     key=("subject", "item"),
-    max_shrink=1,
+    expect=(MaxShrink(1),),
     may_be_empty=True,
 )
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 from landbruget.denmark.sources.climate.feed import ClimateGrid
 from landbruget.schema.columns import YEAR, Code, Date, Integer, Number, Timestamp
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
-from landbruget.schema.tables import Filled, Holds, Mode, Table
+from landbruget.schema.tables import Filled, Holds, Merge, Table
 
 UNITS = {"acc_precip": "mm", "pot_evaporation_makkink": "mm", "mean_temp": "°C", "mean_radiation": "MJ/m²"}
 UNIT = f"CASE parameter {' '.join(f'WHEN {name!r} THEN {unit!r}' for name, unit in UNITS.items())} END"
@@ -35,7 +35,7 @@ CLIMATE = Table(
     ),
     key=("cell_id", "day", "parameter"),
     partition="year",
-    mode=Mode.MERGE,
+    write=Merge(),
     ignore=("to", "timeResolution"),
     expect=(
         Filled("value", 0.9),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from landbruget.schema.columns import Code, Column, Date, Flag, Integer, Number, Text, Timestamp, row_id
 from landbruget.schema.identifiers import CVR, CVR_VALID, MUNICIPALITY_CODE
-from landbruget.schema.tables import Agrees, Filled, Holds, Mode, Table
+from landbruget.schema.tables import Agrees, Filled, Merge, Remark, Table
 
 # K/S, A/S, ApS, IVS, foundations, associations and co-operatives. Any other form may be named after a person.
 CORPORATE_FORMS = (40, 60, 80, 81, 90, 100, 110, 130, 140)
@@ -189,7 +189,7 @@ REPORTS = Table(
     ),
     key=("cvr", "period_end"),
     looked_up=True,
-    mode=Mode.MERGE,
+    write=Merge(),
     expect=(
         Agrees(
             f"SELECT count(*) FILTER (reading <> '{READ}') > greatest(20, count(*) / 2) "
@@ -197,8 +197,8 @@ REPORTS = Table(
             "false",
             "most reports in XBRL can be read",
         ),
+        Remark(f"reading = '{READ}' OR document_url IS NULL", "a report that gave no figures: see `reading`"),
     ),
-    remarks=(Holds(f"reading = '{READ}' OR document_url IS NULL", "a report that gave no figures: see `reading`"),),
     may_be_empty=True,
 )
 

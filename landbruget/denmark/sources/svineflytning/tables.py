@@ -3,7 +3,7 @@ from dataclasses import replace
 from landbruget.denmark.fvst import Day
 from landbruget.schema.columns import Code, Column, Flag, Integer, Kind, Text
 from landbruget.schema.identifiers import CHR, MUNICIPALITY_CODE
-from landbruget.schema.tables import Filled, Mode, Table
+from landbruget.schema.tables import Filled, Merge, Table
 
 ClockTime = Kind("TIME", "try_strptime(printf('%04d', read_integer({})), '%H%M')::TIME")
 DanishTime = Kind(
@@ -51,7 +51,7 @@ WINDOWS = Table(
         Flag("is_final", "final", doc="The window had ended when it was fetched. If not, it is fetched again."),
     ),
     key=("first_day",),
-    mode=Mode.MERGE,
+    write=Merge(),
 )
 
 DELETIONS = Table(
@@ -59,7 +59,7 @@ DELETIONS = Table(
     "Pig movements that have been withdrawn, remembered so that no backfill brings one back.",
     columns=IDENTITY,
     key=KEY,
-    mode=Mode.MERGE,
+    write=Merge(),
     version="change_window",
     ignore=("Handling",),
     may_be_empty=True,
@@ -88,10 +88,8 @@ MOVEMENTS = Table(
         DanishTime("reported_at", "IndberetningForetaget", doc="When it was reported, in UTC."),
     ),
     key=KEY,
-    mode=Mode.MERGE,
-    deleted="lower(action) = 'slet'",
+    write=Merge(deleted="lower(action) = 'slet'", deletions=DELETIONS),
     version="change_window",
-    deletions=DELETIONS,
     ignore=(
         "IndberetterLogon",
         *(

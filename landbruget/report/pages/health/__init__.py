@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from landbruget import datasets
 from landbruget.export.snapshot import Snapshot
-from landbruget.lake.history import History, TableVersion
+from landbruget.lake.history import TableVersion, VersionHistory
 from landbruget.lake.versions import Version
 from landbruget.query.diff import Comparison
 from landbruget.query.status import TableStatus, table_statuses
@@ -49,7 +49,7 @@ def prepare(site: Site) -> dict[str, object]:
 def _editions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
     if not snapshot.state.id:
         return {}
-    history = History.of(snapshot.lake)
+    history = VersionHistory.of(snapshot.lake)
     return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
 
 
