@@ -1,4 +1,4 @@
-"""The public forms of text that comes from a cell of a Danish source."""
+"""Patterns for the text values from Danish sources that are safe to publish. Other typed text stays private."""
 
 from landbruget.schema.forms import known, label
 

@@ -1,4 +1,4 @@
-"""What the sources share that agencies send as files, on requests for access to information."""
+"""Helpers for the sources that agencies send as files, in answer to freedom of information requests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -34,7 +34,10 @@ POOLED = Flag.derived("pooled", "cvr IS NULL", doc="The row names no company, an
 
 
 def counted(name: str, doc: str) -> tuple[Column, ...]:
-    """A count that the agency withholds when it is small. The pivot's cells go to `stated`."""
+    """Return the columns for a count that the agency withholds when it is small, as in `<5`.
+
+    The cell's text is kept in `stated`, and the other columns give the count or its bounds.
+    """
     below = r"try_cast(regexp_extract(stated, '^<(\d+)$', 1) AS BIGINT)"
     return (
         Column(
@@ -54,11 +57,13 @@ def counted(name: str, doc: str) -> tuple[Column, ...]:
 
 
 def file_table(name: str, doc: str, columns: Sequence[Column], known_by: Sequence[str], **options: Any) -> Table:
+    """Declare a silver table whose rows are keyed by their file and by the columns in `known_by`."""
     columns = filed(*columns, known_by=known_by)
     return Table(f"silver.{name}", doc, columns, key=("file_id", "row_id"), number_repeats=True, **options)
 
 
 def file_source(feed: Spreadsheets, title: str, publisher: str, evidence: Evidence, unconfirmed: str = "") -> Source:
+    """Declare a source that is loaded from the operator's folder and has the feed's one table."""
     name, tables = feed.table.short_name, (feed.table,)
     return Source(
         name,

@@ -1,4 +1,4 @@
-"""What the sources on Fødevarestyrelsen's web services share. `client` is slow to import."""
+"""Constants and helpers for Fødevarestyrelsen's web services. `client` is left out because it imports slowly."""
 
 import re
 from datetime import date, datetime
@@ -17,9 +17,10 @@ Day = Kind("DATE", "read_date(left({}, 10))")
 
 
 def danish_day(moment: datetime) -> date:
+    """Return the calendar day in Denmark at this moment."""
     return moment.astimezone(ZoneInfo("Europe/Copenhagen")).date()
 
 
 def asked(page: Page) -> dict[str, str]:
-    """The request's fields, which a response does not always repeat."""
+    """Return the fields of the request for a page, which the response does not always repeat."""
     return dict(re.findall(r" (\w+)=(\S+)", page.request))

@@ -1,4 +1,4 @@
-"""One declaration a file. Every module here that has a `SOURCE` is part of the unified flow."""
+"""The Danish sources. Every module or package here that defines `SOURCE` is found automatically."""
 
 from importlib import import_module
 from pkgutil import iter_modules

@@ -25,7 +25,7 @@ PLACE = replace(geometry("point", required=False), personal=True)
 
 
 def _result(*, substance: tuple[str, str], value: str, date: str, municipality: str, kind: str) -> tuple[Column, ...]:
-    """The columns of an analysis, from one layer's names for them."""
+    """Return the columns of an analysis, given one layer's attribute names for them."""
     return (
         SUBSTANCE.read_from(substance[0], required=True),
         UNNUMBERED("substance_name", substance[1], doc="In Danish. Metals, pH and temperatures occur too."),

@@ -31,7 +31,7 @@ CADASTRE = Table(
         POLYGON,
     ),
     key=("bfe",),
-    # A property that is edited during the download may come in both states.
+    # A property edited during the download may arrive twice. The newer version is kept.
     version="registered_from",
     read=Reading(in_pieces=True),
     ignore=("id.namespace",),

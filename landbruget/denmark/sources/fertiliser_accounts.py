@@ -47,7 +47,7 @@ TABLE = file_table(
 
 
 def _years_in(name: str) -> set[int]:
-    """The agency's own extracts are named like `V_4061GR_24_ISKV1_6A.csv`."""
+    """Return the years in a file's name. The agency's extracts are named like `V_4061GR_24_ISKV1_6A.csv`."""
     return {2000 + int(digits) for digits in re.findall(r"GR_(\d\d)_", name)} or years_in(name)
 
 

@@ -19,7 +19,8 @@ SCHEME_FLAGS = ("ansPLANTE", "ansMKG", "ansFRUGT", "ansOM", "ansKVAEL", "ansOEA"
 # A spray year starts on 1 August, and is harvested on the next year's fields.
 SPRAYED_YEARS = "SELECT DISTINCT plan_year + 1 FROM silver.spray_journals"
 JOURNAL_YEAR = r"2000 + try_cast(regexp_extract(journal_number, '^(\d\d)-\d{7}$', 1) AS INTEGER)"
-# The id leaves the lake, and a farmer may name a field after a neighbour. Even a hash of that would give it away.
+# The id is published, and a farmer may name a field after a neighbour. So only a plain field number goes into it: even
+# a hash of a name could be guessed.
 FIELD_ID = f"""coalesce(
     CASE WHEN field_number IS NOT NULL THEN {in_form("journal_number", forms.JOURNAL_NUMBER)} || '/'
         || coalesce({in_form("field_number", forms.FIELD_NUMBER)}, outline_id(geometry)) END,

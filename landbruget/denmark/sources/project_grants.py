@@ -39,7 +39,10 @@ TABLE = file_table(
 
 @dataclass(frozen=True)
 class Sections(Layout):
-    """Only the years have headers. Before them come a CVR, or a scheme as a heading, and the recipient."""
+    """A sheet in which only the year columns have headers.
+
+    The two columns before them hold a CVR and a recipient, or a scheme's name as a section heading.
+    """
 
     def columns(self, table: Table, headers: Sequence[str]) -> list[str | None]:
         first, columns = min(self.years(headers), default=0), super().columns(table, headers)

@@ -34,7 +34,7 @@ TABLE = file_table(
 
 @dataclass(frozen=True)
 class Groups(Layout):
-    """A company is named once, above or beside its nationalities. Figures on a row of its own are their sum."""
+    """A sheet that names each company once, above or beside its nationalities. Its subtotal rows are skipped."""
 
     def filled_in(self, rows: Sequence[Row]) -> Iterator[Row]:
         company = None
@@ -46,7 +46,7 @@ class Groups(Layout):
 
 
 def _check_total(row: Row) -> None:
-    """It shows a figure that was lost, or placed under the wrong header."""
+    """Fail if a row's years do not add up to its total, which means that a figure was lost or misplaced."""
     total = next((cell for name, cell in row.items() if plain(name) in map(plain, TABLE.ignore)), None)
     counts = [cell for name, cell in row.items() if name.isdigit() and cell]
     if total and "".join([total, *counts]).isdigit() and sum(map(int, counts)) != int(total):

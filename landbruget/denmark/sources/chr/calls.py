@@ -1,4 +1,4 @@
-"""Each question as calls to its service, and what counts as an answer to it."""
+"""The SOAP calls for each kind of request, and the checks on their responses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from landbruget.schema.feeds import Page
 VETSTAT = "https://vetstat.fvst.dk/vetstat/services/external/CHRWS"
 STAY_WINDOW, DAY = timedelta(days=45), timedelta(days=1)
 
-# The codes for "none" are unpublished, so words must do. They must say what is missing: a user or an agreement that
-# does not exist is a refusal.
+# The codes for "nothing found" are unpublished, so the message text is matched. It must name herds or animals: a
+# message that a user or an agreement does not exist is an error.
 SILENCE = "^$"
 NONE_OF = r"\b(ingen|findes ikke|ikke fundet|fandtes ikke)( nogen)?( aktive?)? "
 NO_HERDS, NO_ANIMALS = NONE_OF + "besætning", NONE_OF + r"(enkelt)?dyr\b"
@@ -28,19 +28,22 @@ UNKNOWN_TO_VETSTAT = "VETWS008"
 
 @dataclass(frozen=True)
 class Calls:
+    """The register's operations. Each returns the pages to store in bronze."""
+
     client: Client
     url: str
     today: date
 
     @property
     def vetstat(self) -> str:
-        """It moves with the register, so that a test host's herds never meet the live service."""
+        """VetStat's URL. It follows a changed register URL, so that test herds are never sent to the live service."""
         return VETSTAT if self.url == fvst.SERVICES else urljoin(self.url, "/" + VETSTAT.split("/", 3)[3])
 
     def species(self) -> Page:
         return self.client.call(self._at("CHR_stamdataWS"), "ListDyrearterMedBrugsarter", "species_usages", {}).page
 
     def herd_list(self, pair: tuple[int, int], *, whole: bool = True) -> list[Page]:
+        """Fetch the herd numbers for a species and usage: every page, or only the first unless `whole`."""
         fields, pages = {"DyreArtKode": pair[0], "BrugsArtKode": pair[1]}, list[Page]()
         while True:
             answer = self.client.call(
@@ -61,7 +64,10 @@ class Calls:
             fields = {**fields, "FraBesNr": max(herds) + 1}
 
     def herd(self, ask: Ask) -> list[Page]:
-        """Asks for closed herds too, so that a closure is an answer and not a message."""
+        """Fetch one herd's details.
+
+        Closed herds are included, so that a closure arrives as data and not as an error.
+        """
 
         def check(response: Element) -> None:
             _expect(response, "{*}Besaetning/{*}BesaetningsNummer", ask.herd)
@@ -71,7 +77,7 @@ class Calls:
         return [self.client.call(url, "hentStamoplysninger", ask.subject, fields, nothing=nothing, check=check).page]
 
     def site(self, ask: Ask) -> list[Page]:
-        """The answer holds the site's veterinary events too."""
+        """Fetch one site's details, which include its veterinary events."""
 
         def check(response: Element) -> None:
             _expect(response, "{*}EjendomsOplysninger/{*}ChrNummer", ask.site)
@@ -79,20 +85,21 @@ class Calls:
         return [self.client.call(self._at("CHR_ejendomWS"), "hentOplysninger", ask.subject, ask.wire, check=check).page]
 
     def contacts(self, ask: Ask) -> list[Page]:
+        """Fetch one herd's movements from DIKO."""
         url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{GONE}"
         return [self.client.call(url, "besaetningListFlytninger", ask.subject, ask.wire, nothing=nothing).page]
 
     def stays(self, ask: Ask, present: Mapping[str, date] = {}) -> list[Page]:
-        """In windows, since a slaughterhouse's list can take half an hour.
+        """Fetch the stays of cattle in a herd, in date windows, since a slaughterhouse's list can take half an hour.
 
-        `present` are the animals that the lake has in the herd on the first day, each with the day since which. One
-        that is not listed then had its exit reported late, so earlier windows are asked for until it is found.
+        `present` maps each animal that the lake has in the herd on the first day to the start of its stay. If one is
+        missing from the response, its exit was reported late, so earlier windows are fetched until it is found.
         """
         assert ask.since
         firsts = [ask.since + number * STAY_WINDOW for number in range((self.today - ask.since) // STAY_WINDOW + 1)]
         answers = [self._window(ask, first, min(first + STAY_WINDOW - DAY, self.today)) for first in firsts]
         first, missing = ask.since, present
-        while missing := _unlisted(missing, answers[0], first):
+        while missing := _missing_animals(missing, answers[0], first):
             first, last = max(first - STAY_WINDOW, min(missing.values())), first - DAY
             answers.insert(0, self._window(ask, first, last))
         return [answer.page for answer in answers]
@@ -104,10 +111,11 @@ class Calls:
             ask.subject if last == self.today else EARLIER_STAYS,
             {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
             nothing=NO_ANIMALS if ask.listed else f"{NO_ANIMALS}|{GONE}",
-            check=_lists_its_animals,
+            check=_check_animals_listed,
         )
 
     def antibiotics(self, ask: Ask) -> list[Page]:
+        """Fetch one site's antibiotic use for a species from VetStat."""
         fields = {"DyreArtKode": ask.species, "PeriodeFra": ask.since, "PeriodeTil": self.today, "CHRNummer": ask.site}
         answer = self.client.call(
             self.vetstat, "hentAntibiotikaforbrug", ask.subject, fields, nothing=UNKNOWN_TO_VETSTAT
@@ -123,14 +131,14 @@ def _expect(response: Element, path: str, number: int | None) -> None:
         raise RefusedError(f"Expected {number} in {path.replace('{*}', '')}, but the answer is about something else.")
 
 
-def _unlisted(animals: Mapping[str, date], answer: Answer, first: date) -> dict[str, date]:
-    """Those that the answer lacks, and that may have left before its first day."""
+def _missing_animals(animals: Mapping[str, date], answer: Answer, first: date) -> dict[str, date]:
+    """Return the animals that the response lacks and that may have left before its first day."""
     listed = answer.response.iter("{*}CkrNr") if animals and answer.response is not None else ()
     found = {(tag.text or "").strip() for tag in listed}
     return {animal: since for animal, since in animals.items() if since < first and animal not in found}
 
 
-def _lists_its_animals(response: Element) -> None:
+def _check_animals_listed(response: Element) -> None:
     entries = response.findall(".//{*}Enkeltdyrsoplysninger")
     if not any(map(len, entries)) and any((entry.text or "0").strip() != "0" for entry in entries):
         raise RefusedError("Expected a list of animals, but got only their number.")

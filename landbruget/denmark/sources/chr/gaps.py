@@ -1,4 +1,7 @@
-"""One herd that always fails must not hold back the whole register, and an outage must not pass for a few gaps."""
+"""Retries failed requests, and records the few that still fail as gaps.
+
+One herd that always fails must not block the whole register, but an outage must fail the run.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +19,14 @@ Answer = Callable[[Ask], list[Page]]
 
 
 class _TooManyError(Exception):
-    """Ends a crawl at once, which a FetchError would not."""
+    """Too many requests failed. Unlike a FetchError, it ends the crawl at once."""
 
 
 def answers(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer, pack: int) -> Iterator[Page]:
-    """What fails is asked again at the end. A few that fail again become gaps; more than a few fail the run."""
+    """Yield the response to each request, and retry failures once at the end.
+
+    A few that fail again are recorded as gaps. More than a few fail the run.
+    """
     allowed = max(GAPS_ALWAYS_ALLOWED, int(len(asks) * GAP_SHARE))
     missed = set()
     for page in _round(crawl, url, asks, answer, pack, allowed, FAILED_ONCE):
@@ -33,6 +39,7 @@ def answers(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer, pack: i
 
 
 def gather(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer, pack: int) -> None:
+    """Fetch and store every response without returning them."""
     deque(answers(crawl, url, asks, answer, pack), maxlen=0)
 
 

@@ -1,4 +1,7 @@
-"""The register serves only the present, so its tables keep history. Movements and antibiotics add up over time."""
+"""The tables of the livestock register.
+
+The register serves only the present, so its tables keep history. Movements and antibiotics accumulate.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The figures of one annual report, out of a file that also holds earlier years and breakdowns."""
+"""Extracts the main figures from an annual report in XBRL, which also holds earlier years and breakdowns."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,12 +16,15 @@ ENTITY, START, END = (
     GSD + name
     for name in ("IdentificationNumberCvrOfReportingEntity", "ReportingPeriodStartDate", "ReportingPeriodEndDate")
 )
-# A figure without a dimension is the firm's own, and some filers say so outright.
+# The firm's own figures, as opposed to its group's, have no dimension or are marked SoloMember.
 OWN = ((), ("SoloMember",))
 
 
 def figures(body: bytes, filed: Mapping[str, str]) -> dict[str, str | None]:
-    """Firm and period are those of the filing. A file on its own states them, or else its figures show them."""
+    """Return the firm's own figures for the reported period.
+
+    `filed` gives the firm and period from the filing. Without it they come from the report's text, or its figures.
+    """
     facts = xbrl.facts(body, (*FIGURES, ENTITY, START, END))
     stated = {fact.name: fact.value for fact in sorted(facts, key=lambda fact: -len(fact.context.members))}
     own = [fact for fact in facts if fact.name in FIGURES and fact.context.members in OWN]
@@ -40,7 +43,7 @@ def figures(body: bytes, filed: Mapping[str, str]) -> dict[str, str | None]:
     units = Counter(fact.unit for fact in own if fact.name != EMPLOYEES)
     currency = max(units, key=units.__getitem__, default=None)
     own = [fact for fact in own if fact.name == EMPLOYEES or fact.unit == currency]
-    values = {name.removeprefix(FSA): _agreed([fact for fact in own if fact.name == name]) for name in FIGURES}
+    values = {name.removeprefix(FSA): _most_precise([fact for fact in own if fact.name == name]) for name in FIGURES}
     return {
         "cvrNummer": cvr,
         PERIOD_START.wire[0]: start,
@@ -51,8 +54,8 @@ def figures(body: bytes, filed: Mapping[str, str]) -> dict[str, str | None]:
     }
 
 
-def _agreed(facts: Sequence[Fact]) -> str | None:
-    """A figure may be repeated, also rounded. The most exact counts, and if those differ it is unknown."""
+def _most_precise(facts: Sequence[Fact]) -> str | None:
+    """Return the most precise value of a repeated figure, or None if the most precise values disagree."""
     exactness = max((fact.decimals for fact in facts), default=0)
     with suppress(ValueError):
         (value,) = {float(fact.value) for fact in facts if fact.decimals == exactness}

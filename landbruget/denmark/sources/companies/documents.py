@@ -1,4 +1,4 @@
-"""The register's documents, in which nearly every field is a history, as the rows of the tables."""
+"""Turns the register's JSON documents into rows. Nearly every field in them is a list of dated values."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ SUMMARIES = {
     "virksomhedsform": "nyesteVirksomhedsform",
 }
 SECONDARY = ("bibranche1", "bibranche2", "bibranche3")
-# The two monthly series may overlap, and then the later one here, which is the newer, wins.
+# The two monthly series may overlap. The one listed last is newer, and wins.
 SERIES = {
     "aarsbeskaeftigelse": ("year", ""),
     "kvartalsbeskaeftigelse": ("quarter", "kvartal"),
@@ -29,7 +29,7 @@ COUNTS = ("aar", "antalAnsatte", "antalAarsvaerk", "intervalKodeAntalAnsatte", "
 
 
 def paths(root: str) -> tuple[str, ...]:
-    """What to ask for. Persons and contact details are not among it, so they never reach bronze."""
+    """Return the fields to request. Persons and contact details are left out, so they never reach bronze."""
     wires = [wire for column in (COMPANIES if root == COMPANY else UNITS).columns for wire in column.wire]
     names = [wire if wire.startswith("virksomhedMetadata") else wire.partition(".")[0] for wire in wires]
     more = ["penheder", *(f"virksomhedMetadata.{name}" for name in SUMMARIES.values())] if root == COMPANY else []
@@ -37,16 +37,18 @@ def paths(root: str) -> tuple[str, ...]:
 
 
 def under(root: str, hits: Iterable[Document]) -> list[Document]:
+    """Return the document under the key `root` in each search hit that has one."""
     return [document for hit in hits if (document := dig(hit, f"_source.{root}"))]
 
 
 def dig(value: Any, path: str) -> Any:
+    """Return the value at a dotted path, or None."""
     for name in path.split("."):
         value = value.get(name) if isinstance(value, dict) else None
     return value
 
 
-def _picked(table: Table, state: Document) -> Document:
+def _pick_columns(table: Table, state: Document) -> Document:
     values = ((wire, dig(state, wire)) for column in table.columns for wire in column.wire)
     return {wire: value for wire, value in values if value is not None}
 
@@ -56,12 +58,12 @@ def _period(entry: Document) -> tuple[str, str]:
 
 
 def _latest(history: Iterable[Document] | None) -> Document | None:
-    """Entries come in no order, and a closed firm has none that is open."""
+    """Return the entry that ends last. Entries are unordered, and a closed firm has no open one."""
     return max(history or (), key=_period, default=None)
 
 
 def newest(document: Document) -> Document:
-    """The document with each history replaced by one entry: the register's own summary of it, or the latest."""
+    """Return the document with each history replaced by one entry: the register's summary, or else the latest."""
     state = dict(document)
     for name in (*SUMMARIES, "virksomhedsstatus", "livsforloeb", "virksomhedsrelation"):
         summary = dig(document, f"virksomhedMetadata.{SUMMARIES[name]}") if name in SUMMARIES else None
@@ -74,14 +76,14 @@ def newest(document: Document) -> Document:
 
 
 def company(document: Document) -> Document:
-    return _picked(COMPANIES, newest(document))
+    return _pick_columns(COMPANIES, newest(document))
 
 
 def unit(document: Document, forms: Mapping[str, str]) -> Document:
-    """A unit has no legal form of its own, so it takes its owner's."""
+    """Return a production unit's row. It has no legal form of its own, so it takes its owner's."""
     state = newest(document)
     state["virksomhedsform"] = {"virksomhedsformkode": forms.get(str(dig(state, "virksomhedsrelation.cvrNummer")))}
-    return _picked(UNITS, state)
+    return _pick_columns(UNITS, state)
 
 
 def owners(document: Document) -> Iterator[Document]:
@@ -108,11 +110,11 @@ def filing(hit: Document) -> Document:
     urls = (
         each.get("dokumentUrl") for each in _annual_reports(hit) if each.get("dokumentMimeType") == "application/xml"
     )
-    return _picked(FILINGS, hit["_source"] | {"urn": hit.get("_id"), "dokumentUrl": next(urls, None)})
+    return _pick_columns(FILINGS, hit["_source"] | {"urn": hit.get("_id"), "dokumentUrl": next(urls, None)})
 
 
 def current_reports(hits: Iterable[Document]) -> list[Document]:
-    """Of the annual reports for one firm and period, the one that was published last."""
+    """Return the most recently published annual report for each firm and period."""
     filings = [filing(hit) for hit in hits if _annual_reports(hit)]
     filings.sort(key=lambda each: (each.get("offentliggoerelsesTidspunkt", ""), each.get("omgoerelse", False)))
     end = PERIOD_END.wire[0]

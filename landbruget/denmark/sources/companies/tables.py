@@ -1,4 +1,4 @@
-"""A wire name with dots is a path into the register's document."""
+"""The tables of the company register. An attribute name with dots is a path into its JSON document."""
 
 from dataclasses import replace
 

@@ -23,6 +23,8 @@ UNASSESSED = "Null where the register has 0 in every load, as that can mean not 
 
 
 def flags(names: str) -> tuple[Column, ...]:
+    """Return the PFAS, glyphosate and diquat flags, derived from the column of substance names."""
+
     def among(*wanted: str) -> str:
         return " OR ".join(f"contains(lower({names}), {literal(name)})" for name in wanted)
 

@@ -1,4 +1,4 @@
-"""The cells of any StatBank table as rows, with each variable under the part that it plays."""
+"""Turns the cells of a StatBank table into rows, with each variable in the column for its role, such as crop."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -29,19 +29,20 @@ CONTENTS = "ContentsCode"
 
 
 def from_cube(cube: Cube) -> Records:
+    """Return one row for each cell of a JSON-stat cube."""
     axes = {name: labels for name, labels in cube.axes.items() if name != CONTENTS or len(labels) > 1}
     shared = {"unit": None if cube.unit == "-" else cube.unit, "updated": cube.updated}
     cells = zip(product(*(labels.items() for labels in axes.values())), cube.values, cube.marks, strict=True)
     roles = [ROLES.get(plain(name), "category") for name in axes]
     rows = records(
-        {**_placed(roles, place), "value": None if mark == ".." else value, "status": mark, **shared}
+        {**_dimensions(roles, place), "value": None if mark == ".." else value, "status": mark, **shared}
         for place, value, mark in cells
     )
     return replace(rows, layer=next(iter(cube.axes.get(CONTENTS, ())), None))
 
 
 def from_file(path: Path) -> Iterator[Records]:
-    """JSON that describes tables has no cells, and is named as unread."""
+    """Read a saved CSV, Excel or JSON-stat file. JSON that only describes a table is reported as unread."""
     if path.suffix.lower() in (".csv", ".xlsx"):
         for batch in read_table(path, path.name, ("TID", "INDHOLD"), numbers=("INDHOLD",), totals=True):
             yield replace(records(map(_from_line, batch.rows.to_pylist())), unread=batch.unread)
@@ -57,16 +58,20 @@ def from_file(path: Path) -> Iterator[Records]:
 
 
 def _from_line(line: Mapping[str, str | None]) -> dict[str, str | None]:
-    """A CSV file has labels but no codes."""
+    """Return the row for a line of a CSV file, which has labels but no codes."""
     labels = {plain(name): text for name, text in line.items() if name != "_problem"}
     value = labels.pop("indhold")
     roles = [ROLES.get(name, "category") for name in labels]
-    placed = _placed(roles, tuple((None, label or "") for label in labels.values()))
-    return {**placed, "status" if value and value.strip() == ".." else "value": value, "_problem": line.get("_problem")}
+    dimensions = _dimensions(roles, tuple((None, label or "") for label in labels.values()))
+    return {
+        **dimensions,
+        "status" if value and value.strip() == ".." else "value": value,
+        "_problem": line.get("_problem"),
+    }
 
 
-def _placed(roles: list[str], place: tuple[tuple[str | None, str], ...]) -> dict[str, str]:
-    """Variables that share a role are joined, so that no two cells become one."""
+def _dimensions(roles: list[str], place: tuple[tuple[str | None, str], ...]) -> dict[str, str]:
+    """Return a cell's id, labels and codes. Variables that share a role are joined, so that cells stay distinct."""
     row = {"cell": "/".join(code or label for code, label in place)}
     for role, (code, label) in zip(roles, place, strict=True):
         for name, text in ((role, label), (f"{role}_code", code)):

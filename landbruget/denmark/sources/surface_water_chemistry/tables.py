@@ -7,7 +7,7 @@ from landbruget.schema.columns import Code, Flag, Integer, Number, Text, Timesta
 from landbruget.schema.tables import Agrees, Filled, Table
 
 MEDIUM = Code("medium", "Medie", doc="`Vandløb` (stream) or `Sø` (lake). Others are rejected.", required=True)
-# It is required, since without the column every limit would pass for a finding.
+# The qualifier is required: without it, every detection limit would pass for a finding.
 SIGN = replace(Code, parse="CASE WHEN coalesce({}, '=') IN ('=', '<', '<=', '>', '>=') THEN coalesce({}, '=') END")
 
 READ = (
