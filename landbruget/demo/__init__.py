@@ -1,7 +1,7 @@
-"""A synthetic Denmark, and loopback replicas of the services that serve it."""
+"""A synthetic Denmark, and replicas: local imitations of the real services, which serve its data."""
 
 API_KEY = "demo-key-5f0c2e9a71d4"
-"""What the replicas of Datafordeler accept. It opens nothing else."""
+"""The key that the replicas accept. No real service does."""
 
 DEFAULT_FIELDS = 2000
 DEFAULT_SEED = 1

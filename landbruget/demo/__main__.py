@@ -1,4 +1,4 @@
-"""`python -m landbruget.demo FOLDER FIELDS SEED`: the process behind `replicas.running`."""
+"""The replica server's process, started by `replicas.running` as `python -m landbruget.demo FOLDER FIELDS SEED`."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from landbruget.demo.replicas import listen
 from landbruget.runtime.presence import Presence
 
 
-def end_when_unwanted(presence: Presence, url: str) -> None:
+def exit_when_unused(presence: Presence, url: str) -> None:
     presence.wait_until_unwanted(url)
     os._exit(0)
 
@@ -19,9 +19,9 @@ def main(folder: str, fields: str, seed: str) -> None:
     listener, url = listen()
     with presence.new_lock("server") as alive:
         print(url, Path(alive.lock_file).name, flush=True)
-        threading.Thread(target=end_when_unwanted, args=(presence, url), daemon=True).start()
+        threading.Thread(target=exit_when_unused, args=(presence, url), daemon=True).start()
 
-        # Imported late: the starter is waiting for the address, and early requests queue on the socket.
+        # Imported late: the parent process is waiting for the address, and early requests queue on the socket.
         from landbruget.demo.server import Server
         from landbruget.demo.world import World
 

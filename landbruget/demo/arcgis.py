@@ -22,13 +22,15 @@ SHAPE = {"geometryType": "esriGeometryPolygon", "spatialReference": {"wkid": 258
 
 @dataclass(frozen=True)
 class ArcGis(Service):
+    """The replica of an ArcGIS REST service."""
+
     titles: tuple[tuple[int, str], ...]
     """Each layer's id and name. Faults, edits and the log know a layer by its name."""
     large: bool = False
     """Its layers are the size of the field map, so their pages must not be tiny."""
 
     def cap(self, view: View) -> int:
-        """2,000 at national size, and so low in the default demo that even a few rows take two pages."""
+        """Return the page limit: 2,000 at national size, and so low by default that a few rows take two pages."""
         return min(view.store.cap, 2000) if self.large else max(3, view.store.cap**2 // 450_000)
 
     def subject(self, request: Request) -> tuple[str, str | None]:

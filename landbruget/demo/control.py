@@ -1,4 +1,4 @@
-"""The handle on running replicas, whether they are in this process or another."""
+"""The client that controls running replicas over HTTP: it injects faults, edits rows and reads the request log."""
 
 import json
 from contextlib import closing
@@ -11,44 +11,48 @@ from landbruget.runtime.errors import UsageError
 
 @dataclass(frozen=True)
 class Replicas:
+    """A handle on the replica server at `url`, which may run in this process or another."""
+
     url: str
 
     def mirror(self, real_url: str) -> str:
-        """Where the replica of a real endpoint answers."""
+        """Return the URL of the replica of a real endpoint."""
         return f"{self.url}/{real_url.partition('://')[2]}"
 
     def fault(self, kind: str, **settings: Any) -> None:
-        """For instance `fault("status", status=429, layer="dai:status_bnbo", times=2)`. See `Fault`."""
+        """Inject a `Fault`, as in `fault("status", status=429, layer="dai:status_bnbo", times=2)`."""
         self._call("POST", "/_faults", kind=kind, **settings)
 
     def clear_faults(self) -> None:
-        """Also lets stalled requests go on."""
+        """Remove every fault, and release stalled requests."""
         self._call("DELETE", "/_faults")
 
     def drop_last(self, layer: str, rows: int) -> None:
+        """Remove the last `rows` rows of a layer."""
         self._call("POST", "/_edits/drop_last", layer=layer, rows=rows)
 
     def change(self, layer: str, attribute: str, value: Any, rows: int = 1) -> None:
         """Set an attribute, by its wire name, in the first `rows` rows."""
         self._call("POST", "/_edits/change", layer=layer, attribute=attribute, value=value, rows=rows)
 
-    def requests(self, **wanted: Any) -> list[dict[str, Any]]:
-        """The log, oldest first; for instance only `layer="dai:status_bnbo", asks="page"`."""
+    def requests(self, **filters: Any) -> list[dict[str, Any]]:
+        """Return the logged requests, oldest first, filtered as in `layer="dai:status_bnbo", asks="page"`."""
         log = self._call("GET", "/_requests")
-        return [entry for entry in log if all(entry[name] == value for name, value in wanted.items())]
+        return [entry for entry in log if all(entry[name] == value for name, value in filters.items())]
 
     def clear_requests(self) -> None:
+        """Empty the request log."""
         self._call("DELETE", "/_requests")
 
     def reset(self) -> None:
-        """No faults, no edits and an empty log."""
+        """Remove all faults and edits, and empty the log."""
         self.clear_faults()
         self._call("DELETE", "/_edits")
         self.clear_requests()
 
-    def _call(self, method: str, path: str, **order: Any) -> Any:
+    def _call(self, method: str, path: str, **body: Any) -> Any:
         with closing(HTTPConnection(self.url.removeprefix("http://"))) as connection:
-            connection.request(method, path, json.dumps(order), {"Content-Type": "application/json"})
+            connection.request(method, path, json.dumps(body), {"Content-Type": "application/json"})
             response = connection.getresponse()
             answer = json.load(response)
         if response.status != 200:

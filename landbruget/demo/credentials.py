@@ -1,4 +1,4 @@
-"""The demo's stand-in for every credential. It opens nothing but the replicas."""
+"""The demo's credentials, which only the replicas accept."""
 
 import base64
 from datetime import UTC, datetime, timedelta
@@ -11,6 +11,7 @@ FVST_USER = "demofvst"
 
 
 def secrets_for(credential: Credential) -> dict[str, str]:
+    """Return the demo's value for each secret of a credential."""
     secrets = dict.fromkeys(credential.secrets, API_KEY)
     if "certificate" in secrets:
         secrets.update(username=FVST_USER, certificate=certificate(), client_id="")
@@ -21,7 +22,7 @@ def secrets_for(credential: Credential) -> dict[str, str]:
 
 @cache
 def certificate(days: int = 365) -> str:
-    """A self-signed PKCS#12 file in base64, whose password is the demo's key."""
+    """Return a self-signed PKCS#12 file in base64, whose password is the demo's key."""
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import rsa

@@ -1,4 +1,4 @@
-"""Workbooks and PDFs, written the same every time."""
+"""Writes workbooks and PDFs whose bytes are the same on every run."""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,14 +16,14 @@ LETTER_WIDTH = 4.8
 
 
 def rows(columns: Mapping[str, Any]) -> Iterator[Row]:
-    """The headers, and then the rows."""
+    """Yield the headers, and then the rows."""
     yield list(columns)
     for batch in pa.table(dict(columns)).to_batches(10_000):
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
 def workbook(sheets: Mapping[str, Iterable[Row]], *, shared_strings: bool = False) -> bytes:
-    """Excel itself shares strings. Without that, memory stays flat."""
+    """Return an .xlsx file. `shared_strings` stores text as Excel does, but holds it all in memory."""
     file = io.BytesIO()
     options = {"constant_memory": not shared_strings, "default_date_format": "dd-mm-yyyy", "strings_to_urls": False}
     with xlsxwriter.Workbook(file, options) as book:
@@ -36,7 +36,7 @@ def workbook(sheets: Mapping[str, Iterable[Row]], *, shared_strings: bool = Fals
 
 
 def pdf(pages: Sequence[Iterable[Placed]]) -> bytes:
-    """In Courier, whose letters are all LETTER_WIDTH wide."""
+    """Return a PDF with text at given positions, in Courier, whose letters are all LETTER_WIDTH wide."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",

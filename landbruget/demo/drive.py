@@ -36,7 +36,7 @@ Item = dict[str, Any]
 
 
 def item(file_id: str, name: str, parent: str | None, content: bytes | None = None, **fields: Any) -> Item:
-    """A folder, unless it is given content or a shortcut's `target`."""
+    """Return a Drive item: a folder, unless it is given content or a shortcut's `target`."""
     kind = SHORTCUT if "target" in fields else FOLDER if content is None else "application/octet-stream"
     made = {"id": file_id, "name": name, "parent": parent, "content": content, "mimeType": kind, "trashed": False}
     if content is not None and fields.get("mimeType") != SHEET:
@@ -46,11 +46,14 @@ def item(file_id: str, name: str, parent: str | None, content: bytes | None = No
 
 
 def table(items: Iterable[Item]) -> pa.Table:
+    """Return Drive items as the table that the replica serves."""
     return pa.Table.from_pylist(list(items), SCHEMA)
 
 
 @dataclass(frozen=True)
 class Drive(Service):
+    """The replica of the Drive API."""
+
     address: str = "www.googleapis.com/drive/v3"
     _states: list[dict[str, Item]] = field(default_factory=list, compare=False)
     """What each token of the change feed stands for."""
@@ -77,7 +80,7 @@ class Drive(Service):
                     return _export(request, files[file_id], content)
                 if request.query.get("alt") == "media":
                     return _media(request, files[file_id], content)
-                return Response.json(_shown(files[file_id], request))
+                return Response.json(_metadata(files[file_id], request))
             case ["changes", "startPageToken"]:
                 return Response.json({"startPageToken": self._token(files)})
             case ["changes"]:
@@ -96,6 +99,7 @@ class Drive(Service):
 
 
 def failure(status: int, reason: str, message: str) -> Response:
+    """Return an error response in Google's format."""
     errors = [{"message": message, "domain": "global", "reason": reason}]
     return Response.json({"error": {"code": status, "message": message, "errors": errors}}, status)
 
@@ -110,15 +114,17 @@ def _listing(request: Request, files: Iterable[Item]) -> Response:
     start = request.number("pagetoken", 0)
     end = start + min(PAGE_FILES, request.number("pagesize", 100))
     page = {"incompleteSearch": False, "nextPageToken": str(end) if end < len(found) else None}
-    return Response.json({**_asked(page, request), "files": [_shown(file, request) for file in found[start:end]]})
+    return Response.json(
+        {**_select_fields(page, request), "files": [_metadata(file, request) for file in found[start:end]]}
+    )
 
 
-def _shown(file: Item, request: Request) -> Item:
-    return _asked({**file, "shortcutDetails": file["target"] and {"targetId": file["target"]}}, request)
+def _metadata(file: Item, request: Request) -> Item:
+    return _select_fields({**file, "shortcutDetails": file["target"] and {"targetId": file["target"]}}, request)
 
 
-def _asked(fields: Mapping[str, Any], request: Request) -> Item:
-    """Only what `fields` names, even if that leaves out the token of the next page."""
+def _select_fields(fields: Mapping[str, Any], request: Request) -> Item:
+    """Keep only the keys that the request's `fields` names, even if that drops the next page's token."""
     names = re.findall(r"\w+", request.query.get("fields", "nextPageToken,incompleteSearch,id,name,mimeType"))
     return {name: value for name, value in fields.items() if name in names and value is not None}
 

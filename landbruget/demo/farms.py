@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 FIELDS_PER_FARM = 22
 CVR_RANGE = range(99_000_000, 99_600_000)
 CPR_SHAPED = "0101019996"
-"""Stands in one farm's CVR box. It must never get past bronze."""
+"""A CPR number that one farm typed as its CVR. It must never get past bronze."""
 FLAWED = {CPR_SHAPED: None, "99000001": "99000001", "9900002": "09900002"}
-"""What a farm stated, and what that is as a CVR: nothing, a wrong check digit, and a digit too few."""
+"""Bad CVRs as typed, and as they should be cleaned: a CPR number, a wrong check digit and a missing digit."""
 
 
 def farms(world: "World") -> pa.Table:
-    """Farms with adjacent numbers are neighbours. `fields` is a farm's usual count; leases vary it."""
+    """Return the farms. Adjacent numbers are neighbours. `fields` is a farm's usual count, which leases vary."""
     random = world.random("farms")
     count = max(8, round(world.fields / FIELDS_PER_FARM))
     fields = apportion(world.fields, random.lognormal(0, 1, count))

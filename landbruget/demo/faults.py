@@ -1,4 +1,4 @@
-"""The ways in which a replica can be told to fail."""
+"""Fault injection: the ways in which a test can make a replica fail."""
 
 import threading
 from dataclasses import dataclass
@@ -22,15 +22,17 @@ ASKS = ("page", "count", "schema", "index")
 
 @dataclass(eq=False)
 class Fault:
+    """A failure of one of `KINDS`, and the requests that it applies to."""
+
     kind: str
     layer: str | None = None
     host: str | None = None
     asks: str | None = None
-    """Strike only requests for one of `ASKS`."""
+    """Affect only requests for one of `ASKS`."""
     skip: int = 0
     """Let this many matching requests through first."""
     times: int | None = None
-    """Then strike this many, or all."""
+    """Then affect this many, or all."""
     seconds: float = 0.2
     status: int = 503
     retry_after: int | None = None
@@ -49,8 +51,8 @@ class Fault:
         if min(self.skip, self.times or 0, self.seconds) < 0:
             raise ValueError("`skip`, `times` and `seconds` cannot be negative.")
 
-    def strikes(self, host: str, asks: str, layer: str | None) -> bool:
-        """Counts the request, if it matches."""
+    def applies_to(self, host: str, asks: str, layer: str | None) -> bool:
+        """Return whether the fault applies to this request, and count the request against `skip` and `times`."""
         # A layer that has moved is missing from its service's index too.
         of_layer = self.layer in (None, layer) or (self.kind == "move" and asks == "index")
         if not of_layer or self.host not in (None, host) or self.asks not in (None, asks) or self.times == 0:
@@ -64,7 +66,7 @@ class Fault:
 
 
 class Faults:
-    """The faults now set."""
+    """The active faults. Safe to use from many threads."""
 
     def __init__(self) -> None:
         self._faults: list[Fault] = []
@@ -79,12 +81,12 @@ class Faults:
             self._faults.clear()
             self._changed.notify_all()
 
-    def striking(self, host: str, asks: str, layer: str | None) -> list[Fault]:
+    def matching(self, host: str, asks: str, layer: str | None) -> list[Fault]:
         with self._changed:
-            return [fault for fault in self._faults if fault.strikes(host, asks, layer)]
+            return [fault for fault in self._faults if fault.applies_to(host, asks, layer)]
 
     def delay(self, fault: Fault) -> None:
-        """Hold a request for a latency's seconds, or a stall's whole life."""
+        """Hold a request: for `seconds` if the fault is latency, or until it is cleared if it is a stall."""
         seconds = fault.seconds if fault.kind == "latency" else None
         with self._changed:
             self._changed.wait_for(lambda: fault not in self._faults, seconds)

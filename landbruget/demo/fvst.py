@@ -1,4 +1,4 @@
-"""Fødevarestyrelsen's SOAP services: signed requests, and failures inside ordinary responses."""
+"""Replicas of Fødevarestyrelsen's SOAP services, which check signatures and report errors in ordinary responses."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Fields = Mapping[str, str]
 
 
 class MessageError(Exception):
-    """Sent in place of a `Response`. Only GLR0003 and VetStat's codes are known; the others are made up."""
+    """An error sent in place of a `Response`. Only GLR0003 and VetStat's codes are real; the rest are made up."""
 
     def __init__(self, text: str, code: str = "DEMO", kind: str = "VALIDERINGSFEJL") -> None:
         super().__init__(text)
@@ -35,6 +35,8 @@ class MessageError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Operation:
+    """A SOAP operation: its request fields, and the function that answers it."""
+
     name: str
     wrapper: str
     fields: Fields
@@ -45,6 +47,8 @@ class Operation:
 
 @dataclass(frozen=True)
 class Soap(Service):
+    """The replica of one SOAP service."""
+
     operations: tuple[Operation, ...]
 
     @property
@@ -121,7 +125,10 @@ def elements(name: str, rows: Iterable[Row]) -> str:
 
 
 def children(row: Row) -> str:
-    """A name such as `Ejer/Navn` nests. Nulls are left out, and so are names in lower case, which are the replica's."""
+    """Return a row as XML elements.
+
+    A name such as `Ejer/Navn` nests. Nulls and internal, lower-case names are left out.
+    """
     text, groups = [], dict[str, Row]()
     for name, value in row.items():
         if value is None or name[0].islower():
@@ -135,7 +142,7 @@ def children(row: Row) -> str:
 
 
 def served(columns: Mapping[str, Any]) -> pa.Table:
-    """A layer's rows. Text or None stands for that value in every row."""
+    """Return a layer's table. A single string or None is repeated in every row."""
     count = len(next(iter(columns.values())))
     same = {name: value for name, value in {**columns, TROUBLE: None}.items() if isinstance(value, str | None)}
     filled = {name: pa.repeat(pa.scalar(value, pa.string()), count) for name, value in same.items()}
@@ -143,6 +150,7 @@ def served(columns: Mapping[str, Any]) -> pa.Table:
 
 
 def matching(view: View, layer: str, column: str, value: str) -> list[Row]:
+    """Return the rows whose column has this value. Raise a system error if one is marked with `TROUBLE`."""
     found = view.store.rows(layer).table.take(positions(view, layer, column, value)).to_pylist()
     if any(row.get(TROUBLE) for row in found):
         raise MessageError("Der er opstået en systemfejl", kind="SYSTEMFEJL")
@@ -150,7 +158,7 @@ def matching(view: View, layer: str, column: str, value: str) -> list[Row]:
 
 
 def positions(view: View, layer: str, column: str, low: int | str, high: int | str | None = None) -> Any:
-    """Of the rows whose column has a value, or lies in a range."""
+    """Return the positions of the rows whose column equals `low`, or lies between `low` and `high`."""
     rows = view.store.rows(layer)
     values = view.store.world.once(_sorted, rows, column)
     start, end = np.searchsorted(values, [int(low), int(high or low) + 1])
@@ -162,7 +170,7 @@ def _sorted(_: object, rows: Rows, column: str) -> Any:
 
 
 def today() -> date:
-    """These services answer about the days up to now, so their rows move with the calendar."""
+    """Return today's date in Denmark. These services cover the days up to now, so their rows follow the calendar."""
     return datetime.now(ZoneInfo("Europe/Copenhagen")).date()
 
 

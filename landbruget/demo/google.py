@@ -25,7 +25,7 @@ TOKEN_START = f"ya29.{API_KEY}."
 
 @cache
 def _private_key() -> rsa.RSAPrivateKey:
-    """From two Mersenne primes: the same in every process, and plainly no secret."""
+    """Return an RSA key made from two Mersenne primes, so that it is the same in every process and no secret."""
     p, q, e = 2**1279 - 1, 2**607 - 1, 65537
     d = pow(e, -1, (p - 1) * (q - 1))
     public = rsa.RSAPublicNumbers(e, p * q)
@@ -33,7 +33,7 @@ def _private_key() -> rsa.RSAPrivateKey:
 
 
 def key() -> dict[str, str]:
-    """The fields of the account's key file."""
+    """Return the fields of the service account's key file."""
     form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     return {
         "type": "service_account",

@@ -1,4 +1,4 @@
-"""The lie of the land: blocks of fields, woods and towns, with roads between them."""
+"""Lays out the synthetic landscape: blocks of fields, woods and towns, with roads between them."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ FARMLAND, WOOD, TOWN = range(3)
 MID_JUTLAND = np.array([520_000, 6_226_000])
 WESTMOST = 450_000
 MARGIN = 1500
-"""Layers that cover the land reach this far beyond it, so that they do however both are bent."""
+"""Layers that cover the land reach this far beyond it, so that they still cover it after both are warped."""
 BLOCK_CELL = 20
 ROAD_WIDTH = 9
 PLOT_SIDE = 28
@@ -24,7 +24,7 @@ PLOTS_PER_TOWN_BLOCK = 40
 
 @dataclass(frozen=True)
 class Land:
-    """Each block has a lattice of its own. Fields are listed block by block, so neighbours are near."""
+    """The blocks and their fields. Each block has its own lattice, and fields are listed block by block."""
 
     corner: Array
     size: Array
@@ -38,6 +38,7 @@ class Land:
     field_boxes: Array
 
     def whole(self, blocks: Array) -> Array:
+        """Return the box that covers each of these blocks, in lattice cells."""
         return np.column_stack([np.zeros((len(blocks), 2), np.int64), self.cells[blocks]])
 
     def rings(self, boxes: Array, blocks: Array) -> Array:
@@ -47,16 +48,16 @@ class Land:
         return self.bend(self.origin[blocks] + (boxes[:, :2] + boxes[:, 2:]) / 2 * self.cell[blocks])
 
     def spots(self, random: np.random.Generator, count: int) -> Array:
-        """Points in the middle of fields."""
+        """Return random points, each in the middle of a field."""
         chosen = random.integers(len(self.field_block), size=count)
         return self.centres(self.field_boxes[chosen], self.field_block[chosen])
 
     def cover(self, cell: float) -> tuple[Array, Array]:
-        """The origin of a lattice that covers all the land, and its one box."""
+        """Return the origin of a lattice that covers all the land, and its bounding box in cells."""
         return self.corner - MARGIN, np.array([[0, 0, *np.ceil((self.size + 2 * MARGIN) / cell)]], np.int64)
 
     def holes(self, random: np.random.Generator, boxes: Array, blocks: Array) -> Array:
-        """A pond or a copse inside each box, which must be at least three cells each way."""
+        """Return a hole, such as a pond, inside each box. A box must be at least three cells each way."""
         sides = boxes[:, 2:] - boxes[:, :2]
         shift = random.uniform(-0.3, 0.3, sides.shape) * (sides - 3)
         radii = (sides * self.cell[blocks]).min(1) * random.uniform(0.05, 0.14, len(boxes))
@@ -65,10 +66,11 @@ class Land:
 
 
 def land(world: "World") -> Land:
+    """Build the world's landscape."""
     random = world.random("land")
     counts = apportion(world.fields, random.gamma(2, size=world.fields // 5))
     farmland, _ = runs(counts)
-    # Large fields keep company, as do small ones.
+    # Fields in one block have similar sizes.
     typical = random.lognormal(np.log(22_500), 0.79, len(counts))
     areas = typical[farmland] * random.lognormal(0, 0.88, world.fields)
     areas = areas[np.lexsort((areas, farmland))]
@@ -104,7 +106,7 @@ def land(world: "World") -> Land:
 
 
 def _uses(world: "World", random: np.random.Generator, farmland: int) -> Array:
-    """The use of each block. The blocks of a town follow each other, and so lie together."""
+    """Return the use of each block. The blocks of a town are consecutive, and so lie together."""
     woods = max(2, farmland * 2 // 5)
     town_blocks = world.scaled(1_720_000 // PLOTS_PER_TOWN_BLOCK)
     towns = apportion(town_blocks, random.lognormal(0, 1, max(1, town_blocks // 25)))

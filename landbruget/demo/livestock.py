@@ -1,4 +1,4 @@
-"""What hangs on the world's herds: veterinary events, moves between herds, cattle's stays and antibiotic use."""
+"""The synthetic records of the herds: veterinary events, movements, cattle stays and antibiotic use."""
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,7 @@ def _each(world: World, national: int, small: int) -> int:
 
 
 def firsts(*columns: pa.ChunkedArray) -> Array:
-    """The first row of each combination of values."""
+    """Return the position of the first row of each combination of values."""
     return np.sort(np.unique(np.column_stack(columns), axis=0, return_index=True)[1])
 
 
@@ -43,7 +43,7 @@ def events(world: World) -> pa.Table:
 
 
 def contacts(world: World) -> pa.Table:
-    """Each herd's first two moves are alike, as two lorries on one day are."""
+    """Return the movements between herds. Each herd's first two are identical, like two lorries on one day."""
     herds, random = _herds(world, 12, 13, 14, 15), world.random("herd contacts")
     herd, place = runs(np.full(len(herds), _each(world, 20, 4)))
     own, turn = herds.take(herd), np.maximum(place, 1)
@@ -61,7 +61,7 @@ def contacts(world: World) -> pa.Table:
 
 
 def stays(world: World) -> pa.Table:
-    """The last herd of cattle has no animals."""
+    """Return the stays of cattle in herds. The last herd has no animals."""
     herds, random = _herds(world, CATTLE)["herd_number"].to_numpy(), world.random("cattle stays")
     herd, _ = runs(np.full(len(herds) - 1, _each(world, 120, 12)))
     count = len(herd)
@@ -79,7 +79,7 @@ def stays(world: World) -> pa.Table:
 
 
 def antibiotics(world: World) -> pa.Table:
-    """Use in some of the last 58 whole months. Each site's latest month is split between two owners."""
+    """Return the use in some of the last 58 whole months. Each site's latest month is split between two owners."""
     herds, random = _herds(world, CATTLE, PIGS), world.random("antibiotics")
     herds = herds.take(firsts(herds["chr"], herds["species_code"]))
     each = _each(world, 59, 7)

@@ -1,4 +1,4 @@
-"""Rows as GML 3.2, GeoJSON and Esri JSON features, a whole column at a time."""
+"""Renders rows as GML 3.2, GeoJSON and Esri JSON features, a whole column at a time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -57,7 +57,7 @@ def geojson(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
 
 
 def esri(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
-    """Polygons as one flat list of rings, shells clockwise, and times as milliseconds since 1970."""
+    """Render Esri JSON: polygons as a flat list of rings, shells clockwise, and times as milliseconds since 1970."""
     points, (rings, parts, shapes) = _ragged(layer, shapely.orient_polygons(_geometries(rows), exterior_cw=True))
     attributes = {
         name: values.cast(pa.int64()) if pa.types.is_timestamp(values.type) else values
@@ -108,7 +108,7 @@ def _geometries(rows: pa.Table) -> Array:
 
 
 def _ragged(layer: Layer, geometries: Array) -> tuple[Array, list[Array]]:
-    """Coordinates, and offsets from the innermost level out, with single parts wrapped in a multi layer."""
+    """Return coordinates, and offsets from the innermost level out. A multi layer's single parts are wrapped."""
     kind, points, levels = shapely.to_ragged_array(geometries)
     if layer.geometry_type.startswith("Multi") and not kind.name.startswith("MULTI"):
         return points, [*levels, np.arange(len(geometries) + 1)]

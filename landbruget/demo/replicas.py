@@ -1,4 +1,4 @@
-"""Starting and finding the replicas. Light to import."""
+"""Starts and finds the replica server of a demo home. This module is quick to import."""
 
 import json
 import shutil
@@ -29,13 +29,14 @@ SUPPLIED = {f"work_inspections/{DEMO_FILE}": "https://publicdata.at.dk/demo"}
 
 
 def listen() -> tuple[socket.socket, str]:
+    """Open a socket on a free loopback port, and return it with its URL."""
     listener = socket.create_server(("127.0.0.1", 0), backlog=256)
     return listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
 @contextmanager
 def serving(world: "World", cap: int | None = None) -> Iterator[Replicas]:
-    """Replicas in threads of this process. `cap` is the most rows that a WFS page holds."""
+    """Run the replicas in threads of this process. `cap` is the most rows that a WFS page holds."""
     from landbruget.demo.server import Server
 
     listener, url = listen()
@@ -58,7 +59,7 @@ def refuse_real_data(home: Home) -> None:
 
 
 def prepare_home(home: Home, fields: int | None = None, seed: int | None = None) -> None:
-    """Make `home` the demo's. A size or seed that is not given stays as it was."""
+    """Mark `home` as a demo home. A size or seed that is not given is kept; a new one deletes the lakes."""
     refuse_real_data(home)
     size.check(DEFAULT_FIELDS if fields is None else fields, seed or 0)
     presence = Presence(home.folder(FOLDER))
@@ -73,17 +74,17 @@ def prepare_home(home: Home, fields: int | None = None, seed: int | None = None)
                 f"Another command is using the demo in {home.path}, with {usual_fields:,} fields and seed "
                 f"{usual_seed}. Let it end before changing the size or the seed."
             )
-        # The lakes go first: if this is cut short, what is left still belongs to the recorded world.
+        # Delete the lakes first: if this is interrupted, what is left still matches the recorded size and seed.
         if last and home.lakes.exists():
             shutil.rmtree(home.lakes)
         for name in SUPPLIED:
             (home.inbox / name).unlink(missing_ok=True)
-        with atomic_write(home.demo_file) as draft:
-            draft.write_text(json.dumps({"fields": fields, "seed": seed}))
+        with atomic_write(home.demo_file) as temporary:
+            temporary.write_text(json.dumps({"fields": fields, "seed": seed}))
 
 
 def world_of(home: Home) -> tuple[int, int]:
-    """The number of fields and the seed of the demo in `home`."""
+    """Return the number of fields and the seed of the demo in `home`."""
     try:
         recorded = json.loads(home.demo_file.read_bytes())
         return int(recorded["fields"]), int(recorded["seed"])
@@ -96,7 +97,7 @@ def world_of(home: Home) -> tuple[int, int]:
 
 @contextmanager
 def running(home: Home) -> Iterator[Replicas]:
-    """The replicas of a prepared home, in a process that lasts while any command is inside this block."""
+    """Start or join the replica server of a demo home. It runs while any command is inside this block."""
     presence = Presence(home.folder(FOLDER))
     with ExitStack() as stack:
         with presence.guard():
@@ -110,16 +111,17 @@ def running(home: Home) -> Iterator[Replicas]:
 
 
 def supply(home: Home, replicas: Replicas) -> None:
+    """Put the demo's hand-exported files in the inbox, unless they are there already."""
     for name, address in SUPPLIED.items():
         if not (path := home.inbox / name).exists():
             export = httpx.get(replicas.mirror(address), trust_env=False, timeout=300).raise_for_status()
             path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_write(path) as draft:
-                draft.write_bytes(export.content)
+            with atomic_write(path) as temporary:
+                temporary.write_bytes(export.content)
 
 
 def mirror_url(home: Home) -> str:
-    """The address of the replicas that now serve `home`."""
+    """Return the URL of the replicas that now serve `home`, or raise if none are running."""
     presence = Presence(home.folder(FOLDER))
     with presence.guard():
         url = presence.address() if presence.in_use() else None

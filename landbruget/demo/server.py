@@ -29,8 +29,10 @@ HTML_PAGE = b"<!DOCTYPE html><html><head><title>Driftsstatus</title></head><body
 
 
 class Server(ThreadingHTTPServer):
+    """Routes requests to the replicas, and holds their rows, faults and request log."""
+
     def __init__(self, listener: socket.socket, world: World, cap: int | None = None) -> None:
-        """`listener` is bound already, so that its address could be given out before this module loaded."""
+        """Serve on `listener`, which is already bound so that its address is known before this module has loaded."""
         super().__init__(listener.getsockname(), Handler, bind_and_activate=False)
         self.socket.close()
         self.socket = listener
@@ -53,32 +55,32 @@ class Server(ThreadingHTTPServer):
         if not local or (method == "POST" and request.headers.get("content-type") != "application/json"):
             return Response.json({"error": "Send application/json to 127.0.0.1."}, 403)
         try:
-            return self._obey(method, request.address, orjson.loads(request.body or b"{}"))
+            return self._run_command(method, request.address, orjson.loads(request.body or b"{}"))
         except (BadRequestError, ValueError, TypeError, KeyError, pa.ArrowException) as error:
             return Response.json({"error": str(error)}, 400)
 
-    def _obey(self, method: str, address: str, order: dict[str, Any]) -> Response:
+    def _run_command(self, method: str, address: str, arguments: dict[str, Any]) -> Response:
         match method, address:
             case "GET", "_requests":
                 return Response.json(list(self.log))
             case "DELETE", "_requests":
                 self.log.clear()
             case "POST", "_faults":
-                self.faults.add(self._aimed(Fault(**order)))
+                self.faults.add(self._check_target(Fault(**arguments)))
             case "DELETE", "_faults":
                 self.faults.clear()
             case "POST", "_edits/drop_last":
-                self.store.drop_last(**order)
+                self.store.drop_last(**arguments)
             case "POST", "_edits/change":
-                self.store.change(**order)
+                self.store.change(**arguments)
             case "DELETE", "_edits":
                 self.store.restore()
             case _:
                 return Response.json({"error": f"There is no {method} /{address}."}, 404)
         return Response.json({})
 
-    def _aimed(self, fault: Fault) -> Fault:
-        """A misspelt target would never be struck, and the test that set it would pass for nothing."""
+    def _check_target(self, fault: Fault) -> Fault:
+        """Return the fault after checking that its target exists. Otherwise a typo would let a test pass unchecked."""
         if fault.host and fault.host not in {address.partition("/")[0] for address in self.services}:
             raise BadRequestError(f"No replica is on the host {fault.host}.")
         if fault.layer:
@@ -111,7 +113,7 @@ class Handler(BaseHTTPRequestHandler):
     do_POST = do_DELETE = do_GET
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The default would print keys."""
+        """Log nothing, since the default would print API keys."""
 
     def _request(self, body: bytes) -> Request:
         url = urlsplit(self.path)
@@ -125,7 +127,7 @@ class Handler(BaseHTTPRequestHandler):
     def _replicate(self, request: Request) -> None:
         service = self.server.service(request.address)
         asks, layer = service.subject(request) if service else ("index", None)
-        faults = self.server.faults.striking(request.host, asks, layer)
+        faults = self.server.faults.matching(request.host, asks, layer)
         entry = {
             "host": request.host,
             "address": request.address,
@@ -177,7 +179,7 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection |= hang_up
 
     def _reset(self) -> None:
-        """Closing with no time to linger sends RST instead of FIN."""
+        """Reset the connection: closing with a linger time of zero sends RST instead of FIN."""
         self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.rfile.close()
         self.connection.close()

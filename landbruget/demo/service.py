@@ -1,4 +1,4 @@
-"""What a replica is made of: a service that speaks a protocol, and the layers that it serves."""
+"""The base types of a replica: a service that speaks a protocol, and the layers that it serves."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Request:
+    """An HTTP request to a replica."""
+
     mirror: str
     """The replicas' own address, for links."""
     address: str
@@ -37,6 +39,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Response:
+    """An HTTP response from a replica."""
+
     body: bytes
     content_type: str = "application/json;charset=UTF-8"
     status: int = 200
@@ -48,7 +52,7 @@ class Response:
 
 
 class BadRequestError(Exception):
-    """Raised by a service, which then words it in its own protocol."""
+    """An invalid request. The service's `error` method turns it into a response in its own protocol."""
 
     def __init__(self, message: str, parameter: str = "request") -> None:
         super().__init__(message)
@@ -63,18 +67,22 @@ class Service:
     """The real host and path. Requests for paths below it come here too."""
 
     def subject(self, request: Request) -> tuple[str, str | None]:
-        """What is asked for (`page`, `count`, `schema` or `index`) and of which layer, for faults and log."""
+        """Return the kind of request (`page`, `count`, `schema` or `index`) and its layer, for faults and the log."""
         return "page", None
 
     def answer(self, request: Request, view: "View") -> Response:
+        """Return the response to a request."""
         raise NotImplementedError
 
     def error(self, error: BadRequestError) -> Response:
+        """Return the response to an invalid request."""
         return Response.json({"error": str(error)}, 400)
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
+    """A table that a service serves, and how its geometry and text are encoded."""
+
     service: Service
     name: str
     """Unique among all the replicas."""
@@ -90,6 +98,6 @@ class Layer:
 
 
 def wire(truth: pa.Table, names: Mapping[str, Any]) -> pa.Table:
-    """A table of wire names, each given a column of `truth` by name, or values of its own."""
+    """Return a table under the service's attribute names. `names` maps each to a column of `truth` or to values."""
     columns = {name: truth[values] if isinstance(values, str) else values for name, values in names.items()}
     return pa.table({**columns, "geometry": truth["geometry"]})

@@ -1,4 +1,4 @@
-"""Outlines that look drawn by hand and still fit together exactly.
+"""Generates polygons that look drawn by hand and still fit together exactly.
 
 Land is divided into boxes on a lattice. An outline has a vertex at every lattice point on its edge, and
 each point is moved by a function of its position alone, so neighbours share their edges bit for bit.
@@ -22,7 +22,7 @@ WOBBLE = np.random.default_rng(0).uniform(-0.06, 0.06, (4093, 2))
 
 @dataclass(frozen=True)
 class Bend:
-    """Wavy shears. They keep areas, never fold the plane, and move no point more than 600 m each way."""
+    """A warp made of wavy shears. It keeps areas, never folds the plane, and moves no point over 600 m each way."""
 
     phases: Array
     waves: tuple[tuple[float, float], ...] = ((330, 3), (1400, 45), (5200, 380))
@@ -69,7 +69,7 @@ def divide(boxes: Array, counts: Array, weights: Array) -> Array:
 
 
 def box_rings(boxes: Array, origin: Array, cell: Array | float, bend: Bend) -> Array:
-    """Anticlockwise rings. `origin` and `cell` place the lattice in metres, for all boxes or for each."""
+    """Return an anticlockwise ring for each box. `origin` and `cell` place the lattice, for all boxes or for each."""
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     ring, step = runs(2 * (width + height))
     w, h = width[ring], height[ring]
@@ -83,7 +83,7 @@ def box_rings(boxes: Array, origin: Array, cell: Array | float, bend: Bend) -> A
 def blob_points(
     random: np.random.Generator, centres: Array, radii: Array, vertices: Array, roughness: float = 0.5
 ) -> tuple[Array, Array]:
-    """Points around each centre, between `1 - roughness` and 1 radius away, and the blob of each."""
+    """Return points around each centre, between `1 - roughness` and 1 radius away, and each point's blob."""
     blob, step = runs(vertices)
     angle = 2 * np.pi * step / vertices[blob]
     dent = np.zeros(len(blob))
@@ -101,14 +101,14 @@ def blob_rings(
 
 
 def polygons(shells: Array, holes: Array, hosts: Array) -> Array:
-    """A polygon for each shell. `hosts` gives the shell of each hole."""
+    """Return a polygon for each shell. `hosts` gives the shell of each hole."""
     owner = np.r_[np.arange(len(shells)), hosts]
     order = np.argsort(owner, kind="stable")
     return shapely.polygons(np.r_[shells, shapely.reverse(holes)][order], indices=owner[order])
 
 
 def with_parts(firsts: Array, seconds: Array, owners: Array) -> Array:
-    """`firsts`, with those at `owners` made multipolygons that also hold `seconds`."""
+    """Return `firsts`, with those at the positions `owners` made multipolygons that also hold `seconds`."""
     joined = firsts.copy()
     if len(owners):
         joined[owners] = shapely.multipolygons(np.column_stack([firsts[owners], seconds]))
@@ -120,7 +120,7 @@ def wkb(geometries: Array) -> pa.Array:
 
 
 def in_batches(rows: Array, build: Callable[[Array], pa.Table]) -> pa.Table:
-    """The outlines of all Denmark take 1.5 GB, so each batch goes to a nameless file, which is then mapped."""
+    """Build a table in batches, in a memory-mapped temporary file. The outlines of all Denmark take 1.5 GB."""
     batches = (build(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
     first = next(batches)
     with tempfile.TemporaryFile() as file:

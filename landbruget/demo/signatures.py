@@ -28,7 +28,7 @@ class SecurityError(Exception):
 
 
 def verify(envelope: Element, now: datetime | None = None) -> tuple[str, str]:
-    """The user name and password of a header that is whole, fresh and signed together with the body."""
+    """Check that the header is complete, current and signed with the body, and return its user name and password."""
     security = _one(envelope, "soap:Header/wsse:Security")
     token, user, timestamp, signature = (
         _one(security, name)

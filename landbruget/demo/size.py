@@ -8,6 +8,7 @@ MOST_FIELDS = 1_000_000
 
 
 def check(fields: int, seed: int) -> None:
+    """Raise UsageError unless the number of fields and the seed are in range."""
     if not FEWEST_FIELDS <= fields <= MOST_FIELDS:
         raise UsageError(
             f"The demo takes {FEWEST_FIELDS} to {MOST_FIELDS:,} fields, not {fields:,}. "

@@ -1,4 +1,4 @@
-"""The rows that the replicas serve: edited, sorted, and rendered once."""
+"""Holds the rows that the replicas serve, with tests' edits, sort orders and a cache of rendered pages."""
 
 import threading
 from collections import OrderedDict
@@ -43,7 +43,7 @@ class Rows:
         return self._orders[sort]
 
     def take(self, positions: Array) -> pa.Table:
-        """Batch by batch, since `Table.take` would first copy the whole layer into one piece."""
+        """Return the rows at these positions, batch by batch, since `Table.take` would first copy the whole layer."""
         ascending = np.sort(positions)
         pieces, start = [], 0
         for batch in self.table.to_batches():
@@ -60,6 +60,8 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 class Store:
+    """The rows of every layer, built on first use."""
+
     def __init__(self, world: World, layers: Iterable[Layer], cap: int | None = None) -> None:
         self.world = world
         self.layers = {layer.name: layer for layer in layers}
@@ -80,7 +82,7 @@ class Store:
         return self.layers[name]
 
     def columns(self, name: str) -> pa.Schema:
-        """From a tiny world, since a client may ask about every year before it fetches one."""
+        """Return a layer's schema. It comes from a tiny world, since a client may ask about every year's layer."""
         return self.sample.once(_unedited, self.layer(name)).take(np.array([0])).schema
 
     def drop_last(self, layer: str, rows: int) -> None:
@@ -97,6 +99,7 @@ class Store:
         self.edited.clear()
 
     def block(self, key: tuple[Any, ...], render: Callable[[], list[bytes]]) -> list[bytes]:
+        """Return the rendered rows for `key`, from a cache of limited size."""
         with self._rendering:
             if key not in self._blocks:
                 self._blocks[key] = render()
@@ -114,7 +117,7 @@ def _unedited(world: World, layer: Layer) -> Rows:
 
 @dataclass(frozen=True)
 class View:
-    """One service's part of the store, as the faults that strike one request make it look."""
+    """One service's layers as one request sees them, with that request's faults applied."""
 
     store: Store
     service: Service
@@ -134,12 +137,12 @@ class View:
 
     def attributes(self, layer: Layer) -> dict[str, pa.DataType]:
         columns = self.store.columns(layer.name)
-        return {self._served(each.name): each.type for each in columns if each.name != "geometry"}
+        return {self._served_name(each.name): each.type for each in columns if each.name != "geometry"}
 
     def page(self, layer: Layer, render: Render, start: int, count: int, sort: Sort = ()) -> list[bytes]:
         rows = self.store.rows(layer.name)
-        sort = self._stored(layer, sort)
-        names = tuple(map(self._served, rows.table.column_names))
+        sort = self._stored_sort(layer, sort)
+        names = tuple(map(self._served_name, rows.table.column_names))
 
         def block(number: int) -> list[bytes]:
             positions = rows.order(sort)[number * BLOCK_ROWS : (number + 1) * BLOCK_ROWS]
@@ -157,11 +160,11 @@ class View:
             page[:1] = span(start - 1, start)
         return page
 
-    def _served(self, name: str) -> str:
+    def _served_name(self, name: str) -> str:
         return next((f.to for f in self.faults if f.kind == "rename" and f.attribute == name), name)
 
-    def _stored(self, layer: Layer, sort: Sort) -> Sort:
-        stored = {self._served(name): name for name in self.store.columns(layer.name).names}
+    def _stored_sort(self, layer: Layer, sort: Sort) -> Sort:
+        stored = {self._served_name(name): name for name in self.store.columns(layer.name).names}
         for name, _ in sort:
             if name not in stored:
                 raise BadRequestError(f"Illegal property name: {name} for feature type {layer.name}", "sortBy")

@@ -13,7 +13,7 @@ Array = NDArray[Any]
 
 
 def text(*parts: Any) -> pa.Array:
-    """Strings and columns of any type, joined row by row."""
+    """Join strings and columns of any type, row by row."""
     pieces = [part if isinstance(part, str) else pc.cast(part, pa.string()) for part in parts]
     return pc.binary_join_element_wise(*pieces, "")
 
@@ -23,7 +23,7 @@ def padded(numbers: Any, width: int) -> pa.Array:
 
 
 def draw(random: np.random.Generator, weights: Sequence[Any], count: int) -> Array:
-    """Positions in `weights`, each of them at least once if there is room."""
+    """Draw `count` weighted positions in `weights`, each of them at least once if there is room."""
     drawn = random.choice(len(weights), count, p=np.divide(weights, sum(weights)))
     sure = min(count, len(weights))
     drawn[random.choice(count, sure, replace=False)] = np.arange(sure)
@@ -31,11 +31,12 @@ def draw(random: np.random.Generator, weights: Sequence[Any], count: int) -> Arr
 
 
 def pick(random: np.random.Generator, weights: Mapping[Any, float], count: int) -> pa.Array:
+    """Draw `count` keys of `weights`, as `draw` does."""
     return pa.array(list(weights)).take(draw(random, list(weights.values()), count))
 
 
 def some(random: np.random.Generator, eligible: Array, share: float, floor: int = 1) -> Array:
-    """A mask of `share` of all rows, at least `floor`, taken from the eligible ones."""
+    """Return a random mask of `share` of all rows, at least `floor`, taken from the eligible ones."""
     candidates = np.flatnonzero(eligible)
     wanted = min(len(candidates), max(floor, round(share * len(eligible))))
     chosen = np.zeros(len(eligible), bool)
@@ -44,11 +45,12 @@ def some(random: np.random.Generator, eligible: Array, share: float, floor: int 
 
 
 def with_gaps(random: np.random.Generator, values: Any, share: float) -> pa.Array:
+    """Return the values with `share` of them made null."""
     return pc.if_else(some(random, np.ones(len(values), bool), share), None, values)
 
 
 def constant(value: Any, count: int) -> pa.Array:
-    """One value in every row, at a byte a row."""
+    """Return a column with one value in every row, at a byte a row."""
     return pa.DictionaryArray.from_arrays(np.zeros(count, np.int8), [value])
 
 
@@ -57,22 +59,23 @@ def uuids(random: np.random.Generator, count: int) -> pa.Array:
 
 
 def moments(random: np.random.Generator, first: str, last: str, count: int) -> pa.Array:
-    """Times in UTC, to the millisecond, between two ISO dates."""
+    """Return random times in UTC, to the millisecond, between two ISO dates."""
     low, high = np.array([first, last], "datetime64[ms]").astype(np.int64)
     return pa.array(random.integers(low, high, count), pa.timestamp("ms", "UTC"))
 
 
 def runs(counts: Array) -> tuple[Array, Array]:
-    """For consecutive groups of these sizes: each member's group, and its place in that group."""
+    """For consecutive groups of these sizes, return each member's group and its position in that group."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
 
 def apportion(total: int, weights: Array) -> Array:
-    """Whole numbers of at least 1 that add up to `total`."""
+    """Split `total` into whole numbers of at least 1, in proportion to `weights`."""
     spare = np.round(np.cumsum(weights) / np.sum(weights) * (total - len(weights))).astype(np.int64)
     return 1 + np.diff(spare, prepend=0)
 
 
 def days(random: np.random.Generator, year: int, count: int) -> pa.Array:
+    """Return random dates in a year."""
     return pa.array(np.datetime64(f"{year}-01-01") + random.integers(365, size=count))

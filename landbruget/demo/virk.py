@@ -1,4 +1,4 @@
-"""The company register's Elasticsearch, and the server that holds the annual reports."""
+"""Replicas of the company register's Elasticsearch, and of the server of annual reports."""
 
 import gzip
 from base64 import b64encode
@@ -19,12 +19,12 @@ Row = dict[str, Any]
 LOGIN = "Basic " + b64encode(f"{API_KEY}:{API_KEY}".encode()).decode()
 UPDATED = "2025-09-08T17:56:31.000+02:00"
 PERSON = "Demo Ejer"
-"""Stands wherever the register names a person. It must never get past bronze."""
+"""The name used wherever the register names a person. It must never get past bronze."""
 WINDOW = 3000
 CONTRACTOR = "99599995"
 """A firm without fields, which only its unit leads to."""
 STAND_INS = {"33070691": CONTRACTOR}
-"""For a real firm that `doctor` asks about."""
+"""The demo firm that is returned for each real CVR that `doctor` looks up."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,11 @@ def _during(first: str, last: str | None, **values: Any) -> Row:
     return {**values, "periode": {"gyldigFra": first, "gyldigTil": last}, "sidstOpdateret": UPDATED}
 
 
-def _place(row: Row) -> Row:
-    """The present entry is neither first nor last, and a closed firm has none that is open."""
+def _shared_fields(row: Row) -> Row:
+    """Return the fields that firms and units share.
+
+    In each history the current entry is neither first nor last, and a closed firm has no open entry.
+    """
 
     def history(present: Row, **past: Any) -> list[Row]:
         old = present | past
@@ -113,7 +116,7 @@ class Companies(Index):
     field = "Vrvirksomhed.cvrNummer"
 
     def hit(self, row: Row) -> Row:
-        place, is_open = _place(row), not row["ended_on"]
+        place, is_open = _shared_fields(row), not row["ended_on"]
         form = {"virksomhedsformkode": row["legal_form_code"], "kortBeskrivelse": row["legal_form"]}
         capital = [
             _during("2001-01-01", "2014-12-31", vaerdi="80000.00"),
@@ -145,7 +148,7 @@ class Units(Index):
         owners = [_during("2022-07-01" if row["seller"] else "2001-01-01", row["ended_on"], cvrNummer=int(row["cvr"]))]
         if row["seller"]:
             owners.append(_during("2001-01-01", row["sold_on"], cvrNummer=int(row["seller"])))
-        unit = {"pNummer": int(row["p_number"]), "virksomhedsrelation": owners, **_place(row)}
+        unit = {"pNummer": int(row["p_number"]), "virksomhedsrelation": owners, **_shared_fields(row)}
         return {"_id": row["p_number"], "_source": {"VrproduktionsEnhed": unit}}
 
 
@@ -193,7 +196,7 @@ class Reports(Service):
 
 
 def _xbrl(row: Row, prefix: str) -> str:
-    """Last year's figures come first, and the group's last."""
+    """Return an annual report in XBRL. Last year's figures come first, and the group's last."""
     member = '<i:explicitMember dimension="c:ConsolidatedSoloDimension">c:ConsolidatedMember</i:explicitMember>'
     group = f"<scenario>{member}</scenario>"
     names = {"Revenue": "revenue", "GrossProfitLoss": "gross_profit", "ProfitLoss": "profit"}

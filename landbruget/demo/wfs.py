@@ -77,7 +77,7 @@ class Wfs(Service):
         return Response(report.encode(), "application/xml", 400)
 
     def _check(self, request: Request) -> None:
-        """What the replica cannot do is refused, so that no test passes on an option that was ignored."""
+        """Refuse options that the replica does not implement, so that no test passes because one was ignored."""
         query = request.query
         if query.get("outputformat", GML_FORMAT).lower() not in self.formats:
             raise BadRequestError(f"Failed to find response for output format {query['outputformat']}", "outputFormat")
@@ -130,6 +130,8 @@ class Wfs(Service):
 
 @dataclass(frozen=True)
 class GeoServer(Wfs):
+    """The replica of a GeoServer, which serves GML and GeoJSON."""
+
     formats: ClassVar[tuple[str, ...]] = GML_FORMATS + JSON_FORMATS
 
     def features(self, request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
@@ -142,7 +144,7 @@ class GeoServer(Wfs):
 
 @dataclass(frozen=True)
 class MapServer(Wfs):
-    """Layers of points, named `ms:...`. Only the last page tells the total, and a count stops at the cap."""
+    """The replica of a MapServer with point layers. Only the last page states the total, and counts stop at the cap."""
 
     def subject(self, request: Request) -> tuple[str, str | None]:
         asks, name = super().subject(request)
@@ -160,6 +162,8 @@ class MapServer(Wfs):
 
 @dataclass(frozen=True)
 class Datafordeler(GeoServer):
+    """The replica of a GeoServer behind Datafordeler's gateway, which needs an API key and serves only GML."""
+
     formats = GML_FORMATS
 
     def answer(self, request: Request, view: View) -> Response:
@@ -169,7 +173,7 @@ class Datafordeler(GeoServer):
 
 
 def _link(request: Request, **parameters: object) -> str:
-    """An address on this service. It echoes the caller's key, as Datafordeler's do."""
+    """Return a URL on this service. It includes the caller's key, as Datafordeler's links do."""
     key = {"apiKey": request.query["apikey"]} if "apikey" in request.query else {}
     return f"{request.mirror}/{request.address}?{urlencode(key | parameters)}".removesuffix("?")
 
@@ -245,7 +249,7 @@ def _gml_collection(request: Request, layer: Layer, page: list[bytes], matched: 
 
 
 def _mapserver_points(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
-    """No ids, an empty element for a null, and an envelope ahead of everything else."""
+    """Render points as MapServer does: no ids, an empty element for a null, and an envelope first."""
     attributes = {name: text(rows[name]).fill_null("") for name in rows.column_names if name != "geometry"}
     members = render.gml(layer, pa.table({**attributes, "geometry": rows["geometry"]}), numbers)
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class World:
-    """Builds each part on first use and keeps it. Safe from many threads."""
+    """The synthetic data for one size and seed. Each table is built on first use and kept. Safe from many threads."""
 
     years = (2024, 2025, 2026)
 
@@ -28,7 +28,7 @@ class World:
         self._building = threading.RLock()
 
     def layer(self, name: str, year: int | None = None) -> pa.Table:
-        """The rows of the source in `sources/<name>.py`. A yearly one gives its newest year by default."""
+        """Return the true rows of the source in `sources/<name>.py`. A yearly source defaults to its newest year."""
         source = sources.load(name)
         years = getattr(source, "YEARS", ())
         if year is not None and year not in years:
@@ -38,10 +38,11 @@ class World:
 
     @property
     def farms(self) -> pa.Table:
+        """The table of farms."""
         return self.once(farms)
 
     def once(self, build: Callable[..., T], *arguments: Hashable) -> T:
-        """`build(world, *arguments)`, computed a single time."""
+        """Return `build(world, *arguments)`, computed only once."""
         key = (build, arguments)
         if key not in self._built:
             with self._building:
@@ -51,9 +52,9 @@ class World:
         return self._built[key]
 
     def random(self, purpose: str) -> np.random.Generator:
-        """A stream of its own for each purpose, so that a new layer changes no other."""
+        """Return a random generator for this purpose alone, so that adding a layer changes no other."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
     def scaled(self, national: int, floor: int = 1) -> int:
-        """This world's share of a national count."""
+        """Scale a national count to this world's size, but return at least `floor`."""
         return max(floor, round(national * self.fields / size.NATIONAL_FIELDS))

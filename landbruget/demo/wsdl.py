@@ -19,7 +19,7 @@ class Described(Protocol):
 
 
 def definitions(url: str, operations: Sequence[Described], *, vetstat: bool) -> str:
-    """As Java's stack writes them, with the types in a document of their own."""
+    """Return a WSDL as Java's SOAP stack writes it, with the types in a separate document."""
     namespace, messages, ports, bindings = EKS if vetstat else GLR, "", "", ""
     for each in operations:
         element, action = (each.wrapper, f"http://vetstat.fvst.dk/chr/{each.name}") if vetstat else (each.name, "")
@@ -41,7 +41,7 @@ def definitions(url: str, operations: Sequence[Described], *, vetstat: bool) -> 
 
 
 def schema(url: str, operations: Sequence[Described], number: str, *, vetstat: bool) -> str:
-    """VetStat's request has no operation element, and takes two elements from the register's namespace."""
+    """Return the XML schema of the requests. VetStat's has no operation element, and imports two elements."""
     sender = _element("GLRCHRWSInfoInbound", _fields(SENDER))
     if not vetstat:
         wrapped = (

@@ -10,7 +10,7 @@ from landbruget.demo.world import World
 
 
 def zones(world: World, random: np.random.Generator, count: int, radius: float) -> Array:
-    """Each is centred on a field, and reaches about `radius` metres. Every fourth has a hole."""
+    """Return rounded polygons, each centred on a field and about `radius` metres in radius. Every fourth has a hole."""
     centres = world.once(land).spots(random, count)
     radii = random.lognormal(np.log(radius), 0.4, count)
     holed = np.arange(count)[::4]

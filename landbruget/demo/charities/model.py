@@ -1,7 +1,7 @@
-"""An OpenAI-compatible model that writes, judges and reads by fixed patterns, and errs as a charity's `invents` says.
+"""A fake OpenAI-compatible model that writes, judges and extracts by fixed patterns.
 
-`invents` lists any of `figure`, `citation`, `zakat`, `accusation` and `prose` (no JSON at all), each for both
-narratives or, as in `rich figure`, for that one alone.
+It makes the errors listed in a charity's `invents`: any of `figure`, `citation`, `zakat`, `accusation` and `prose` (no
+JSON at all). Each applies to both narratives or, as in `rich figure`, to that one alone.
 """
 
 import re
@@ -63,7 +63,7 @@ class Model(Replica):
 
 
 def _verdict(facts: list[str], sentence: str) -> dict[str, Any]:
-    """It knows the exam, and otherwise supports just what it would itself write or find."""
+    """Judge a sentence: supported if the exam says so, or if this model would itself write or extract it."""
     told = dict(fact.split(": ", 1) for fact in facts)
     known = [each for case in EXAM if case["facts"] == facts for each in case["supported"]]
     known += [words.format(told[label]) for label, words in WORDING.items() if label in told]

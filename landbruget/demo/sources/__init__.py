@@ -1,4 +1,8 @@
-"""One file a source, found by its name: `build` makes its truth, and `LAYERS` or `files` say how it is served."""
+"""The demo's sources, one module for each, found by name.
+
+A module's `build` returns the true rows, which tests compare with. `LAYERS` says how a replica serves them, or `files`
+writes them as an agency's files.
+"""
 
 import importlib
 import pkgutil
@@ -12,14 +16,17 @@ if TYPE_CHECKING:
 
 
 def names() -> list[str]:
+    """Return the names of the demo's sources."""
     return sorted(module.name for module in pkgutil.iter_modules(__path__))
 
 
 def load(name: str) -> ModuleType:
+    """Import a demo source by name."""
     if name not in names():
         raise UsageError(f"The demo has no layer called {name!r}. It has {', '.join(names())}.")
     return importlib.import_module(f"{__name__}.{name}")
 
 
 def layers(name: str) -> "list[Layer]":
+    """Return the layers that a demo source serves, if any."""
     return getattr(load(name), "LAYERS", [])

@@ -33,7 +33,7 @@ def build(world: World) -> pa.Table:
 
 
 def skovrejsning(world: World) -> pa.Table:
-    """The date is an integer, as in the register's other layers."""
+    """Return the served layer. Its date is an integer, as in the register's other layers."""
     truth = world.layer("afforestation")
     return wire(
         truth,

@@ -32,7 +32,7 @@ THEME = "Kommunernes status for boringsnære beskyttelsesområder (BNBO)"
 
 
 def build(world: World) -> pa.Table:
-    """Wells stand in groups, so their zones overlap."""
+    """Return the protection zones. Wells stand in groups, so their zones overlap."""
     random = world.random("bnbo")
     count = world.scaled(5_400, floor=min(40, max(12, world.fields // 20)))
     works, _ = runs(apportion(count, random.exponential(size=count // 2)))
@@ -64,7 +64,7 @@ def build(world: World) -> pa.Table:
 
 
 def status_bnbo(world: World) -> pa.Table:
-    """The case of these names is unconfirmed, so it is mixed: a reader must not depend on it."""
+    """Return the served layer. The real names' letter case is unconfirmed, so it is mixed to test the reader."""
     truth, random = world.layer("bnbo"), world.random("bnbo on the wire")
     count = len(truth)
     origin = pick(random, {"Modelberegning": 60, "Ikke udfyldt": 14, None: 26}, count)

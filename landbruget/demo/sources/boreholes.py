@@ -31,7 +31,7 @@ PRIVATE_WORKS = "V02 - Private fælles vandforsyningsanlæg"
 
 
 def build(world: World) -> pa.Table:
-    """The first are the wells of the protection zones, and the last is far out at sea."""
+    """Return the boreholes. The first are the wells of the protection zones, and the last is far out at sea."""
     random, zones = world.random("boreholes"), world.layer("bnbo")
     count = world.scaled(442_984, floor=len(zones) + 20)
     zone_of = np.array([int(name.partition(".")[2]) for name in zones["well_number"].to_pylist()]).argsort()

@@ -30,7 +30,7 @@ CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 def build(world: World) -> pa.Table:
-    """Every building in the register, at its centre. Shops and sheds have no `use_group`."""
+    """Return every building in the register, as its centre point. Shops and sheds have no `use_group`."""
     random, ground = world.random("buildings"), world.once(land)
     towns, woods = np.flatnonzero(ground.use == TOWN), np.flatnonzero(ground.use == WOOD)
     town, plot = runs(ground.cells[towns].prod(1))
@@ -63,7 +63,7 @@ def build(world: World) -> pa.Table:
 
 
 def footprints(world: World) -> pa.Table:
-    """One for each standing building. Some name no building, and some name their neighbour's."""
+    """Return a footprint for each standing building. Some name no building, and some name their neighbour."""
     random, truth = world.random("footprints"), world.layer("buildings")
     standing = np.flatnonzero(truth["status_code"].to_numpy() == BUILT)
     centres = np.column_stack([truth["easting"], truth["northing"]])
@@ -85,7 +85,7 @@ def footprints(world: World) -> pa.Table:
 
 
 def _uses_served(world: World) -> pa.Table:
-    """Two buildings also come in an earlier state, as barns: one before its present state, and one after."""
+    """Return the served buildings. Two also appear in an older version, one listed first and one last."""
     truth = world.layer("buildings")
     names = {
         "id_lokalId": "building_id",
@@ -129,7 +129,7 @@ def _footprints_served(world: World) -> pa.Table:
 
 @dataclass(frozen=True)
 class GraphQl(Service):
-    """One version of one register. Another version is not found."""
+    """The replica of one version of one register. Any other version is not found."""
 
     entity: str
 

@@ -48,7 +48,7 @@ def build(world: World) -> pa.Table:
 
 
 def _rural(random: np.random.Generator, ground: Land) -> pa.Table:
-    """In some blocks each field is a property. The others are divided without regard to their fields."""
+    """Return the rural properties. In some blocks each field is one; the others are divided across their fields."""
     follows = (ground.use == FARMLAND) & (random.random(len(ground.use)) < 0.2)
     own = np.flatnonzero((ground.use != TOWN) & ~follows)
     counts = np.minimum(1 + random.poisson(0.4 * ground.field_counts[own]), ground.cells[own].prod(1))
@@ -74,7 +74,7 @@ def _rural(random: np.random.Generator, ground: Land) -> pa.Table:
 
 
 def _urban(ground: Land) -> pa.Table:
-    """A house plot in each cell of a town."""
+    """Return a house plot for each cell of a town."""
     towns = np.flatnonzero(ground.use == TOWN)
     town, place = runs(ground.cells[towns].prod(1))
 

@@ -28,7 +28,7 @@ SLAUGHTERHOUSE = 68
 
 
 def build(world: World) -> pa.Table:
-    """Most sites have one herd, with the site's number. A number may serve two species."""
+    """Return the herds. Most sites have one, numbered like the site. A number may be used for two species."""
     random = world.random("chr")
     # A herd costs several signed calls, so a small world has fewer than its share.
     count = world.scaled(NATIONAL_HERDS, 12) if world.fields > 20_000 else max(12, world.fields // 100)
@@ -60,7 +60,7 @@ def build(world: World) -> pa.Table:
 
 
 def species(world: World) -> pa.Table:
-    """The last pair has no herds, and its species code is 0."""
+    """Return the served pairs of species and usage. The last has no herds, and its species code is 0."""
     pairs = [*(kind[:4] for kind in KINDS), (0, "Dyr", 66, "Dyrskue")]
     return pa.table(list(zip(*pairs, strict=True)), ["DyreArtKode", "DyreArtTekst", "BrugsArtKode", "BrugsArtTekst"])
 
@@ -99,7 +99,7 @@ def herds(world: World) -> pa.Table:
 
 
 def sites(world: World) -> pa.Table:
-    """One site has zeros for coordinates."""
+    """Return the served sites. One has zeros for coordinates."""
     truth = world.layer("chr").take(livestock.firsts(world.layer("chr")["chr"]))
     placed = np.arange(len(truth)) != 1
     return served(

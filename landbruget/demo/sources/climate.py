@@ -28,7 +28,7 @@ DANISH = ZoneInfo("Europe/Copenhagen")
 
 
 def build(world: World) -> pa.Table:
-    """Day by day, for the cells that cover the land."""
+    """Return daily values for the cells that cover the land."""
     random, ground = world.random("climate"), world.once(land)
     (west, south), (east, north) = ground.corner // CELL, (ground.corner + ground.size) // CELL
     cells = [f"10km_{y}_{x}" for y, x in product(range(int(south), int(north) + 1), range(int(west), int(east) + 1))]
@@ -66,7 +66,7 @@ def _to_degrees() -> Transformer:
 
 @cache
 def _period(day: date) -> tuple[str, dict[str, str]]:
-    """A day starts a millisecond after midnight."""
+    """Return a day's start, a millisecond after midnight, and its other time attributes."""
     start, end = (
         datetime.combine(day, time(0, 0, 0, 1000), DANISH),
         datetime.combine(day + timedelta(1), time(), DANISH),

@@ -13,12 +13,12 @@ from landbruget.demo.world import World
 FORMS = {10: ("ENK", 62), 30: ("I/S", 12), 80: ("APS", 16), 60: ("A/S", 5), 15: ("PMV", 4), 999: ("UKENDT", 1)}
 FILING_FORMS = (60, 80)
 FIRST_UNIT = 1_001_019_000
-"""That of the first farm. The others follow by the farms' numbers."""
+"""The first farm's P-number. The others follow in the order of the farms."""
 SOLD_ON = "2022-06-30"
 
 
 def build(world: World) -> pa.Table:
-    """The register lacks the last farm that has a valid number."""
+    """Return the registered firms. The last farm with a valid CVR is missing from them."""
     random = world.random("companies")
     farms = world.farms.filter(world.farms["cvr_valid"])[:-1]
     cvr = pa.array([*farms["cvr"].to_pylist(), CONTRACTOR])
@@ -43,14 +43,14 @@ def build(world: World) -> pa.Table:
 
 
 def units(world: World) -> pa.Table:
-    """One for each firm. The second firm's once belonged to the first."""
+    """Return one production unit for each firm. The second firm's once belonged to the first."""
     firms = world.layer("companies")
     seller = pc.if_else(np.arange(len(firms)) == 1, firms["cvr"][0], None)
     return firms.append_column("seller", seller).append_column("sold_on", pa.repeat(SOLD_ON, len(firms)))
 
 
 def filings(world: World) -> pa.Table:
-    """Three for each limited company: an old one on paper, one in XBRL, and for some that one again, corrected."""
+    """Return each limited company's filings: an old one on paper, one in XBRL, and for some a correction of that."""
     random, firms = world.random("filings"), world.layer("companies")
     filers = np.flatnonzero(np.isin(firms["legal_form_code"], FILING_FORMS))
     firm, place = runs(np.where(np.arange(len(filers)) % 4 == 0, 3, 2))

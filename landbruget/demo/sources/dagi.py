@@ -23,7 +23,7 @@ OPEN_SEA = 380_000
 
 
 def build(world: World) -> pa.Table:
-    """All four kinds in one table. Municipalities make up provinces, and provinces regions."""
+    """Return all four kinds of area in one table. Municipalities make up provinces, and provinces regions."""
     random, ground = world.random("dagi"), world.once(land)
     bend = shapes.Bend(shapes.phases(random))
     origin, country = ground.cover(BORDER_STEP)

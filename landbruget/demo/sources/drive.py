@@ -1,4 +1,4 @@
-"""The Drive folder of regulatory files: what every source with `files` has, in a shared drive."""
+"""The demo's shared Drive folder, which holds the files of every source that defines `files`."""
 
 import hashlib
 from pathlib import PurePosixPath

@@ -30,7 +30,7 @@ CARDS = (
 
 
 def build(world: World) -> pa.Table:
-    """Livestock sites. Each costs a few requests, so a small world has fewer than its share."""
+    """Return the livestock sites. Each takes a few requests, so a small world has fewer than its share."""
     herds = world.layer("chr")
     wanted = world.scaled(NATIONAL_SITES) if world.fields > 20_000 else max(6, world.fields // 250)
     sites = herds.take(np.sort(np.unique(herds["chr"], return_index=True)[1])[:wanted])

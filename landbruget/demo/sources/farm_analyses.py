@@ -45,7 +45,7 @@ def build(world: World, year: int) -> pa.Table:
 
 
 def snapshot(world: World, year: int) -> pa.Table:
-    """The register's herds, at the size that they had that year."""
+    """Return the register's herds at the size that they had in a year."""
     random, herds = world.random(f"livestock snapshot {year}"), world.layer("chr").drop_null()
     count, farms = len(herds), world.farms.take(herds["keeper_farm"])
     animals = np.ceil(herds["animals"].to_numpy() * random.uniform(0.8, 1.2, count)).astype(np.int64)

@@ -41,7 +41,7 @@ ROAD_DIRECTORATE = ArcGis(
 
 
 def build(world: World, year: int) -> pa.Table:
-    """A wood is a block without fields, and none of it is eligible."""
+    """Return a year's field blocks. A wood is a block without fields, and none of it is eligible."""
     random, blocks = world.random(f"field_blocks {year}"), world.once(_outlines)
     count, gross, wood = len(blocks), blocks["area_ha"].to_numpy().round(2), blocks["wood"].to_numpy()
     deducted = np.where(wood, gross, (gross * random.choice([0, 0, 0.03], count)).round(2))
@@ -76,7 +76,7 @@ def markblokke(year: int, world: World) -> pa.Table:
 
 
 def _copy(original: Callable[[int, World], pa.Table], year: int, world: World) -> pa.Table:
-    """Missing text is null here, and each row has the copy's own bookkeeping."""
+    """Return the Road Directorate's copy of a layer, with null for missing text and its own extra columns."""
     rows = original(year, world)
     for place, column in enumerate(rows.schema):
         if column.type == pa.string():

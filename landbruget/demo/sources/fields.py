@@ -55,7 +55,7 @@ ATTRIBUTES = {
 
 
 def build(world: World, year: int) -> pa.Table:
-    """A column that the year's layer lacks is null."""
+    """Return a year's fields. A column that the year's layer lacks is null."""
     random = world.random(f"fields {year}")
     # Most outlines stay from year to year, and are kept once.
     outlines = pa.concat_tables([world.once(_lasting_outlines), _redrawn_outlines(world, random)])
@@ -108,7 +108,7 @@ def block_ids(block: Array) -> pa.Array:
 
 
 def _holdings(world: World) -> tuple[Array, Array]:
-    """Each field's usual farm and its number there. Neighbouring farms interlock."""
+    """Return each field's usual farm and its number on that farm. Neighbouring farms interlock."""
     along = np.arange(world.fields) + world.random("holdings").normal(0, 5, world.fields)
     place = np.argsort(np.argsort(along))
     farm, number = runs(world.farms["fields"].to_numpy())
@@ -116,7 +116,7 @@ def _holdings(world: World) -> tuple[Array, Array]:
 
 
 def _tenancies(world: World, random: np.random.Generator, field: Array) -> tuple[Array, pa.Array]:
-    """This year's farm and label of each field: a few are let to the next farm, and a few labels repeat."""
+    """Return each field's farm and label this year. A few are let to the next farm, and a few labels repeat."""
     farm, number = (each[field] for each in world.once(_holdings))
     valid = world.farms["cvr_valid"].to_numpy()
     let = some(random, (valid & np.r_[valid[1:], False])[farm], 0.03)
@@ -126,13 +126,13 @@ def _tenancies(world: World, random: np.random.Generator, field: Array) -> tuple
 
 
 def _redrawn(world: World) -> Array:
-    """Marks the blocks whose fields are laid out anew each year."""
+    """Return a mask of the blocks whose fields are laid out anew each year."""
     counts = world.once(land).field_counts
     return some(world.random("redrawn blocks"), counts > 1, 0.03)
 
 
 def _lasting_outlines(world: World) -> pa.Table:
-    """In the order of the real layer: farm by farm, with the farms in no geographical order."""
+    """Return the outlines that every year shares, ordered by farm like the real layer, not by place."""
     random, ground = world.random("field outlines"), world.once(land)
     field = np.flatnonzero(~world.once(_redrawn)[ground.field_block])
     rank = random.permutation(len(world.farms))[world.once(_holdings)[0][field]]
@@ -150,7 +150,7 @@ def _redrawn_outlines(world: World, random: np.random.Generator) -> pa.Table:
 
 
 def _outlines(random: np.random.Generator, ground: Land, field: Array, boxes: Array, flaws: int) -> pa.Table:
-    """At least `flaws` of the outlines are parted by a ditch, and as many cross themselves."""
+    """Return field outlines. At least `flaws` are split by a ditch, and as many cross themselves."""
     block = ground.field_block[field]
     roomy = (boxes[:, 2:] - boxes[:, :2]).min(1) >= 3
     parted = some(random, roomy, 0.005, flaws)
@@ -172,14 +172,14 @@ def _outlines(random: np.random.Generator, ground: Land, field: Array, boxes: Ar
 
 
 def _twist(ring: shapely.LinearRing) -> shapely.LinearRing:
-    """The first corner, drawn as a small bow tie."""
+    """Return the ring with its first corner drawn as a small bow tie, which makes it invalid."""
     points = shapely.get_coordinates(ring)
     bow = points[0] + np.array([[0.5, 0.1], [0.1, 0.4]]) @ (points[[1, -2]] - points[0])
     return shapely.LinearRing(np.vstack([points[1:-1], bow.round(3)]))
 
 
 def marker(year: int, world: World) -> pa.Table:
-    """Missing text is the empty string."""
+    """Return a year's served layer, in which missing text is the empty string."""
     truth = world.layer("fields", year)
     columns = {name: truth[column] for name, (column, years) in ATTRIBUTES.items() if year in years}
     for name, values in columns.items():

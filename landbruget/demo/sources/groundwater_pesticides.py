@@ -25,12 +25,12 @@ UNSEEN_IN_PFAS = ("surveillanceMonitoring", "quantitativeMonitoring")
 
 
 def _coded(values: Any, positions: Array) -> pa.Array:
-    """Each value is held once, since there are 4.6 million rows at national size."""
+    """Return a dictionary-encoded column, to save memory on the 4.6 million rows at national size."""
     return pa.DictionaryArray.from_arrays(positions, pa.array(values))
 
 
 def build(world: World) -> pa.Table:
-    """Every intake has every substance in every year. The pesticides come first."""
+    """Return a mean for every intake, substance and year, pesticides first."""
     random, count = world.random("groundwater_pesticides"), world.scaled(31_200, floor=40)
     shape = (len(PESTICIDES) + len(PFAS), count, len(SAMPLED))
     substance, site, year = np.indices(shape, np.int16 if count < 2**15 else np.int32).reshape(3, -1)

@@ -15,7 +15,7 @@ GRUKOS = GeoServer("wfs2-miljoegis.mim.dk/grukos/wfs")
 
 
 def build(world: World) -> pa.Table:
-    """The action areas. The first two cover the same ground, one for nitrate and one for pesticides."""
+    """Return the action areas. The first two cover the same ground, one for nitrate and one for pesticides."""
     random = world.random("groundwater action areas")
     count = world.scaled(3_323, floor=8)
     outlines, number = zones(world, random, count, 700), np.arange(count)

@@ -43,11 +43,11 @@ KEYS = {
 }
 TYPICAL = np.array([0.6, 20, 38, 19, 31, 3])
 IN_WINTER = np.array([0.7, 0.3, -0.6, 0.85, 0.7, 0.4])
-"""How far winter, and an evening, raise each."""
+"""How much winter and evenings raise each pollutant."""
 
 
 def build(world: World) -> pa.Table:
-    """Oldest first. A month is the same whenever it is built, so a demo home agrees with itself from day to day."""
+    """Return the hourly values, oldest first. Each month has its own seed, so it is the same on any day."""
     today = np.datetime64(datetime.now(ZoneInfo(ZONE)).date())
     this = today.astype("datetime64[M]")
     months = np.arange(max(FIRST_MONTH, this - max(2, world.fields // FIELDS_A_MONTH)), this + 1)
@@ -56,7 +56,7 @@ def build(world: World) -> pa.Table:
 
 
 def _month(world: World, month: np.datetime64) -> pa.Table:
-    """By the local clock, so an hour of spring is missing and one of autumn comes twice."""
+    """Return a month's values in local time, so that an hour is missing in spring and repeated in autumn."""
     network, random = world.random("moepp"), world.random(f"moepp {month}")
     level, measures = network.lognormal(0, 0.3, (len(STATIONS), 6)), network.random((len(STATIONS), 6)) > 0.12
     level[:, 3], measures[:, 4] = level[:, 4], True
@@ -105,7 +105,7 @@ class Portal(Service):
         def render() -> list[bytes]:
             low, high = np.searchsorted(rows.table["date"].to_numpy(), np.array([first, last + timedelta(1)], "M8[s]"))
             chosen = rows.table[low:high].filter(pc.field("stationNameEN").isin(pa.array(names, pa.string())))
-            return [orjson.dumps(_shaped(chosen, hours, keys).rename_columns(served).to_pylist())]
+            return [orjson.dumps(_aggregate(chosen, hours, keys).rename_columns(served).to_pylist())]
 
         return Response(view.store.block((rows, first, last, hours, tuple(names), frozenset(keys), served), render)[0])
 
@@ -116,8 +116,8 @@ def _texts(values: Any) -> list[str]:
     return values
 
 
-def _shaped(rows: pa.Table, hours: int, keys: list[str]) -> pa.Table:
-    """Longer values are means of blocks, and a day's stamp has no time."""
+def _aggregate(rows: pa.Table, hours: int, keys: list[str]) -> pa.Table:
+    """Return rows as the service sends them: means over `hours`, and a date without a time for daily values."""
     order, station = rows.column_names, ["stationName", "stationNameEN"]
     columns = {name: rows[name].cast(pa.string()) for name in station} | {key: rows[key] for key in keys}
     rows = pa.table({"date": pc.floor_temporal(rows["date"], hours, "hour"), **columns})

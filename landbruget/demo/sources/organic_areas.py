@@ -15,7 +15,7 @@ YEARS = range(2012, 2025)
 
 
 def organic_farms(world: World) -> Array:
-    """A mask of `world.farms`, the same in every year."""
+    """Return a mask of the organic farms in `world.farms`, the same in every year."""
     return some(world.random("organic farms"), world.farms["fields"].to_numpy() > 1, 0.12, floor=2)
 
 

@@ -45,7 +45,7 @@ OLD_NUMBER = "997-22"
 
 
 def build(world: World) -> pa.Table:
-    """The planted products come first. Biocides, which no farm sprays, are among the rest."""
+    """Return the products: first the test cases in `PLANTED`, then ordinary ones and biocides, which no farm sprays."""
     random = world.random("pesticide_products")
     listed = list(PLANTED)
     for number in range(world.scaled(10_400, floor=36) - len(PLANTED)):
@@ -133,7 +133,7 @@ def _row(product: dict[str, Any]) -> dict[str, Any]:
 
 
 def export(world: World) -> pa.Table:
-    """The last product is listed twice."""
+    """Return the rows of the export. The last product is listed twice."""
     rows = [_row(product) for product in world.layer("pesticide_products").to_pylist()]
     return pa.Table.from_pylist([*rows, rows[-1]])
 

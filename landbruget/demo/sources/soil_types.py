@@ -28,7 +28,7 @@ WAVES = ((450, 25), (1700, 170), (4100, 350))
 
 
 def build(world: World) -> pa.Table:
-    """Tracts that tile the land, a few of them vast, with islands of other soil in holes."""
+    """Return soil polygons that tile the land. A few are vast, and some have holes filled with another soil."""
     random = world.random("soil_types")
     bend = shapes.Bend(shapes.phases(random), WAVES)
     origin, everything = world.once(land).cover(SQUARE)

@@ -19,7 +19,7 @@ DISEASES = ("Ap2", "Ap6", "Ap12", "Myc", "PRRS")
 
 
 def build(world: World) -> pa.Table:
-    """Every third pig herd is unknown to the scheme, and has no row."""
+    """Return the pig herds' health statuses. Every third herd is unknown to the scheme, and has no row."""
     herds = world.layer("chr")
     pigs = herds.filter(pc.equal(herds["species_code"], PIGS))
     known = pigs.filter(np.arange(len(pigs)) % 3 != 2)

@@ -33,7 +33,7 @@ PLANTED = {
 
 
 def build(world: World) -> pa.Table:
-    """A tenth of the areas are far from the fields'. The organic farms report that they used nothing."""
+    """Return the journals' rows. A tenth of the areas are far from the fields'. Organic farms report no use."""
     random, farms = world.random("spray_journals"), world.farms
     crops = world.layer("fields", PLAN_YEAR + 1).group_by(["farm", "crop_code", "crop_name"], use_threads=False)
     crops = crops.aggregate([("declared_area_ha", "sum")])

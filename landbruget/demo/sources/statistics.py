@@ -61,7 +61,7 @@ AMOUNTS = ("30", "50", "700")
 
 
 def _parts(random: np.random.Generator, table: str) -> np.ndarray:
-    """Each cell in tenths. An amount is its area times a likely yield."""
+    """Return a table's cells, in tenths. An amount is its area times a likely yield."""
     axes = TABLES[table]
     (measure,) = (name for name in axes if name in ("MÆNGDE4", "TAL", "ENHED"))
     shape = [len(codes) for name, codes in axes.items() if name != measure]
@@ -71,7 +71,7 @@ def _parts(random: np.random.Generator, table: str) -> np.ndarray:
 
 
 def build(world: World) -> pa.Table:
-    """The country is the sum of its regions, and a total that of its parts. Some provinces' figures are withheld."""
+    """Return the cells of every table. Totals are the sums of their parts, and some provinces' figures are withheld."""
     random, rows = world.random("statistics"), []
     for table, axes in TABLES.items():
         cube = _parts(random, table)
@@ -90,7 +90,7 @@ def build(world: World) -> pa.Table:
 
 
 def cells(table: str, world: World) -> pa.Table:
-    """With a column for each variable, so that a fault can name one."""
+    """Return a table's cells with a column for each variable, so that a fault can rename one."""
     truth = world.layer("statistics").filter(pc.field("table") == table.lower())
     codes = pc.split_pattern(truth["cell"], "/")
     return pa.table(

@@ -43,7 +43,7 @@ def build(world: World, year: int) -> pa.Table:
 
 
 def commitments(world: World, scheme: str, year: int) -> pa.Table:
-    """Each has a field's outline, but a fifth keep a field number that is no longer in use."""
+    """Return a scheme's commitments. Each has a field's outline, but a fifth have an outdated field number."""
     random, fields = world.random(f"{scheme} commitments {year}"), world.layer("fields", year)
     eligible = {
         "organic": world.once(organic_farms)[fields["farm"].to_numpy()],

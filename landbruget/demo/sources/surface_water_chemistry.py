@@ -25,7 +25,7 @@ ZIPPED_FROM = 300
 
 
 def build(world: World) -> pa.Table:
-    """Nitrogen alone is more than one download may hold. The last result is a true repeat of the first."""
+    """Return the measurements. Nitrogen alone exceeds one download, and the last row repeats the first."""
     random = world.random("surface_water_chemistry")
     count, stations = world.scaled(2_670_000, floor=200), world.scaled(10_000, floor=6)
     x, y = world.once(land).spots(random, stations).round().astype(np.int32).T
@@ -48,7 +48,7 @@ def build(world: World) -> pa.Table:
 
 
 def results(world: World) -> pa.Table:
-    """Dates and numbers are made Danish as they are sent."""
+    """Return the served rows. Dates and numbers get their Danish format when they are sent."""
     truth = world.layer("surface_water_chemistry").combine_chunks()
     substance, station = truth["substance"].chunk(0).indices.to_numpy(), truth["station"].to_numpy()
 

@@ -22,7 +22,7 @@ BUSY_DAY, BUSY_MOVES = 10, 12
 
 
 def build(world: World) -> pa.Table:
-    """Exports are numbered apart from domestic moves, so ids collide. One day is busy enough to need pages."""
+    """Return the movements. Exports and domestic moves share ids, and one day is busy enough to need paging."""
     random, herds = world.random("svineflytning"), world.layer("chr")
     herds = herds.filter(pc.equal(herds["species_code"], PIGS))
     count = world.scaled(YEARLY_MOVES * DAYS // 365) if world.fields > 20_000 else 150

@@ -25,7 +25,7 @@ NST = ArcGis(f"gis.nst.dk/server/rest/services/autonom/{NST_LAYER}/FeatureServer
 
 
 def build(world: World) -> pa.Table:
-    """Every row has every column; each layer sends only some of them."""
+    """Return the projects of all layers, with every column. Each layer serves only some of the columns."""
     random = world.random("water_projects")
     count = world.scaled(4_000, floor=64 if world.fields >= 1000 else 32)
     number = np.arange(count)
@@ -47,7 +47,7 @@ def build(world: World) -> pa.Table:
 
 
 def _outlines(world: World, random: np.random.Generator, count: int) -> Array:
-    """Most lie on bogs and a few at wells. Every fourth overlaps the one before it."""
+    """Return the projects' outlines. Most lie on bogs and a few at wells. Every fourth overlaps the one before."""
     wells = shapely.from_wkb(world.layer("bnbo")["geometry"].to_numpy())
     places = [
         world.once(bogs),

@@ -65,7 +65,7 @@ def _lakes(world: World, random: np.random.Generator, count: int) -> Array:
 
 
 def _streams(world: World, random: np.random.Generator, count: int) -> Array:
-    """Each rises in a field and meanders for a few kilometres."""
+    """Return lines that each start in a field and meander for a few kilometres."""
     steps = random.integers(40, 200, count)
     stream, step = runs(steps)
     heading = random.uniform(0, 2 * np.pi, count)[stream] + np.sin(step / 7) + random.normal(0, 0.2, len(step))
@@ -75,7 +75,7 @@ def _streams(world: World, random: np.random.Generator, count: int) -> Array:
 
 
 def _coasts(world: World, random: np.random.Generator, count: int) -> Array:
-    """A row west of the land, and one that reaches further east than any land does."""
+    """Return a row of coastal waters west of the land, and one further east than any Danish land."""
     ground = world.once(land)
     centres = ground.corner + np.column_stack([np.full(count, -8000), np.linspace(0, ground.size[1], count)])
     centres[-1] = EAST_OF_BORNHOLM

@@ -22,7 +22,7 @@ CORNER_TO_CORNER = shapely.Polygon([(0, 0), (1, 0), (1, 1), (2, 1), (2, 2), (1, 
 
 
 def build(world: World) -> pa.Table:
-    """Tracing a raster is slow, so a few traced bogs are mirrored and repeated."""
+    """Return the peat polygons. Tracing a raster is slow, so a few traced bogs are mirrored and repeated."""
     random, centres = world.random("wetlands"), world.once(bogs)
     # Enough of them that a large world's number of polygons depends little on the seed.
     patterns = min(max(PATTERNS, len(centres) // 100), len(centres))
@@ -44,7 +44,7 @@ def build(world: World) -> pa.Table:
 
 
 def bogs(world: World) -> Array:
-    """The middle of each bog. They lie in squares of their own, so they never overlap."""
+    """Return the centre of each bog. Each lies in its own square, so none overlap."""
     ground = world.once(land)
     across, up = np.maximum(ground.size // BOG_SIDE, 2)
     count = min(across * up, world.scaled(1_702_000 // POLYGONS_PER_BOG, floor=2))
@@ -53,7 +53,7 @@ def bogs(world: World) -> Array:
 
 
 def _trace(random: np.random.Generator, *, flawed: bool) -> tuple[Array, Array]:
-    """The polygons of one bog, in cells, and which of them are its carbon-rich cores."""
+    """Return the polygons of one bog, in cells, and a mask of its carbon-rich cores."""
     y, x = np.mgrid[-1 : 1 : BOG_CELLS * 1j, -1 : 1 : BOG_CELLS * 1j]
     carbon = 1 - 1.5 * np.hypot(x, y) + random.normal(0, 0.095, x.shape)
     for a, b, phase in random.normal(0, 4, (5, 3)):

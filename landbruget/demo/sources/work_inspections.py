@@ -19,7 +19,7 @@ TOPICS = {"Fald til lavere niveau": 3, "Asbest": 1, "Maskiner, anlæg og trykbæ
 
 
 def build(world: World) -> pa.Table:
-    """The rows of one export. The first decision is there twice, once complied with and once not."""
+    """Return the rows of one export. The first decision appears twice, once complied with and once not."""
     random, count = world.random("work_inspections"), world.scaled(540, floor=12)
     firms = world.layer("companies")
     units = firms.take(random.integers(len(firms), size=count))

@@ -16,7 +16,7 @@ RIGHT_EDGES = (290, 350, 410, 470)
 
 
 def build(world: World) -> pa.Table:
-    """The last company is unknown."""
+    """Return permits by company, nationality and year. The last company is unknown."""
     random, farms = world.random("work_permits"), world.farms
     cvrs = [*farms.filter(farms["cvr_valid"])["cvr"][: world.scaled(2_300, 6)].to_pylist(), None]
     company, nationality = runs(random.integers(1, len(NATIONALITIES) + 1, len(cvrs)))

@@ -14,7 +14,10 @@ SMALLEST_SHOWN = 5
 
 
 def build(world: World) -> pa.Table:
-    """`actual` is what the agency knows, and `injuries` what it tells. The last company is the pool."""
+    """Return injuries by company and year. The last company is the pooled row.
+
+    `actual` is the true count, and `injuries` is null where the agency withholds it.
+    """
     random, farms = world.random("worker_injuries"), world.farms
     cvrs = [*farms.filter(farms["cvr_valid"])["cvr"][: world.scaled(190, 3)].to_pylist(), None]
     company, year = runs(random.integers(1, len(World.years) + 1, len(cvrs)))
