@@ -1,6 +1,7 @@
 """An ArcGIS REST service of polygon layers, each of which has an `OBJECTID`."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import orjson
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from landbruget.demo import render
 from landbruget.demo.service import BadRequestError, Layer, Request, Response, Service
-from landbruget.demo.store import View
+from landbruget.demo.store import Filter, View
 
 FIELD_TYPES = {
     pa.string(): "String",
@@ -53,7 +54,7 @@ class ArcGis(Service):
             raise BadRequestError("Invalid URL")
         layer = view.layers[name]
         if asks != "schema":
-            return _query(request, view, layer, self.cap(view))
+            return _query(request, replace(view, filter=_filter(request)), layer, self.cap(view))
         return Response.json(
             {
                 "id": next(key for key, title in self.titles if title == name),
@@ -80,15 +81,31 @@ def _fields(view: View, layer: Layer) -> list[dict[str, str]]:
     ]
 
 
+def _filter(request: Request) -> Filter:
+    """Read an envelope, and a `where` that is `1=1` or lists values of one attribute."""
+    query, wanted = request.query, Filter()
+    if "geometry" in query:
+        how = query.get("geometrytype"), query.get("insr"), query.get("spatialrel")
+        if how != ("esriGeometryEnvelope", "25832", "esriSpatialRelIntersects"):
+            raise BadRequestError("This replica takes an envelope in EPSG:25832 only")
+        wanted = Filter.of_box(query["geometry"].split(","), "geometry")
+    if listed := re.fullmatch(r"(\w+) IN \((.*)\)", where := query.get("where", "")):
+        values = (value.replace("''", "'") for value in re.findall(r"'((?:[^']|'')*)'", listed[2]))
+        return replace(wanted, attribute=listed[1], values=tuple(values))
+    if where.replace(" ", "") != "1=1":
+        raise BadRequestError("This replica answers where=1=1, or a list of values, only")
+    return wanted
+
+
 def _query(request: Request, view: View, layer: Layer, cap: int) -> Response:
     query = request.query
-    if query.get("where", "").replace(" ", "") != "1=1" or query.get("outsr", "25832") != "25832":
-        raise BadRequestError("This replica answers where=1=1 in EPSG:25832 only")
+    if query.get("outsr", "25832") != "25832":
+        raise BadRequestError("This replica answers in EPSG:25832 only")
     total = view.count(layer)
     if query.get("returncountonly") == "true":
         return Response.json({"count": total})
     if query.get("returnidsonly") == "true":
-        ids = view.store.rows(layer.name).table["OBJECTID"].to_pylist()
+        ids = view.rows(layer).table["OBJECTID"].to_pylist()
         return Response.json({"objectIdFieldName": "OBJECTID", "objectIds": ids})
 
     keys = [key.split() for key in query.get("orderbyfields", "").split(",") if key.strip()]

@@ -4,11 +4,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 
 from landbruget.demo import size
 from landbruget.demo.faults import Fault
@@ -25,12 +27,54 @@ Render = Callable[[Layer, pa.Table, Array], list[bytes]]
 """Gives the bytes of each row, from the rows and their numbers (from 1) in the layer."""
 
 
+@dataclass(frozen=True)
+class Filter:
+    """The rows that a request asks for: those that touch a box, and that have one of some values."""
+
+    box: tuple[float, ...] = ()
+    attribute: str = ""
+    values: tuple[str, ...] = ()
+
+    @classmethod
+    def of_box(cls, numbers: Sequence[str], parameter: str) -> "Filter":
+        try:
+            west, south, east, north = map(float, numbers)
+        except ValueError:
+            raise BadRequestError("Expected a box of four numbers", parameter) from None
+        return cls((west, south, east, north))
+
+
 class Rows:
     """One version of a layer's rows."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pa.Table, numbers: Array | None = None) -> None:
         self.table = table
+        self._numbers = numbers
         self._orders: dict[Sort, Array] = {}
+        self._filtered = {Filter(): self}
+        self._filtering = threading.Lock()
+
+    def numbers(self, positions: Array) -> Array:
+        """Return the numbers, from 1, that the rows at these positions have in the whole layer."""
+        return (positions if self._numbers is None else self._numbers[positions]) + 1
+
+    def filtered(self, wanted: Filter) -> "Rows":
+        """Return the rows that pass a filter. Boxes are compared, as in GeoServer's default `loose bbox`."""
+        with self._filtering:
+            if wanted not in self._filtered:
+                passes = np.ones(len(self.table), bool)
+                if wanted.box:
+                    passes &= (self._boxes[:, :2] <= wanted.box[2:]).all(1)
+                    passes &= (self._boxes[:, 2:] >= wanted.box[:2]).all(1)
+                if wanted.attribute:
+                    passes &= pc.is_in(_plain(self.table[wanted.attribute]), pa.array(wanted.values)).to_numpy()
+                self._filtered[wanted] = Rows(self.table.filter(passes), np.flatnonzero(passes))
+            return self._filtered[wanted]
+
+    @cached_property
+    def _boxes(self) -> Array:
+        batches = self.table.select(["geometry"]).to_batches(50_000)
+        return np.vstack([np.empty((0, 4)), *(shapely.bounds(shapely.from_wkb(batch[0])) for batch in batches)])
 
     def order(self, sort: Sort) -> Array:
         if sort not in self._orders:
@@ -122,6 +166,7 @@ class View:
     store: Store
     service: Service
     faults: Sequence[Fault]
+    filter: Filter = Filter()
 
     @property
     def layers(self) -> dict[str, Layer]:
@@ -132,15 +177,21 @@ class View:
             if layer.service == self.service and not moved & {name, None}
         }
 
+    def rows(self, layer: Layer) -> Rows:
+        rows = self.store.rows(layer.name)
+        if self.filter.attribute not in ("", *rows.table.column_names):
+            raise BadRequestError(f"Illegal property name: {self.filter.attribute}", "filter")
+        return rows.filtered(self.filter)
+
     def count(self, layer: Layer) -> int:
-        return len(self.store.rows(layer.name).table)
+        return len(self.rows(layer).table)
 
     def attributes(self, layer: Layer) -> dict[str, pa.DataType]:
         columns = self.store.columns(layer.name)
         return {self._served_name(each.name): each.type for each in columns if each.name != "geometry"}
 
     def page(self, layer: Layer, render: Render, start: int, count: int, sort: Sort = ()) -> list[bytes]:
-        rows = self.store.rows(layer.name)
+        rows = self.rows(layer)
         sort = self._stored_sort(layer, sort)
         names = tuple(map(self._served_name, rows.table.column_names))
 
@@ -148,7 +199,7 @@ class View:
             positions = rows.order(sort)[number * BLOCK_ROWS : (number + 1) * BLOCK_ROWS]
             return self.store.block(
                 (rows, render, sort, names, number),
-                lambda: render(layer, rows.take(positions).rename_columns(list(names)), positions + 1),
+                lambda: render(layer, rows.take(positions).rename_columns(list(names)), rows.numbers(positions)),
             )
 
         def span(low: int, high: int) -> list[bytes]:

@@ -8,21 +8,23 @@ from urllib.parse import urlencode
 from xml.sax.saxutils import escape, quoteattr
 
 import pyarrow as pa
+from lxml import etree
 
 from landbruget.demo import API_KEY, render
 from landbruget.demo.service import BadRequestError, Layer, Request, Response, Service
-from landbruget.demo.store import Sort, View
+from landbruget.demo.store import Filter, Sort, View
 from landbruget.demo.values import Array, text
 
 XML = '<?xml version="1.0" encoding="UTF-8"?>'
 WFS = "http://www.opengis.net/wfs/2.0"
 GML = "http://www.opengis.net/gml/3.2"
+FES = "{http://www.opengis.net/fes/2.0}"
 OWS = "http://www.opengis.net/ows/1.1"
 GML_FORMAT = "application/gml+xml; version=3.2"
 GML_FORMATS = (GML_FORMAT, "text/xml; subtype=gml/3.2", "gml32")
 JSON_FORMATS = ("application/json", "json")
 ASKS = {"getcapabilities": "index", "describefeaturetype": "schema"}
-NOT_REPLICATED = ("filter", "cql_filter", "bbox", "resourceid", "propertyname")
+NOT_REPLICATED = ("cql_filter", "resourceid", "propertyname")
 MEMBER = re.compile(rb'(.*?) gml:id="[^"]*">(.*)<ms:msGeometry>.*<gml:pos>(.*)</gml:pos>.*</ms:msGeometry>(.*)')
 MAPSERVER_POINT = (
     f'%s><gml:boundedBy><gml:Envelope srsName="{render.CRS}"><gml:lowerCorner>%s</gml:lowerCorner>'
@@ -62,7 +64,7 @@ class Wfs(Service):
         if asks == "schema":
             return _schema([known[name] for name in wanted], view)
         self._check(request)
-        return self.features(request, view, known[wanted[0]], hits=asks == "count")
+        return self.features(request, replace(view, filter=_filter(request)), known[wanted[0]], hits=asks == "count")
 
     def features(self, request: Request, view: View, layer: Layer, *, hits: bool) -> Response:
         raise NotImplementedError
@@ -208,6 +210,28 @@ def _schema(layers: list[Layer], view: View) -> Response:
         f'<xsd:import namespace="{GML}"/>{"".join(map(feature_type, layers))}</xsd:schema>'
     )
     return Response(document.encode(), GML_FORMAT)
+
+
+def _filter(request: Request) -> Filter:
+    """Read `bbox`, or a `filter` that lists values of one attribute. The standard forbids giving both."""
+    box, xml = request.query.get("bbox"), request.query.get("filter")
+    if box and xml:
+        raise BadRequestError("bbox and filter both specified but are mutually exclusive", "filter")
+    if box:
+        *numbers, crs = box.split(",")
+        if crs != render.CRS:
+            raise BadRequestError(f"This replica takes a box in {render.CRS} only", "bbox")
+        return Filter.of_box(numbers, "bbox")
+    if not xml:
+        return Filter()
+    root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, recover=True))
+    either = [] if root is None else root.findall(f"{FES}Or/*")
+    tests = either if len(either) > 1 or root is None else list(root)
+    kinds = {(test.tag, test.findtext(f"{FES}ValueReference")) for test in tests}
+    match list(kinds):
+        case [(tag, str(attribute))] if tag == f"{FES}PropertyIsEqualTo":
+            return Filter((), attribute, tuple(test.findtext(f"{FES}Literal", "") for test in tests))
+    raise BadRequestError("This replica filters on values of one attribute only", "filter")
 
 
 def _sort(request: Request) -> Sort:
