@@ -1,4 +1,4 @@
-"""`air`: North Macedonia's air quality. It refuses a wrong call before Prefect starts."""
+"""The `air` command, for North Macedonia's air quality. It checks its arguments before Prefect starts."""
 
 import logging
 from typing import Annotated, Any
@@ -19,18 +19,18 @@ class TakesLists(TyperCommand):
     """Lets an option have several values, as in `--stations 1 31 32`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spelt: list[str] = []
+        expanded: list[str] = []
         option = ""
         for word in args:
             if word.startswith("-"):
                 option = word.partition("=")[0]
-            elif option in LISTS and spelt[-1] != option:
-                spelt.append(option)
-            spelt.append(word)
-        return super().parse_args(ctx, spelt)
+            elif option in LISTS and expanded[-1] != option:
+                expanded.append(option)
+            expanded.append(word)
+        return super().parse_args(ctx, expanded)
 
 
-class _Said(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
 
@@ -42,16 +42,18 @@ def _option(metavar: str, help: str) -> Any:
 def air(
     ctx: typer.Context,
     destination: Annotated[
-        str | None, _option("ducklake|duckdb", "R2, or a DuckDB file. By default, the home's lake.")
+        str | None, _option("ducklake|duckdb", "Write to R2 or to a DuckDB file. By default, the local lake.")
     ] = None,
     from_date: Annotated[
-        str | None, _option("YYYY-MM-DD", "Fetch every day from this. By default, what is missing and the last week.")
+        str | None, _option("YYYY-MM-DD", "The first day to fetch. By default, missing days and the last week.")
     ] = None,
-    to_date: Annotated[str | None, _option("YYYY-MM-DD", "By default, yesterday.")] = None,
+    to_date: Annotated[str | None, _option("YYYY-MM-DD", "The last day to fetch. By default, yesterday.")] = None,
     regions: Annotated[list[str] | None, _option("ID...", "1 Skopje, 2 West, 3 East. By default, all.")] = None,
-    stations: Annotated[list[str] | None, _option("ID...", "By default, all.")] = None,
-    parameters: Annotated[list[str] | None, _option("NAME...", "Of PM10 PM25 NO2 SO2 O3 CO. By default, all.")] = None,
-    aggregation: Annotated[str, _option("1|8|24", "The hours that a value stands for.")] = "1",
+    stations: Annotated[list[str] | None, _option("ID...", "Station ids. By default, all.")] = None,
+    parameters: Annotated[
+        list[str] | None, _option("NAME...", "Any of PM10 PM25 NO2 SO2 O3 CO. By default, all.")
+    ] = None,
+    aggregation: Annotated[str, _option("1|8|24", "Fetch hourly, 8-hour or daily values.")] = "1",
     output_db: Annotated[str | None, _option("FILE", "A DuckDB file to load into. Or set MOEPP_OUTPUT_DB.")] = None,
     log_level: Annotated[str | None, _option("LEVEL", "DEBUG, INFO, WARNING or ERROR. Or set MOEPP_LOG_LEVEL.")] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Replace the ministry's endpoint.")] = None,
@@ -67,7 +69,7 @@ def air(
 
     home: Home = ctx.obj
     jobs.set_log_level(log_level)
-    LOG.addHandler(_Said())
+    LOG.addHandler(_StderrHandler())
     LOG.propagate = False
     job = jobs.job(
         destination,

@@ -1,4 +1,4 @@
-"""One firm's figures, each with its unit, period and source date."""
+"""The `company` command: one firm's figures, each with its unit, period and source date."""
 
 import re
 from itertools import groupby
@@ -10,7 +10,7 @@ from cli.output import Format, FormatOption, show
 from cli.progress import refresh
 from cli.terminal import plain, say
 from landbruget.lake.lake import Lake
-from landbruget.query.company import LISTED, Fact, Profile, named, profiles
+from landbruget.query.company import LISTED, Fact, Profile, profiles, search_by_name
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.macros import typed_cvr
 
@@ -35,7 +35,7 @@ def company(
     lake, typed = Lake(ctx.obj), " ".join(words)
     refresh(lake)
     if re.search(r"[^\W\d_]", typed) and not re.search(r"\d(\W?\d){5}", typed):
-        _show_named(lake, typed.split(), form)
+        _show_matches(lake, typed.split(), form)
         return
     number = typed_cvr(typed)
     if year is not None and year not in YEARS:
@@ -58,8 +58,8 @@ def company(
         say(f"No source has figures for this firm{f' in {year}' if year else ''}.{others}")
 
 
-def _show_named(lake: Lake, words: list[str], form: Format) -> None:
-    if not (firms := named(lake, words)):
+def _show_matches(lake: Lake, words: list[str], form: Format) -> None:
+    if not (firms := search_by_name(lake, words)):
         raise LandbrugetError(
             "No firm in this lake has that in its name. Names come from the `companies` source, and those that may "
             "be a person's are withheld. Find the CVR number at datacvr.virk.dk."
@@ -103,7 +103,7 @@ def _caption(fact: Fact) -> str:
 
 
 def _remarks(facts: list[Fact]) -> list[str]:
-    """Return what figures of one source and period leave out."""
+    """Return the notes on what the figures of one source and period leave out."""
     remarks = list(dict.fromkeys(fact.note for fact in facts if fact.note))
     if share := facts[0].share_without_cvr:
         percent = _number(float(f"{100 * share:.2g}"))
@@ -119,7 +119,7 @@ def _amount(fact: Fact) -> str:
 
 
 def _number(value: float) -> str:
-    """Small values keep their digits, so that none is shown as zero."""
+    """Format a number for reading. Small values keep their digits, so that none is shown as zero."""
     if abs(value) >= 10_000:
         return f"{value:,.0f}"
     text = f"{value:,.2f}" if abs(value) >= 1 else f"{float(f'{value:.3g}'):.8f}"

@@ -1,4 +1,4 @@
-"""`credentials set` and `credentials list`."""
+"""The `credentials set` and `credentials list` commands."""
 
 import base64
 import json
@@ -27,14 +27,14 @@ MAX_CERTIFICATE_BYTES = 2**20
 def set_credential(
     ctx: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(KINDS)}.")]
 ) -> None:
-    """Store a credential. It comes from its environment variables, or else a hidden prompt.
+    """Store a credential, read from its environment variables or else from a hidden prompt.
 
     Prefect keeps it encrypted. A bucket's key is also in the home's storage.json, in plain text that only you can read.
     """
     from deployments.local.connection import connected
 
     if name not in KINDS:
-        # It is not repeated, since it may be the secret itself, put in the wrong place.
+        # The name is not echoed, since it may be the secret itself, typed in the wrong place.
         raise UsageError(f"There is no credential of that name. Use one of {', '.join(KINDS)}.")
     if name in BUCKETS:
         _set_bucket(ctx.obj, name)
@@ -89,15 +89,15 @@ def direct_route(argument: str) -> dict[str, str]:
 
 
 def project_route(project_url: str) -> dict[str, str]:
-    """The key is never an argument, which other users of the machine could see."""
-    from landbruget.upload.project_url import checked
+    """Return the upload's target for --project-url. The key is never an argument, which other users could see."""
+    from landbruget.upload.project_url import check_project
 
-    url, key = checked(project_url, _ask("service_key", KINDS[SUPABASE].variables["service_key"], optional=False))
+    url, key = check_project(project_url, _ask("service_key", KINDS[SUPABASE].variables["service_key"], optional=False))
     return {"project_url": url, "service_key": key}
 
 
 def _set_bucket(home: Home, name: str) -> None:
-    """The block is for the workers, and the home's own copy for commands that run without Prefect."""
+    """Store a bucket twice: in a Prefect block for workers, and in the home for commands without Prefect."""
     from deployments.local.connection import connected
 
     location = storage.permitted(home, _asked_location(home, name))
@@ -129,7 +129,7 @@ def _asked_location(home: Home, name: str) -> Location:
 
 
 def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:
-    """The database URL if there is one, since that route carries every table."""
+    """Ask for the upload's target. A database URL is preferred, since that route carries every table."""
     from landbruget.upload.connection import connection_options
 
     direct, project = variables["database_url"], variables["project_url"]
@@ -147,12 +147,13 @@ def _supabase_route(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def google_key(path: Path) -> dict[str, str]:
+    """Read a Google service account's key file."""
     from landbruget.clients.google import parse_key
 
     try:
         return parse_key(path.expanduser().read_bytes())
     except OSError as error:
-        # The path is not repeated, since the key itself may have been given in its place.
+        # The path is not echoed, since the key itself may have been given in its place.
         raise UsageError(f"Expected the path of a service account's key file, but: {error.strerror}.") from None
 
 
@@ -173,7 +174,7 @@ def _ask(field: str, variable: str, optional: bool) -> str:
 
 
 def _certificate(secrets: Mapping[str, str]) -> str:
-    """Given as a path or in base64. The block holds the file itself, since a worker may be on another machine."""
+    """Check a certificate given as a path or in base64, and return it in base64 for workers on other machines."""
     from landbruget.clients.wsse import Signer
 
     certificate = secrets["certificate"]

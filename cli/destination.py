@@ -1,4 +1,4 @@
-"""Where `-o` points: a folder, or a bucket and the keys to it."""
+"""Resolves the `-o` option to a folder or a bucket."""
 
 import json
 import os
@@ -16,6 +16,7 @@ SCHEMES = {"gs": GCS, "s3": S3}
 
 
 def destination(home: Home, out: str) -> Bucket | Folder:
+    """Return the folder or bucket that `out` names."""
     scheme, is_address, _ = out.partition("://")
     if not out.strip() or (is_address and scheme not in SCHEMES):
         raise UsageError("Expected -o as a folder, gs://BUCKET/FOLDER or s3://BUCKET/FOLDER.")
@@ -25,7 +26,7 @@ def destination(home: Home, out: str) -> Bucket | Folder:
 
 
 def _location(home: Home, scheme: str, url: str) -> Location:
-    """With the environment's keys, or else the lake's own, which go to no service but the lake's."""
+    """Return a bucket's location, with keys from the environment or else the lake's own keys and endpoint."""
     kind = BUCKETS[SCHEMES[scheme]]
     given = {field: os.environ.get(name, "").strip() for field, name in kind.variables.items()}
     unset = [

@@ -1,4 +1,4 @@
-"""What changed between two versions: in one table's rows, or as counts for all tables."""
+"""The `diff` command: what changed between two versions, in one table's rows or as counts for all tables."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -12,7 +12,7 @@ from landbruget import datasets
 from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.query.diff import Comparison
-from landbruget.query.sql import scratchpad, streamed
+from landbruget.query.sql import scratch_connection, stream_rows
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
@@ -28,9 +28,9 @@ def diff(
     ] = None,
     since: Annotated[
         str | None,
-        typer.Option("--from", metavar="WHEN", help=f"{WHEN} By default the table's last change, or a week for all."),
+        typer.Option("--from", metavar="WHEN", help=f"{WHEN} By default, before TABLE's last change, or a week ago."),
     ] = None,
-    until: Annotated[str | None, typer.Option("--to", metavar="WHEN", help="The same. By default, now.")] = None,
+    until: Annotated[str | None, typer.Option("--to", metavar="WHEN", help="As for --from. By default, now.")] = None,
     cvr: Annotated[str | None, typer.Option("--cvr", metavar="CVR", help="Only this company's rows.")] = None,
     lake: LakeOption = DEFAULT,
     form: FormatOption = Format.TABLE,
@@ -38,20 +38,20 @@ def diff(
     """Show which rows were added, removed and changed."""
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     firm = None if cvr is None else typed_cvr(cvr)
-    with scratchpad(chosen) as con:
+    with scratch_connection(chosen) as con:
         history = VersionHistory.read(con)
         first, last = history.span(dataset.table(table).name, since, until) if table else history.week(since, until)
         start = history.describe(first) if first else "before its first version"
         span = f"{f' of {firm}' * bool(firm)}, from {start} to {history.describe(last)}"
 
-        def compared(declared: Table) -> Comparison:
+        def compare(declared: Table) -> Comparison:
             before, after = history.at(declared.name, first), history.at(declared.name, last)
             return Comparison(con, chosen, declared, before, after, firm)
 
         if table:
-            _show_rows(compared(dataset.table(table)), span, form)
+            _show_rows(compare(dataset.table(table)), span, form)
         else:
-            _show_counts(map(compared, dataset.tables.values()), span, form)
+            _show_counts(map(compare, dataset.tables.values()), span, form)
 
 
 def _show_rows(comparison: Comparison, span: str, form: Format) -> None:
@@ -64,7 +64,7 @@ def _show_rows(comparison: Comparison, span: str, form: Format) -> None:
         say(f"Not compared, since only one version has them: {', '.join(comparison.uncompared)}.")
     if any(changes) or form is not Format.TABLE:
         details = comparison.con.sql(comparison.details(TABLE_ROWS + 1 if form is Format.TABLE else None))
-        show(details.columns, streamed(details), form)
+        show(details.columns, stream_rows(details), form)
 
 
 def _show_counts(comparisons: Iterable[Comparison], span: str, form: Format) -> None:

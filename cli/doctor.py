@@ -1,4 +1,4 @@
-"""`doctor`: a small request to each source, checked against its declaration."""
+"""The `doctor` command: sends a small request to each source, and checks the response against its declaration."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,14 +20,18 @@ from landbruget.schema.sources import Credential, Source
 
 def doctor(
     ctx: typer.Context,
-    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="By default, all sources.")] = None,
-    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Try another endpoint for one.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME", help="The sources to check. By default, all.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="Try another endpoint for the one source named.")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Check each source with a small request. Nothing is stored.
 
-    A source is ok, skipped for lack of its key or file, failed, or changed: a run would work, but there is a new
-    attribute, or under half or over twice the expected rows.
+    Each source is reported as ok, failed, skipped (its key or file is missing) or changed. Changed means that a run
+    would work, but the source has a new attribute, or under half or over twice the expected rows.
     """
     from landbruget.engine.doctor import Diagnosis, diagnose
     from landbruget.engine.request import Request
@@ -60,7 +64,7 @@ def doctor(
 
 
 def _secrets(home: Home, credentials: Sequence[Credential]) -> dict[str, Mapping[str, str] | None]:
-    """Prefect, which holds the blocks, is started only if one is needed."""
+    """Return the secrets of each credential. Prefect, which stores them, is started only if one is needed."""
     if home.synthetic or not credentials:
         return {credential.name: secrets_for(credential) for credential in credentials}
     from deployments.local.connection import connected

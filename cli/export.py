@@ -22,9 +22,11 @@ def export(
     out: Annotated[
         str, typer.Option("--out", "-o", help="A folder, gs:// or s3:// address, or a file such as fields.gpkg.")
     ],
-    tables: Annotated[list[str] | None, typer.Argument(metavar="TABLE", help="By default all public ones.")] = None,
-    form: Annotated[Format | None, typer.Option("--format", help="By default GeoParquet.")] = None,
-    year: Annotated[int | None, typer.Option(help="Only this year of the tables that have years.")] = None,
+    tables: Annotated[
+        list[str] | None, typer.Argument(metavar="TABLE", help="The tables to export. By default, all public ones.")
+    ] = None,
+    form: Annotated[Format | None, typer.Option("--format", help="The file format. By default, GeoParquet.")] = None,
+    year: Annotated[int | None, typer.Option(help="Export only this year of yearly tables.")] = None,
     overwrite: Overwrite = False,
     lake: LakeOption = DEFAULT,
 ) -> None:
@@ -34,11 +36,11 @@ def export(
 
     folder, file, form = _target(out, form)
     place = destination(ctx.obj, folder)
-    order = run.ExportOptions(form, tables or (), year, file, overwrite)
+    options = run.ExportOptions(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     refresh(chosen)
     with watching():
-        files = run.export(dataset, chosen, place, order)
+        files = run.export(dataset, chosen, place, options)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))
         if written.warning:
@@ -48,7 +50,7 @@ def export(
 
 
 def _target(out: str, form: Format | None) -> tuple[str, str | None, Format]:
-    """The folder, the file if OUT names one, and the format."""
+    """Return the folder, the file name if `out` has one, and the format."""
     folder, slash, file = out.rpartition("/")
     suffix = Path(file).suffix.lower().removeprefix(".")
     if suffix not in list(Format) or Path(out).is_dir():

@@ -1,4 +1,4 @@
-"""Commands that work on a lake, and say which."""
+"""The command classes that choose a lake, and print its address before the command runs."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,13 +16,13 @@ CHARITIES_LAKE = "charities"
 RETURNS = "irs990"
 """The one source that `import` puts in the charities' lake."""
 NEED_DATA = ("company", "diff", "export", "maintain", "report", "rollback", "sources", "sql", "status", "trace")
-"""The commands that bring no data into a home, and so do not make it the demo's."""
+"""The commands that load no data, and so do not mark an empty home as the demo's."""
 NEED_NO_DATA = ("doctor", "import", "list", "set", "upload")
-"""These bring none either, but must act as in the demo's home. Where there is none yet, they get a temporary one."""
+"""These load none either, but need a demo home under --demo. If there is none yet, they get a temporary one."""
 
 
 class UsesLake(TyperCommand):
-    """Acts only once the arguments have parsed, so that `--help` touches no home."""
+    """A command that works on a lake. It acts only after parsing, so that `--help` touches no home."""
 
     lake = DEFAULT
 
@@ -44,4 +44,6 @@ class UsesLake(TyperCommand):
 
 
 class UsesCharities(UsesLake):
+    """A command that works on the charities' lake."""
+
     lake = CHARITIES_LAKE

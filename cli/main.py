@@ -1,4 +1,4 @@
-"""The entry point. It imports only the command that is called, and that imports Prefect and the engine as it runs."""
+"""The entry point. For a quick start it imports only the called command, which imports Prefect only if it needs it."""
 
 import sys
 from pkgutil import resolve_name
@@ -35,13 +35,13 @@ COMMANDS = {
     "overlay": ("overlay:overlay", PLAIN),
     "air": ("air:air", "cli.air:TakesLists"),
 }
-"""Each one's function and class, in the order of --help: ask, publish, load, operate, and the rest."""
+"""Each command's function and class, in the order of --help: ask, publish, load, operate, and the rest."""
 GROUPS = ("credentials", "charities")
-"""The module of each has its commands as `app`."""
+"""The command groups. Each has a module that defines `app`."""
 
 
 def application(called: str | None = None) -> typer.Typer:
-    """With every command, or with only the one that is `called`, if there is such a one."""
+    """Return the Typer app, with only the command that is `called` if that exists, or else with all of them."""
     app = typer.Typer(
         callback=root,
         no_args_is_help=True,
@@ -80,6 +80,7 @@ def root(
 
 
 def main() -> None:
+    """Run the command line. An expected error is printed as a message, and exits with 1, or 2 for wrong usage."""
     collect_seldom()
     # --demo belongs before the command, but people put it anywhere.
     words = sorted(sys.argv[1:], key=lambda word: word != "--demo")

@@ -1,4 +1,4 @@
-"""`maintain` and `rollback`. Neither needs Prefect."""
+"""The `maintain` and `rollback` commands. Neither needs Prefect."""
 
 import sys
 from typing import Annotated
@@ -17,24 +17,24 @@ from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
 
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
-R2 = Annotated[bool, typer.Option("--r2", help="The public air-quality lake that MOEPP_R2_* name.")]
+R2 = Annotated[bool, typer.Option("--r2", help="Use the public air-quality lake set by MOEPP_R2_*.")]
 
 
 def maintain(
     ctx: typer.Context,
     expire_before: Annotated[
-        str | None, typer.Option(metavar="WHEN", help=f"Also give up the versions that had ended by then. {WHEN}")
+        str | None, typer.Option(metavar="WHEN", help=f"Also expire the versions replaced by then. {WHEN}")
     ] = None,
     yes: Yes = False,
     lake: LakeOption = DEFAULT,
     r2: R2 = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Verify the data files, and remove strays over seven days old. It asks first, and never changes bronze."""
+    """Verify the data files, and remove unused ones over seven days old. It asks first, and never changes bronze."""
     from landbruget.engine.bronze_damage import damaged_bronze
     from landbruget.lake import damage, maintenance
 
-    chosen = _chosen(ctx.obj, lake, r2)
+    chosen = _choose_lake(ctx.obj, lake, r2)
     plan = maintenance.plan(
         chosen, None if expire_before is None else VersionHistory.of(chosen).snapshot(expire_before)
     )
@@ -52,7 +52,7 @@ def maintain(
     say(f"To remove: {counted(len(plan.removals), 'file')}, {size:,.1f} MB." if plan.removals else "No file to remove.")
     if not (expiring or plan.removals):
         maintenance.carry_out(chosen, plan)  # which leaves only the cache to trim
-    elif _agreed(yes):
+    elif _confirm(yes):
         removed = counted(len(maintenance.carry_out(chosen, plan)), "file")
         say(f"Removed {removed}{f', and the history now starts at snapshot {plan.oldest}' * bool(expiring)}.")
     if found := damage.findings(chosen) + damaged_bronze(chosen):
@@ -64,8 +64,8 @@ def rollback(
     ctx: typer.Context,
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Sources or silver tables.")] = None,
     to: Annotated[str | None, typer.Option(metavar="WHEN", help=WHEN)] = None,
-    everything: Annotated[bool, typer.Option("--all", help="The whole lake.")] = False,
-    release: Annotated[bool, typer.Option("--release", help="Let runs fetch again what a rollback holds.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Apply to every source in the lake.")] = False,
+    release: Annotated[bool, typer.Option("--release", help="Let runs fetch the rolled-back sources again.")] = False,
     yes: Yes = False,
     lake: LakeOption = DEFAULT,
     r2: R2 = False,
@@ -75,7 +75,7 @@ def rollback(
 
     if bool(names) == everything or (to is not None) == release:
         raise UsageError("Expected names or --all, and --to WHEN or --release, as in `rollback fields --to 41`.")
-    dataset, chosen = datasets.load(lake), _chosen(ctx.obj, lake, r2)
+    dataset, chosen = datasets.load(lake), _choose_lake(ctx.obj, lake, r2)
     tables = rolling.tables_named(dataset, names or [source.name for source in dataset.sources])
     if to is None:
         released = rolling.release(chosen, [dataset.origins(table.name)[0] for table in tables])
@@ -91,7 +91,7 @@ def rollback(
         (t.name, *(sum(v.rows for v in vs) for vs in (state.of(t.name), history.at(t.name, snapshot)))) for t in changed
     ]
     show(("table", "rows now", "rows then"), counts, Format.TABLE)
-    if not _agreed(yes):
+    if not _confirm(yes):
         return
     reports = rolling.roll_back(dataset, chosen, changed, snapshot)
     show(("table", "rows", "how"), [(r.label, r.rows, r.why or "rebuilt") for r in reports], Format.TABLE)
@@ -102,7 +102,7 @@ def rollback(
         say(f"No run fetches {', '.join(held)} until `{again} --release`.")
 
 
-def _chosen(home: Home, name: str, r2: bool) -> Lake:
+def _choose_lake(home: Home, name: str, r2: bool) -> Lake:
     if not r2:
         return Lake(home, datasets.load(name).name)
     from landbruget.air_quality import AIR_QUALITY, public
@@ -114,7 +114,7 @@ def _chosen(home: Home, name: str, r2: bool) -> Lake:
     return lake
 
 
-def _agreed(yes: bool) -> bool:
+def _confirm(yes: bool) -> bool:
     if yes or (sys.stdin.isatty() and typer.confirm("Go ahead?", err=True)):
         return True
     say("Nothing was changed. To go ahead, repeat with --yes.")

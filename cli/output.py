@@ -1,4 +1,4 @@
-"""Rows on standard output: a table for people, or CSV or JSON for programs."""
+"""Prints rows to standard output: as a table for people, or as CSV or JSON for programs."""
 
 import json
 import math
@@ -31,6 +31,8 @@ CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 class Format(StrEnum):
+    """The values of the `--format` option."""
+
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
@@ -40,7 +42,7 @@ FormatOption = Annotated[Format, typer.Option("--format", help="csv and json hol
 
 
 def show(names: Sequence[str], rows: Iterable[Row], form: Format) -> None:
-    """Any number of rows. CSV and JSON stream them all; a table shows the first."""
+    """Print rows in the chosen format. CSV and JSON stream them all; a table shows the first `TABLE_ROWS`."""
     if form is Format.TABLE:
         first = list(islice(rows, TABLE_ROWS + 1))
         show_table(names, first[:TABLE_ROWS])
@@ -52,7 +54,7 @@ def show(names: Sequence[str], rows: Iterable[Row], form: Format) -> None:
 
 
 def show_table(names: Sequence[str], rows: Sequence[Row], *, below: Collection[str] = (), null: str = NULL) -> None:
-    """Columns named in `below` hold prose, which goes under its row. Only a terminal limits the width."""
+    """Print all rows as a table that fits the terminal. Columns named in `below` are printed under their row."""
     screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     inline = [n for n, name in enumerate(names) if name not in below]
     prose = [
@@ -96,7 +98,7 @@ def _cell(value: Any, null: str) -> str:
 
 
 def _widths(cells: list[list[str]], numeric: list[bool], screen: int) -> list[int] | None:
-    """Narrow the widest text until the row fits; None if it cannot. Numbers and names are never cut."""
+    """Return column widths that fit the screen, or None if there are none. Numbers and headers are never cut."""
     widths = [min(max(map(len, column)), WIDEST_CELL) for column in zip(*cells, strict=True)]
     while sum(widths) + len(GAP) * (len(widths) - 1) > screen:
         spare = [n for n, w in enumerate(widths) if not numeric[n] and w > max(NARROWEST_CUT, len(cells[0][n]))]
@@ -121,7 +123,7 @@ def _grid(
 
 
 def _records(cells: list[list[str]], prose: list[str], screen: int) -> Iterator[str]:
-    """Too many columns for the screen: a line for each value, and an empty one between rows."""
+    """Yield a line for each value and a blank line between rows, for a table that is too wide for the screen."""
     names, *rows = cells
     margin = max(map(len, names)) + len(GAP)
     for row, under in zip(rows, prose, strict=True):
@@ -144,7 +146,7 @@ def _csv(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
 
 
 def _csv_cell(value: Any) -> str:
-    """Null is nothing and empty text is `""`. Text that a spreadsheet would run gets a leading apostrophe."""
+    """Format a CSV value: null as nothing, empty text as `""`, and a would-be formula after an apostrophe."""
     if value is None:
         return ""
     if _is_number(value):
@@ -156,13 +158,13 @@ def _csv_cell(value: Any) -> str:
 
 
 def _json(names: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    """An array with an object on each line."""
+    """Yield the lines of a JSON array, with one object on each."""
     keys = [_json_value(name) for name in names]
-    held = "["
+    pending = "["
     for row in rows:
-        yield held if held == "[" else f"{held},"
-        held = "{" + ", ".join(f"{key}: {_json_value(value)}" for key, value in zip(keys, row, strict=True)) + "}"
-    yield f"{held}\n]"
+        yield pending if pending == "[" else f"{pending},"
+        pending = "{" + ", ".join(f"{key}: {_json_value(value)}" for key, value in zip(keys, row, strict=True)) + "}"
+    yield f"{pending}\n]"
 
 
 def _json_value(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Progress on standard error: live on a terminal, and otherwise a plain line at growing intervals."""
+"""Shows progress on standard error: live on a terminal, and otherwise as plain lines at growing intervals."""
 
 import threading
 import time
@@ -23,7 +23,7 @@ SHOWN_PLAIN = 3
 
 
 class Board:
-    """What each part of the run last said."""
+    """The latest progress message from each part of the run."""
 
     def __init__(self, at_first: str) -> None:
         self._at_first = at_first
@@ -31,7 +31,7 @@ class Board:
         self._latest: dict[str, str] = {}
         self._spinner = Spinner("dots")
 
-    def hear(self, subject: str, doing: str, done: int, total: int | None) -> None:
+    def record(self, subject: str, doing: str, done: int, total: int | None) -> None:
         amount = f" {done:,} of {total:,}" if total else f" {done:,}" if done else ""
         self._latest[subject] = f"{doing.strip()}{amount}"
 
@@ -51,9 +51,10 @@ class Board:
 
 @contextmanager
 def watching(at_first: str = "starting") -> Iterator[None]:
+    """Show progress while the block runs."""
     board, console = Board(at_first), Console(stderr=True)
     live = Live(board, console=console, transient=True, redirect_stdout=False)
-    with progress.listening(board.hear), live if console.is_interactive else _in_lines(board):
+    with progress.listening(board.record), live if console.is_interactive else _in_lines(board):
         yield
 
 
@@ -61,13 +62,13 @@ def watching(at_first: str = "starting") -> Iterator[None]:
 def _in_lines(board: Board) -> Iterator[None]:
     over = threading.Event()
 
-    def tell() -> None:
+    def print_lines() -> None:
         pause: float = FIRST_LINE_SECONDS
         while not over.wait(pause):
             say("; ".join(board.lines(SHOWN_PLAIN)))
             pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
 
-    threading.Thread(target=tell, daemon=True).start()
+    threading.Thread(target=print_lines, daemon=True).start()
     try:
         yield
     finally:
@@ -75,7 +76,7 @@ def _in_lines(board: Board) -> Iterator[None]:
 
 
 def refresh(lake: Lake) -> None:
-    """Bring a lake's gold up to date if it must be before it is shown, and say so."""
+    """Rebuild a lake's gold if an earlier release built it, and print a note if so."""
     with watching():
         note = datasets.load(lake.name).refresh(lake)
     if note:

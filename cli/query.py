@@ -1,4 +1,4 @@
-"""The commands that only read. They import nothing heavy, so that they answer within a second."""
+"""The `sources`, `status` and `sql` commands. They import nothing heavy, so that they answer within a second."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from cli.output import Format, FormatOption, show, show_table
 from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.lake import Lake
-from landbruget.query.sql import answer, is_whole_number, streamed
+from landbruget.query.sql import is_whole_number, run_query, stream_rows
 from landbruget.query.status import TableStatus, table_statuses
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
@@ -20,7 +20,7 @@ from landbruget.schema.datasets import DEFAULT
 
 
 def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
-    """List the sources and their licences. Evidence is what each one's format has been checked against."""
+    """List the sources and their licences. The evidence column says what each format was checked against."""
     names = ("name", "title", "publisher", "licence", "evidence", "cadence", "credential")
     rows = [
         (
@@ -53,7 +53,7 @@ def status(ctx: typer.Context, lake: LakeOption = DEFAULT, form: FormatOption = 
 
 
 def _show_compactly(rows: list[TableStatus]) -> None:
-    """Within 80 columns. Tables that were never fetched share a line, and gold is left out until there is data."""
+    """Print statuses in 80 columns. Unfetched tables share a line, and gold is hidden until there is data."""
     absent = [row.table for row in rows if row.state == "absent"]
     hidden = ("absent",) if any(row.partitions for row in rows) else ("absent", "waiting")
     shown = [row for row in rows if row.state not in hidden]
@@ -81,7 +81,7 @@ def sql(
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Ask the data in SQL, as it is or as it was."""
+    """Query the data with SQL, as it is now or as it was earlier."""
     if out is not None:
         if out.suffix.lower() != ".xlsx" or form is not Format.TABLE:
             raise UsageError("-o writes a workbook, such as answer.xlsx. For --format, redirect the output to a file.")
@@ -90,21 +90,21 @@ def sql(
         rows = save_answer(Lake(ctx.obj, lake), query, as_of, out.expanduser(), overwrite=overwrite)
         print(plain(f"{out}: {counted(rows, 'row')}"))
         return
-    with answer(ctx.obj, lake, query, as_of) as result:
+    with run_query(ctx.obj, lake, query, as_of) as result:
         names = _distinct(result.columns)
         printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
-        show(names, streamed(printable), form)
+        show(names, stream_rows(printable), form)
 
 
 def _printable(position: int, kind: DuckDBPyType) -> str:
-    """Numbers, flags and nested values keep their types. DuckDB spells the rest, and so geometry as WKT."""
+    """Return SQL for a printable column. Numbers, flags and nested values keep their types; the rest become text."""
     kept = ("boolean", "float", "double", "decimal", "list", "array", "struct", "map")
     keep = (kind.id in kept or is_whole_number(kind)) and "GEOMETRY" not in str(kind)
     return f"#{position}" if keep else f"#{position}::VARCHAR"
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """In JSON a column would hide an earlier one of the same name."""
+    """Return the names made unique, since in JSON a column would hide an earlier one of the same name."""
     taken: list[str] = []
     for name in names:
         while name in taken:

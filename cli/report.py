@@ -17,7 +17,7 @@ def report(
         str | None, typer.Option("--out", "-o", help="Write the site to this folder or bucket, and do not serve it.")
     ] = None,
     port: Annotated[
-        int, typer.Option(metavar="P", min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")
+        int, typer.Option(metavar="P", min=0, max=65535, help="The port on 127.0.0.1. Use 0 for any free port.")
     ] = 8420,
     year: Annotated[int | None, typer.Option(help="The year of the field map; by default the newest.")] = None,
     overwrite: Overwrite = False,
@@ -32,7 +32,7 @@ def report(
     if out is not None:
         place = destination(ctx.obj, out)
         refuse_overwriting(place, [build.FRONT_PAGE], overwrite=overwrite)
-        with watching(), build.built(ctx.obj, year) as site:
+        with watching(), build.build_site(ctx.obj, year) as site:
             build.publish(site, place, overwrite=overwrite)
         print(
             plain(
@@ -43,7 +43,7 @@ def report(
             say(caution)
         return
     with server.listen(port) as listening:
-        with watching(), build.built(ctx.obj, year) as site:
+        with watching(), build.build_site(ctx.obj, year) as site:
             folder = site.folder
         print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
         say("Open that address in a browser. Ctrl-C stops the server.")

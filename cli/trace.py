@@ -1,4 +1,4 @@
-"""From one row back to the bytes that the agencies sent."""
+"""The `trace` command: follows one row back to the responses and files that the agencies sent."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from cli.terminal import plain, say
 from landbruget import datasets
 from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
-from landbruget.query.sql import scratchpad
+from landbruget.query.sql import scratch_connection
 from landbruget.query.trace import Lineage, Used
 from landbruget.schema.datasets import DEFAULT
 
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 
 KEYS_SHOWN = 3
 ORIGINALS_SHOWN = 3
-"""For each source."""
+"""How many responses to print for each source."""
 
 
 class Line(NamedTuple):
+    """One row of the CSV or JSON output."""
+
     table: str
     key: str
     used_by: str
@@ -51,16 +53,16 @@ def trace(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Follow a row back to the responses and files behind it."""
-    from landbruget.query.bronze import originals
+    from landbruget.query.bronze import find_originals
 
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     start = dataset.table(table)
-    with scratchpad(chosen) as con:
+    with scratch_connection(chosen) as con:
         history = VersionHistory.read(con)
         snapshot = history.latest if as_of is None else history.snapshot(as_of)
         lineage = Lineage(con, dataset, chosen, history, snapshot)
         values, used = lineage.start(start, key), lineage.follow()
-    found = originals(chosen, {row.place for rows in used.values() for row in rows if row.place})
+    found = find_originals(chosen, {row.place for rows in used.values() for row in rows if row.place})
     if form is Format.TABLE:
         print(f"{start.name}, as of {history.describe(snapshot)}")
         show_table(("column", "value"), list(values.items()))

@@ -1,4 +1,4 @@
-"""The datasets by name, which is also their lake's. Each is imported only when it is asked for."""
+"""Looks up the datasets by name, which is also the name of each one's lake. Each is imported on first use."""
 
 from pkgutil import resolve_name
 
@@ -10,6 +10,7 @@ NAMES = (DEFAULT, "air_quality", "charities")
 
 
 def load(name: str = DEFAULT) -> Dataset:
+    """Import and return the dataset with this name, or raise UsageError."""
     if name not in NAMES:
         raise UsageError(f"There is no lake called {name!r}. Use --lake with one of {', '.join(NAMES)}.")
     return resolve_name(f"landbruget.{name}:{name.upper()}")

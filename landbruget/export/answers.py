@@ -1,4 +1,4 @@
-"""The answer to a query as a workbook, which says what was asked and of which snapshot."""
+"""Saves a query's result as a workbook, which also states the query and the snapshot."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +9,7 @@ from landbruget.export.workbook import Book
 from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
-from landbruget.query.sql import When, answer, is_whole_number, streamed
+from landbruget.query.sql import When, is_whole_number, run_query, stream_rows
 from landbruget.runtime.errors import UsageError
 
 CELL_TYPES = {
@@ -23,16 +23,19 @@ CAUTION = (
 
 
 def save_answer(lake: Lake, query: str, as_of: When, path: Path, *, overwrite: bool) -> int:
-    """Returns the number of rows."""
+    """Run a query, write its result to an .xlsx file, and return the number of rows."""
     folder, history, synthetic = Folder(path.parent), VersionHistory.of(lake), lake.home.synthetic
     refuse_overwriting(folder, [path.name], overwrite=overwrite)
     snapshot = history.latest if as_of is None else history.snapshot(as_of)
-    with answer(lake.home, lake.name, query, snapshot) as result, TemporaryDirectory(prefix="landbruget-") as scratch:
+    with (
+        run_query(lake.home, lake.name, query, snapshot) as result,
+        TemporaryDirectory(prefix="landbruget-") as scratch,
+    ):
         cells = (
             f"#{n}" if is_whole_number(kind) else f"#{n}::{CELL_TYPES.get(kind.id, 'VARCHAR')}"
             for n, kind in enumerate(result.types, 1)
         )
-        rows, staged = streamed(result.project(", ".join(cells))), Path(scratch, "staged")
+        rows, staged = stream_rows(result.project(", ".join(cells))), Path(scratch, "staged")
         staged.mkdir()
         book = Book(staged / path.name, Path(scratch))
         count = book.add_sheet("SYNTHETIC " * synthetic + "answer", result.columns, rows, of="The answer")

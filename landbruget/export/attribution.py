@@ -1,4 +1,4 @@
-"""What travels with every file: where its figures come from, on what terms, and whether they are real."""
+"""The attribution in every exported file: its sources, their licences, and whether the data is synthetic."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ EXTRACT = "Built on an extract, so it may not cover the whole country."
 
 @dataclass(frozen=True)
 class SourceCredit:
+    """One source as it is credited. The field names are written to exported files."""
+
     title: str
     publisher: str
     licence: str
@@ -23,6 +25,8 @@ class SourceCredit:
 
 @dataclass(frozen=True)
 class Attribution:
+    """The sources and warnings for some tables at one snapshot. The field names are written to exported files."""
+
     synthetic: bool
     warnings: list[str]
     lake: str
@@ -31,13 +35,13 @@ class Attribution:
 
     @classmethod
     def of(cls, snapshot: Snapshot, tables: Iterable[str], partition: str | None = None) -> Self:
-        """An optional source that the lake lacks gave nothing, and is not named."""
+        """Return the attribution for these tables. An optional source that the lake lacks is not named."""
         state, names = snapshot.state, [name for name in tables if name in snapshot.tables]
         versions = [version for name in names for version in snapshot.versions(name, partition)]
-        read, origins = snapshot.behind(versions), []
+        read, origins = snapshot.with_inputs(versions), []
         for source in {s.name: s for name in names for s in snapshot.dataset.origins(name)}.values():
-            held = {table.name: state.of(table.name) for table in source.tables}
-            if fetches := [version for version in read if version.table in held] or [*chain(*held.values())]:
+            loaded = {table.name: state.of(table.name) for table in source.tables}
+            if fetches := [version for version in read if version.table in loaded] or [*chain(*loaded.values())]:
                 licence, fetched = source.licence, max(version.as_of for version in fetches)
                 origins.append(
                     SourceCredit(source.title, source.publisher, licence.name, licence.note, f"{fetched:%F}")
@@ -47,12 +51,13 @@ class Attribution:
         return cls(synthetic, [SYNTHETIC] * synthetic + [EXTRACT] * partial, str(state.id), state.snapshot, origins)
 
     @property
-    def attribution(self) -> str:
-        """One line, as under a map."""
+    def one_line(self) -> str:
+        """The warnings and publishers on one line, as under a map."""
         named = dict.fromkeys(f"{origin.publisher} (licence: {origin.licence})" for origin in self.sources)
         return " ".join([*self.warnings, f"Sources: {'; '.join(named)}."])
 
     def lines(self, name: str, doc: str) -> list[str]:
+        """Return the lines that describe a table and its sources in an exported file."""
         sources = (
             f"{o.title}: {o.publisher}. Fetched {o.fetched}. Licence: {o.licence}. {o.licence_note}"
             for o in self.sources
@@ -61,6 +66,7 @@ class Attribution:
         return [*self.warnings, f"{name}: {doc}", version, "", "Sources", *sources]
 
 
-def described(columns: Iterable[Column]) -> list[str]:
+def describe_columns(columns: Iterable[Column]) -> list[str]:
+    """Return the lines that explain each column."""
     meanings = (f"{column.name}{f' ({column.unit})' if column.unit else ''}: {column.doc}" for column in columns)
     return ["", "Columns. An empty value is unknown, not zero.", *meanings]

@@ -1,4 +1,4 @@
-"""Finished files on their way to a folder or a bucket. What is there already is the user's."""
+"""Moves finished files to a folder or a bucket. Existing files are replaced only with --overwrite."""
 
 import shutil
 from collections.abc import Collection, Sequence
@@ -17,33 +17,38 @@ UPLOADS_AT_ONCE = 8
 
 
 def refuse_overwriting(place: Place, names: Collection[str], *, overwrite: bool) -> None:
-    held = _in_folder(place.path, names) if isinstance(place, Folder) else {f.key for f in place.files()} & set(names)
-    if held and not overwrite:
-        others = f" and {counted(len(held) - 1, 'more file')}" * (len(held) > 1)
-        raise UsageError(f"{place.address()} already holds {min(held)}{others}. Add --overwrite, or choose another -o.")
+    """Raise UsageError if any of these files exists already, unless `overwrite` is set."""
+    existing = (
+        _in_folder(place.path, names) if isinstance(place, Folder) else {f.key for f in place.files()} & set(names)
+    )
+    if existing and not overwrite:
+        others = f" and {counted(len(existing) - 1, 'more file')}" * (len(existing) > 1)
+        raise UsageError(
+            f"{place.address()} already holds {min(existing)}{others}. Add --overwrite, or choose another -o."
+        )
 
 
 def _in_folder(folder: Path, names: Collection[str]) -> set[str]:
-    held = {name for name in names if (folder / name).is_symlink() or (folder / name).exists()}
+    existing = {name for name in names if (folder / name).is_symlink() or (folder / name).exists()}
     parents = {folder / parent for name in names for parent in PurePosixPath(name).parents}
     wrong = [path for path in parents if path.exists() and not path.is_dir()]
-    if wrong := wrong or [folder / name for name in held if (folder / name).is_dir()]:
+    if wrong := wrong or [folder / name for name in existing if (folder / name).is_dir()]:
         raise UsageError(f"{wrong[0]} is a file where a folder must go, or the reverse. Choose another -o.")
-    return held
+    return existing
 
 
 def deliver(staged: Path, place: Place, *, overwrite: bool, listed: Collection[str] = ()) -> None:
-    """Hand over all files in `staged`.
+    """Move or upload all files in `staged` to `place`.
 
-    Each folder in `listed` (with its closing slash, or empty for the top) keeps a list of the files that came to it.
-    What its last list names and this one does not is removed, so that no page about a company outlives its row.
+    Each folder in `listed` (with its closing slash, or empty for the top) keeps a list of the files delivered to it.
+    Files on its previous list that are not delivered again are deleted, so that no company's page outlives its row.
     """
     names = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     progress.advance("files", f"handing over {counted(len(names), 'file')}")
     own = {folder: [name.removeprefix(folder) for name in names if name.startswith(folder)] for folder in listed}
-    stale = {folder: sorted(_listed(place, folder).difference(own[folder], [LISTING])) for folder in listed}
+    stale = {folder: sorted(_read_listing(place, folder).difference(own[folder], [LISTING])) for folder in listed}
     for folder in listed:
-        # The stale stay listed until they are gone, in case this is cut off.
+        # Stale files stay on the list until they are deleted, in case this is interrupted.
         (staged / folder / LISTING).write_text("\n".join(own[folder] + stale[folder]), encoding="utf-8")
         names.insert(0, folder + LISTING)
     refuse_overwriting(place, names, overwrite=overwrite)
@@ -57,13 +62,13 @@ def deliver(staged: Path, place: Place, *, overwrite: bool, listed: Collection[s
         place.write(folder + LISTING, "\n".join(own[folder]).encode())
 
 
-def _listed(place: Place, folder: str) -> set[str]:
+def _read_listing(place: Place, folder: str) -> set[str]:
     earlier = place.read(folder + LISTING)
     return set(filter(_is_inside, decode(earlier).splitlines())) if earlier else set()
 
 
 def _move(staged: Path, names: Sequence[str], folder: Path) -> None:
-    """All files reach the disk before any gets its name, so a full disk leaves the folder as it was."""
+    """Move the files into a folder. All are on its disk before any is renamed, so a full disk changes nothing."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".landbruget-", dir=folder) as hidden:
         arrived = Path(shutil.move(staged, hidden))

@@ -1,4 +1,4 @@
-"""The data dictionary, from the declarations. `python -m landbruget.export.dictionary FOLDER` writes it."""
+"""Generates the data dictionary from the declarations: `python -m landbruget.export.dictionary FOLDER`."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -20,6 +20,7 @@ MODES = {Replace: "A load replaces", Merge: "A load merges into", History: "Hist
 
 
 def pages(dataset: Dataset) -> dict[str, str]:
+    """Return the Markdown pages of a dataset's dictionary, by file name."""
     blocks = {
         "README.md": _index(dataset),
         **{f"{source.name}.md": _source(source) for source in dataset.sources},
@@ -73,8 +74,8 @@ def _model(dataset: Dataset, model: Model) -> list[str]:
         (f"[{s.name}]({s.name}.md)", s.publisher, s.licence.name, str(s.evidence))
         for s in dataset.origins(model.table.name)
     ]
-    credit = _grid(("Made from", "Publisher", "Licence", "Evidence"), origins)
-    return [f"# `{model.table.name}`", *_table(model.table), inputs, credit]
+    sources_table = _grid(("Made from", "Publisher", "Licence", "Evidence"), origins)
+    return [f"# `{model.table.name}`", *_table(model.table), inputs, sources_table]
 
 
 def _table(table: Table) -> list[str]:
@@ -104,10 +105,12 @@ def _names(names: Iterable[str]) -> str:
 
 
 def folder_of(name: str, root: Path) -> Path:
+    """Return the folder of a dataset's dictionary under `root`."""
     return root if name == DEFAULT else root / name
 
 
 def write(dataset: Dataset, folder: Path) -> None:
+    """Write a dataset's pages to `folder`, in place of those that were generated before."""
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob("*.md"):
         if old.read_text(encoding="utf-8").startswith(GENERATED):

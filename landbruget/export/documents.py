@@ -1,4 +1,4 @@
-"""Static JSON: a file for each company and for each ranking, which any web server can offer as an API."""
+"""Writes static JSON: a file for each company and for each ranking, which any web server can offer as an API."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +24,7 @@ NOTICE = (
 
 
 def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: bool = False) -> Iterator[Profile]:
-    """In the order of their numbers."""
+    """Yield every firm's profile in CVR order, with only its public columns."""
     # Profiles are read through the catalog, which checks no file.
     for version in snapshot.state.versions.values():
         if version.table.startswith("gold."):
@@ -37,44 +37,55 @@ def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: b
 
 
 def ranking_lists(snapshot: Snapshot) -> list[dict[str, Any]]:
+    """Return the rows of `gold.ranking_lists`, one for each ranking and year."""
     return duck.records(snapshot.con, f"FROM {snapshot.rows(LISTS)} ORDER BY ranking, year DESC")
 
 
-def ranked(snapshot: Snapshot, heading: dict[str, Any]) -> str:
-    """A table expression over the firms in one of `ranking_lists`."""
+def ranking_rows(snapshot: Snapshot, heading: dict[str, Any]) -> str:
+    """Return a table expression over the firms in one of the `ranking_lists`."""
     chosen = f"ranking = {duck.literal(heading['ranking'])} AND year = {heading['year']:d}"
     return f"(SELECT * EXCLUDE (ranking, year) FROM {snapshot.rows(RANKINGS)} WHERE {chosen})"
 
 
 def write_companies(snapshot: Snapshot, folder: Path, year: int | None) -> int:
-    credit, index = Attribution.of(snapshot, [COMPANIES, PROFILES]), []
-    head = _head(credit)
+    """Write a file for each firm and an index, and return the number of files."""
+    attribution, index = Attribution.of(snapshot, [COMPANIES, PROFILES]), []
+    head = _head(attribution)
     folder.mkdir()
     for profile in public_profiles(snapshot, year):
         firm, facts = profile.company, [fact._asdict() for fact in profile.facts]
         (folder / f"{firm['cvr']}.json").write_bytes(orjson.dumps({**head, "company": firm, "facts": facts}))
         index.append({name: firm[name] for name in ("cvr", "name", "municipality", "advertising_protected")})
-    (folder / INDEX).write_bytes(orjson.dumps({**head, "sources": credit.sources, "companies": index}))
+    (folder / INDEX).write_bytes(orjson.dumps({**head, "sources": attribution.sources, "companies": index}))
     return len(index) + 1
 
 
 def write_rankings(snapshot: Snapshot, folder: Path, year: int | None) -> int:
-    """A list that has no firms has no file, and the index says why."""
-    credit = Attribution.of(snapshot, [RANKINGS])
+    """Write a file for each list that has firms and an index of all lists, and return the number of files."""
+    attribution = Attribution.of(snapshot, [RANKINGS])
     index = [heading for heading in ranking_lists(snapshot) if year in (None, heading["year"])]
     folder.mkdir()
     for heading in index:
         heading["file"] = f"{heading['ranking']}_{heading['year']}.json" if heading["firms_ranked"] else None
         if heading["file"]:
-            firms = duck.records(snapshot.con, f"FROM {ranked(snapshot, heading)} ORDER BY national_rank, cvr")
-            (folder / heading["file"]).write_bytes(orjson.dumps({**_head(credit), "list": heading, "firms": firms}))
-    (folder / INDEX).write_bytes(orjson.dumps({**_head(credit), "sources": credit.sources, "rankings": index}))
+            firms = duck.records(snapshot.con, f"FROM {ranking_rows(snapshot, heading)} ORDER BY national_rank, cvr")
+            (folder / heading["file"]).write_bytes(
+                orjson.dumps({**_head(attribution), "list": heading, "firms": firms})
+            )
+    (folder / INDEX).write_bytes(
+        orjson.dumps({**_head(attribution), "sources": attribution.sources, "rankings": index})
+    )
     return sum(bool(heading["file"]) for heading in index) + 1
 
 
-def _head(credit: Attribution) -> dict[str, object]:
-    told = {name: getattr(credit, name) for name in ("synthetic", "attribution", "lake", "snapshot")}
-    return {**told, "notice": NOTICE}
+def _head(attribution: Attribution) -> dict[str, object]:
+    return {
+        "synthetic": attribution.synthetic,
+        "attribution": attribution.one_line,
+        "lake": attribution.lake,
+        "snapshot": attribution.snapshot,
+        "notice": NOTICE,
+    }
 
 
 WRITERS = {COMPANIES: write_companies, RANKINGS: write_rankings}

@@ -1,10 +1,10 @@
-"""The formats by name, apart from their writers so that the command line starts quickly."""
+"""The export formats. They are kept apart from their writers so that the command line starts quickly."""
 
 from enum import StrEnum
 
 
 class Format(StrEnum):
-    """Each value is also its files' suffix."""
+    """An export format. Its value is also the suffix of its files."""
 
     PARQUET = "parquet"
     GPKG = "gpkg"

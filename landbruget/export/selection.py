@@ -1,9 +1,9 @@
-"""The rows that go into one file, in the shapes that the formats need."""
+"""Selects the rows and columns that go into one exported file."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from landbruget.export.attribution import Attribution, described
+from landbruget.export.attribution import Attribution, describe_columns
 from landbruget.export.snapshot import Snapshot
 from landbruget.runtime import duck
 from landbruget.schema.columns import Column, Number
@@ -18,16 +18,19 @@ POINT = (
 
 @dataclass(frozen=True)
 class ExportSelection:
+    """The public rows of one table, or of one part of it, at a snapshot."""
+
     snapshot: Snapshot
     table: Table
     part: str | None = None
-    """One value of `divider`, such as a year. Without it, the whole table."""
+    """One value of `split_column`, such as a year. Without it, the whole table."""
 
     @property
     def rows(self) -> str:
+        """A table expression over the selected rows."""
         if self.part is None or self.table.partition:
             return self.snapshot.rows(self.table.name, self.part)
-        chosen = f"{duck.quote(str(divider(self.table)))} = {duck.literal(self.part)}"
+        chosen = f"{duck.quote(str(split_column(self.table)))} = {duck.literal(self.part)}"
         return f"(FROM {self.snapshot.rows(self.table.name)} WHERE {chosen})"
 
     @cached_property
@@ -43,16 +46,17 @@ class ExportSelection:
         return [column for column in self.table.public_columns if not column.shape]
 
     @cached_property
-    def credit(self) -> Attribution:
+    def attribution(self) -> Attribution:
         return Attribution.of(self.snapshot, [self.table.name], self.part)
 
     def about(self, *, flat: bool = False) -> list[str]:
+        """Return the lines that describe the file: its table, sources and columns."""
         columns = self.flat_columns if flat else self.table.public_columns
-        return [*self.credit.lines(self.table.name, self.table.doc), *described(columns)]
+        return [*self.attribution.lines(self.table.name, self.table.doc), *describe_columns(columns)]
 
     @property
     def flat_columns(self) -> list[Column]:
-        """An outline does not fit in a cell, so a point stands for it."""
+        """The columns for CSV and Excel, where a point replaces the geometry, which would not fit in a cell."""
         return [*self.attributes, *(POINT if self.shape else ())]
 
     @property
@@ -67,11 +71,12 @@ class ExportSelection:
 
 
 def in_degrees(geometry: str) -> str:
+    """Return SQL that transforms a geometry to longitude and latitude."""
     return f"ST_Transform({geometry}, '{CRS}', 'EPSG:4326', always_xy := true)"
 
 
-def divider(table: Table) -> str | None:
-    """The column by which a table can be exported in parts."""
+def split_column(table: Table) -> str | None:
+    """Return the column by which a table can be exported in parts, if it has one."""
     names = [column.name for column in table.public_columns]
     return table.partition or next((name for name in ("year", "plan_year") if name in names), None)
 
@@ -81,7 +86,7 @@ def is_nested(column: Column) -> bool:
 
 
 def cell(column: Column) -> str:
-    """SQL for a value as a format without lists can hold it."""
+    """Return SQL for a column's value in a format that has no lists or decimals."""
     if column.type.startswith("DECIMAL"):
         return f"{column.quoted}::DOUBLE"
     return f"to_json({column.quoted})::VARCHAR" if is_nested(column) else column.quoted

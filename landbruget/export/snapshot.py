@@ -25,7 +25,7 @@ from landbruget.schema.tables import Table
 
 @dataclass(frozen=True, kw_only=True)
 class Pinned(Lake):
-    """A lake seen through a copy of its catalog, so that it is the same to every reader while runs commit."""
+    """A lake read through a copy of its catalog, so that it does not change while runs commit."""
 
     copy: Path
 
@@ -36,6 +36,8 @@ class Pinned(Lake):
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The public tables of a lake at one moment, with a connection and a scratch folder to work in."""
+
     dataset: Dataset
     lake: Lake
     state: State
@@ -44,7 +46,8 @@ class Snapshot:
 
     @classmethod
     def take(cls, dataset: Dataset, lake: Lake, con: duck.Connection, scratch: Path) -> Self:
-        # A bucket's catalog is remembered by its name on this machine, so no two copies may share one.
+        """Copy the lake's catalog, and return a snapshot that reads from the copy."""
+        # A bucket's catalog is cached on this machine by its name, so each copy needs a unique one.
         copy = scratch / f"{uuid.uuid4().hex}.ducklake"
         if lake.state().id:
             shutil.copyfile(lake.catalog, copy)
@@ -57,12 +60,12 @@ class Snapshot:
         return {name: table for name, table in self.dataset.tables.items() if table.public and self.state.of(name)}
 
     def versions(self, name: str, partition: str | None = None) -> list[Version]:
-        """Of a public table. One without partitions ignores `partition`."""
+        """Return a public table's current versions. A table without partitions ignores `partition`."""
         built = self.state.of(name) if name in self.tables else []
         return [version for version in built if partition is None or version.partition in (partition, "")]
 
-    def behind(self, versions: Iterable[Version]) -> list[Version]:
-        """These and all that they were built from, as it was then. Silver may have moved on since."""
+    def with_inputs(self, versions: Iterable[Version]) -> list[Version]:
+        """Return these versions and all that they were built from, which may be older than the current silver."""
         found, seen = list(versions), set[tuple[str, str, int | None]]()
         for version in found:  # which grows
             for table, partition, snapshot in set(version.inputs) - seen:
@@ -79,7 +82,7 @@ class Snapshot:
         return VersionHistory.of(self.lake)
 
     def rows(self, name: str, partition: str | None = None) -> str:
-        """A table expression over the public columns. What is not built has those columns and no rows."""
+        """Return a table expression over a table's public columns. A table that is not built gives no rows."""
         table = self.dataset.tables[name]
         parts = [public_rows(table, self.lake.sound_file(version)) for version in self.versions(name, partition)]
         columns = ", ".join(column.quoted for column in table.public_columns)
@@ -87,7 +90,8 @@ class Snapshot:
 
 
 @contextmanager
-def opened(dataset: Dataset, lake: Lake) -> Iterator[Snapshot]:
+def open_snapshot(dataset: Dataset, lake: Lake) -> Iterator[Snapshot]:
+    """Wait for a work slot, and yield a snapshot of the lake."""
     progress.advance("files", "waiting for a turn")
     with lake.home.for_work() as home, workspace(home) as (con, scratch):
         progress.advance("files", "reading the lake")

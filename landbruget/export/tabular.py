@@ -1,4 +1,4 @@
-"""GeoParquet, GeoPackage and CSV. All three stream, so memory does not grow with the table."""
+"""Writes GeoParquet, GeoPackage and CSV. All three stream, so memory does not grow with the table."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,54 +13,62 @@ BATCH_ROWS = 20_000
 KINDS = {"polygon": "MultiPolygon", "line": "MultiLineString", "point": "Point", "any": "Unknown"}
 
 
-def write_parquet(parcel: ExportSelection, path: Path) -> None:
+def write_parquet(selection: ExportSelection, path: Path) -> None:
+    """Write GeoParquet, with the description and attribution in its metadata."""
     # The lake drops the CRS, and GeoParquet without one means longitude and latitude.
-    located = f" REPLACE (ST_SetCRS({parcel.shape.quoted}, '{CRS}') AS {parcel.shape.quoted})" if parcel.shape else ""
-    notes = {"description": "\n".join(parcel.about()), "landbruget": orjson.dumps(parcel.credit).decode()}
+    located = (
+        f" REPLACE (ST_SetCRS({selection.shape.quoted}, '{CRS}') AS {selection.shape.quoted})"
+        if selection.shape
+        else ""
+    )
+    notes = {"description": "\n".join(selection.about()), "landbruget": orjson.dumps(selection.attribution).decode()}
     # A string reaches the metadata as a blob, which takes nothing but ASCII unless it is encoded.
     metadata = ", ".join(f"{name}: encode({literal(text)})" for name, text in notes.items())
-    parcel.snapshot.con.execute(
-        f"COPY (SELECT *{located} FROM {parcel.rows}) TO {literal(path)} "
+    selection.snapshot.con.execute(
+        f"COPY (SELECT *{located} FROM {selection.rows}) TO {literal(path)} "
         f"(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {BATCH_ROWS}, KV_METADATA {{{metadata}}})"
     )
 
 
-def write_csv(parcel: ExportSelection, path: Path) -> None:
-    """A CSV file has no place for a remark, so the demo's says in every row that it is synthetic."""
+def write_csv(selection: ExportSelection, path: Path) -> None:
+    """Write CSV. The format has no place for a note, so the demo's files get a `synthetic` column."""
     values = [
         rf"regexp_replace({c.quoted}, {literal(FORMULA)}, '''\1') AS {c.quoted}" if c.type == "VARCHAR" else c.quoted
-        for c in parcel.flat_columns
-    ] + ["true AS synthetic"] * parcel.credit.synthetic
-    parcel.snapshot.con.execute(
-        f"COPY (SELECT {', '.join(values)} FROM ({parcel.flat_rows})) TO {literal(path)} "
+        for c in selection.flat_columns
+    ] + ["true AS synthetic"] * selection.attribution.synthetic
+    selection.snapshot.con.execute(
+        f"COPY (SELECT {', '.join(values)} FROM ({selection.flat_rows})) TO {literal(path)} "
         # In quotes, a company number stays text for the programs that heed them.
-        f"(FORMAT csv, HEADER, PRESERVE_ORDER true{_quoting(parcel)})"
+        f"(FORMAT csv, HEADER, PRESERVE_ORDER true{_quoting(selection)})"
     )
 
 
-def _quoting(parcel: ExportSelection) -> str:
-    texts = [column.quoted for column in parcel.flat_columns if column.type.startswith("VARCHAR")]
+def _quoting(selection: ExportSelection) -> str:
+    texts = [column.quoted for column in selection.flat_columns if column.type.startswith("VARCHAR")]
     return f", FORCE_QUOTE ({', '.join(texts)})" if texts else ""
 
 
-def write_geopackage(parcel: ExportSelection, path: Path) -> None:
+def write_geopackage(selection: ExportSelection, path: Path) -> None:
+    """Write a GeoPackage with one layer, whose description holds the attribution."""
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
-    values = [f"{cell(column)} AS {column.quoted}" for column in parcel.attributes]
+    values = [f"{cell(column)} AS {column.quoted}" for column in selection.attributes]
     geometry = {}
-    if shape := parcel.shape:
+    if shape := selection.shape:
         outline = f"ST_Multi({shape.quoted})" if shape.shape in ("polygon", "line") else shape.quoted
         values.append(f"ST_AsWKB({outline}) AS {shape.quoted}")
         geometry = {"geometry_name": shape.name, "geometry_type": KINDS[str(shape.shape)], "crs": CRS}
-    batches = parcel.snapshot.con.execute(f"SELECT {', '.join(values)} FROM {parcel.rows}").to_arrow_reader(BATCH_ROWS)
-    options = {"DESCRIPTION": "\n".join(parcel.about())}
+    batches = selection.snapshot.con.execute(f"SELECT {', '.join(values)} FROM {selection.rows}").to_arrow_reader(
+        BATCH_ROWS
+    )
+    options = {"DESCRIPTION": "\n".join(selection.about())}
     # pyogrio takes a `!` in a path for the end of an archive's name, so it is given a path of our own choosing.
     with TemporaryDirectory(prefix="landbruget-") as folder:
         (link := Path(folder) / "out").symlink_to(path.parent.resolve())
         try:
             pyogrio.write_arrow(
-                batches, link / path.name, parcel.table.short_name, "GPKG", layer_options=options, **geometry
+                batches, link / path.name, selection.table.short_name, "GPKG", layer_options=options, **geometry
             )
         except (DataLayerError, DataSourceError) as error:
             raise OSError(f"Nothing was written, since {path.name} failed: {error}") from None

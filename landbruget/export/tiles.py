@@ -1,4 +1,4 @@
-"""Vector tiles. Shapes too small to see are not thinned out: further out, squares sum all of them up."""
+"""Writes vector tiles. At low zooms small shapes are not dropped, but summed up in overview squares."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ TOTALS = {"features": "count(*)", "area_ha": "round(sum(_area_m2) / 10000, 2)"}
 
 @dataclass(frozen=True)
 class Tiling:
+    """The zoom levels and bounds of a set of tiles."""
+
     detail_zoom: int
     """The shapes appear at this zoom. Below it is the overview."""
     max_zoom: int
@@ -38,7 +40,7 @@ class Tiling:
 def write_tiles(
     con: duck.Connection, query: str, layer: str, folder: Path, summary: Mapping[str, str] | None = None
 ) -> Tiling | None:
-    """Write `folder/z/x/y.mvt` from a query whose `geometry` is in the lake's CRS. None if it has no shapes.
+    """Write `folder/z/x/y.mvt` from a query whose `geometry` is in the lake's CRS. Return None if it has no shapes.
 
     `summary` names further properties of an overview square: aggregates over the query's columns and `_area_m2`.
     """
@@ -80,7 +82,7 @@ def _tiling(con: duck.Connection) -> Tiling | None:
 
 
 def _squares(zoom: int, summary: Mapping[str, str]) -> str:
-    """Each shape counts once, in the square that holds its middle."""
+    """Return a table expression over the overview squares. Each shape counts in the square that holds its centre."""
     side = WORLD / 2**zoom / TILE_PIXELS * SQUARE_PIXELS
     values = ", ".join(f"{sql} AS {duck.quote(name)}" for name, sql in summary.items())
     return f"""(
@@ -96,7 +98,7 @@ def _squares(zoom: int, summary: Mapping[str, str]) -> str:
 
 
 def _write_zoom(con: duck.Connection, rows: str, layer: str, zoom: int, folder: Path, tolerance: float) -> None:
-    """`tolerance` is how far an outline may move, in units of the tile's grid."""
+    """Write the tiles of one zoom level. `tolerance` is how far an outline may move, in units of the tile's grid."""
     width = WORLD / 2**zoom
     margin = width / EXTENT * BUFFER * (layer != OVERVIEW)
     names = ", ".join(duck.quote(name) for name in con.sql(f"FROM {rows}").columns if not name.startswith("_"))
@@ -105,17 +107,18 @@ def _write_zoom(con: duck.Connection, rows: str, layer: str, zoom: int, folder: 
         first, last = (f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in (low, high))
         return f"unnest(generate_series({first}, {last}))"
 
-    # Simplifying without regard to topology is eight times as fast. What it spoils is drawn unsimplified.
+    # Simplifying without regard to topology is eight times as fast. A shape that it makes invalid is drawn
+    # unsimplified.
     sound = "if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))"
     box = f"ST_Extent(ST_TileEnvelope({zoom}, _x::INT, _y::INT))"
     # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
     passes = 1 if layer == OVERVIEW else ceil(duck.row(con, f"SELECT count(*) FROM {rows}")[0] / SHAPES_A_PASS)
-    for turn in range(passes):
+    for pass_number in range(passes):
         result = con.execute(f"""
             WITH across AS (SELECT *, {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x FROM {rows}),
             simple AS (
                 SELECT *, ST_Simplify(_shape, {tolerance * width / EXTENT}) AS _simple
-                FROM across WHERE _x % {passes} = {turn}),
+                FROM across WHERE _x % {passes} = {pass_number}),
             placed AS (
                 SELECT *, {sound} AS _sound, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM simple),
             cut AS (SELECT _x, _y, {names}, ST_AsMVTGeom(_sound, {box}, {EXTENT}, {BUFFER}) AS _cut FROM placed)

@@ -1,4 +1,4 @@
-"""Excel workbooks, in which text stays text and no row is lost."""
+"""Writes Excel workbooks, in which text stays text and a large table continues over several sheets."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
@@ -28,32 +28,42 @@ STYLES = {
 }
 
 
-def split_warning(parcel: ExportSelection) -> str | None:
-    if parcel.count <= SHEET_ROWS:
+def split_warning(selection: ExportSelection) -> str | None:
+    """Return a warning if the rows need more than one sheet."""
+    if selection.count <= SHEET_ROWS:
         return None
     return (
-        f"Its {parcel.count:,} rows are more than a sheet holds, and continue over {len(_starts(parcel))} sheets. "
-        "A total must take in all of them."
+        f"Its {selection.count:,} rows are more than a sheet holds, and continue over "
+        f"{len(_starts(selection))} sheets. A total must take in all of them."
     )
 
 
-def write_workbook(parcel: ExportSelection, path: Path) -> None:
-    book = Book(path, parcel.snapshot.scratch)
-    book.file.set_properties({"title": parcel.table.name, "comments": parcel.credit.attribution})
-    names, warning, rows = [column.name for column in parcel.flat_columns], split_warning(parcel), _rows(parcel)
-    for start in _starts(parcel):
-        title = f"rows {start + 1}-{min(start + SHEET_ROWS, parcel.count)}" if warning else parcel.table.short_name
-        book.add_sheet("SYNTHETIC " * parcel.credit.synthetic + title, names, rows, of=parcel.table.name)
-    book.close([*filter(None, [warning]), *parcel.about(flat=True)])
+def write_workbook(selection: ExportSelection, path: Path) -> None:
+    """Write the selected rows as an .xlsx file, with an About sheet."""
+    book = Book(path, selection.snapshot.scratch)
+    book.file.set_properties({"title": selection.table.name, "comments": selection.attribution.one_line})
+    names, warning, rows = (
+        [column.name for column in selection.flat_columns],
+        split_warning(selection),
+        _rows(selection),
+    )
+    for start in _starts(selection):
+        title = (
+            f"rows {start + 1}-{min(start + SHEET_ROWS, selection.count)}" if warning else selection.table.short_name
+        )
+        book.add_sheet("SYNTHETIC " * selection.attribution.synthetic + title, names, rows, of=selection.table.name)
+    book.close([*filter(None, [warning]), *selection.about(flat=True)])
 
 
 class Book:
+    """A workbook that is written row by row, in constant memory."""
+
     def __init__(self, path: Path, scratch: Path) -> None:
         self.file = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
         self._styles = {name: self.file.add_format(style) for name, style in STYLES.items()}
 
     def add_sheet(self, title: str, names: Sequence[str], rows: Iterator[Sequence[Any]], *, of: str) -> int:
-        """Takes as many of the rows as a sheet holds, and says how many."""
+        """Write as many of the rows as one sheet holds, and return how many that was."""
         sheet, number = self.file.add_worksheet(title[:31]), 0
         sheet.freeze_panes(1, 0)
         for place, name in enumerate(names):
@@ -70,6 +80,7 @@ class Book:
         return number
 
     def close(self, about: Sequence[str]) -> None:
+        """Add the About sheet and finish the file."""
         sheet = self.file.add_worksheet("About")
         for number, line in enumerate(about):
             sheet.write_string(number, 0, line)
@@ -79,18 +90,18 @@ class Book:
             raise error.args[0] from None
 
 
-def _starts(parcel: ExportSelection) -> range:
-    return range(0, parcel.count or 1, SHEET_ROWS)
+def _starts(selection: ExportSelection) -> range:
+    return range(0, selection.count or 1, SHEET_ROWS)
 
 
-def _rows(parcel: ExportSelection) -> Iterator[tuple[Any, ...]]:
-    result = parcel.snapshot.con.execute(parcel.flat_rows)
+def _rows(selection: ExportSelection) -> Iterator[tuple[Any, ...]]:
+    result = selection.snapshot.con.execute(selection.flat_rows)
     while batch := result.fetchmany(2048):
         yield from batch
 
 
 def _write(sheet: Worksheet, row: int, place: int, value: Any, styles: dict[str, Any]) -> int:
-    """What Excel would round or cannot show becomes text. Returns other than 0 if text was cut."""
+    """Write one cell, as text if Excel would round it or cannot show it. Return non-zero if text was cut."""
     kind = type(value)
     if (kind is float and isfinite(value)) or (kind is int and abs(value) < EXACT_INTEGERS):
         return sheet.write_number(row, place, value)

@@ -1,4 +1,4 @@
-"""The responses and files in bronze that silver rows were read from."""
+"""Finds the responses and files in bronze that silver rows were read from."""
 
 import hashlib
 import re
@@ -18,31 +18,33 @@ Place = tuple[str, str]
 
 @dataclass(frozen=True)
 class Original:
+    """One response or imported file, as it is stored in bronze."""
+
     run: Run
     pages: tuple[str, ...]
-    """A large file takes several."""
+    """The bronze pages that hold it. A large file takes several."""
     position: int
-    """Among the responses that share a page, from 0."""
+    """Its position among the responses that share a page, from 0."""
     request: str
     fetched_at: datetime
     sha256: str
     format: str
 
     def chunks(self) -> Iterator[bytes]:
-        """Its bytes, checked against their hashes."""
+        """Yield its bytes, checked against their hashes."""
         return (self.run.pack(page)[self.position].body for page in self.pages)
 
     def save(self, folder: Path) -> None:
-        """Named by its hash, so that saving twice overwrites nothing but itself."""
+        """Write it to `folder`, named by its hash so that it never overwrites a different file."""
         kind = Path(self.request).suffix if self.format == "file" else self.format
         name = f"{self.run.id.partition('/')[0]}-{self.sha256[:16]}.{re.sub('[^a-z0-9]', '', kind.lower()) or 'bytes'}"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with atomic_write(folder / name) as draft, draft.open("wb") as file:
+        with atomic_write(folder / name) as temporary, temporary.open("wb") as file:
             file.writelines(self.chunks())
 
 
-def originals(lake: Lake, places: Iterable[Place]) -> dict[Place, list[Original]]:
-    """One for each place, and for an imported file its companions too, such as a shapefile's .dbf."""
+def find_originals(lake: Lake, places: Iterable[Place]) -> dict[Place, list[Original]]:
+    """Return the original for each place, with an imported file's companions, such as a shapefile's .dbf."""
     wanted = defaultdict(set)
     for run, page in places:
         wanted[run].add(page)

@@ -1,4 +1,4 @@
-"""Company profiles as facts that can be quoted: each with its label, unit, period, source and source date."""
+"""Reads company profiles as quotable facts, each with its label, unit, period, source and source date."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,6 +23,8 @@ REGISTER = Topic("Company", ("silver.companies",), ())
 
 
 class Fact(NamedTuple):
+    """One figure about one firm. The field names are the keys of the JSON export."""
+
     section: str
     figure: str
     """Its column in gold."""
@@ -51,7 +53,7 @@ class Fact(NamedTuple):
 
 
 class Context(NamedTuple):
-    """What is said beside the figures of some firms."""
+    """The ranks, coverage and notes that are shown beside the figures of a batch of firms."""
 
     ranks: Ranks
     shares: dict[tuple[str, int | None], float]
@@ -62,6 +64,8 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
+    """A firm and its figures."""
+
     company: dict[str, Any]
     """Its row of `gold.companies`, with the register's `source_date`."""
     facts: list[Fact]
@@ -71,7 +75,7 @@ class Profile:
 def profiles(
     lake: Lake, cvr: str | None = None, *, year: int | None = None, all_years: bool = False
 ) -> Iterator[Profile]:
-    """One firm, or every firm in the order of their numbers. Each topic is given for its latest year by default."""
+    """Yield the profile of one firm, or of every firm in CVR order. Each topic defaults to its latest year."""
     state = lake.state()
     with lake.connect() as con:
         _require_companies(state)
@@ -98,8 +102,8 @@ def profiles(
             yield from (Profile(firm | registered, facts[firm["cvr"]]) for firm in batch)
 
 
-def named(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
-    """The `LISTED` columns of the firms that have all the words in their name. A withheld name is never found."""
+def search_by_name(lake: Lake, words: Sequence[str]) -> list[tuple[Any, ...]]:
+    """Return the `LISTED` columns of the firms whose name has all the words. A withheld name is never found."""
     with lake.connect() as con:
         _require_companies(lake.state())
         has = " AND ".join(f"contains(lower(name), lower({duck.literal(word)}))" for word in words)
@@ -161,7 +165,7 @@ def _facts(
 
 
 def _years(year: int | None, all_years: bool) -> str:
-    """A latest year that is only part of one comes with the year before it."""
+    """Return the SQL that selects the years to show. If the latest is a part year, the one before is shown too."""
     if year is not None:
         return f"AND year = {year:d}"
     latest = "max(year - is_part_year::INTEGER) OVER (PARTITION BY cvr)"
@@ -169,7 +173,7 @@ def _years(year: int | None, all_years: bool) -> str:
 
 
 def _values(topic: Topic) -> str:
-    """Four columns for each figure: its value, its bounds where it has no value, and its unit."""
+    """Return SQL for four columns for each figure: its value, its two bounds if it has no value, and its unit."""
     columns = []
     for figure in topic.figures:
         name, unit = figure.name, str(figure.column.unit)

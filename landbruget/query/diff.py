@@ -1,4 +1,4 @@
-"""The rows that were added, removed and changed between two versions of a table, matched by key."""
+"""Compares two versions of a table by key, to find the rows that were added, removed and changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ BOOKKEEPING = {column.name for column in VALIDITY}
 
 @dataclass(frozen=True)
 class Comparison:
-    """Lineage is no change, and of a table that keeps history only the current rows count."""
+    """Two versions of one table. Lineage columns are ignored, and so are a history table's closed rows."""
 
     con: duck.Connection
     lake: Lake
@@ -31,36 +31,40 @@ class Comparison:
 
     @cached_property
     def columns(self) -> list[str]:
-        """Those that both versions have."""
+        """The columns that both versions have."""
         old, new = (self._names(side or self.before or self.after) for side in (self.before, self.after))
         return [name for name in new if name in old]
 
     @property
     def uncompared(self) -> list[str]:
+        """The columns that only one version has."""
         return sorted({*self._names(self.before), *self._names(self.after)} - set(self.columns))
 
     @property
     def comparable(self) -> bool:
+        """Whether both versions have the table's key columns."""
         return set(self.table.key) <= set(self.columns)
 
     @property
-    def heads(self) -> list[str]:
-        """What `details` tells a row by: its key, and its company."""
+    def id_columns(self) -> list[str]:
+        """The columns that identify a row in `details`: its key, and its CVR if it has one."""
         return list(dict.fromkeys([*self.table.key, *["cvr"] * ("cvr" in self.columns)]))
 
     @property
     def company_columns(self) -> list[str]:
+        """The columns that hold a CVR."""
         return [name for name in self.columns if name == "cvr" or name.endswith("_cvr")]
 
     def count(self) -> Changes:
-        old, new = self._moved
+        """Return the number of rows added, removed and changed."""
+        old, new = self._changed_partitions
         if not self.cvr and not (old and new):
             return Changes(sum(v.current_rows for v in new), sum(v.current_rows for v in old), 0)
         counts = dict(self.con.execute(f"SELECT change, count(*) FROM {self._differing} GROUP BY 1").fetchall())
         return Changes(*(counts.get(change, 0) for change in Changes._fields))
 
     def details(self, limit: int | None = None) -> str:
-        """A query with a line for each changed value, and one with all values for each added or removed row.
+        """Return a query with a line for each changed value, and one for each added or removed row.
 
         `limit` is the number of rows to describe.
         """
@@ -69,7 +73,7 @@ class Comparison:
         old, new = (
             f"(SELECT {', '.join(map(quote, [*self.table.key, *plain]))} FROM {self._rows(side)} "
             f"SEMI JOIN chosen USING ({key}))"
-            for side in self._moved
+            for side in self._changed_partitions
         )
         values = [(name, f"a.{quote(name)}::VARCHAR", f"b.{quote(name)}::VARCHAR") for name in plain]
         values += [(self._shape, "'shape ' || hex(_old_shape)", "'shape ' || hex(_new_shape)")] if self._shape else []
@@ -80,11 +84,11 @@ class Comparison:
             + "))::VARCHAR"
             for side in "ab"
         )
-        heads = (f"coalesce(b.{name}, a.{name}) AS {name}" for name in map(quote, self.heads))
+        labels = (f"coalesce(b.{name}, a.{name}) AS {name}" for name in map(quote, self.id_columns))
         return f"""
             WITH chosen AS (FROM {self._differing}{f" ORDER BY {key} LIMIT {limit}" if limit else ""})
             SELECT * EXCLUDE (_cell), _cell.name AS "column", _cell.old AS "before", _cell.new AS "after" FROM (
-                SELECT chosen.change, {", ".join(heads)}, unnest(CASE chosen.change
+                SELECT chosen.change, {", ".join(labels)}, unnest(CASE chosen.change
                     WHEN 'added' THEN [{{'name': NULL, 'old': NULL, 'new': {new_row}}}]
                     WHEN 'removed' THEN [{{'name': NULL, 'old': {old_row}, 'new': NULL}}]
                     ELSE list_filter(
@@ -97,7 +101,7 @@ class Comparison:
 
     @cached_property
     def _differing(self) -> str:
-        """A table of the keys that differ. Hashes stand in for the values, so that no outline is held."""
+        """The name of a temporary table of the keys that differ. It compares hashes, to keep geometry out of memory."""
         key = ", ".join(map(quote, self.table.key))
         kinds = {name: {v.columns[name] for v in (*self.before, *self.after)} for name in self.columns}
         values = dict(
@@ -107,7 +111,9 @@ class Comparison:
         )
         hashes = f"{row_hash(values)} AS _values, hash({quote(self._shape) if self._shape else 0}) AS _shape"
         of_company = self._of_company()
-        old, new = (f"(SELECT {key}, {hashes} FROM {self._rows(side)}{of_company})" for side in self._moved)
+        old, new = (
+            f"(SELECT {key}, {hashes} FROM {self._rows(side)}{of_company})" for side in self._changed_partitions
+        )
         self.con.execute(f"""
             CREATE OR REPLACE TEMP TABLE differing AS
             SELECT {key}, a._shape AS _old_shape, b._shape AS _new_shape, CASE
@@ -117,18 +123,18 @@ class Comparison:
         return "differing"
 
     def _of_company(self) -> str:
-        """By key, so that a row which passes to another company shows as changed for both."""
+        """Return a join that keeps one firm's rows. It matches by key, so a row that changes firm shows for both."""
         if not self.cvr:
             return ""
         named = [quote(name) for name in self.company_columns]
         if not named:
             raise UsageError(f"{self.table.name} names no company. Leave out --cvr, or choose a table with a `cvr`.")
         key, its = ", ".join(map(quote, self.table.key)), f"{duck.literal(self.cvr)} IN ({', '.join(named)})"
-        keys = " UNION ".join(f"SELECT {key} FROM {self._rows(side)} WHERE {its}" for side in self._moved)
+        keys = " UNION ".join(f"SELECT {key} FROM {self._rows(side)} WHERE {its}" for side in self._changed_partitions)
         return f" SEMI JOIN ({keys}) USING ({key})"
 
     @cached_property
-    def _moved(self) -> tuple[list[Version], list[Version]]:
+    def _changed_partitions(self) -> tuple[list[Version], list[Version]]:
         """The partitions that differ, before and after."""
         same = {(v.partition, v.content) for v in self.before} & {(v.partition, v.content) for v in self.after}
         old, new = ([v for v in side if (v.partition, v.content) not in same] for side in (self.before, self.after))
@@ -150,14 +156,14 @@ class Comparison:
         return [name for name in names if not name.startswith("_") and name not in hidden]
 
 
-def with_changes(dataset: Dataset, lake: Lake, before: State, reports: Sequence[StepResult]) -> list[StepResult]:
-    """The reports of a step, in which the first for each replaced table says how it differs from `before`."""
+def with_changes(dataset: Dataset, lake: Lake, before: State, results: Sequence[StepResult]) -> list[StepResult]:
+    """Return a step's results, with the counts of changed rows on the first result for each replaced table."""
     tables = dataset.tables
-    replaced = {r.subject for r in reports if r.outcome is Outcome.PUBLISHED and before.of(r.subject)} & tables.keys()
+    replaced = {r.subject for r in results if r.outcome is Outcome.PUBLISHED and before.of(r.subject)} & tables.keys()
     if not replaced:
-        return list(reports)
+        return list(results)
     after = lake.state()
     with workspace(lake.home, rules=False) as (con, _):
         comparisons = (Comparison(con, lake, tables[name], before.of(name), after.of(name)) for name in replaced)
         counts = {each.table.name: each.count() for each in comparisons if each.comparable}
-    return [replace(report, changes=counts.pop(report.subject, None)) for report in reports]
+    return [replace(result, changes=counts.pop(result.subject, None)) for result in results]

@@ -1,4 +1,4 @@
-"""The line that says when data of unknown licence leaves the lake."""
+"""The warning that is shown when data of unknown licence is exported, uploaded or published."""
 
 from collections.abc import Iterable
 

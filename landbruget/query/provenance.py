@@ -1,4 +1,4 @@
-"""Which fetches the published company figures rest on."""
+"""Finds which sources, fetched when, the published company figures were built from."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -12,13 +12,15 @@ from landbruget.schema.datasets import Dataset
 
 
 class FetchOrigin(NamedTuple):
+    """The sources of a figure, the date of their oldest fetch, and whether any is an extract."""
+
     sources: str
     fetched_on: date | None
     is_extract: bool
 
 
 class Provenance:
-    """Silver may have moved on since gold was last built, so this asks gold which versions it read."""
+    """Looks up the silver versions that gold was built from, which may be older than the current ones."""
 
     def __init__(self, dataset: Dataset, con: duck.Connection, state: State) -> None:
         self._dataset, self._con, self._state = dataset, con, state
@@ -26,6 +28,7 @@ class Provenance:
         self._origin = cache(self._find)
 
     def of(self, topic: Topic, year: int | None) -> FetchOrigin:
+        """Return the origin of a topic's figures for a year."""
         return self._origin(topic.sources, topic.otherwise, year)
 
     def _find(self, tables: Sequence[str], otherwise: Sequence[str], year: int | None) -> FetchOrigin:

@@ -1,4 +1,4 @@
-"""The lake as people query it: now or as it was, and for the `sql` command, sealed against any side effect."""
+"""Opens a lake for queries, as it is now or as it was. For the `sql` command it is sandboxed to read only."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ BATCH_ROWS = 2048
 
 
 def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
+    """Return a read-only connection to a lake, at its latest snapshot or as of an earlier one."""
     lakes = sorted(catalog.parent.name for catalog in home.lakes.glob(f"*/{CATALOG}"))
     if lakes and name not in lakes and not storage.chosen(home):
         raise UsageError(
@@ -41,8 +42,8 @@ def open_lake(home: Home, name: str, as_of: When = None) -> duck.Connection:
 
 
 @contextmanager
-def scratchpad(lake: Lake) -> Iterator[duck.Connection]:
-    """For our own queries over a lake's files and catalog. It takes no slot, so it never waits for a run."""
+def scratch_connection(lake: Lake) -> Iterator[duck.Connection]:
+    """Open a connection for internal queries over a lake. It takes no work slot, so it never waits for a run."""
     with TemporaryDirectory(prefix="landbruget-") as spill, lake.connect() as con:
         # No join here is on geometry, so the optimiser that skips most of a large file is safe.
         con.execute(
@@ -53,29 +54,34 @@ def scratchpad(lake: Lake) -> Iterator[duck.Connection]:
 
 
 @contextmanager
-def answer(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
-    """One query's result, to be fetched within the block. An error on the way becomes one message."""
+def run_query(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
+    """Run a user's query in a sandbox and yield its result, which must be fetched inside the block."""
     with TemporaryDirectory(prefix="landbruget-sql-") as spill, open_lake(home, name, as_of) as con:
-        _seal(con, Lake(home, name), spill)
+        _sandbox(con, Lake(home, name), spill)
         try:
             _require_query(con, query)
             yield con.sql(query)
         except duckdb.Error as error:
             damage.blame(Lake(home, name), error)
-            raise _explained(con, error) from None
+            raise _explain_error(con, error) from None
 
 
-def streamed(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+def stream_rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    """Return an iterator over a result's rows, fetched in batches."""
     first = result.fetchmany(BATCH_ROWS)  # at once, so that a query which fails prints no header
     return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(BATCH_ROWS), [])))
 
 
 def is_whole_number(kind: DuckDBPyType) -> bool:
+    """Return whether a DuckDB type is an integer type."""
     return kind.id.endswith(("int", "integer"))
 
 
-def _seal(con: duck.Connection, lake: Lake, spill: str) -> None:
-    """Naming the lake's files, not its folder, leaves a function that writes or deletes nothing to act on."""
+def _sandbox(con: duck.Connection, lake: Lake, spill: str) -> None:
+    """Restrict the connection to the lake's data files, and lock its configuration.
+
+    The files are listed one by one, not by folder, so that no SQL function can write or delete anything there.
+    """
     files = con.execute(
         "SELECT DISTINCT record->>'file' FROM catalog.landbruget_versions WHERE record NOTNULL"
     ).fetchall()
@@ -100,7 +106,8 @@ def _require_query(con: duck.Connection, query: str) -> None:
         raise UsageError("`sql` only reads, and profiling can write a file. Use `landbruget.connect()` in Python.")
 
 
-def _explained(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
+def _explain_error(con: duck.Connection, error: duckdb.Error) -> LandbrugetError:
+    """Return a DuckDB error as a message for the user, with a suggestion if a table name is misspelt."""
     # A bucket's error comes through DuckDB, with its class before it and a traceback after.
     message = re.sub(r"(?s)^.*?(?:Storage|Unreachable)Error: (.*?)\n\nAt:.*", r"\1", str(error).strip())
     if isinstance(error, duckdb.PermissionException):

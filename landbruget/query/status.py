@@ -1,4 +1,4 @@
-"""How each table of a lake stands, from its catalog and its accounts alone."""
+"""Reports the status of each table in a lake, from its catalog and run records without reading any data."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -17,39 +17,41 @@ from landbruget.schema.tables import Table
 
 
 class TableStatus(NamedTuple):
+    """One line of `landbruget status`."""
+
     table: str
     partitions: int | None = None
     rows: int | None = None
     rejects: int | None = None
     coverage: str | None = None
     fetched: datetime | None = None
-    """For gold, when its oldest input was."""
+    """When it was fetched. For gold, when its oldest input was."""
     state: str = ""
     note: str | None = None
 
 
 def table_statuses(dataset: Dataset, lake: Lake) -> Iterator[TableStatus]:
-    """Every table, then the files that are not loaded, the folder or gold if it failed, and any upload."""
+    """Yield a status for every table, each file not loaded, a failed folder or gold run, and the last upload."""
     state, latest = lake.state(), run_status.latest(lake)
     for source in dataset.sources:
         for table in source.tables:
-            standing = _measured(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
+            status = _table_counts(state, table)._replace(state=_freshness(source, table, state.of(table.name)))
             if source.name in state.held:
-                standing = standing._replace(state="held", note=held_note(dataset.name, lake, source.name))
-            yield _with_failure(standing, latest.get(source.name))
+                status = status._replace(state="held", note=held_note(dataset.name, lake, source.name))
+            yield _with_failure(status, latest.get(source.name))
     for model in dataset.build_order:
         readiness, note = _readiness(dataset, state, model)
-        yield _measured(state, model.table)._replace(state=readiness, note=note)
+        yield _table_counts(state, model.table)._replace(state=readiness, note=note)
     for file in drive_ledger.stuck(drive_ledger.read(lake)):
         yield TableStatus("file", state="not loaded", note=f"{file.path}: {file.problem}")
     for name in (DRIVE, "gold"):
-        if (account := latest.get(name)) and account.failure:
-            yield _with_failure(TableStatus(name), account)
+        if (last_run := latest.get(name)) and last_run.failure:
+            yield _with_failure(TableStatus(name), last_run)
     if upload := latest.get("upload"):
         yield _with_failure(TableStatus("upload", state="done", note=f"at {upload.ended:%Y-%m-%d %H:%M} UTC"), upload)
 
 
-def _measured(state: State, table: Table) -> TableStatus:
+def _table_counts(state: State, table: Table) -> TableStatus:
     versions, rejects = state.of(table.name), state.of(table.rejects.name)
     if not versions:
         return TableStatus(table.name)
@@ -65,7 +67,10 @@ def _measured(state: State, table: Table) -> TableStatus:
 
 
 def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str:
-    """An extract satisfies no time-to-live. Old years are not fetched again, so of years the newest decides."""
+    """Return `absent`, `static`, `fresh` or `due` for a silver table.
+
+    An extract is always due. Old years are not fetched again, so a yearly table is judged by its newest year.
+    """
     if not versions:
         return "absent"
     if source.cadence is Cadence.STATIC and all(version.complete for version in versions):
@@ -75,14 +80,17 @@ def _freshness(source: Source, table: Table, versions: Sequence[Version]) -> str
     return "fresh" if all(v.complete and now < v.as_of + source.cadence.value for v in deciding) else "due"
 
 
-def _with_failure(standing: TableStatus, account: RunStatus | None) -> TableStatus:
-    if not account or not account.failure:
-        return standing
-    return standing._replace(state="failed", note=f"at {account.ended:%Y-%m-%d %H:%M} UTC: {account.failure}")
+def _with_failure(status: TableStatus, last_run: RunStatus | None) -> TableStatus:
+    if not last_run or not last_run.failure:
+        return status
+    return status._replace(state="failed", note=f"at {last_run.ended:%Y-%m-%d %H:%M} UTC: {last_run.failure}")
 
 
 def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str | None]:
-    """Whether it is built from the silver that is there now. A change of code shows only in a run."""
+    """Return `waiting`, `due` or `built` for a gold table, with a note on any missing inputs.
+
+    It compares the table with the current silver. A change of code is noticed only by a run.
+    """
     planned = builds(dataset, state, model)
     absent = {partition: lacking(model, inputs) for partition, inputs in planned.items()}
     needs = ", ".join(dict.fromkeys(label for labels in absent.values() for label in labels))

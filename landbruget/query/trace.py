@@ -1,4 +1,4 @@
-"""From one row through the rows that its model used, table by table, down to silver."""
+"""Traces one row through the rows that its model used, table by table, down to silver."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,8 @@ IN_LIST = re.compile(r"list_contains\(this\.(\w+),")
 
 
 class Used(NamedTuple):
+    """A row that the traced row was built from."""
+
     key: str
     place: tuple[str, str] | None
     """For silver, the bronze run and page."""
@@ -31,7 +33,7 @@ class Used(NamedTuple):
 
 @dataclass
 class Lineage:
-    """What a trace has found so far. Each table's rows are in the temporary table of its own full name."""
+    """A trace in progress. The rows found in each table are kept in a temporary table of the same full name."""
 
     con: duck.Connection
     dataset: Dataset
@@ -43,7 +45,7 @@ class Lineage:
     _read: dict[PartitionKey, Version] = field(default_factory=dict)
 
     def start(self, table: Table, key: Sequence[str]) -> dict[str, str | None]:
-        """Find the one row that the key means, and give its values as text."""
+        """Find the one row with this key, and return its values as text."""
         versions = self.history.at(table.name, self.snapshot)
         if not versions:
             raise LandbrugetError(f"{table.name} had no rows at snapshot {self.snapshot}. See `landbruget status`.")
@@ -60,12 +62,15 @@ class Lineage:
         return dict(zip((name for name, *_ in values.description), values.fetchall()[0], strict=True))
 
     def follow(self) -> dict[str, list[Used]]:
-        """Last models first, so that a table's rows are all known before its own inputs are looked at."""
+        """Return the rows used in each table.
+
+        Models go last to first, so a table is complete before its inputs are read.
+        """
         self.con.execute("CREATE TEMP MACRO equal(a, b) AS a = b")
         tables = self.dataset.tables
         for model in reversed(self.dataset.build_order):
             if model.table.name in self.used_by:
-                for version in self._holding(model.table):
+                for version in self._traced_versions(model.table):
                     for name in model.inputs:
                         self._follow(model, version, tables[name])
         return {name: self._used(tables[name]) for name in self.used_by}
@@ -79,11 +84,11 @@ class Lineage:
         if not (versions := list(self._inputs(version, source.name))):
             return
         condition, mine = model.uses[source.name], quote(model.table.name)
-        _require(versions, _named("that", condition))
+        _require(versions, _columns_of("that", condition))
         lists = set(IN_LIST.findall(condition))
         # As an equality with each member, a list is looked up by hash instead of against every row.
         condition = IN_LIST.sub(r'equal(this."\1 member",', condition)
-        columns = ", ".join(["1", *map(quote, _named("this", model.uses[source.name]))])
+        columns = ", ".join(["1", *map(quote, _columns_of("this", model.uses[source.name]))])
         this = f"SELECT DISTINCT {columns} FROM {mine} WHERE {model.table.holding(version.partition)}"
         for name in lists:
             this = f'SELECT *, unnest(list_append({name}, NULL)) AS "{name} member" FROM ({this})'
@@ -94,7 +99,7 @@ class Lineage:
     def _keep(self, table: Table, versions: Sequence[Version], rows: str) -> bool:
         """Add the rows called `that` to the trace, with only the columns needed later. False if there are none."""
         uses = next((model.uses.values() for model in self.dataset.models if model.table is table), ())
-        needed = {*table.stored_key, table.partition, *(c.name for c in LINEAGE), *_named("this", " ".join(uses))}
+        needed = {*table.stored_key, table.partition, *(c.name for c in LINEAGE), *_columns_of("this", " ".join(uses))}
         columns = [column for column in table.stored_columns if column.name in needed]
         _require(versions, [column.name for column in columns])
         query = f"SELECT {', '.join(f'that.{column.quoted}' for column in columns)} FROM {rows}"
@@ -106,13 +111,16 @@ class Lineage:
             self.used_by.setdefault(table.name, [])
         return bool(count)
 
-    def _holding(self, table: Table) -> list[Version]:
+    def _traced_versions(self, table: Table) -> list[Version]:
         column = f"{quote(table.partition)}::VARCHAR" if table.partition else "''"
         partitions = self.con.execute(f"SELECT DISTINCT {column} FROM {quote(table.name)}").fetchall()
         return [self._read[table.name, partition] for (partition,) in partitions]
 
     def _inputs(self, version: Version, table: str) -> Iterator[Version]:
-        """A rebuild that gave the same rows names its newer inputs, which an earlier snapshot must not see."""
+        """Yield the versions of an input table that `version` was built from.
+
+        A rebuild that gave the same rows records newer inputs, which a trace at an earlier snapshot must not use.
+        """
         then: dict[int, dict[str, Version]] = {}
         for name, partition, read in version.inputs:
             if name == table:
@@ -139,7 +147,7 @@ def _require(versions: Sequence[Version], columns: Sequence[str]) -> None:
             )
 
 
-def _named(row: str, condition: str) -> list[str]:
+def _columns_of(row: str, condition: str) -> list[str]:
     return sorted(set(re.findall(rf'\b{row}\."?(\w+)', condition)))
 
 
@@ -148,7 +156,7 @@ def _key_text(table: Table) -> str:
 
 
 def _matching(table: Table, key: Sequence[str]) -> str:
-    """The values come in the key's order or as `column=value`, apart or with commas. A part of the key may do."""
+    """Return the SQL condition for a key, or part of one, given as values in order or as `column=value`."""
     given = [value.strip() for value in (key[0].split(",", len(table.key) - 1) if len(key) == 1 else key)]
     pairs = {value: value.partition("=") for value in given}
     named = {name: value for name, equals, value in pairs.values() if equals and name in table.stored_key}

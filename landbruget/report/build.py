@@ -1,4 +1,4 @@
-"""The site is kept in the home, where each build redoes only the data whose inputs have changed."""
+"""Builds the site in the home. Each build regenerates only the data whose inputs have changed."""
 
 import shutil
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from landbruget import datasets
 from landbruget.export.delivery import Place, deliver
-from landbruget.export.snapshot import opened
+from landbruget.export.snapshot import open_snapshot
 from landbruget.lake.lake import Lake
 from landbruget.report import pages
 from landbruget.report.site import Page, Site
@@ -31,15 +31,20 @@ POLICY = (
 
 
 @contextmanager
-def built(home: Home, year: int | None = None) -> Iterator[Site]:
-    """The site as the lakes are now. No other build touches it until the block ends."""
-    with home.for_work() as work, slot(work.folder("locks"), "report"), opened(datasets.load(), Lake(home)) as denmark:
+def build_site(home: Home, year: int | None = None) -> Iterator[Site]:
+    """Bring the site up to date with the lakes and yield it. Other builds wait until the block ends."""
+    with (
+        home.for_work() as work,
+        slot(work.folder("locks"), "report"),
+        open_snapshot(datasets.load(), Lake(home)) as denmark,
+    ):
         site = Site(denmark, work.folder("report"), year)
         _write(site)
         yield site
 
 
 def publish(site: Site, place: Place, *, overwrite: bool) -> None:
+    """Copy the built site to a folder or bucket."""
     copy = shutil.copytree(site.folder, site.denmark.scratch / "site", copy_function=shutil.copyfile)
     deliver(copy, place, overwrite=overwrite, listed=[""])
 
@@ -59,7 +64,7 @@ def _write(site: Site) -> None:
     templates, texts = _templates(), {}
     for name in names:
         assets = {path.name for path in (HERE / "pages" / name).iterdir()}
-        own = {"name": name, "title": found[name].title, "assets": assets, "credit": None, "data": None}
+        own = {"name": name, "title": found[name].title, "assets": assets, "attribution": None, "data": None}
         template = templates.get_template(f"pages/{name}/page.html")
         texts[files[name]] = template.render({**frame, **own, **found[name].prepare(site)}).encode()
     for path in HERE.rglob("*"):
@@ -67,8 +72,8 @@ def _write(site: Site) -> None:
             texts[path.relative_to(HERE).as_posix()] = path.read_bytes()
     for name, text in texts.items():
         (site.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(site.folder / name) as draft:
-            draft.write_bytes(text)
+        with atomic_write(site.folder / name) as temporary:
+            temporary.write_bytes(text)
     for folder in site.folder.glob("data/*"):
         if folder.name not in site.rebuilt:
             shutil.rmtree(folder)

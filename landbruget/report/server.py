@@ -1,4 +1,4 @@
-"""A folder over HTTP, for this machine's browser alone."""
+"""Serves a folder over HTTP, to this machine only."""
 
 import socket
 from collections.abc import Awaitable, Callable
@@ -28,6 +28,7 @@ HEADERS = {
 
 
 def listen(port: int) -> socket.socket:
+    """Open a socket on a loopback port, or raise an error that says how to choose another."""
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -37,7 +38,7 @@ def listen(port: int) -> socket.socket:
 
 
 def server(folder: Path) -> uvicorn.Server:
-    """Call `run([listening socket])` on it."""
+    """Return a server for the folder. Start it with `run([listening_socket])`."""
     # Another site could point its own name at this address, and so read the report through the user's browser.
     guards = [
         Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]),

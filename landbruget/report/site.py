@@ -1,4 +1,4 @@
-"""What a page is, and what it is given to build itself from."""
+"""Defines a `Page`, and the `Site` from which each page reads the lakes and to which it writes its data."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -18,6 +18,8 @@ RECEIPT = "built.json"
 
 @dataclass
 class Site:
+    """One build of the site: its folder, and a snapshot of each lake that all pages share."""
+
     denmark: Snapshot
     folder: Path
     year: int | None = None
@@ -27,7 +29,7 @@ class Site:
     _others: dict[str, Snapshot] = field(default_factory=dict)
 
     def snapshot(self, name: str) -> Snapshot:
-        """Of any dataset's lake, the same for all pages. One that does not exist has no tables."""
+        """Return the snapshot of a dataset's lake. A lake that does not exist has no tables."""
         first = self.denmark
         if name != first.lake.name and name not in self._others:
             self._others[name] = Snapshot.take(
@@ -36,31 +38,33 @@ class Site:
         return self._others.get(name, first)
 
     def data(self, name: str, inputs: object, write: Callable[[Path], Any]) -> Any:
-        """Have `write` fill the folder `data/<name>/`, unless `inputs` and the code are as they were last time.
+        """Have `write` fill the folder `data/<name>/`, unless `inputs` and the code are unchanged since the last build.
 
-        Gives what `write` returned, now or then, after a round trip through JSON.
+        Return what `write` returned, in this build or the last, after a round trip through JSON.
         """
         code = code_fingerprint(__name__, getattr(write, "func", write).__module__)
         # The declarations say what is public, and what a page calls it.
-        recipe = fingerprint(inputs, self.denmark.lake.home.synthetic, code, self.denmark.dataset.tables)
+        digest = fingerprint(inputs, self.denmark.lake.home.synthetic, code, self.denmark.dataset.tables)
         folder = self.folder / "data" / name
         receipt = folder / RECEIPT
-        self.rebuilt[name] = not receipt.exists() or orjson.loads(receipt.read_bytes())["recipe"] != recipe
+        self.rebuilt[name] = not receipt.exists() or orjson.loads(receipt.read_bytes())["recipe"] != digest
         if self.rebuilt[name]:
-            draft = self.denmark.scratch / f"data-{name}"
-            draft.mkdir()
-            (draft / RECEIPT).write_bytes(orjson.dumps({"recipe": recipe, "result": write(draft)}))
+            staged = self.denmark.scratch / f"data-{name}"
+            staged.mkdir()
+            (staged / RECEIPT).write_bytes(orjson.dumps({"recipe": digest, "result": write(staged)}))
             folder.parent.mkdir(exist_ok=True)
             if folder.exists():
                 folder.rename(self.denmark.scratch / f"old-{name}")
-            shutil.move(draft, folder)
+            shutil.move(staged, folder)
         return orjson.loads(receipt.read_bytes())["result"]
 
 
 @dataclass(frozen=True)
 class Page:
+    """A page of the site."""
+
     title: str
     position: int
-    """In the menu. The first page is the front page."""
+    """Its position in the menu. The first page is the front page."""
     prepare: Callable[[Site], Mapping[str, object]]
-    """Gives the variables of its template. The frame shows `credit`, and hands `data` to the page's script."""
+    """Returns its template's variables. The frame shows `attribution`, and passes `data` to the page's script."""

@@ -1,4 +1,4 @@
-"""Arrow batches in the binary format of PostgreSQL's COPY, a column at a time."""
+"""Encodes Arrow batches in the binary format of PostgreSQL's COPY, a column at a time."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ JSONB_VERSION = b"\x01"
 
 
 def encode(pg: Connection, types: Sequence[str], batch: pa.RecordBatch) -> memoryview:
-    """A row is its number of values, and then each value after its length, which is -1 for null."""
+    """Return a batch as COPY rows: each has its number of values, then each value's length (-1 for null) and bytes."""
     pieces = [len(types).to_bytes(2)]
     for kind, column in zip(types, batch.columns, strict=True):
         values = _values(pg, kind, column)

@@ -35,6 +35,8 @@ SHAPES = {"polygon": "MultiPolygon", "line": "MultiLineString"}
 
 @dataclass(frozen=True)
 class Layout:
+    """A table's definition in PostgreSQL. Its field names are stored in the database's ledger."""
+
     columns: list[str]
     types: dict[str, str]
     """As PostgreSQL spells them."""
@@ -45,6 +47,7 @@ class Layout:
 
     @classmethod
     def of(cls, dataset: Dataset, table: Table, *, synthetic: bool) -> "Layout":
+        """Return the layout of a table's public columns."""
         types = {column.name: postgres_type(column) for column in table.public_columns}
         key = list(dict.fromkeys(filter(None, [table.partition, *table.key])))
         if not key or not set(key) <= set(types):
@@ -60,12 +63,13 @@ class Layout:
         comments[""] = f"{SYNTHETIC * synthetic}{table.doc} Sources: {origins}."
         return cls(list(types), types, key, table.partition, comments)
 
-    def holds_like(self, other: "Layout") -> bool:
-        """Whether the same rows would be stored and summed in the same way."""
+    def same_structure(self, other: "Layout") -> bool:
+        """Return whether both layouts store and checksum rows in the same way, whatever their comments."""
         return all(getattr(self, part) == getattr(other, part) for part in ("columns", "types", "key", "partition"))
 
 
 def postgres_type(column: Column) -> str:
+    """Return the PostgreSQL type for a column."""
     if column.shape:
         return f"geometry({SHAPES.get(column.shape, 'Geometry')},4326)"
     name = re.sub(r"\(.*\)|\[\]$", "", column.type, flags=re.DOTALL)

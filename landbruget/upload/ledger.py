@@ -1,4 +1,4 @@
-"""What the database records about the tables that uploads have made, and the refusals that follow from it."""
+"""The database's record of uploaded tables, and the checks that stop an upload from overwriting the wrong data."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -13,11 +13,13 @@ from landbruget.upload.layout import Layout
 
 
 class UploadRefusedError(LandbrugetError):
-    """The upload would destroy something that is not this lake's to replace, or does not suit its route."""
+    """The upload would overwrite data that is not this lake's, or does not suit its route."""
 
 
 @dataclass(frozen=True)
 class UploadOrigin:
+    """The lake and snapshot that a table was uploaded from."""
+
     dataset: str
     lake_id: str
     snapshot: int
@@ -33,7 +35,7 @@ class UploadedPartition:
     rows: int
     covers: list[str]
     checksum: int = field(default=0, compare=False)
-    """The database takes it, of the rows as they arrive."""
+    """The database computes it from the rows as they arrive."""
 
     @classmethod
     def of(cls, version: Version, rows: int) -> "UploadedPartition":
@@ -43,6 +45,8 @@ class UploadedPartition:
 
 @dataclass(frozen=True)
 class Entry:
+    """The ledger's record of one uploaded table."""
+
     origin: UploadOrigin
     layout: Layout
     """With the types and key that the table has now."""
@@ -63,6 +67,7 @@ class Entry:
 
 
 def refuse_foreign(taken: Collection[str], ours: Collection[str]) -> None:
+    """Refuse the upload if a table name is taken by something that this dataset's upload did not create."""
     for name in taken:
         if name not in ours:
             raise UploadRefusedError(
@@ -72,6 +77,7 @@ def refuse_foreign(taken: Collection[str], ours: Collection[str]) -> None:
 
 
 def refuse_synthetic(origin: UploadOrigin, entries: Mapping[str, Entry]) -> None:
+    """Refuse to upload the demo to a database that holds real data."""
     if origin.synthetic and not all(entry.origin.synthetic for entry in entries.values()):
         raise UploadRefusedError(
             "The database holds real data and this lake is the synthetic demo, so nothing was uploaded. "
@@ -80,14 +86,14 @@ def refuse_synthetic(origin: UploadOrigin, entries: Mapping[str, Entry]) -> None
 
 
 def in_history(lake: Lake, entries: Mapping[str, Entry]) -> set[str]:
-    """Return the tables that hold what this lake itself held at the snapshot that they were uploaded from.
+    """Return the tables whose uploaded content matches this lake at the snapshot that they were uploaded from.
 
-    A copy of a lake has its id and goes on counting its snapshots, so only the rows tell the two apart.
+    A copy of a lake has the same id and continues its snapshot numbers, so only the content tells the two apart.
     """
     with lake.connect() as con:
         then = {at: contents_at(con, at) for at in {entry.origin.snapshot for entry in entries.values()}}
         oldest = VersionHistory.read(con).oldest
-    # A catalog may have expired versions without keeping their hashes. The files of the last upload then tell.
+    # Expired versions may have left no hashes. Then the file names of the last upload are compared.
     sent = run_status.uploaded(lake)
     return {
         name
@@ -97,25 +103,30 @@ def in_history(lake: Lake, entries: Mapping[str, Entry]) -> set[str]:
     }
 
 
-def refuse_worse(origin: UploadOrigin, name: str, there: Entry, versions: Collection[Version], *, is_own: bool) -> None:
-    """What only --replace may do to a table of ours. `is_own` says that it is `in_history`."""
+def refuse_worse(
+    origin: UploadOrigin, name: str, existing: Entry, versions: Collection[Version], *, is_own: bool
+) -> None:
+    """Refuse to overwrite a table from another lake, a newer snapshot or more complete data.
+
+    The caller skips this check for --replace. `is_own` says that the table is among those of `in_history`.
+    """
     advice = "Nothing was uploaded. If that is what you want, repeat with --replace."
-    if there.origin.lake_id != origin.lake_id:
+    if existing.origin.lake_id != origin.lake_id:
         raise UploadRefusedError(
-            f"public.{name} comes from another lake ({there.origin.lake_id}), and this is {origin.lake_id}. {advice}"
+            f"public.{name} comes from another lake ({existing.origin.lake_id}), and this is {origin.lake_id}. {advice}"
         )
-    if there.origin.snapshot > origin.snapshot:
+    if existing.origin.snapshot > origin.snapshot:
         raise UploadRefusedError(
-            f"public.{name} comes from snapshot {there.origin.snapshot}, and this lake is older, at "
+            f"public.{name} comes from snapshot {existing.origin.snapshot}, and this lake is older, at "
             f"snapshot {origin.snapshot}. {advice}"
         )
-    if not is_own and there.contents != {version.partition: version.content for version in versions}:
+    if not is_own and existing.contents != {version.partition: version.content for version in versions}:
         raise UploadRefusedError(
-            f"public.{name} holds other rows than this lake had at snapshot {there.origin.snapshot}, so it comes from "
-            f"a copy whose history has parted from this one's, or this lake was restored from a backup. {advice}"
+            f"public.{name} holds other rows than this lake had at snapshot {existing.origin.snapshot}, so it comes "
+            f"from a copy whose history has parted from this one's, or this lake was restored from a backup. {advice}"
         )
     for version in versions:
-        before = there.parts.get(version.partition)
+        before = existing.parts.get(version.partition)
         if before and (lost := sorted(set(before.covers) - set(UploadedPartition.of(version, 0).covers))):
             raise UploadRefusedError(
                 f"{f'public.{name} {version.partition}'.strip()} was built on all of {', '.join(lost)}, and this "

@@ -1,4 +1,4 @@
-"""The direct route: all public tables of a lake to Supabase's PostgreSQL, in one transaction."""
+"""The direct route: uploads all public tables of a lake to PostgreSQL, in one transaction."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from landbruget.upload.plan import Load
 
 
 def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = False) -> list[StepResult]:
-    """Make the database hold what the lake has published. A refusal or failure is raised, and changes nothing."""
+    """Make the database match the lake's public tables. A refusal or failure raises, and changes nothing."""
 
     def work(pg: connection.Connection) -> list[StepResult]:
         [(installed,)] = pg.execute("SELECT to_regproc('landbruget_private.version') IS NOT NULL")
@@ -28,19 +28,21 @@ def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = F
             pg.execute(sql.PRIVATE)
         return run.run(Direct(pg), dataset, lake, replace)
 
-    warning = connection.unverified(database_url)
+    warning = connection.tls_warning(database_url)
     try:
-        with run.reading(lake):
-            reports = connection.in_turn(database_url, work)
+        with run.reading_lake(lake):
+            results = connection.run_locked(database_url, work)
     except LandbrugetError as error:
         if warning:
             error.args = (f"{error} {warning}",)
         raise
-    return run.noted(reports, warning) if warning else reports
+    return run.noted(results, warning) if warning else results
 
 
 @dataclass(frozen=True)
 class Direct:
+    """The `Route` over a PostgreSQL connection."""
+
     pg: connection.Connection
 
     def carries(self, table: Table, versions: Sequence[Version]) -> bool:
@@ -51,7 +53,7 @@ class Direct:
         return answer
 
     def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
-        """Rows copied into a table made in this transaction are frozen at once, which spares its first readers."""
+        """COPY rows into a staging table. FREEZE saves the table's first readers from rewriting its pages."""
         cursor, types = self.pg.cursor(), [postgres_type(column) for column in load.columns]
         statement = f"COPY {place['table']} FROM STDIN (FORMAT binary, FREEZE)"
         # A thread writes, so that the server stores one batch while we make the next.

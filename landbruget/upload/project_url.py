@@ -1,4 +1,4 @@
-"""A Supabase project's URL and key, checked before the key goes anywhere."""
+"""Validates a Supabase project's URL and key before the key is sent anywhere."""
 
 import re
 
@@ -6,8 +6,8 @@ from landbruget.clients import addresses
 from landbruget.runtime.errors import RefusedError, UsageError
 
 
-def checked(project_url: str, service_key: str) -> tuple[str, str]:
-    """Neither is repeated in a refusal, since one may have been given for the other."""
+def check_project(project_url: str, service_key: str) -> tuple[str, str]:
+    """Return the URL and key in normal form. An error quotes neither, since the two may have been swapped."""
     try:
         url = addresses.parse(project_url)
     except RefusedError:

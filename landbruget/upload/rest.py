@@ -1,4 +1,4 @@
-"""The API route: with a project's URL and service key, the tables about companies, and other summaries."""
+"""The API route: uploads the company tables and other summaries with a project's URL and service key."""
 
 import json
 import re
@@ -23,11 +23,11 @@ from landbruget.upload import run, sql
 from landbruget.upload.layout import SHAPES, postgres_type
 from landbruget.upload.ledger import UploadRefusedError
 from landbruget.upload.plan import Load
-from landbruget.upload.project_url import checked
+from landbruget.upload.project_url import check_project
 from landbruget.upload.run import DIRECT, DatabaseUnavailableError
 
 MAX_ROWS = 5_000_000
-"""Of one table. Supabase ends a request after a minute, and the last one takes 4 to 8 seconds a million rows."""
+"""For one table. Supabase ends a request after a minute, and applying takes 4 to 8 seconds a million rows."""
 DETAIL = {"field_id", "h3_cell", "row_id"}
 """Tables with one of these in their key have a row for each field, map cell or line of a journal."""
 BATCH_BYTES = 1_000_000
@@ -38,15 +38,17 @@ MIGRATE = "Print the migration with `landbruget upload --print-migration`, and r
 def upload(
     dataset: Dataset, lake: Lake, project_url: str, service_key: str, *, replace: bool = False
 ) -> list[StepResult]:
-    """As `postgres.upload`. Tables that are left to the direct route are reported as skipped."""
-    url, key = checked(project_url, service_key)
-    with run.reading(lake), httpx.Client(timeout=httpx.Timeout(90, connect=20)) as http, duck.connect() as con:
+    """Upload as `postgres.upload` does, but through the API. Tables too large for it are reported as skipped."""
+    url, key = check_project(project_url, service_key)
+    with run.reading_lake(lake), httpx.Client(timeout=httpx.Timeout(90, connect=20)) as http, duck.connect() as con:
         client = create_client(url, key, ClientOptions(httpx_client=http, auto_refresh_token=False))
         return run.run(Api(client, con), dataset, lake, replace)
 
 
 @dataclass
 class Api:
+    """The `Route` through Supabase's REST API."""
+
     client: Client
     con: duck.Connection
     batches: int = 0
@@ -63,7 +65,7 @@ class Api:
         return True
 
     def call(self, routine: str, request: Mapping[str, Any]) -> Any:
-        """Every answer is one JSON value, so the API's cap on rows cuts none short."""
+        """Call a database function. Each returns one JSON value, so the API's row limit cannot truncate it."""
         # Only `apply` cannot be repeated. If its answer is lost, the next upload finds out what became of it.
         attempts = 1 if routine == "apply" else ATTEMPTS
         answer = _retrying(attempts)(self._request, routine, json.dumps(request))
@@ -75,7 +77,7 @@ class Api:
         try:
             return self.client.rpc(f"landbruget_{routine}", {"request": request}).execute().data
         except PostgrestAPIError as error:
-            failure = _explained(error)
+            failure = _explain_error(error)
         except httpx.HTTPError as error:
             failure = NoAnswerError(f"{type(error).__name__}: {error}")
         # Raised out here so that it has no context: those errors hold the request, and so the key.
@@ -92,9 +94,9 @@ class Api:
 
 
 class NoAnswerError(DatabaseUnavailableError):
-    def __init__(self, said: str) -> None:
+    def __init__(self, detail: str) -> None:
         super().__init__(
-            f"The project's API did not answer ({said}). Readers see all of the upload or none of it. Check the URL, "
+            f"The project's API did not answer ({detail}). Readers see all of the upload or none of it. Check the URL, "
             "and that the project is not paused, and run it again."
         )
 
@@ -105,7 +107,7 @@ def _retrying(attempts: int) -> Retrying:
 
 
 def _as_text(column: Column) -> str:
-    """JSON's numbers hold neither a long decimal nor infinity."""
+    """Return SQL for a column as text, since JSON numbers can hold neither a long decimal nor infinity."""
     kind = postgres_type(column)
     if column.shape:
         return f"hex({column.quoted})"
@@ -124,20 +126,20 @@ def _within_size(rows: Sequence[str]) -> Iterator[Sequence[str]]:
         yield rows[start:]
 
 
-def _explained(error: PostgrestAPIError) -> LandbrugetError:
-    """The code is PostgreSQL's, or PostgREST's, or the HTTP status of a gateway's own page."""
-    code, said = str(error.code or ""), " ".join(str(error.message).split()).rstrip(".")
+def _explain_error(error: PostgrestAPIError) -> LandbrugetError:
+    """Return an API error as a message for the operator. Its code is PostgreSQL's, PostgREST's or an HTTP status."""
+    code, detail = str(error.code or ""), " ".join(str(error.message).split()).rstrip(".")
     if code == "PGRST202":
         return LandbrugetError(f"The project lacks the upload's functions, so nothing was uploaded. {MIGRATE}")
     if code in ("", "401", "403", "42501") or code.startswith("PGRST3"):
         return LandbrugetError(
-            f"The project refused the request: {said}. Nothing was uploaded. Check that the key is this project's "
+            f"The project refused the request: {detail}. Nothing was uploaded. Check that the key is this project's "
             "secret or service_role key, not the public one, and that the owner of the tables ran the migration."
         )
     if code in ("57014", "413"):
-        return UploadRefusedError(f"The upload is too large for the API: {said}. Nothing was changed. Use {DIRECT}.")
+        return UploadRefusedError(f"The upload is too large for the API: {detail}. Nothing was changed. Use {DIRECT}.")
     if re.fullmatch(r"PGRST0..|408|429|5..", code):
-        return NoAnswerError(said)
+        return NoAnswerError(detail)
     if re.fullmatch(r"PGRST...|...", code):
-        return LandbrugetError(f"Expected Supabase's API, but the answer was {code} {said}. Check the project URL.")
-    return run.explained(code, "; ".join([said, *filter(None, [error.details])]).rstrip("."))
+        return LandbrugetError(f"Expected Supabase's API, but the answer was {code} {detail}. Check the project URL.")
+    return run.explain_error(code, "; ".join([detail, *filter(None, [error.details])]).rstrip("."))

@@ -1,7 +1,7 @@
 """Finds the rows of a partition that the last upload did not send, by their hashes.
 
-Reading geometry is most of that work. So a file's hashes are noted as it is read, and kept in the home for the next
-upload. They can be lost at any time: the lake's file gives them again.
+Reading geometry is most of that work, so a file's hashes are recorded as it is read and cached in the home for the next
+upload. The cache can be deleted at any time: the hashes are then computed again from the lake's file.
 """
 
 import hashlib
@@ -24,8 +24,10 @@ Hashes = NDArray[np.uint64]
 
 
 @contextmanager
-def unsent(con: duck.Connection, lake: Lake, table: Table, partition: str, old: str | None, new: str) -> Iterator[str]:
-    """A table expression over the rows of the file `new` that `old` lacks. Read it once, to its end."""
+def unsent_rows(
+    con: duck.Connection, lake: Lake, table: Table, partition: str, old: str | None, new: str
+) -> Iterator[str]:
+    """Yield a table expression over the rows of the file `new` that `old` lacks. Read it once, to its end."""
     digest = duck.row_hash({column.quoted: column.type for column in table.public_columns})
     folder = lake.home.folder(f"digests/{_name(lake.name, table.name, partition)}")
     before, after = (folder / _name(file, digest) for file in (old or "", new))
@@ -49,8 +51,8 @@ def unsent(con: duck.Connection, lake: Lake, table: Table, partition: str, old: 
     yield f"(FROM {public_rows(table, lake.file(new))} WHERE is_new({digest}))"
     con.remove_function("is_new")
     _forget_all_but(folder, before)
-    with atomic_write(after) as draft:
-        np.sort(np.concatenate(seen)).tofile(draft)
+    with atomic_write(after) as temporary:
+        np.sort(np.concatenate(seen)).tofile(temporary)
 
 
 def _name(*parts: str) -> str:

@@ -1,4 +1,4 @@
-"""The lake's side of an upload: which rows leave, and in what form."""
+"""Reads the rows to upload from the lake, and converts their values for PostgreSQL."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 BATCH_ROWS = 8192
 
 
-def listed(names: Sequence[str]) -> str:
+def _column_list(names: Sequence[str]) -> str:
     return ", ".join(map(duck.quote, names))
 
 
 def count_unique(con: duck.Connection, label: str, rows: str, key: list[str]) -> int:
-    """The number of rows, once it is certain that the database will take each one's key."""
+    """Return the number of rows, after checking that every key is present and unique."""
     whole = " AND ".join(f"{duck.quote(column)} IS NOT NULL" for column in key)
-    count, keys = duck.row(con, f"SELECT count(*), count(DISTINCT ({listed(key)})) FILTER ({whole}) FROM {rows}")
+    count, keys = duck.row(con, f"SELECT count(*), count(DISTINCT ({_column_list(key)})) FILTER ({whole}) FROM {rows}")
     if count != keys:
         raise GateError(
             f"{label}: expected each key ({', '.join(key)}) once, but {count - keys:,} of {count:,} rows repeat one "
@@ -30,16 +30,17 @@ def count_unique(con: duck.Connection, label: str, rows: str, key: list[str]) ->
     return count
 
 
-def vanished(old: str, new: str, key: list[str]) -> str:
-    return f"(SELECT {listed(key)} FROM {old} ANTI JOIN {new} USING ({listed(key)}))"
+def deleted_keys(old: str, new: str, key: list[str]) -> str:
+    """Return a table expression over the keys that are in `old` but not in `new`."""
+    return f"(SELECT {_column_list(key)} FROM {old} ANTI JOIN {new} USING ({_column_list(key)}))"
 
 
 def batches(con: duck.Connection, columns: Sequence[Column], rows: str) -> Iterator["pa.RecordBatch"]:
-    """These columns of a table expression, such as `public_rows`, as they leave. It occupies `con` until the end.
+    """Yield these columns of a table expression as Arrow batches. It occupies `con` until the last one.
 
     Geometry is valid WKB in EPSG:4326, longitude first. Nested values are JSON text.
     """
-    values = ", ".join(f"{_sent(column)} AS {column.quoted}" for column in columns)
+    values = ", ".join(f"{_value_sql(column)} AS {column.quoted}" for column in columns)
     for batch in con.execute(f"SELECT {values} FROM {rows}").to_arrow_reader(BATCH_ROWS):
         yield _in_degrees(batch, columns) if any(column.shape for column in columns) else batch
 
@@ -53,7 +54,7 @@ def _in_degrees(batch: "pa.RecordBatch", columns: Sequence[Column]) -> "pa.Recor
     return batch
 
 
-def _sent(column: Column) -> str:
+def _value_sql(column: Column) -> str:
     name = column.quoted
     if column.shape:
         return f"ST_AsWKB(ST_Multi({name}))::BLOB" if column.shape in SHAPES else f"ST_AsWKB({name})::BLOB"

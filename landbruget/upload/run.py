@@ -1,4 +1,4 @@
-"""An upload by either route: survey the database, refuse or plan, stage the rows, and apply them at once."""
+"""Runs an upload by either route: survey the database, refuse or plan, stage the rows, and apply them at once."""
 
 import dataclasses
 import uuid
@@ -28,8 +28,9 @@ from landbruget.upload.plan import Load, Transfer
 # The buffer counts 16 bytes for a geometry of any size, so a larger one would hold most of a partition.
 STREAMING = "SET streaming_buffer_size = '2MB'"
 DIRECT = "the direct route (`landbruget upload --database-url URL`)"
-# The connection, a deadlock, resources, locks and overtaking, a shutdown or cancellation, an idle transaction.
-PASSING = ("08", "40", "53", "55", "57", "25P03")
+# The SQLSTATE prefixes of transient errors: connection, deadlock, resources, locks or a concurrent upload, shutdown or
+# cancellation, and an idle transaction.
+TRANSIENT = ("08", "40", "53", "55", "57", "25P03")
 RAISED, DEPENDED_ON = "P0001", "2BP01"
 
 
@@ -40,18 +41,21 @@ class DatabaseUnavailableError(LandbrugetError):
 
 
 class Route(Protocol):
+    """A way to reach the database: directly, or through the API."""
+
     def carries(self, table: Table, versions: Sequence[Version]) -> bool:
-        """False for a table that is left to the direct route. It may also refuse the whole upload."""
+        """Return False for a table that is left to the direct route. It may also refuse the whole upload."""
 
     def call(self, routine: str, request: Mapping[str, Any]) -> Any:
-        """Call one of `routines`."""
+        """Call one of the database functions in `upload/sql`."""
 
     def send(self, place: Mapping[str, str], load: Load, batches: Iterator[pa.RecordBatch]) -> None:
         """Add rows to a staging table."""
 
 
 @contextmanager
-def reading(lake: Lake) -> Iterator[None]:
+def reading_lake(lake: Lake) -> Iterator[None]:
+    """Check that the lake has data, and turn a DuckDB error inside the block into a message for the operator."""
     if not lake.catalog.exists():
         raise LandbrugetError(f"Nothing is published in {lake.address} to upload. Fill it with `landbruget run` first.")
     progress.advance("upload", "connecting")
@@ -64,20 +68,21 @@ def reading(lake: Lake) -> Iterator[None]:
         ) from None
 
 
-def explained(sqlstate: str, said: str) -> LandbrugetError:
-    """An error of PostgreSQL's, for the operator."""
-    if sqlstate.startswith(PASSING):
+def explain_error(sqlstate: str, message: str) -> LandbrugetError:
+    """Return a PostgreSQL error as a message for the operator, marked as retryable if it is transient."""
+    if sqlstate.startswith(TRANSIENT):
         return DatabaseUnavailableError(
-            f"The upload broke off: {said}. Readers see no part of an unfinished upload. Run it again."
+            f"The upload broke off: {message}. Readers see no part of an unfinished upload. Run it again."
         )
     remedy = {
         RAISED: "",
         DEPENDED_ON: " What is no longer public must go, so drop or change what depends on it, and upload again.",
     }.get(sqlstate, " Correct that in the database, or connect as its owner, and upload again.")
-    return LandbrugetError(f"The database refused the upload, and nothing was changed: {said}.{remedy}")
+    return LandbrugetError(f"The database refused the upload, and nothing was changed: {message}.{remedy}")
 
 
 def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepResult]:
+    """Upload a dataset's public tables by `route`, and return a result for each partition."""
     survey = route.call("survey", {"names": [table.short_name for table in dataset.tables.values() if table.public]})
     # Read after the survey, so that an upload which had to wait never brings older data.
     state = lake.state()
@@ -95,7 +100,7 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
         for name in public
         if name not in tables
     }
-    notices = [_left(public[name], state.of(public[name].name), entry) for name, entry in left.items()]
+    notices = [_skipped_result(public[name], state.of(public[name].name), entry) for name, entry in left.items()]
     own = ledger.in_history(lake, ours)
     if not replace:
         for name, entry in ours.items():
@@ -109,27 +114,29 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
         con.execute(STREAMING)
         transfers = []
         for name, table in tables.items():
-            layout, there = Layout.of(dataset, table, synthetic=origin.synthetic), ours.get(name)
-            found = route.call("measure", {"name": name}) if there and there.layout.holds_like(layout) else None
-            transfers.append(Transfer(lake, table, layout, origin, there, found or {}, name in own))
+            layout, existing = Layout.of(dataset, table, synthetic=origin.synthetic), ours.get(name)
+            found = (
+                route.call("measure", {"name": name}) if existing and existing.layout.same_structure(layout) else None
+            )
+            transfers.append(Transfer(lake, table, layout, origin, existing, found or {}, name in own))
             transfers[-1].check(con, state.of(table.name), history.since(table.name, 0))
         done = _apply(route, con, plan, transfers)
     run_status.note_uploaded(lake, {each.name: [part.file for part in each.parts.values()] for each in transfers})
-    reports = [report for transfer in transfers for report in transfer.reports(done.get(transfer.name, {}))]
+    results = [result for transfer in transfers for result in transfer.results(done.get(transfer.name, {}))]
     why = "removed, since this lake does not publish it"
-    reports += [StepResult(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
+    results += [StepResult(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
     if caution := licence_caution(dataset, state, [table.name for table in tables.values()]):
-        reports = noted(reports, caution)
-    return reports + notices or [StepResult("upload", Outcome.SKIPPED, why="no public table is built yet")]
+        results = noted(results, caution)
+    return results + notices or [StepResult("upload", Outcome.SKIPPED, why="no public table is built yet")]
 
 
-def noted(reports: list[StepResult], note: str) -> list[StepResult]:
-    """Return the reports of an upload with a note about all of it, which the first one carries."""
-    return [dataclasses.replace(reports[0], notes=(*reports[0].notes, note)), *reports[1:]]
+def noted(results: list[StepResult], note: str) -> list[StepResult]:
+    """Return an upload's results with a note about the whole upload, which is attached to the first."""
+    return [dataclasses.replace(results[0], notes=(*results[0].notes, note)), *results[1:]]
 
 
 def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
-    """By their names in the database."""
+    """Return the public tables that are built, keyed by their names in the database."""
     tables: dict[str, Table] = {}
     for table in dataset.tables.values():
         if table.public and state.of(table.name):
@@ -141,14 +148,17 @@ def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:
     return tables
 
 
-def _left(table: Table, versions: Sequence[Version], there: Entry | None) -> StepResult:
+def _skipped_result(table: Table, versions: Sequence[Version], existing: Entry | None) -> StepResult:
+    """Return the result for a table that the API route skips. Refuse if it holds columns that are no longer public."""
     why = f"too large for the API at national size; use {DIRECT}"
-    if there and (private := sorted(there.layout.types.keys() - {column.name for column in table.public_columns})):
+    if existing and (
+        private := sorted(existing.layout.types.keys() - {column.name for column in table.public_columns})
+    ):
         raise UploadRefusedError(
             f"public.{table.short_name} holds {', '.join(private)}, which is no longer public, and only {DIRECT} can "
             "change that table. Nothing was uploaded. Upload that way, or drop the table."
         )
-    if there and there.contents != {v.partition: v.content for v in versions}:
+    if existing and existing.contents != {v.partition: v.content for v in versions}:
         why = f"out of date in the database, and {why}"
     return StepResult(f"upload {table.short_name}", Outcome.SKIPPED, why=why)
 

@@ -19,7 +19,7 @@ from landbruget.export.attribution import Attribution
 from landbruget.export.delivery import deliver
 from landbruget.export.formats import Format
 from landbruget.export.run import ExportOptions, export
-from landbruget.export.snapshot import opened
+from landbruget.export.snapshot import open_snapshot
 from landbruget.lake.bronze import Run
 from landbruget.lake.stores import Folder, open_bucket
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -177,9 +177,9 @@ def test_a_failure_halfway_leaves_the_earlier_export_as_it_was(lake, out, monkey
     before = files(out)
     farms.fill(lake, 7)
 
-    def until_the_disk_is_full(parcel, path):
+    def until_the_disk_is_full(selection, path):
         path.write_text("half")
-        if parcel.table is farms.TOTALS:
+        if selection.table is farms.TOTALS:
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setitem(run.WRITERS, Format.PARQUET, until_the_disk_is_full)
@@ -254,7 +254,7 @@ def test_the_credit_dates_the_fetch_that_gold_read_and_not_a_later_one(lake, tmp
     load(lake, plots(3), run=Run(lake, "plots/2024-05-01/120000000000-aaaaaa"))
     enrich(dataset, lake)
     load(lake, plots(4))
-    with opened(dataset, lake) as snapshot:
+    with open_snapshot(dataset, lake) as snapshot:
         assert [source.fetched for source in Attribution.of(snapshot, ["gold.counts"]).sources] == ["2024-05-01"]
 
 

@@ -19,7 +19,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.query import company as profile
 from landbruget.query.company import profiles
-from landbruget.query.sql import scratchpad
+from landbruget.query.sql import scratch_connection
 from landbruget.query.trace import Lineage
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
@@ -312,7 +312,7 @@ def test_one_source_is_enough_for_profiles_and_none_leaves_gold_waiting(tmp_path
 
 
 def test_a_profile_is_traced_to_that_firms_rows_of_that_year_only(lake):
-    with scratchpad(lake) as con:
+    with scratch_connection(lake) as con:
         history = VersionHistory.read(con)
         lineage = Lineage(con, DENMARK, lake, history, history.latest)
         lineage.start(DENMARK.tables["gold.company_profiles"], [LIMITED, "2024"])

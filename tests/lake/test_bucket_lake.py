@@ -15,7 +15,7 @@ from landbruget.lake import drive_ledger, run_status, storage
 from landbruget.lake.lake import Lake, PublicBucket
 from landbruget.lake.resume import BronzePages
 from landbruget.lake.stores import Location, open_bucket
-from landbruget.query.sql import answer
+from landbruget.query.sql import run_query
 from landbruget.query.status import table_statuses
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, StorageError, UsageError
@@ -48,15 +48,18 @@ def test_sql_fetches_only_the_files_that_it_reads_and_stays_sealed(gcs_bucket, t
     writer, reader = lake_in(gcs_bucket, tmp_path / "a"), lake_in(gcs_bucket, tmp_path / "b")
     load(writer, plots(3), year="2023")
     load(writer, plots(4))
-    with answer(reader.home, "denmark", "SELECT sum(yield_t) FROM silver.plots WHERE year = 2024") as result:
+    with run_query(reader.home, "denmark", "SELECT sum(yield_t) FROM silver.plots WHERE year = 2024") as result:
         assert result.fetchall() == [(6,)]
     assert [path.parent.name for path in reader.data.rglob("*.parquet")] == ["year=2024"]
     secret = f"FROM read_text('{reader.home.path}/storage.json')"
-    with pytest.raises(LandbrugetError, match="no other file"), answer(reader.home, "denmark", secret) as result:
+    with pytest.raises(LandbrugetError, match="no other file"), run_query(reader.home, "denmark", secret) as result:
         result.fetchall()
     writer.published.store.delete(f"data/{writer.state().of('silver.plots')[0].file}")
     missing = r"^gs://\S+year=2023\S+ \(silver.plots 2023\) is missing.*replay`\.$"
-    with pytest.raises(LandbrugetError, match=missing), answer(reader.home, "denmark", "FROM silver.plots") as result:
+    with (
+        pytest.raises(LandbrugetError, match=missing),
+        run_query(reader.home, "denmark", "FROM silver.plots") as result,
+    ):
         result.fetchall()
 
 

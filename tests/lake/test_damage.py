@@ -21,7 +21,7 @@ from landbruget.lake import checksums, damage
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Folder
 from landbruget.query.company import profiles
-from landbruget.query.sql import answer
+from landbruget.query.sql import run_query
 from landbruget.runtime.errors import DamagedFileError
 from landbruget.runtime.home import Home
 from landbruget.schema.results import Outcome
@@ -54,7 +54,7 @@ def replay(dataset, lake):
 
 
 def asked(lake, query, as_of=None):
-    with answer(lake.home, lake.name, query, as_of) as result:
+    with run_query(lake.home, lake.name, query, as_of) as result:
         return result.fetchall()
 
 

@@ -9,8 +9,8 @@ from cli.main import application
 from landbruget.denmark import DENMARK
 from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
-from landbruget.query.bronze import originals
-from landbruget.query.sql import answer, scratchpad
+from landbruget.query.bronze import find_originals
+from landbruget.query.sql import run_query, scratch_connection
 from landbruget.query.trace import Lineage
 from tests.support.manual import ROOT, blocks, command_lines
 
@@ -19,7 +19,7 @@ QUESTIONS = ROOT / "docs/questions.md"
 
 @pytest.mark.parametrize("query", blocks(QUESTIONS, "sql"), ids=lambda query: re.search(r"FROM (\S+)", query)[1])
 def test_a_query_of_the_manual_has_an_answer(demo, query):
-    with answer(demo[0], DENMARK.name, query) as result:
+    with run_query(demo[0], DENMARK.name, query) as result:
         assert result.fetchall()
 
 
@@ -39,7 +39,7 @@ def test_the_manuals_reading_commands_and_notebook_run_on_the_demo(demo, tmp_pat
 @pytest.mark.parametrize("table", [model.table for model in DENMARK.models], ids=lambda table: table.name)
 def test_a_row_of_every_gold_table_leads_to_bronze(demo, table):
     lake, key = Lake(demo[0]), ", ".join(f'"{name}"::VARCHAR' for name in table.key)
-    with scratchpad(lake) as con:
+    with scratch_connection(lake) as con:
         history = VersionHistory.read(con)
         # A list that could not be made has no row behind it.
         made = "WHERE firms_ranked > 0" if table.short_name == "ranking_lists" else ""
@@ -47,6 +47,8 @@ def test_a_row_of_every_gold_table_leads_to_bronze(demo, table):
         lineage = Lineage(con, DENMARK, lake, history, history.latest)
         lineage.start(table, row)
         places = {used.place for rows in lineage.follow().values() for used in rows if used.place}
-    sources = {original.run.id.partition("/")[0] for found in originals(lake, places).values() for original in found}
+    sources = {
+        original.run.id.partition("/")[0] for found in find_originals(lake, places).values() for original in found
+    }
     assert sources
     assert sources <= {source.name for source in DENMARK.origins(table.name)}

@@ -2,11 +2,11 @@ import threading
 from contextlib import contextmanager
 
 from landbruget.report import server
-from landbruget.report.build import built
+from landbruget.report.build import build_site
 
 
 def build(lake, year=None):
-    with built(lake.home, year) as site:
+    with build_site(lake.home, year) as site:
         return site
 
 

@@ -51,7 +51,7 @@ def certificate(postgres, monkeypatch, tmp_path):
 
 
 def is_encrypted(url):
-    return connection.in_turn(url, lambda pg: pg.pgconn.ssl_in_use)
+    return connection.run_locked(url, lambda pg: pg.pgconn.ssl_in_use)
 
 
 def test_a_server_that_cannot_prove_who_it_is_gets_no_password(postgres, certificate):

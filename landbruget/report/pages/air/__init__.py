@@ -27,17 +27,18 @@ VIEWS = {
     "trends": ("gold.monthly", "month", "5 YEARS", f"{STATION}, * EXCLUDE (station_id, station_name_en)"),
     "anomalies": ("gold.anomalies", "day", "30 DAYS", f"{STATION}, * EXCLUDE (year, station_id, station_name_en)"),
 }
-"""Each one's table, its day, how far back from the newest day it goes, and its columns."""
+"""Each view's table, its date column, how far back from the newest day it goes, and its columns."""
 
 
 def prepare(site: Site) -> dict[str, object]:
+    """Write the page's data, and return its template's variables."""
     snapshot = site.snapshot(AIR_QUALITY.name)
     if not any(version.rows for version in snapshot.versions(DAILY)):
         return {}
     read = [version.meaning for table, *_ in VIEWS.values() for version in snapshot.versions(table)]
     pollutants = [{"column": each.column, "label": each.label, "unit": each.unit} for each in POLLUTANTS]
     found = site.data("air", read, partial(_write, snapshot))
-    return {"credit": Attribution.of(snapshot, [DAILY]), "data": {**found, "pollutants": pollutants}}
+    return {"attribution": Attribution.of(snapshot, [DAILY]), "data": {**found, "pollutants": pollutants}}
 
 
 def _write(snapshot: Snapshot, folder: Path) -> dict[str, object]:

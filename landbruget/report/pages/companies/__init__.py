@@ -1,4 +1,4 @@
-"""Search for a company, and see its figures over the years."""
+"""The page for searching companies and seeing their figures over the years."""
 
 from functools import partial
 from itertools import count, islice
@@ -16,12 +16,13 @@ from landbruget.report.site import Page, Site
 FIRMS_A_FILE = 50
 OWN = ("value", "at_least", "at_most", "national_rank", "national_ties")
 SHARED = tuple(name for name in Fact._fields if name not in OWN)
-"""What a fact has in common with other firms' facts. A file states each such set once."""
+"""The fields that many firms' facts have in common. To save space, a file lists each combination once."""
 Entry = tuple[str, str | None, str | None, float | None, int | None, bool]
-"""What the search knows of a firm: number, name, municipality, latest farmed area, its year, and if an extract."""
+"""A firm in the search index: CVR, name, municipality, latest farmed area, its year, and whether it is an extract."""
 
 
 def prepare(site: Site) -> dict[str, object]:
+    """Write the page's data, and return its template's variables."""
     snapshot = site.denmark
     if COMPANIES not in snapshot.tables:
         return {"table": COMPANIES}
@@ -29,27 +30,27 @@ def prepare(site: Site) -> dict[str, object]:
     read = [(v.slot, v.meaning, v.as_of.date()) for _, v in sorted(snapshot.state.versions.items())]
     starts = site.data("companies", read, partial(_write, snapshot))
     return {
-        "credit": Attribution.of(snapshot, [COMPANIES, PROFILES]),
+        "attribution": Attribution.of(snapshot, [COMPANIES, PROFILES]),
         "data": {"starts": starts, "own": OWN, "shared": SHARED},
     }
 
 
 def _write(snapshot: Snapshot, folder: Path) -> list[str]:
-    """Gives the first company number in each file."""
+    """Write the profiles in batches, and the search index. Return the first CVR in each file."""
     remaining, starts = public_profiles(snapshot, all_years=True), []
     index: list[Entry] = []
     for number in count():
         if not (batch := list(islice(remaining, FIRMS_A_FILE))):
             break
-        (folder / f"{number}.json").write_bytes(orjson.dumps(_packed(batch)))
+        (folder / f"{number}.json").write_bytes(orjson.dumps(_pack(batch)))
         starts.append(batch[0].company["cvr"])
-        index += map(_searched, batch)
+        index += map(_index_entry, batch)
     index.sort(key=lambda firm: -(firm[3] or 0))
     (folder / "index.json").write_bytes(orjson.dumps(index))
     return starts
 
 
-def _packed(batch: list[Profile]) -> dict[str, object]:
+def _pack(batch: list[Profile]) -> dict[str, object]:
     own, common = attrgetter(*OWN), attrgetter(*SHARED)
     sets: dict[tuple[object, ...], int] = {}
     firms = {
@@ -62,7 +63,7 @@ def _packed(batch: list[Profile]) -> dict[str, object]:
     return {"sets": list(sets), "firms": firms}
 
 
-def _searched(profile: Profile) -> Entry:
+def _index_entry(profile: Profile) -> Entry:
     firm, area = profile.company, next((fact for fact in profile.facts if fact.figure == "area_ha"), None)
     land = (area.value, area.year, area.is_extract) if area else (None, None, False)
     return firm["cvr"], firm["name"], firm["municipality"], *land

@@ -1,6 +1,6 @@
-"""How far the data can be trusted: its age, its size over time, its rejects and its recent changes.
+"""The page on data health: each table's age, size over time, rejects and recent changes.
 
-Of a private table it shows counts alone. What a failure said stays out, since that may quote a file or a server.
+Private tables are shown only as counts. Error messages are left out, since they may quote a file or a server.
 """
 
 from collections import Counter
@@ -24,7 +24,9 @@ TONES = {"fresh": "good", "built": "good", "static": "good", "due": "warn", "fai
 
 
 @dataclass(frozen=True)
-class Movement:
+class RecentChange:
+    """How a table has changed since a given time."""
+
     table: str
     since: datetime
     counts: list[int] | None
@@ -32,28 +34,31 @@ class Movement:
 
 
 def prepare(site: Site) -> dict[str, object]:
+    """Return the template's variables for every lake that has data or a failure."""
     lakes, sizes = [], {}
     for snapshot in map(site.snapshot, datasets.NAMES):
         rows = list(table_statuses(snapshot.dataset, snapshot.lake))
         if not snapshot.state.id and not any(TONES.get(row.state) == "bad" for row in rows):
             continue
-        editions = _editions(snapshot)
-        lakes.append(_lake(site, snapshot, rows, editions))
+        table_versions = _table_versions(snapshot)
+        lakes.append(_lake(site, snapshot, rows, table_versions))
         sizes[snapshot.lake.name] = {
-            ALL_SOURCES: _total(editions),
-            **{name: [(each.published, each.rows) for each in found] for name, found in editions.items()},
+            ALL_SOURCES: _total(table_versions),
+            **{name: [(each.published, each.rows) for each in found] for name, found in table_versions.items()},
         }
     return {"lakes": lakes, "tones": TONES, "data": sizes}
 
 
-def _editions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
+def _table_versions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
     if not snapshot.state.id:
         return {}
     history = VersionHistory.of(snapshot.lake)
     return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
 
 
-def _lake(site: Site, snapshot: Snapshot, rows: list[TableStatus], editions: dict[str, list[TableVersion]]) -> object:
+def _lake(
+    site: Site, snapshot: Snapshot, rows: list[TableStatus], table_versions: dict[str, list[TableVersion]]
+) -> object:
     tables = snapshot.dataset.tables
     silver = [row for row in rows if row.table in tables and tables[row.table].schema == "silver"]
     return {
@@ -63,18 +68,18 @@ def _lake(site: Site, snapshot: Snapshot, rows: list[TableStatus], editions: dic
         "gold": [row for row in rows if row.table in tables and row not in silver],
         "failures": Counter(row.table for row in rows if TONES.get(row.state) == "bad"),
         "rejects": [(table.name, *each) for table in tables.values() for each in _rejects(snapshot, table)],
-        "movements": _movements(site, snapshot, editions),
-        "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in editions.values()),
+        "movements": _recent_changes(site, snapshot, table_versions),
+        "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in table_versions.values()),
     }
 
 
-def _total(editions: dict[str, list[TableVersion]]) -> list[tuple[datetime, int]]:
-    """The rows of all silver tables after the last commit of each day."""
+def _total(table_versions: dict[str, list[TableVersion]]) -> list[tuple[datetime, int]]:
+    """Return the total rows in silver after the last commit of each day."""
     steps = sorted(
-        (edition.published, edition.rows - before)
-        for name, found in editions.items()
+        (table_version.published, table_version.rows - before)
+        for name, found in table_versions.items()
         if name.startswith("silver.")
-        for edition, before in zip(found, [0, *(each.rows for each in found)], strict=False)
+        for table_version, before in zip(found, [0, *(each.rows for each in found)], strict=False)
     )
     totals = zip((moment for moment, _ in steps), accumulate(step for _, step in steps), strict=True)
     return list({moment.date(): (moment, total) for moment, total in totals}.values())
@@ -92,18 +97,20 @@ def _rejects(snapshot: Snapshot, table: Table) -> list[tuple[str, int]]:
     ).fetchall()
 
 
-def _movements(site: Site, snapshot: Snapshot, editions: dict[str, list[TableVersion]]) -> list[Movement]:
-    """Against each table as it stood a week ago, or if it is younger, as it was first loaded."""
+def _recent_changes(
+    site: Site, snapshot: Snapshot, table_versions: dict[str, list[TableVersion]]
+) -> list[RecentChange]:
+    """Compare each table with itself a week ago, or with its first version if it is newer than that."""
     then = datetime.now(UTC) - WEEK
-    bases = {name: [found[0], *(e for e in found if e.published <= then)][-1] for name, found in editions.items()}
-    pairs = {name: (list(base.versions), list(editions[name][-1].versions)) for name, base in bases.items()}
-    pairs = {name: pair for name, pair in pairs.items() if bases[name] is not editions[name][-1]}
+    bases = {name: [found[0], *(e for e in found if e.published <= then)][-1] for name, found in table_versions.items()}
+    pairs = {name: (list(base.versions), list(table_versions[name][-1].versions)) for name, base in bases.items()}
+    pairs = {name: pair for name, pair in pairs.items() if bases[name] is not table_versions[name][-1]}
     counts = site.data(
         f"changes-{snapshot.lake.name}",
         [[version.file for side in pair for version in side] for pair in pairs.values()],
         lambda _: {name: _counts(snapshot, name, *pair) for name, pair in pairs.items()},
     )
-    return [Movement(name, max(then, bases[name].published), counts[name]) for name in pairs]
+    return [RecentChange(name, max(then, bases[name].published), counts[name]) for name in pairs]
 
 
 def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Version]) -> list[int] | None:

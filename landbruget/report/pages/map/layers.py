@@ -1,4 +1,4 @@
-"""One year's fields as tiles, with the area in each class of the legend."""
+"""Writes the map's layers: each year's fields as tiles, and the municipalities' outlines."""
 
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from landbruget.runtime import duck
 
 FIELDS = "gold.field_environment"
 PESTICIDES = "gold.field_pesticides"
+OUTLINES = "gold.municipality_outlines"
+TOLERANCE_DEGREES = 0.0008
+DECIMALS = 5
 # SQL has no weighted mode. A square may hold thousands of fields, but few crops.
 MAIN_CROP = """CREATE OR REPLACE TEMP MACRO main_crop(fields) AS list_max([
     {area: list_sum([field.area FOR field IN fields IF field.code = kind]), code: kind}
@@ -19,6 +22,7 @@ MAIN_CROP = """CREATE OR REPLACE TEMP MACRO main_crop(fields) AS list_max([
 
 
 def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object] | None:
+    """Write one year's fields as tiles, and return their legend and totals, or None if there are no shapes."""
     con = snapshot.con
     con.execute(MAIN_CROP)
     con.execute(f"""
@@ -38,12 +42,12 @@ def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object]
         GROUP BY crop ORDER BY sum(area_ha) DESC, crop""").fetchall()
     measures = [crops(names[: len(CROP_COLOURS)]), *AMOUNTS]
 
-    classes = ", ".join(f"{measure.classed(measure.name)} AS {measure.name}_class" for measure in measures)
+    classes = ", ".join(f"{measure.class_sql(measure.name)} AS {measure.name}_class" for measure in measures)
     summary = {
         "crop": "main_crop(list({code: crop, area: _area_m2}))",
         **{measure.name: _mean(measure.name) for measure in AMOUNTS},
     }
-    summary |= {f"{measure.name}_class": measure.classed(summary[measure.name]) for measure in measures}
+    summary |= {f"{measure.name}_class": measure.class_sql(summary[measure.name]) for measure in measures}
     tiling = write_tiles(con, f"SELECT *, {classes} FROM mapped", "fields", folder, summary)
     if not tiling:
         return None
@@ -61,7 +65,7 @@ def write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object]
 
 
 def _write_firms(con: duck.Connection, fields: str, folder: Path) -> None:
-    """A point in each of a firm's fields, in a file named after the last two digits of its number."""
+    """Write a point in each of a firm's fields, to a file named after the last two digits of its CVR."""
     folder.mkdir()
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE located AS
@@ -73,14 +77,19 @@ def _write_firms(con: duck.Connection, fields: str, folder: Path) -> None:
 
 
 def _mean(name: str) -> str:
-    """Over a square's land. It takes figures for half of that, and to say "none", for all of it."""
+    """Return SQL for the area-weighted mean in an overview square.
+
+    It is null unless half the area has a value. A mean of zero needs a value for every field.
+    """
     known = f"sum(_area_m2) FILTER ({name} IS NOT NULL)"
     enough = f"{known} >= sum(_area_m2) / 2 AND (max({name}) > 0 OR count({name}) = count(*))"
     return f"CASE WHEN {enough} THEN sum({name} * _area_m2) / nullif({known}, 0) END"
 
 
 def _legend(con: duck.Connection, measure: Measure) -> dict[str, object]:
-    areas = dict(con.execute(f"SELECT {measure.classed(measure.name)}, sum(area_ha) FROM mapped GROUP BY 1").fetchall())
+    areas = dict(
+        con.execute(f"SELECT {measure.class_sql(measure.name)}, sum(area_ha) FROM mapped GROUP BY 1").fetchall()
+    )
     return {
         **{name: getattr(measure, name) for name in ("name", "label", "title", "note", "needs")},
         "classes": [
@@ -90,3 +99,24 @@ def _legend(con: duck.Connection, measure: Measure) -> dict[str, object]:
         "unknown_ha": areas.get(None, 0),
         "known": any(place is not None for place in areas),
     }
+
+
+def write_land(snapshot: Snapshot, folder: Path) -> list[dict[str, object]]:
+    """Write the municipalities' outlines, so that the map needs no base map from elsewhere.
+
+    Return each one's name, label position and bounds, the largest first.
+    """
+    import shapely
+
+    rows = snapshot.con.execute(f"""
+        SELECT municipality_name, ST_AsWKB({in_degrees("geometry")}) FROM {snapshot.rows(OUTLINES)}
+        ORDER BY ST_Area(geometry) DESC, municipality_code""").fetchall()
+    # Simplified one by one, neighbours would part, and the sea would show between them.
+    shapes = shapely.coverage_simplify(shapely.from_wkb([outline for _, outline in rows]), TOLERANCE_DEGREES)
+    shapes = shapely.transform(shapes, lambda points: points.round(DECIMALS))
+    features = [{"type": "Feature", "properties": {}, "geometry": shape.__geo_interface__} for shape in shapes]
+    (folder / "land.json").write_bytes(orjson.dumps({"type": "FeatureCollection", "features": features}))
+    return [
+        {"name": name or "", "point": shape.centroid.coords[0], "bounds": shape.bounds}
+        for (name, _), shape in zip(rows, shapes, strict=True)
+    ]

@@ -1,4 +1,4 @@
-"""What the map can be coloured by. A shape's class is worked out here, so the map and its legend cannot disagree."""
+"""The measures that the map can be coloured by. Classes are computed here, so the map and its legend agree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ OTHER_CROPS = "#b9a88c"
 
 
 class Class(NamedTuple):
+    """One colour in a legend."""
+
     label: str
     colour: str
     holds: str
@@ -19,6 +21,8 @@ class Class(NamedTuple):
 
 @dataclass(frozen=True)
 class Measure:
+    """A value to colour the map by, with its legend."""
+
     name: str
     """Its column in the tiles, beside `<name>_class`."""
     label: str
@@ -28,13 +32,14 @@ class Measure:
     needs: str
     """What the lake must hold for it to be known."""
 
-    def classed(self, value: str) -> str:
-        """SQL for the class's position, or null if the value is unknown."""
+    def class_sql(self, value: str) -> str:
+        """Return SQL for the position of a value's class, or null if the value is unknown."""
         cases = (f"WHEN {each.holds.format(value)} THEN {place}" for place, each in enumerate(self.classes))
         return f"CASE WHEN ({value}) IS NULL THEN NULL {' '.join(cases)} END"
 
 
 def scale(zero: str, steps: Sequence[float], unit: str, colours: str) -> list[Class]:
+    """Return the classes of a numeric measure: zero, and the intervals that `steps` divide the rest into."""
     labels = [
         f"Under {steps[0]:g}{unit}",
         *(f"{low:g} to {high:g}{unit}" for low, high in pairwise(steps)),
@@ -45,6 +50,7 @@ def scale(zero: str, steps: Sequence[float], unit: str, colours: str) -> list[Cl
 
 
 def crops(largest: Sequence[tuple[int, str]]) -> Measure:
+    """Return the crop measure, with a colour for each of the largest crops."""
     named = (Class(name, CROP_COLOURS[place], f"({{}}) = {code:d}") for place, (code, name) in enumerate(largest))
     return Measure(
         "crop",

@@ -8,7 +8,7 @@ import orjson
 
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.export.attribution import Attribution
-from landbruget.export.documents import LISTS, RANKINGS, ranked, ranking_lists
+from landbruget.export.documents import LISTS, RANKINGS, ranking_lists, ranking_rows
 from landbruget.export.snapshot import Snapshot
 from landbruget.report.site import Page, Site
 from landbruget.runtime import duck
@@ -17,21 +17,22 @@ TOP = {"national": 100, "municipal": 20}
 
 
 def prepare(site: Site) -> dict[str, object]:
+    """Write the page's data, and return its template's variables."""
     snapshot = site.denmark
     read = [version.meaning for name in (LISTS, RANKINGS) for version in snapshot.versions(name)]
     if not (lists := site.data("rankings", read, partial(_write, snapshot))):
         return {"table": LISTS}
-    return {"credit": Attribution.of(snapshot, [RANKINGS]), "data": {"lists": lists, "top": TOP}}
+    return {"attribution": Attribution.of(snapshot, [RANKINGS]), "data": {"lists": lists, "top": TOP}}
 
 
 def _write(snapshot: Snapshot, folder: Path) -> list[dict[str, Any]]:
-    """Gives the lists in the order of a profile's figures."""
+    """Write the top firms of each list, and return the lists in the order of a profile's figures."""
     lists = ranking_lists(snapshot)
     for heading in lists:
         if heading["firms_ranked"]:
             firms = duck.records(
                 snapshot.con,
-                f"""SELECT * EXCLUDE (unit, municipality_code, national_firms) FROM {ranked(snapshot, heading)}
+                f"""SELECT * EXCLUDE (unit, municipality_code, national_firms) FROM {ranking_rows(snapshot, heading)}
                 WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
                 ORDER BY national_rank, cvr""",
             )
