@@ -3,6 +3,7 @@
     python -m benchmarks.charity_trust narratives [--model NAME [--url URL]]
     python -m benchmarks.charity_trust zakat|pages [--model NAME --url URL]
 
+With `--every N` only every Nth case is tried, for a slow model.
 A judge with no URL is an entailment model on this machine. An endpoint's key is taken from LLM_API_KEY.
 """
 
@@ -60,14 +61,14 @@ def after_baseline(evaluation: Evaluation, sentence: str, judge: Judge | None) -
     return charity
 
 
-def narratives(judge: Judge | None) -> Counter[str]:
+def narratives(judge: Judge | None, every: int) -> Counter[str]:
     """Count the sentences that pass the rules and those that are published. Of an unfit judge, count its opinions."""
     counts = Counter[str]()
     for case in cases("narratives")["charities"]:
         registered = [{"name": case["name"], "subsection": 3, "ntee_code": "K31"}]
         evaluation = assessed(organisations=registered, filings=[case["return"]])
         brief = Brief(EIN, evaluation)
-        for sort, sentence in ((key, each) for key in ("unsupported", "true") for each in case[key]):
+        for sort, sentence in ((key, each) for key in ("unsupported", "true") for each in case[key][::every]):
             charity = after_baseline(evaluation, sentence, judge)
             passes = not charity.draft.baseline.has_errors
             exported = document(charity, charity.published)["amalEvaluation"]["baseline_narrative"]
@@ -90,11 +91,11 @@ def read(markup: str, reader: Reader | None) -> Evaluation:
     return assessed(**tables, website_claims=rows, website_statements=statements)
 
 
-def zakat(reader: Reader | None) -> Counter[str]:
+def zakat(reader: Reader | None, every: int) -> Counter[str]:
     """Count the pages that give the zakat tag."""
     counts = Counter[str]()
     for sort, texts in cases("zakat").items():
-        for text in texts:
+        for text in texts[::every]:
             is_tagged = read(text if text.startswith("<") else f"<p>{text}</p>", reader).wallet_tag == "ZAKAT-ELIGIBLE"
             counts.update({sort: 1, f"{sort}, tagged": is_tagged})
             if reader and not text.startswith("<"):
@@ -106,10 +107,10 @@ def zakat(reader: Reader | None) -> Counter[str]:
     return counts
 
 
-def pages(reader: Reader | None) -> Counter[str]:
+def pages(reader: Reader | None, every: int) -> Counter[str]:
     """Count the missions and numbers of people served that are found, and the model's quotes that are verbatim."""
     counts = Counter[str]()
-    for page in cases("pages")["pages"]:
+    for page in cases("pages")["pages"][::every]:
         found = read("".join(f"<p>{escape(each)}</p>" for each in page["paragraphs"]), reader)
         mission, people = found.value("mission"), found.value("beneficiaries")
         for name, stated, given, is_right in (
@@ -129,6 +130,7 @@ def main() -> None:
     parser.add_argument("part", choices=("narratives", "zakat", "pages"))
     parser.add_argument("--model")
     parser.add_argument("--url")
+    parser.add_argument("--every", type=int, default=1)
     given = parser.parse_args()
     endpoint = Endpoint(given.url, given.model, os.environ.get("LLM_API_KEY", "")) if given.url else None
     with (
@@ -137,10 +139,10 @@ def main() -> None:
     ):
         if given.part == "narratives":
             judge = ChatJudge(chat) if chat else EntailmentJudge(given.model) if given.model else None
-            counts = narratives(judge)
+            counts = narratives(judge, given.every)
         else:
             reader = Reader(chat) if chat else None
-            judge, counts = reader and reader.judge, {"zakat": zakat, "pages": pages}[given.part](reader)
+            judge, counts = reader and reader.judge, {"zakat": zakat, "pages": pages}[given.part](reader, given.every)
     if judge:
         print(f"The exam: {judge.known_fault or 'passed'}")
     for name, count in sorted(counts.items()):

@@ -44,7 +44,7 @@ NOT_NOW = re.compile(
     r"|fall|autumn|winter|month)|soon|someday|one day|in (?:the )?future|(?:hope|plan|intend|expect|aim)s? to"
     r"|(?:starting|beginning) (?:in|on|from|next)|(?:from|in|through) (?:19|20)\d\d"
     r"|will (?:(?!gladly|happily|gratefully|always)\w+ )?(?:accept(?! your)|begin|start|open|launch)\w*"
-    r"|once(?! a )|pending|(?<!you )would|whether(?! (?:it|you|this gift))"
+    r"|once(?! a )|pending|aspir\w+|prospective|(?<!you )would|whether(?! (?:it|you|this gift))"
     r"|closed|ended|paused|suspended|discontinued)\b"
 )
 NOT_US = re.compile(
@@ -55,7 +55,8 @@ NOT_US = re.compile(
 DOUBT = re.compile(
     r"\b(?:if|unless(?! stated| otherwise)|provided|only when|as long as|might|says?(?! yes)|said|claims?|told"
     r"|announc\w+|wrote|reads|in islam|eight|myth|false|for example|scam\w*|fake"
-    r"|to mean|zakat to be|into (?:account|consideration)|as (?:a|an|one|the) (?:pillar|duty|obligation|act|command)\w*"
+    r"|to mean|zakat to be|into (?:account|consideration)|for granted"
+    r"|as (?:a|an|one|the) (?:\w+ )?(?:pillar|duty|obligation|act|command)\w*"
     r"|by no|from no|prophet|qur'?an|hadith|taught|commanded|nisab|their own|in most)\b"
 )
 TEACHING = re.compile(
@@ -96,7 +97,7 @@ NAMED_OTHER = re.compile(
 CLAUSE_START = re.compile(
     r"(?:^|[;:—–|] | - |(?:, |\b)(?:and|but|so) (?=we |our |your |all |every |100% )|, "
     r"|\b(?:confirmed|certified|verified|assured|to (?:share|confirm)|note|remember|know) that )"
-    r"(?:(?:yes|please|and|so|now|today|simply|just|also|alhamdulillah) )*"
+    r"(?:(?:yes|please|and|so|now|today|simply|just|also|of course|naturally|alhamdulillah) )*"
 )
 LEAD_IN = re.compile(
     r"\b(?:not|never|nor) [^;,]*$|^(?:once|when|after|until|should|suppose|imagine) (?!you )"

@@ -22,7 +22,9 @@ ADVERBS = (
 )
 GIFT = r"(?:gift|donation|contribution|payment|fund|dollar|money|monies|pledge|check|cheque)s?"
 ALMS = r"(?:sadaqa\w*|lillah|fidya\w*|kaffara\w*|fitra\w*|khums|waqf|qurbani|general|regular|other|charity)"
-AMOUNT = r"(?:(?:100%|all|most|each|every (?:dollar|penny|cent)|each dollar|one hundred percent|every|any) (?:of )?)?"
+AMOUNT = (
+    r"(?:(?:100%|all|most|many|both|each|(?:every|each) (?:dollar|penny|cent)|one hundred percent|every|any) (?:of )?)?"
+)
 BEFORE = rf"(?:(?:your|their|donors'|the|both|annual|ramadan|online|and|or|of|as well as|,|{ALMS}|{GIFT}) )*"
 ZAKAT = rf"{AMOUNT}{BEFORE}zakat (?:(?:and|or|,|{ALMS}) )*(?:{GIFT} )?"
 YOUR_ZAKAT = rf"{AMOUNT}(?:your (?:{ALMS} (?:and|or) )?zakat (?:(?:and|or) {ALMS} )?(?:{GIFT} )?|zakat {GIFT} )"
@@ -30,7 +32,7 @@ NO_NOUN_FOLLOWS = (
     r"(?=$|[,(]|(?:and|or|as|at|by|for|from|in|on|to|through|throughout|via|with|within|without|where|so|only|all"
     r"|year|here|now|today|online|below|every|each|any|this|during|among|across|under|according|too|into|that|of"
     r"|straight|separate|overseas|abroad|worldwide|alike|before|until|after|free|up|over|right|out"
-    r"|when|because|both|even|just|like|whenever|(?!serious)\w+ly) )"
+    r"|when|because|both|even|again|just|like|whenever|(?!serious)\w+ly) )"
 )
 """Zakat must be the thing given, and not the first word of "zakat questions" or "zakat calculator"."""
 ABLE = (
@@ -94,16 +96,19 @@ PLAIN = [
         rf"(?:{USES}|{TAKES})(?:that )?{YOUR_ZAKAT}(?:{NO_NOUN_FOLLOWS}|{HELPS})",
         # Your gift to us counts as zakat.
         rf"(?:{AMOUNT}{WE}|{YOUR_GIFT}){ADVERBS}{QUALIFIES}(?!when |only |where |in some ){NO_NOUN_FOLLOWS}",
-        rf"(?:{WE}(?:is|are) (?:\w+ to be )?|as (?=.*, we ))an? {ADVERBS}"
-        rf"(?:[\w()]+ (?:, |and )?){{0,3}}zakat (?:eligible|compliant|certified|approved|collecting|accepting) ",
+        rf"(?:{WE}(?:is|are) (?:\w+ to be )?|(?:as|being) (?=.*, {WE}))(?:an?|the|\w+'s) {ADVERBS}"
+        rf"(?:(?!non )[\w()]+ (?:, |and )?){{0,3}}"
+        r"zakat (?:eligible|compliant|certified|approved|collecting|accepting) ",
         # Zakat is welcome here.
-        rf"{ZAKAT}(?:(?:is|are) )?{ADVERBS}(?:welcomed?|accepted|appreciated|(?<=ly )received) "
-        rf"(?:$|,|and |{HERE}|online|all year|year round|throughout|(?:by|via) (?:card|che|credit|bank|mail))",
+        rf"{ZAKAT}(?:(?:is|are) )?{ADVERBS}(?:much )?(?:welcomed?|accepted|appreciated|(?<=ly )received) "
+        rf"(?:$|(?:, )?(?:and|too|as (?:is|are|well)) |{HERE}|online|all year|year round|throughout"
+        r"|(?:by|via) (?:card|che|credit|bank|mail))",
         rf"{ZAKAT}(?:can|may) {ADVERBS}be (?:given|paid|sent|donated|made|mailed|dropped off|directed) "
         rf"{ADVERBS}(?:online )?{HERE}",
         # Give your zakat here.
-        rf"(?:{YOU_CAN}|(?:(?!no (?!fee)|not |never |\w+n't |cannot )\S+ )*?(?:when you|by|for|easy to|ways? to) )"
-        rf"{GIVE}{ZAKAT}(?:(?:online|now|today|payable|this \w+|\w+ly|and) )*{HERE}",
+        rf"(?:{YOU_CAN}|(?:(?!no (?!fee)|(?:not|never|\w+n't|cannot|was|were) )\S+ )*?"
+        r"(?:when you|by|thank(?:s| you) for|easy to|ways? to) )"
+        rf"{GIVE}{ZAKAT}(?:(?:online|now|today|payable|this \w+|\w+ly|and) )*{HERE}(?! (?:ha[sd]|have|was|were) )",
         rf"(?:click|tap|use) (?:here|below|(?:this|our|the) [\w ]{{1,30}}?) to {GIVE}{ZAKAT}{NO_NOUN_FOLLOWS}",
         rf"(?:{YOU_CAN}|thank you for |(?:donors|supporters) )"
         r"(?:(?:en)?trust(?:ing)? (?:us|this charity) (?:with|to \w+)|(?:consider|choose) (?:us|this charity) for"
@@ -122,7 +127,7 @@ PLAIN = [
         # Our zakat fund is open.
         rf"{AMOUNT}our zakat {POT} {ADVERBS}(?:{HELPS}|is (?:now )?(?:open|live) |accepts |needs )",
         rf"{WE}{ADVERBS}(?:ha(?:ve|s)|runs?|operates?|maintains?|keeps?|follows?) an? (?:[\w%]+ ){{0,2}}zakat "
-        r"(?:fund|account|program(?:me)?|policy) ",
+        rf"(?:fund|account|program(?:me)?|policy) {NO_NOUN_FOLLOWS}",
         r"(?:(?:100% )?zakat eligible(?: charity| organi[sz]ation)?|(?:now )?accepting zakat(?: donations)?) $",
     )
 ]
@@ -149,6 +154,8 @@ LOOSE = [
         rf"(?:with|through|thanks to|because of|using) {YOUR_ZAKAT}(?:, )?(?:{WE}|you {AID})(?:can |will )?\w+ ",
         rf"{YOU_CAN}(?:help|support|feed|sponsor|fund|provide|send|give|bring|change|save|keep) "
         rf"(?:[\w']+ ){{1,6}}(?:with|through|using) {YOUR_ZAKAT}{NO_NOUN_FOLLOWS}",
+        rf"our (?:\w+ ){{1,3}}(?:is|are) {ADVERBS}(?:funded|supported|sustained|made possible|paid for) "
+        rf"(?:by|with|through) {YOUR_ZAKAT}{NO_NOUN_FOLLOWS}",
         rf"{WE}(?:(?:is|are) {ADVERBS}(?:grateful|thankful) for|appreciates?|rel(?:y|ies) on"
         rf"|depends? on|needs?|counts? on|runs? on|(?:is|are) {ADVERBS}(?:funded|powered) by"
         rf"|(?:never|do not|don't|\w+ no) (?:\w+ ){{1,4}}(?:from|on)) {YOUR_ZAKAT}{NO_NOUN_FOLLOWS}",
@@ -172,6 +179,9 @@ ANCHORED = [
         rf"\bzakat (?:{GIFT} )?(?:(?:given|paid|sent|donated|made|entrusted|received|collected) {ADVERBS}{HERE}"
         rf"|(?:, )?{ADVERBS}(?:delivered|distributed|handled|managed) (?:\w+ ){{0,2}}?by (?:us|our) )",
         rf"^(?:your |all )?zakat {GIFT} {HERE}",
+        rf"^(?:your |all )?zakat (?:eligible )?{GIFT} {HELPS}(?:us|our) ",
+        rf"^{YOU_CAN}{GIVE}{ZAKAT}by (?:supporting|sponsoring|(?:giving|donating) to) (?:us|{OURS}\w+) ",
+        rf"\bby (?:giving|sending) us {YOUR_ZAKAT}{NO_NOUN_FOLLOWS}",
         rf"\bto {GIVE}{ZAKAT}(?:\w+ ){{0,3}}, (?:please )?"
         r"(?:(?:call|visit|contact|email|use) (?:us|our)|click|select) ",
         # Donors trust us to distribute their zakat.

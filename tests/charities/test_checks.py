@@ -52,6 +52,9 @@ def checks(sentence, brief=SADAQAH, source="revenue"):
         "It has 7 voting board members",
         "It holds $900,000 in total assets against $200,000 in liabilities",
         "It has a silver seal",
+        "Of every dollar it spends, 80 cents goes to programs",
+        "Out of every $100 spent, $80 went to programs",
+        "It spent $1,526,080 of its $1.9 million budget on programs",
     ],
 )
 def test_a_true_sentence_passes(sentence):
@@ -99,6 +102,10 @@ def test_a_true_sentence_passes(sentence):
         ("It was not founded in 1993", "figure"),
         ("Revenue was $2,340,111 mil", "figure"),
         ("It has one employee", "figure"),
+        ("Of every dollar it spends, 90 cents goes to programs", "figure"),
+        ("Of every dollar it spends, 80 cents goes to salaries", "figure"),
+        ("It spent $1,526,080 of its $2,340,111 budget on programs", "figure"),
+        ("Its reserves cover half a year", "figure"),
         ("Every dollar reaches the poor", "figure"),
         ("It spent ¾ on programs", "figure"),
         ("Two thirds of its spending went to programs", "figure"),

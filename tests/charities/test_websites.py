@@ -129,10 +129,24 @@ def test_a_website_is_taken_as_people_write_it(written, url):
         ("Since our start in 2004 we have served 90,000 people.", []),
         ("We aim to reach 5,000 students in 2030.", []),
         ("We have helped 700 people.", []),
+        ("Last year, our volunteers helped 700 people.", ["700"]),
+        ("The Red Cross served 1,000,000 people in 2024.", []),
+        ("In 2024 our partner programs reached 900 children.", []),
     ],
 )
 def test_only_a_result_of_one_year_counts_as_beneficiaries(text, values):
     assert [value for kind, value in claims(f"<p>{text}</p>".encode()) if kind == "beneficiaries"] == values
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "kind"),
+    [
+        ("Founded in 1990, we dig wells.", "Founded in 1950, Blue Door is our partner.", "founded_year"),
+        ("Our work was independently evaluated.", "A randomized controlled trial found that cash works.", "evaluated"),
+    ],
+)
+def test_what_a_site_says_of_others_is_not_taken_for_its_own(ours, theirs, kind):
+    assert [[found for found, _ in claims(f"<p>{text}</p>".encode())] for text in (ours, theirs)] == [[kind], []]
 
 
 def test_sections_are_read_under_their_headings():

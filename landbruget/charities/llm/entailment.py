@@ -54,9 +54,9 @@ class EntailmentJudge(Judge):
         try:
             import_module("torch")
             transformers = import_module("transformers")
-            # Safetensors only, since other formats of weights can run code.
-            options = {"model_kwargs": {"use_safetensors": True}, "top_k": None, "split_special_tokens": True}
-            self._classifier = transformers.pipeline("text-classification", self.name, **options)
+            # Safetensors only, since other formats of weights can run code. Half precision is slow on a CPU.
+            options = {"model_kwargs": {"use_safetensors": True}, "dtype": "float32", "split_special_tokens": True}
+            self._classifier = transformers.pipeline("text-classification", self.name, top_k=None, **options)
         except ImportError:
             self._problem = f"A judge with no address needs the packages transformers and torch. {INSTALL}"
         except (OSError, ValueError) as error:

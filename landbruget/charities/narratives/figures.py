@@ -72,6 +72,10 @@ OBJECTS = {
     rf" (?:{PREPOSITION}|of)(?: {FILLER})* (?!{FILLER}|end|{SPENDING})([a-z]+)",
 }
 """What a number is said to be of, as in "7 clinics" or "$5 in grants". That outweighs the other words near it."""
+PART_OF_SPENDING = re.compile(
+    rf"(?<=\w) (?:out )?of (?:its|the|a) (~?\$[\d,.]+(?: ?\w+)?(?: in)?(?: total)? {SPENDING})([^,;]*)", re.IGNORECASE
+)
+"""As in "$9 of its $12 budget on programs", where the whole stands between the part and what it is for."""
 ROUNDED_FROM = 1000
 MAX_ROUNDING = 0.05
 MAX_ROUGH_ROUNDING = 0.15
@@ -96,6 +100,7 @@ class Stated(NamedTuple):
 def check(sentence: str, place: str, cited: Collection[int], brief: Brief) -> Iterator[Issue]:
     """Yield the faults in a sentence's numbers. `place` is the member that it is in, such as `impact`."""
     sentence = _without_quoted(in_digits(_without_names(sentence, brief)), brief.prose(cited))
+    sentence = PART_OF_SPENDING.sub(r"\2, \1", sentence)
     sentence = NO_MONEY.sub(r"$0 in \1\2", NO_PEOPLE.sub(r"0 \1", sentence))
     if vague := VAGUE.search(NUMBER.sub(" ", sentence)):
         yield Issue("error", "figure", f'"{vague[0]}" is a quantity that no fact gives')

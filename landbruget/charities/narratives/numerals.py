@@ -42,9 +42,17 @@ RATIO = re.compile(
     re.IGNORECASE,
 )
 CENTS = re.compile(
-    r"(?:\b(\d\d?) ?(?:cents?|¢)|\$0?\.(\d\d)) (?:of|on|in|out of|from|per) (?:every |each |the |a )?(?:dollar|\$1)\b",
+    r"(?:\b(\d\d?) ?(?:cents?|¢)|\$0?\.(\d\d)) (?:of|on|in|out of|from|per) (?:every |each |the |a )?"
+    r"(?:expense )?(?:dollar|\$1)\b",
     re.IGNORECASE,
 )
+WHOLE_FIRST = re.compile(
+    r"\b(?:out of|of|for|from|in) (?:every|each) (dollar|\$10{0,2})((?: [a-z]+){0,4}), "
+    r"((?:[a-z]+ ){0,3}(?:\d\d? ?(?:cents?|¢)|\$\d*\.?\d\d?\b))",
+    re.IGNORECASE,
+)
+"""As in "Of every dollar it spends, 75 cents", which is read as "75 cents of every dollar it spends"."""
+OF_A_YEAR = re.compile(rf"\b(?:(an?|\d)[- ])?({PART})s?(?: of)? a year\b", re.IGNORECASE)
 FISCAL_YEAR = re.compile(
     r"\b(?:FY ?['’-]?(?:20)?(?:\d\d[-–/](?:20)?)?|20\d\d[-–/](?:20)?)(\d\d)\b(?!-\d)", re.IGNORECASE
 )
@@ -62,6 +70,8 @@ def in_digits(text: str) -> str:
     text = IN_WORDS.sub(_from_words, text)
     text = MIXED.sub(lambda found: f"{float(int(found[1]) + _part(found[2], found[3])):g}", text)
     text = OF_A_MILLION.sub(lambda f: f"{round(_part(f[1], f[2]) * (SCALES | FACTORS)[f[3].lower()]):,}", text)
+    text = OF_A_YEAR.sub(lambda found: f"~{float(_part(found[1], found[2]) * 12):g} months", text)
+    text = WHOLE_FIRST.sub(r"\3 of every \1\2", text)
     text = SHARE.sub(lambda found: _percent(_part(found[1], found[2] or "half")), text)
     text = RATIO.sub(lambda f: _percent(Fraction(int(f[1] or f[3]), int(f[2] or f[4]))), text)
     text = CENTS.sub(lambda found: f"{found[1] or found[2]}%", text)

@@ -17,8 +17,14 @@ MIN_MISSION_CHARACTERS = 30
 
 PEOPLE = r"people|individuals|children|students|patients|beneficiaries|refugees|orphans|women|clients"
 COUNT = r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,9}(?:\.\d\d?)?)( million)?"
+SUBJECT = (
+    r"(?:^|, |\b(?:\d{4}|year|and|together) )"
+    r"(?:we(?:['’]ve)?|our (?:(?!partner|friend|sister)\w+ )?(?:programs?|programmes?|teams?|staff|volunteers|work))"
+    r" (?:have |has |also |\w+ly )*"
+)
+"""The charity itself, at the start of a clause. A site also tells of what other bodies have done."""
 REACH = re.compile(
-    r"\b(?:serve[sd]?|help(?:ed|s)?|reach(?:ed|es)?|support(?:ed|s)?|assist(?:ed|s)?|treat(?:ed|s)?|fed|educated)"
+    rf"{SUBJECT}(?:serve[sd]?|help(?:ed|s)?|reach(?:ed|es)?|support(?:ed|s)?|assist(?:ed|s)?|treat(?:ed|s)?|fed|educated)"
     rf" (?:over |more than |nearly |about )?{COUNT} (?:{PEOPLE})\b",
     re.IGNORECASE,
 )
@@ -27,8 +33,11 @@ YEARLY = re.compile(r"\b(?:last|each|every|per|a) year\b|\bannually\b", re.IGNOR
 NOT_A_RESULT = re.compile(
     r"\b(?:since|to date|so far|aims?|goal|hopes?|plans?|will|could|can|help us|by 20\d\d|partners?|government)\b", re.I
 )
-FOUNDED = re.compile(r"(?:^|\bwe were )(?:founded|established) in ((?:18|19|20)\d\d)\b", re.IGNORECASE)
+FOUNDED = re.compile(
+    r"(?:^(?![^,]*, (?!we |our ))|\bwe were )(?:founded|established) in ((?:18|19|20)\d\d)\b", re.IGNORECASE
+)
 ABOUT_ITSELF = re.compile(r"\bwe (?:work|operate|serve|support|help|deliver)\b", re.IGNORECASE)
+FIRST_PERSON = re.compile(r"\b(?:we|our)\b", re.IGNORECASE)
 SIGNS = {
     "theory_of_change_claimed": ("theory of change",),
     "reports_outcomes": ("impact report", "outcome report", "outcomes report"),
@@ -39,6 +48,8 @@ SIGNS = {
     ),
     "zakat_detail": tuple(RUBRIC["donor_fit"]["zakat_details"]),
 }
+CONTEXTS = {"zakat_detail": zakat.MENTION, "evaluated": FIRST_PERSON}
+"""What a sentence must also hold for these signs to count."""
 POPULATIONS = sorted({*RUBRIC["underserved"]["terms"], *RUBRIC["donor_fit"]["populations"]})
 
 Claim = tuple[str, str, str]
@@ -96,11 +107,10 @@ def _under_headings(lines: list[Line]) -> Iterator[Claim]:
 
 
 def _stated(sentence: str) -> Iterator[Claim]:
-    about_zakat = zakat.MENTION.search(sentence)
     if words.NEGATION.search(sentence) or sentence.endswith("?"):
         return
     for kind, terms in SIGNS.items():
-        if (about_zakat or kind != "zakat_detail") and words.found(terms, sentence):
+        if words.found(terms, sentence) and (kind not in CONTEXTS or CONTEXTS[kind].search(sentence)):
             yield kind, "true", sentence
     if sentence.lower().startswith("our mission is"):
         yield "mission", sentence, sentence
