@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import nullcontext
 from contextvars import copy_context
@@ -20,21 +20,19 @@ from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.results import StepResult
-from tasks.support.context import SOURCE_URL
-
-RunResults = Mapping[str, Sequence[StepResult]]
+from landbruget.schema.results import RunResults
+from tasks.support.addresses import SOURCE_URL
 
 
 def use_url(home: Home, url: str | None) -> None:
-    """Hands --url to the run, outside the parameters that Prefect stores."""
+    """Hand --url to the run, outside the parameters that Prefect stores."""
     if url is not None and home.synthetic:
         raise UsageError("The demo's home fetches only from its replicas. Use --url in another home.")
     SOURCE_URL.set(url)
 
 
 def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: Any) -> None:
-    """Returns only if nothing failed."""
+    """Run a flow and print its summary. Exits with 1 if any part of it failed."""
     from cli.progress import watching
     from deployments.local.connection import connected
 
@@ -49,12 +47,12 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
             flow = resolve_name(entrypoint)
             ready()
             _reach_bucket(home)
-            account = _interruptible(home, flow, parameters)
+            results = _interruptible(home, flow, parameters)
     except KeyboardInterrupt:
         say("Stopped. What was published stands, and the next run resumes.")
         # Threads cannot be interrupted, and would be waited for. The lake is safe against any sudden end.
         os._exit(130)
-    lines, failures = summarise(account, shutil.get_terminal_size((120, 24)).columns)
+    lines, failures = summarise(results, shutil.get_terminal_size((120, 24)).columns)
     print(plain("\n".join(lines)), end="\n" * bool(lines), flush=True)
     if failures:
         say("\n".join(failures))
@@ -62,7 +60,7 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
 
 
 def _reach_bucket(home: Home) -> None:
-    """A home learns of a storage block only when it first meets Prefect."""
+    """Point the home at the storage block's bucket, if there is one, and check that it answers."""
     from blocks.storage import adopt
 
     before = storage.chosen(home)
@@ -74,7 +72,7 @@ def _reach_bucket(home: Home) -> None:
 
 
 def _interruptible(home: Home, flow: Any, parameters: Mapping[str, Any]) -> RunResults:
-    """In a thread, so that the main one stays free to hear Ctrl-C."""
+    """Run the flow in a thread, so that the main one stays free to hear Ctrl-C."""
     outcome: Future[RunResults] = Future()
 
     def work() -> None:

@@ -1,6 +1,6 @@
 """The commands that run flows. Each refuses a wrong call before Prefect starts."""
 
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +17,6 @@ from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.home import Home
-from landbruget.schema.sources import Source
 
 UNIFIED = "flows.unified:unified"
 QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field_environment GROUP BY 1 ORDER BY 1"
@@ -65,19 +64,17 @@ def run(
     to_date: Annotated[datetime | None, day("The backfill's last day. By default, today.")] = None,
 ) -> None:
     """Fetch what is due, rebuild the analyses, and upload."""
+    from flows.support import options
+
     sources = plan.chosen(names or (), replay=replay)
-    if replay and (url is not None or year):
-        raise UsageError(
-            f"--replay rebuilds all that bronze holds and fetches nothing. Leave out --{'year' if year else 'url'}."
-        )
+    if replay and url is not None:
+        raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out --url.")
     if url is not None and len(sources) != 1:
         raise UsageError("--url replaces the endpoint of one source, so name exactly one: `run fields --url URL`.")
     use_url(ctx.obj, url)
-    if year and not any(source.tables[0].partition == "year" for source in sources):
-        raise UsageError(f"{sources[0].name} is not kept by year. Leave out --year.")
     _check_settings(ctx.obj, [source.name for source in sources], url)
     first, last = (moment.date() if moment else None for moment in (from_date, to_date))
-    _check_range(sources, first, last, replay)
+    options.check_run(sources, year or (), first, last, replay=replay)
     launch(
         ctx.obj,
         UNIFIED,
@@ -135,12 +132,3 @@ def _check_settings(home: Home, names: list[str], url: str | None) -> None:
     for name in names:
         settings.load(home, DENMARK, name)
         request.url_change(DENMARK.source(name), url)
-
-
-def _check_range(sources: list[Source], first: date | None, last: date | None, replay: bool) -> None:
-    from landbruget.engine import request
-
-    if replay and (first or last):
-        raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out the dates.")
-    for source in sources:
-        request.check_range(source, first, last)

@@ -10,7 +10,7 @@ from cli.options import LakeOption
 from landbruget import datasets
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.datasets import DEFAULT
-from tasks.support.context import UPLOAD_TARGET
+from tasks.support.addresses import UPLOAD_TARGET
 
 
 def upload(

@@ -6,7 +6,6 @@ from typing import Literal
 from prefect import State
 
 from flows.support.decorator import our_flow
-from flows.support.liveness import alive
 from flows.support.results import conclude, run_and_record
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
@@ -66,6 +65,5 @@ def air(
         fetched = steps.download(job)
         return fetched.skipped + steps.publish(job, fetched.runs)
 
-    home = current_lake().home
-    with alive(home), run_lock(lake := pipeline.lake_for(job, home), f"run-{SOURCE.name}"):
+    with run_lock(lake := pipeline.lake_for(job, current_lake().home), f"run-{SOURCE.name}"):
         return conclude(run_and_record(SOURCE.name, work, dataset=AIR_QUALITY.name, lake=lake), SOURCE.name)

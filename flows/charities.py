@@ -9,12 +9,11 @@ from prefect import State
 from pydantic import Field
 
 from flows.support.decorator import our_flow
-from flows.support.liveness import alive
-from flows.support.results import RunResults, build_gold, conclude, failed, run_and_record
+from flows.support.results import build_gold, conclude, failed, run_and_record
 from landbruget.charities import CHARITIES
 from landbruget.charities.sources import SOURCES
 from landbruget.lake.locks import run_lock
-from landbruget.schema.results import StepResult
+from landbruget.schema.results import RunResults, StepResult
 from tasks import charities as stage
 from tasks import upload
 from tasks.clean import clean
@@ -66,12 +65,12 @@ def charities(
             yield kind, partial(stage.narrate, kind, chosen, workers, skip_rich, force and is_first)
 
     kinds = [kind for kind in ("baseline", "rich") if kind in stages and not (kind == "rich" and skip_rich)]
-    with alive(stage.lake().home), run_lock(stage.lake(), f"run-{CHARITIES.name}"):
+    with run_lock(stage.lake(), f"run-{CHARITIES.name}"):
         chosen, listed = stage.enrol(file, eins)
-        account: dict[str, Sequence[StepResult]] = {"list": listed}
+        results: dict[str, Sequence[StepResult]] = {"list": listed}
         for name, work in works():
-            account |= _accounted(name, work)
-        return conclude({**account, **(_publish() if set(stages) != {"crawl"} else {})})
+            results |= _recorded(name, work)
+        return conclude({**results, **(_publish() if set(stages) != {"crawl"} else {})})
 
 
 @our_flow()
@@ -87,11 +86,10 @@ def irs990(files: tuple[str, ...] = (), accept_loss: bool = False) -> State:
         run = store("irs990", files, None, None, False, accept_loss, CHARITIES.name)
         return clean("irs990", [run], False, dataset=CHARITIES.name)
 
-    with alive(stage.lake().home):
-        return conclude(_accounted("irs990", work))
+    return conclude(_recorded("irs990", work))
 
 
-def _accounted(name: str, work: Work) -> RunResults:
+def _recorded(name: str, work: Work) -> RunResults:
     return run_and_record(name, work, dataset=CHARITIES.name)
 
 
@@ -100,5 +98,5 @@ def _publish() -> RunResults:
     gold = build_gold(False, CHARITIES.name)
     if failed(gold):
         return gold
-    exported = _accounted("export", stage.export)
-    return {**gold, **exported, **_accounted("upload", partial(upload.upload, False, False, CHARITIES.name))}
+    exported = _recorded("export", stage.export)
+    return {**gold, **exported, **_recorded("upload", partial(upload.upload, False, False, CHARITIES.name))}

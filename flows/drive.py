@@ -3,7 +3,6 @@
 from prefect import State
 
 from flows.support.decorator import our_flow
-from flows.support.liveness import alive
 from flows.support.results import conclude, gold_and_upload, run_and_record
 from landbruget.denmark import DENMARK
 from landbruget.lake import run_status
@@ -25,10 +24,8 @@ def drive(path: str = "", force: bool = False, publish: bool = True, accept_loss
         publish: Then build gold and upload.
         accept_loss: Publish although rows or values of the last version have gone.
     """
-    lake = current_lake()
-    with alive(lake.home):
-        account = run_and_record(DRIVE, lambda: collect(path, force, accept_loss))
-        if not account[DRIVE]:
-            # The files speak for themselves, but an earlier failure to read the folder is over.
-            run_status.record(lake, DRIVE, [StepResult(DRIVE, Outcome.PUBLISHED)])
-        return conclude({**account, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)
+    results = run_and_record(DRIVE, lambda: collect(path, force, accept_loss))
+    if not results[DRIVE]:
+        # Each file has a result of its own. This clears an earlier failure to read the folder.
+        run_status.record(current_lake(), DRIVE, [StepResult(DRIVE, Outcome.PUBLISHED)])
+    return conclude({**results, **(gold_and_upload(force, FILE_SOURCES) if publish else {})}, DRIVE)

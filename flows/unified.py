@@ -8,22 +8,23 @@ from prefect import Flow, State, allow_failure, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
-from prefect.transactions import Transaction
 
 from flows import FINISHED
 from flows.drive import drive
 from flows.sources import source_flow
-from flows.support import plan, pool
+from flows.support import options, plan, pool
 from flows.support.decorator import our_flow
-from flows.support.liveness import alive
-from flows.support.results import RunResults, conclude, gold_and_upload, run_and_record, state_of
+from flows.support.prefect_internals import outside_transaction
+from flows.support.results import conclude, gold_and_upload, run_and_record, state_of
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.results import RunResults
 from landbruget.schema.sources import DRIVE, Cadence
 from tasks.support import dask
-from tasks.support.context import SOURCE_URL, current_lake
+from tasks.support.addresses import SOURCE_URL
+from tasks.support.context import current_lake
 
 if TYPE_CHECKING:
     SourceName = str
@@ -34,18 +35,14 @@ else:
 
 @task(task_run_name="{name}", cache_policy=NO_CACHE, persist_result=False)
 def run_source(name: str, parameters: Mapping[str, Any]) -> State:
-    """A subflow blocks its caller, so each gets a task, and so a thread, of its own."""
+    """Run one source's flow. A subflow blocks its caller, so each gets a task, and with it a thread."""
     # An address that was given to this process must not be lost on the way to another.
     if pool.is_chosen() and name in plan.DEPLOYED and not SOURCE_URL.get():
         return state_of(_on_pool(name, {**parameters, "publish": False}), name)
     subflow: Flow[..., State] = drive if name == DRIVE else source_flow(name)
-    # Inside this task's transaction, one failed attempt would show steps that published as rolled back.
-    outer = Transaction.__var__.set(None)  # type: ignore[arg-type]
-    try:
+    with outside_transaction():
         result = subflow(**parameters, publish=False, return_state=True).result(raise_on_failure=False)
-    finally:
-        Transaction.__var__.reset(outer)
-    return state_of(_account(name, result), name)
+    return state_of(_results_of(name, result), name)
 
 
 @our_flow(task_runner=ThreadPoolTaskRunner(len(plan.NAMES)))
@@ -76,27 +73,28 @@ def unified(
     # A wrong setting is refused before hours of fetching.
     pool.is_chosen()
     dask.chosen()
-    with alive(current_lake().home):
-        futures: dict[str, PrefectFuture[Any]] = {}
-        for name, needs in plan.subflows(sources, replay=replay).items():
-            parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
-            if name != DRIVE:
-                refresh = refresh_weekly and DENMARK.source(name).cadence is Cadence.WEEKLY
-                parameters |= {
-                    "years": years,
-                    "years_optional": name not in sources,
-                    "refresh": refresh,
-                    "replay": replay,
-                    "from_date": from_date,
-                    "to_date": to_date,
-                }
-            ended = [allow_failure(futures[need]) for need in needs]
-            futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
-        account: RunResults = {}
-        for name, future in futures.items():
-            account = {**account, **_account(name, future.result(raise_on_failure=False))}
-        named = [source.name for source in plan.chosen(sources)] if sources else []
-        return conclude({**account, **gold_and_upload(force, named, mend=replay)})
+    options.check_run(plan.chosen(sources, replay=replay), years, from_date, to_date, replay=replay)
+    futures: dict[str, PrefectFuture[Any]] = {}
+    for name, needs in plan.subflows(sources, replay=replay).items():
+        parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
+        if name != DRIVE:
+            source = DENMARK.source(name)
+            refresh = refresh_weekly and source.cadence is Cadence.WEEKLY
+            parameters |= {
+                "years": years if source.tables[0].partition == "year" else (),
+                "years_optional": name not in sources,
+                "refresh": refresh,
+                "replay": replay,
+                "from_date": from_date,
+                "to_date": to_date,
+            }
+        ended = [allow_failure(futures[need]) for need in needs]
+        futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
+    results: RunResults = {}
+    for name, future in futures.items():
+        results = {**results, **_results_of(name, future.result(raise_on_failure=False))}
+    named = [source.name for source in plan.chosen(sources)] if sources else []
+    return conclude({**results, **gold_and_upload(force, named, mend=replay)})
 
 
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> RunResults:
@@ -104,14 +102,14 @@ def _on_pool(name: str, parameters: Mapping[str, Any]) -> RunResults:
     try:
         return pool.run(f"{name}/{plan.DEPLOYED[name]}", parameters, current_lake())
     except LandbrugetError as error:
-        reports = _account(name, error)[name]
+        reports = _results_of(name, error)[name]
         return run_and_record(name, lambda: reports)
     finally:
         progress.advance(name, FINISHED)
 
 
-def _account(name: str, result: Any) -> RunResults:
-    """A run that broke outside its steps leaves an exception in place of its account."""
+def _results_of(name: str, result: Any) -> RunResults:
+    """Return a subflow's results. One that broke outside its steps gives an exception, which becomes a result."""
     if not isinstance(result, BaseException):
         return result
     if name == DRIVE:

@@ -9,34 +9,36 @@ from prefect.logging import get_run_logger
 from landbruget.air_quality import jobs, pipeline
 from landbruget.air_quality.jobs import Job
 from landbruget.air_quality.moepp.windows import LOG
-from landbruget.demo.replicas import mirror_url
 from landbruget.engine.fetch import Fetched
+from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.results import StepResult
-from tasks.support.context import SOURCE_URL
-from tasks.support.step import guarded, step
+from tasks.enrich import build_as_task
+from tasks.support.context import replicas_url, source_url
+from tasks.support.step import hide, step
 
 
 @step("fetch moepp")
 def download(job: Job) -> Fetched:
-    home, url = Home.locate(), SOURCE_URL.get()
-    with guarded({"url": url, **_secrets(job)}), _logged():
-        mirror = mirror_url(home) if home.synthetic and not job.replay else None
-        return pipeline.download(job, pipeline.lake_for(job, home), url, mirror)
+    """Download the measurements that are due into bronze."""
+    with _logged():
+        return pipeline.download(job, _lake(job), source_url(), None if job.replay else replicas_url())
 
 
 @step("clean, build gold and publish")
 def publish(job: Job, runs: Sequence[str]) -> list[StepResult]:
-    with guarded(_secrets(job)):
-        return pipeline.publish(job, pipeline.lake_for(job, Home.locate()), runs)
+    """Clean these bronze runs and build gold, in one commit."""
+    return pipeline.publish(job, _lake(job), runs, build_as_task)
 
 
-def _secrets(job: Job) -> dict[str, str]:
-    return {"secret": jobs.variable("MOEPP_R2_SECRET")} if job.to_r2 else {}
+def _lake(job: Job) -> Lake:
+    if job.to_r2:
+        hide({"secret": jobs.variable("MOEPP_R2_SECRET")})
+    return pipeline.lake_for(job, Home.locate())
 
 
 class _Forward(logging.Handler):
-    """Requests are made in threads that do not know their run."""
+    """Sends records to the run's log, also from the threads that make requests, which do not know their run."""
 
     def __init__(self) -> None:
         super().__init__()

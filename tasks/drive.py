@@ -13,10 +13,10 @@ from landbruget.engine import settings
 from landbruget.engine.drive import folder, sync
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
-from landbruget.schema.results import Outcome, StepResult
+from landbruget.schema.results import Outcome, RunResults, StepResult
 from landbruget.schema.sources import DRIVE
 from tasks.support.context import current_lake
-from tasks.support.step import guarded, step
+from tasks.support.step import step
 
 WITH_OWN_INBOX = ("work_inspections",)
 
@@ -34,11 +34,11 @@ def opened(home: Home) -> Iterator[Folder]:
 
 
 @step("take new files")
-def collect(named: str, force: bool, accept_loss: bool) -> sync.RunResults:
+def collect(named: str, force: bool, accept_loss: bool) -> RunResults:
+    """Load the folder's new and changed files into bronze and silver."""
     lake, own = current_lake(), [DENMARK.source(name) for name in WITH_OWN_INBOX]
-    with guarded():
-        try:
-            with opened(lake.home) as found:
-                return sync.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
-        except NothingToFetch as reason:
-            return {DRIVE: [StepResult(DRIVE, Outcome.SKIPPED, why=str(reason))]}
+    try:
+        with opened(lake.home) as found:
+            return sync.collect(DENMARK, lake, found, named, force=force, accept_loss=accept_loss, own=own)
+    except NothingToFetch as reason:
+        return {DRIVE: [StepResult(DRIVE, Outcome.SKIPPED, why=str(reason))]}

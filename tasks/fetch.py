@@ -5,12 +5,11 @@ from datetime import date
 from pathlib import Path
 
 from landbruget import datasets
-from landbruget.demo.replicas import mirror_url
-from landbruget.engine import fetch as fetching
+from landbruget.engine import fetch as engine
 from landbruget.engine.request import Request
 from landbruget.schema.datasets import DEFAULT
-from tasks.support.context import SOURCE_URL, current_lake, secrets_of
-from tasks.support.step import guarded, step
+from tasks.support.context import current_lake, load_secrets, replicas_url, source_url
+from tasks.support.step import step
 
 Days = tuple[date | None, date | None]
 """The first and last day of a backfill."""
@@ -19,17 +18,15 @@ Days = tuple[date | None, date | None]
 @step("fetch {name}")
 def fetch(
     name: str, years: Sequence[int], force: bool, accept_loss: bool, refresh: bool, years_optional: bool, days: Days
-) -> fetching.Fetched:
-    declared, lake, url = datasets.load(), current_lake(), SOURCE_URL.get()
+) -> engine.Fetched:
+    """Download what is due of a source into bronze."""
+    declared = datasets.load()
     source = declared.source(name)
-    with guarded():
-        secrets = secrets_of(source.credential, lake.home) if source.credential else None
-    with guarded({**(secrets or {}), "url": url}):
-        mirror = mirror_url(lake.home) if lake.home.synthetic else None
-        request = Request(
-            tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss
-        )
-        return fetching.fetch(declared, source, lake, request)
+    url, secrets, mirror = source_url(), load_secrets(source.credential), replicas_url()
+    request = Request(
+        tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss
+    )
+    return engine.fetch(declared, source, current_lake(), request)
 
 
 @step("store files for {name}")
@@ -42,15 +39,15 @@ def store(
     accept_loss: bool,
     dataset: str = DEFAULT,
 ) -> str:
+    """Copy files into bronze, and return the run to clean."""
     from landbruget.engine import import_files  # It brings GDAL and pandas, which take a second.
 
-    with guarded():
-        return import_files.store_files(
-            datasets.load(dataset).source(name),
-            current_lake(dataset),
-            [Path(file) for file in files],
-            year=year,
-            layer=layer,
-            complete=complete,
-            accept_loss=accept_loss,
-        )
+    return import_files.store_files(
+        datasets.load(dataset).source(name),
+        current_lake(dataset),
+        [Path(file) for file in files],
+        year=year,
+        layer=layer,
+        complete=complete,
+        accept_loss=accept_loss,
+    )

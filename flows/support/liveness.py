@@ -19,7 +19,7 @@ MESSAGE = "Its process was stopped. Nothing published was lost, and the next run
 
 @contextmanager
 def alive(home: Home) -> Iterator[None]:
-    """Around the body of a flow."""
+    """Hold a lock that shows the current flow run to be alive."""
     mark = _folder(home) / f"{flow_run.id}.run"
     with ExitStack() as stack:
         with _guard(home):

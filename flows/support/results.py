@@ -16,16 +16,15 @@ from landbruget.lake import run_status
 from landbruget.lake.lake import Lake
 from landbruget.query.diff import with_changes
 from landbruget.runtime import progress
-from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.errors import LandbrugetError, OptionError
 from landbruget.schema.datasets import DEFAULT
-from landbruget.schema.results import Outcome, StepResult
+from landbruget.schema.results import Outcome, RunResults, StepResult
 from tasks import upload
 from tasks.enrich import enrich
 from tasks.support import artifacts
 from tasks.support.context import current_lake
-
-RunResults = Mapping[str, Sequence[StepResult]]
-"""A run's reports, by the source that they are about, then `gold` and `upload`."""
+from tasks.support.forms import with_field_names
+from tasks.support.step import skipped
 
 # The artifact and the log hold every reason in full.
 REASON_CHARACTERS = 200
@@ -38,29 +37,35 @@ def run_and_record(
     dataset: str = DEFAULT,
     lake: Lake | None = None,
 ) -> RunResults:
-    """A failure becomes a report, so that the rest of the run goes on. `lake` is the dataset's, unless given.
+    """Run `work`, save its status in the lake and return its results. An error becomes a failed result.
 
-    Work that loads several sources gives their reports by name.
+    `lake` is the dataset's, unless given. Work that loads several sources returns their results by name.
     """
     lake = lake or current_lake(dataset)
     progress.advance(name, "starting")
     try:
         before, done = lake.state(), work()
         parts = done if isinstance(done, Mapping) else {name: done}
-        account = {part: with_changes(datasets.load(dataset), lake, before, each) for part, each in parts.items()}
+        results = {part: with_changes(datasets.load(dataset), lake, before, each) for part, each in parts.items()}
+    except OptionError as error:
+        # The mistake is the caller's, so the source's status stays as it was.
+        return {name: [report_failure(name, error)]}
     except LandbrugetError as error:
-        account = {name: [failure(error) if failure else report_failure(name, error)]}
-    for part, reports in account.items():
+        results = {name: [failure(error) if failure else report_failure(name, error)]}
+    finally:
+        progress.advance(name, FINISHED)
+    for part, reports in results.items():
         run_status.record(lake, part, reports)
-    progress.advance(name, FINISHED)
-    return account
+    return results
 
 
 def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
+    """Build gold, and save its status."""
     return run_and_record("gold", lambda: enrich(force, dataset, sources, mend), dataset=dataset)
 
 
 def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
+    """Build gold, and upload unless that failed."""
     gold = build_gold(force, sources=sources, mend=mend)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
@@ -68,29 +73,32 @@ def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = Fa
     return {**gold, **run_and_record("upload", lambda: upload.upload(replace=False, required=False))}
 
 
-def failed(account: RunResults) -> list[str]:
-    return [name for name, reports in account.items() if any(r.outcome is Outcome.FAILED for r in reports)]
+def failed(results: RunResults) -> list[str]:
+    """Return the names of the sources and steps that have a failed result."""
+    return [name for name, reports in results.items() if any(r.outcome is Outcome.FAILED for r in reports)]
 
 
-def conclude(account: RunResults, source: str | None = None) -> State:
-    reports = [report for reports in account.values() for report in reports]
+def conclude(results: RunResults, source: str | None = None) -> State:
+    """End a run: attach its artifact, log its results, and return its state."""
+    reports = [report for reports in results.values() for report in reports]
     lake = current_lake()
     artifacts.attach(str(flow_run.flow_name), reports, synthetic=lake.home.synthetic)
-    pool.hand_back(account, lake)
-    get_run_logger().info("%s", "\n".join(map(_log_line, reports)) or "Nothing to do.")
-    return state_of(account, source)
+    pool.hand_back(results, lake)
+    get_run_logger().info("%s", with_field_names("\n".join(map(_log_line, reports))) or "Nothing to do.")
+    return state_of(results, source)
 
 
-def state_of(account: RunResults, source: str | None) -> State:
-    """A source's run is Skipped if the source was. The state carries the account to the caller in this process."""
-    reports = [report for reports in account.values() for report in reports]
-    if names := failed(account):
-        first = next(report.why for report in reports if report.outcome is Outcome.FAILED)
-        return Failed(message=f"Failed: {', '.join(names)}. {shorten(first, REASON_CHARACTERS)}", data=account)
-    if source and {report.outcome for report in account[source]} == {Outcome.SKIPPED}:
-        why = "; ".join(dict.fromkeys(report.why for report in account[source]))
-        return Completed(name="Skipped", message=why, data=account)
-    return Completed(message=artifacts.tally(reports), data=account)
+def state_of(results: RunResults, source: str | None) -> State:
+    """Return a run's final state, which carries the results. A source's run is Skipped if the source was."""
+    reports = [report for reports in results.values() for report in reports]
+    if names := failed(results):
+        first = next(report for report in reports if report.outcome is Outcome.FAILED)
+        why = first.why if first.subject in results else f"{first.label}: {first.why}"
+        message = f"Failed: {', '.join(names)}. {shorten(with_field_names(why), REASON_CHARACTERS)}"
+        return Failed(message=message, data=results)
+    if source and (state := skipped(results[source], results)):
+        return state
+    return Completed(message=artifacts.tally(reports), data=results)
 
 
 def _log_line(report: StepResult) -> str:

@@ -12,7 +12,7 @@ from landbruget.air_quality.moepp import FEED, SOURCE
 from landbruget.air_quality.moepp.selection import Choices
 from landbruget.air_quality.moepp.tables import READINGS
 from landbruget.engine.clean import clean
-from landbruget.engine.enrich import add_gold
+from landbruget.engine.enrich import RunBuild, add_gold, build_directly
 from landbruget.engine.fetch import Fetched, fetch
 from landbruget.engine.request import Request
 from landbruget.lake.lake import Lake
@@ -81,9 +81,9 @@ def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetch
     )
 
 
-def publish(job: Job, lake: Lake, runs: Sequence[str]) -> list[StepResult]:
+def publish(job: Job, lake: Lake, runs: Sequence[str], run_build: RunBuild = build_directly) -> list[StepResult]:
     """Silver and gold are one commit. A file gets the measurements alone."""
-    gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force, mend=job.replay)
+    gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force, mend=job.replay, run_build=run_build)
     reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)
     if job.to_r2:
         public.published(lake)

@@ -1,7 +1,8 @@
-"""Silver to gold: every model whose fingerprint has changed, from one snapshot, in one commit."""
+"""Builds gold from silver: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import duckdb
 
@@ -23,6 +24,16 @@ from landbruget.schema.results import Outcome, StepResult
 REVISION = "2:"
 """The start of each recipe. Change it in a release whose corrections must not wait for the next run."""
 
+Build = Callable[[], list[StepResult]]
+"""Builds the partitions of one model that are out of date."""
+RunBuild = Callable[[str, Build], list[StepResult]]
+"""Runs the build of the named table. A flow passes one that shows it as a task."""
+
+
+def build_directly(table: str, build: Build) -> list[StepResult]:
+    """Run a build with nothing around it."""
+    return build()
+
 
 @redo_on_conflict
 def enrich(
@@ -33,6 +44,7 @@ def enrich(
     sources: Sequence[str] = (),
     stale: Collection[str] = (),
     mend: bool = False,
+    run_build: RunBuild = build_directly,
 ) -> list[StepResult]:
     """Build and commit gold. A run calls it through `stale.update_gold`.
 
@@ -42,7 +54,7 @@ def enrich(
     """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
-        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale, mend=mend)
+        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)
         draft.commit("gold", read=tables_read(dataset))
     return reports
 
@@ -62,6 +74,7 @@ def add_gold(
     sources: Sequence[str] = (),
     stale: Collection[str] = (),
     mend: bool = False,
+    run_build: RunBuild = build_directly,
 ) -> list[StepResult]:
     """Add gold to the draft, from its silver, committed or not."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
@@ -73,7 +86,7 @@ def add_gold(
             reports.append(StepResult(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
         else:
             forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-            reports += _update(dataset, draft, model, planned, forced, mend or force)
+            reports += _update(dataset, draft, model, planned, forced, mend or force, run_build)
     return reports
 
 
@@ -95,8 +108,10 @@ def _update(
     planned: dict[str, dict[str, Input]],
     force: bool,
     mend: bool,
+    run_build: RunBuild,
 ) -> Iterator[StepResult]:
-    name = model.table.name
+    """Drop the model's partitions that have lost their input, and build those that are out of date."""
+    name, due = model.table.name, list[Callable[[], StepResult]]()
     for old in draft.state.of(name):
         if old.partition not in planned or lacking(model, planned[old.partition]):
             draft.drop(model.table, old.partition)
@@ -113,8 +128,9 @@ def _update(
         if last and last.recipe == recipe and not force and (not mend or draft.is_sound(last)):
             yield StepResult(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
-            progress.advance("gold", f"building {model.table.short_name} {partition}")
-            yield _build(draft, model, partition, sql, inputs, recipe)
+            due.append(partial(_build, draft, model, partition, sql, inputs, recipe))
+    if due:
+        yield from run_build(name, lambda: [build() for build in due])
 
 
 def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
@@ -127,7 +143,9 @@ def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
 def _build(
     draft: LakeTransaction, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
 ) -> StepResult:
+    """Write one partition into the transaction, and judge it by its gates."""
     table, lake = model.table, draft.lake
+    progress.advance("gold", f"building {table.short_name} {partition}")
     read = [version for each in inputs.values() for version in each.versions]
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
     with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
@@ -148,7 +166,7 @@ def _build(
             may_be_empty = table.may_be_empty or not version.complete
             verdicts = tuple(gates.judge(con, table, version, may_be_empty=may_be_empty))
         except duckdb.Error as error:
-            raise LandbrugetError(f"{table.name} {partition} could not be built: {error}") from error
+            raise LandbrugetError(f"{f'{table.name} {partition}'.strip()} could not be built: {error}") from error
     report = StepResult(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts)
     report = replace(report, notes=(*notes, *advice), advice=tuple(advice))
     gates.enforce(report, "All of gold stays as it was. Correct the model or its input.")

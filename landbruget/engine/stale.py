@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from landbruget.engine.clean import clean, silver_fingerprint
-from landbruget.engine.enrich import enrich
+from landbruget.engine.enrich import RunBuild, build_directly, enrich
 from landbruget.engine.failures import report_failure
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.spreadsheets.clean import files_fingerprint
@@ -24,12 +24,18 @@ from landbruget.schema.tables import Table
 
 
 def update_gold(
-    dataset: Dataset, lake: Lake, *, force: bool = False, sources: Sequence[str] = (), mend: bool = False
+    dataset: Dataset,
+    lake: Lake,
+    *,
+    force: bool = False,
+    sources: Sequence[str] = (),
+    mend: bool = False,
+    run_build: RunBuild = build_directly,
 ) -> list[StepResult]:
     """Rebuild stale silver from bronze, and then build gold without any that is still stale."""
     reports = _rebuild_stale(dataset, lake)
     stale = stale_tables(lake.state(), dataset.sources)
-    return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale, mend=mend)
+    return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)
 
 
 def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[StepResult]:

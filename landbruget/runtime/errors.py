@@ -15,6 +15,10 @@ class UsageError(LandbrugetError):
     """The call itself is wrong."""
 
 
+class OptionError(UsageError):
+    """An option asks for what the source turns out not to have. That says nothing about the source's health."""
+
+
 class FetchError(LandbrugetError):
     """A download failed or could not be proven whole. Trying again may help."""
 

@@ -1,5 +1,6 @@
 """What a step did, for the summary, the Prefect artifact and `status`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Changes(NamedTuple):
 
 @dataclass(frozen=True)
 class StepResult:
-    """One line of a run's account: a partition of a table, or a whole source or upload."""
+    """One line of a run's results: a partition of a table, or a whole source or upload."""
 
     subject: str
     outcome: Outcome
@@ -55,3 +56,7 @@ class StepResult:
     @property
     def label(self) -> str:
         return f"{self.subject} {self.partition}".strip()
+
+
+RunResults = Mapping[str, Sequence[StepResult]]
+"""A run's results, by the source that they are about, then `gold` and `upload`."""

@@ -1,28 +1,39 @@
-"""What a task runs with: the lake, the credentials, and the addresses given for this run.
-
-An address may hold a password, and Prefect stores parameters, so addresses travel in context variables.
-"""
-
-from contextvars import ContextVar
+"""What a task runs with: the lake, the credentials and, in the demo, the replicas."""
 
 from blocks import credentials, storage
 from landbruget.demo.credentials import secrets_for
+from landbruget.demo.replicas import mirror_url
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.sources import Credential
-
-SOURCE_URL: ContextVar[str | None] = ContextVar("source_url", default=None)
-UPLOAD_TARGET: ContextVar[dict[str, str] | None] = ContextVar("upload_target", default=None)
-"""In place of the `supabase` block, with the same fields."""
+from tasks.support.addresses import SOURCE_URL
+from tasks.support.step import hide
 
 
 def current_lake(dataset: str = DEFAULT) -> Lake:
+    """Return a dataset's lake: in the bucket of the storage block if there is one, and otherwise in the home."""
     storage.adopt(home := Home.locate())
     return Lake(home, dataset)
 
 
-def secrets_of(credential: Credential, home: Home) -> dict[str, str] | None:
-    if home.synthetic:
-        return secrets_for(credential)
-    return credentials.load(credential.name)
+def load_secrets(credential: Credential | None) -> dict[str, str] | None:
+    """Return a credential's values, or None if it is not set. The running step's errors will not show them."""
+    if not credential:
+        return None
+    secrets = secrets_for(credential) if Home.locate().synthetic else credentials.load(credential.name)
+    # A language model's name is stored beside its key, but an error that hid it would be hard to act on.
+    hide({name: value for name, value in (secrets or {}).items() if name != "model"})
+    return secrets
+
+
+def source_url() -> str | None:
+    """Return the address that was given for this run, if any. The running step's errors will not show its secrets."""
+    hide({"url": SOURCE_URL.get()})
+    return SOURCE_URL.get()
+
+
+def replicas_url() -> str | None:
+    """Return the address of the demo's replicas, or None in a real home."""
+    home = Home.locate()
+    return mirror_url(home) if home.synthetic else None

@@ -28,14 +28,12 @@ from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError
 from landbruget.runtime.files import atomic_write
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, StepResult
+from landbruget.schema.results import Outcome, RunResults, StepResult
 from landbruget.schema.sources import DRIVE, Source
 
 FILES = "files"
 """The part of the account that is about files which reached no source."""
 BATCH_BYTES = 256 << 20
-
-RunResults = dict[str, list[StepResult]]
 
 
 def collect(
@@ -88,7 +86,7 @@ class Collection:
     force: bool
     recipe: str
     ledger: dict[str, LedgerEntry]
-    account: RunResults = field(default_factory=dict)
+    account: dict[str, list[StepResult]] = field(default_factory=dict)
     tried: set[str] = field(default_factory=set)
 
     @property

@@ -1,0 +1,11 @@
+"""The addresses that a command gives for one run. This module does not import Prefect.
+
+An address may hold a password, and Prefect stores parameters, so addresses travel in context variables.
+"""
+
+from contextvars import ContextVar
+
+SOURCE_URL: ContextVar[str | None] = ContextVar("source_url", default=None)
+"""Replaces the endpoint of the source that is fetched."""
+UPLOAD_TARGET: ContextVar[dict[str, str] | None] = ContextVar("upload_target", default=None)
+"""Replaces the `supabase` block, and has the same fields."""
