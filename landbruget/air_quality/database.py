@@ -1,4 +1,4 @@
-"""The DuckDB file. A lake in the home does the work, and the file then gets the years that changed."""
+"""Loads measurements into a DuckDB file. A lake in the home does the work, and changed years are copied to the file."""
 
 import uuid
 from collections.abc import Iterator
@@ -25,7 +25,10 @@ MARK = "Written by landbruget air, which knows its table by this comment."
 
 
 def lake(home: Home, path: Path, table: Table) -> Lake:
-    """The file names its lake, so it can be moved, and a new file in an old one's place starts anew."""
+    """Return the lake behind a DuckDB file, creating the file if needed.
+
+    The file stores its lake's name, so it can be moved, and a new file at an old path starts with an empty lake.
+    """
     with _transaction(path) as con:
         if not _has(con, "landbruget.lake"):
             con.execute(f"""
@@ -43,6 +46,7 @@ def lake(home: Home, path: Path, table: Table) -> Lake:
 
 
 def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[StepResult]:
+    """Copy the years that have changed from the lake to the file, in one transaction."""
     state, reports = lake.state(), []
     with _transaction(path) as con:
         copied = set(con.execute("FROM landbruget.copied").fetchall())
@@ -56,11 +60,11 @@ def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[StepResult]:
                 if (*v.slot, v.content) not in copied or held.get(v.partition, 0) < v.rows
             ]
             for version in changed:
-                verdict = gates.overridable(
+                gate = gates.overridable(
                     _copy(con, lake, state, table, version), accept_loss=accept_loss or version.forced
                 )
-                report = StepResult(_name(table), Outcome.PUBLISHED, version.partition, gates=(verdict,))
-                gates.enforce(report, f"{path} is as it was. Fetch those days again with --from-date.")
+                result = StepResult(_name(table), Outcome.PUBLISHED, version.partition, gates=(gate,))
+                gates.enforce(result, f"{path} is as it was. Fetch those days again with --from-date.")
             if changed:
                 (rows,) = duck.row(con, f"SELECT count(*) FROM {_name(table)}")
                 reports.append(StepResult(_name(table), Outcome.PUBLISHED, path.name, rows=rows))
@@ -72,13 +76,13 @@ def _name(table: Table) -> str:
 
 
 def _has(con: duck.Connection, name: str, condition: str = "true") -> bool:
-    """A table or view. DuckDB's names match in any letter case."""
+    """Return whether the file has a table or view of this name, in any letter case."""
     listed = f"FROM information_schema.tables WHERE table_catalog = 'file' AND {condition}"
     return bool(con.execute(f"{listed} AND lower(table_schema || '.' || table_name) = ?", [name]).fetchall())
 
 
 def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
-    """Create the table, or make sure that it is the one that we created."""
+    """Create the table, or check that the existing one was created by this program."""
     if not _has(con, name := _name(table)):
         con.execute(f"""
             CREATE TABLE {name} AS SELECT {MEASUREMENTS} FROM {lake.rows(table, [])};
@@ -88,7 +92,7 @@ def _claim(con: duck.Connection, lake: Lake, table: Table, path: Path) -> None:
 
 
 def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version: Version) -> GateResult:
-    """Only what the lake has asked for is replaced, since the file may have been filled from another home too."""
+    """Merge one year into the file. Only values that this lake requested are replaced, as other homes may write too."""
     assert table.merge.patch
     name, new, year = _name(table), lake.rows(table, [version]), f"year(date) = {int(version.partition)}"
     held = f"""(
@@ -110,7 +114,7 @@ def _copy(con: duck.Connection, lake: Lake, state: State, table: Table, version:
 
 
 def _unless_outdated(con: duck.Connection, patch: Patch, new: str, requests: str, year: int) -> str:
-    """The file remembers what every home has asked for. What another has asked for since is left to its answer."""
+    """Return `new` without the values that another home has requested more recently, and record our requests."""
     mine = f"(SELECT {', '.join(column.quoted for column in REQUESTS.columns)} FROM {requests})"
 
     def last_asked(rows: str) -> str:

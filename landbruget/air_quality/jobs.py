@@ -1,4 +1,4 @@
-"""A run's arguments and variables, checked before any request. Light, so that a wrong call is refused at once."""
+"""Validates a run's arguments and environment variables. It imports quickly, so that a wrong call fails at once."""
 
 import os
 import re
@@ -21,7 +21,7 @@ R2_VARIABLES = ("MOEPP_R2_KEY_ID", "MOEPP_R2_SECRET", "MOEPP_R2_ACCOUNT_ID", "MO
 
 @dataclass(frozen=True)
 class Job:
-    """It goes to the home's lake, unless it has a file or is for R2. It holds no secret."""
+    """What one run fetches, and where it writes: to `file`, to R2, or else to the home's lake. It holds no secret."""
 
     selection: Selection
     file: Path | None = None
@@ -44,6 +44,7 @@ def job(
     replay: bool = False,
     accept_loss: bool = False,
 ) -> Job:
+    """Validate the options of a run, and return them as a `Job`."""
     selection = select(from_date, to_date, regions, stations, parameters, aggregation)
     if destination not in (None, *DESTINATIONS):
         raise UsageError(f"There is no destination {destination!r}. Choose from {', '.join(DESTINATIONS)}.")
@@ -60,12 +61,13 @@ def job(
 
 
 def variable(name: str) -> str:
-    """From the environment, or else from `.env` in the working directory."""
+    """Return a variable from the environment, or else from `.env` in the working directory."""
     found = os.environ[name] if name in os.environ else dotenv_values(".env", encoding="utf-8-sig").get(name)
     return (found or "").strip()
 
 
 def set_log_level(level: str | None) -> None:
+    """Set the log level from the argument, MOEPP_LOG_LEVEL, or else INFO."""
     level = (level or variable("MOEPP_LOG_LEVEL") or "INFO").upper()
     if level not in LOG_LEVELS:
         raise UsageError(f"There is no log level {level!r}. Choose from {', '.join(LOG_LEVELS)}.")
@@ -73,6 +75,7 @@ def set_log_level(level: str | None) -> None:
 
 
 def r2() -> Location:
+    """Return the R2 bucket that the MOEPP_R2_* variables describe."""
     if missing := [name for name in R2_VARIABLES if not variable(name)]:
         raise UsageError(
             f"--destination ducklake needs {', '.join(missing)}. Set them, or leave it out to use the local lake."

@@ -1,4 +1,4 @@
-"""A run from end to end, without Prefect: `run`. The flow wraps the same two steps."""
+"""Runs the air-quality pipeline without Prefect. The flow wraps the same two steps, `download` and `publish`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ def run(
     home: Home | None = None,
     mirror: str | None = None,
 ) -> list[StepResult]:
-    """What `landbruget air` does, with its options as arguments. A failure raises `LandbrugetError`.
+    """Do what `landbruget air` does, with its options as arguments. A failure raises `LandbrugetError`.
 
     The demo's `home` needs the address of its replicas as `mirror`.
     """
@@ -62,7 +62,7 @@ def run(
 
 
 def lake_for(job: Job, home: Home) -> Lake:
-    """Each destination has a lake of its own, so what one has been sent never counts for another."""
+    """Return the lake for the job's destination. Each has its own, so that each tracks what it has been sent."""
     if job.to_r2:
         return public.lake(home)
     if job.file:
@@ -71,6 +71,7 @@ def lake_for(job: Job, home: Home) -> Lake:
 
 
 def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetched:
+    """Fetch the job's selection into bronze, unless it is a replay."""
     if job.to_r2:
         public.require_catalog(lake, accept_loss=job.accept_loss or job.replay)
     if job.replay:
@@ -82,7 +83,7 @@ def download(job: Job, lake: Lake, url: str | None, mirror: str | None) -> Fetch
 
 
 def publish(job: Job, lake: Lake, runs: Sequence[str], run_build: RunBuild = build_directly) -> list[StepResult]:
-    """Silver and gold are one commit. A file gets the measurements alone."""
+    """Build silver and gold in one commit. A DuckDB file gets only the measurements."""
     gold = None if job.file else partial(add_gold, AIR_QUALITY, force=job.force, mend=job.replay, run_build=run_build)
     reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)
     if job.to_r2:

@@ -1,4 +1,4 @@
-"""The lake on R2. The bucket gets the catalog and the data files, and bronze stays with the home."""
+"""The public lake on R2. The bucket gets the catalog and the data files; bronze stays in the home."""
 
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from landbruget.runtime.home import Home
 
 
 def lake(home: Home) -> Lake:
+    """Return the lake on R2. Refuse a bucket that also holds the home's private lakes."""
     location, private = jobs.r2(), storage.chosen(home)
     if private and (private.endpoint, private.bucket) == (location.endpoint, location.bucket):
         raise UsageError(
@@ -22,22 +23,23 @@ def lake(home: Home) -> Lake:
 
 
 def require_catalog(lake: Lake, *, accept_loss: bool) -> None:
-    """Data files without a catalog mean that it was lost, unless this home's own first run left them."""
+    """Refuse a bucket with data files but no catalog, unless this home's unfinished first run left them."""
     if lake.state().id:
         published(lake)
         return
     store = lake.published.store
-    if not accept_loss and not _founding(lake).exists() and any(store.files(lake.data_key)):
+    if not accept_loss and not _first_run_marker(lake).exists() and any(store.files(lake.data_key)):
         raise LandbrugetError(
             f"{lake.address} has data files but no {lake.catalog_key}. Restore the catalog, rebuild it from this "
             "home's bronze with --replay, or start a new lake there with --accept-loss."
         )
-    _founding(lake).touch()
+    _first_run_marker(lake).touch()
 
 
 def published(lake: Lake) -> None:
-    _founding(lake).unlink(missing_ok=True)
+    """Remove the marker of an unfinished first run."""
+    _first_run_marker(lake).unlink(missing_ok=True)
 
 
-def _founding(lake: Lake) -> Path:
+def _first_run_marker(lake: Lake) -> Path:
     return lake.folder("began") / "first-run"

@@ -33,7 +33,7 @@ HERD_NUMBER = Column(
 POOLED = Flag.derived("pooled", "cvr IS NULL", doc="The row names no company, and may pool several. It is not a firm.")
 
 
-def counted(name: str, doc: str) -> tuple[Column, ...]:
+def count_columns(name: str, doc: str) -> tuple[Column, ...]:
     """Return the columns for a count that the agency withholds when it is small, as in `<5`.
 
     The cell's text is kept in `stated`, and the other columns give the count or its bounds.

@@ -23,7 +23,7 @@ VALID = Sql(
     CREATE TEMP VIEW valid AS
         SELECT * REPLACE ({_VALID}) FROM silver.hourly WHERE greatest({", ".join(COLUMNS)}) >= 0"""
 )
-"""A negative concentration is a sentinel or a drifting instrument, so in `valid` it is no value."""
+"""The view `valid` treats a negative concentration as missing: it is a placeholder or a drifting instrument."""
 EXPECTED = Sql(
     f"""
     CREATE TEMP VIEW expected AS
@@ -43,6 +43,7 @@ ITS_STATION = "that.aggregation = 1 AND list_contains(that.station_ids, this.sta
 
 
 def statistics(*names: str) -> Iterator[Column]:
+    """Yield a column for each pollutant and each of the named statistics."""
     for each in POLLUTANTS:
         for name in names:
             yield Value(f"{each.column}_{name}", doc=f"{STATISTICS[name]} of hourly {each.label}.", unit=each.unit)

@@ -1,4 +1,4 @@
-"""An answer as typed rows: each with its station's id, its time as sent, and the values that were asked for."""
+"""Parses a response into typed rows, each with its station's id, its time as sent, and the requested values."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +30,7 @@ CONTRADICTION = "other values for the same station and time"
 
 
 def readings(page: Page) -> Records:
+    """Return a page's rows. Those that were not requested, or that contradict another, are marked for rejection."""
     window, rows = Window.of(page), _rows(page.body)
     if not len(rows):
         return Records(rows)
@@ -62,7 +63,7 @@ def readings(page: Page) -> Records:
 
 
 def _rows(body: bytes) -> pa.Table:
-    """Arrow parses seven times as fast as Python, but takes only lines of plain UTF-8 with unquoted numbers."""
+    """Parse the JSON array with Arrow, which is seven times as fast, or with Python if Arrow cannot read it."""
     with suppress(pa.ArrowInvalid):
         lines = pa.BufferReader(body.replace(b"},", b"}\n").strip()[1:-1])
         rows = json.read_json(lines, json.ReadOptions(use_threads=False, block_size=len(body)), json.ParseOptions(ROW))
@@ -100,7 +101,7 @@ def _times(texts: pa.ChunkedArray) -> pa.Array:
 
 
 def _time(text: str) -> datetime | None:
-    """A time with an offset is not what this service is known to send, so it is not taken for local time."""
+    """Parse a local time. One with an offset gives None, since the service is not known to send those."""
     with suppress(ValueError):
         moment = datetime.fromisoformat(text.strip())
         return None if moment.tzinfo else moment
@@ -108,7 +109,7 @@ def _time(text: str) -> datetime | None:
 
 
 def _repeats(ids: pa.Array, times: pa.Array, values: dict[str, Any], *, hourly: bool) -> tuple[pa.Array, pa.Array]:
-    """Each row's occurrence, and whether it contradicts an earlier one. Exact copies are left to the engine."""
+    """Return each row's occurrence, and whether it contradicts an earlier row. The engine drops exact copies."""
     keys = times.cast(pa.int64()).fill_null(0).to_numpy() + ids.fill_null(0).to_numpy()
     occurrence, contradicts = np.ones(len(keys), np.int32), np.zeros(len(keys), bool)
     order = np.argsort(keys, kind="stable")
@@ -124,7 +125,7 @@ def _repeats(ids: pa.Array, times: pa.Array, values: dict[str, Any], *, hourly: 
 
 
 def _comes_twice(moment: datetime) -> bool:
-    """When summer time ends, the hour from 02:00 is repeated. A stamp that marks its end says 03:00."""
+    """Return whether this may be the hour that repeats when summer time ends, stamped 02:00 or 03:00."""
     return moment.hour in (2, 3) and moment.date() == _last_sunday_of_october(moment.year)
 
 

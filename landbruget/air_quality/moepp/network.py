@@ -1,4 +1,4 @@
-"""The stations, what they measure, and their clock."""
+"""The monitoring network: its stations, pollutants and time zone."""
 
 from datetime import date, datetime
 from typing import NamedTuple
@@ -17,9 +17,9 @@ class Station(NamedTuple):
 
 class Pollutant(NamedTuple):
     parameter: str
-    """As it is asked for."""
+    """Its name in a request."""
     key: str
-    """As it is answered."""
+    """Its name in a response."""
     label: str
     unit: str = "µg/m³"
 
@@ -65,10 +65,11 @@ COLUMNS = tuple(pollutant.column for pollutant in POLLUTANTS)
 
 
 def today() -> date:
+    """Return today's date in North Macedonia."""
     return datetime.now(ZONE).date()
 
 
 def by_station(values: dict[int, str]) -> str:
-    """SQL for the text that goes with `station_id`."""
+    """Return SQL that looks up the text for `station_id` in `values`."""
     texts = ", ".join(f"'{values[n]}'" if n in values else "NULL" for n in range(1, max(values) + 1))
     return f"[{texts}][station_id]"

@@ -1,4 +1,4 @@
-"""What a run is asked to fetch, checked before any request."""
+"""Validates the dates, stations and pollutants that a run is asked to fetch."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -19,6 +19,8 @@ AGGREGATIONS = {1: "hourly", 8: "8-hour", 24: "daily"}
 
 @dataclass(frozen=True)
 class Selection:
+    """What to fetch. The default is hourly values for every station and pollutant."""
+
     aggregation: int = 1
     stations: tuple[int, ...] = tuple(sorted(station.id for station in STATIONS))
     pollutants: tuple[str, ...] = COLUMNS
@@ -35,36 +37,37 @@ def select(
     parameters: Choices = None,
     aggregation: int | str = 1,
 ) -> Selection:
+    """Return the selection for a user's options, or raise UsageError with the valid choices."""
     first, last = _day("--from-date", from_date), _day("--to-date", to_date)
     if first and first > (end := last or network.today() - timedelta(1)):
         which = "" if last else ", which is yesterday unless you give it"
         raise UsageError(f"--from-date {first} is after --to-date {end}{which}. Correct the dates.")
-    levels = _chosen("aggregation", aggregation, AGGREGATIONS)
+    levels = _choose("aggregation", aggregation, AGGREGATIONS)
     if len(levels) != 1:
-        raise UsageError(f"A run takes one aggregation. Choose from {_listed(AGGREGATIONS)}.")
-    within = _chosen("region", regions, REGIONS)
+        raise UsageError(f"A run takes one aggregation. Choose from {_describe(AGGREGATIONS)}.")
+    within = _choose("region", regions, REGIONS)
     offered = {station.id: station.name_en for station in STATIONS if station.region in within}
     where = "" if len(within) == len(REGIONS) else f" in region {' or '.join(map(str, within))}"
-    asked = _chosen("pollutant", parameters, dict.fromkeys((each.parameter for each in POLLUTANTS), ""))
+    asked = _choose("pollutant", parameters, dict.fromkeys((each.parameter for each in POLLUTANTS), ""))
     return Selection(
         levels[0],
-        tuple(sorted(_chosen("station", stations, offered, where))),
+        tuple(sorted(_choose("station", stations, offered, where))),
         tuple(name.lower() for name in asked),
         first,
         last,
     )
 
 
-def _chosen(kind: str, given: Choices, offered: Mapping[T, str], where: str = "") -> list[T]:
-    """All that is offered, unless some are given."""
+def _choose(kind: str, given: Choices, offered: Mapping[T, str], where: str = "") -> list[T]:
+    """Return the offered choices that were given, or all of them if none were."""
     values = [given] if isinstance(given, int | str) else list(given or ())
     words = [word for value in values for word in re.findall(r"[^\s,]+", str(value)) or [""]]
     if unknown := [word for word in words if word.upper() not in map(str, offered)]:
-        raise UsageError(f"There is no {kind} {unknown[0]!r}{where}. Choose from {_listed(offered)}.")
+        raise UsageError(f"There is no {kind} {unknown[0]!r}{where}. Choose from {_describe(offered)}.")
     return [choice for choice in offered if not words or str(choice) in map(str.upper, words)]
 
 
-def _listed(offered: Mapping[T, str]) -> str:
+def _describe(offered: Mapping[T, str]) -> str:
     return ", ".join(f"{choice} ({label})" if label else str(choice) for choice, label in offered.items())
 
 

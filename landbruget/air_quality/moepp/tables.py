@@ -1,4 +1,4 @@
-"""Silver: what was asked, and a table for each aggregation, so that they never mix."""
+"""The silver tables: a log of requests, and a separate table of values for each aggregation."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The gold models: a declaration and a query for each table. A module that exports `MODEL` is found by itself."""
+"""The gold models: a declaration and a query for each table. A module that defines `MODEL` is found automatically."""
 
 from importlib import import_module
 from pkgutil import walk_packages

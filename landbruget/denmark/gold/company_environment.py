@@ -13,7 +13,7 @@ TOTALS = ("area_m2", "bnbo_m2", "wetland_m2", "water_project_m2", "groundwater_a
 
 
 def accounts_for(column: str, of_field: str) -> Agrees:
-    """Compare with all fields, less those of companies whose total is unknown."""
+    """Return a gate that the companies add up to all fields, less those of companies whose total is unknown."""
     fields = f"SELECT coalesce(fsum({of_field}), 0) FROM gold.field_environment"
     return Agrees(
         f"SELECT coalesce(fsum({column}), 0) + ({fields} WHERE cvr_valid IS NOT TRUE) FROM this",

@@ -11,7 +11,8 @@ from landbruget.schema.tables import Table
 ORGANIC = Zones(
     "silver.organic_areas",
     "row_id",
-    # The register does not say whether its date starts or ends the conversion, so a later one settles nothing.
+    # The register does not say whether its date starts or ends the conversion, so a date after 1 January leaves the
+    # year undecided.
     by="""CASE WHEN deregistered_on < make_date(year, 12, 31) THEN 'left'
         WHEN conversion_on <= make_date(year, 1, 1) AND has_unreadable_date IS NOT TRUE THEN 'all_year'
         ELSE 'undecided' END""",

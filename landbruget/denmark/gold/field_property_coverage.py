@@ -7,7 +7,8 @@ from landbruget.schema.columns import YEAR, Column, Flag, Integer
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
-# The pieces come from the published table, the rest from another algorithm and the area from a third.
+# The terms are computed independently: the pieces by the overlay, the rest by a second algorithm, and the field's area
+# by a third.
 ACCOUNTED = "coalesce(pieces_m2, 0) + dropped_m2 + uncovered_m2 - counted_twice_m2"
 
 MODEL = Model(

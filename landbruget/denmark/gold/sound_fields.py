@@ -1,4 +1,4 @@
-"""The fields that a firm's sums hold, and the firms whose sums lack one."""
+"""Separates the fields that count in a firm's sums from doubtful ones, and lists the firms that may lack a field."""
 
 from landbruget.schema.models import Sql
 

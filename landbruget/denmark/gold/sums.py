@@ -1,4 +1,4 @@
-"""Sums that stay unknown when a part is, and the gate that they lose and repeat nothing."""
+"""Sums that are null if any part is unknown, and the gate that a sum loses and repeats no row."""
 
 from dataclasses import replace
 
@@ -15,8 +15,8 @@ def with_bound(total: Column) -> tuple[Column, Column]:
     return total, replace(total, name=f"{total.name}_at_least", doc=f"The part of `{total.name}` that is known.")
 
 
-def conserved(column: str, part: str, rows: str, *, by: str = "", says: str = "", tolerance: float = 0.01) -> Agrees:
-    """`column` adds up to `part` over `rows`, which is all that follows FROM.
+def sum_gate(column: str, part: str, rows: str, *, by: str = "", says: str = "", tolerance: float = 0.01) -> Agrees:
+    """Return a gate that `column` adds up to the sum of `part` over `rows`, which is the SQL after FROM.
 
     With `by`, the columns that group the rows, groups that have an unknown part are left out, as in `whole_sum`.
     """

@@ -18,7 +18,7 @@ BNBO = Zones(
     "silver.bnbo",
     "zone_id",
     by="coalesce(CASE WHEN in_force THEN status_group END, 'unknown')",
-    # Land is completed only if every zone over it is known to be.
+    # Land counts as completed only if every zone over it is known to be completed.
     precedence=("action_required", "unknown", "not_reviewed", "completed"),
     where="in_force IS NOT FALSE",
 )
@@ -42,6 +42,7 @@ WITH_ZONES = Sql.read(Path(__file__).with_suffix(".sql"))
 
 
 def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
+    """Return the overlay measures for BNBO, wetlands and water projects, optionally for each piece of `split`."""
     return (
         Areas("bnbo_areas", BNBO, within=PROJECTS, split=split),
         Areas("wetland_areas", WETLANDS, within=PROJECTS, split=split),
@@ -50,19 +51,22 @@ def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
 
 
 def area(name: str, doc: str) -> Column:
+    """Return a column for an area in square metres."""
     return Number(name, doc=doc, unit="m²")
 
 
 def share(name: str, doc: str) -> Column:
+    """Return a column for a fraction from 0 to 1."""
     return Number(name, doc=doc, unit="0 to 1")
 
 
 def within(part: str, whole: str) -> Holds:
+    """Return a gate that `part` is between 0 and `whole`."""
     return Holds(f"{part} BETWEEN 0 AND {whole}", f"{part} is between 0 and {whole}")
 
 
 def adds_up(whole: str, *parts: str) -> Holds:
-    """Where a class is unknown, the others may fall short of the whole."""
+    """Return a gate that the parts add up to `whole`, or to no more than it where one is unknown."""
     known = " + ".join(f"coalesce({part}, 0)" for part in parts)
     exact = f"abs({' + '.join(parts)} - {whole}) <= {TOUCH_M2}"
     return Holds(f"{known} <= {whole} + {TOUCH_M2} AND {exact}", f"the classes add up to {whole}")

@@ -5,7 +5,7 @@ from landbruget.denmark.regulatory import (
     COMPANY,
     POOLED,
     Year,
-    counted,
+    count_columns,
     file_source,
     file_table,
 )
@@ -24,7 +24,7 @@ TABLE = file_table(
         *COMPANY,
         POOLED,
         Text("nationality", "Nationalitet", doc="In Danish.", personal=True),
-        *counted("permits", "The number given."),
+        *count_columns("permits", "The number given."),
     ),
     known_by=("year", "cvr", "nationality"),
     ignore=("Total", "Hovedtotal", "I alt"),

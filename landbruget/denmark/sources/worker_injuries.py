@@ -2,7 +2,7 @@ from landbruget.denmark.regulatory import (
     COMPANY,
     POOLED,
     Year,
-    counted,
+    count_columns,
     file_source,
     file_table,
 )
@@ -18,7 +18,7 @@ TABLE = file_table(
         Year("year", "År", doc="The year of the injuries.", required=True),
         *COMPANY,
         POOLED,
-        *counted("injuries", "The number reported."),
+        *count_columns("injuries", "The number reported."),
     ),
     known_by=("year", "cvr"),
     ignore=("i alt",),

@@ -1,1 +1,1 @@
-"""Farmland and pesticides by H3 cell and by municipality. The pieces are geometry alone; the sums add the rest."""
+"""Farmland and pesticides by H3 cell and by municipality: fields are cut into pieces, which are then summed."""

@@ -9,7 +9,7 @@ from landbruget.schema.tables import Table
 
 PIECES = "gold.field_cells"
 SHARDS = 8
-"""DuckDB cannot spill a list in the making, so the two million cells are summed a part at a time."""
+"""DuckDB cannot spill list aggregates to disk, so the two million cells are summed in this many parts."""
 _SHARD = f"""WITH pieces AS (
     SELECT ('0x' || h3_cell)::UBIGINT AS place, * FROM {PIECES} WHERE hash(h3_cell) % {SHARDS} = {{}}
 ) FROM summed(pieces)"""

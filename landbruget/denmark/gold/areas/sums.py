@@ -1,10 +1,10 @@
-"""What cells and municipalities share: their columns, the SQL that sums them, and the gates that hold the totals."""
+"""What the cell and municipality tables share: their columns, the SQL that sums them, and the gates on the totals."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark import forms
-from landbruget.denmark.gold.pesticides.columns import LOWER_BOUNDS, estimated
+from landbruget.denmark.gold.pesticides.columns import LOWER_BOUNDS, as_estimates
 from landbruget.denmark.gold.zones import MAY_LACK_FIELDS, area, share
 from landbruget.geometry.overlay import TOUCH_M2
 from landbruget.schema.columns import Column, Flag, Integer, Number, Text
@@ -17,7 +17,7 @@ PIECE = (
     area("area_m2", "The field's area in it."),
     share("share_of_field", "The part of the field that this is. Weigh a field's totals by it."),
 )
-AMOUNTS = estimated(*LOWER_BOUNDS)
+AMOUNTS = as_estimates(*LOWER_BOUNDS)
 INTENSITIES = tuple(
     Number(f"{amount.name}_per_ha", doc=f"`{amount.name}` divided by `farmed_ha`.", unit=f"{amount.unit}/ha")
     for amount in AMOUNTS
@@ -43,7 +43,7 @@ USES = dict.fromkeys(
 
 
 def whole_fields(levels: int = 1, level: str = "0") -> Agrees:
-    """The pieces come from the overlay, and the field's area from another library."""
+    """Return a gate that each field's pieces add up to its area, as measured independently of the overlay."""
     return Agrees(
         f"""SELECT count(*) FROM (
             SELECT field_id, count(*) AS pieces, sum(area_m2) AS m2, sum(share_of_field) AS whole
@@ -56,7 +56,10 @@ def whole_fields(levels: int = 1, level: str = "0") -> Agrees:
 
 
 def national_totals(levels: str = "SELECT 0 AS level", level: str = "0") -> tuple[Agrees, ...]:
-    """Each level is compared with the nation, and the worst counts. Rounding grows with the total, hence a ratio."""
+    """Return gates that the rows of each level, such as an H3 resolution, add up to the national totals.
+
+    The difference is relative, since rounding errors grow with the total.
+    """
 
     def agrees(column: str, nation: str, tolerance: float) -> Agrees:
         return Agrees(

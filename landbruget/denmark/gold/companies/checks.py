@@ -1,4 +1,7 @@
-"""The rows that cannot be true, in each source that is summed by firm. Spray journals have rules of their own."""
+"""The rules that mark impossible rows as doubtful, for each source that is summed by firm.
+
+The rules for spray journals are in `pesticides/doubts.sql`.
+"""
 
 from dataclasses import replace
 
@@ -14,7 +17,7 @@ ELIGIBLE = f"greatest({', '.join(f'{scheme.lower()}_eligible_ha' for scheme in S
 
 
 def field_doubts(area: str) -> tuple[Doubt, ...]:
-    """The checks for a row that is about one field. The largest in the country has a little over 700 ha."""
+    """Return the checks for a row about one field. The largest field in the country has a little over 700 ha."""
     return (
         Doubt("area_above_any_field", "one field is over 1,000 ha", f"{area} > 1000", area, "ha"),
         Doubt(
@@ -29,7 +32,7 @@ def field_doubts(area: str) -> tuple[Doubt, ...]:
 
 
 def beyond_field(area: str, field: str) -> Doubt:
-    """The check for an area that is worked out from the field's."""
+    """Return the check for an area that is derived from a field's area, and so cannot be far above it."""
     condition = f"far_above({area}, greatest(coalesce({field}, 1000), 0.1))"
     return Doubt("area_far_above_field", "the area that counts is 20 times or more the field's", condition, area, "ha")
 

@@ -4,7 +4,7 @@ from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
 from landbruget.denmark.gold.livestock.antibiotics import DOUBTFUL_ROWS, KNOWN_DOSES, RATE, USE
 from landbruget.denmark.gold.livestock.register import IS_UNANSWERED, SPECIES
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.schema.columns import Flag, Integer, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
@@ -45,18 +45,18 @@ MODEL = Model(
         ),
         key=("cvr", "year", "species_code"),
         expect=(
-            conserved(
+            sum_gate(
                 "animals_at_least",
                 "coalesce(animals, animals_at_least)",
                 "gold.herd_sizes WHERE cvr IS NOT NULL",
                 says="animals adds up to its source's total",
             ),
-            conserved(
+            sum_gate(
                 "animal_doses_at_least",
                 "coalesce(animal_doses, animal_doses_at_least)",
                 "gold.antibiotics WHERE cvr IS NOT NULL",
             ),
-            conserved("animals_sent_at_least", "animals", "gold.animal_movements WHERE cvr IS NOT NULL"),
+            sum_gate("animals_sent_at_least", "animals", "gold.animal_movements WHERE cvr IS NOT NULL"),
         ),
         may_be_empty=True,
         public=True,

@@ -4,7 +4,7 @@ from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM
 from landbruget.denmark.gold.production.field_production import CROP_NAME, ESTIMATE
 from landbruget.denmark.gold.production.production_coverage import CROP, SAME_CROP
 from landbruget.denmark.gold.sound_fields import FIELDS, SOUND_FIELDS
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import YEAR, Flag, Integer, Number
 from landbruget.schema.models import Model
@@ -29,9 +29,9 @@ MODEL = Model(
         key=("year", "cvr", "crop"),
         partition="year",
         expect=(
-            conserved("fields_at_least", "1", FIELDS),
-            conserved("crop_area_ha_at_least", "area_m2 / 10000", FIELDS),
-            conserved(
+            sum_gate("fields_at_least", "1", FIELDS),
+            sum_gate("crop_area_ha_at_least", "area_m2 / 10000", FIELDS),
+            sum_gate(
                 "production_t_at_least", "production_t", f"gold.field_production SEMI JOIN {FIELDS} USING (field_id)"
             ),
         ),

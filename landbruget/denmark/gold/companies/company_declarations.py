@@ -10,17 +10,17 @@ from landbruget.schema.tables import Table
 
 
 def once(part: str, *same: str) -> str:
-    """SQL for what a row adds, if rows of a firm and year that are equal in `same` count once."""
+    """Return SQL for a row's contribution, counting only once the rows of a firm and year that are equal in `same`."""
     return f"if(row_number() OVER (PARTITION BY cvr, year, {', '.join(same)}) = 1, {part}, 0)"
 
 
 def box(name: str, source: str, doc: str) -> Sum:
-    """A box of the fertiliser account."""
+    """Return the sum of one box on the fertiliser account's form."""
     return Sum(Number(name, doc=doc, unit="kg N"), f"if(is_repeat, 0, {source})", f"{source} IS NOT NULL")
 
 
-def outlined(table: str, name: str, doc: str) -> Totals:
-    """The area of a firm's shapes in a map. An outline that is listed under two measures counts once."""
+def area_totals(table: str, name: str, doc: str) -> Totals:
+    """Return the total area of a firm's shapes in a map. An outline listed under two measures counts once."""
     area = Sum(Number(name, doc=doc, unit="ha"), once("area_ha", "hash(ST_AsWKB(geometry))", "area_ha"))
     return Totals(table, Checked(f"silver.{table}"), (area,))
 
@@ -84,10 +84,10 @@ TOTALS = (
             ),
         ),
     ),
-    outlined("organic_commitments", "organic_commitment_ha", "Under a commitment to organic farming."),
-    outlined("grassland_commitments", "grassland_commitment_ha", "Under a commitment to graze or mow."),
-    outlined("environmental_commitments", "environmental_commitment_ha", "Under other environmental commitments."),
-    outlined("small_biotopes", "small_biotope_ha", "The small biotopes that it declared."),
+    area_totals("organic_commitments", "organic_commitment_ha", "Under a commitment to organic farming."),
+    area_totals("grassland_commitments", "grassland_commitment_ha", "Under a commitment to graze or mow."),
+    area_totals("environmental_commitments", "environmental_commitment_ha", "Under other environmental commitments."),
+    area_totals("small_biotopes", "small_biotope_ha", "The small biotopes that it declared."),
 )
 SOURCES = tuple(each.source.table for each in TOTALS)
 

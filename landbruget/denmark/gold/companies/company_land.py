@@ -3,7 +3,7 @@ from pathlib import Path
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.sound_fields import FIELDS, SOUND_FIELDS
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
@@ -35,7 +35,7 @@ MODEL = Model(
         ),
         key=("year", "cvr"),
         partition="year",
-        expect=(conserved("fields_at_least", "1", FIELDS), conserved("area_ha_at_least", "area_m2 / 10000", FIELDS)),
+        expect=(sum_gate("fields_at_least", "1", FIELDS), sum_gate("area_ha_at_least", "area_m2 / 10000", FIELDS)),
         may_be_empty=True,
     ),
     Path(__file__).with_suffix(".sql"),

@@ -11,7 +11,7 @@ from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.topics import FIGURES
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
-from landbruget.denmark.gold.sums import conserved, with_bound
+from landbruget.denmark.gold.sums import sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import Column
 from landbruget.schema.models import Model
@@ -63,15 +63,15 @@ MODEL = Model(
         ),
         key=("cvr", "year"),
         expect=(
-            conserved("area_ha", "area_ha", "gold.company_land"),
-            conserved("bnbo_ha", "bnbo_m2 / 10000", "gold.company_environment"),
-            conserved("pesticide_load_at_least", "load_at_least", "gold.company_pesticides"),
-            conserved("pig_animals", "animals", "gold.company_animals WHERE species_code = 15"),
-            conserved("cattle_animals_sent", "animals_sent", "gold.company_animals WHERE species_code = 12"),
-            conserved("assets", "assets", "gold.company_finances", tolerance=1),
-            conserved("slaughter_premium_dkk", "slaughter_premium_dkk", "gold.company_finances"),
-            conserved("employees_min", "employees_min", "gold.company_workers"),
-            conserved("nitrogen_used_kg_n", "nitrogen_used_kg_n", "gold.company_declarations", tolerance=1),
+            sum_gate("area_ha", "area_ha", "gold.company_land"),
+            sum_gate("bnbo_ha", "bnbo_m2 / 10000", "gold.company_environment"),
+            sum_gate("pesticide_load_at_least", "load_at_least", "gold.company_pesticides"),
+            sum_gate("pig_animals", "animals", "gold.company_animals WHERE species_code = 15"),
+            sum_gate("cattle_animals_sent", "animals_sent", "gold.company_animals WHERE species_code = 12"),
+            sum_gate("assets", "assets", "gold.company_finances", tolerance=1),
+            sum_gate("slaughter_premium_dkk", "slaughter_premium_dkk", "gold.company_finances"),
+            sum_gate("employees_min", "employees_min", "gold.company_workers"),
+            sum_gate("nitrogen_used_kg_n", "nitrogen_used_kg_n", "gold.company_declarations", tolerance=1),
         ),
         may_be_empty=True,
         public=True,

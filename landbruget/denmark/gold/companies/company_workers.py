@@ -3,14 +3,14 @@ from pathlib import Path
 from landbruget.denmark.gold.companies import checks
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.totals import lacking
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.schema.columns import Column, Date, Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Table
 
 
-def counted(name: str, what: str, unit: str) -> tuple[Column, ...]:
+def count_columns(name: str, what: str, unit: str) -> tuple[Column, ...]:
     return (
         Integer(name, doc=f"{what} Null where only a range is known.", unit=unit),
         Integer(f"{name}_min", doc="The least that it can be.", unit=unit),
@@ -37,15 +37,15 @@ MODEL = Model(
         columns=(
             FIRM,
             CALENDAR_YEAR,
-            *counted("employees", "Persons employed in `employees_period`.", "persons"),
+            *count_columns("employees", "Persons employed in `employees_period`.", "persons"),
             Number("full_time_equivalents", doc="Their work.", unit="full-time jobs"),
             Text(
                 "employees_period",
                 doc="The year, or without a yearly figure its last quarter or month with one.",
                 form=OWN,
             ),
-            *counted("work_permits", "Work permits given.", "permits"),
-            *counted("injuries", "Injuries at work that were reported.", "injuries"),
+            *count_columns("work_permits", "Work permits given.", "permits"),
+            *count_columns("injuries", "Injuries at work that were reported.", "injuries"),
             *with_bound(
                 Integer("work_decisions", doc="Decisions on the workplaces that it owned on the day.", unit="decisions")
             ),
@@ -60,14 +60,14 @@ MODEL = Model(
         ),
         key=("cvr", "year"),
         expect=(
-            conserved("injuries_min", "injuries_min", f"silver.worker_injuries {OF_FIRMS}", by="cvr, year"),
-            conserved(
+            sum_gate("injuries_min", "injuries_min", f"silver.worker_injuries {OF_FIRMS}", by="cvr, year"),
+            sum_gate(
                 "work_permits_min",
                 "permits_min",
                 f"checked_permits {OF_FIRMS} AND doubt_reason IS NULL",
                 by="cvr, year",
             ),
-            conserved(
+            sum_gate(
                 "work_decisions_at_least",
                 "decisions",
                 "attributed WHERE doubt_reason IS NULL",

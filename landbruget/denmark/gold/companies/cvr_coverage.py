@@ -20,7 +20,7 @@ NAMING_FIRMS = tuple(
 
 
 def year_of(table: Table) -> str:
-    """SQL for the year of the profile that the row `that` belongs to."""
+    """Return SQL for the year of the profile that the row `that` belongs to."""
     return {"year": "that.year", "plan_year": "that.plan_year + 1", None: "NULL::INTEGER"}[table.year_column]
 
 

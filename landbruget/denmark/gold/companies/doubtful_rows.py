@@ -19,8 +19,8 @@ JUDGED_IN_GOLD = {
 }
 
 
-def listed(checked: Checked) -> str:
-    """SQL for the doubtful rows of one table."""
+def doubtful_rows_sql(checked: Checked) -> str:
+    """Return SQL for the doubtful rows of one table."""
     stated = " ".join(f"WHEN {literal(doubt.reason)} THEN {doubt.stated}" for doubt in checked.doubts)
     texts = ", ".join(f"({literal(d.reason)}, {literal(d.explanation)}, {literal(d.unit)})" for d in checked.doubts)
     return f"""SELECT {literal(checked.table)} AS source, year, file_id || ',' || row_id AS row_key, cvr, cvr_valid,
@@ -33,7 +33,7 @@ def its_row(source: str, file: str = "file_id") -> str:
 
 
 VIEWS = Sql(
-    f"""CREATE TEMP VIEW in_other_sources AS {" UNION ALL ".join(map(listed, CHECKED))};
+    f"""CREATE TEMP VIEW in_other_sources AS {" UNION ALL ".join(map(doubtful_rows_sql, CHECKED))};
     CREATE TEMP VIEW journal_doubts (doubt_reason, explanation) AS
         VALUES {", ".join(f"({literal(reason)}, {literal(text)})" for reason, text in DOUBTS.items())}"""
 )

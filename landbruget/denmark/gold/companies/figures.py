@@ -1,4 +1,4 @@
-"""How a figure of a profile is declared: its column and label, and a topic with its period and sources."""
+"""The types that declare a profile's figures: a `Figure` has a column and label, and a `Topic` a period and sources."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,11 +11,13 @@ PROFILES = "gold.company_profiles"
 
 @dataclass(frozen=True)
 class Figure:
+    """One figure in a company's profile."""
+
     column: Column
     label: str
     at_least: str | None = None
     at_most: str | None = None
-    """The columns that bound it where it is withheld or partly unknown."""
+    """The columns with its bounds, which are used where the value is withheld or partly unknown."""
 
     @property
     def name(self) -> str:
@@ -29,7 +31,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Topic:
-    """Figures that share a period and sources. The SQL is over a row of `table`."""
+    """Figures that share a period and sources. The fields that hold SQL refer to a row of `table`."""
 
     section: str
     sources: tuple[str, ...]
@@ -37,7 +39,7 @@ class Topic:
     period: str = "year::VARCHAR"
     is_part_year: str = "false"
     otherwise: tuple[str, ...] = ()
-    """The sources in a year for which `sources` have nothing."""
+    """The fallback sources, for a year in which `sources` have no data."""
     table: str = PROFILES
     subject: str = "NULL"
     """Where the table has several rows for a firm and year: what each is about, such as its crop."""
@@ -47,18 +49,18 @@ class Topic:
 
     @property
     def naming_firms(self) -> tuple[str, ...]:
-        """The source that says whose a row is, and the one that stands in for it."""
+        """The source that assigns rows to firms, and its fallback."""
         return self.sources[:1] + self.otherwise[:1]
 
 
 def columns_of(model: Model, prefix: str = "") -> dict[str, Column]:
-    """Its figures, under the names that they have in a profile."""
+    """Return a model's figure columns, by the names that they have in a profile."""
     kept = (c for c in model.table.columns if c.name not in model.table.key and not c.name.startswith("_"))
     return {prefix + column.name: replace(column, name=prefix + column.name) for column in kept}
 
 
-def taken(model: Model, prefix: str = "", /, **labels: str) -> tuple[Figure, ...]:
-    """Columns that keep the meaning that they have in the model's table."""
+def select_figures(model: Model, prefix: str = "", /, **labels: str) -> tuple[Figure, ...]:
+    """Return figures for columns of a model's table, given as `column="label"`, with their bounds if it has any."""
     columns = columns_of(model, prefix)
 
     def first(names: Iterable[str]) -> str | None:
@@ -71,7 +73,7 @@ def taken(model: Model, prefix: str = "", /, **labels: str) -> tuple[Figure, ...
 
 
 def in_hectares(model: Model, **labels: str) -> tuple[Figure, ...]:
-    """Areas that the model's table has in square metres."""
+    """Return figures in hectares for areas that the model's table has in square metres."""
     return tuple(
         Figure(replace(model.table.column(name.removesuffix("_ha") + "_m2"), name=name, unit="ha"), label)
         for name, label in labels.items()
@@ -79,4 +81,5 @@ def in_hectares(model: Model, **labels: str) -> tuple[Figure, ...]:
 
 
 def number(name: str, unit: str, label: str, doc: str) -> Figure:
+    """Return a figure whose column exists only in the profile."""
     return Figure(Number(name, doc=doc, unit=unit), label)

@@ -13,5 +13,6 @@ PROTECTED = Flag(
 )
 SAME_FIRM = "that.cvr = this.cvr"
 SAME_FIRM_AND_YEAR = "that.cvr = this.cvr AND that.year = this.year"
-# A firm that the register lacks would lead to its rows of every year.
+# The condition for `trace`. A firm that the register lacks is left out, or it would lead to its source rows of every
+# year.
 REGISTERED_FIRM = "that.cvr = this.cvr AND that.in_register"

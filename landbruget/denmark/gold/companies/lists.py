@@ -1,4 +1,4 @@
-"""The figures that firms are ranked by, as the views `lists` and `candidates`."""
+"""Declares the rankings, and builds the views `lists` and `candidates` that the ranking models read."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ LEFT_OUT = {
 
 @dataclass(frozen=True)
 class Ranking:
+    """A list of firms by one figure of their profiles. To add a ranking, add one to `RANKINGS`."""
+
     figure: str
     only: str = "true"
     """SQL over a profile that is true if the firm can be compared."""
@@ -32,6 +34,7 @@ class Ranking:
 
     @property
     def description(self) -> str:
+        """SQL for its row in the view `lists`."""
         figure, topic = FIGURES[self.figure], TOPIC_OF[self.figure]
         unit = "DKK" if figure.column.unit == "currency" else str(figure.column.unit)
         texts = map(literal, (self.figure, topic.section, f"{figure.label}{self.rule}", unit))
@@ -40,7 +43,7 @@ class Ranking:
 
     @property
     def candidates(self) -> str:
-        """SQL for the firms that the list is about. Each has a `value`, or a reason in `left_out`."""
+        """SQL for its rows in the view `candidates`: each firm has a `value`, or a reason in `left_out`."""
         figure, topic = FIGURES[self.figure], TOPIC_OF[self.figure]
         alike = (each for name, each in FIGURES.items() if TOPIC_OF[name].sources[0] == topic.sources[0])
         return f"""SELECT {literal(self.figure)} AS ranking, cvr, year, ({topic.period}) AS period,

@@ -3,7 +3,7 @@ from pathlib import Path
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR
 from landbruget.denmark.gold.companies.lists import LEFT_OUT, LISTS, RANKING, RANKINGS, UNIT
 from landbruget.denmark.gold.companies.topics import TOPIC_OF
-from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.sums import sum_gate
 from landbruget.schema.columns import Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
@@ -36,8 +36,8 @@ MODEL = Model(
         ),
         key=("ranking", "year"),
         expect=(
-            conserved("firms_ranked", "1", "gold.rankings"),
-            conserved(
+            sum_gate("firms_ranked", "1", "gold.rankings"),
+            sum_gate(
                 f"firms_ranked + firms_at_most_zero + {' + '.join(f'firms_{reason}' for reason in LEFT_OUT)}",
                 "1",
                 "candidates",

@@ -6,7 +6,8 @@ from landbruget.denmark.sources.area_subsidies import SCHEMES
 from landbruget.schema.columns import Column, Integer, Number
 
 OTHER_SCHEMES = {f"{code.lower()}_eligible_ha": scheme for code, scheme in SCHEMES.items() if code != "GRUNDBET"}
-# A claim of unknown size may take back all of its application, so none of that is a lower bound.
+# A repayment claim of unknown size may cancel its whole application, so none of that application counts towards the
+# lower bound.
 ENTRY = f"""if(bool_or((amount_dkk IS NULL OR doubt_reason IS NOT NULL) AND entry_type NOT ILIKE 'betalingsudligning')
     OVER {checks.APPLICATION}, NULL, amount_dkk)"""
 BALANCE = "sum(try_cast(amount_dkk AS DECIMAL(18, 4))) OVER (PARTITION BY cvr, year)"
@@ -17,7 +18,7 @@ def kroner(name: str, doc: str) -> Column:
 
 
 def eligible(name: str, source: str, doc: str, stated: str) -> Sum:
-    """An empty cell is a field outside the scheme, unless an area was applied for."""
+    """Return the sum of a scheme's eligible area. An empty cell is 0, or unknown if an area was applied for."""
     applied = source.replace("_eligible_", "_applied_")
     return Sum(Number(name, doc=doc, unit="ha"), f"coalesce({source}, if({applied} > 0, NULL, 0))", stated)
 

@@ -9,7 +9,7 @@ from landbruget.denmark.gold.companies.company_finances import MODEL as FINANCES
 from landbruget.denmark.gold.companies.company_land import MODEL as LAND
 from landbruget.denmark.gold.companies.company_records import MODEL as RECORDS
 from landbruget.denmark.gold.companies.company_workers import MODEL as WORKERS
-from landbruget.denmark.gold.companies.figures import PROFILES, Figure, Topic, in_hectares, number, taken
+from landbruget.denmark.gold.companies.figures import PROFILES, Figure, Topic, in_hectares, number, select_figures
 from landbruget.denmark.gold.companies.subsidies import OTHER_SCHEMES
 from landbruget.denmark.gold.company_environment import MODEL as ENVIRONMENT
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
@@ -24,18 +24,21 @@ SNAPSHOTS, REGISTER = ("silver.livestock_snapshots",), ("silver.herds",)
 
 
 def journal_rows(**labels: str) -> tuple[Figure, ...]:
-    """Counts of a firm's rows in the spray journals."""
-    counts = taken(PESTICIDES, "pesticide_", **labels)
+    """Return figures that count a firm's rows in the spray journals."""
+    counts = select_figures(PESTICIDES, "pesticide_", **labels)
     return tuple(replace(figure, column=replace(figure.column, unit="journal rows")) for figure in counts)
 
 
 def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
+    """Return the topics for pigs or cattle: animals, antibiotics and movements."""
     return (
-        Topic("Animals", SNAPSHOTS, taken(ANIMALS, prefix, animals=animals), "animals_period", otherwise=REGISTER),
+        Topic(
+            "Animals", SNAPSHOTS, select_figures(ANIMALS, prefix, animals=animals), "animals_period", otherwise=REGISTER
+        ),
         Topic(
             "Animals",
             ("silver.antibiotic_use",),
-            taken(
+            select_figures(
                 ANIMALS,
                 prefix,
                 animal_doses=f"{animals}: antibiotic doses",
@@ -48,19 +51,19 @@ def of_species(prefix: str, animals: str, movements: str) -> tuple[Topic, ...]:
         Topic(
             "Animals",
             (movements,),
-            taken(ANIMALS, prefix, animals_sent=f"{animals} sent alive, also to its own sites"),
+            select_figures(ANIMALS, prefix, animals_sent=f"{animals} sent alive, also to its own sites"),
             is_part_year=f"{prefix}sent_part_year",
         ),
     )
 
 
 TOPICS = (
-    Topic("Land", (FIELDS,), taken(LAND, area_ha="Farmed area", fields="Fields")),
-    Topic("Land", (FIELDS, "silver.dagi"), taken(LAND, municipalities="Municipalities farmed in")),
+    Topic("Land", (FIELDS,), select_figures(LAND, area_ha="Farmed area", fields="Fields")),
+    Topic("Land", (FIELDS, "silver.dagi"), select_figures(LAND, municipalities="Municipalities farmed in")),
     Topic(
         "Land",
         (FIELDS, "silver.cadastre"),
-        taken(LAND, properties="Properties farmed"),
+        select_figures(LAND, properties="Properties farmed"),
         "format('{} fields, latest cadastre', year)",
     ),
     Topic(
@@ -71,7 +74,7 @@ TOPICS = (
             number("organic_percent", "%", "Organic share", "`organic_ha` as a percentage of `area_ha`."),
         ),
     ),
-    Topic("Land use", (FIELDS,), taken(CROPS, crop_area_ha="area"), table=CROPS.table.name, subject=CROP),
+    Topic("Land use", (FIELDS,), select_figures(CROPS, crop_area_ha="area"), table=CROPS.table.name, subject=CROP),
     Topic(
         "Production",
         (FIELDS, "silver.statistics"),
@@ -84,7 +87,7 @@ TOPICS = (
     Topic(
         "Production",
         (FIELDS, "silver.statistics"),
-        taken(CROPS, production_t="harvest", straw_t="straw"),
+        select_figures(CROPS, production_t="harvest", straw_t="straw"),
         ESTIMATED,
         table=CROPS.table.name,
         subject=CROP,
@@ -132,7 +135,7 @@ TOPICS = (
     Topic(
         "Environment",
         ("silver.environmental_sites",),
-        taken(
+        select_figures(
             RECORDS,
             supervised_sites="Sites under environmental supervision",
             environmental_inspections="Environmental inspections",
@@ -145,15 +148,17 @@ TOPICS = (
     Topic(
         "Environment",
         ("silver.water_projects",),
-        taken(RECORDS, water_projects="Water projects and studies that name it"),
+        select_figures(RECORDS, water_projects="Water projects and studies that name it"),
         "'all that is listed'",
         table=RECORDS.table.name,
     ),
-    Topic("Environment", ("silver.small_biotopes",), taken(DECLARED, small_biotope_ha="Small biotopes declared")),
+    Topic(
+        "Environment", ("silver.small_biotopes",), select_figures(DECLARED, small_biotope_ha="Small biotopes declared")
+    ),
     Topic(
         "Fertiliser",
         ("silver.fertiliser_accounts",),
-        taken(
+        select_figures(
             DECLARED,
             nitrogen_used_kg_n="Nitrogen used",
             nitrogen_quota_kg_n="Nitrogen quota",
@@ -165,7 +170,7 @@ TOPICS = (
     Topic(
         "Fertiliser",
         ("silver.field_plans",),
-        taken(
+        select_figures(
             DECLARED, planned_area_ha="Area in the fertiliser plan", planned_quota_kg_n="Nitrogen quota of its fields"
         ),
         "format('the plan for {}', year)",
@@ -173,7 +178,7 @@ TOPICS = (
     Topic(
         "Fertiliser",
         ("silver.catch_crops",),
-        taken(
+        select_figures(
             DECLARED,
             catch_crop_declared_ha="Area in its catch crop declaration",
             catch_crop_ha="Of that, declared as catch crops",
@@ -183,7 +188,7 @@ TOPICS = (
     Topic(
         "Pesticides",
         ("silver.spray_journals",),
-        taken(
+        select_figures(
             PESTICIDES,
             "pesticide_",
             treated_area_ha="Treated area",
@@ -197,7 +202,7 @@ TOPICS = (
         "Pesticides",
         ("silver.spray_journals", "silver.pesticide_products"),
         (
-            *taken(
+            *select_figures(
                 PESTICIDES,
                 "pesticide_",
                 active_ingredient_kg="Active substances",
@@ -240,7 +245,7 @@ TOPICS = (
     Topic(
         "Animals",
         SNAPSHOTS,
-        taken(ANIMALS, animals="animals"),
+        select_figures(ANIMALS, animals="animals"),
         "animals_period",
         otherwise=REGISTER,
         table=ANIMALS.table.name,
@@ -252,14 +257,16 @@ TOPICS = (
     Topic(
         "Subsidies",
         ("silver.area_subsidies",),
-        taken(
+        select_figures(
             FINANCES,
             basic_payment_ha="Eligible for basic payment",
             **{name: f"Eligible for {scheme}" for name, scheme in OTHER_SCHEMES.items()},
         ),
     ),
     *(
-        Topic("Subsidies", (f"silver.{kind}_commitments",), taken(DECLARED, **{f"{kind}_commitment_ha": label}))
+        Topic(
+            "Subsidies", (f"silver.{kind}_commitments",), select_figures(DECLARED, **{f"{kind}_commitment_ha": label})
+        )
         for kind, label in (
             ("organic", "Committed to organic farming"),
             ("grassland", "Committed to grazing or mowing"),
@@ -269,12 +276,14 @@ TOPICS = (
     Topic(
         "Subsidies",
         ("silver.slaughter_premiums",),
-        taken(FINANCES, slaughter_premium_dkk="Slaughter premiums paid", slaughter_premium_animals="Animals paid for"),
+        select_figures(
+            FINANCES, slaughter_premium_dkk="Slaughter premiums paid", slaughter_premium_animals="Animals paid for"
+        ),
     ),
     Topic(
         "Subsidies",
         ("silver.de_minimis",),
-        taken(
+        select_figures(
             FINANCES,
             de_minimis_paid_dkk="De minimis aid paid, net of claims",
             de_minimis_net_dkk="Balance of its de minimis entries",
@@ -284,14 +293,14 @@ TOPICS = (
     Topic(
         "Subsidies",
         ("silver.de_minimis",),
-        taken(RECORDS, de_minimis_undated_dkk="Balance of other de minimis entries"),
+        select_figures(RECORDS, de_minimis_undated_dkk="Balance of other de minimis entries"),
         "'entries without a year'",
         table=RECORDS.table.name,
     ),
     Topic(
         "Subsidies",
         ("silver.project_grants",),
-        taken(
+        select_figures(
             FINANCES,
             project_grants_granted_dkk="Project grants granted",
             project_grants_lapsed_dkk="Project grants lapsed",
@@ -301,7 +310,7 @@ TOPICS = (
     Topic(
         "Subsidies",
         ("silver.project_grants",),
-        taken(
+        select_figures(
             RECORDS,
             project_grants_granted_so_far_dkk="Other project grants granted",
             project_grants_lapsed_so_far_dkk="Other project grants lapsed",
@@ -313,7 +322,7 @@ TOPICS = (
     Topic(
         "Accounts",
         ("silver.annual_reports",),
-        taken(
+        select_figures(
             FINANCES, revenue="Revenue", gross_profit="Gross profit", profit="Profit", equity="Equity", assets="Assets"
         ),
         "concat(accounts_from || ' ', 'to ', accounts_to)",
@@ -321,15 +330,15 @@ TOPICS = (
     Topic(
         "Workers",
         ("silver.company_employees",),
-        taken(WORKERS, employees="Employees", full_time_equivalents="Full-time equivalents"),
+        select_figures(WORKERS, employees="Employees", full_time_equivalents="Full-time equivalents"),
         "employees_period",
     ),
-    Topic("Workers", ("silver.work_permits",), taken(WORKERS, work_permits="Work permits")),
-    Topic("Workers", ("silver.worker_injuries",), taken(WORKERS, injuries="Reported injuries")),
+    Topic("Workers", ("silver.work_permits",), select_figures(WORKERS, work_permits="Work permits")),
+    Topic("Workers", ("silver.worker_injuries",), select_figures(WORKERS, injuries="Reported injuries")),
     Topic(
         "Workers",
         ("silver.work_inspections",),
-        taken(
+        select_figures(
             WORKERS,
             work_decisions="Workplace inspection decisions",
             immediate_orders="Immediate orders",

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from landbruget.denmark.gold.doubts import DOUBT_MACROS
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Column
 from landbruget.schema.models import Sql
@@ -16,6 +16,8 @@ from landbruget.schema.tables import Agrees
 
 @dataclass(frozen=True)
 class Sum:
+    """One total, and what each source row contributes to it."""
+
     column: Column
     part: str
     """SQL for what a row adds. Null means unknown."""
@@ -29,7 +31,10 @@ def optional(column: Column, source: str) -> Sum:
 
 
 def lacking(table: str, known: str) -> str:
-    """SQL for each `cvr` and `year` that a rejected row names, or that is in `known` and may be the row's."""
+    """Return SQL for each `cvr` and `year` that may lack a rejected row.
+
+    These are the ones that a rejected row names, and those in `known` that a rejected row may belong to.
+    """
     return f"""SELECT cvr, year FROM {table.replace("silver.", "lost.")} WHERE cvr <> ''
         UNION SELECT cvr, year FROM (SELECT DISTINCT cvr, year FROM {known})
         WHERE may_lack({literal(table)}, 'cvr', cvr, in_year := coalesce(year, 0))"""
@@ -37,7 +42,10 @@ def lacking(table: str, known: str) -> str:
 
 @dataclass(frozen=True)
 class Doubt:
-    """A kind of row that cannot be true. The SQL also sees `land_ha`: the firm's land in a complete map of the year."""
+    """A rule that marks a row as impossible.
+
+    Its SQL can use `land_ha`, the firm's land in a complete map of the year.
+    """
 
     reason: str
     explanation: str
@@ -49,12 +57,12 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Checked:
-    """A silver table whose rows are sound or doubtful."""
+    """A silver table, and the rules that mark its rows as doubtful."""
 
     table: str
     doubts: tuple[Doubt, ...] = ()
     rows: str = "*"
-    """The select list, where a column has to be completed first."""
+    """The select list, for adding or filling in columns before the rules are applied."""
 
     @property
     def query(self) -> str:
@@ -68,13 +76,13 @@ class Checked:
 
 @dataclass(frozen=True)
 class Totals:
-    """The sums of one table. They are the temporary table `name`, with a row for each `cvr` and `year`."""
+    """The sums of one table, built as the temporary table `name` with a row for each `cvr` and `year`."""
 
     name: str
     source: Checked
     sums: tuple[Sum, ...]
     is_yearly: bool = True
-    """It sums the rows that have a year. Otherwise it sums those that have none."""
+    """If true, it sums the rows that have a year; if false, those that have none."""
     also_lacking: str = ""
     """A query for further firms whose totals may lack a row in any year."""
     lists_every_applicant: bool = False
@@ -116,7 +124,10 @@ class Totals:
 
     @property
     def _zeros(self) -> str:
-        """A row without a valid CVR may be the firm's, unless its applicant is known to be another."""
+        """SQL that adds a 0 for each year missing between a firm's first and last.
+
+        A year is left unknown if it has a row without a valid CVR that may be the firm's.
+        """
         table = self.source.table
         return f"""
             INSERT INTO {self.name}_parts
@@ -134,19 +145,19 @@ class Totals:
 
 
 def columns(all_totals: Iterable[Totals]) -> tuple[Column, ...]:
-    """Each sum's total and lower bound."""
+    """Return the columns for each sum's total and lower bound."""
     return tuple(column for totals in all_totals for each in totals.sums for column in with_bound(each.column))
 
 
 def steps(all_totals: Iterable[Totals]) -> tuple[Sql, ...]:
-    """The steps that make the temporary tables."""
+    """Return the steps that create the temporary tables."""
     return WHOLE_SUM, DOUBT_MACROS, Sql("".join(totals.sql for totals in all_totals))
 
 
 def gates(all_totals: Iterable[Totals]) -> tuple[Agrees, ...]:
-    """Gates that joining the tables lost no sum and repeated none."""
+    """Return gates that joining the tables lost no sum and repeated none."""
     return tuple(
-        conserved(f"{each.column.name}_at_least", f"part_{number}", f"{totals.name}_parts", tolerance=1)
+        sum_gate(f"{each.column.name}_at_least", f"part_{number}", f"{totals.name}_parts", tolerance=1)
         for totals in all_totals
         for number, each in enumerate(totals.sums)
     )

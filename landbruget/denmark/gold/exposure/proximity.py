@@ -60,7 +60,7 @@ MODEL = Model(
     uses={
         "silver.fields": zones.SAME_FIELD,
         "gold.field_receptors": zones.SAME_FIELD,
-        # Only what they lack is read here. Their rows come by way of the pairs.
+        # These are read only to learn where they are incomplete. Their rows come through `gold.field_receptors`.
         **dict.fromkeys(COVERAGE, "false"),
     },
 )

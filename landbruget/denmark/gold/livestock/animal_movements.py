@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
-from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.sums import sum_gate
 from landbruget.schema.columns import Code, Column, Date, Integer
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model, Sql
@@ -52,13 +52,13 @@ MODEL = Model(
                 "SELECT count(*) FROM silver.svineflytning",
                 "each transport of pigs counts once",
             ),
-            conserved(
+            sum_gate(
                 "if(species_code = 15, coalesce(animals, 0) + dead_animals, 0)",
                 "greatest(animals, coalesce(dead_sows, 0) + coalesce(dead_finishers, 0))",
                 "pig_transports WHERE doubtful_animals IS NULL",
                 says="live and dead pigs add up to those reported",
             ),
-            conserved(
+            sum_gate(
                 "if(species_code = 12, animals + dead_animals, 0)",
                 "1",
                 "cattle_moved",

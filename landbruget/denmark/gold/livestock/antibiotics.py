@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate
 from landbruget.schema.columns import Integer, Number
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.models import Model, Sql
@@ -46,7 +46,7 @@ MODEL = Model(
         ),
         key=("year", "chr", "species_code", "holder"),
         expect=(
-            conserved(
+            sum_gate(
                 "animal_doses_at_least + doubtful_doses",
                 "animal_doses",
                 REPORTED,

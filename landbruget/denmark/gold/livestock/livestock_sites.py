@@ -2,7 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.livestock.register import AS_IT_STOOD, HERDS
-from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.sums import sum_gate
 from landbruget.schema.columns import Code, Flag, Integer, Text
 from landbruget.schema.forms import OWN, joined
 from landbruget.schema.identifiers import CHR, MUNICIPALITY_CODE
@@ -27,7 +27,7 @@ MODEL = Model(
             HERDS,
         ),
         key=("chr",),
-        expect=(conserved("herds", "1", "silver.herds WHERE valid_to IS NULL AND chr IS NOT NULL"),),
+        expect=(sum_gate("herds", "1", "silver.herds WHERE valid_to IS NULL AND chr IS NOT NULL"),),
         may_be_empty=True,
         public=True,
     ),

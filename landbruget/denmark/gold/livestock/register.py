@@ -1,4 +1,4 @@
-"""What the livestock tables share: their key columns, and the register as it stood at a given moment."""
+"""What the livestock tables share: their key columns, and SQL for the register's state at a given moment."""
 
 from pathlib import Path
 

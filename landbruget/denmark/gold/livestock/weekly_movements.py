@@ -2,7 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.livestock import register
 from landbruget.denmark.gold.livestock.animal_movements import DEAD, DESTINATION, LIVE
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved, with_bound
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.schema.columns import Date, Integer
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -27,7 +27,7 @@ MODEL = Model(
             DEAD,
         ),
         key=("week", "holder", "species_code", "destination"),
-        expect=(conserved("moves", "1", "gold.animal_movements WHERE moved_on IS NOT NULL"),),
+        expect=(sum_gate("moves", "1", "gold.animal_movements WHERE moved_on IS NOT NULL"),),
         may_be_empty=True,
         public=True,
     ),

@@ -1,1 +1,1 @@
-"""From spray journals to amounts, verdicts, and estimates for each field."""
+"""Turns spray journals into amounts, checks against the product register, and estimates for each field."""

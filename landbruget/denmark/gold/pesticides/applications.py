@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.columns import SAME_ROW, TOTALS, estimated
+from landbruget.denmark.gold.pesticides.columns import SAME_ROW, TOTALS, as_estimates
 from landbruget.denmark.gold.pesticides.matches import CONFIDENCE, RULE
 from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Flag, Number
@@ -26,7 +26,7 @@ MODEL = Model(
             CONFIDENCE,
             Flag("is_partial", doc="Only a part of the field was treated, and which part is unknown."),
             EXTRACT,
-            *estimated(*TOTALS),
+            *as_estimates(*TOTALS),
         ),
         key=(*columns.ROW_KEY, "field_id"),
         partition="plan_year",

@@ -64,7 +64,8 @@ RATES = tuple(
 )
 
 
-def estimated(*columns: Column) -> tuple[Column, ...]:
+def as_estimates(*columns: Column) -> tuple[Column, ...]:
+    """Return the columns renamed and described as estimates."""
     return tuple(
         replace(c, name=f"estimated_{c.name}", doc=f"An estimate. {c.doc.replace(' `', ' `estimated_')}")
         for c in columns
@@ -72,6 +73,7 @@ def estimated(*columns: Column) -> tuple[Column, ...]:
 
 
 def one_of(meanings: Mapping[str, str]) -> str:
+    """Return a column description that lists each value with its meaning."""
     return " ".join(f"`{value}`: {meaning}." for value, meaning in meanings.items())
 
 
@@ -87,7 +89,7 @@ DOUBT_REASON = Code("doubt_reason", doc=f"Why the row cannot be true. Null if it
 
 
 def adds_up_to_reported(unit: str, parts: str, where: str = "true") -> Agrees:
-    """Gate that the columns in `parts` together hold all that the journals report in a unit."""
+    """Return a gate that the columns in `parts` add up to all that the journals report in a unit."""
     return same_total(
         f"{parts} FROM this",
         f"quantity FROM gold.pesticide_use WHERE has_quantity AND unit = '{unit}' AND {where}",
@@ -96,7 +98,10 @@ def adds_up_to_reported(unit: str, parts: str, where: str = "true") -> Agrees:
 
 
 def same_total(ours: str, theirs: str, says: str) -> Agrees:
-    """Each is `SUMMAND FROM ROWS`. They are compared as a ratio, since rounding grows with the total."""
+    """Return a gate that two sums agree, each given as `SUMMAND FROM ROWS`.
+
+    They are compared as a ratio, since rounding errors grow with the total.
+    """
     one, other = (
         f"(SELECT coalesce(fsum(part), 0) + 1000 FROM (SELECT {rows}) parts(part))" for rows in (ours, theirs)
     )

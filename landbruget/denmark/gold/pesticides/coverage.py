@@ -9,7 +9,7 @@ from landbruget.schema.tables import Agrees, Table
 SAME_YEAR = "that.plan_year = this.plan_year"
 
 
-def covered(kind: Kind, name: str, what: str) -> tuple[Column, ...]:
+def coverage_columns(kind: Kind, name: str, what: str) -> tuple[Column, ...]:
     return (
         kind(f"reported_{name}", doc=f"The {what} in the journals."),
         kind(f"allocated_{name}", doc="Of those, placed on fields."),
@@ -25,10 +25,10 @@ MODEL = Model(
         columns=(
             columns.PLAN_YEAR,
             EXTRACT,
-            *covered(Integer, "rows", "rows that report a use"),
-            *covered(Number, "kg", "kilograms of product"),
-            *covered(Number, "l", "litres of product"),
-            *covered(Number, "load", "known units of load"),
+            *coverage_columns(Integer, "rows", "rows that report a use"),
+            *coverage_columns(Number, "kg", "kilograms of product"),
+            *coverage_columns(Number, "l", "litres of product"),
+            *coverage_columns(Number, "load", "known units of load"),
             Integer("doubtful_rows", doc="Those of `reported_rows` that cannot be true. They have no load."),
             Number("doubtful_kg", doc="Their part of `reported_kg`."),
             Number("doubtful_l", doc="Their part of `reported_l`."),

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.pesticides import columns
-from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, estimated, one_of, same_total
+from landbruget.denmark.gold.pesticides.columns import SAME_COMPANY, as_estimates, one_of, same_total
 from landbruget.denmark.gold.zones import BLOCK_ID, EXTRACT, SAME_FIELD
 from landbruget.schema.columns import Code, Integer, Number
 from landbruget.schema.forms import OWN
@@ -36,7 +36,7 @@ MODEL = Model(
             Integer("products", doc="The products allocated to it. Those without a number count as one."),
             Number("confidence", doc="The lowest score among its allocations, from 0 to 1."),
             EXTRACT,
-            *estimated(*columns.TOTALS, *columns.LOWER_BOUNDS, *columns.RATES),
+            *as_estimates(*columns.TOTALS, *columns.LOWER_BOUNDS, *columns.RATES),
         ),
         key=("plan_year", "field_id"),
         partition="plan_year",

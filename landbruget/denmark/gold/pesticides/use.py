@@ -23,7 +23,7 @@ UNKNOWN = {
     "no_product_unit": "the register does not tell mass from volume",
     "unit_mismatch": "see `unit_check`",
 }
-# What stands in a journal in place of a number may be anything that the farmer typed.
+# A journal's product number is typed by the farmer, so only text in the form of a number is kept.
 PRODUCT_NUMBER = Sql(f"CREATE TEMP MACRO product_number(typed) AS {in_form('typed', forms.PRODUCT_ID)}")
 
 MODEL = Model(

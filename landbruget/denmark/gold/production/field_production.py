@@ -3,7 +3,7 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.pesticides.columns import CROP_CODE
-from landbruget.denmark.gold.sums import conserved
+from landbruget.denmark.gold.sums import sum_gate
 from landbruget.denmark.gold.zones import FIELD, SAME_FIELD
 from landbruget.runtime.duck import Connection, literal
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
@@ -15,7 +15,7 @@ from landbruget.schema.tables import Holds, Table
 
 @dataclass(frozen=True)
 class CropMapping:
-    """It holds the file's text, so that an edit of the file rebuilds the model."""
+    """The step that loads `crops.csv`. It holds the file's text, so that editing the file rebuilds the model."""
 
     text: str
 
@@ -64,7 +64,7 @@ MODEL = Model(
         key=("year", "field_id"),
         partition="year",
         expect=(
-            conserved("area_ha", "area_m2 / 10000", "gold.field_environment"),
+            sum_gate("area_ha", "area_m2 / 10000", "gold.field_environment"),
             Holds("(production_t IS NOT NULL) = (basis IN ('regional', 'national'))", "a missing estimate says why"),
         ),
         public=True,

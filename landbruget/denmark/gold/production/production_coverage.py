@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.production.field_production import BASIS, CROP_NAME
-from landbruget.denmark.gold.sums import WHOLE_SUM, conserved
+from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate
 from landbruget.schema.columns import YEAR, Code, Integer, Number
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
@@ -25,7 +25,7 @@ MODEL = Model(
         ),
         key=("year", "basis", "crop"),
         partition="year",
-        expect=(conserved("fields", "1", "gold.field_production"),),
+        expect=(sum_gate("fields", "1", "gold.field_production"),),
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
