@@ -26,6 +26,7 @@ import pyarrow.json
 from benchmarks.sides import apart
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import FEED, SOURCE, network
+from landbruget.air_quality.moepp.selection import select
 from landbruget.demo import store
 from landbruget.demo.control import Replicas
 from landbruget.demo.replicas import prepare_home, serving
@@ -60,7 +61,7 @@ def clock() -> float:
 
 def ours(replicas: Replicas, folder: Path, first: date | None, last: date) -> Result:
     """Beyond what the peer does: bronze, the gates, and in an increment the last week and the gaps again."""
-    lake, job = Lake(Home(folder), AIR_QUALITY.name), jobs.job(None, first, last)
+    lake, job = Lake(Home(folder), AIR_QUALITY.name), jobs.build_job(select(first, last))
     prepare_home(lake.home)
     began = clock()
     clean(SOURCE, lake, pipeline.download(job, lake, None, replicas.url).runs)

@@ -64,6 +64,7 @@ def air(
     """Fetch and analyse North Macedonia's air quality."""
     from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
     from landbruget.air_quality.moepp import SOURCE
+    from landbruget.air_quality.moepp.selection import select
     from landbruget.air_quality.moepp.windows import LOG
     from landbruget.engine import request, settings
 
@@ -71,19 +72,8 @@ def air(
     jobs.set_log_level(log_level)
     LOG.addHandler(_StderrHandler())
     LOG.propagate = False
-    job = jobs.job(
-        destination,
-        from_date,
-        to_date,
-        regions,
-        stations,
-        parameters,
-        aggregation,
-        output_db,
-        force,
-        replay,
-        accept_loss,
-    )
+    selection = select(from_date, to_date, regions, stations, parameters, aggregation)
+    job = jobs.build_job(selection, destination, output_db, force=force, replay=replay, accept_loss=accept_loss)
     request.url_change(SOURCE, url)
     settings.load(home, AIR_QUALITY, SOURCE.name)
     if ctx.find_root().params["demo"]:
@@ -93,17 +83,16 @@ def air(
         LOG.warning("--output-db is ignored, since the destination is ducklake.")
     lake = pipeline.lake_for(job, home)
     announce(home, f"File: {job.file}" if job.file else f"Lake: {lake.address}")
-    chosen = job.selection
     launch(
         home,
         "flows.air:air",
         fetches=not replay,
         destination=destination,
-        from_date=chosen.first_day,
-        to_date=chosen.last_day,
-        stations=chosen.stations,
-        parameters=[name.upper() for name in chosen.pollutants],
-        aggregation=chosen.aggregation,
+        from_date=selection.first_day,
+        to_date=selection.last_day,
+        stations=selection.stations,
+        parameters=[name.upper() for name in selection.pollutants],
+        aggregation=selection.aggregation,
         output_db=job.file and str(job.file),
         log_level=log_level and log_level.upper(),
         force=force,

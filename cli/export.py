@@ -31,7 +31,7 @@ def export(
     lake: LakeOption = DEFAULT,
 ) -> None:
     """Write the public tables as files. Each names its sources and their licences."""
-    from cli.progress import refresh, watching
+    from cli.progress import refresh, show_progress
     from landbruget.export import run
 
     folder, file, form = _target(out, form)
@@ -39,7 +39,7 @@ def export(
     options = run.ExportOptions(form, tables or (), year, file, overwrite)
     dataset, chosen = datasets.load(lake), Lake(ctx.obj, lake)
     refresh(chosen)
-    with watching():
+    with show_progress():
         files = run.export(dataset, chosen, place, options)
     for written in files:
         print(plain(f"{place.address(written.name)}: {counted(written.size, written.unit)}"))

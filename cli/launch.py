@@ -33,14 +33,14 @@ def use_url(home: Home, url: str | None) -> None:
 
 def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: Any) -> None:
     """Run a flow and print its summary. Exits with 1 if any part of it failed."""
-    from cli.progress import watching
+    from cli.progress import show_progress
     from deployments.local.connection import connected
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
         with (
-            watching("starting Prefect"),
+            show_progress("starting Prefect"),
             connected(home) as ready,
             replicas.running(home) if fetches and home.synthetic else nullcontext(),
         ):

@@ -50,7 +50,7 @@ class Board:
 
 
 @contextmanager
-def watching(at_first: str = "starting") -> Iterator[None]:
+def show_progress(at_first: str = "starting") -> Iterator[None]:
     """Show progress while the block runs."""
     board, console = Board(at_first), Console(stderr=True)
     live = Live(board, console=console, transient=True, redirect_stdout=False)
@@ -77,7 +77,7 @@ def _in_lines(board: Board) -> Iterator[None]:
 
 def refresh(lake: Lake) -> None:
     """Rebuild a lake's gold if an earlier release built it, and print a note if so."""
-    with watching():
+    with show_progress():
         note = datasets.load(lake.name).refresh(lake)
     if note:
         say(note)

@@ -23,7 +23,7 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Show a map, companies and rankings in your browser."""
-    from cli.progress import refresh, watching
+    from cli.progress import refresh, show_progress
     from landbruget.export.delivery import refuse_overwriting
     from landbruget.query.licences import licence_caution
     from landbruget.report import build, server
@@ -32,7 +32,7 @@ def report(
     if out is not None:
         place = destination(ctx.obj, out)
         refuse_overwriting(place, [build.FRONT_PAGE], overwrite=overwrite)
-        with watching(), build.build_site(ctx.obj, year) as site:
+        with show_progress(), build.build_site(ctx.obj, year) as site:
             build.publish(site, place, overwrite=overwrite)
         print(
             plain(
@@ -43,7 +43,7 @@ def report(
             say(caution)
         return
     with server.listen(port) as listening:
-        with watching(), build.build_site(ctx.obj, year) as site:
+        with show_progress(), build.build_site(ctx.obj, year) as site:
             folder = site.folder
         print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
         say("Open that address in a browser. Ctrl-C stops the server.")

@@ -1,4 +1,4 @@
-"""The commands that run flows. Each refuses a wrong call before Prefect starts."""
+"""The `demo`, `run` and `import` commands. Each checks its arguments before Prefect starts."""
 
 from datetime import datetime
 from pathlib import Path
@@ -25,9 +25,9 @@ QUERY = "SELECT year, round(sum(wetland_m2) / 1e4) AS wetland_ha FROM gold.field
 def demo(
     ctx: typer.Context,
     fields: Annotated[
-        int | None, typer.Option(metavar="N", help="Fields a year. By default the last number, at first 2,000.")
+        int | None, typer.Option(metavar="N", help="The number of fields. By default, as last time, or 2,000.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(metavar="S", help="Another seed gives another Denmark.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="The random seed for the synthetic data.")] = None,
 ) -> None:
     """Run everything offline, on a synthetic Denmark."""
     prepare_home(ctx.obj, fields, seed)
@@ -50,7 +50,7 @@ def run(
         list[str] | None,
         typer.Argument(
             metavar="NAME",
-            help=f"Sources, or the groups {', '.join(plan.PIPELINES)}. By default unified, which holds most.",
+            help=f"Sources, or the groups {', '.join(plan.PIPELINES)}. By default unified, which has most sources.",
         ),
     ] = None,
     year: Annotated[
@@ -91,12 +91,12 @@ def run(
 
 def import_files(
     ctx: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Their source, as `landbruget sources` names it.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The source, as listed by `landbruget sources`.")],
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
-    year: Annotated[int | None, typer.Option(metavar="Y", help="The year, if the files do not tell.")] = None,
-    layer: Annotated[str | None, typer.Option(metavar="L", help="The layer, if the files do not tell.")] = None,
+    year: Annotated[int | None, typer.Option(metavar="Y", help="The year, if the files do not state it.")] = None,
+    layer: Annotated[str | None, typer.Option(metavar="L", help="The layer, if the files do not state it.")] = None,
     complete: Annotated[
-        bool, typer.Option("--complete", help="The map covers the whole country, and is no extract.")
+        bool, typer.Option("--complete", help="The files cover the whole country, not just an extract.")
     ] = False,
     force: Force = False,
     accept_loss: AcceptLoss = False,

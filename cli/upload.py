@@ -28,7 +28,7 @@ def upload(
         typer.Option(metavar="URL", help="Upload the company tables through this API, with SUPABASE_SERVICE_KEY."),
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite another lake's, newer or more complete data.")
+        bool, typer.Option("--replace", help="Overwrite data even if it is newer, fuller or from another lake.")
     ] = False,
     print_migration: Annotated[
         bool, typer.Option("--print-migration", help="Only print the SQL that a project needs before the API route.")

@@ -9,6 +9,7 @@ from flows.support.decorator import our_flow
 from flows.support.results import conclude, run_and_record
 from landbruget.air_quality import AIR_QUALITY, jobs, pipeline
 from landbruget.air_quality.moepp import SOURCE
+from landbruget.air_quality.moepp.selection import select
 from landbruget.lake.locks import run_lock
 from landbruget.schema.results import StepResult
 from tasks import air as steps
@@ -47,19 +48,8 @@ def air(
         accept_loss: Publish although rows or values of the last version have gone.
     """
     jobs.set_log_level(log_level)
-    job = jobs.job(
-        destination,
-        from_date,
-        to_date,
-        regions,
-        stations,
-        parameters,
-        aggregation,
-        output_db,
-        force,
-        replay,
-        accept_loss,
-    )
+    selection = select(from_date, to_date, regions, stations, parameters, aggregation)
+    job = jobs.build_job(selection, destination, output_db, force=force, replay=replay, accept_loss=accept_loss)
 
     def work() -> list[StepResult]:
         fetched = steps.download(job)

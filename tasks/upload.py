@@ -25,7 +25,7 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[StepRe
         return [StepResult("upload", Outcome.SKIPPED, why=why)]
     hide(target)
     # Each route's client is slow to import, and most runs need at most one.
-    from landbruget.upload.run import noted
+    from landbruget.upload.run import add_note
 
     note = datasets.load(dataset).refresh(lake)
     if url := target.get("database_url"):
@@ -37,4 +37,4 @@ def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[StepRe
 
         project, key = target["project_url"], target["service_key"]
         reports = rest.upload(datasets.load(dataset), lake, project, key, replace=replace)
-    return noted(reports, note) if note else reports
+    return add_note(reports, note) if note else reports

@@ -3,12 +3,11 @@
 import os
 import re
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 
 from dotenv import dotenv_values
 
-from landbruget.air_quality.moepp.selection import Choices, Selection, select
+from landbruget.air_quality.moepp.selection import Selection
 from landbruget.air_quality.moepp.windows import LOG
 from landbruget.lake.stores import Location
 from landbruget.runtime.errors import UsageError
@@ -31,21 +30,16 @@ class Job:
     accept_loss: bool = False
 
 
-def job(
+def build_job(
+    selection: Selection,
     destination: str | None = None,
-    from_date: date | str | None = None,
-    to_date: date | str | None = None,
-    regions: Choices = None,
-    stations: Choices = None,
-    parameters: Choices = None,
-    aggregation: int | str = 1,
     output_db: str | Path | None = None,
+    *,
     force: bool = False,
     replay: bool = False,
     accept_loss: bool = False,
 ) -> Job:
-    """Validate the options of a run, and return them as a `Job`."""
-    selection = select(from_date, to_date, regions, stations, parameters, aggregation)
+    """Validate a run's destination and options, and return the `Job` for this selection."""
     if destination not in (None, *DESTINATIONS):
         raise UsageError(f"There is no destination {destination!r}. Choose from {', '.join(DESTINATIONS)}.")
     if replay and selection != Selection():

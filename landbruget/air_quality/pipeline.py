@@ -9,7 +9,7 @@ from pathlib import Path
 from landbruget.air_quality import AIR_QUALITY, database, jobs, public
 from landbruget.air_quality.jobs import Job
 from landbruget.air_quality.moepp import FEED, SOURCE
-from landbruget.air_quality.moepp.selection import Choices
+from landbruget.air_quality.moepp.selection import Choices, select
 from landbruget.air_quality.moepp.tables import READINGS
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import RunBuild, add_gold, build_directly
@@ -43,19 +43,8 @@ def run(
     The demo's `home` needs the address of its replicas as `mirror`.
     """
     jobs.set_log_level(log_level)
-    job = jobs.job(
-        destination,
-        from_date,
-        to_date,
-        regions,
-        stations,
-        parameters,
-        aggregation,
-        output_db,
-        force,
-        replay,
-        accept_loss,
-    )
+    selection = select(from_date, to_date, regions, stations, parameters, aggregation)
+    job = jobs.build_job(selection, destination, output_db, force=force, replay=replay, accept_loss=accept_loss)
     lake = lake_for(job, home or Home.locate())
     fetched = download(job, lake, url, mirror)
     return fetched.skipped + publish(job, lake, fetched.runs)

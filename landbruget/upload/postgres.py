@@ -36,7 +36,7 @@ def upload(dataset: Dataset, lake: Lake, database_url: str, *, replace: bool = F
         if warning:
             error.args = (f"{error} {warning}",)
         raise
-    return run.noted(results, warning) if warning else results
+    return run.add_note(results, warning) if warning else results
 
 
 @dataclass(frozen=True)

@@ -126,11 +126,11 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
     why = "removed, since this lake does not publish it"
     results += [StepResult(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
     if caution := licence_caution(dataset, state, [table.name for table in tables.values()]):
-        results = noted(results, caution)
+        results = add_note(results, caution)
     return results + notices or [StepResult("upload", Outcome.SKIPPED, why="no public table is built yet")]
 
 
-def noted(results: list[StepResult], note: str) -> list[StepResult]:
+def add_note(results: list[StepResult], note: str) -> list[StepResult]:
     """Return an upload's results with a note about the whole upload, which is attached to the first."""
     return [dataclasses.replace(results[0], notes=(*results[0].notes, note)), *results[1:]]
 

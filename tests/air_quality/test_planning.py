@@ -130,10 +130,10 @@ def test_a_wrong_call_is_refused_with_the_choices_before_any_request(ministry, h
 
 
 def test_the_destination_follows_the_flag_then_the_variable_then_the_env_file(monkeypatch, tmp_path):
-    assert jobs.job().file is None
-    assert jobs.job("duckdb").file == tmp_path / "moepp.duckdb"
+    assert jobs.build_job(select()).file is None
+    assert jobs.build_job(select(), "duckdb").file == tmp_path / "moepp.duckdb"
     (tmp_path / ".env").write_bytes(b"\xef\xbb\xbfMOEPP_OUTPUT_DB='saved.duckdb'\r\n")
-    assert jobs.job().file == tmp_path / "saved.duckdb"
+    assert jobs.build_job(select()).file == tmp_path / "saved.duckdb"
     monkeypatch.setenv("MOEPP_OUTPUT_DB", "set.duckdb")
-    assert jobs.job().file == tmp_path / "set.duckdb"
-    assert jobs.job(output_db="given.duckdb").file == tmp_path / "given.duckdb"
+    assert jobs.build_job(select()).file == tmp_path / "set.duckdb"
+    assert jobs.build_job(select(), output_db="given.duckdb").file == tmp_path / "given.duckdb"
