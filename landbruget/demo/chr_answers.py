@@ -9,10 +9,12 @@ CATEGORIES = ("Voksne dyr", "Ungdyr")
 
 
 def species(fields: Fields, view: View) -> str:
+    """Answer with every pair of species and usage."""
     return elements("Response", view.store.rows("chr:species").table.to_pylist())
 
 
 def herd_list(fields: Fields, view: View) -> str:
+    """Answer with a page of the active herds of a species and usage."""
     herds = view.store.rows("chr:herds").table.select(["BesaetningsNummer", "BrugsArtKode", "DatoOphoer"])
     kept = herds.take(positions(view, "chr:herds", "DyreArtKode", fields["DyreArtKode"])).to_pydict().values()
     wanted, start = int(fields["BrugsArtKode"]), int(fields.get("FraBesNr", 0))
@@ -26,6 +28,7 @@ def herd_list(fields: Fields, view: View) -> str:
 
 
 def herd(fields: Fields, view: View) -> str:
+    """Answer with one herd's details and sizes."""
     found = _of_species(fields, matching(view, "chr:herds", "BesaetningsNummer", fields["BesaetningsNummer"]))
     if not found:
         raise MessageError("Besætningen findes ikke")
@@ -40,6 +43,7 @@ def herd(fields: Fields, view: View) -> str:
 
 
 def site(fields: Fields, view: View) -> str:
+    """Answer with one site's details and veterinary events."""
     found = matching(view, "chr:sites", "ChrNummer", fields["ChrNummer"])
     if not found:
         raise MessageError("Ejendommen findes ikke")
@@ -52,12 +56,14 @@ def site(fields: Fields, view: View) -> str:
 
 
 def contacts(fields: Fields, view: View) -> str:
+    """Answer with one herd's movements."""
     moves = matching(view, "chr:contacts", "herd", fields["BesaetningsNummer"])
     moves = [move for move in moves if move["species"] == int(fields["DyreArtKode"])]
     return tag("Response", tag("BesaetningsNummer", fields["BesaetningsNummer"]) + elements("Flytninger", moves))
 
 
 def stays(fields: Fields, view: View) -> str:
+    """Answer with the stays of cattle in one herd during a period."""
     first, last = (date.fromisoformat(fields[name]) for name in ("PeriodeFra", "PeriodeTil"))
     found = matching(view, "chr:stays", "herd", fields["BesaetningsNummer"])
     found = [stay for stay in found if stay["DatoIndgaaet"] <= last and (stay["DatoAfgaaet"] or first) >= first]
@@ -67,6 +73,7 @@ def stays(fields: Fields, view: View) -> str:
 
 
 def antibiotics(fields: Fields, view: View) -> str:
+    """Answer with one site's antibiotic use during a period."""
     first, last = (date.fromisoformat(fields[name]).timetuple()[:3] for name in ("PeriodeFra", "PeriodeTil"))
     if first < (today().year - 5, today().month, today().day):
         raise MessageError("Startdato må maksimalt ligge 5 år tilbage i tid", "VETWS004")

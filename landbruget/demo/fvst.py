@@ -112,6 +112,7 @@ def _envelope(content: str, namespace: str, status: int) -> Response:
 
 
 def tag(name: str, content: str, **attributes: object) -> str:
+    """Return an XML element around `content`, which must already be escaped."""
     listed = "".join(f' {key}="{str(value).lower()}"' for key, value in attributes.items())
     return f"<ns2:{name}{listed}>{content}</ns2:{name}>"
 
@@ -121,6 +122,7 @@ def element(name: str, row: Row) -> str:
 
 
 def elements(name: str, rows: Iterable[Row]) -> str:
+    """Return one XML element for each row."""
     return "".join(element(name, row) for row in rows)
 
 
@@ -175,4 +177,5 @@ def today() -> date:
 
 
 def days_ago(days: Any) -> Any:
+    """Return the dates that lie these numbers of days before today."""
     return np.datetime64(today()) - np.asarray(days).astype("timedelta64[D]")

@@ -47,6 +47,8 @@ def key() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Tokens(Service):
+    """The replica of Google's token endpoint, which checks a signed JWT and returns an access token."""
+
     address: str = "oauth2.googleapis.com/token"
 
     def answer(self, request: Request, view: "View") -> Response:

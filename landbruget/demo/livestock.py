@@ -27,6 +27,7 @@ def firsts(*columns: pa.ChunkedArray) -> Array:
 
 
 def events(world: World) -> pa.Table:
+    """Return one veterinary event for each site with cattle or pigs. Some remarks hold a CPR number."""
     herds = _herds(world, CATTLE, PIGS)
     herds = herds.take(firsts(herds["chr"]))
     free = np.arange(len(herds)) % 3 > 0

@@ -14,6 +14,7 @@ SYMBOL, TAGGED_PAIR, INTEGERS, NUMBERS, STRINGS, CLASSED_LIST, END = 1, 0x402, 1
 
 
 def rds(table: pa.Table) -> bytes:
+    """Return a table as a gzipped .rds file."""
     packed = io.BytesIO()
     with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1, mtime=0) as file:
         file.write(b"X\n" + _ints(3, 0x40400, 0x30500, 5) + b"UTF-8" + _ints(CLASSED_LIST, table.num_columns))

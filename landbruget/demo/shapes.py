@@ -37,6 +37,7 @@ class Bend:
 
 
 def phases(random: np.random.Generator) -> Array:
+    """Return random phases for a `Bend`."""
     return random.uniform(0, 2 * np.pi, (3, 2))
 
 
@@ -96,6 +97,7 @@ def blob_points(
 def blob_rings(
     random: np.random.Generator, centres: Array, radii: Array, vertices: Array, roughness: float = 0.5
 ) -> Array:
+    """Return a rounded, irregular ring around each centre."""
     points, blob = blob_points(random, centres, radii, vertices, roughness)
     return shapely.linearrings(points.round(3), indices=blob)
 
@@ -116,6 +118,7 @@ def with_parts(firsts: Array, seconds: Array, owners: Array) -> Array:
 
 
 def wkb(geometries: Array) -> pa.Array:
+    """Return geometries as a column of WKB."""
     return pa.array(shapely.to_wkb(geometries), pa.binary())
 
 

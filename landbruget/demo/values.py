@@ -19,6 +19,7 @@ def text(*parts: Any) -> pa.Array:
 
 
 def padded(numbers: Any, width: int) -> pa.Array:
+    """Return numbers as text, padded with leading zeros."""
     return pc.utf8_lpad(text(numbers), width, "0")
 
 
@@ -55,6 +56,7 @@ def constant(value: Any, count: int) -> pa.Array:
 
 
 def uuids(random: np.random.Generator, count: int) -> pa.Array:
+    """Return random UUIDs as text."""
     return pa.array([str(uuid.UUID(bytes=random.bytes(16), version=4)) for _ in range(count)])
 
 

@@ -29,6 +29,8 @@ STAND_INS = {"33070691": CONTRACTOR}
 
 @dataclass(frozen=True)
 class Index(Service):
+    """The base of the replicas of the search indexes. A subclass turns a row into a search hit."""
+
     field: ClassVar[str]
     column: ClassVar[str] = "cvr"
     is_open: ClassVar[bool] = False
@@ -113,6 +115,8 @@ def _shared_fields(row: Row) -> Row:
 
 @dataclass(frozen=True)
 class Companies(Index):
+    """The replica of the index of companies."""
+
     field = "Vrvirksomhed.cvrNummer"
 
     def hit(self, row: Row) -> Row:
@@ -141,6 +145,8 @@ class Companies(Index):
 
 @dataclass(frozen=True)
 class Units(Index):
+    """The replica of the index of production units."""
+
     field = "VrproduktionsEnhed.pNummer"
     column = "p_number"
 
@@ -154,6 +160,8 @@ class Units(Index):
 
 @dataclass(frozen=True)
 class Filings(Index):
+    """The replica of the index of filings, which needs no login."""
+
     field = "cvrNummer"
     is_open = True
 
@@ -181,6 +189,8 @@ class Filings(Index):
 
 @dataclass(frozen=True)
 class Reports(Service):
+    """The replica of the server of annual reports."""
+
     def subject(self, request: Request) -> tuple[str, str | None]:
         return "page", "regnskaber"
 

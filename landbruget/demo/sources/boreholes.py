@@ -60,7 +60,7 @@ def well_analyses(world: World) -> pa.Table:
     random, wells = world.random("borehole analyses"), world.layer("boreholes")
     count = world.scaled(469_000, floor=30)
     sampled = wells.take(random.integers(len(wells) // 4, size=count))
-    return _analysed(random, sampled.select(["well_number", "waterworks_id", "municipality_name", "geometry"]))
+    return _add_analyses(random, sampled.select(["well_number", "waterworks_id", "municipality_name", "geometry"]))
 
 
 def waterworks_analyses(world: World) -> pa.Table:
@@ -69,10 +69,10 @@ def waterworks_analyses(world: World) -> pa.Table:
     count = world.scaled(176_000, floor=30)
     sampled = supplying.take(random.integers(len(supplying), size=count))
     sampled = sampled.select(["waterworks_id", "municipality_code", "municipality_name", "geometry"])
-    return _analysed(random, sampled.append_column("finding", pick(random, FINDINGS, count)))
+    return _add_analyses(random, sampled.append_column("finding", pick(random, FINDINGS, count)))
 
 
-def _analysed(random: np.random.Generator, sampled: pa.Table) -> pa.Table:
+def _add_analyses(random: np.random.Generator, sampled: pa.Table) -> pa.Table:
     count = len(sampled)
     anywhere = np.ones(count, bool)
     substance = draw(random, [3, 3, 3, 0.1, 3, 12], count)
@@ -101,7 +101,7 @@ def _coordinates(truth: pa.Table) -> dict[str, Array]:
     return {"xutm32euref89": easting, "yutm32euref89": northing}
 
 
-def _numbered(number: Any, name: Any, width: int) -> pa.Array:
+def _prefix_number(number: Any, name: Any, width: int) -> pa.Array:
     return text(pc.utf8_lpad(text(number), width), " - ", name)
 
 
@@ -129,14 +129,14 @@ def anlaegsanalyser(world: World) -> pa.Table:
         truth,
         {
             "anlaegid_num": "waterworks_id",
-            "anlaeg": _numbered(truth["waterworks_id"], truth["waterworks_name"], 0),
+            "anlaeg": _prefix_number(truth["waterworks_id"], truth["waterworks_name"], 0),
             "stofnr_num": "substance_code",
-            "stof": _numbered(truth["substance_code"], truth["substance_name"], 6),
+            "stof": _prefix_number(truth["substance_code"], truth["substance_name"], 6),
             "maengde_num": "stated_value",
             "enhed": "unit",
             "proevedato": text(truth["stated_date"]),
             "stof_status": "finding",
-            "kommune": _numbered(truth["municipality_code"].cast(pa.int32()), truth["municipality_name"], 5),
+            "kommune": _prefix_number(truth["municipality_code"].cast(pa.int32()), truth["municipality_name"], 5),
             "virksomhedstype": constant(PRIVATE_WORKS, len(truth)),
             **_coordinates(truth),
         },

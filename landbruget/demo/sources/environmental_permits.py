@@ -64,7 +64,7 @@ def records(world: World) -> pa.Table:
     )
 
 
-def _listed(site: dict[str, Any]) -> dict[str, Any]:
+def _list_entry(site: dict[str, Any]) -> dict[str, Any]:
     supervised = site["site"] % 4 != 3
     return {
         "miljoeaktoerUrl": site["site_url"],
@@ -137,7 +137,7 @@ def _search(request: Request, view: View) -> Response:
     shifted = number > 1 and any(fault.kind == "shift" for fault in view.faults)
     sites = rows.slice((number - 1) * size - shifted, size).to_pylist()
     return Response.json(
-        {"resultater": list(map(_listed, sites)), "pagination": {"antalSider": ceil(len(rows) / size)}}
+        {"resultater": list(map(_list_entry, sites)), "pagination": {"antalSider": ceil(len(rows) / size)}}
     )
 
 

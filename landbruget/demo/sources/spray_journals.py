@@ -48,7 +48,7 @@ def build(world: World) -> pa.Table:
     # The smallest worlds may have no better place for the planted rows than grass on an organic farm.
     fitness = farms["cvr_valid"].fill_null(False).to_numpy()[farm] * (usual + 1e-9)
     hosts = random.choice(count, len(PLANTED), p=fitness / fitness.sum())
-    planted = _planted(world, crops.take(hosts))
+    planted = _planted_rows(world, crops.take(hosts))
     years = {
         PLAN_YEAR: [
             _ordinary(world, random, crops, usual),
@@ -75,17 +75,17 @@ def _ordinary(world: World, random: np.random.Generator, crops: pa.Table, usual:
     dose = random.lognormal(-0.4, 0.5, len(products))[chosen] * random.lognormal(0, 0.2, len(crop))
     dose *= random.lognormal(0, 0.3, len(world.farms))[crops["farm"].to_numpy()[crop]]
     product = products.take(chosen)
-    return _used(crops.take(crop), product["product_id"], product["name"], product["unit"], dose)
+    return _usage_rows(crops.take(crop), product["product_id"], product["name"], product["unit"], dose)
 
 
-def _planted(world: World, crops: pa.Table) -> pa.Table:
+def _planted_rows(world: World, crops: pa.Table) -> pa.Table:
     products = world.layer("pesticide_products")
     ids, units = (pa.array(each) for each in zip(*PLANTED.values(), strict=True))
     names = products["name"].take(pc.index_in(ids, products["product_id"])).fill_null("Demo Ukendt")
-    return _used(crops, ids, names, units, np.ones(len(ids))).append_column("planted", pa.array(PLANTED))
+    return _usage_rows(crops, ids, names, units, np.ones(len(ids))).append_column("planted", pa.array(PLANTED))
 
 
-def _used(crops: pa.Table, ids: pa.Array, names: pa.Array, units: pa.Array, dose: Array) -> pa.Table:
+def _usage_rows(crops: pa.Table, ids: pa.Array, names: pa.Array, units: pa.Array, dose: Array) -> pa.Table:
     quantity = (crops["area_ha"].to_numpy() * dose).round(2) + 0.005
     used = {"product_id": ids, "product_name": names, "quantity": quantity, "unit": units}
     return pa.table({**{name: crops[name] for name in crops.column_names}, **used})

@@ -98,7 +98,7 @@ class Kemidata(Service):
         if not body["searchParameters"]:
             return Response(b"", status=500)
         rows = view.store.rows(LAYER).table
-        chosen = _chosen(rows, body)
+        chosen = _matching_rows(rows, body)
         if request.address.endswith("/search"):
             return Response.json({"stations": [], "results": [{"resultCount": len(chosen)}], "errors": []})
         # The limit shrinks with the page cap, so that a small world has to split too.
@@ -107,7 +107,7 @@ class Kemidata(Service):
         return _file(rows.take(chosen), list(view.attributes(view.layers[LAYER])))
 
 
-def _chosen(rows: pa.Table, body: dict[str, Any]) -> Any:
+def _matching_rows(rows: pa.Table, body: dict[str, Any]) -> Any:
     names, period = pa.array([each["name"] for each in body["searchParameters"]]), body["period"]
     chosen = np.flatnonzero(pc.is_in(rows["Stofparameter"], names))
     days = rows["Dato"].to_numpy()[chosen].astype("datetime64[D]")
