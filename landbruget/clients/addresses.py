@@ -6,8 +6,8 @@ from collections.abc import Collection
 import httpx
 
 from landbruget.clients.redaction import redact
-from landbruget.clients.replies import Params
 from landbruget.runtime.errors import RefusedError
+from landbruget.schema.feeds import Params
 
 
 def parse(url: str) -> httpx.URL:

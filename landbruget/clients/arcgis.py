@@ -4,18 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote_plus
 
 from landbruget.clients import paging
 from landbruget.clients.redaction import CREDENTIAL, redact
-from landbruget.clients.replies import BrokenError, CredentialError, Params
+from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Session
 
 EVERY_ROW = {"where": "1=1"}
 FEATURES = {"f": "json", "outFields": "*", "returnGeometry": "true", "outSR": str(paging.EPSG)}
@@ -23,7 +20,7 @@ USUAL_CAP = 1000
 
 
 @dataclass(frozen=True)
-class ArcGis:
+class ArcGis(Download):
     url: str
     """The service, ending in MapServer or FeatureServer."""
     layer: int | str
@@ -35,19 +32,19 @@ class ArcGis:
     def __repr__(self) -> str:
         return f"ArcGis{(redact(self.url), self.layer, self.name, self.page_size)}"
 
-    def layer_names(self, session: "Session") -> list[str]:
+    def layer_names(self, session: Session) -> list[str]:
         return [layer["name"] for layer in self._listing(session)]
 
-    def count(self, session: "Session") -> int | None:
+    def count(self, session: Session) -> int | None:
         return _counter(session, self._find(session)[0])[1]
 
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return paging.sample(session, self._open(session))
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        return paging.download(session, lambda: self._open(session), pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        return paging.download(session, lambda: self._open(session), pages, on_progress)
 
-    def _open(self, session: "Session") -> paging.Layer:
+    def _open(self, session: Session) -> paging.Layer:
         url, about = self._find(session)
         id_field = about.get("objectIdField") or next(
             (field["name"] for field in about["fields"] or () if field.get("type") == "esriFieldTypeOID"), None
@@ -73,7 +70,7 @@ class ArcGis:
             order=None if can_page else f"in ranges of {id_field}",
         )
 
-    def _find(self, session: "Session") -> tuple[str, dict[str, Any]]:
+    def _find(self, session: Session) -> tuple[str, dict[str, Any]]:
         """The layer's query address and its description."""
         number = self.layer if isinstance(self.layer, int) else self._number(session, self.layer)
         about = _ask(session, self._address(f"/{number}"), "fields")
@@ -85,11 +82,11 @@ class ArcGis:
             )
         return self._address(f"/{number}/query"), about
 
-    def _listing(self, session: "Session") -> list[dict[str, Any]]:
+    def _listing(self, session: Session) -> list[dict[str, Any]]:
         """Groups hold no rows, and are left out."""
         return [layer for layer in _ask(session, self._address(""), "layers")["layers"] if not layer.get("subLayerIds")]
 
-    def _number(self, session: "Session", name: str) -> int:
+    def _number(self, session: Session, name: str) -> int:
         layers = self._listing(session)
         numbers = [layer["id"] for layer in layers if layer["name"].casefold() == name.casefold()]
         if len(numbers) != 1:
@@ -108,29 +105,29 @@ class ArcGis:
         return f"{service}{path}?{'&'.join(kept)}".removesuffix("?")
 
 
-def _ask(session: "Session", url: str, key: str, *, briefly: bool = False, **params: str) -> dict[str, Any]:
+def _ask(session: Session, url: str, key: str, *, briefly: bool = False, **params: str) -> dict[str, Any]:
     """Fetch a JSON answer that has `key`. With `briefly`, an error in the answer is not retried for long."""
     query = {"f": "json", **params}
     reply = session.get(url, query, check=lambda reply: esri_document(reply.body, key), divisible=briefly)
     return esri_document(reply.body, key)
 
 
-def _count(session: "Session", url: str, briefly: bool = False) -> int:
+def _count(session: Session, url: str, briefly: bool = False) -> int:
     return int(_ask(session, url, "count", briefly=briefly, **EVERY_ROW, returnCountOnly="true")["count"])
 
 
-def _ids(session: "Session", url: str, briefly: bool = False) -> list[int]:
+def _ids(session: Session, url: str, briefly: bool = False) -> list[int]:
     answer = _ask(session, url, "objectIds", briefly=briefly, **EVERY_ROW, returnIdsOnly="true")
     if answer.get("exceededTransferLimit"):
         raise RefusedError(f"{redact(url)} lists only some of its ids. Import the layer from a file instead.")
     return sorted(set(map(int, answer["objectIds"] or ())))
 
 
-def _count_ids(session: "Session", url: str, briefly: bool = False) -> int:
+def _count_ids(session: Session, url: str, briefly: bool = False) -> int:
     return len(_ids(session, url, briefly))
 
 
-def _counter(session: "Session", url: str) -> tuple[Callable[["Session", str], int] | None, int | None]:
+def _counter(session: Session, url: str) -> tuple[Callable[[Session, str], int] | None, int | None]:
     """The first way of counting rows that the server supports, and its total. Old servers only list their ids."""
     for count in (_count, _count_ids):
         try:
@@ -146,7 +143,7 @@ def _by_offset(start: int, count: int) -> Params:
     return {**EVERY_ROW, "resultOffset": start, "resultRecordCount": count}
 
 
-def _by_id_range(session: "Session", url: str, id_field: str, total: int | None) -> Callable[[int, int], Params]:
+def _by_id_range(session: Session, url: str, id_field: str, total: int | None) -> Callable[[int, int], Params]:
     ids = _ids(session, url)
     if total not in (None, len(ids)):
         raise FetchError(f"{redact(url)} counts {total:,} rows but lists {len(ids):,} ids. Run again later.")

@@ -5,14 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count, takewhile
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from landbruget.clients.replies import CredentialError
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Session
 
 T = TypeVar("T")
 
@@ -29,8 +26,8 @@ def few_of(total: int) -> int:
 class Crawl:
     """Each call is a stage, and gives its pages lazily, so that the next stage can be built from them."""
 
-    def __init__(self, session: "Session", pages: Pages, tell: ProgressCallback, signature: str = "") -> None:
-        self._session, self._pages, self._tell = session, pages, tell
+    def __init__(self, session: Session, pages: Pages, on_progress: ProgressCallback, signature: str = "") -> None:
+        self._session, self._pages, self._on_progress = session, pages, on_progress
         self._held = set(pages.begin(signature))
         self._names: list[str] = []
 
@@ -69,7 +66,7 @@ class Crawl:
                         failed.append((item, error))
                         if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW and len(failed) > allowed:
                             raise _failure(stage, failed, " in a row, so the rest were not tried") from None
-                    self._tell(done, len(items))
+                    self._on_progress(done, len(items))
                 if len(failed) == failures:
                     self._pages.add(name, *received)
                     self._held.add(name)
@@ -102,7 +99,7 @@ class Crawl:
                 waiting.append(last := page)
                 if len(waiting) == pack:
                     keep()
-                self._tell(done + 1, None)
+                self._on_progress(done + 1, None)
         finally:
             keep()
         return self._kept(names)

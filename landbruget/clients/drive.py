@@ -10,9 +10,9 @@ from typing import Any
 
 from landbruget.clients.folders import Entry, check_extent, is_noise
 from landbruget.clients.google import ServiceAccount
-from landbruget.clients.http import Session
-from landbruget.clients.replies import BusyError, Params, Reply, json_object, quote
+from landbruget.clients.replies import BusyError, json_object, quote
 from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.feeds import Params, Reply, Session
 
 API = "https://www.googleapis.com/drive/v3"
 SCOPE = "https://www.googleapis.com/auth/drive.readonly"

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
-from landbruget.clients.replies import DoubtfulError, Reply, excerpt, json_object, noted, notes
+from landbruget.clients.replies import DoubtfulError, excerpt, json_object, noted, notes
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Paging
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Page, Paging, Reply, Session
 
 MOST_HITS = 1000
 
@@ -23,7 +20,7 @@ class Index:
     source: tuple[str, ...] | bool = True
     """The paths to send of each document, or all."""
 
-    def look_up(self, session: "Session", url: str, keys: Sequence[str]) -> Iterator[Page]:
+    def look_up(self, session: Session, url: str, keys: Sequence[str]) -> Iterator[Page]:
         """Each page holds every document of the keys that it notes. A batch with too many hits is halved."""
         query = {"query": {"terms": {self.key: list(keys)}}, "size": MOST_HITS, "_source": self.source}
         reply = session.post(f"{url.rstrip('/')}/{self.path}/_search", json=query, check=_check)

@@ -4,10 +4,10 @@ import json
 import time
 from collections.abc import Mapping
 
-from landbruget.clients.http import Session
-from landbruget.clients.replies import CredentialError, Reply, json_object, quote
+from landbruget.clients.replies import CredentialError, json_object, quote
 from landbruget.runtime.errors import FetchError, UsageError
 from landbruget.runtime.text import decode
+from landbruget.schema.feeds import Reply, Session
 
 TOKEN_URL = "https://oauth2.googleapis.com/token"
 GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer"

@@ -2,24 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.replies import CredentialError, DoubtfulError, Reply, excerpt, json_object, noted
+from landbruget.clients.replies import CredentialError, DoubtfulError, excerpt, json_object, noted
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
 
 LARGEST_PAGE = 1000
 PAGES_IN_A_PACK = 20
 
 
 @dataclass(frozen=True)
-class Entity:
+class Entity(Download):
     url: str
     layer: str
     """The register and its version, which follow `url` in the address."""
@@ -30,13 +27,10 @@ class Entity:
     instant: str = ""
     page_size: int = LARGEST_PAGE
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [self._page(session, 10, None)]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         size = min(self.page_size, LARGEST_PAGE)
 
         def following(last: Page | None) -> Page | None:
@@ -45,11 +39,11 @@ class Entity:
             position = _connection(last)["pageInfo"]
             return self._page(session, size, position["endCursor"]) if position["hasNextPage"] else None
 
-        crawl = Crawl(session, pages, lambda done, total: tell(done * size, None))
+        crawl = Crawl(session, pages, lambda done, total: on_progress(done * size, None))
         crawl.chain("page", following, PAGES_IN_A_PACK)
         return crawl.proof(f"followed the cursor to its last page, as of {self.instant}; the server gives no total")
 
-    def _page(self, session: "Session", size: int, cursor: str | None) -> Page:
+    def _page(self, session: Session, size: int, cursor: str | None) -> Page:
         arguments = {"first": size, "after": cursor, "registreringstid": self.instant, "virkningstid": self.instant}
         given = [f"{name}: {_literal(value)}" for name, value in arguments.items() if value]
         if tests := [f"{name}: {{in: {_literal(values)}}}" for name, values in self.one_of.items()]:

@@ -5,11 +5,11 @@ import logging
 import ssl
 import time
 from base64 import b64encode
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Self, Unpack
 
 import certifi
 import httpx
@@ -17,18 +17,9 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 
 from landbruget.clients import addresses, limits, public
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
-from landbruget.clients.replies import (
-    BrokenError,
-    BusyError,
-    Check,
-    CredentialError,
-    DoubtfulError,
-    Params,
-    Reply,
-    quote,
-)
+from landbruget.clients.replies import BrokenError, BusyError, CredentialError, DoubtfulError, quote
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
-from landbruget.schema.feeds import Host
+from landbruget.schema.feeds import Check, Host, Options, Params, Reply, Session, UntrustedHost
 
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 5
@@ -37,33 +28,6 @@ DOUBTFUL_ATTEMPTS = 3
 DIVISIBLE_ATTEMPTS = 2
 OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
 LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
-
-
-@dataclass(frozen=True)
-class UntrustedHost:
-    """A server that somebody else named, such as a website in a filing. It must be on a public address."""
-
-    limits: Host
-    """Unless the operator has set some for the host."""
-    allow_loopback: bool = False
-
-
-class Options(TypedDict, total=False):
-    headers: Mapping[str, str]
-    check: Check
-    """Inspects an accepted reply inside the retry."""
-    explain: Check
-    """Sees a reply with an error status first, and may raise a more exact error."""
-    accept: Collection[int]
-    """Statuses besides 2xx that are normal answers, such as 404."""
-    max_bytes: int
-    within: str
-    """The domain that a redirect may not leave, for an address that a server gave."""
-    divisible: bool
-    """The caller can ask for less, so a BrokenError is handed over after few attempts."""
-    stranger: UntrustedHost
-    redirects: bool
-    """If false, a redirect is the reply, so its status must be in `accept`."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,8 +39,8 @@ class _Request:
     secret_query: Mapping[str, str] = field(default_factory=dict)
 
 
-class Session:
-    """Safe from many threads. Cookies last as long as the session."""
+class HttpSession(Session):
+    """A `Session` over httpx. It is thread-safe, and its cookies last as long as it does."""
 
     def __init__(
         self,
@@ -123,7 +87,6 @@ class Session:
         return self._hosts.get(addresses.parse(url).host, Host())
 
     def conceal(self, name: str, value: str) -> None:
-        """Blank a credential that travels in request bodies, wherever a server echoes it."""
         self._secrets.learn(name, value)
 
     def get(self, url: str, params: Params | None = None, **options: Unpack[Options]) -> Reply:
@@ -139,10 +102,6 @@ class Session:
         content: bytes | Callable[[], bytes] | None = None,
         **options: Unpack[Options],
     ) -> Reply:
-        """Retried like `get`, so only for requests that read. The body is not recorded in the page.
-
-        A function as `content` is called just before each attempt, for a body that expires.
-        """
         body = {"json": json, "data": form, "content": content}
         return self._exchange("POST", url, params or {}, body, options)
 
@@ -186,7 +145,7 @@ class Session:
 
     def _attempt(self, request: _Request, shown: str, options: Options) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            response, received = self._send(request, options.get("max_bytes", MAX_BYTES), options.get("stranger"))
+            response, received = self._send(request, options.get("max_bytes", MAX_BYTES), options.get("untrusted"))
             if not (response.has_redirect_location and options.get("redirects", True)):
                 break
             request = self._redirected(request, response)
@@ -209,12 +168,12 @@ class Session:
             check(reply)
         return reply
 
-    def _send(self, request: _Request, max_bytes: int, stranger: UntrustedHost | None) -> tuple[httpx.Response, bytes]:
-        host = self._hosts.get(request.url.host, stranger.limits if stranger else Host())
+    def _send(self, request: _Request, max_bytes: int, untrusted: UntrustedHost | None) -> tuple[httpx.Response, bytes]:
+        host = self._hosts.get(request.url.host, untrusted.limits if untrusted else Host())
         is_mirrored = self._mirror and not addresses.is_loopback(request.url)
         usual = self._local_client if addresses.is_loopback(request.url) else self._client
-        client = self._public_client if stranger and not is_mirrored else usual
-        extensions = {public.ADMIT_LOOPBACK: stranger and stranger.allow_loopback}
+        client = self._public_client if untrusted and not is_mirrored else usual
+        extensions = {public.ADMIT_LOOPBACK: untrusted and untrusted.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
         with limits.rate_limit(self._locks, request.url.host, host):
             deadline = time.monotonic() + host.timeout_seconds

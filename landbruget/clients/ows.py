@@ -4,9 +4,10 @@ import re
 
 from lxml import etree
 
-from landbruget.clients.replies import BrokenError, DoubtfulError, Reply, describe, excerpt
+from landbruget.clients.replies import BrokenError, DoubtfulError, describe, excerpt
 from landbruget.runtime.errors import ReadError, RefusedError
 from landbruget.runtime.text import decode
+from landbruget.schema.feeds import Reply
 
 REPORT = re.compile(rb"<(?:[\w.-]+:)?(?:Service)?ExceptionReport[\s>]")
 # Servers also use their catch-all codes for requests that can never work.

@@ -5,18 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from landbruget.clients import seams
 from landbruget.clients.ranges import MAX_SPLITS, Range, Ranges
 from landbruget.clients.redaction import redact
-from landbruget.clients.replies import BrokenError, Check, CredentialError, Params, Reply
+from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Check, Page, Pages, Params, ProgressCallback, Proof, Reply, Session
 
 EPSG = 25832
 ROUNDS = 3
@@ -92,15 +89,15 @@ class PageIndex:
         return self.start + len(self.keys)
 
 
-def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, tell: ProgressCallback) -> Proof:
+def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on_progress: ProgressCallback) -> Proof:
     for _ in range(ROUNDS):
         layer = open_layer()
         try:
             try:
-                return _Download(session, layer, pages, tell).run()
+                return _Download(session, layer, pages, on_progress).run()
             except OversizedError:
                 pages.abandon()
-                return _Download(session, layer, pages, tell, serial=True).run()
+                return _Download(session, layer, pages, on_progress, serial=True).run()
         except ShiftedError as error:
             pages.abandon()
             problem = str(error)
@@ -110,7 +107,7 @@ def download(session: "Session", open_layer: Callable[[], Layer], pages: Pages, 
     )
 
 
-def sample(session: "Session", layer: Layer) -> list[Page]:
+def sample(session: Session, layer: Layer) -> list[Page]:
     params = layer.params(0, min(layer.page_size, SAMPLE_ROWS))
     reply = session.get(layer.url, params, check=lambda reply: layer.scan(reply.body), explain=layer.explain)
     return [_page(layer, reply)]
@@ -146,9 +143,9 @@ def _distinct(groups: Iterable[Iterable[int]]) -> int:
 
 class _Download:
     def __init__(
-        self, session: "Session", layer: Layer, pages: Pages, tell: ProgressCallback, *, serial: bool = False
+        self, session: Session, layer: Layer, pages: Pages, on_progress: ProgressCallback, *, serial: bool = False
     ) -> None:
-        self.session, self.layer, self.pages, self.tell, self.serial = session, layer, pages, tell, serial
+        self.session, self.layer, self.pages, self.on_progress, self.serial = session, layer, pages, on_progress, serial
         self.workers = session.host(layer.url).concurrency
 
     def run(self) -> Proof:
@@ -210,7 +207,7 @@ class _Download:
         running: dict[Future[PageIndex], Range] = {}
         with ThreadPoolExecutor(self.workers) as pool:
             while True:
-                self.tell(done, total if total is not None and done <= total else None)
+                self.on_progress(done, total if total is not None and done <= total else None)
                 while len(running) < self.workers and (asked := ranges.take()):
                     running[pool.submit(fetch, asked)] = asked
                 if not running:
@@ -242,7 +239,7 @@ class _Download:
             self._refuse_endless(part, alike)
             parts.append(part)
             done = part.stop
-            self.tell(done, layer.total if done <= (layer.total or 0) else None)
+            self.on_progress(done, layer.total if done <= (layer.total or 0) else None)
         return parts
 
     def _refuse_endless(self, part: PageIndex, alike: Counter[int]) -> None:

@@ -1,9 +1,8 @@
 """What a server answered, and the ways in which an answer can be wrong."""
 
 import re
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -15,20 +14,6 @@ from landbruget.schema.feeds import Page
 from landbruget.schema.names import without_cpr
 
 HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Reply(Page):
-    """A page, with the parts of the response that bronze does not keep."""
-
-    status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-
-
-Check = Callable[[Reply], object]
-"""Raises FetchError to have the request sent again, or RefusedError to give up."""
-Params = Mapping[str, str | int | None]
-"""A key replaces its namesake in the URL, in any case. None removes it."""
 
 
 class BrokenError(FetchError):

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from landbruget.clients.ranges import MAX_SPLITS, Range
-from landbruget.clients.replies import Reply
+from landbruget.schema.feeds import Reply
 
 REACHES = tuple(2 * 4**step for step in range(10))
 """How many rows to read on each side. All the edits before a seam have moved it."""

@@ -10,10 +10,10 @@ from zeep.wsdl import Document
 from zeep.wsdl.bindings import Soap11Binding
 
 from landbruget.clients import addresses
-from landbruget.clients.http import Options, Session
-from landbruget.clients.replies import BrokenError, Reply, describe
+from landbruget.clients.replies import BrokenError, describe
 from landbruget.clients.wsse import Signer
 from landbruget.runtime.errors import RefusedError
+from landbruget.schema.feeds import Options, Reply, Session
 
 MAX_WSDL_BYTES = 8 * 2**20
 

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from landbruget.clients import ows, paging
 from landbruget.clients.redaction import redact
-from landbruget.clients.replies import CredentialError, Params, Reply
+from landbruget.clients.replies import CredentialError
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Reply, Session
 
 # A pasted URL may carry these. A filter among them would pass a part of the layer off as the whole.
 PASTED = dict.fromkeys(
@@ -33,7 +30,7 @@ REFUSAL = re.compile(r'"(.*)"')
 
 
 @dataclass(frozen=True)
-class Wfs:
+class Wfs(Download):
     url: str
     layer: str
     format: Literal["gml", "geojson"] = "gml"
@@ -45,7 +42,7 @@ class Wfs:
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
 
-    def layer_names(self, session: "Session") -> list[str]:
+    def layer_names(self, session: Session) -> list[str]:
         reply = session.get(
             self.url,
             _request("GetCapabilities"),
@@ -54,18 +51,18 @@ class Wfs:
         )
         return ows.layer_names(reply.body)
 
-    def count(self, session: "Session") -> int | None:
+    def count(self, session: Session) -> int | None:
         accepted, total = self._negotiate(session)
         is_cap = total is not None and accepted._peek(session, total).ids
         return None if is_cap else total
 
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return paging.sample(session, self._open(session))
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        return paging.download(session, lambda: self._open(session), pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        return paging.download(session, lambda: self._open(session), pages, on_progress)
 
-    def _open(self, session: "Session") -> paging.Layer:
+    def _open(self, session: Session) -> paging.Layer:
         accepted, total = self._negotiate(session)
         order = f"sorted by {accepted.sort_by}" if accepted.sort_by else None
         if self.sort_by and not accepted.sort_by:
@@ -104,7 +101,7 @@ class Wfs:
     def _scan(self, body: bytes) -> Scan:
         return scan_geojson(body) if self.format == "geojson" else scan_gml(body)
 
-    def _peek(self, session: "Session", position: int) -> Scan:
+    def _peek(self, session: Session, position: int) -> Scan:
         def check(reply: Reply) -> None:
             if self.format == "geojson" and ROOT.match(reply.body):
                 raise RefusedError('The server sent GML, as if to say "unknown output format".')
@@ -113,7 +110,7 @@ class Wfs:
         reply = session.get(self.url, self._params(position, 1), check=check, explain=ows.explain)
         return self._scan(reply.body)
 
-    def _total(self, session: "Session") -> int | None:
+    def _total(self, session: Session) -> int | None:
         """The server's total, which may be a cap. The second row is asked for, to try paging as well."""
         second = self._peek(session, 1)
         if second.ids and second.matched is not None:
@@ -124,7 +121,7 @@ class Wfs:
             return scan_gml(reply.body).matched
         return None
 
-    def _negotiate(self, session: "Session") -> tuple["Wfs", int | None]:
+    def _negotiate(self, session: Session) -> tuple["Wfs", int | None]:
         """This layer as the server will give it, and its total."""
         tried = [self]
         while True:
@@ -138,7 +135,7 @@ class Wfs:
                     raise
                 tried.append(other)
 
-    def _alternative(self, session: "Session", refusal: RefusedError) -> "Wfs":
+    def _alternative(self, session: Session, refusal: RefusedError) -> "Wfs":
         """Order and format may be given up, because the proof depends on neither."""
         quoted = REFUSAL.search(str(refusal))
         said = quoted[1].replace(self.layer.rpartition(":")[2], "") if quoted else ""
@@ -152,7 +149,7 @@ class Wfs:
             return replace(self, layer=offered)
         return replace(self, sort_by=None) if self.sort_by else replace(self, format="gml")
 
-    def _every_attribute(self, session: "Session") -> str:
+    def _every_attribute(self, session: Session) -> str:
         """A sort key for a table that has none. Rows that tie on it differ in geometry at most."""
         request = _request("DescribeFeatureType", typeNames=self.layer, typeName=self.layer)
         with suppress(FetchError):
@@ -163,7 +160,7 @@ class Wfs:
             "Give the source a unique attribute to sort by."
         )
 
-    def _offered_name(self, session: "Session") -> str:
+    def _offered_name(self, session: Session) -> str:
         names = self.layer_names(session)
         if self.layer in names:
             return self.layer

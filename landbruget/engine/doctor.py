@@ -9,7 +9,6 @@ from traceback import extract_tb
 
 import pyarrow as pa
 
-from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError
 from landbruget.engine.request import Request, opened
 from landbruget.engine.silver import columns
@@ -19,7 +18,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, RefusedError
 from landbruget.schema import macros
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import Filled, Table
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -13,12 +12,9 @@ from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
 from landbruget.engine.silver import columns
 from landbruget.runtime.errors import ReadError, RefusedError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.tables import Table
 from landbruget.schema.years import year_named, years_in
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 
 def _local(layer: str | int) -> str:
@@ -29,13 +25,13 @@ def _words(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", name.lower()))
 
 
-def _require_years(wanted: FetchContext, offered: Collection[int]) -> None:
+def _require_years(context: FetchContext, offered: Collection[int]) -> None:
     """A year that a source lacks is a failure only if the source was asked for by name."""
-    if lacking := sorted(set(wanted.years) - set(offered)):
+    if lacking := sorted(set(context.years) - set(offered)):
         why = f"no layer for {', '.join(map(str, lacking))}; the layers run from {min(offered)} to {max(offered)}"
-        if not wanted.years_optional:
+        if not context.years_optional:
             raise RefusedError(f"There is {why}. Ask for another year.")
-        if not set(wanted.years) & set(offered):
+        if not set(context.years) & set(offered):
             raise NothingToFetch(why)
 
 
@@ -94,7 +90,7 @@ class Layers(MapFeed):
     def layers(self) -> tuple[str, ...]:
         return tuple(filter(None, self.downloads))
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart(name, download, name) for name, download in self.downloads.items()]
 
     def partition_named(self, layer: str, attributes: Sequence[str]) -> str | None:
@@ -130,15 +126,15 @@ class Yearly(MapFeed):
     def urls(self) -> tuple[str, ...]:
         return (self.routes[self.route].url,)
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
-        offered = self.offered(session, wanted)
-        _require_years(wanted, offered)
-        return self.chosen(offered, wanted)
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
+        offered = self.offered(session, context)
+        _require_years(context, offered)
+        return self.chosen(offered, context)
 
     def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:
         return _year_of_map(names, [self])
 
-    def offered(self, session: "Session", wanted: FetchContext) -> dict[int, str]:
+    def offered(self, session: Session, context: FetchContext) -> dict[int, str]:
         """The server's name for each year's layer."""
         template = self.routes[self.route]
         names, pattern = template.layer_names(session), str(template.layer)
@@ -154,12 +150,12 @@ class Yearly(MapFeed):
         offered = {dated[name]: name for name in ours or dated}
         # Next year's layer may appear before its first row does.
         newest = max(offered)
-        if len(offered) > 1 and not wanted.years and replace(template, layer=offered[newest]).count(session) == 0:
+        if len(offered) > 1 and not context.years and replace(template, layer=offered[newest]).count(session) == 0:
             del offered[newest]
         return offered
 
-    def chosen(self, offered: Mapping[int, str], wanted: FetchContext) -> list[FetchPart]:
-        years = set(wanted.years) or {*sorted(offered)[-self.newest :], *self._needed(wanted)}
+    def chosen(self, offered: Mapping[int, str], context: FetchContext) -> list[FetchPart]:
+        years = set(context.years) or {*sorted(offered)[-self.newest :], *self._needed(context)}
         template = self.routes[self.route]
         return [FetchPart(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
 
@@ -170,9 +166,9 @@ class Yearly(MapFeed):
         found = re.fullmatch(r"[\W_]*".join(digits.get(word, word) for word in words), _local(layer), re.IGNORECASE)
         return 2000 + int(found[1]) if found and found.groups() else None
 
-    def _needed(self, wanted: FetchContext) -> set[int]:
+    def _needed(self, context: FetchContext) -> set[int]:
         try:
-            return {year for (year,) in wanted.lake.execute(self.also_years).fetchall()} if self.also_years else set()
+            return {year for (year,) in context.lake.execute(self.also_years).fetchall()} if self.also_years else set()
         except duckdb.CatalogException:
             return set()
 
@@ -187,18 +183,18 @@ class ByTable(MapFeed):
     def urls(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(f.urls[0] if isinstance(f, Yearly) else f.url for f in self.feeds.values()))
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         parts, years = [], set[int]()
         for table, feed in self.feeds.items():
             if isinstance(feed, Yearly):
-                offered = feed.offered(session, wanted)
+                offered = feed.offered(session, context)
                 years.update(offered)
-                for part in feed.chosen(offered, wanted):
+                for part in feed.chosen(offered, context):
                     parts.append(replace(part, name=f"{table.short_name}_{part.name}", tables=(table.name,)))
             else:
                 parts.append(FetchPart(table.short_name, feed, tables=(table.name,)))
         if years:
-            _require_years(wanted, years)
+            _require_years(context, years)
         return parts
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:

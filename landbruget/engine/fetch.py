@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 
-from landbruget.clients.http import Session
 from landbruget.engine import inbox
 from landbruget.engine.failures import held_note
 from landbruget.engine.feeds import MapFeed
@@ -21,7 +20,7 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Download, FetchPart, NothingToFetch, Page
+from landbruget.schema.feeds import Download, FetchPart, NothingToFetch, Page, Session
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Cadence, Source
 
@@ -62,7 +61,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
     state = lake.state()
 
     def one(part: FetchPart) -> Run | StepResult:
-        def tell(done: int, total: int | None) -> None:
+        def on_progress(done: int, total: int | None) -> None:
             counts[part.name] = done, total
             totals = [total for _, total in counts.values()]
             known = None if None in totals else sum(filter(None, totals))
@@ -79,7 +78,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
         if run := resume.uncleaned(lake, source.name, asked, after):
             return run
         pages = resume.BronzePages(lake, source.name, asked, after, partial(_read_early, source, part))
-        proof = part.download.fetch(session, pages, tell)
+        proof = part.download.fetch(session, pages, on_progress)
         return pages.finish(part.partition, proof, forced=request.accept_loss, tables=part.tables, adds=part.adds)
 
     with ThreadPoolExecutor(8) as pool:

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Self
 
 from landbruget.runtime.errors import RefusedError
 from landbruget.runtime.home import DEMO_FILE
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Session
 from landbruget.schema.names import listed
 from landbruget.schema.results import Outcome, StepResult
 
 if TYPE_CHECKING:
-    from landbruget.clients.http import Session
     from landbruget.lake.lake import Lake
     from landbruget.lake.versions import State
     from landbruget.schema.sources import Source
@@ -45,7 +44,7 @@ def passed_over(source: "Source", lake: "Lake") -> list[StepResult]:
 
 
 @dataclass(frozen=True)
-class Files:
+class Files(Download):
     """A download from the inbox."""
 
     paths: tuple[Path, ...] = field(repr=False)
@@ -56,13 +55,10 @@ class Files:
     def of(cls, paths: Sequence[Path]) -> Self:
         return cls(tuple(paths), _digest(*map(_page, paths)))
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [_page(self.paths[-1])]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         held, files = pages.begin(""), {f"{number:05}": path for number, path in enumerate(self.paths)}
         for name, path in files.items():
             if name not in held:

@@ -7,14 +7,14 @@ from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from landbruget.clients.http import BACKOFF_SECONDS, Session
+from landbruget.clients.http import BACKOFF_SECONDS, HttpSession
 from landbruget.engine import inbox, settings
 from landbruget.lake import damage
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import FetchContext, FetchPart, NothingToFetch
+from landbruget.schema.feeds import FetchContext, FetchPart, NothingToFetch, Session
 from landbruget.schema.sources import Source
 
 
@@ -60,7 +60,7 @@ def opened(
     query = source.credential.query if source.credential and secrets else {}
     # The rate limits and the pauses spare the real servers. The replicas need no sparing.
     hosts = {name: replace(h, requests_per_second=None) if request.mirror else h for name, h in chosen.hosts.items()}
-    with Session(
+    with HttpSession(
         hosts,
         lake.home.folder("locks"),
         secret_query={key: secrets[name] for key, name in query.items()},
@@ -76,10 +76,10 @@ def opened(
             # Unchecked, since every run comes here, also one with nothing to do.
             tables = [table for each in (source, *dataset.before(source)) for table in each.tables]
             lake.show(con, [(table, state.of(table.name)) for table in tables], check=False)
-            wanted = FetchContext(request.years, con, secrets, request.first_day, request.last_day, request.began)
-            wanted = replace(wanted, years_optional=request.years_optional, sampling=request.sampling)
+            context = FetchContext(request.years, con, secrets, request.first_day, request.last_day, request.began)
+            context = replace(context, years_optional=request.years_optional, sampling=request.sampling)
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
-            parts = feed.parts(session, replace(wanted, inbox=folder, unread=unread))
+            parts = feed.parts(session, replace(context, inbox=folder, unread=unread))
         parts = [part for part in parts if not chosen.layers.get(part.name, {}).get("skip")]
         yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
 

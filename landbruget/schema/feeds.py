@@ -1,18 +1,17 @@
 """What passes between a source's feed, the clients, the readers and bronze."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack
 
 from landbruget.runtime.errors import LandbrugetError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from landbruget.clients.http import Session
     from landbruget.runtime.duck import Connection
 
 MADE_UP_ID = ".fid-"
@@ -42,6 +41,75 @@ class Page:
     """The coordinate system that was asked for."""
     blanked: bool = False
     """The server echoed a credential, and it was blanked in `body`."""
+
+
+@dataclass(frozen=True)
+class Reply(Page):
+    """A page, with the parts of the response that bronze does not keep."""
+
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+Check = Callable[[Reply], object]
+"""Raises FetchError to have the request sent again, or RefusedError to give up."""
+Params = Mapping[str, str | int | None]
+"""A key replaces its namesake in the URL, in any case. None removes it."""
+
+
+@dataclass(frozen=True)
+class UntrustedHost:
+    """A server that somebody else named, such as a website in a filing. It must be on a public address."""
+
+    limits: Host
+    """Unless the operator has set some for the host."""
+    allow_loopback: bool = False
+
+
+class Options(TypedDict, total=False):
+    headers: Mapping[str, str]
+    check: Check
+    """Inspects an accepted reply inside the retry."""
+    explain: Check
+    """Sees a reply with an error status first, and may raise a more exact error."""
+    accept: Collection[int]
+    """Statuses besides 2xx that are normal answers, such as 404."""
+    max_bytes: int
+    within: str
+    """The domain that a redirect may not leave, for an address that a server gave."""
+    divisible: bool
+    """The caller can ask for less, so a BrokenError is handed over after few attempts."""
+    untrusted: UntrustedHost
+    redirects: bool
+    """If false, a redirect is the reply, so its status must be in `accept`."""
+
+
+class Session(Protocol):
+    """Sends a source's HTTP requests, with rate limits and retries. `clients.http.HttpSession` implements it."""
+
+    def host(self, url: str) -> Host:
+        """Return the limits of the URL's server."""
+
+    def conceal(self, name: str, value: str) -> None:
+        """Blank a credential that travels in request bodies, wherever a server echoes it."""
+
+    def get(self, url: str, params: Params | None = None, **options: Unpack[Options]) -> Reply:
+        """Send a GET request. Raises FetchError once the retries are used up."""
+
+    def post(
+        self,
+        url: str,
+        params: Params | None = None,
+        *,
+        json: Any = None,
+        form: Mapping[str, object] | None = None,
+        content: bytes | Callable[[], bytes] | None = None,
+        **options: Unpack[Options],
+    ) -> Reply:
+        """Send a POST request. It is retried like `get`, so it must only read. The body is not recorded in the page.
+
+        A function as `content` is called just before each attempt, for a body that expires.
+        """
 
 
 class Pages(Protocol):
@@ -75,24 +143,25 @@ class Proof:
     how: str
 
 
-class Download(Protocol):
-    """One thing to fetch that can be proven whole, such as a layer. A frozen dataclass."""
-
-    @property
-    def url(self) -> str: ...
-
-    def count(self, session: "Session") -> int | None:
-        """The server's total, if it gives one that can be trusted."""
-
-    def sample(self, session: "Session") -> Sequence[Page]:
-        """A few rows, in as small a request as the service allows, for `doctor` to read with the feed."""
-
-    def fetch(self, session: "Session", pages: Pages, tell: "ProgressCallback") -> Proof: ...
-
-
 class ProgressCallback(Protocol):
     def __call__(self, done: int, total: int | None) -> None:
         """Hears how many rows have arrived."""
+
+
+class Download(ABC):
+    """One thing to fetch that can be proven complete, such as a layer. Subclasses are frozen dataclasses."""
+
+    def count(self, session: Session) -> int | None:
+        """Return the server's total of rows, or None if it gives none that can be trusted."""
+        return None
+
+    @abstractmethod
+    def sample(self, session: Session) -> Sequence[Page]:
+        """Fetch a few rows, in as small a request as the service allows, for `doctor` to read with the feed."""
+
+    @abstractmethod
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        """Fetch every row into `pages`, and say how it is known that none is missing."""
 
 
 @dataclass(frozen=True)
@@ -196,9 +265,9 @@ class Feed(ABC):
     """How a source is fetched and read. A frozen dataclass, whose `url`, `layer` and `page_size` are settings."""
 
     @property
-    @abstractmethod
     def urls(self) -> tuple[str, ...]:
-        """The first is the one that a credential belongs to."""
+        """The addresses that it fetches from: by default its `url`, if any. A credential belongs to the first."""
+        return (self.url,) if hasattr(self, "url") else ()
 
     @property
     def layers(self) -> tuple[str, ...]:
@@ -221,7 +290,7 @@ class Feed(ABC):
         return False
 
     @abstractmethod
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]: ...
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]: ...
 
     @abstractmethod
     def read(self, table: str, page: Page) -> Iterable[Records]: ...

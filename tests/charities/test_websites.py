@@ -7,7 +7,7 @@ from landbruget.charities.sources.feed import NothingThereError
 from landbruget.charities.sources.websites.claims import claims
 from landbruget.charities.sources.websites.visit import Visit, start_of
 from landbruget.clients import public
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.runtime.errors import FetchError, RefusedError
 
 
@@ -28,7 +28,7 @@ def visit(monkeypatch, tmp_path):
 
         monkeypatch.setattr(public, "resolve", lambda host: ["10.0.0.1" if "inside" in host else "93.184.215.14"])
         monkeypatch.setattr(httpx, "HTTPTransport", lambda **_: httpx.MockTransport(answer))
-        with Session({}, tmp_path, attempts=1) as session:
+        with HttpSession({}, tmp_path, attempts=1) as session:
             pages = Visit(session, 0, allow_loopback=False).read(start)
         return [each.request.removeprefix("https://aid.example") for each in pages if each.format == "html"]
 

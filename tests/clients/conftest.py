@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -66,7 +66,7 @@ def serve():
 def connect(tmp_path):
     with ExitStack() as stack:
         yield lambda hosts={}, **options: stack.enter_context(
-            Session(hosts, tmp_path / "locks", backoff_seconds=0, **options)
+            HttpSession(hosts, tmp_path / "locks", backoff_seconds=0, **options)
         )
 
 

@@ -19,8 +19,8 @@ WORKERS = 3
 def start(connect, lake):
     """Each call is a new run of the same download."""
     session = connect({"127.0.0.1": Host(concurrency=WORKERS)})
-    return lambda signature="", tell=lambda done, total: None: Crawl(
-        session, BronzePages(lake, "toy", "download", None), tell, signature
+    return lambda signature="", on_progress=lambda done, total: None: Crawl(
+        session, BronzePages(lake, "toy", "download", None), on_progress, signature
     )
 
 
@@ -53,7 +53,7 @@ def test_pages_come_in_the_order_of_the_items_whatever_order_they_arrive_in(star
             second_done.set()
         return [page(item)] * (item % 3)
 
-    crawl = start(tell=lambda *progress: told.append(progress))
+    crawl = start(on_progress=lambda *progress: told.append(progress))
     assert numbers(crawl.each("a", URL, range(6), fetch, pack=4)) == [1, 2, 2, 4, 5, 5]
     assert told[-1] == (6, 6)
     assert numbers(crawl.each("b", URL, [9], Items())) == [9]

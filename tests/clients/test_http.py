@@ -136,8 +136,8 @@ def test_concurrency_holds_across_threads_sessions_and_processes(serve, connect,
     mirror, url = serve(answer).url, "https://a.invalid/"
     child = f"""
 from pathlib import Path
-from landbruget.clients.http import Host, Session
-session = Session({{"a.invalid": Host(2)}}, Path({str(tmp_path / "locks")!r}), mirror={mirror!r})
+from landbruget.clients.http import Host, HttpSession
+session = HttpSession({{"a.invalid": Host(2)}}, Path({str(tmp_path / "locks")!r}), mirror={mirror!r})
 for _ in range(10): session.get({url!r})"""
     sessions = [connect({"a.invalid": Host(2)}, mirror=mirror) for _ in range(2)]
     with subprocess.Popen([sys.executable, "-c", child]) as process, ThreadPoolExecutor(6) as pool:

@@ -4,9 +4,9 @@ import httpx
 import pytest
 
 from landbruget.clients import public
-from landbruget.clients.http import Session, UntrustedHost
+from landbruget.clients.http import HttpSession
 from landbruget.runtime.errors import RefusedError
-from landbruget.schema.feeds import Host
+from landbruget.schema.feeds import Host, UntrustedHost
 
 PUBLIC = "93.184.215.14"
 PRIVATE = [
@@ -24,8 +24,8 @@ def visit(monkeypatch, tmp_path):
 
         monkeypatch.setattr(public, "resolve", resolve)
         monkeypatch.setattr(httpx, "HTTPTransport", lambda **_: httpx.MockTransport(record))
-        with Session({}, tmp_path, attempts=1) as session:
-            return session.get(url, stranger=UntrustedHost(Host(), **options))
+        with HttpSession({}, tmp_path, attempts=1) as session:
+            return session.get(url, untrusted=UntrustedHost(Host(), **options))
 
     get.sent = []
     return get

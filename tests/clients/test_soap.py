@@ -8,7 +8,7 @@ import pytest
 import xmlsec
 from lxml import etree
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.clients.replies import CredentialError
 from landbruget.clients.soap import Service
 from landbruget.clients.wsse import Signer
@@ -27,7 +27,7 @@ ENVELOPE = '<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:B
 
 @pytest.fixture
 def session(tmp_path, replicas):
-    with Session({}, tmp_path, mirror=replicas.url) as session:
+    with HttpSession({}, tmp_path, mirror=replicas.url) as session:
         yield session
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pyarrow.compute as pc
 import pytest
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.demo import API_KEY, chr_answers, livestock
 from landbruget.demo.credentials import FVST_USER
 from landbruget.demo.farms import CPR_SHAPED
@@ -207,7 +207,7 @@ def test_an_exit_that_is_reported_late_closes_the_stay_and_a_withdrawn_stay_goes
 
 @pytest.fixture
 def calls(tmp_path, replicas):
-    with Session({}, tmp_path, mirror=replicas.url) as session:
+    with HttpSession({}, tmp_path, mirror=replicas.url) as session:
         yield Calls(Client(session, login()), fvst.SERVICES, today())
 
 

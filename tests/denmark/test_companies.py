@@ -6,7 +6,7 @@ from datetime import date
 import pyarrow.compute as pc
 import pytest
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.demo import API_KEY
 from landbruget.demo.service import Response
 from landbruget.demo.sources.companies import CONTRACTOR, filings
@@ -45,7 +45,7 @@ def farmed(folder, farms, settings=""):
 
 @pytest.fixture
 def no_pauses(monkeypatch):
-    monkeypatch.setitem(Session.__init__.__kwdefaults__, "backoff_seconds", 0)
+    monkeypatch.setitem(HttpSession.__init__.__kwdefaults__, "backoff_seconds", 0)
 
 
 @pytest.fixture(scope="module")

@@ -21,11 +21,11 @@ class Plots(JsonRows):
     fails: bool = False
     began: list = field(default_factory=list, repr=False)
 
-    def parts(self, session, wanted):
-        self.began.append(wanted.began)
+    def parts(self, session, context):
+        self.began.append(context.began)
         return [FetchPart("2024", self, "2024", due=self.due)]
 
-    def fetch(self, session, pages, tell):
+    def fetch(self, session, pages, on_progress):
         pages.begin("")
         if self.fails:
             raise FetchError("down")

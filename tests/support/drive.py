@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from landbruget.clients.drive import DriveFolder
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.demo import drive, google
 from landbruget.demo.control import Replicas
 from landbruget.demo.replicas import listen
 from landbruget.demo.server import Server
+from landbruget.schema.feeds import Session
 from tests.support.lakes import query
 
 ROOT = google.FOLDER_ID
@@ -60,7 +61,7 @@ class Cloud:
 @contextmanager
 def serving(world, locks):
     listener, url = listen()
-    with listener, Server(listener, world) as server, Session({}, locks, mirror=url, backoff_seconds=0) as session:
+    with listener, Server(listener, world) as server, HttpSession({}, locks, mirror=url, backoff_seconds=0) as session:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         cloud = Cloud(server, Replicas(url), session)
         cloud.put(ROOT, "Files", parent=None)

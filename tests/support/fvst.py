@@ -3,14 +3,14 @@
 import pyarrow.parquet as pq
 import pytest
 
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.demo.credentials import secrets_for
 from landbruget.denmark.fvst import LOGIN
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setitem(Session.__init__.__kwdefaults__, "backoff_seconds", 0)
+    monkeypatch.setitem(HttpSession.__init__.__kwdefaults__, "backoff_seconds", 0)
 
 
 def login(**changes):

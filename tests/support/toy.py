@@ -37,7 +37,7 @@ PLOTS = Table(
 class JsonRows(Feed):
     urls = ("http://127.0.0.1/",)
 
-    def parts(self, session, wanted):
+    def parts(self, session, context):
         return []
 
     def read(self, table, page):

@@ -3,17 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from landbruget.air_quality.moepp.selection import Selection
 from landbruget.air_quality.moepp.tables import READINGS, REQUESTS
 from landbruget.air_quality.moepp.windows import EMPTY, LOG, Window, Windows
 from landbruget.clients.replies import notes
 from landbruget.runtime.text import counted
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 
 
 @dataclass(frozen=True)
@@ -21,16 +17,12 @@ class Measurements(Feed):
     url: str
     selection: Selection = field(default_factory=Selection)
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""
         from landbruget.air_quality.moepp import plan
 
         table = READINGS[self.selection.aggregation].name
-        if not (windows := plan.windows(wanted.lake, table, self.selection)):
+        if not (windows := plan.windows(context.lake, table, self.selection)):
             raise NothingToFetch("every day of the range is settled; give --from-date to read it again")
         LOG.info("%s, from %s to %s", counted(len(windows), "request"), windows[0].first_day, windows[-1].last_day)
         return [

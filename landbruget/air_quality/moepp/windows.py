@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from logging import getLogger
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from landbruget.air_quality.moepp.network import STATIONS
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import describe, noted, notes
 from landbruget.runtime.errors import FetchError
 from landbruget.runtime.text import counted
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Session
 
 LOG = getLogger("landbruget.air")
 MAX_BYTES = 32 << 20
@@ -47,7 +44,7 @@ class Window:
             tuple(asked["pollutants"].split()),
         )
 
-    def ask(self, session: "Session", url: str) -> Page:
+    def ask(self, session: Session, url: str) -> Page:
         """Stations are always named: an empty list means all that the server has, which may be more than we know."""
         body = {
             "FromDate": str(self.first_day),
@@ -85,17 +82,14 @@ def _check(reply: Page) -> None:
 
 
 @dataclass(frozen=True)
-class Windows:
+class Windows(Download):
     url: str
     windows: tuple[Window, ...]
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [self.windows[-1].ask(session, self.url)]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl = Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl = Crawl(session, pages, on_progress)
         crawl.each("months", self.url, self.windows, lambda window: [window.ask(session, self.url)], pack=1)
         return crawl.proof("a whole array for every month", len(self.windows))

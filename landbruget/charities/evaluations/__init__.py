@@ -2,14 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from landbruget.charities.evaluations.tables import CONFLICTS, DECISIONS, EVALUATIONS, FACTS
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 RECORD = "record"
 
@@ -18,12 +14,7 @@ RECORD = "record"
 class Journal(Feed):
     """The feed of the records. The stages write it, so there is nothing to fetch."""
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        """Return no address."""
-        return ()
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """Refuse to fetch."""
         raise NothingToFetch("the stages write it")
 

@@ -13,14 +13,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from landbruget.charities.circuit_breaker import CircuitBreaker
 from landbruget.charities.hashes import digest
 from landbruget.clients import addresses
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.clients.replies import json_with, noted
 from landbruget.engine import settings
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
 from landbruget.runtime.errors import RefusedError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Host, Page
+from landbruget.schema.feeds import Host, Page, Session
 from landbruget.schema.sources import Credential
 
 WRITER = Credential("llm", ("base_url", "model", "api_key"))
@@ -140,7 +140,9 @@ def open_chat(
         return
     chosen, host = settings.load(lake.home, dataset, "evaluations"), addresses.parse(endpoint.base_url).host
     hosts = {host: chosen.hosts.get(host, Host(workers))}
-    with Session(hosts, lake.home.folder("locks"), mirror=mirror, ca_bundle=chosen.ca_bundle, attempts=3) as session:
+    with HttpSession(
+        hosts, lake.home.folder("locks"), mirror=mirror, ca_bundle=chosen.ca_bundle, attempts=3
+    ) as session:
         chat = Chat(lake, session, endpoint)
         try:
             yield chat

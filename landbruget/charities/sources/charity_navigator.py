@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 from landbruget.charities.sources.feed import EVALUATIONS, Ask, NothingThereError, PerCharity, answers
 from landbruget.charities.tables import SOURCE_URL, Row, merged, renewed
-from landbruget.clients.http import Session
 from landbruget.clients.replies import DoubtfulError, excerpt, json_object, json_with
 from landbruget.schema.columns import Code, Number
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Session
 from landbruget.schema.sources import Cadence, Credential, Evidence, Licence, Source
 from landbruget.schema.tables import Table
 

@@ -9,12 +9,12 @@ from typing import ClassVar, NamedTuple
 from landbruget.charities.circuit_breaker import CircuitBreaker
 from landbruget.charities.tables import FAILED, FOUND, NOTHING, Row, clearing, merged
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
-from landbruget.clients.http import Session
 from landbruget.clients.replies import CredentialError, noted, notes
 from landbruget.runtime.errors import FetchError, LandbrugetError, ReadError, RefusedError
 from landbruget.runtime.text import counted
 from landbruget.schema.columns import Code, Integer, Timestamp
 from landbruget.schema.feeds import (
+    Download,
     Feed,
     FetchContext,
     FetchPart,
@@ -24,6 +24,7 @@ from landbruget.schema.feeds import (
     ProgressCallback,
     Proof,
     Records,
+    Session,
 )
 from landbruget.schema.tables import Table
 
@@ -88,18 +89,13 @@ class PerCharity(Feed):
         """Return a page's rows of one table."""
 
     @property
-    def urls(self) -> tuple[str, ...]:
-        """Return its one address."""
-        return (self.url,)
-
-    @property
     def is_outdated(self) -> str:
         """Return SQL that is true of an `ein` whose answer is due however young it is."""
         return "false"
 
-    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """Return one download, of the charities that are due."""
-        last = wanted.lake.execute(f"""
+        last = context.lake.execute(f"""
             SELECT ein, asked.about, outcome, coalesce(failures, 0), asked_at, {self.is_outdated}
             FROM ({self.subjects}) asked LEFT JOIN {self.tables[-1].name} USING (ein, about)
             WHERE asked.about IS NOT NULL ORDER BY ein""").fetchall()
@@ -111,7 +107,7 @@ class PerCharity(Feed):
         ]
         if not due:
             raise NothingToFetch("no answer is due" if mine else "nothing to ask for")
-        return [FetchPart("", Requests(self, tuple(due), wanted.secrets), due=True)]
+        return [FetchPart("", Requests(self, tuple(due), context.secrets), due=True)]
 
     def _is_due(self, outcome: str | None, failures: int, asked_at: datetime | None) -> bool:
         if asked_at is None:
@@ -150,7 +146,7 @@ def address(page: Page) -> str:
 
 
 @dataclass(frozen=True)
-class Requests:
+class Requests(Download):
     """The download of all requests that are due."""
 
     feed: PerCharity
@@ -162,17 +158,13 @@ class Requests:
         """Return the feed's address."""
         return self.feed.url
 
-    def count(self, session: Session) -> None:
-        """Return no count, since rows are not known beforehand."""
-        return
-
     def sample(self, session: Session) -> Sequence[Page]:
         """Ask about the first charity."""
         return self._answer(session, self.asks[0], CircuitBreaker(None))
 
-    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         """Ask about every charity, and store each answer or failure."""
-        crawl, fuse, feed = Crawl(session, pages, tell), CircuitBreaker(self.feed.fuse), self.feed
+        crawl, fuse, feed = Crawl(session, pages, on_progress), CircuitBreaker(self.feed.fuse), self.feed
         crawl.each("asks", self.url, self.asks, lambda a: self._answer(session, a, fuse), feed.pack, None, feed.workers)
         return crawl.proof(f"each of {len(self.asks):,} charities was asked about")
 

@@ -1,7 +1,7 @@
 """The IRS's e-filed returns: each charity's newest from GivingTuesday's mirror, or any number from files."""
 
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -11,11 +11,9 @@ from landbruget.charities.sources import return_index
 from landbruget.charities.sources.feed import Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.sources.propublica import ORGANISATIONS
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged
-from landbruget.clients.http import Session
-from landbruget.clients.replies import Reply
 from landbruget.runtime.errors import FetchError, ReadError
 from landbruget.schema.columns import Code, Date, Flag, Integer, Timestamp
-from landbruget.schema.feeds import Page, Records
+from landbruget.schema.feeds import Page, Records, Reply, Session
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 from landbruget.schema.tables import Merge, Remark, Table
 
@@ -93,10 +91,7 @@ class Mirror(PerCharity):
     ttl_days = 365
     subjects = rf"SELECT ein, nullif(regexp_extract(latest_object_id, '^\d+$'), '') AS about FROM {ORGANISATIONS.name}"
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        """Return the kinds of file that can be imported."""
-        return (".xml", ".zip")
+    suffixes = (".xml", ".zip")
 
     def ask(self, session: Session, ask: Ask, secrets: Mapping[str, str]) -> Sequence[Page]:
         """Fetch the newest annual return. Behind a 990-T it is looked up in the IRS's lists."""

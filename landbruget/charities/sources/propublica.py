@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from landbruget.charities.sources.feed import EVALUATIONS, Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged, renewed
-from landbruget.clients.http import Session
 from landbruget.clients.replies import json_with
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.columns import Code, Date, Integer
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Session
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
 from landbruget.schema.tables import Table
 

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
-from landbruget.clients.http import Session
-from landbruget.clients.replies import Reply, describe
+from landbruget.clients.replies import describe
 from landbruget.runtime.errors import FetchError
+from landbruget.schema.feeds import Reply, Session
 
 HEADER = b"RETURN_ID,FILING_TYPE,EIN,TAX_PERIOD,SUB_DATE,TAXPAYER_NAME,RETURN_TYPE,DLN,OBJECT_ID"
 # A name may hold commas without being quoted, so a line is read from both ends.

@@ -6,14 +6,13 @@ import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from landbruget.clients.http import Session
 from landbruget.clients.redaction import BLANK, Secrets
-from landbruget.clients.replies import BrokenError, CredentialError, DoubtfulError, Reply, describe, excerpt
+from landbruget.clients.replies import BrokenError, CredentialError, DoubtfulError, describe, excerpt
 from landbruget.clients.soap import Service
 from landbruget.clients.wsse import Signer
 from landbruget.readers.elements import Element, parse
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Reply, Session
 
 READ_OPERATIONS = frozenset(
     {

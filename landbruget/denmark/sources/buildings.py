@@ -1,17 +1,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from landbruget.clients.graphql import Entity, nodes
 from landbruget.denmark.publishers import BASIC_DATA, DATAFORDELER_KEY
 from landbruget.schema.columns import POLYGON, Code, Column, Flag, Integer, Number, Text, Timestamp, geometry
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records, Session
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.sources import Cadence, Evidence, Source
 from landbruget.schema.tables import Filled, MaxShrink, Reading, Table
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 URL = "https://graphql.datafordeler.dk"
 USE = "byg021BygningensAnvendelse"
@@ -95,8 +91,8 @@ class Registers(Feed):
     def urls(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.uses.url, self.footprints.url]))
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
-        instant = f"{wanted.began:%Y-%m-%dT%H:%M:%SZ}"
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
+        instant = f"{context.began:%Y-%m-%dT%H:%M:%SZ}"
         return [
             FetchPart("uses", replace(self.uses, instant=instant), tables=(BUILDINGS.name,)),
             FetchPart("footprints", replace(self.footprints, instant=instant), tables=(FOOTPRINTS.name,)),

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from landbruget.clients.crawl import Crawl, few_of
-from landbruget.clients.http import Session
-from landbruget.clients.replies import Reply, json_object
+from landbruget.clients.replies import json_object
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import Date, Flag, Integer, Text
 from landbruget.schema.feeds import (
     UNANSWERED,
+    Download,
     Feed,
     FetchContext,
     FetchPart,
@@ -20,6 +20,8 @@ from landbruget.schema.feeds import (
     ProgressCallback,
     Proof,
     Records,
+    Reply,
+    Session,
 )
 from landbruget.schema.identifiers import CHR
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
@@ -74,13 +76,10 @@ HEALTH = Table(
 
 
 @dataclass(frozen=True)
-class Herds:
+class Herds(Download):
     url: str
     digest: str
     numbers: tuple[int, ...] = field(repr=False)
-
-    def count(self, session: Session) -> None:
-        return None
 
     def sample(self, session: Session) -> Sequence[Page]:
         numbers = self.numbers[:: max(1, len(self.numbers) // HERDS_SAMPLED)][:HERDS_SAMPLED]
@@ -92,8 +91,8 @@ class Herds:
             "or load today's herds with `landbruget run chr`."
         )
 
-    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl, lapses = Crawl(session, pages, tell), (few_of(len(self.numbers)), _unanswered)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl, lapses = Crawl(session, pages, on_progress), (few_of(len(self.numbers)), _unanswered)
         replies = crawl.each("herds", self.url, self.numbers, lambda n: [self.get(session, n)], HERDS_A_PACK, lapses)
         rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
         unknown = len(self.numbers) - rows
@@ -117,14 +116,10 @@ def _unanswered(number: int) -> Page:
 class Scheme(Feed):
     url: str = "https://spfsus.dk/api/farm"
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
-        herds = tuple(number for (number,) in wanted.lake.execute(PIG_HERDS).fetchall())
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
+        herds = tuple(number for (number,) in context.lake.execute(PIG_HERDS).fetchall())
         if not herds:
-            if wanted.sampling:
+            if context.sampling:
                 Herds(self.url, "", ()).get(session, NO_HERD)
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
         return [FetchPart("", Herds(self.url, hashlib.sha256(repr(herds).encode()).hexdigest()[:16], herds))]

@@ -1,12 +1,11 @@
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from landbruget.clients.http import Session
 from landbruget.engine.inbox import Files
 from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.schema.columns import Code, Column, Date, Integer, Text, row_id
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Holds, Merge, Remark, Table
 
@@ -67,22 +66,14 @@ INSPECTIONS = Table(
 
 @dataclass(frozen=True)
 class Exports(Feed):
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (DASHBOARD,)
+    urls = (DASHBOARD,)
+    suffixes = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
+    has_inbox = True
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
-
-    @property
-    def has_inbox(self) -> bool:
-        return True
-
-    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
-        if not wanted.unread:
-            raise NothingToFetch(f"no new export; save the table of Tilsynsindblikket as CSV in {wanted.inbox}")
-        return [FetchPart("", Files.of(wanted.unread), due=True)]
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
+        if not context.unread:
+            raise NothingToFetch(f"no new export; save the table of Tilsynsindblikket as CSV in {context.inbox}")
+        return [FetchPart("", Files.of(context.unread), due=True)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         return _read(page.body, page.request)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from landbruget.clients.drive import DriveFolder
 from landbruget.clients.folders import Entry, Folder, LocalFolder
 from landbruget.clients.google import SET_IT
-from landbruget.clients.http import Session
+from landbruget.clients.http import HttpSession
 from landbruget.engine import settings
 from landbruget.engine.spreadsheets import file_rules
 from landbruget.lake.drive_ledger import LedgerEntry
@@ -28,7 +28,7 @@ def opened(
     if chosen.folder_id:
         if not (account := key()):
             raise NothingToFetch(f"no credentials; set them with {SET_IT}")
-        with Session(chosen.hosts, home.folder("locks"), mirror=mirror) as session:
+        with HttpSession(chosen.hosts, home.folder("locks"), mirror=mirror) as session:
             yield DriveFolder(session, account, chosen.folder_id)
         return
     root = (chosen.folder or home.folder(home.inbox.name)).resolve()

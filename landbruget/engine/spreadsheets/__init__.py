@@ -1,21 +1,17 @@
 """The feed of a source that has no service: an agency sends its files on request."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.schema.columns import Column
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.layouts import Layout, known_by
 from landbruget.schema.names import plain
 from landbruget.schema.tables import Table
 from landbruget.schema.years import Years, name_parts, year_named, years_in
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".pdf", ".zip")
 
@@ -44,13 +40,7 @@ class Spreadsheets(Feed):
     """The columns that the agency tells rows apart by, if they are fewer than the key's. The last is its number."""
     given: FileMetadata = field(default_factory=FileMetadata)
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return ()
-
-    @property
-    def suffixes(self) -> Collection[str]:
-        return SUFFIXES
+    suffixes = SUFFIXES
 
     @property
     def year_column(self) -> Column | None:
@@ -63,7 +53,7 @@ class Spreadsheets(Feed):
         stated = [self.year_column.quoted] if self.year_column else []
         return f"coalesce({', '.join([*stated, *(f'year({column.quoted})' for column in dates[:1]), 'NULL'])})"
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         raise NothingToFetch(
             f"it comes as files; use `landbruget import {self.table.short_name} PATH` or the Drive folder"
         )

@@ -13,10 +13,9 @@ from landbruget.charities.sources.feed import EVALUATIONS, Ask, PerCharity, addr
 from landbruget.charities.sources.irs990 import FILINGS
 from landbruget.charities.sources.websites.tables import CLAIMS, HTML, READING, STATEMENTS
 from landbruget.charities.tables import Row
-from landbruget.clients.http import Session
 from landbruget.runtime import duck
 from landbruget.runtime.errors import FetchError
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Session
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
 

@@ -13,12 +13,11 @@ from protego import Protego
 from landbruget.charities.sources.feed import NothingThereError
 from landbruget.charities.sources.websites.tables import HTML
 from landbruget.clients import addresses
-from landbruget.clients.http import MAX_REDIRECTS, Session, UntrustedHost
-from landbruget.clients.replies import Reply
+from landbruget.clients.http import MAX_REDIRECTS
 from landbruget.readers import elements, html
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.runtime.text import decode
-from landbruget.schema.feeds import Host, Page
+from landbruget.schema.feeds import Host, Page, Reply, Session, UntrustedHost
 
 AGENT = "landbruget"
 MAX_PAGES = 50
@@ -164,10 +163,10 @@ class Visit:
 
     def _request(self, url: httpx.URL, *, redirects: bool) -> Reply:
         limits = Host(1, 1 / self._pause if self._pause else None, TIMEOUT_SECONDS)
-        stranger, accept = UntrustedHost(limits, self._allow_loopback), ABSENT + MOVED
+        untrusted, accept = UntrustedHost(limits, self._allow_loopback), ABSENT + MOVED
         try:
             return self._session.get(
-                str(url), accept=accept, redirects=redirects, max_bytes=MAX_BYTES, stranger=stranger
+                str(url), accept=accept, redirects=redirects, max_bytes=MAX_BYTES, untrusted=untrusted
             )
         except (httpx.InvalidURL, ValueError):
             raise RefusedError(f"{url} redirects to no web address. Check the address in the list.") from None

@@ -13,10 +13,9 @@ from landbruget.denmark.sources.chr.gaps import answers, gather
 from landbruget.denmark.sources.chr.tables import ANTIBIOTICS, CATTLE_STAYS, CONTACTS, HERDS, SITES
 from landbruget.readers.elements import parse
 from landbruget.runtime.errors import RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Session
 
 if TYPE_CHECKING:
-    from landbruget.clients.http import Session
     from landbruget.denmark.sources.chr.calls import Calls
 
 Herd = tuple[int, int]
@@ -29,7 +28,7 @@ STAYS_OVERLAP, ANTIBIOTICS_OVERLAP = timedelta(days=30), timedelta(days=365)
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Download):
     url: str
     today: date
     secrets: Mapping[str, str] = field(repr=False)
@@ -40,10 +39,7 @@ class Snapshot:
     present: Mapping[int, str] = field(repr=False)
     """Each herd's cattle that the overlap should list again, as `tag=day` between commas. There are 1.5 million."""
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         """One call to each service, about the first herd of cattle."""
         calls = self._calls(session)
         species = calls.species()
@@ -59,8 +55,8 @@ class Snapshot:
             pages += calls.antibiotics(self._antibiotics(site, CATTLE))
         return [species, *pages]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        calls, crawl = self._calls(session), Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        calls, crawl = self._calls(session), Crawl(session, pages, on_progress)
         (species,) = crawl.each("species", self.url, ["the list of species"], lambda _: [calls.species()])
         listed = _listed(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))
 
@@ -85,7 +81,7 @@ class Snapshot:
         vetstat.result()
         return crawl.proof("each list was paged to its end, and each herd and site answered or is named as a gap")
 
-    def _calls(self, session: "Session") -> "Calls":
+    def _calls(self, session: Session) -> "Calls":
         from landbruget.denmark.fvst.client import Client
         from landbruget.denmark.sources.chr.calls import Calls
 

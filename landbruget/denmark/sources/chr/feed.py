@@ -3,18 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr import tables
 from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask, active_herds
 from landbruget.denmark.sources.chr.crawl import STAYS_OVERLAP, Snapshot
 from landbruget.readers.elements import Element, leaves, parse
-from landbruget.schema.feeds import UNANSWERED, Feed, FetchContext, FetchPart, Page, Records
+from landbruget.schema.feeds import UNANSWERED, Feed, FetchContext, FetchPart, Page, Records, Session
 from landbruget.schema.tables import Table
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 Rows = Iterator[Mapping[str, object]]
 
@@ -33,17 +29,13 @@ PRESENT = f"""
 class Register(Feed):
     url: str = fvst.SERVICES
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         herds = f"SELECT herd_number, species_code, chr::INT FROM {tables.HERDS.name} WHERE valid_to IS NULL"
-        known = {(number, species): site for number, species, site in wanted.lake.execute(herds).fetchall()}
+        known = {(number, species): site for number, species, site in context.lake.execute(herds).fetchall()}
         periods = f"SELECT subject, number, species_code, max(last_day) FROM {tables.COVERAGE.name} GROUP BY ALL"
-        covered = {row[:3]: row[3] for row in wanted.lake.execute(periods).fetchall()}
-        today, present = fvst.danish_day(wanted.began), dict(wanted.lake.execute(PRESENT).fetchall())
-        return [FetchPart("", Snapshot(self.url, today, wanted.secrets, known, covered, present))]
+        covered = {row[:3]: row[3] for row in context.lake.execute(periods).fetchall()}
+        today, present = fvst.danish_day(context.began), dict(context.lake.execute(PRESENT).fetchall())
+        return [FetchPart("", Snapshot(self.url, today, context.secrets, known, covered, present))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -5,15 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from landbruget.clients.replies import notes
 from landbruget.denmark.sources.climate.grid import GridMonths, days_in, features
 from landbruget.runtime.errors import RefusedError, UsageError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records, Session
 
 FIRST_YEAR = 2011
 REVISABLE = timedelta(days=60)
@@ -28,21 +24,15 @@ class ClimateGrid(Feed):
     parameters: tuple[str, ...]
     page_size: int = 30_000
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
+    earliest_day = date(FIRST_YEAR, 1, 1)
 
-    @property
-    def earliest_day(self) -> date:
-        return date(FIRST_YEAR, 1, 1)
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""
-        offered = self._offered(session, wanted.began.date())
-        if wanted.years or wanted.first_day:
-            months = due = _backfill(offered, wanted)
+        offered = self._offered(session, context.began.date())
+        if context.years or context.first_day:
+            months = due = _backfill(offered, context)
         else:
-            held = wanted.lake.execute(HELD).fetchall()
+            held = context.lake.execute(HELD).fetchall()
             newest = max((last for *_, last in held), default=offered[0])
             full = {(month, name) for month, name, days, _ in held if days == days_in(month)}
             whole = {m for m in offered if all((m, p) in full or (p, m.year) in UNMEASURED for p in self.parameters)}
@@ -67,7 +57,7 @@ class ClimateGrid(Feed):
     def _download(self, months: Sequence[date]) -> GridMonths:
         return GridMonths(self.url, self.parameters, tuple(months), self.page_size)
 
-    def _offered(self, session: "Session", today: date) -> list[date]:
+    def _offered(self, session: Session, today: date) -> list[date]:
         """The months from the server's first value to its last, found by halving."""
         every = (date(year, month, 1) for year in range(FIRST_YEAR, today.year + 1) for month in range(1, 13))
         months = [month for month in every if month <= today]
@@ -88,9 +78,9 @@ class ClimateGrid(Feed):
         return months[start:end]
 
 
-def _backfill(offered: list[date], wanted: FetchContext) -> list[date]:
-    first, last = (wanted.first_day or date.min).replace(day=1), wanted.last_day or date.max
-    months = [m for m in offered if first <= m <= last and m.year in (wanted.years or (m.year,))]
-    if not months or set(wanted.years) - {month.year for month in offered}:
+def _backfill(offered: list[date], context: FetchContext) -> list[date]:
+    first, last = (context.first_day or date.min).replace(day=1), context.last_day or date.max
+    months = [m for m in offered if first <= m <= last and m.year in (context.years or (m.year,))]
+    if not months or set(context.years) - {month.year for month in offered}:
         raise UsageError(f"The climate grid runs from {offered[0]:%Y-%m} to {offered[-1]:%Y-%m}. Ask within that.")
     return months

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import BrokenError, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Session
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from landbruget.clients.http import Session
 
 Keys = set[tuple[str, str]]
 """Cells, each with a day."""
@@ -32,25 +31,22 @@ def features(page: Page) -> "pa.Table":
 
 
 @dataclass(frozen=True)
-class GridMonths:
+class GridMonths(Download):
     url: str
     parameters: tuple[str, ...]
     months: tuple[date, ...]
     """Each by its first day, in order."""
     page_size: int
 
-    def count(self, session: "Session") -> None:
-        """The server states no total."""
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [self._ask(session, self.parameters[0], self.months[-1], self.months[-1], 20)[0]]
 
-    def exist(self, session: "Session", parameter: str) -> bool:
+    def exist(self, session: Session, parameter: str) -> bool:
         """Whether the server has any value of the parameter, from the first month to the last."""
         return self._ask(session, parameter, self.months[0], self.months[-1], 1)[1].num_rows > 0
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl = Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl = Crawl(session, pages, on_progress)
         items = [f"{parameter} {month}" for month, parameter in product(self.months, self.parameters)]
         crawl.each("month", self.url, items, lambda item: self._proven(session, *item.split()), pack=1)
         return crawl.proof(
@@ -58,7 +54,7 @@ class GridMonths:
             "or else has the same gaps when read with other page breaks"
         )
 
-    def _proven(self, session: "Session", parameter: str, start: str) -> list[Page]:
+    def _proven(self, session: Session, parameter: str, start: str) -> list[Page]:
         month = date.fromisoformat(start)
         pages, keys = self._read(session, parameter, month, self.page_size)
         if keys and len(keys) == len({cell for cell, _ in keys}) * days_in(month):
@@ -69,7 +65,7 @@ class GridMonths:
             raise FetchError("Two readings of the month gave different days or cells. Run again later.")
         return pages
 
-    def _read(self, session: "Session", parameter: str, month: date, limit: int) -> tuple[list[Page], Keys]:
+    def _read(self, session: Session, parameter: str, month: date, limit: int) -> tuple[list[Page], Keys]:
         """A short page may be a silent cap, so only an empty one is the end."""
         pages, keys, offset = list[Page](), Keys(), 0
         while True:
@@ -82,7 +78,7 @@ class GridMonths:
                 raise FetchError("A cell came twice for one day, so the pages shifted. Run again later.")
 
     def _ask(
-        self, session: "Session", parameter: str, first: date, last: date, limit: int, offset: int = 0
+        self, session: Session, parameter: str, first: date, last: date, limit: int, offset: int = 0
     ) -> tuple[Page, "pa.Table"]:
         """The page notes its first month, by which the reader tells any days from outside it."""
         read = []

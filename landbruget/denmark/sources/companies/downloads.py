@@ -5,19 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from landbruget.clients.crawl import Crawl, few_of
 from landbruget.clients.elasticsearch import Index, hits
-from landbruget.clients.replies import HTML, DoubtfulError, Reply, describe, noted, notes
+from landbruget.clients.replies import HTML, DoubtfulError, describe, noted, notes
 from landbruget.denmark.sources.companies import documents
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
 
 UNITS = Index("cvr-permanent/produktionsenhed", f"{UNIT}.pNummer", documents.paths(UNIT))
 INDEXES = {
@@ -46,7 +42,7 @@ class Numbers(tuple[str, ...]):
 
 
 @dataclass(frozen=True)
-class Search:
+class Search(Download):
     url: str
     page_size: int
     """How many numbers one request asks about."""
@@ -54,10 +50,7 @@ class Search:
     p_numbers: Numbers
     login: Mapping[str, str] = field(repr=False)
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def _ask(self, session: "Session", kind: str, keys: Sequence[str]) -> Iterator[Page]:
+    def _ask(self, session: Session, kind: str, keys: Sequence[str]) -> Iterator[Page]:
         url = self.url
         if self.login and kind != "filings":
             # The session moves these to a header, and from then on blanks them wherever they show.
@@ -66,7 +59,7 @@ class Search:
         return (replace(page, format=kind) for page in INDEXES[kind].look_up(session, url, keys))
 
     def _ask_all(
-        self, session: "Session", crawl: Crawl, kind: str, keys: Iterable[str], forms: Mapping[str, str] = {}
+        self, session: Session, crawl: Crawl, kind: str, keys: Iterable[str], forms: Mapping[str, str] = {}
     ) -> Iterator[Page]:
         def one(batch: Batch) -> Iterator[Page]:
             return (_with_forms(page, forms) if forms else page for page in self._ask(session, kind, batch))
@@ -75,7 +68,7 @@ class Search:
         batches = [Batch(ordered[start : start + self.page_size]) for start in range(0, len(ordered), self.page_size)]
         return crawl.each(kind, self.url, batches, one, BATCHES_IN_A_PACK)
 
-    def _firms(self, session: "Session", crawl: Crawl) -> set[str]:
+    def _firms(self, session: Session, crawl: Crawl) -> set[str]:
         """The lake's numbers, and those of all who have owned a unit that the lake names."""
         return {
             *self.cvrs,
@@ -98,7 +91,7 @@ class Register(Search):
     settled: Numbers
     """Units to leave alone. Adding to what the lake has of one would keep its ended ownership open."""
 
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         firms = list(self._ask(session, "companies", EXAMPLES))
         units = [unit for page in firms for firm in under(COMPANY, hits(page)) for unit in _units(firm)]
         places = list(self._ask(session, "units", units[:SAMPLE])) if units else []
@@ -106,8 +99,8 @@ class Register(Search):
             raise _lacking("production unit")
         return [*firms, *places]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl = Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl = Crawl(session, pages, on_progress)
         units, forms, found = set(self.p_numbers), {}, 0
         for page in self._ask_all(session, crawl, "companies", self._firms(session, crawl)):
             for firm in under(COMPANY, hits(page)):
@@ -134,7 +127,7 @@ class Reports(Search):
     held: Numbers
     """The filings whose figures the lake has. A filed report never changes."""
 
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         from landbruget.denmark.sources.companies.accounts import figures
 
         lists = list(self._ask(session, "filings", EXAMPLES))
@@ -144,8 +137,8 @@ class Reports(Search):
                 return [*lists, report]
         raise _lacking("readable annual report")
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl, held = Crawl(session, pages, tell), set(self.held)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl, held = Crawl(session, pages, on_progress), set(self.held)
         filings = _in_xbrl(self._ask_all(session, crawl, "filings", self._firms(session, crawl)))
         new = {filing["urn"]: filing for filing in filings if filing["urn"] not in held}
         url = next((filing["dokumentUrl"] for filing in new.values()), self.url)
@@ -158,7 +151,7 @@ class Reports(Search):
         crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])], lapses=lapses)
         return crawl.proof(f"each list of filings was whole, and all {len(new):,} new reports were asked for")
 
-    def _report(self, session: "Session", filing: documents.Document) -> Page:
+    def _report(self, session: Session, filing: documents.Document) -> Page:
         url = filing["dokumentUrl"]
         host = urlsplit(url).hostname or ""
         domain = "virk.dk" if host.endswith(".virk.dk") else host

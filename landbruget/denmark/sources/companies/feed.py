@@ -1,9 +1,8 @@
 """Which numbers to look up, and which rows a reply or a file gives each table."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import orjson
 
@@ -14,11 +13,8 @@ from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, Docume
 from landbruget.denmark.sources.companies.downloads import LARGEST_REPORT, Numbers, Register, Reports
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records
+from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.tables import Table
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 INSPECTIONS = "silver.work_inspections"
 FILLS = {
@@ -34,17 +30,11 @@ class Virk(Feed):
     url: str
     page_size: int = 100
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
+    suffixes = (".json", ".xml", ".xbrl")
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".json", ".xml", ".xbrl")
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         def values(query: str) -> set[str]:
-            return {value for (value,) in wanted.lake.execute(query).fetchall()}
+            return {value for (value,) in context.lake.execute(query).fetchall()}
 
         def having(column: str) -> set[str]:
             return values(
@@ -58,7 +48,7 @@ class Virk(Feed):
             units = values(
                 f"SELECT DISTINCT p_number::VARCHAR AS p FROM {INSPECTIONS} WHERE p SIMILAR TO '[1-9]\\d{{9}}'"
             )
-        if not (cvrs or units or wanted.sampling):
+        if not (cvrs or units or context.sampling):
             raise NothingToFetch("the lake holds no valid CVR to look up; run a source that has some, such as fields")
 
         # A firm that has left the other sources stays, since their earlier versions still name it.
@@ -69,7 +59,7 @@ class Virk(Feed):
         )
 
         def asking(cvrs: set[str], units: set[str], settled: Iterable[str] = ()) -> list[FetchPart]:
-            search = (self.url, self.page_size, Numbers(sorted(cvrs)), Numbers(sorted(units)), wanted.secrets)
+            search = (self.url, self.page_size, Numbers(sorted(cvrs)), Numbers(sorted(units)), context.secrets)
             return [
                 FetchPart(
                     "register", Register(*search, Numbers(sorted(settled))), tables=_names(tables.REGISTER_TABLES)

@@ -8,9 +8,8 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from landbruget.clients.crawl import Crawl, few_of
-from landbruget.clients.http import Session
 from landbruget.clients.pages import own_link, resolved
-from landbruget.clients.replies import Reply, describe
+from landbruget.clients.replies import describe
 from landbruget.denmark.sources.environmental_permits import search
 from landbruget.denmark.sources.environmental_permits.tables import RECORD_PAGES, RECORDS, SITE_PAGES, SITES
 from landbruget.engine.silver.merge import REPEAT
@@ -18,6 +17,7 @@ from landbruget.readers import html
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import (
     UNANSWERED,
+    Download,
     Feed,
     FetchContext,
     FetchPart,
@@ -26,6 +26,8 @@ from landbruget.schema.feeds import (
     ProgressCallback,
     Proof,
     Records,
+    Reply,
+    Session,
 )
 from landbruget.schema.names import plain
 
@@ -41,11 +43,8 @@ Row = dict[str, object]
 
 
 @dataclass(frozen=True)
-class Sites:
+class Sites(Download):
     url: str
-
-    def count(self, session: Session) -> None:
-        return None
 
     def sample(self, session: Session) -> Sequence[Page]:
         listed = search.list_page(session, self.url, 1)
@@ -55,8 +54,8 @@ class Sites:
             raise RefusedError("Expected a site's page and a record's, but the list leads to none. Check the address.")
         return [listed, *sites, *records]
 
-    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl, read = Crawl(session, pages, tell), []
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl, read = Crawl(session, pages, on_progress), []
 
         def stage(kind: str, links: Iterable[str | None]) -> Iterator[Page]:
             """A few pages may have gone, be broken or lie on another host. More mean that the site has changed."""
@@ -107,11 +106,7 @@ def _record_links(sites: Iterable[Page]) -> Iterator[str | None]:
 class Register(Feed):
     url: str = "https://dma.mst.dk"
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart("", Sites(self.url))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:

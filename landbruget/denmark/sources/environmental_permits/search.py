@@ -6,11 +6,10 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from landbruget.clients.http import Session
 from landbruget.clients.pages import resolved
 from landbruget.clients.replies import json_object, noted
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import Page, Session
 
 LIST = "list"
 MAX_READINGS = 5

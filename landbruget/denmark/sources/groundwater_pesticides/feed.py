@@ -1,23 +1,30 @@
 """The files of a Dataverse deposit, each an R data frame."""
 
 import io
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from landbruget.clients.replies import BrokenError, describe
 from landbruget.readers.rds_stream import OPENERS, blocks
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
+from landbruget.schema.feeds import (
+    Download,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+    Session,
+)
 from landbruget.schema.names import plain
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 
 @dataclass(frozen=True)
-class DataFile:
+class DataFile(Download):
     url: str
     layer: int | str
     """The file's id. A new version of the deposit has new ones."""
@@ -26,15 +33,12 @@ class DataFile:
     def address(self) -> str:
         return f"{self.url.rstrip('/')}/{self.layer}"
 
-    def count(self, session: "Session") -> None:
-        """Only the file itself tells."""
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         """R writes the names of the columns last, so a small request shows only that the file is there."""
         session.get(self.address, headers={"Range": "bytes=0-999"}, check=_check_start)
         return []
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         page = session.get(self.address, check=_check_whole)
         pages.begin(page.fetched_at.isoformat())
         pages.add("file", page)
@@ -61,18 +65,12 @@ class Deposit(Feed):
     files: Mapping[str, int]
 
     @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    @property
     def layers(self) -> tuple[str, ...]:
         return tuple(self.files)
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".rds",)
+    suffixes = (".rds",)
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart(name, DataFile(self.url, file), name) for name, file in self.files.items()]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:

@@ -9,12 +9,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from landbruget.clients.http import Session
 from landbruget.clients.pages import own_link
 from landbruget.clients.replies import describe, json_object
 from landbruget.denmark.sources.pesticide_products.tables import PRODUCTS, SUBSTANCES
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
+from landbruget.schema.feeds import (
+    Download,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+    Session,
+)
 from landbruget.schema.layouts import typed_headers
 from landbruget.schema.names import plain
 
@@ -38,11 +48,8 @@ Row = Mapping[str, str | None]
 
 
 @dataclass(frozen=True)
-class Export:
+class Export(Download):
     url: str
-
-    def count(self, session: Session) -> None:
-        return None
 
     def sample(self, session: Session) -> Sequence[Page]:
         """The page size does not limit an export, so this is all of it."""
@@ -54,7 +61,7 @@ class Export:
             raise RefusedError("Expected the export on the register's own host, but it is on another. Import it.")
         return [session.get(link, check=_check_workbook, within=urlsplit(link).hostname or "")]
 
-    def fetch(self, session: Session, pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         if not pages.begin(""):
             pages.add("export", *self.sample(session))
         return Proof(("export",), None, "one whole workbook, of a search without filters")
@@ -85,15 +92,9 @@ def _check_workbook(export: Page) -> None:
 class Register(Feed):
     url: str = "https://bmd.mst.dk"
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
+    suffixes = (".xlsx",)
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".xlsx",)
-
-    def parts(self, session: Session, wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart("", Export(self.url))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:

@@ -1,47 +1,54 @@
 """Statistics Denmark's StatBank: each table is one cube, fetched whole."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from landbruget.clients.replies import BrokenError, json_with, noted
 from landbruget.readers.jsonstat import read_cube
 from landbruget.runtime.errors import ReadError, RefusedError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
+from landbruget.schema.feeds import (
+    Download,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+    Session,
+)
 
 Codes = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
-class StatbankTable:
+class StatbankTable(Download):
     url: str
     layer: str
     variables: tuple[str, ...]
     """Those that it must have. Any others are fetched too."""
 
-    def count(self, session: "Session") -> int:
+    def count(self, session: Session) -> int:
         return prod(map(len, self._described(session)[1].values()))
 
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [self._cube(session, {name: codes[-1:] for name, codes in self._described(session)[1].items()})]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         info, codes = self._described(session)
         cube, cells = self._cube(session, codes), prod(map(len, codes.values()))
         pages.begin(cube.fetched_at.isoformat())
         pages.add("tableinfo", info)
         pages.add("data", cube)
-        tell(cells, cells)
+        on_progress(cells, cells)
         return Proof(("tableinfo", "data"), cells, "a cell for every combination of the codes that the table lists")
 
-    def _described(self, session: "Session") -> tuple[Page, Codes]:
+    def _described(self, session: Session) -> tuple[Page, Codes]:
         body = {"table": self.layer, "lang": "da", "format": "JSON"}
         info = session.post(f"{self.url.rstrip('/')}/tableinfo", json=body, check=partial(json_with, "variables"))
         codes = {each["id"]: [value["id"] for value in each["values"]] for each in json_with("variables", info)}
@@ -52,7 +59,7 @@ class StatbankTable:
             )
         return info, codes
 
-    def _cube(self, session: "Session", codes: Codes) -> Page:
+    def _cube(self, session: Session, codes: Codes) -> Page:
         def check(reply: Page) -> None:
             try:
                 axes = read_cube(json_with("dataset", reply)).axes
@@ -74,18 +81,12 @@ class Statbank(Feed):
     """Each table's id, with its variables."""
 
     @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
-
-    @property
     def layers(self) -> tuple[str, ...]:
         return tuple(table.lower() for table in self.tables)
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".csv", ".xlsx", ".json", ".jsonstat")
+    suffixes = (".csv", ".xlsx", ".json", ".jsonstat")
 
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart(t.lower(), StatbankTable(self.url, t, names), t.lower()) for t, names in self.tables.items()]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:

@@ -6,18 +6,26 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import BrokenError, describe, excerpt, json_object, json_with, noted
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
+from landbruget.schema.feeds import (
+    Download,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+    Session,
+)
 from landbruget.schema.tables import DENMARK
-
-if TYPE_CHECKING:
-    from landbruget.clients.http import Session
 
 MEDIA = ("Vandløb", "Sø")
 SEARCHED_AT_ONCE = 200
@@ -81,7 +89,7 @@ def _explain(reply: Page) -> None:
 class _Portal:
     """One run's requests, which share a session id and the server's list of substances."""
 
-    def __init__(self, session: "Session", url: str, metadata: Page) -> None:
+    def __init__(self, session: Session, url: str, metadata: Page) -> None:
         self._session, self._url, self._id = session, url.rstrip("/"), str(uuid.uuid4())
         listed = json_with("substanceParameters", metadata)
         self._substances = list({orjson.dumps(substance): substance for substance in listed}.values())
@@ -140,21 +148,15 @@ class _Portal:
 
 
 @dataclass(frozen=True)
-class Kemidata(Feed):
+class Kemidata(Feed, Download):
     """The feed, and its one download."""
 
     url: str
     page_size: int = 100_000
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
+    suffixes = (".csv", ".xlsx", ".zip")
 
-    @property
-    def suffixes(self) -> Collection[str]:
-        return (".csv", ".xlsx", ".zip")
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart("", self)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
@@ -165,10 +167,7 @@ class Kemidata(Feed):
         numbers = ("Resultat", "Detektionsgrænse LD", "Kvantifikationsgrænse LQ", "Dybde (m)")
         return _table(path, path.name, (*numbers, "x-koordinat", "y-koordinat"), ("Dato",))
 
-    def count(self, session: "Session") -> None:
-        """The total takes a slow search for every group of substances."""
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         portal = _Portal(session, self.url, self._metadata(session))
         pieces = portal.groups()
         while pieces:
@@ -179,15 +178,15 @@ class Kemidata(Feed):
                 return portal.download(piece, rows)
         raise RefusedError("The server finds no results for any substance. Check the address and the request.")
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        crawl = Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl = Crawl(session, pages, on_progress)
         (metadata,) = crawl.each("metadata", self.url, ["substances"], lambda _: [self._metadata(session)])
         portal = _Portal(session, self.url, metadata)
         planned = self._plan(crawl, portal, pages)
         crawl.each("download", self.url, list(planned), lambda piece: portal.download(piece, planned[piece]), pack=1)
         return crawl.proof("each download has as many rows as its search counts, and the pieces add up to the whole")
 
-    def _metadata(self, session: "Session") -> Page:
+    def _metadata(self, session: Session) -> Page:
         url = f"{self.url.rstrip('/')}/metadata"
         return session.get(url, {"language": "da"}, check=partial(json_with, "substanceParameters"))
 

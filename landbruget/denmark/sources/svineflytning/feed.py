@@ -12,10 +12,20 @@ from landbruget.denmark import fvst
 from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
 from landbruget.readers.elements import leaves, parse
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Records
+from landbruget.schema.feeds import (
+    Download,
+    Feed,
+    FetchContext,
+    FetchPart,
+    Page,
+    Pages,
+    ProgressCallback,
+    Proof,
+    Records,
+    Session,
+)
 
 if TYPE_CHECKING:
-    from landbruget.clients.http import Session
     from landbruget.denmark.fvst.client import Answer, Client
 
 EARLIEST = date(2012, 6, 1)
@@ -34,25 +44,22 @@ def windows(first: date, last: date) -> list[date]:
 
 
 @dataclass(frozen=True)
-class Changes:
+class Changes(Download):
     url: str
     first_days: tuple[date, ...]
     today: date
     secrets: Mapping[str, str] = field(repr=False)
 
-    def count(self, session: "Session") -> None:
-        return None
-
-    def sample(self, session: "Session") -> Sequence[Page]:
+    def sample(self, session: Session) -> Sequence[Page]:
         return [self._ask(self._client(session), self.today - timedelta(days=1)).page]
 
-    def fetch(self, session: "Session", pages: Pages, tell: ProgressCallback) -> Proof:
-        client, crawl = self._client(session), Crawl(session, pages, tell)
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        client, crawl = self._client(session), Crawl(session, pages, on_progress)
         # A window is 10 MB of XML, and ten times that while it is parsed.
         crawl.each("windows", self.url, self.first_days, partial(self._window, client), pack=2, workers=2)
         return crawl.proof("each window was paged to its end, and its pages stayed the same", len(self.first_days))
 
-    def _client(self, session: "Session") -> "Client":
+    def _client(self, session: Session) -> "Client":
         from landbruget.denmark.fvst.client import Client
 
         return Client(session, self.secrets)
@@ -105,24 +112,18 @@ def _keys(answer: "Answer") -> Keys:
 class Movements(Feed):
     url: str = f"{fvst.SERVICES}/SvineflytningWS"
 
-    @property
-    def urls(self) -> tuple[str, ...]:
-        return (self.url,)
+    earliest_day = EARLIEST
 
-    @property
-    def earliest_day(self) -> date:
-        return EARLIEST
-
-    def parts(self, session: "Session", wanted: FetchContext) -> Sequence[FetchPart]:
+    def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """A backfill's windows, or else every one that is missing since the earliest that the lake has."""
-        today = max(fvst.danish_day(wanted.began), wanted.first_day or EARLIEST)
-        if wanted.first_day:
-            missing = windows(wanted.first_day, min(wanted.last_day or today, today))
+        today = max(fvst.danish_day(context.began), context.first_day or EARLIEST)
+        if context.first_day:
+            missing = windows(context.first_day, min(context.last_day or today, today))
         else:
-            held = dict(wanted.lake.execute(f"SELECT first_day, is_final FROM {WINDOWS.name}").fetchall())
+            held = dict(context.lake.execute(f"SELECT first_day, is_final FROM {WINDOWS.name}").fetchall())
             missing = [day for day in windows(min([*held, today - FIRST_LOAD]), today) if not held.get(day)]
-        due = bool(wanted.first_day) or (today - missing[0]).days >= WINDOW_DAYS + 7
-        return [FetchPart("", Changes(self.url, tuple(missing), today, wanted.secrets), due=due)]
+        due = bool(context.first_day) or (today - missing[0]).days >= WINDOW_DAYS + 7
+        return [FetchPart("", Changes(self.url, tuple(missing), today, context.secrets), due=due)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records
