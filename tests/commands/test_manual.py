@@ -56,7 +56,7 @@ def test_every_option_in_a_sentence_exists(page):
 
 
 def test_every_relative_link_resolves():
-    for page in [*PAGES, *ROOT.glob("docs/dictionary/**/*.md")]:
+    for page in [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/dictionary/**/*.md")]:
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {file}"
