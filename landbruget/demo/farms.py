@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from landbruget.demo.world import World
 
 FIELDS_PER_FARM = 22
+MAX_SHARE_WITHOUT_CVR = 0.15
 CVR_RANGE = range(99_000_000, 99_600_000)
 CPR_SHAPED = "0101019996"
 """A CPR number that one farm typed as its CVR. It must never get past bronze."""
@@ -32,6 +33,12 @@ def farms(world: "World") -> pa.Table:
     stated[flawed], cvr[flawed] = list(FLAWED), list(FLAWED.values())
     stated[private] = cvr[private] = None
 
+    # In a small world, two farms may have more fields without a CVR than the gate on fields allows.
+    without = [flawed[0], *private]
+    if fields[without].sum() > MAX_SHARE_WITHOUT_CVR * world.fields:
+        fields[without] = 1
+        fields[fields.argmax()] += world.fields - fields.sum()
+
     farm = np.arange(count)
     return pa.table(
         {
@@ -43,6 +50,15 @@ def farms(world: "World") -> pa.Table:
             "fields": fields,
         }
     )
+
+
+def mostly_with_cvr(world: "World", farm: Array) -> Array:
+    """Return these farm numbers. If over 40% of them lack a CVR, all but the first such give way to one that has it."""
+    has_cvr = world.farms["cvr"].is_valid().to_numpy()
+    lacking = np.flatnonzero(~has_cvr[farm])
+    if len(lacking) <= 0.4 * len(farm):
+        return farm
+    return np.where(np.isin(np.arange(len(farm)), lacking[1:]), np.resize(np.flatnonzero(has_cvr), len(farm)), farm)
 
 
 def _valid_cvrs(count: int) -> Array:

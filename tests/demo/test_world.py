@@ -61,6 +61,17 @@ def test_small_worlds_have_rows_in_every_layer(fields, seed):
     assert {len(world.layer("fields", year)) for year in (2008, *world.years)} == {fields}
 
 
+@pytest.mark.parametrize("fields", [20, 90, 300])
+def test_in_any_small_world_enough_rows_have_a_cvr_to_pass_the_gates(fields):
+    for seed in range(12):
+        world = World(fields, seed)
+        for name in ("de_minimis", "slaughter_premiums"):
+            cvr = world.layer(name)["cvr"]
+            assert cvr.null_count <= len(cvr) / 2, (name, seed)
+        farms = world.farms.to_pylist()
+        assert sum(farm["fields"] for farm in farms if farm["cvr"] is None) <= fields / 5, seed
+
+
 @pytest.mark.parametrize("asked", [("roads",), ("fields", 2007), ("bnbo", 2024)])
 def test_an_unknown_layer_or_year_is_refused(world, asked):
     with pytest.raises(UsageError):

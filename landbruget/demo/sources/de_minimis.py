@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from landbruget.demo.documents import rows, workbook
-from landbruget.demo.farms import CPR_SHAPED
+from landbruget.demo.farms import CPR_SHAPED, mostly_with_cvr
 from landbruget.demo.values import days, padded, pick, text
 from landbruget.demo.world import World
 
@@ -13,7 +13,7 @@ YEAR = World.years[-2]
 
 def build(world: World) -> pa.Table:
     random, count = world.random("de_minimis"), world.scaled(13_520, 12)
-    farms = world.farms.take(np.arange(count) * 7 % len(world.farms))
+    farms = world.farms.take(mostly_with_cvr(world, np.arange(count) * 7 % len(world.farms)))
     table = pa.table(
         {
             "year": pa.repeat(YEAR, count),

@@ -5,13 +5,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
+from landbruget.demo.farms import mostly_with_cvr
 from landbruget.demo.values import days, text
 from landbruget.demo.world import World
 
 
 def build(world: World) -> pa.Table:
     random, count = world.random("slaughter_premiums"), world.scaled(20_479, 12)
-    farms = world.farms.take(np.arange(count) // 2 * 3 % len(world.farms))
+    farms = world.farms.take(mostly_with_cvr(world, np.arange(count) // 2 * 3 % len(world.farms)))
     animals = random.lognormal(3, 1, count).astype(int) + 1
     return pa.table(
         {

@@ -49,9 +49,12 @@ def build(world: World) -> pa.Table:
     fitness = farms["cvr_valid"].fill_null(False).to_numpy()[farm] * (usual + 1e-9)
     hosts = random.choice(count, len(PLANTED), p=fitness / fitness.sum())
     planted = _planted_rows(world, crops.take(hosts))
+    ordinary = _ordinary(world, random, crops, usual)
+    # A journal is refused if most of its rows lack a CVR, which in a small world one farm could bring about.
+    has_cvr = farms["cvr"].take(ordinary["farm"]).is_valid().to_numpy()
     years = {
         PLAN_YEAR: [
-            _ordinary(world, random, crops, usual),
+            ordinary.filter(has_cvr | (np.cumsum(~has_cvr) <= has_cvr.sum())),
             planted,
             pa.table({"farm": np.setdiff1d(np.flatnonzero(reporting & organic), farm[hosts])}),
         ],
