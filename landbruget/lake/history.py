@@ -12,6 +12,8 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 
+WEEK = timedelta(days=7)
+
 
 class TableVersion(NamedTuple):
     """A whole table as one commit left it."""
@@ -110,7 +112,7 @@ class VersionHistory:
         end = self.latest if until is None else self.snapshot(until)
         if since is not None:
             return self._from(since, end)
-        moment = (datetime.now(UTC) if until is None else self.times[end]) - timedelta(days=7)
+        moment = (datetime.now(UTC) if until is None else self.times[end]) - WEEK
         return self.standing_at(moment) or (self.oldest if self.oldest > 1 else 0), end
 
     def _from(self, since: str, end: int) -> tuple[int, int]:

@@ -3,7 +3,8 @@
 import json
 import shutil
 import signal
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import httpx
 import pyogrio
@@ -11,9 +12,10 @@ import pytest
 import shapely
 from lxml import html
 
+from cli.diff import diff
 from cli.report import report as command
 from landbruget.denmark import DENMARK
-from landbruget.lake import run_status
+from landbruget.lake import history, run_status
 from landbruget.report import server
 from landbruget.report.pages import health
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -125,19 +127,26 @@ def test_an_empty_lake_gives_pages_that_say_what_is_missing(lake):
     assert "Nothing is published yet" in missing["health"]
 
 
-def test_health_counts_the_changes_of_the_last_week_and_no_older_ones(lake, monkeypatch):
+def test_health_counts_the_changes_of_the_last_week_as_diff_does(lake, monkeypatch):
+    def changes(week):
+        monkeypatch.setattr(history, "WEEK", week)
+        shown = table(build(lake), "changes")
+        listed = json.loads(call(diff, lake.home, "--format", "json").stdout)
+        assert shown == [list(map(str, row.values())) for row in listed]
+        return shown
+
     put(lake, "silver.fields", fields(["sprayed", "unsprayed", "small"]), partition="2025")
+    between = datetime.now(UTC)
     later = fields(["sprayed", "unsprayed", "unreported"])
     later[0]["crop_code"] = 3
     put(lake, "silver.fields", [*later, {**later[1], "field_id": "new"}], partition="2025")
-    site = build(lake)
-    ((name, *counts),) = table(site, "changes")
-    assert (name.split()[0], counts) == ("silver.fields", ["2", "1", "1"])
-    sizes = data(site, "health")["denmark"]
+    sizes = data(build(lake), "health")["denmark"]
     assert [rows for _, rows in sizes["silver.fields"]] == [3, 4]
     assert sizes[health.ALL_SOURCES][-1][1] == 4
-    monkeypatch.setattr(health, "WEEK", timedelta(0))
-    assert table(build(lake), "changes") == []
+    assert changes(timedelta(7)) == [["silver.fields", "4", "0", "0"]]
+    assert changes(timedelta(0)) == []
+    monkeypatch.setattr(history, "datetime", SimpleNamespace(now=lambda _: between + timedelta(7)))
+    assert changes(timedelta(7)) == [["silver.fields", "2", "1", "1"]]
 
 
 def test_health_shows_rejects_and_failures_without_quoting_them(lake):

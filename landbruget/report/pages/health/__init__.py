@@ -5,12 +5,12 @@ Private tables are shown only as counts. Error messages are left out, since they
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import accumulate
 
 from landbruget import datasets
 from landbruget.export.snapshot import Snapshot
-from landbruget.lake.history import TableVersion, VersionHistory
+from landbruget.lake.history import WEEK, TableVersion, VersionHistory
 from landbruget.lake.versions import Version
 from landbruget.query.diff import Comparison
 from landbruget.query.status import TableStatus, table_statuses
@@ -18,7 +18,6 @@ from landbruget.report.site import Page, Site
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.tables import Table
 
-WEEK = timedelta(days=7)
 ALL_SOURCES = "all source tables"
 TONES = {"fresh": "good", "built": "good", "static": "good", "due": "warn", "failed": "bad", "not loaded": "bad"}
 
@@ -28,7 +27,6 @@ class RecentChange:
     """How a table has changed since a given time."""
 
     table: str
-    since: datetime
     counts: list[int] | None
     """Added, removed and changed. None if the earlier version has expired, is damaged or had another key."""
 
@@ -68,7 +66,7 @@ def _lake(
         "gold": [row for row in rows if row.table in tables and row not in silver],
         "failures": Counter(row.table for row in rows if TONES.get(row.state) == "bad"),
         "rejects": [(table.name, *each) for table in tables.values() for each in _rejects(snapshot, table)],
-        "movements": _recent_changes(site, snapshot, table_versions),
+        "movements": _recent_changes(site, snapshot),
         "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in table_versions.values()),
     }
 
@@ -97,20 +95,20 @@ def _rejects(snapshot: Snapshot, table: Table) -> list[tuple[str, int]]:
     ).fetchall()
 
 
-def _recent_changes(
-    site: Site, snapshot: Snapshot, table_versions: dict[str, list[TableVersion]]
-) -> list[RecentChange]:
-    """Compare each table with itself a week ago, or with its first version if it is newer than that."""
-    then = datetime.now(UTC) - WEEK
-    bases = {name: [found[0], *(e for e in found if e.published <= then)][-1] for name, found in table_versions.items()}
-    pairs = {name: (list(base.versions), list(table_versions[name][-1].versions)) for name, base in bases.items()}
-    pairs = {name: pair for name, pair in pairs.items() if bases[name] is not table_versions[name][-1]}
+def _recent_changes(site: Site, snapshot: Snapshot) -> list[RecentChange]:
+    """Return the tables that have changed in the last week, between the snapshots that `landbruget diff` compares."""
+    if not snapshot.state.id:
+        return []
+    history = VersionHistory.of(snapshot.lake)
+    first, last = history.week(None, None)
+    pairs = {name: (history.at(name, first), history.at(name, last)) for name in snapshot.dataset.tables}
+    pairs = {name: (before, after) for name, (before, after) in pairs.items() if before != after}
     counts = site.data(
         f"changes-{snapshot.lake.name}",
         [[version.file for side in pair for version in side] for pair in pairs.values()],
         lambda _: {name: _counts(snapshot, name, *pair) for name, pair in pairs.items()},
     )
-    return [RecentChange(name, max(then, bases[name].published), counts[name]) for name in pairs]
+    return [RecentChange(name, counts[name]) for name in pairs if counts[name] != [0, 0, 0]]
 
 
 def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Version]) -> list[int] | None:
