@@ -10,14 +10,17 @@ from landbruget.air_quality import AIR_QUALITY, database, jobs, public
 from landbruget.air_quality.jobs import Job
 from landbruget.air_quality.moepp import FEED, SOURCE
 from landbruget.air_quality.moepp.selection import Choices, select
-from landbruget.air_quality.moepp.tables import READINGS
+from landbruget.air_quality.moepp.tables import READINGS, REQUESTS
+from landbruget.air_quality.moepp.windows import EMPTY, Window
+from landbruget.clients.replies import notes
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import RunBuild, add_gold, build_directly
 from landbruget.engine.fetch import Fetched, fetch
 from landbruget.engine.request import Request
+from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
-from landbruget.schema.results import StepResult
+from landbruget.schema.results import Outcome, StepResult
 
 
 def run(
@@ -77,4 +80,24 @@ def publish(job: Job, lake: Lake, runs: Sequence[str], run_build: RunBuild = bui
     reports = clean(SOURCE, lake, runs, replay=job.replay, accept_loss=job.accept_loss, then=gold)
     if job.to_r2:
         public.published(lake)
-    return reports + database.update(lake, job.file, accept_loss=job.accept_loss) if job.file else reports
+    reports += database.update(lake, job.file, accept_loss=job.accept_loss) if job.file else []
+    if not (nothing := _no_readings(lake, runs)):
+        return reports
+    # The log of requests has grown and empty tables may be new, but neither is news.
+    news = (r for r in reports if r.outcome is Outcome.FAILED or (r.rows and r.subject != REQUESTS.name))
+    return [nothing, *news]
+
+
+def _no_readings(lake: Lake, runs: Sequence[str]) -> StepResult | None:
+    """Return a result that says so if every answer in these bronze runs is empty."""
+    days: list[date] = []
+    for run in (Run(lake, run_id) for run_id in runs):
+        for page in (page for name in run.page_names() for page in run.pack(name)):
+            if EMPTY not in notes(page):
+                return None
+            days += [Window.of(page).first_day, Window.of(page).last_day]
+    if not days:
+        return None
+    return StepResult(
+        SOURCE.name, Outcome.UNCHANGED, why=f"the ministry has no readings from {min(days)} to {max(days)}"
+    )

@@ -4,6 +4,7 @@ from datetime import date, datetime
 import duckdb
 import pytest
 
+from cli.summary import summarise
 from landbruget.air_quality import AIR_QUALITY
 from landbruget.demo.replicas import prepare_home
 from landbruget.lake.lake import Lake
@@ -93,6 +94,14 @@ def test_a_server_that_loses_its_values_wipes_nothing_unless_forced(ministry, ho
     assert rows(home, SUMS) == [("CENTAR", 744, 744, None)]
     ministry.run(home, **month, accept_loss=True)
     assert rows(home, SUMS) == [("CENTAR", 24, 24, None)]
+
+
+def test_a_range_without_readings_says_so_and_claims_to_publish_nothing(ministry, home):
+    ministry.serve([])
+    lines, failures = summarise({"moepp": ministry.run(home, None, DAY, "2024-05-03")}, 200)
+    assert "Unchanged: moepp (the ministry has no readings from 2024-05-01 to 2024-05-03)" in lines
+    assert not failures
+    assert "Published" not in "".join(lines)
 
 
 def test_a_replay_leaves_the_days_of_a_refused_answer_to_be_fetched(ministry, home, silver_only):
