@@ -6,12 +6,13 @@ import pytest
 
 from landbruget.clients.folders import LocalFolder
 from landbruget.demo import drive
+from landbruget.demo.folder import DemoFolder
 from landbruget.denmark import DENMARK
 from landbruget.engine import settings
 from landbruget.engine.drive import folder as folders
 from landbruget.engine.drive import sync
 from landbruget.engine.drive.watch import Watcher
-from landbruget.lake import drive_ledger
+from landbruget.lake import drive_ledger, run_status
 from landbruget.query.status import table_statuses
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import NothingToFetch
@@ -135,6 +136,35 @@ def test_a_file_that_leaves_is_told_of_once_and_keeps_its_rows(lake, inbox):
     (inbox / "a.csv").unlink()
     assert [collect(lake, inbox), collect(lake, inbox)] == [{"a.csv": Outcome.SKIPPED}, {}]
     assert animals(lake) == [1]
+
+
+@pytest.mark.parametrize("content", [STRANGE, premiums(1).replace(b"2023", b"")], ids=["unknown", "refused"])
+def test_a_file_that_was_not_loaded_is_forgotten_once_it_is_deleted(lake, inbox, content):
+    def run():
+        results = sync.collect(DENMARK, lake, LocalFolder(inbox))
+        for name, reports in results.items():
+            run_status.record(lake, name, reports)
+        return [report.partition for reports in results.values() for report in reports if report.partition]
+
+    def troubles():
+        return [row.table for row in table_statuses(DENMARK, lake) if row.state in ("failed", "not loaded")]
+
+    (inbox / "bad.csv").write_bytes(content)
+    watcher = Watcher(DENMARK, lake, LocalFolder(inbox))
+    assert (run(), watcher.news()) == (["bad.csv"], None)
+    assert troubles()
+    (inbox / "bad.csv").unlink()
+    assert [watcher.news(), watcher.news()] == ["", None]
+    assert (run(), troubles()) == ([], [])
+    (inbox / "good.csv").write_bytes(premiums(2))
+    assert (run(), troubles()) == (["good.csv"], [])
+
+
+def test_the_demo_reads_its_inbox_beside_its_replica_of_drive(lake, inbox, cloud):
+    cloud.put("a", "a.csv", premiums(1))
+    (inbox / "b.csv").write_bytes(premiums(2))
+    collect(lake, DemoFolder(cloud.folder(), LocalFolder(inbox)))
+    assert animals(lake) == [1, 2]
 
 
 def test_a_moved_file_stays_the_same_file_and_frees_its_old_name(lake, inbox):

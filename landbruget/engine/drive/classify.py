@@ -1,4 +1,4 @@
-"""Files that come with no word of what they are, as from a shared folder."""
+"""Finds the source of each file from its headers, and loads it there."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ def take(
     it cannot be read at all. Files that `files.toml` has mapped since they came are loaded too, even with no `files`.
     """
     feeds = {source.name: source.feed for source in dataset.sources if isinstance(source.feed, Spreadsheets)}
-    rules, intake, strangers = file_rules.load(lake.home), Intake(lake, accept_loss=accept_loss), []
+    rules, intake, unknown = file_rules.load(lake.home), Intake(lake, accept_loss=accept_loss), []
     if wrong := {section["source"] for section in rules.sections.values() if "source" in section} - set(feeds):
         raise UsageError(f"{FILE}: no source called {min(wrong)} comes as files. Use one of {', '.join(feeds)}.")
     recognised: dict[IncomingFile, list[str]] = {}
@@ -39,49 +39,49 @@ def take(
             sources = [rule.source] if rule.source else _recognised(feeds, file, rule)
         except (ReadError, OSError) as error:
             arrival, sources = intake.store(UNRECOGNISED, file), []
-            strangers.append(_stranger(name, arrival.refusal or error, rule))
+            unknown.append(_unrecognised(name, arrival.refusal or error, rule))
         for source in sources:
             intake.store(source, file)
         recognised[file] = sources
-    account = {name: _loaded(dataset, name, lake, intake.batch) for name in feeds}
-    for name, file in _moved(lake, recognised, account):
+    results = {name: _loaded(dataset, name, lake, intake.batch) for name in feeds}
+    for name, file in _moved(lake, recognised, results):
         ended = Intake(lake, accept_loss=accept_loss).store(name, file, is_elsewhere=True)
-        account[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
-    account = {**_without_sheets_of_others(account), UNRECOGNISED: strangers}
-    return {name: reports for name, reports in account.items() if reports}
+        results[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
+    results = {**_without_sheets_of_others(results), UNRECOGNISED: unknown}
+    return {name: reports for name, reports in results.items() if reports}
 
 
-def _without_sheets_of_others(account: Mapping[str, Sequence[StepResult]]) -> dict[str, list[StepResult]]:
-    """A sheet of a workbook that feeds several sources is unread only if none of them has read it."""
-    loaded = [(name, report) for name, reports in account.items() for report in reports if report.rows]
+def _without_sheets_of_others(results: Mapping[str, Sequence[StepResult]]) -> dict[str, list[StepResult]]:
+    """Drop from the lists of unread sheets those that another source has read."""
+    loaded = [(name, report) for name, reports in results.items() for report in reports if report.rows]
 
     def narrowed(source: str, report: StepResult) -> StepResult:
         others = [other for name, other in loaded if name != source and other.partition == report.partition]
         read = {part for part in report.unread for other in others if other.unread and part not in other.unread}
         return replace(report, unread=tuple(p for p in report.unread if p not in read or OTHER_HEADERS not in p))
 
-    return {name: [narrowed(name, report) for report in reports] for name, reports in account.items()}
+    return {name: [narrowed(name, report) for report in reports] for name, reports in results.items()}
 
 
 def _moved(
-    lake: Lake, recognised: Mapping[IncomingFile, Sequence[str]], account: Mapping[str, Sequence[StepResult]]
+    lake: Lake, recognised: Mapping[IncomingFile, Sequence[str]], results: Mapping[str, Sequence[StepResult]]
 ) -> Iterator[tuple[str, IncomingFile]]:
-    """Each source that has an earlier version of a file which has now been loaded into others only.
+    """Yield each source that has an earlier version of a file which has now been loaded into others only.
 
     A version that fed those others too was a workbook of several tables, of which one may merely be unreadable now.
     """
     came = arrivals(lake) if recognised else []
     latest = {(each.folder, each.file_id): each for each in came}
     for file, sources in recognised.items():
-        outcomes = {r.outcome for name in sources for r in account[name] if r.partition == shown(file.name)}
+        outcomes = {r.outcome for name in sources for r in results[name] if r.partition == shown(file.name)}
         if outcomes & {Outcome.PUBLISHED, Outcome.UNCHANGED}:
-            earlier = (latest.get((name, file_id(file.identity))) for name in account if name not in sources)
+            earlier = (latest.get((name, file_id(file.identity))) for name in results if name not in sources)
             fed = {each.sha256 for each in came if each.folder in sources}
             yield from ((e.folder, file) for e in earlier if e and not e.is_elsewhere and e.sha256 not in fed)
 
 
 def _recognised(feeds: Mapping[str, Spreadsheets], file: IncomingFile, rule: Rule) -> list[str]:
-    """Each sheet belongs to the source whose layout asks the most of it."""
+    """Return the file's sources. Each sheet belongs to the one whose layout asks the most of it."""
     feeds = {name: replace(feed, given=FileMetadata(rule=rule)) for name, feed in feeds.items()}
 
     def fitting(headers: Sequence[str]) -> dict[str, int]:
@@ -93,7 +93,7 @@ def _recognised(feeds: Mapping[str, Spreadsheets], file: IncomingFile, rule: Rul
     return list(dict.fromkeys(max(each, key=each.__getitem__) for each in fits))
 
 
-def _stranger(name: str, error: Exception | str, rule: Rule) -> StepResult:
+def _unrecognised(name: str, error: Exception | str, rule: Rule) -> StepResult:
     if rule.withdrawn:
         return StepResult(UNRECOGNISED, Outcome.SKIPPED, name, f"withdrawn in {FILE}")
     if isinstance(error, NoTableError):

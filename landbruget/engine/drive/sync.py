@@ -1,4 +1,4 @@
-"""From the operator's folder to silver: only new and changed files, each once."""
+"""Loads the operator's folder into silver: only new and changed files, each once."""
 
 import filecmp
 import hashlib
@@ -18,7 +18,7 @@ from landbruget.engine.failures import report_source_failure
 from landbruget.engine.fetch import fetch
 from landbruget.engine.request import Request
 from landbruget.engine.spreadsheets.file_rules import shown
-from landbruget.engine.spreadsheets.intake import IncomingFile
+from landbruget.engine.spreadsheets.intake import IncomingFile, arrivals, file_id
 from landbruget.lake import drive_ledger
 from landbruget.lake.drive_ledger import LedgerEntry
 from landbruget.lake.lake import Lake
@@ -32,7 +32,7 @@ from landbruget.schema.results import Outcome, RunResults, StepResult
 from landbruget.schema.sources import DRIVE, Source
 
 FILES = "files"
-"""The part of the account that is about files which reached no source."""
+"""The part of the results that is about files which reached no source."""
 BATCH_BYTES = 256 << 20
 
 
@@ -45,10 +45,12 @@ def collect(
     force: bool = False,
     accept_loss: bool = False,
     own: Sequence[Source] = (),
+    mirror: str | None = None,
 ) -> RunResults:
     """Load what is due of the file or subfolder that `named` is the path or Drive id of, or of the whole folder.
 
     The sources in `own` read their inbox themselves, and are handed what the subfolder of their name holds.
+    `mirror` is the address of the demo's replicas.
     """
     # The folder is listed under the lock, so that the runs of a burst each see what the last one left.
     with run_lock(lake, DRIVE):
@@ -59,8 +61,8 @@ def collect(
             why = f"the folder has no file at or below {shown(named)[:200]!r}, and nothing outside it is read"
             return {DRIVE: [StepResult(DRIVE, Outcome.SKIPPED, why=why)]}
         run = Collection(dataset, lake, folder, force, folder_fingerprint(dataset, lake.home), drive_ledger.read(lake))
-        run.notice_gone(entries)
-        request = Request(force=force, accept_loss=accept_loss)
+        run.notice_gone(entries, own)
+        request = Request(force=force, accept_loss=accept_loss, mirror=mirror)
         # Under no recipe, every refused file is due again.
         wanted = within if force else due(within, run.ledger, "" if accept_loss else run.recipe)
         try:
@@ -75,49 +77,62 @@ def collect(
             shutil.rmtree(run.scratch, ignore_errors=True)
         run.remind()
     idle = StepResult(DRIVE, Outcome.UNCHANGED, why=f"nothing new among {len(within):,} files in {folder}")
-    return {DRIVE: [] if run.tried else [idle], **run.account}
+    return {DRIVE: [] if run.tried else [idle], **run.results}
 
 
 @dataclass
 class Collection:
+    """One pass over the folder: its ledger, the files that it has tried, and their results."""
+
     dataset: Dataset
     lake: Lake
     folder: Folder
     force: bool
     recipe: str
     ledger: dict[str, LedgerEntry]
-    account: dict[str, list[StepResult]] = field(default_factory=dict)
+    results: dict[str, list[StepResult]] = field(default_factory=dict)
     tried: set[str] = field(default_factory=set)
 
     @property
     def scratch(self) -> Path:
         return self.lake.home.folder(f"scratch/{DRIVE}")
 
-    def notice_gone(self, entries: Sequence[Entry]) -> None:
+    def notice_gone(self, entries: Sequence[Entry], own: Sequence[Source]) -> None:
+        """Mark the files that have left the folder. One that was refused no longer counts against its source."""
         present = {key_of(entry) for entry in entries}
-        for key, last in self.ledger.items():
-            if key not in present and not last.gone:
-                self.ledger[key] = replace(last, gone=True)
+        gone = {key: last for key, last in self.ledger.items() if key not in present and not last.gone}
+        came = arrivals(self.lake) if any(last.problem for last in gone.values()) else []
+        for key, last in gone.items():
+            self.ledger[key] = replace(last, gone=True)
+            if not last.problem:
                 self._tell(Outcome.SKIPPED, last.path, "it has left the folder, and any rows from it stay")
+                continue
+            sources = {each.folder for each in came if each.file_id == file_id(last.identity)}
+            sources |= {source.name for source in own if last.path.rpartition("/")[0] == source.name}
+            for name in sources or [FILES]:
+                self.results[name] = [StepResult(name, Outcome.UNCHANGED, why="a refused file has left the folder")]
+        if gone:
+            drive_ledger.write(self.lake, self.ledger)
 
     def load(self, entries: Sequence[Entry], loader: Callable[[list[IncomingFile]], RunResults]) -> None:
-        """The ledger is written last, so that after a kill the files are due again."""
+        """Copy these files and load them. The ledger is written last, so that after a kill they are due again."""
         shutil.rmtree(self.scratch)
         copies = {key_of(entry): copy for entry in entries if (copy := self._copy(entry))}
-        account = loader(list(copies.values()))
+        results = loader(list(copies.values()))
         for key, copy in copies.items():
-            self.ledger[key] = replace(self.ledger[key], problem=_problem(shown(copy.name), account))
+            self.ledger[key] = replace(self.ledger[key], problem=_problem(shown(copy.name), results))
         drive_ledger.write(self.lake, self.ledger)
-        for name, reports in account.items():
-            earlier = self.account.get(name, [])
+        for name, reports in results.items():
+            earlier = self.results.get(name, [])
             # Every batch tells again of the files that still wait.
             told = {report.label for report in earlier} if name != UNRECOGNISED else set()
-            self.account[name] = earlier + [
+            self.results[name] = earlier + [
                 r for r in reports if r.outcome is not Outcome.WAITING or r.label not in told
             ]
 
     def remind(self) -> None:
-        told = {report.partition for reports in self.account.values() for report in reports}
+        """Report the files that an earlier run refused and that are still in the folder."""
+        told = {report.partition for reports in self.results.values() for report in reports}
         for each in drive_ledger.stuck({key: each for key, each in self.ledger.items() if key not in self.tried}):
             if PurePosixPath(each.path).name not in told:
                 self._tell(Outcome.WAITING, each.path, each.problem)
@@ -149,22 +164,22 @@ class Collection:
         return IncomingFile(self.ledger[key].identity, name, target, entry.path.rpartition("/")[0])
 
     def _identity(self, key: str, sha256: str | None) -> str:
-        """A new file with the bytes of one that has gone is that file, moved. Its old name is then free."""
+        """Return what the lake knows a file by. A new file with the bytes of one that has gone is that file, moved."""
         if key in self.ledger:
             return self.ledger[key].identity
         for old, last in self.ledger.items():
             if last.gone and last.sha256 == sha256:
-                self.account[FILES] = [r for r in self.account.get(FILES, []) if r.partition != last.path]
+                self.results[FILES] = [r for r in self.results.get(FILES, []) if r.partition != last.path]
                 return self.ledger.pop(old).identity
         used = {each.identity for each in self.ledger.values()}
         return next(identity for number in count() if (identity := digest(key, number)) not in used)
 
     def _tell(self, outcome: Outcome, path: str, why: str) -> None:
-        self.account.setdefault(FILES, []).append(StepResult("file", outcome, path, why))
+        self.results.setdefault(FILES, []).append(StepResult("file", outcome, path, why))
 
 
 def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """Reports tell files by name, so a batch has each name once. Even an empty batch applies new layouts."""
+    """Split the files into batches that have each name once. There is always one, since it applies new layouts."""
     batch: dict[str, Entry] = {}
     for entry in entries:
         name = shown(entry.path.rpartition("/")[2])
@@ -175,10 +190,10 @@ def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     yield list(batch.values())
 
 
-def _problem(name: str, account: Mapping[str, Sequence[StepResult]]) -> str:
-    """With no report of its own, a file shares the fate of its whole source."""
+def _problem(name: str, results: Mapping[str, Sequence[StepResult]]) -> str:
+    """Return why a file is not loaded, if it is not. One with no result of its own takes its source's."""
     # A source's waiting files are earlier ones, which may have the same name.
-    every = [r for part, rs in account.items() for r in rs if part == UNRECOGNISED or r.outcome is not Outcome.WAITING]
+    every = [r for part, rs in results.items() for r in rs if part == UNRECOGNISED or r.outcome is not Outcome.WAITING]
     reports = [report for report in every if report.partition == name] or every
     return " ".join(report.why for report in reports if report.outcome in (Outcome.FAILED, Outcome.WAITING))
 
@@ -186,6 +201,7 @@ def _problem(name: str, account: Mapping[str, Sequence[StepResult]]) -> str:
 def _hand_over(
     dataset: Dataset, source: Source, lake: Lake, files: Sequence[IncomingFile], request: Request
 ) -> RunResults:
+    """Copy the files into the source's own inbox, and run the source."""
     inbox = lake.home.folder(f"{lake.home.inbox.name}/{source.name}")
     absent = [
         f for f in files if not ((inbox / f.name).exists() and filecmp.cmp(f.path, inbox / f.name, shallow=False))

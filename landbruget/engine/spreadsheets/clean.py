@@ -14,9 +14,10 @@ import duckdb
 from landbruget.engine.silver.rejects import SHARED
 from landbruget.engine.spreadsheets import Spreadsheets, file_rules
 from landbruget.engine.spreadsheets.file_rules import Rules
-from landbruget.engine.spreadsheets.intake import Arrival, arrivals
+from landbruget.engine.spreadsheets.intake import Arrival, arrivals, file_id
 from landbruget.engine.spreadsheets.layouts import DetailOnlyError
 from landbruget.engine.spreadsheets.loaded_files import LoadedFile, LoadedFiles, remainder_id
+from landbruget.lake import drive_ledger
 from landbruget.lake.bronze import Run
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
 from landbruget.lake.gates import GatesFailed
@@ -74,7 +75,8 @@ def clean_files(
             recipe += UNSETTLED if any(held.is_unsettled for held in files) else ""
             changed = _write(con, draft, table, files, standing.values(), recipe, anew=anew)
             draft.commit(source.name)
-    return list(_told(reports, holdings, batches, published, changed=changed))
+    removed = {file_id(entry.identity) for entry in drive_ledger.read(lake).values() if entry.gone}
+    return list(_told(reports, holdings, batches, published, removed, changed=changed))
 
 
 def _source_of(arrival: Arrival, rules: Rules) -> str:
@@ -229,10 +231,11 @@ def _told(
     holdings: LoadedFiles,
     batches: Collection[str],
     published: Collection[str],
+    removed: Collection[str],
     *,
     changed: bool,
 ) -> Iterator[StepResult]:
-    """A file's earlier versions are history, and so is an old refusal, except as something that still waits."""
+    """Yield the results worth reporting. An old refusal is reported as waiting, until its file is `removed`."""
     newest = {arrival.file_id: arrival for arrival in reports}
     loaded = {held.arrival: held for held in holdings.files.values()}
     for arrival, report in reports.items():
@@ -246,5 +249,5 @@ def _told(
         elif arrival.batch in batches:
             passed = report.outcome is Outcome.PUBLISHED and not arrival.is_elsewhere
             yield StepResult(report.subject, Outcome.SKIPPED, arrival.name, REPLACED) if passed else report
-        elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED:
+        elif newest[arrival.file_id] is arrival and report.outcome is Outcome.FAILED and arrival.file_id not in removed:
             yield replace(report, outcome=Outcome.WAITING, rows=None)
