@@ -14,7 +14,7 @@ from landbruget.schema.columns import Number
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.results import Changes
 from landbruget.schema.tables import History, Replace
-from tasks.support.artifacts import markdown
+from tasks.support.artifacts import details
 from tests.commands.calling import call
 from tests.support.lakes import put
 from tests.support.toy import load, plot, plots, square, toy
@@ -134,4 +134,4 @@ def test_a_runs_artifact_counts_the_changes(lake, mode):
     rows = [plot(0), plot(1, Udbytte="2"), plot(2, Udbytte="3"), plot(3), plot(7), plot(8), plot(9)]
     (second,) = with_changes(dataset, lake, before, [load(lake, rows, source=source)])
     assert second.changes == Changes(added=3, removed=1, changed=2)
-    assert "| silver\\.plots | 3 | 1 | 2 |" in markdown([second], synthetic=False)
+    assert "| silver\\.plots | 3 | 1 | 2 |" in details([second], synthetic=False)

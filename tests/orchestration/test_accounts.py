@@ -1,8 +1,9 @@
+import pytest
 from markdown_it import MarkdownIt
 
 from cli.summary import summarise
-from landbruget.schema.results import GateResult, Outcome, StepResult
-from tasks.support.artifacts import markdown
+from landbruget.schema.results import Changes, GateResult, Outcome, StepResult
+from tasks.support.artifacts import details, summary
 
 YEARS = ("2023", "2024", "2025")
 
@@ -55,7 +56,7 @@ def test_skips_waits_and_failures_keep_their_reasons():
     )
 
 
-def rendered(*reports, synthetic=False):
+def rendered(*reports, synthetic=False, markdown=details):
     return MarkdownIt("commonmark").enable("table").render(markdown(reports, synthetic=synthetic))
 
 
@@ -71,9 +72,30 @@ def test_the_artifact_holds_rows_rejects_gates_and_reasons():
     assert "Synthetic" in rendered(synthetic=True)
 
 
-def test_text_from_a_source_stays_text_in_the_artifact():
+def test_the_summary_artifact_puts_failures_and_the_largest_changes_in_a_screenful():
+    def table(name, changed):
+        gates = (GateResult("not empty", True, "saw 5"),) * 6
+        first = StepResult(name, Outcome.PUBLISHED, "2022", "", 5, {"no shape": 1}, changes=Changes(0, 0, changed))
+        return [first, *(StepResult(name, Outcome.SKIPPED, year, "fresh", 5, gates=gates) for year in YEARS)]
+
+    reports = [
+        *(report for n in range(42) for report in table(f"gold.m{n}", 1000)),
+        *(report for n in range(48) for report in table(f"silver.s{n}", n)),
+        StepResult("cadastre", Outcome.SKIPPED, why="no credentials"),
+        StepResult("bnbo", Outcome.FAILED, why="Rows have gone. If that is right, add --accept-loss."),
+    ]
+    text = summary(reports, synthetic=False).replace("\\", "")
+    assert len(text.splitlines()) <= 32
+    assert text.startswith("## Failed\n\n**bnbo**\n\n    Rows have gone. If that is right, set `accept_loss`.")
+    assert "--: | :-- |\n| silver.s47 | 20 | 1 | 0 added, 0 removed, 47 changed |" in text
+    assert "| and 80 more |" in text
+    assert "| cadastre | skipped: no credentials |" in text
+
+
+@pytest.mark.parametrize("markdown", [summary, details])
+def test_text_from_a_source_stays_text_in_the_artifact(markdown):
     sent = "<script>x</script> ![a](http://a.invalid/a.png) [b](http://b.invalid) | c\n# d `e` *f*"
-    page = rendered(StepResult("bnbo", Outcome.FAILED, why=sent, notes=(sent,)))
+    page = rendered(StepResult("bnbo", Outcome.FAILED, why=sent, notes=(sent,), advice=(sent,)), markdown=markdown)
     assert not [tag for tag in ("<script", "<img", "<a ", "<h1", "<em") if tag in page]
     assert "<code>[b](http://b.invalid)</code> | c # d `e` *f*</td>" in page
 

@@ -110,6 +110,7 @@ class Api:
 
         return eventually(ended)
 
-    def artifact(self, run):
-        (only,) = self.post("artifacts/filter", flow_runs={"id": {"any_": [run["id"]]}})
+    def artifact(self, run, details=True):
+        found = self.post("artifacts/filter", flow_runs={"id": {"any_": [run["id"]]}})
+        (only,) = [each for each in found if each["key"].endswith("-details") == details]
         return only["data"].replace("\\", "")
