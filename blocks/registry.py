@@ -1,4 +1,4 @@
-"""The credentials that can be set. Light to import, so that a wrong name is refused before Prefect starts."""
+"""The credentials that can be set. This module does not import Prefect, so a wrong name is refused at once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Kind:
+    """A credential that can be set, and the block that holds it."""
+
     block: str
     """The class in `blocks.credentials` or in `blocks.storage`, or for Google the one in prefect-gcp."""
     purpose: str

@@ -33,7 +33,7 @@ class S3Storage(Block):
 
 
 def save(location: Location) -> None:
-    """In place of any storage of the other kind."""
+    """Store the bucket's block, and delete any storage block of the other kind."""
     if location.credential == GCS:
         from prefect_gcp import GcpCredentials, GcsBucket
 
@@ -55,12 +55,13 @@ def save(location: Location) -> None:
 
 
 def is_set(name: str) -> bool:
+    """Return whether the storage block `gcs` or `s3` exists."""
     return document(name, SLUGS[name]) is not None
 
 
 @cache
 def adopt(home: Home) -> None:
-    """Point a worker's home at the block's bucket. Without a block it stays as it is, so nothing falls back to disk."""
+    """Point the home at the storage block's bucket. With no block the home keeps its setting, bucket or disk."""
     if home.synthetic:
         return
     stored = {name: found.data for name, slug in SLUGS.items() if (found := document(name, slug))}
@@ -70,7 +71,7 @@ def adopt(home: Home) -> None:
         storage.choose(home, _google(home, stored[GCS]))
     elif S3 in stored:
         fields = ("bucket", "endpoint_url", "region", "access_key_id", "secret_access_key")
-        bucket, *others = (stored[S3].get(field) or "" for field in fields)
+        bucket, *others = ((stored[S3].get(field) or "").strip() for field in fields)
         storage.choose(home, Location(f"s3://{bucket.removeprefix('s3://')}", *others))
 
 

@@ -66,11 +66,9 @@ def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
     if not ctx.obj.synthetic:
         with connected(ctx.obj) as ready:
             from blocks import credentials
-            from blocks.storage import is_set
 
             ready()
-            found = {name: is_set(name) if name in BUCKETS else credentials.load(name) for name in KINDS}
-            states = {name: "set" if found[name] else "not set" for name in KINDS}
+            states = {name: credentials.state(name) for name in KINDS}
     rows = [(name, states[name], kind.purpose, ", ".join(kind.variables.values())) for name, kind in KINDS.items()]
     show(["name", "state", "needed_for", "variables"], rows, form)
 

@@ -1,5 +1,10 @@
-"""What only the server can notice, as automations: a run that crashed or fell silent, and one that never came."""
+"""Automations for what only the server can notice: a run that crashed, fell silent or never came.
 
+`landbruget serve` and `landbruget deploy` install them. After `prefect deploy --all`, run
+`python -m deployments.alarms`.
+"""
+
+import sys
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
@@ -9,8 +14,10 @@ from prefect import get_client
 from prefect.client.schemas.objects import StateType
 from prefect.events.actions import ChangeFlowRunState, SendNotification
 from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
+from prefect.exceptions import ObjectNotFound
 
-from deployments.catalogue import POOL, Deployment
+from blocks.credentials import register_types
+from deployments.catalogue import DEPLOYMENTS, POOL, Deployment
 from flows.support import notifications
 
 PREFIX = "landbruget: "
@@ -21,7 +28,7 @@ ENDED = {f"{STATE}{name}" for name in ("Completed", "Skipped", "Failed", "Crashe
 
 
 def install(deployed: Mapping[UUID, Deployment]) -> None:
-    """One that is unchanged is left alone, since making it anew would restart its clock."""
+    """Install the alarms for these deployments. One that is unchanged is left alone, so that its clock runs on."""
     wanted = {each.name: each for each in _automations(deployed, [block.id for block in notifications.blocks()])}
     with get_client(sync_client=True) as client:
         for present in client.read_automations():
@@ -31,6 +38,18 @@ def install(deployed: Mapping[UUID, Deployment]) -> None:
                 client.delete_automation(present.id)
         for automation in wanted.values():
             client.create_automation(automation)
+
+
+def main() -> None:
+    """Install the alarms and the block types on a server that has the deployments already."""
+    with get_client(sync_client=True) as client:
+        try:
+            deployed = {client.read_deployment_by_name(each.full_name).id: each for each in DEPLOYMENTS}
+        except ObjectNotFound:
+            sys.exit("The server lacks some of the deployments. Run `prefect deploy --all` first.")
+    install(deployed)
+    register_types()
+    print("Installed the alarms and the block types.")
 
 
 def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Iterator[AutomationCore]:
@@ -55,7 +74,7 @@ def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Ite
             within=SILENCE,
         ),
         actions=[
-            ChangeFlowRunState(name=None, state=StateType.CRASHED, message="Its machine fell silent.", force=True)
+            ChangeFlowRunState(name=None, state=StateType.CRASHED, message="Its machine stopped answering.", force=True)
         ],
     )
     if not blocks:
@@ -72,3 +91,7 @@ def _automations(deployed: Mapping[UUID, Deployment], blocks: list[UUID]) -> Ite
             )
             text = f"{each.full_name} has had no good run for {each.stale_after}. See `landbruget status`."
             yield notifying_of(f"{each.full_name} is stale", overdue, text)
+
+
+if __name__ == "__main__":
+    main()

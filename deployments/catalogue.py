@@ -18,6 +18,8 @@ OWN_SCHEDULES = {"chr": "0 2 * * 6", "svineflytning": "0 2 * * 0"}
 
 @dataclass(frozen=True)
 class Deployment:
+    """A flow with the parameters, schedules and triggers that it is registered with."""
+
     name: str
     entrypoint: str
     """A module path, which needs no checkout and no pull step."""
@@ -26,7 +28,7 @@ class Deployment:
     crons: tuple[str, ...] = ()
     triggers: tuple[dict[str, Any], ...] = ()
     served: bool = True
-    """False if `serve` does the job another way, and so leaves the schedule paused."""
+    """False if `serve` does the job another way, and so pauses the schedule."""
 
     @property
     def full_name(self) -> str:
@@ -34,12 +36,12 @@ class Deployment:
 
     @property
     def runs_at_once(self) -> int | None:
-        """A run that waits at the server holds no worker, but starts half a minute late, which an event should not."""
+        """The concurrency limit. Runs that an event starts have none, since a queued run starts half a minute late."""
         return None if self.triggers else 1
 
     @property
     def stale_after(self) -> timedelta | None:
-        """Its schedule's period, and a day for the run itself."""
+        """How long it may go without a good run before an alarm: its schedule's period and one day."""
         if not self.crons or not self.served:
             return None
         return timedelta(days=1 + (1 if self.crons[0].endswith("*") else 7))
@@ -91,6 +93,7 @@ DEPLOYMENTS = (
 
 
 def render() -> str:
+    """Return the content of `prefect.yaml`."""
     deployments = [
         {
             "name": each.name,

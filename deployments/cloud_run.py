@@ -12,6 +12,7 @@ TWO_DAYS = 2 * 24 * 3600
 
 
 def template(image: str, region: str, account: str) -> dict[str, Any]:
+    """Return Prefect's job template for Cloud Run, with this service's defaults."""
     chosen = {
         "image": image,
         "region": region,

@@ -9,8 +9,7 @@ from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Schedule
 from prefect.types.entrypoint import EntrypointType
 
-from blocks.credentials import block_type
-from blocks.registry import BUCKETS, KINDS
+from blocks.credentials import register_types
 from deployments import alarms
 from deployments.catalogue import DEPLOYMENTS, POOL, TIMEZONE, Deployment
 from deployments.local import environment
@@ -19,6 +18,7 @@ from landbruget.runtime.home import HOME_VARIABLE, Home
 
 
 def require_pool() -> None:
+    """Raise an error unless the server has the work pool."""
     with get_client(sync_client=True) as client:
         try:
             client.read_work_pool(POOL)
@@ -27,7 +27,7 @@ def require_pool() -> None:
 
 
 def register(home: Home, *, served: bool) -> None:
-    """`served` is for `serve`, which does some of the scheduled jobs another way."""
+    """Register everything. With `served`, the schedules whose job `serve` does another way are left paused."""
     # Any other worker that is started on this server then fills the same lake, and the demo's stays synthetic.
     variables = {} if environment.chosen_server() else {"env": {HOME_VARIABLE: str(home.path)}}
 
@@ -50,5 +50,4 @@ def register(home: Home, *, served: bool) -> None:
         )
 
     alarms.install({applied(each): each for each in DEPLOYMENTS})
-    for name in KINDS.keys() - BUCKETS:
-        block_type(name).register_type_and_schema()
+    register_types()

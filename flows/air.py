@@ -1,4 +1,4 @@
-"""North Macedonia's air quality."""
+"""The flow for North Macedonia's air quality."""
 
 from datetime import date
 from typing import Literal

@@ -94,7 +94,7 @@ def _recorded(name: str, work: Work) -> RunResults:
 
 
 def _publish() -> RunResults:
-    """Gold's gates verify the evaluations, so nothing leaves if it fails."""
+    """Build gold, export and upload. Gold's gates verify the evaluations, so nothing is sent if it fails."""
     gold = build_gold(False, CHARITIES.name)
     if failed(gold):
         return gold

@@ -1,4 +1,4 @@
-"""Regulatory files, from a Google Drive folder or a local one."""
+"""The flow that loads the agencies' files from a Google Drive folder or a local one."""
 
 from prefect import State
 

@@ -1,14 +1,15 @@
-"""Points this process at a Prefect server for the length of a command. Light: it must run before Prefect loads."""
+"""Points this process at a Prefect server for the length of a command. It must run before Prefect is imported."""
 
 import errno
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 
-from deployments.local import embedded, environment
+from deployments.local import embedded, environment, prefect_internals
 from landbruget.clients.redaction import redact
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.runtime.home import Home
@@ -16,13 +17,18 @@ from landbruget.runtime.home import Home
 
 @contextmanager
 def connected(home: Home) -> Iterator[Callable[[], None]]:
-    """Yields at once, so that imports overlap the server's start. Call what it yields before the first request."""
+    """Use the operator's Prefect server, or else the home's, which is started if need be.
+
+    It yields at once, so that imports overlap the server's start. Call what it yields before the first request.
+    """
     with nullcontext() if environment.chosen_server() else embedded.shared(home) as url:
         settings = environment.for_client(home, url)
         os.environ.clear()
         os.environ.update(settings)
-        # Or each batch of logs that the server cannot store is complained of, ahead of the error that says why.
+        # Otherwise each batch of logs that the server cannot store prints a traceback before the real error.
         logging.raiseExceptions = False
+        # `requests` silences this itself, but another thread can undo that while it is being imported.
+        warnings.filterwarnings("ignore", "SOCKS support in urllib3")
         with explained():
             try:
                 yield partial(embedded.wait_until_up, home, url) if url else greet
@@ -33,7 +39,7 @@ def connected(home: Home) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Steps report their own failures, so an HTTP error that gets this far is Prefect's."""
+    """Turn an HTTP error into a message about Prefect's server. Steps report their own, so no other gets here."""
     import httpx
 
     try:
@@ -51,6 +57,7 @@ def explained() -> Iterator[None]:
 
 
 def greet() -> None:
+    """Check that the operator's server answers."""
     from prefect import get_client
 
     with get_client(sync_client=True) as client:
@@ -58,12 +65,9 @@ def greet() -> None:
 
 
 def _flush() -> None:
-    """Prefect sends logs and task states in the background, and the embedded server ends with the command."""
-    from prefect.events.worker import EventsWorker
+    """Send the logs and task states that are left, since the embedded server ends with the command."""
     from prefect.logging.configuration import setup_logging
-    from prefect.logging.handlers import APILogWorker
 
     # Where no flow has run, nothing has yet kept Prefect's remarks off the console.
     setup_logging()
-    APILogWorker.drain_all()
-    EventsWorker.drain_all()
+    prefect_internals.flush_client()

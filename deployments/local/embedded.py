@@ -1,4 +1,4 @@
-"""Finding or starting a home's Prefect server. It is a process of its own, which lasts while any command uses it."""
+"""Finds or starts a home's Prefect server. It is a process of its own, which lasts while any command uses it."""
 
 import os
 import socket
@@ -22,10 +22,12 @@ START_SECONDS = 300
 
 
 def presence_of(home: Home) -> Presence:
+    """Return the locks that show whether the home's server is up and in use."""
     return Presence(home.folder("prefect/presence"))
 
 
 def address(home: Home) -> str | None:
+    """Return the address of the home's server, or None if it is not up."""
     presence = presence_of(home)
     with presence.guard():
         return presence.address()
@@ -33,7 +35,7 @@ def address(home: Home) -> str | None:
 
 @contextmanager
 def shared(home: Home) -> Iterator[str]:
-    """The address of the server that is up, or of a lean one started now. It may not be answering yet."""
+    """Yield the address of the home's server, starting one without a UI if none is up. It may not answer yet."""
     presence = presence_of(home)
     with ExitStack() as stack:
         with presence.guard():
@@ -44,7 +46,7 @@ def shared(home: Home) -> Iterator[str]:
 
 @contextmanager
 def full(home: Home, port: int, waiting: Callable[[], None]) -> Iterator[str]:
-    """A server with the UI and the scheduler. One that other commands are using is left to them until they end."""
+    """Start a server with the UI and the scheduler, and yield its address. It first waits for any other to end."""
     presence, told = presence_of(home), False
     with ExitStack() as stack:
         while True:
@@ -61,7 +63,7 @@ def full(home: Home, port: int, waiting: Callable[[], None]) -> Iterator[str]:
 
 
 def wait_until_up(home: Home, url: str) -> None:
-    """The socket listens from the start, so this request queues until the server answers or dies."""
+    """Wait until the server answers. Its socket listens from the start, so one request is enough."""
     try:
         with closing(HTTPConnection(url.removeprefix("http://"), timeout=START_SECONDS)) as connection:
             connection.request("GET", "/api/health")

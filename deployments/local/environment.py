@@ -12,7 +12,7 @@ from landbruget.runtime.files import atomic_write
 from landbruget.runtime.home import HOME_VARIABLE, Home
 
 EXPORTED = "LANDBRUGET_EXPORTED_API_URL"
-"""Set by `landbruget env`. An address that it exported is meant for `prefect`, and is no choice of server."""
+"""Set by `landbruget env`, so that the address which it exports is not mistaken for the operator's own server."""
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -28,21 +28,23 @@ CLIENT = {
 
 
 def folder(home: Home) -> Path:
+    """Return the folder of Prefect's database, keys and logs."""
     return home.folder("prefect")
 
 
 def chosen_server() -> str | None:
-    """The operator's own server or Prefect Cloud, if there is one."""
+    """Return the address of the operator's own server or of Prefect Cloud, if one is set."""
     url = os.environ.get("PREFECT_API_URL")
     return url if url and url != os.environ.get(EXPORTED) else None
 
 
 def login_file(home: Home) -> Path:
+    """Return the file that holds the server's user name and password. It is made on first use."""
     return _private_file(home, "login", lambda: f"landbruget:{secrets.token_urlsafe(24)}")
 
 
 def exports(home: Home, url: str) -> dict[str, str]:
-    """What points any Prefect client at this home's server."""
+    """Return the variables that point any Prefect client at this home's server."""
     bypass = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     return {
         "PREFECT_API_URL": f"{url}/api",
@@ -58,7 +60,7 @@ def exports(home: Home, url: str) -> dict[str, str]:
 
 
 def for_client(home: Home, url: str | None) -> dict[str, str]:
-    """With the address of this home's server, or with None for the operator's own."""
+    """Return the environment of a command or worker. `url` is the home's server, or None for the operator's own."""
     if url is None:
         defaults = {"PREFECT_HOME": str(folder(home)), **NO_TELEMETRY, **CLIENT}
         return {**defaults, **os.environ, HOME_VARIABLE: str(home.path)}
@@ -67,6 +69,7 @@ def for_client(home: Home, url: str | None) -> dict[str, str]:
 
 
 def for_server(home: Home, *, lean: bool) -> dict[str, str]:
+    """Return the environment of the embedded server. A `lean` one runs no automations."""
     key = _private_file(home, "encryption.key", lambda: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode())
     return {
         **_without_prefect(),
@@ -93,7 +96,7 @@ def for_server(home: Home, *, lean: bool) -> dict[str, str]:
 
 
 def _without_prefect() -> dict[str, str]:
-    """Settings that the operator keeps for other projects are not meant for this server."""
+    """Return the environment without Prefect's settings, which the operator may have set for other projects."""
     return {name: value for name, value in os.environ.items() if not name.upper().startswith("PREFECT_")}
 
 

@@ -17,7 +17,8 @@ DATABASE_LOCK = "database.lock"
 SHUTDOWN_SECONDS = 30
 
 
-def end_when_unwanted(presence: Presence, url: str) -> None:
+def stop_when_unused(presence: Presence, url: str) -> None:
+    """Stop this process once no command uses the server."""
     presence.wait_until_unwanted(url)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(SHUTDOWN_SECONDS)
@@ -25,13 +26,14 @@ def end_when_unwanted(presence: Presence, url: str) -> None:
 
 
 def main(folder: str, url: str, descriptor: str, kind: str) -> None:
+    """Serve on the inherited socket, after printing the name of the lock that shows this process to be alive."""
     os.umask(0o077)
     collect_seldom()
     presence = Presence(Path(folder))
     with presence.new_lock("server") as alive:
         print(Path(alive.lock_file).name, flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        threading.Thread(target=end_when_unwanted, args=(presence, url), daemon=True).start()
+        threading.Thread(target=stop_when_unused, args=(presence, url), daemon=True).start()
 
         # Imported late, since the starter is waiting.
         from deployments.local.api import serve

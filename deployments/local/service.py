@@ -1,4 +1,4 @@
-"""What `landbruget serve` keeps up: the server, the worker and, for the demo, the replicas."""
+"""Starts what `landbruget serve` runs: the server, the worker and, for the demo, the replicas."""
 
 import subprocess
 import sys
@@ -19,13 +19,15 @@ WATCH_SECONDS = 2
 
 @dataclass(frozen=True)
 class Service:
+    """A running server and its worker."""
+
     home: Home
     url: str | None
     """None with the operator's own server."""
     worker: "subprocess.Popen[str]"
 
     def watch(self) -> None:
-        """Never returns. A part that dies takes the rest along, so that a supervisor can start them all again."""
+        """Wait until the worker or the server stops, and raise an error, so that a supervisor can restart both."""
         while self.url is None or embedded.address(self.home) == self.url:
             try:
                 self.worker.wait(WATCH_SECONDS)
@@ -37,6 +39,7 @@ class Service:
 
 @contextmanager
 def serving(home: Home, port: int, waiting: Callable[[], None]) -> Iterator[Service]:
+    """Run the service for the length of the block. `waiting` is called if another command holds the server."""
     if environment.chosen_server() and home.synthetic:
         raise UsageError("The demo's worker would take the real runs of the server in PREFECT_API_URL. Unset it.")
     with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Turns new files in the operator's folder into events. A flow run for each look would swamp the UI."""
+"""Turns new files in the operator's folder into events. Polling with flow runs would fill the UI with empty ones."""
 
 import time
 from contextlib import suppress
@@ -14,18 +14,18 @@ from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
 from tasks.drive import opened
 
-# After this long a new watcher takes over, and tells again of files whose event or run was lost.
-SHIFT_SECONDS = 900
+# After this long the watcher starts afresh, and so reports again any file whose event or run was lost.
+RESTART_SECONDS = 900
 PAUSE_SECONDS = 15
 
 
 def watch(home: Home) -> None:
-    """Never returns."""
+    """Emit an event whenever the folder has something to load. It never returns."""
     failing = False
     while True:
         try:
             with suppress(NothingToFetch):
-                _shift(home)
+                _watch_until_restart(home)
                 failing = False
                 continue
         except Exception as error:
@@ -37,9 +37,9 @@ def watch(home: Home) -> None:
         time.sleep(PAUSE_SECONDS)
 
 
-def _shift(home: Home) -> None:
-    """Ends early if the settings change, since they may name another folder."""
-    ends, settings = time.monotonic() + SHIFT_SECONDS, _settings(home)
+def _watch_until_restart(home: Home) -> None:
+    """Watch for `RESTART_SECONDS`, or until the settings change, since they may name another folder."""
+    ends, settings = time.monotonic() + RESTART_SECONDS, _settings(home)
     with opened(home) as folder:
         watcher = Watcher(DENMARK, Lake(home), folder)
         while time.monotonic() < ends and _settings(home) == settings:

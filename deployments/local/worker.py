@@ -32,7 +32,7 @@ SWEEP_SECONDS = 5
 
 
 def tidy_queue() -> None:
-    """What was left in the queue while no worker ran."""
+    """Cancel the repeated runs that piled up while no worker ran, and end those that a stopped worker had taken."""
     pool = WorkPoolFilter.model_validate({"name": {"any_": [POOL]}})
     due = {"expected_start_time": {"before_": datetime.now(UTC)}}
     with get_client(sync_client=True) as client:
@@ -50,13 +50,14 @@ def tidy_queue() -> None:
 
 
 def superseded(overdue: Sequence[FlowRun]) -> list[FlowRun]:
-    """All but the latest of the runs that have the same deployment and parameters."""
+    """Return all but the latest of the runs that have the same deployment and parameters."""
     ordered = sorted(overdue, key=lambda run: str(run.expected_start_time))
     latest = {(run.deployment_id, repr(run.parameters)): run.id for run in ordered}
     return [run for run in ordered if run.id not in latest.values()]
 
 
 async def work(home: Home) -> None:
+    """Make the pool, register the deployments, and then take runs and watch the folder."""
     worker = ProcessWorker(POOL, limit=RUNS_AT_ONCE)
     # The worker makes its own pool. `prefect work-pool create` would have the server call GitHub.
     async with ProcessWorker(POOL, name=worker.name) as founder:
@@ -70,6 +71,7 @@ async def work(home: Home) -> None:
 
 
 async def sweep(home: Home) -> None:
+    """Keep marking the runs of killed processes as Crashed."""
     while True:
         try:
             await asyncio.to_thread(liveness.end_abandoned, home)
@@ -79,6 +81,7 @@ async def sweep(home: Home) -> None:
 
 
 async def main() -> None:
+    """Work until standard input closes."""
     loop, working = asyncio.get_running_loop(), asyncio.create_task(work(Home.locate()))
 
     def stop_with_parent() -> None:

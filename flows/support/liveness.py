@@ -1,4 +1,4 @@
-"""Prefect leaves the runs of a killed process Running. Each run holds a lock, so the dead can be told and ended."""
+"""Marks the runs of a killed process as Crashed, which Prefect would leave Running. A live run holds a lock."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -29,6 +29,7 @@ def alive(home: Home) -> Iterator[None]:
 
 
 def end_abandoned(home: Home) -> None:
+    """Mark as Crashed every run of this home whose process has gone."""
     with _guard(home):
         abandoned = [mark for mark in _folder(home).glob("*.run") if not _held(mark)]
     if abandoned:
@@ -57,7 +58,7 @@ def _folder(home: Home) -> Path:
 
 
 def _guard(home: Home) -> FileLock:
-    """A mark exists a moment before it is locked, and must not be judged then."""
+    """Return the folder's lock, which keeps a run's file from being checked before the run has locked it."""
     return FileLock(_folder(home) / "guard.lock")
 
 

@@ -12,10 +12,11 @@ from landbruget.runtime.home import Home
 
 BLOCK_NAME = "landbruget"
 NAMES = re.compile(r"Failed: ([\w, -]+)\.")
-"""As the state of a run that got to its end begins."""
+"""Finds the failed sources in the message of a run's final state."""
 
 
 def blocks() -> list[BlockDocument]:
+    """Return the notification blocks that are named `landbruget`."""
     wanted = {
         "block_documents": {"name": {"any_": [BLOCK_NAME]}},
         "block_schemas": {"block_capabilities": {"all_": ["notify"]}},
@@ -26,9 +27,9 @@ def blocks() -> list[BlockDocument]:
 
 
 def notify_of_failure(flow: Any, flow_run: FlowRun, state: State) -> None:
-    """Every flow's `on_failure` hook. It runs once the state is set, so nothing that goes wrong here hides that.
+    """Send a message that names what failed. This is every flow's `on_failure` hook.
 
-    A subflow leaves it to its parent. No reason is given, since a server's words would be markup in a chat.
+    A subflow leaves that to its parent. The reason is left out, since a chat would render a server's words as markup.
     """
     if flow_run.parent_task_run_id:
         return

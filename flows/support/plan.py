@@ -1,4 +1,4 @@
-"""What a run is made of, and in which order. Light, so that a wrong name is refused before Prefect starts."""
+"""Chooses a run's sources and their order. It does not import Prefect, so a wrong name is refused at once."""
 
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
@@ -13,7 +13,7 @@ DEPLOYED = {DRIVE: "on-demand", **{source.name: "refresh" for source in DENMARK.
 
 
 def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
-    """The sources that these names of sources and pipelines stand for."""
+    """Return the sources that these names of sources and pipelines stand for."""
     sources: dict[str, Source] = {}
     for name in names or (PIPELINES if replay else [UNIFIED]):
         members = [s for s in DENMARK.sources if s.pipeline == name] if name in PIPELINES else [DENMARK.source(name)]
@@ -22,7 +22,7 @@ def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
 
 
 def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:
-    """Each subflow with those that it waits for, which come before it."""
+    """Return the subflows in the order that they can start, each with those that it waits for."""
     sources = chosen(names, replay=replay)
     # The folder is read once for all its sources.
     folded = {DRIVE} & set(names) if not replay else set()

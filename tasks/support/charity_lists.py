@@ -1,4 +1,4 @@
-"""Which charities a call names. Light to import, so that a wrong list is refused before Prefect starts."""
+"""Finds the charities that a run is about. It does not import Prefect, so a wrong list is refused at once."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""Overlay tiles on a Dask cluster, if the operator has asked for one."""
+"""Runs overlay tiles on a Dask cluster, if the operator has asked for one."""
 
 import logging
 import os
@@ -22,7 +22,7 @@ MAX_PROCESSES = 256
 
 
 class Dask:
-    """Started by the first tile, so that a run with nothing to overlay pays nothing.
+    """A connection to a Dask cluster. The first tile opens it, so a run with nothing to overlay starts no cluster.
 
     A tile is no Prefect task, so the cluster needs neither the Prefect server nor its key.
     """
@@ -52,24 +52,26 @@ class Dask:
 
     @cached_property
     def width(self) -> int:
+        """The number of tiles that the cluster can run at once."""
         try:
             return max(sum(self._runner.client.nthreads().values()), 1)
         except OSError as error:
             raise LandbrugetError(f"Dask could not be reached: {error}. Check or unset {VARIABLE}.") from None
 
     def run(self, job: Callable[[], R]) -> R:
-        process, result = self._runner.client.submit(_signed, job, pure=False).result()
+        """Run one tile on the cluster, and return its result."""
+        process, result = self._runner.client.submit(_run_in_worker, job, pure=False).result()
         self.done.append(process)
         return pickle.loads(result)
 
 
-def _signed(job: Callable[[], object]) -> tuple[str, bytes]:
-    """Pickled here, since Arrow complains of the unaligned buffers that Dask's own transport gives."""
+def _run_in_worker(job: Callable[[], object]) -> tuple[str, bytes]:
+    """Run a job, and return this process's name and the result. It is pickled, since Dask misaligns Arrow buffers."""
     return f"{platform.node()}:{os.getpid()}", pickle.dumps(job())
 
 
 def chosen() -> str:
-    """A number of processes, a scheduler's address, or nothing."""
+    """Return the operator's setting: a number of processes, a scheduler's address, or an empty string."""
     setting = os.environ.get(VARIABLE, "").strip()
     if setting and "://" not in setting and not (setting.isdecimal() and 0 < int(setting) <= MAX_PROCESSES):
         raise UsageError(
@@ -81,6 +83,7 @@ def chosen() -> str:
 
 @contextmanager
 def on_dask() -> Iterator[None]:
+    """Run the block's tiles on Dask, if the operator has asked for that."""
     setting = chosen()
     with ExitStack() as stack:
         dask = Dask(setting, stack) if setting else None

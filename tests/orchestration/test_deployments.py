@@ -7,16 +7,19 @@ import pytest
 from prefect.flows import load_flow_from_entrypoint
 from pydantic import SecretStr
 
+from blocks import credentials
 from blocks.credentials import block_type
 from blocks.registry import BUCKETS, GOOGLE, KINDS
 from deployments import cloud_run
 from deployments.catalogue import DEPLOYMENTS, render
 from deployments.local.worker import superseded
+from flows.sources import source_flow
 from flows.support import pool
 from flows.support.notifications import notify_of_failure
 from landbruget.denmark import DENMARK
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
 from tasks.support import dask, step
+from tasks.support.forms import with_field_names
 
 
 def test_prefect_yaml_is_current():
@@ -34,10 +37,39 @@ def test_a_deployment_fits_its_flow(deployment):
     assert flow.on_failure_hooks == [notify_of_failure]
 
 
+@pytest.mark.parametrize("entrypoint", sorted({deployment.entrypoint for deployment in DEPLOYMENTS}))
+def test_a_form_has_a_description_and_help_for_each_field(entrypoint):
+    flow = load_flow_from_entrypoint(entrypoint, use_placeholder_flow=False)
+    assert flow.description
+    assert not flow.description.startswith("Args:")
+    assert [name for name, field in flow.parameters.properties.items() if not field.get("description")] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "offered"), [("bnbo", set()), ("fields", {"years"}), ("svineflytning", {"from_date", "to_date"})]
+)
+def test_a_form_offers_years_and_dates_only_where_they_apply(source, offered):
+    fields = source_flow(source).parameters.properties
+    assert fields.keys() & {"years", "years_optional", "from_date", "to_date"} == offered
+
+
+def test_a_message_names_the_forms_fields_and_leaves_commands_alone():
+    message = "Leave out --year, or add --accept-loss. Then run `landbruget run fields --replay`."
+    expected = "Leave out `years`, or set `accept_loss`. Then run `landbruget run fields --replay`."
+    assert with_field_names(message) == expected
+
+
 @pytest.mark.parametrize("name", sorted(KINDS.keys() - {GOOGLE, *BUCKETS}))
 def test_every_field_of_a_block_is_a_secret_with_a_variable(name):
     fields = {field: info.annotation for field, info in block_type(name).model_fields.items()}
     assert fields == dict.fromkeys(KINDS[name].variables, SecretStr)
+
+
+def test_an_incomplete_block_from_another_server_is_listed_as_such_and_never_used(monkeypatch):
+    monkeypatch.setattr(credentials, "document", lambda *_: SimpleNamespace(data={"username": "me", "password": None}))
+    assert credentials.state("cvr") == "incomplete"
+    with pytest.raises(UsageError, match="cvr-login/cvr has no password"):
+        credentials.load("cvr")
 
 
 def test_every_credential_that_a_source_needs_can_be_set():

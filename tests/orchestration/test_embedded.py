@@ -9,6 +9,7 @@ import pytest
 from deployments.local import embedded
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
+from tasks.drive import opened
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables
 from tests.support.lakes import query
 
@@ -41,6 +42,18 @@ def test_what_the_demo_suggests_works_as_printed(demo):
     assert shlex.split(report)[-2:] == ["--demo", "report"]
 
 
+def test_the_demo_sees_a_file_that_is_dropped_in_its_inbox(demo, replicas):
+    def paths():
+        with opened(demo[0]) as folder:
+            return {entry.path for entry in folder.entries()}
+
+    before, dropped = paths(), demo[0].inbox / "dropped.csv"
+    dropped.touch()
+    after = paths()
+    dropped.unlink()
+    assert after - before == {"dropped.csv"}
+
+
 def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_up_after_a_kill(demo, replicas):
     home, _ = demo
     before = Lake(home).state().snapshot
@@ -71,7 +84,11 @@ def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_
         # The demo's own server ended with its command, and had recorded everything by then.
         recorded = api.tasks(api.runs("unified")[-1])
         assert {task["state_type"] for task in recorded.values()} == {"COMPLETED"}
-        assert {"build gold", "upload"} <= recorded.keys()
+        assert {"build gold", "upload", *(f"build {model.table.name}" for model in DENMARK.models)} <= recorded.keys()
+        assert api.tasks(api.runs("fields")[-1]).keys() == {"fetch fields", "clean fields"}
+        assert len(api.artifact(api.runs("unified")[-1], details=False).splitlines()) <= 32
+        # Nothing had changed for the last run, so no model has a task in it.
+        assert not [name for name in api.tasks(api.runs("unified")[0]) if name.startswith("build gold.")]
     assert Lake(home).state().snapshot == before
 
 

@@ -1,0 +1,70 @@
+"""The embedded server's uses of Prefect's private API. Each has a test, which shows whether a new Prefect keeps it.
+
+Prefect's server is slow to import, and a command only needs `flush_client`, so each function imports its own.
+"""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+
+def flush_client() -> None:
+    """Send the logs and task states that this process still holds. Prefect sends them in the background."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all()
+    EventsWorker.drain_all()
+
+
+def use_immediate_transactions(url: str) -> None:
+    """Make the server use this SQLite database, with transactions that take the write lock at once.
+
+    A deferred transaction that meets another writer fails, and the client then backs off for seconds. An immediate
+    one waits for the lock.
+    """
+    from prefect.server.database.configurations import AioSqliteConfiguration
+    from prefect.server.database.dependencies import set_database_config
+
+    class ImmediateSqlite(AioSqliteConfiguration):
+        def begin_transaction(self, session: Any, with_for_update: bool = False) -> Any:
+            return super().begin_transaction(session, with_for_update=True)
+
+    set_database_config(ImmediateSqlite(url))
+
+
+def has_queued_events() -> bool:
+    """Return whether the server holds events in memory that its services have not yet taken."""
+    from prefect.server.utilities.messaging.memory import Topic
+
+    return any(not each._queue.empty() for each in Topic.by_name("events")._subscriptions)
+
+
+def handle_api_errors(app: Any, kind: type[Exception], handler: Callable[..., Any]) -> None:
+    """Add an error handler to the API, which Prefect mounts inside `app`."""
+    app.api_app.add_exception_handler(kind, handler)
+
+
+def wrap_api(app: Any, middleware: Callable[[Any], Any]) -> None:
+    """Put ASGI middleware around the API's routes, so that it sees only requests that have passed the login."""
+    app.api_app.router.middleware_stack = middleware(app.api_app.router.middleware_stack)
+
+
+async def block_type_slug(type_id: UUID) -> str:
+    """Return a block type's slug from the server's database, or an empty string if there is no such type."""
+    from prefect.server.database import provide_database_interface
+    from prefect.server.models.block_types import read_block_type
+
+    async with provide_database_interface().session_context() as session:
+        found = await read_block_type(session, type_id)
+    return found.slug if found else ""
+
+
+async def stored_block(block_id: UUID) -> tuple[str, dict[str, Any]]:
+    """Return a block's type slug and values from the server's database. Both are empty if there is no such block."""
+    from prefect.server.database import provide_database_interface
+    from prefect.server.models.block_documents import read_block_document_by_id
+
+    async with provide_database_interface().session_context() as session:
+        found = await read_block_document_by_id(session, block_id, include_secrets=True)
+    return (found.block_type.slug, found.data) if found and found.block_type else ("", {})
