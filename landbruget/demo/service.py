@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 import pyarrow as pa
 
-if TYPE_CHECKING:
-    from landbruget.demo.store import View
-    from landbruget.demo.world import World
+from landbruget.demo.world import World
 
 
 @dataclass(frozen=True)
@@ -70,8 +68,8 @@ class Service:
         """Return the kind of request (`page`, `count`, `schema` or `index`) and its layer, for faults and the log."""
         return "page", None
 
-    def answer(self, request: Request, view: "View") -> Response:
-        """Return the response to a request."""
+    def answer(self, request: Request, view: Any) -> Response:
+        """Return the response to a request. `view` is the `store.View` of this service's layers."""
         raise NotImplementedError
 
     def error(self, error: BadRequestError) -> Response:
@@ -86,7 +84,7 @@ class Layer:
     service: Service
     name: str
     """Unique among all the replicas."""
-    rows: "Callable[[World], pa.Table]"
+    rows: Callable[[World], pa.Table]
     """Attributes under their wire names, and any WKB under `geometry`."""
     geometry_name: str = "the_geom"
     geometry_type: str = "MultiSurface"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from landbruget.geometry.overlay import Zones
+from landbruget.geometry.measures import Zones
 from landbruget.runtime.duck import Connection, quote
 
 

@@ -5,15 +5,16 @@ import pyarrow as pa
 
 from landbruget.geometry import distances, shapes
 from landbruget.geometry.kernels import Floats, Ints
-from landbruget.geometry.proximity import Near, Reach
+from landbruget.geometry.measures import Zones
 from landbruget.geometry.tile import Tile, read_all
 
 DECIMALS = 2
 
 
-def pairs(step: Near, tile: Tile) -> pa.Table:
-    others = tile.layers[step.others]
-    base, other, metres = within(tile.base, others, step.radius_m)
+def pairs(layer: Zones, radius_m: float, tile: Tile) -> pa.Table:
+    """Return one tile's rows of a `Near` step."""
+    others = tile.layers[layer]
+    base, other, metres = within(tile.base, others, radius_m)
     return pa.table(
         {
             "base": tile.base["key"].take(base),
@@ -24,10 +25,11 @@ def pairs(step: Near, tile: Tile) -> pa.Table:
     )
 
 
-def sums(step: Reach, tile: Tile) -> pa.Table:
-    sources = tile.layers[step.sources].sort_by("key")
-    base, source, metres = within(tile.base, sources, step.radius_m)
-    shares = step.falloff.at_one_metre * np.maximum(metres, 1) ** step.falloff.exponent
+def sums(layer: Zones, radius_m: float, at_one_metre: float, exponent: float, tile: Tile) -> pa.Table:
+    """Return one tile's rows of a `Reach` step."""
+    sources = tile.layers[layer].sort_by("key")
+    base, source, metres = within(tile.base, sources, radius_m)
+    shares = at_one_metre * np.maximum(metres, 1) ** exponent
     heads = np.flatnonzero(np.diff(base, prepend=-1))
     columns = {
         "base": tile.base["key"].take(base[heads]),

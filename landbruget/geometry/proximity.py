@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from landbruget.geometry.overlay import Zones
+from landbruget.geometry.measures import TILE_SIZE, Zones
 from landbruget.runtime.duck import Connection
 
 
@@ -19,14 +19,14 @@ class Near:
     base: Zones
     others: Zones
     radius_m: float
-    tile_size: int = 8000
+    tile_size: int = TILE_SIZE
 
     def run(self, con: Connection, scratch: Path) -> None:
         from landbruget.geometry.neighbours import pairs
         from landbruget.geometry.tiling import Job
 
         job = Job(self.base, [self.others], self.tile_size, self.radius_m)
-        job.into(self.name, partial(pairs, self), con, scratch)
+        job.into(self.name, partial(pairs, self.others, self.radius_m), con, scratch)
 
 
 @dataclass(frozen=True)
@@ -58,4 +58,5 @@ class Reach:
         from landbruget.geometry.tiling import Job
 
         job = Job(self.base, [self.sources], self.tile_size, self.radius_m)
-        job.into(self.name, partial(sums, self), con, scratch)
+        work = partial(sums, self.sources, self.radius_m, self.falloff.at_one_metre, self.falloff.exponent)
+        job.into(self.name, work, con, scratch)

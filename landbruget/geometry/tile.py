@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from landbruget.geometry import shapes
 from landbruget.geometry.areas import AREA, BASE, INSIDE, MOST_WINDOWS, PIECE, REPEATED, WITHIN, integrate, sweep
 from landbruget.geometry.kernels import Floats, Ints, Shapes
-from landbruget.geometry.overlay import TOUCH_M2, Areas, Measure, Zones
+from landbruget.geometry.measures import TOUCH_M2, Areas, Measure, Zones
 
 DECIMALS = 4
 NOISE_M2 = 1e-6

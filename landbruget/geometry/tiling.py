@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from landbruget.geometry import shapes
 from landbruget.geometry.kernels import Floats, Ints, Shapes
-from landbruget.geometry.overlay import Overlay, Zones
+from landbruget.geometry.measures import Measure, Zones
 from landbruget.geometry.tile import Tile
 from landbruget.runtime import cluster
 from landbruget.runtime.duck import Connection, quote, row
@@ -91,11 +91,13 @@ class Tiling:
         return found >> 32, found & 0xFFFFFFFF
 
 
-def overlay(plan: Overlay, read: Reader, scratch: Path | None, threads: int) -> dict[str, pa.Table]:
+def overlay(
+    base: Zones, measures: tuple[Measure, ...], tile_size: int, read: Reader, scratch: Path | None, threads: int
+) -> dict[str, pa.Table]:
     """A table for each measure. Without a scratch folder, the tiles stay in memory."""
-    layers = list(dict.fromkeys(layer for measure in plan.measures for layer in measure.layers))
-    job = Job(plan.base, layers, plan.tile_size)
-    results = list(job.map(lambda tile: tile.measure(plan.measures), read, scratch, threads))
+    layers = list(dict.fromkeys(layer for measure in measures for layer in measure.layers))
+    job = Job(base, layers, tile_size)
+    results = list(job.map(lambda tile: tile.measure(measures), read, scratch, threads))
     return {name: pa.concat_tables(result[name] for result in results) for name in results[0]}
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyproj
 
-from landbruget.geometry.overlay import Areas, Overlay, Zones
+from landbruget.geometry.measures import TILE_SIZE, Areas, Zones
 from landbruget.geometry.tiling import BATCH_ROWS, overlay
 from landbruget.overlay.read import Input, Polygons, load
 from landbruget.overlay.write import MAPS, SUFFIXES, write
@@ -54,8 +54,8 @@ def overlay_files(
 
     first, second = Zones("base", "row"), Zones("zones", "row", by=column)
     tables = {first: _rows(features, pa.nulls(len(features.wkb))), second: _rows(others, values)}
-    plan = Overlay(first, (Areas("overlaps", second),))
-    found = overlay(plan, lambda layer: tables[layer].to_reader(BATCH_ROWS), None, os.cpu_count() or 1)
+    measures, threads = (Areas("overlaps", second),), os.cpu_count() or 1
+    found = overlay(first, measures, TILE_SIZE, lambda layer: tables[layer].to_reader(BATCH_ROWS), None, threads)
     pairs = found["overlaps"].sort_by([("base", "ascending"), ("class", "ascending")])
 
     names = [f"base_{name}" if name.lower() == OVERLAP else name for name in features.attributes.column_names]

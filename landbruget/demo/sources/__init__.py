@@ -7,12 +7,9 @@ writes them as an agency's files.
 import importlib
 import pkgutil
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import Any
 
 from landbruget.runtime.errors import UsageError
-
-if TYPE_CHECKING:
-    from landbruget.demo.service import Layer
 
 
 def names() -> list[str]:
@@ -27,6 +24,6 @@ def load(name: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{name}")
 
 
-def layers(name: str) -> "list[Layer]":
-    """Return the layers that a demo source serves, if any."""
+def layers(name: str) -> list[Any]:
+    """Return the `service.Layer` objects that a demo source serves, if any."""
     return getattr(load(name), "LAYERS", [])

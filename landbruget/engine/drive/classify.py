@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from landbruget.engine.clean import clean
 from landbruget.engine.failures import report_source_failure
-from landbruget.engine.spreadsheets import FileMetadata, Spreadsheets, file_rules
+from landbruget.engine.spreadsheets import Spreadsheets, file_rules
+from landbruget.engine.spreadsheets.declaration import FileMetadata
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule, shown
 from landbruget.engine.spreadsheets.intake import IncomingFile, Intake, arrivals, file_id
 from landbruget.lake.lake import Lake

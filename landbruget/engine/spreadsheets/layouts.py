@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.engine.silver.load import MAX_MISPLACED
-from landbruget.engine.spreadsheets import Spreadsheets
+from landbruget.engine.spreadsheets.declaration import SheetDeclaration
 from landbruget.engine.spreadsheets.file_rules import FILE
 from landbruget.readers.cells import EMPTY, Block
 from landbruget.readers.notation import Dates, Numbers
@@ -46,7 +46,7 @@ class DetailOnlyError(ReadError):
     """The file has a layout of the source, but not one whose rows are loaded."""
 
 
-def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
+def shaped(feed: SheetDeclaration, path: Path) -> Iterator[Records]:
     is_main, unread = False, list[str]()
     try:
         sheet = feed.given.rule.sheet
@@ -70,7 +70,7 @@ def shaped(feed: Spreadsheets, path: Path) -> Iterator[Records]:
     yield from afterword(unread)
 
 
-def _sheet(feed: Spreadsheets, layout: Layout, found: Found, unread: list[str]) -> Iterator[pa.Table]:
+def _sheet(feed: SheetDeclaration, layout: Layout, found: Found, unread: list[str]) -> Iterator[pa.Table]:
     rule, repeats = feed.given.rule, Repeats()
     mapped, years = feed.columns(layout, found.headers), layout.years(found.headers)
     names = _names(found.headers, [years.get(place, name) for place, name in enumerate(mapped)])
@@ -166,7 +166,7 @@ def _unpivoted(wide: pa.Table, column: str, years: Sequence[str]) -> Iterator[pa
         yield pa.Table.from_pylist(long, pa.schema(dict.fromkeys(long[0], pa.string())))
 
 
-def _stamped(feed: Spreadsheets, found: Found, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _stamped(feed: SheetDeclaration, found: Found, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Adds the file to every row, and the year to those that need one and state none."""
     given, column, year, journals = feed.given, feed.year_column, None, Counter[int]()
     for rows in tables:

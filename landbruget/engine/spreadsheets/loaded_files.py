@@ -8,7 +8,8 @@ from landbruget.engine.silver.load import reading
 from landbruget.engine.silver.merge import settle_repeats
 from landbruget.engine.silver.rejects import SHARED, rejected_rows
 from landbruget.engine.silver.stage import Staged, stage
-from landbruget.engine.spreadsheets import FileMetadata, Spreadsheets, file_rules
+from landbruget.engine.spreadsheets import Spreadsheets, file_rules
+from landbruget.engine.spreadsheets.declaration import FileMetadata
 from landbruget.engine.spreadsheets.file_rules import FILE, Rule, Rules
 from landbruget.engine.spreadsheets.intake import STORED_AS, Arrival, file_id
 from landbruget.engine.spreadsheets.overlaps import (
