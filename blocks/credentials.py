@@ -128,7 +128,7 @@ def state(name: str) -> str:
 
 def empty_fields(slug: str, values: Mapping[str, Any]) -> list[str]:
     """Return the fields that a block of this type requires and that are empty. Others' block types require none."""
-    ours = [S3Storage, *(block_type(name) for name in KINDS.keys() - {GOOGLE, *BUCKETS})]
+    ours: list[type[Block]] = [S3Storage, *(block_type(name) for name in KINDS.keys() - {GOOGLE, *BUCKETS})]
     kind = next((each for each in ours if each.get_block_type_slug() == slug), None)
     if kind is SupabaseDatabase and not _text(values, "database_url"):
         empty = [field for field in ("project_url", "service_key") if not _text(values, field)]

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from landbruget.schema.results import Outcome, StepResult
+from landbruget.schema.results import Outcome, RunResults, StepResult
 
 NOTE_CHARACTERS = 36
 MAX_TABLES = 20
@@ -15,28 +15,28 @@ MAX_WAITS = 3
 """With more reasons to wait than these, one line names what is missing at the root."""
 
 
-def summarise(account: Mapping[str, Sequence[StepResult]], width: int) -> tuple[list[str], list[str]]:
+def summarise(results: RunResults, width: int) -> tuple[list[str], list[str]]:
     """The lines of the summary, and those of the failures."""
-    uploads = [report for report in account.get("upload", ()) if report.outcome is not Outcome.FAILED]
+    uploads = [report for report in results.get("upload", ()) if report.outcome is not Outcome.FAILED]
     tables: dict[str, list[StepResult]] = defaultdict(list)
-    for name, reports in account.items():
+    for name, reports in results.items():
         for report in reports:
             if name != "upload" and report.outcome is not Outcome.FAILED:
                 tables[report.subject].append(report)
     changed = {name: reports for name, reports in tables.items() if _any(reports, Outcome.PUBLISHED)}
     standing = {name: reports for name, reports in tables.items() if name not in changed}
     if len(changed) > MAX_TABLES:
-        sources = {name: [r for r in reports if r.subject in changed] for name, reports in sorted(account.items())}
+        sources = {name: [r for r in reports if r.subject in changed] for name, reports in sorted(results.items())}
         changed = {name: sources[name] for name in sorted(sources, key=lambda name: name == "gold") if sources[name]}
     lines = [*_table(changed, width)]
-    for line in (*_folded(standing, tables.values()), *_unread(account), *_uploaded(uploads)):
+    for line in (*_folded(standing, tables.values()), *_unread(results), *_uploaded(uploads)):
         lines += _wrapped(line, width)
     for advice in dict.fromkeys(each for reports in tables.values() for report in reports for each in report.advice):
         lines += _wrapped(advice, width)
     lines += [note for report in uploads for note in report.notes]
     failures = [
         line
-        for name, reports in account.items()
+        for name, reports in results.items()
         for report in reports
         if report.outcome is Outcome.FAILED
         for line in _failure(name, report)
@@ -105,9 +105,9 @@ def _folded(standing: Mapping[str, Sequence[StepResult]], every: Iterable[Sequen
         yield f"{outcome.capitalize()}: {', '.join(labels)} ({why})"
 
 
-def _unread(account: Mapping[str, Sequence[StepResult]]) -> Iterator[str]:
+def _unread(results: RunResults) -> Iterator[str]:
     """These are told in full, since a note may be cut short."""
-    parts = dict.fromkeys(part for reports in account.values() for report in reports for part in report.unread)
+    parts = dict.fromkeys(part for reports in results.values() for report in reports for part in report.unread)
     if parts:
         yield f"Not read: {'; '.join(parts)}"
 

@@ -56,7 +56,7 @@ async def block_type_slug(type_id: UUID) -> str:
     from prefect.server.models.block_types import read_block_type
 
     async with provide_database_interface().session_context() as session:
-        found = await read_block_type(session, type_id)
+        found: Any = await read_block_type(session, type_id)  # type: ignore[attr-defined]
     return found.slug if found else ""
 
 

@@ -14,14 +14,12 @@ from landbruget.readers.tables import OTHER_HEADERS, NoTableError, find_tables
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError, ReadError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.results import Outcome, StepResult
+from landbruget.schema.results import Outcome, RunResults, StepResult
 
 UNRECOGNISED = "unrecognised"
 
 
-def take(
-    dataset: Dataset, lake: Lake, files: Sequence[IncomingFile], *, accept_loss: bool = False
-) -> dict[str, list[StepResult]]:
+def take(dataset: Dataset, lake: Lake, files: Sequence[IncomingFile], *, accept_loss: bool = False) -> RunResults:
     """Keep each file in bronze and load it into the source whose layout it has. No file blocks another.
 
     Gives a report for each file, by source. One that matches nothing is under UNRECOGNISED: waiting, or failed if
@@ -48,11 +46,11 @@ def take(
     for name, file in _moved(lake, recognised, results):
         ended = Intake(lake, accept_loss=accept_loss).store(name, file, is_elsewhere=True)
         results[name] += [r for r in _loaded(dataset, name, lake, ended.batch) if r.partition in ("", ended.name)]
-    results = {**_without_sheets_of_others(results), UNRECOGNISED: unknown}
-    return {name: reports for name, reports in results.items() if reports}
+    every = {**_without_sheets_of_others(results), UNRECOGNISED: unknown}
+    return {name: reports for name, reports in every.items() if reports}
 
 
-def _without_sheets_of_others(results: Mapping[str, Sequence[StepResult]]) -> dict[str, list[StepResult]]:
+def _without_sheets_of_others(results: RunResults) -> RunResults:
     """Drop from the lists of unread sheets those that another source has read."""
     loaded = [(name, report) for name, reports in results.items() for report in reports if report.rows]
 
@@ -65,7 +63,7 @@ def _without_sheets_of_others(results: Mapping[str, Sequence[StepResult]]) -> di
 
 
 def _moved(
-    lake: Lake, recognised: Mapping[IncomingFile, Sequence[str]], results: Mapping[str, Sequence[StepResult]]
+    lake: Lake, recognised: Mapping[IncomingFile, Sequence[str]], results: RunResults
 ) -> Iterator[tuple[str, IncomingFile]]:
     """Yield each source that has an earlier version of a file which has now been loaded into others only.
 

@@ -1,4 +1,4 @@
-"""The operator's folder of files: which one it is, and what in it is due."""
+"""Opens the operator's folder of files, and finds those in it that are due."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -22,7 +22,7 @@ from landbruget.schema.feeds import NothingToFetch
 def opened(
     home: Home, chosen: settings.Settings, key: Callable[[], Mapping[str, str] | None], mirror: str | None = None
 ) -> Iterator[Folder]:
-    """`key` gives the service account's, and is called only if the folder is in Google Drive."""
+    """Open the folder that the settings name. `key` returns the service account's key, if it is in Google Drive."""
     if home.synthetic != bool(mirror):
         raise UsageError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
     if chosen.folder_id:
@@ -38,7 +38,7 @@ def opened(
 
 
 def due(entries: Iterable[Entry], ledger: Mapping[str, LedgerEntry], recipe: str) -> list[Entry]:
-    """New and changed files, and those that failed under other code or layouts."""
+    """Return the files that are new or changed, and those that failed under other code or layouts."""
 
     def is_settled(entry: Entry) -> bool:
         last = ledger.get(key_of(entry))
@@ -50,12 +50,12 @@ def due(entries: Iterable[Entry], ledger: Mapping[str, LedgerEntry], recipe: str
 
 
 def key_of(entry: Entry) -> str:
-    """Hashed, since a file's name may hold a CPR number."""
+    """Return a file's key in the ledger. It is a hash, since a file's name may hold a CPR number."""
     return digest(entry.key)
 
 
 def stamp_of(entry: Entry) -> str:
-    """The name counts, since it may be all that tells the year."""
+    """Return a hash that changes when the file does. It covers the name, which may be all that tells the year."""
     return digest(entry.path, entry.version, entry.problem)
 
 
@@ -67,4 +67,5 @@ def folder_fingerprint(dataset: Dataset, home: Home) -> str:
 
 
 def digest(*parts: object) -> str:
+    """Hash these values. The ledger stores the result, so it must stay the same from release to release."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -3,7 +3,7 @@
 import filecmp
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
@@ -63,7 +63,7 @@ def collect(
         run = Collection(dataset, lake, folder, force, folder_fingerprint(dataset, lake.home), drive_ledger.read(lake))
         run.notice_gone(entries, own)
         request = Request(force=force, accept_loss=accept_loss, mirror=mirror)
-        # Under no recipe, every refused file is due again.
+        # An empty fingerprint matches none, so every refused file is due again.
         wanted = within if force else due(within, run.ledger, "" if accept_loss else run.recipe)
         try:
             for source in own:
@@ -124,7 +124,7 @@ class Collection:
         drive_ledger.write(self.lake, self.ledger)
         for name, reports in results.items():
             earlier = self.results.get(name, [])
-            # Every batch tells again of the files that still wait.
+            # Every batch reports the files that still wait, and once is enough.
             told = {report.label for report in earlier} if name != UNRECOGNISED else set()
             self.results[name] = earlier + [
                 r for r in reports if r.outcome is not Outcome.WAITING or r.label not in told
@@ -190,7 +190,7 @@ def _batches(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
     yield list(batch.values())
 
 
-def _problem(name: str, results: Mapping[str, Sequence[StepResult]]) -> str:
+def _problem(name: str, results: RunResults) -> str:
     """Return why a file is not loaded, if it is not. One with no result of its own takes its source's."""
     # A source's waiting files are earlier ones, which may have the same name.
     every = [r for part, rs in results.items() for r in rs if part == UNRECOGNISED or r.outcome is not Outcome.WAITING]
