@@ -1,4 +1,4 @@
-"""A stop to a long list of calls to a server that is down."""
+"""Stops a long list of calls when the server is down."""
 
 from collections.abc import Callable
 from typing import TypeVar

@@ -50,13 +50,19 @@ def _described(facts: Facts) -> list[str]:
 
 
 def _is_same_time(spent: Fact, reach: Fact) -> bool:
-    """A financial year overlaps two calendar years. A yearly figure that names no year is taken as it stands."""
+    """True if two figures can be of one period.
+
+    A financial year overlaps two calendar years. A yearly figure that names no year is taken as it stands.
+    """
     end = date.fromisoformat(str(spent.period))
     return reach.period is None or int(reach.period) in (end.year, end.year - (end.month < 12))
 
 
 def _program_ratio(facts: Facts, held: Held) -> None:
-    """Both of its amounts come from one return, which may be a little older than the newest totals."""
+    """Derive the programme ratio.
+
+    Both of its amounts come from one return, which may be a little older than the newest totals.
+    """
     filed = newest(row for row in held["filings"] if row["program_expenses_usd"] is not None and row["expenses_usd"])
     latest = max((row["period_end"] for row in (*held["filings"], *held["filing_totals"])), default=date.min)
     if not filed or (latest - filed[0]["period_end"]).days > MAX_RATIO_LAG_DAYS:
@@ -75,7 +81,7 @@ def _program_ratio(facts: Facts, held: Held) -> None:
 
 
 def _working_capital(facts: Facts) -> None:
-    """A 990-EZ may state its net assets and no liabilities."""
+    """Derive the working capital. A 990-EZ may state its net assets and no liabilities."""
     reserves, used = facts["net_assets"], ["net_assets"]
     if facts["assets"] is not None and facts["liabilities"] is not None:
         reserves, used = facts["assets"] - facts["liabilities"], ["assets", "liabilities"]
@@ -171,7 +177,10 @@ def _donor_fit(facts: Facts) -> Iterable[tuple[int, int]]:
 
 
 def _verification(facts: Facts) -> str:
-    """An audit is what the return states. It is never inferred from size or seals."""
+    """Derive how well the figures are verified.
+
+    An audit is what the return states. It is never inferred from size or seals.
+    """
     rules, rating, seal = RUBRIC["confidence"], facts["navigator_score"] or 0, facts["seal"]
     if facts["is_audited"] or (rating >= rules["high_rating"] and seal in ("platinum", "gold")):
         return "HIGH"

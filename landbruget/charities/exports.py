@@ -59,7 +59,7 @@ def refresh(lake: Lake) -> None:
 
 
 def _refuse_foreign(folder: Path, synthetic: bool) -> None:
-    """An export removes the files of charities that are no longer published, so the folder must be its own."""
+    """Refuse a folder with other files, since an export removes those of charities that are no longer published."""
     if not (folder / INDEX).exists():
         is_ours = not any(folder.glob("charities/charity-*.json"))
     else:

@@ -170,7 +170,7 @@ def _identity(facts: Facts, entry: Entry, held: Held, as_of: date) -> None:
 
 
 def _finances(facts: Facts, held: Held) -> None:
-    """Every amount is of the newest period that any source has, so that no ratio can mix two."""
+    """Choose the amounts. Every amount is of the newest period that any source has, so that no ratio can mix two."""
     filed, extracted = held["filings"], held["filing_totals"]
     period = max((row["period_end"] for row in (*filed, *extracted)), default=None)
     filed, extracted = (newest(row for row in rows if row["period_end"] == period) for rows in (filed, extracted))
@@ -201,7 +201,7 @@ def _work(facts: Facts, held: Held, as_of: date) -> None:
 
 
 def _zakat(facts: Facts, entry: Entry, held: Held) -> None:
-    """Only the charity's own words count, and its denial outweighs them."""
+    """Choose the zakat claim. Only the charity's own words count, and its denial outweighs them."""
     claims, denials, unclear = (_claimed(held, kind) for kind in (Meaning.CLAIM, Meaning.DENIAL, Meaning.UNCLEAR))
     mentions = (*unclear, *_claimed(held, Meaning.OTHER))
     claims += (fact for fact in mentions if zakat.meaning(fact.value, facts["name"]) is Meaning.CLAIM)

@@ -64,7 +64,7 @@ def narrate(
 
 
 def _requeue(lake: Lake, kind: str, eins: store.Eins) -> None:
-    """Committed before any model is asked, so that a run which is killed resumes without --force."""
+    """Queue charities again. It commits before any model is asked, so that a killed run resumes without --force."""
     with store.editing(lake, eins) as charities:
         for charity in charities.values():
             draft = charity.draft
@@ -148,7 +148,7 @@ class Stage:
             return verification.verify(narrative, charity.ein, charity.draft, None)
 
     def _verify_again(self, charity: Charity) -> str | None:
-        """For stored text that today's rules or judge have not seen. No model writes anything."""
+        """Verify stored text that today's rules or judge have not seen. No model writes anything."""
         assert charity.draft
         old = charity.draft.narratives.get(self.kind)
         if not old or charity.state is State.REJECTED or not verification.is_due(old, self.judge):
@@ -174,7 +174,10 @@ class Stage:
             charity.note(self.kind, "published with the template until the model answers")
 
     def _route(self, charity: Charity, narrative: Narrative, why: str = "the model, prompt or schema changed") -> str:
-        """Only the facts decide whether a charity is published. A model's failure is not held against it."""
+        """Publish or hold a charity.
+
+        Only the facts decide whether a charity is published. A model's failure is not held against it.
+        """
         assert charity.draft
         kind, is_baseline = self.kind, self.kind == "baseline"
         draft = charity.draft = charity.draft.with_narratives({"rich": None, kind: narrative})

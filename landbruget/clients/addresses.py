@@ -11,6 +11,7 @@ from landbruget.schema.feeds import Params
 
 
 def parse(url: str) -> httpx.URL:
+    """Parse a URL, and refuse any that is not HTTP or HTTPS."""
     try:
         address = httpx.URL(url.strip())
     except (httpx.InvalidURL, ValueError):
@@ -23,12 +24,14 @@ def parse(url: str) -> httpx.URL:
 
 
 def without(url: httpx.URL, names: Collection[str]) -> httpx.URL:
+    """Return the URL without these parameters, in any letter case."""
     unwanted = {name.lower() for name in names}
     kept = tuple(pair for pair in url.params.multi_items() if pair[0].lower() not in unwanted)
     return url if len(kept) == len(url.params.multi_items()) else url.copy_with(params=kept)
 
 
 def with_params(url: httpx.URL, params: Params) -> httpx.URL:
+    """Return the URL with these parameters set. A value of None removes one."""
     given = {name: value for name, value in params.items() if value is not None}
     url = without(url, params)
     return url.copy_merge_params(given) if given else url
@@ -39,6 +42,7 @@ def origin(url: httpx.URL) -> tuple[str, str, int | None]:
 
 
 def is_loopback(url: httpx.URL) -> bool:
+    """True if the URL names this machine."""
     try:
         return ipaddress.ip_address(url.host).is_loopback
     except ValueError:
@@ -46,6 +50,7 @@ def is_loopback(url: httpx.URL) -> bool:
 
 
 def mirrored(url: httpx.URL, mirror: httpx.URL | None) -> httpx.URL:
+    """Return the URL's address on the demo's mirror, if there is a mirror."""
     if mirror is None or is_loopback(url):
         return url
     return mirror.copy_with(raw_path=mirror.raw_path.rstrip(b"/") + b"/" + url.netloc + url.raw_path)

@@ -18,13 +18,13 @@ MAX_FAILURES_IN_A_ROW = 20
 MAX_CHAIN = 100_000
 
 
-def few_of(total: int) -> int:
-    """How many of so many items may be bad in themselves: 1%, from 3 to 200, and always under half."""
+def tolerated_failures(total: int) -> int:
+    """Return how many of so many items may fail for good: 1%, from 3 to 200, and always under half."""
     return min(max(3, total // 100), 200, max(total - 1, 0) // 2)
 
 
 class Crawl:
-    """Each call is a stage, and gives its pages lazily, so that the next stage can be built from them."""
+    """Runs a download in stages. Each call is a stage, and yields its pages lazily for the next to build on."""
 
     def __init__(self, session: Session, pages: Pages, on_progress: ProgressCallback, signature: str = "") -> None:
         self._session, self._pages, self._on_progress = session, pages, on_progress
@@ -41,7 +41,9 @@ class Crawl:
         lapses: tuple[int, Callable[[T], Page]] | None = None,
         workers: int | None = None,
     ) -> Iterator[Page]:
-        """`workers` at once, or as many as the host of `url` allows, in packs. The error names every item that failed.
+        """Fetch every item in parallel, and store the pages in packs.
+
+        It uses `workers` threads, or as many as the host of `url` allows. The error names every item that failed.
 
         `lapses` says how many items may fail, and gives the page that stands for one that fails again at the end.
         """
@@ -79,7 +81,10 @@ class Crawl:
         return self._kept(list(packs))
 
     def chain(self, stage: str, fetch: Callable[[Page | None], Page | None], pack: int = 1) -> Iterator[Page]:
-        """`fetch` gets the page before, or None at the start, and gives None when that page was the last."""
+        """Fetch pages one after another.
+
+        `fetch` gets the page before, or None at the start, and gives None when that page was the last.
+        """
         names = list(takewhile(self._held.__contains__, (f"{stage}-{number:06}" for number in count())))
         last = self._pages.pack(names[-1])[-1] if names else None
         waiting: list[Page] = []
@@ -105,6 +110,7 @@ class Crawl:
         return self._kept(names)
 
     def proof(self, how: str, rows: int | None = None) -> Proof:
+        """Return the proof that names every page stored so far."""
         return Proof(tuple(self._names), rows, how)
 
     def _kept(self, names: list[str]) -> Iterator[Page]:
@@ -129,7 +135,7 @@ def _excusing(
 def _ahead(
     pool: ThreadPoolExecutor, packs: dict[str, Sequence[T]], work: Callable[[T], list[Page]], spare: int
 ) -> Iterator[tuple[str, list[Future[list[Page]]]]]:
-    """Each pack's futures, with `spare` more items under way so that no worker idles between packs."""
+    """Yield each pack's futures, with `spare` more items under way so that no worker idles between packs."""
     started: deque[tuple[str, list[Future[list[Page]]]]] = deque()
     for name, items in packs.items():
         started.append((name, [pool.submit(work, item) for item in items]))

@@ -32,7 +32,7 @@ File = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Place:
-    """A file or folder, and the way to it."""
+    """A file or folder, and the path to it."""
 
     file: File
     names: tuple[str, ...]
@@ -40,6 +40,8 @@ class Place:
 
 
 class DriveFolder:
+    """A `Folder` in Google Drive."""
+
     poll_seconds = 15
 
     def __init__(self, session: Session, key: Mapping[str, str], folder_id: str) -> None:
@@ -51,7 +53,7 @@ class DriveFolder:
         return f"the Drive folder {self._id}"
 
     def entries(self) -> list[Entry]:
-        """Each file once, however many shortcuts lead to it."""
+        """List each file once, however many shortcuts lead to it."""
         root = self._file(self._id)
         if not root or root["mimeType"] != FOLDER:
             raise RefusedError(
@@ -79,7 +81,10 @@ class DriveFolder:
         return sorted(found, key=lambda entry: (entry.path, entry.key))
 
     def changed(self) -> bool:
-        """The feed covers all that the account can see and omits what a moved folder holds, so it is only a cue."""
+        """True if Drive's change feed has news.
+
+        It covers all that the account can see and omits what a moved folder holds, so it is only a hint.
+        """
         if self._cursor is None:
             self._cursor = self._json("changes/startPageToken", ALL_DRIVES, "startPageToken")["startPageToken"]
             return True
@@ -91,7 +96,7 @@ class DriveFolder:
         return changed
 
     def settled(self, entry: Entry) -> bool:
-        """Drive lists an upload only when it is whole."""
+        """Always true, since Drive lists an upload only when it is complete."""
         return True
 
     def copy(self, entry: Entry, target: Path) -> None:
@@ -131,13 +136,13 @@ class DriveFolder:
         return self._file(shortcut["shortcutDetails"]["targetId"])
 
     def _file(self, file_id: str) -> File | None:
-        """None if it is deleted, or not shared with the account."""
+        """Return a file's metadata, or None if it is deleted or not shared with the account."""
         reply = self._get(f"files/{file_id}", {**ALL_DRIVES, "fields": FIELDS}, accept=[404], check=json_object)
         file = json_object(reply)
         return None if reply.status == 404 or file.get("trashed") else file
 
     def _pages(self, path: str, params: Params, items: str) -> Iterator[dict[str, Any]]:
-        """A page may be short, or empty, without being the last."""
+        """Yield every page of a listing. A page may be short, or empty, without being the last."""
         tokens: list[str] = []
         while True:
             following = {"pageToken": tokens[-1]} if tokens else {}
@@ -180,7 +185,10 @@ def _entry(place: Place) -> Entry:
 
 
 def _is_zip(reply: Reply) -> None:
-    """An export has no checksum, but a workbook ends with the directory of its zip."""
+    """Refuse a workbook that is cut short.
+
+    An export has no checksum, but a workbook ends with the directory of its zip.
+    """
     if b"PK\x05\x06" not in reply.body[-1024:]:
         raise FetchError("The export of the Sheet is not a whole workbook. The next run tries again.")
 

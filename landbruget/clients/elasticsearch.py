@@ -15,13 +15,18 @@ MOST_HITS = 1000
 
 @dataclass(frozen=True)
 class Index:
+    """An index, the field to look documents up by, and the fields to return."""
+
     path: str
     key: str
     source: tuple[str, ...] | bool = True
     """The paths to send of each document, or all."""
 
     def look_up(self, session: Session, url: str, keys: Sequence[str]) -> Iterator[Page]:
-        """Each page holds every document of the keys that it notes. A batch with too many hits is halved."""
+        """Yield the documents of these keys.
+
+        Each page holds every document of the keys that it notes. A batch with too many hits is halved.
+        """
         query = {"query": {"terms": {self.key: list(keys)}}, "size": MOST_HITS, "_source": self.source}
         reply = session.post(f"{url.rstrip('/')}/{self.path}/_search", json=query, check=_check)
         if _is_whole(orjson.loads(reply.body)["hits"]):
@@ -37,15 +42,17 @@ class Index:
 
 
 def hits(page: Page) -> list[dict[str, Any]]:
+    """Return the documents in a page."""
     return orjson.loads(page.body)["hits"]["hits"]
 
 
 def asked(page: Page) -> list[str]:
+    """Return the keys that a page was asked for."""
     return notes(page).get("keys", "").split()
 
 
 def paging(reply: dict[str, Any]) -> Paging:
-    """What a saved reply says of the whole result. A search that gave up, or stopped counting, has no total."""
+    """Return what a saved reply says of the whole result. A search that gave up, or stopped counting, has no total."""
     found, shards = reply["hits"]["hits"], reply.get("_shards") or {}
     gave_up = reply.get("timed_out") or reply.get("terminated_early") or shards.get("failed")
     is_open = bool(gave_up) or (
@@ -56,7 +63,7 @@ def paging(reply: dict[str, Any]) -> Paging:
 
 
 def _total(found: dict[str, Any]) -> int | None:
-    """Before version 7, the total is a plain number."""
+    """Return the stated total of hits. Before version 7, the total is a plain number."""
     match found:
         case {"total": int(total) | {"value": int(total)}}:
             return total
@@ -68,7 +75,10 @@ def _is_whole(found: dict[str, Any]) -> bool:
 
 
 def _check(reply: Reply) -> None:
-    """A search that ran out of time or lost a shard still answers 200, and its total counts only what it saw."""
+    """Refuse an incomplete search.
+
+    A search that ran out of time or lost a shard still answers 200, and its total counts only what it saw.
+    """
     match json_object(reply):
         case {"error": error}:
             raise DoubtfulError(f"Expected hits, but the server said: {excerpt(str(error))}. Run again later.")

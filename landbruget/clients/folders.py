@@ -1,4 +1,4 @@
-"""A folder that people drop files into, and the kind that is on this machine."""
+"""The interface of a folder that people drop files into, and its implementation on local disk."""
 
 import os
 import shutil
@@ -44,33 +44,37 @@ class Entry:
     """Why it cannot be read."""
 
     def is_within(self, named: str) -> bool:
-        """Whether this path or id names the file or a folder above it. A name is only ever compared, never opened."""
+        """True if this path or id names the file or a folder above it. A name is only compared, never opened."""
         path, wanted = (unicodedata.normalize("NFC", text) for text in (self.path, named.removeprefix("./")))
         return not named or named in self.ids or f"{path}/".startswith(f"{wanted.removesuffix('/')}/")
 
 
 class Folder(Protocol):
+    """A folder that people drop files into."""
+
     @property
     def poll_seconds(self) -> float: ...
 
     def entries(self) -> list[Entry]:
-        """Every file at any depth, or an error."""
+        """List every file at any depth. It raises an error instead of returning a partial list."""
 
     def changed(self) -> bool:
         """False if the entries are certain to be as they were at the last call."""
 
     def settled(self, entry: Entry) -> bool:
-        """Nothing is writing to it."""
+        """True if nothing is writing to the file."""
 
     def copy(self, entry: Entry, target: Path) -> None:
-        """Just the version that was listed, or an error."""
+        """Copy the version that was listed to `target`, or raise an error."""
 
 
 def is_noise(name: str) -> bool:
+    """True for a temporary or system file that should be ignored."""
     return name.startswith(NOISE_STARTS) or name.lower() in NOISE_NAMES or name.lower().endswith(NOISE_ENDS)
 
 
 def check_extent(files: int, depth: int) -> None:
+    """Refuse a folder with too many files or levels."""
     if files > MAX_FILES or depth > MAX_DEPTH:
         raise RefusedError(
             f"The folder holds over {MAX_FILES:,} items or {MAX_DEPTH} levels. Check [drive] in settings.toml."
@@ -79,6 +83,8 @@ def check_extent(files: int, depth: int) -> None:
 
 @dataclass(frozen=True)
 class LocalFolder:
+    """A `Folder` on this machine."""
+
     root: Path
     poll_seconds: float = 2
 
@@ -134,12 +140,18 @@ class LocalFolder:
 
 
 def _version(status: os.stat_result) -> str:
-    """A copy may keep the time of modification, but not that of the last change."""
+    """Return a text that changes whenever the file does.
+
+    A copy may keep the time of modification, but not that of the last change.
+    """
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _open_for_writing(path: Path) -> bool:
-    """A copy that stalls looks finished. Linux can tell them apart, by refusing a read lease."""
+    """True if a process has the file open for writing, which Linux tells by refusing a read lease.
+
+    A stalled copy would otherwise look finished.
+    """
     if sys.platform != "linux":
         return False
     import fcntl

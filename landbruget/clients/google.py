@@ -16,7 +16,7 @@ SET_IT = "`landbruget credentials set google`"
 
 
 def parse_key(key_file: bytes) -> dict[str, str]:
-    """The fields of a service account's key file. The error quotes none of it."""
+    """Return the fields of a service account's key file. The error quotes none of it."""
     from google.oauth2.service_account import Credentials
 
     try:
@@ -31,6 +31,8 @@ def parse_key(key_file: bytes) -> dict[str, str]:
 
 
 class ServiceAccount:
+    """Gets an access token for a service account, and renews it before it expires."""
+
     def __init__(self, session: Session, key: Mapping[str, str], scope: str) -> None:
         self._session, self._key, self._scope = session, key, scope
         self._token, self._renew_at = "", 0.0

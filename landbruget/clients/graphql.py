@@ -17,6 +17,8 @@ PAGES_IN_A_PACK = 20
 
 @dataclass(frozen=True)
 class Entity(Download):
+    """Downloads one entity of a register, page by page."""
+
     url: str
     layer: str
     """The register and its version, which follow `url` in the address."""
@@ -56,6 +58,7 @@ class Entity(Download):
 
 
 def nodes(page: Page) -> list[dict[str, Any]]:
+    """Return the rows in a page."""
     return _connection(page)["nodes"]
 
 
@@ -68,7 +71,7 @@ def _literal(value: object) -> str:
 
 
 def _refuse_errors(document: Mapping[str, Any]) -> None:
-    """Rows may come beside the errors, but then some are missing."""
+    """Raise the errors in an answer. Rows may come beside the errors, but then some are missing."""
     if errors := document.get("errors"):
         said = excerpt(_literal(errors))
         if "DAF-AUTH" in said:

@@ -1,4 +1,4 @@
-"""How hard and how long a server is pressed."""
+"""Rate limits for servers, and the pauses that they ask for."""
 
 import re
 import time
@@ -33,7 +33,7 @@ def _pace(stamp: Path, interval: float) -> None:
 
 
 def pause(retry_after: str) -> float:
-    """The seconds to wait for a Retry-After header, which holds seconds, a date or nothing usable."""
+    """Return the seconds to wait for a Retry-After header, which holds seconds, a date or nothing usable."""
     if retry_after.strip().isdecimal():
         seconds = float(retry_after)
     elif date := parsedate_tz(retry_after):

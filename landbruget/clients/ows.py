@@ -19,7 +19,7 @@ LASTING = re.compile(
 
 
 def raise_if_report(body: bytes, refusal: type[RefusedError] = DoubtfulError) -> None:
-    """Raises the error that an exception report states, wherever in the body it starts."""
+    """Raise the error that an exception report states, wherever in the body it starts."""
     mention = body.find(b"ExceptionReport")
     report = REPORT.search(body, max(mention - 100, 0)) if mention >= 0 else None
     if report is None:
@@ -36,17 +36,18 @@ def raise_if_report(body: bytes, refusal: type[RefusedError] = DoubtfulError) ->
 
 
 def explain(reply: Reply) -> None:
-    """With an error status as well, a refusal is believed at once."""
+    """Raise the refusal in a reply with an error status, so that it is not retried."""
     raise_if_report(reply.body, RefusedError)
 
 
 def layer_names(capabilities: bytes) -> list[str]:
+    """Return the names of the layers in a capabilities document."""
     names = _parse(capabilities, "WFS_Capabilities").iterfind(".//{*}FeatureType/{*}Name")
     return [name.text.strip() for name in names if name.text]
 
 
 def attribute_names(schema: bytes) -> list[str]:
-    """The attributes that can be sorted on: all but geometry and binary ones."""
+    """Return the attributes that can be sorted on: all but geometry and binary ones."""
     return [
         element.attrib["name"]  # type: ignore[misc]
         for element in _parse(schema, "schema").iterfind(".//{*}sequence/{*}element[@name]")

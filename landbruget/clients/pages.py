@@ -1,4 +1,4 @@
-"""For services that are web sites: the links in their pages."""
+"""Resolves the links in a web site's pages."""
 
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
@@ -8,7 +8,7 @@ from landbruget.schema.feeds import Page
 
 
 def own_link(base: str, link: str) -> str | None:
-    """Where a link leads, if that is on the host of `base`. The scheme and the port are always those of `base`."""
+    """Return a link's full URL if it is on the host of `base`, whose scheme and port it always gets."""
     site = urlsplit(base)
     try:
         target = urlsplit(urljoin(base, link.strip()))
@@ -20,5 +20,5 @@ def own_link(base: str, link: str) -> str | None:
 
 
 def resolved(page: Page, link: str | None) -> str | None:
-    """A page's link in full, or as it stands if it leaves the host."""
+    """Return a page's link in full, or as it stands if it leaves the host."""
     return (own_link(page.request, link) or link) if link else None

@@ -33,7 +33,7 @@ class ShiftedError(FetchError):
 
 
 class OversizedError(FetchError):
-    """A page holds more rows than were asked for, so pages that are fetched side by side would overlap."""
+    """A page holds more rows than were asked for, so pages that are fetched in parallel would overlap."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,6 +142,8 @@ def _distinct(groups: Iterable[Iterable[int]]) -> int:
 
 
 class _Download:
+    """One attempt to fetch a layer and prove it complete."""
+
     def __init__(
         self, session: Session, layer: Layer, pages: Pages, on_progress: ProgressCallback, *, serial: bool = False
     ) -> None:
@@ -157,7 +159,7 @@ class _Download:
         except (ReadError, BrokenError):
             raise ShiftedError("a page kept from an earlier download is damaged") from None
         parts = self._read_serially() if self.serial else self._read(resumed, layer.page_size, self._keep)
-        if layer.is_edited and not self._has_rested(parts):
+        if layer.is_edited and not self._is_unchanged(parts):
             return self._close_seams(parts, attempt=len(names))
         rows = parts[-1].stop if parts else 0
         counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
@@ -199,7 +201,7 @@ class _Download:
         return part
 
     def _read(self, held: Sequence[PageIndex], page_size: int, fetch: Callable[[Range], PageIndex]) -> list[PageIndex]:
-        """Every page from the first row to the last, in order."""
+        """Fetch every page from the first row to the last, in order."""
         total = self.layer.total
         ranges = Ranges(page_size, total, self.layer.exact, {part.start: len(part.keys) for part in held})
         parts, done = list(held), sum(len(part.keys) for part in held)
@@ -229,7 +231,7 @@ class _Download:
         return parts
 
     def _read_serially(self) -> list[PageIndex]:
-        """Every page in order, each from where the last one ended, for a server that chooses the size itself."""
+        """Fetch every page in order, each from where the last one ended, for a server that chooses the size itself."""
         layer, parts, alike = self.layer, list[PageIndex](), Counter[int]()
         done = 0
         while not (layer.exact and done >= (layer.total or 0)):
@@ -252,8 +254,11 @@ class _Download:
                 "the start index. Import the layer from a file instead."
             )
 
-    def _has_rested(self, parts: list[PageIndex]) -> bool:
-        """A row that goes and one that comes leave the total as it was, so the pages must also still meet."""
+    def _is_unchanged(self, parts: list[PageIndex]) -> bool:
+        """True if the layer has stopped changing.
+
+        A row that goes and one that comes leave the total as it was, so the pages must also still meet.
+        """
 
         def meet(part: PageIndex, following: PageIndex) -> bool:
             across, _ = self._get(Range(part.stop - 1, part.stop + 1, splits=MAX_SPLITS))
@@ -265,7 +270,7 @@ class _Download:
             return all(pool.map(meet, parts, parts[1:]))
 
     def _close_seams(self, parts: list[PageIndex], attempt: int) -> Proof:
-        """Rows are told by content, since an edit may give a row another id."""
+        """Fetch the rows that moved between pages. Rows are matched by content, since an edit may change an id."""
 
         def read(asked: Range) -> tuple[Sequence[int], Reply]:
             part, reply = self._get(asked, by_content=True, whole=True)
@@ -317,7 +322,7 @@ class _Download:
         return "no trusted total, so read to an empty page and each page's end read again", has_lasting_ids
 
     def _reread_last(self, part: PageIndex, rows: int) -> PageIndex:
-        """At the layer's end it asks for one row more, which must not be there."""
+        """Fetch a page's last row again. At the layer's end it asks for one row more, which must not be there."""
         beyond = part.stop == rows and not self.layer.exact
         return self._get(Range(part.stop - 1, part.stop + beyond, splits=MAX_SPLITS))[0]
 

@@ -1,4 +1,4 @@
-"""Requests to addresses that strangers chose, which must never reach this machine or its network."""
+"""Sends requests to untrusted addresses, which must never reach this machine or its network."""
 
 import socket
 import ssl
@@ -17,12 +17,14 @@ AZURE_PLATFORM = ip_address("168.63.129.16")
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
+    """True if an IP address is on the public internet."""
     if isinstance(address, IPv6Address):
         return address in GLOBAL_UNICAST and address.is_global and not address.sixtofour
     return address.is_global and not address.is_multicast and address != AZURE_PLATFORM
 
 
 def resolve(host: str) -> list[str]:
+    """Return the IP addresses of a host."""
     try:
         return list(
             dict.fromkeys(str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
@@ -62,7 +64,10 @@ class PublicTransport(httpx.BaseTransport):
 
 
 def client(tls: ssl.SSLContext, headers: httpx.Headers) -> httpx.Client:
-    """It uses no proxy, which would resolve the name itself, and keeps no cookies."""
+    """Return an HTTP client for untrusted hosts.
+
+    It uses no proxy, which would resolve the name itself, and keeps no cookies.
+    """
     # Sites share addresses, and a connection that was kept would carry one site's request under another's certificate.
     inner = httpx.HTTPTransport(verify=tls, limits=httpx.Limits(max_keepalive_connections=0))
     cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))

@@ -10,6 +10,8 @@ PARTS_PER_SPLIT = 4
 
 
 class Range(NamedTuple):
+    """The positions of the rows to ask for in one request."""
+
     start: int
     stop: int
     limit: int = OPEN
@@ -44,7 +46,7 @@ class Ranges:
             self._put(Range(cut, stop))
 
     def take(self) -> Range | None:
-        """The lowest range worth asking for now. Past the total, one page probes before others follow."""
+        """Return the lowest range worth asking for now. Past the total, one page probes before others follow."""
         if not self._gaps:
             return None
         gap = self._gaps[0]
@@ -56,7 +58,10 @@ class Ranges:
         return gap._replace(stop=gap.start + size)
 
     def received(self, asked: Range, rows: int) -> None:
-        """Only an empty page marks the end. A short one may be the server's cap."""
+        """Record how many rows a request gave.
+
+        Only an empty page marks the end. A short one may be the server's cap.
+        """
         if not rows:
             self.end = min(self.end, asked.start)
             return
@@ -66,7 +71,7 @@ class Ranges:
         self._put(asked._replace(start=asked.start + rows))
 
     def broke(self, asked: Range) -> None:
-        """Only this range gets smaller pages, so that a bad minute does not slow the rest."""
+        """Queue a failed range again with smaller pages. The others keep their size, so one bad minute slows little."""
         self._put(asked._replace(limit=max(asked.size // PARTS_PER_SPLIT, 1), splits=asked.splits + 1))
 
     def _put(self, gap: Range) -> None:

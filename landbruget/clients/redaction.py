@@ -19,7 +19,7 @@ LONGEST_SPELLING, LONGEST_GAP = 32, 1024
 
 
 def redact(url: str) -> str:
-    """The URL without its user, password and the values of parameters that are named like credentials."""
+    """Return the URL without its user, password and the values of parameters that are named like credentials."""
     return PARAMETER.sub(
         lambda pair: f"{pair[1]}={BLANK}" if CREDENTIAL.fullmatch(unquote_plus(pair[1])) else pair[0],
         USERINFO.sub(r"\1", url),
@@ -27,7 +27,7 @@ def redact(url: str) -> str:
 
 
 def _spellings(letter: str) -> bytes:
-    """A pattern for one character: as it is, or escaped for a URL (once or twice), XML or JSON."""
+    """Return a pattern for one character: as it is, or escaped for a URL (once or twice), XML or JSON."""
     if letter.isascii() and letter.isalnum():
         return letter.encode()
     code = ord(letter)
@@ -40,6 +40,8 @@ def _spellings(letter: str) -> bytes:
 
 
 class Secret:
+    """One credential, and the patterns that find it in any encoding."""
+
     def __init__(self, name: str, value: str) -> None:
         spelled = b"".join(map(_spellings, value))
         self._anywhere = re.compile(b"()" + spelled)
@@ -51,7 +53,10 @@ class Secret:
         self._legible = len(value) >= 4
 
     def blank(self, data: bytes, *, is_data: bool) -> bytes:
-        """The patterns are slow, so they are tried only near the clue, which has one spelling."""
+        """Return the data with the credential blanked.
+
+        The patterns are slow, so they are tried only near the clue, which has one spelling.
+        """
         everywhere = self._distinctive if is_data else self._legible
         pattern, view = self._anywhere if everywhere else self._labelled, memoryview(data)
         pieces: list[bytes | memoryview] = []

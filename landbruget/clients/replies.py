@@ -1,4 +1,4 @@
-"""What a server answered, and the ways in which an answer can be wrong."""
+"""Inspects servers' replies, and names the ways in which one can be wrong."""
 
 import re
 from contextlib import suppress
@@ -35,13 +35,13 @@ class CredentialError(DoubtfulError):
 
 
 def excerpt(text: str) -> str:
-    """A server's words, made fit for one line of an error."""
+    """Shorten and clean a server's words for one line of an error."""
     words = "".join(letter if letter.isprintable() else " " for letter in text[:2000]).split()
     return without_cpr(" ".join(words))[:300].rstrip(".")
 
 
 def describe(body: bytes) -> str:
-    """Names a body that was not the expected one. It may hold personal data, so it is not quoted."""
+    """Say what kind of body this is. It may hold personal data, so it is not quoted."""
     head = body[:1000].strip()
     if HTML.search(head):
         return "an HTML page (a login, maintenance or proxy page, or the wrong address)"
@@ -49,7 +49,7 @@ def describe(body: bytes) -> str:
 
 
 def quote(body: bytes) -> str:
-    """What the body of an error response says."""
+    """Return what the body of an error response says, for a message."""
     if not body.strip() or HTML.search(body[:1000]):
         return describe(body)
     try:
@@ -59,7 +59,7 @@ def quote(body: bytes) -> str:
 
 
 def json_object(reply: Page, *members: str) -> dict[str, Any]:
-    """For a check: the body as a JSON object that has these members, or an error that has the request sent again."""
+    """Parse the body as a JSON object that has these members, or raise an error that causes a retry."""
     seen = describe(reply.body)
     try:
         document = _json(reply.body)
@@ -72,20 +72,22 @@ def json_object(reply: Page, *members: str) -> dict[str, Any]:
 
 
 def json_with(member: str, reply: Page) -> Any:
+    """Return one required member of a JSON reply."""
     return json_object(reply, member)[member]
 
 
 def _json(body: bytes) -> Any:
-    """Decoding takes longer than parsing, and plain UTF-8 needs none."""
+    """Parse JSON in any encoding. Decoding takes longer than parsing, and plain UTF-8 needs none."""
     with suppress(orjson.JSONDecodeError):
         return orjson.loads(body)
     return orjson.loads(decode(body))
 
 
 def noted(page: Page, /, **facts: str) -> Page:
-    """Adds to a page's request what its address does not say, such as the keys in a posted query."""
+    """Return the page with facts added to its recorded request, such as the keys in a posted query."""
     return replace(page, request=f"{page.request.partition('#')[0]}#{urlencode(notes(page) | facts)}")
 
 
 def notes(page: Page) -> dict[str, str]:
+    """Return the facts that `noted` added to a page."""
     return dict(parse_qsl(page.request.partition("#")[2]))

@@ -1,4 +1,4 @@
-"""Checks that a page is whole and lists its features, without reading a single coordinate."""
+"""Checks that a page is complete and lists its features, without parsing any coordinates."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -29,6 +29,8 @@ ASCII = bytes(range(128)) + bytes(ord("a") + byte % 26 for byte in range(128))
 
 @dataclass(frozen=True)
 class Scan:
+    """The ids of a page's features, a way to hash each, and the total that the page states."""
+
     ids: Sequence[object]
     """One for each feature; None where it has none that lasts beyond this response."""
     content: Callable[[int], int]
@@ -89,7 +91,7 @@ def scan_esri(body: bytes, id_field: str | None) -> Scan:
 
 
 def esri_document(body: bytes, key: str) -> dict[str, Any]:
-    """A small ArcGIS answer that has `key`. An error comes with HTTP 200."""
+    """Parse a small ArcGIS answer that has `key`. An error comes with HTTP 200."""
     try:
         document = orjson.loads(decode(body))
     except (orjson.JSONDecodeError, ReadError):
@@ -123,7 +125,7 @@ def _features(body: bytes, expected: str) -> tuple[dict[str, Any], list[dict[str
 
 
 def _without_coordinates(body: bytes) -> bytes:
-    """Each array of coordinates becomes its hash. They are most of the bytes and nearly all of the work."""
+    """Replace each array of coordinates with its hash. They are most of the bytes and nearly all of the work."""
     pieces = []
     done = 3 if body.startswith(b"\xef\xbb\xbf") else 0
     while found := COORDINATES.search(body, done):
@@ -134,7 +136,7 @@ def _without_coordinates(body: bytes) -> bytes:
 
 
 def _numbers(body: bytes, start: int) -> bytes:
-    """The array that begins at `start`, or nothing if it holds strings or objects, as an attribute might."""
+    """Return the array that begins at `start`, or nothing if it holds strings or objects, as an attribute might."""
     quote = body.find(b'"', start)
     brace = body.find(b"}", start, len(body) if quote < 0 else quote)
     if brace >= 0:

@@ -1,4 +1,4 @@
-"""Proves a sorted layer whole although it was edited during the download, so that its total proves nothing.
+"""Proves a sorted layer complete although it was edited during the download, by reading across each page boundary.
 
 A row deleted behind the download moves a later one into a page that is already fetched. Each response is true to its
 own instant, so a row can be lost only between two pages, and one response that reaches from one into the other has it.
@@ -16,7 +16,7 @@ REACHES = tuple(2 * 4**step for step in range(10))
 
 
 class Span(NamedTuple):
-    """What one response holds across a seam."""
+    """The rows of one response that reaches across a page boundary."""
 
     reply: Reply
     rows: int
@@ -27,7 +27,9 @@ class Span(NamedTuple):
 def span(
     before: Set[int], after: Set[int], position: int, cap: int, read: Callable[[Range], tuple[Sequence[int], Reply]]
 ) -> Span | None:
-    """`before` and `after` are the rows of two pages, which met at `position`. After the last page there are none.
+    """Read across the boundary of two pages.
+
+    `before` and `after` are the rows of two pages, which met at `position`. After the last page there are none.
 
     None, if the seam has moved too far to be found in a response of `cap` rows.
     """

@@ -40,7 +40,7 @@ def _is_whole(reply: Reply) -> None:
 
 
 class Service:
-    """Requests go to `url`, whatever address the WSDL gives. Safe from many threads."""
+    """Calls the operations of a SOAP service at `url`, whatever address its WSDL gives. It is thread-safe."""
 
     def __init__(self, session: Session, url: str, allowed: Collection[str], signer: Signer | None) -> None:
         """Only `allowed` operations can be called. They must only read, since a failed request is sent again."""
@@ -61,7 +61,7 @@ class Service:
         }
 
     def call(self, name: str, argument: Mapping[str, Any], **options: Unpack[Options]) -> Reply:
-        """`argument` is the operation's one argument, or its arguments by name if it has several."""
+        """Call an operation. `argument` is the operation's one argument, or its arguments by name if it has several."""
         if name not in self._operations:
             offered = ", ".join(self._operations) or "none"
             raise RefusedError(f"{name} is not an operation that may be called here. Those that may: {offered}.")

@@ -31,7 +31,7 @@ ds = ElementMaker(namespace=DS, nsmap={"ds": DS})
 
 
 class Signer:
-    """`certificate` is a PKCS#12 file in base64. Safe from many threads.
+    """Signs SOAP envelopes. `certificate` is a PKCS#12 file in base64. It is thread-safe.
 
     xmlsec copies the key for each signature, which doubles the cost, and a crawl makes 180,000 of them.
     """
@@ -54,7 +54,7 @@ class Signer:
         self._blank = etree.tostring(_blank_header(username, password, public.public_bytes(Encoding.DER)))
 
     def sign(self, envelope: etree._Element) -> None:
-        """The envelope must not be reformatted afterwards."""
+        """Add the signed header to an envelope, which must not be reformatted afterwards."""
         if len(envelope) == 1:
             envelope.insert(0, etree.Element(f"{{{etree.QName(envelope).namespace}}}Header"))
         header, body = envelope
@@ -71,7 +71,7 @@ class Signer:
 
 
 def _blank_header(username: str, password: str, certificate: bytes) -> etree._Element:
-    """All that is the same in every request."""
+    """Build the parts of the header that are the same in every request."""
     references = (
         ds.Reference(
             ds.Transforms(ds.Transform(Algorithm=EXCLUSIVE)),

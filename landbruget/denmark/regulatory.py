@@ -6,7 +6,7 @@ from typing import Any
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.schema.columns import Column, Flag, Integer, Kind, Text
 from landbruget.schema.identifiers import CVR, CVR_VALID
-from landbruget.schema.layouts import filed
+from landbruget.schema.layouts import file_columns
 from landbruget.schema.sources import DRIVE, UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
 
@@ -58,7 +58,7 @@ def count_columns(name: str, doc: str) -> tuple[Column, ...]:
 
 def file_table(name: str, doc: str, columns: Sequence[Column], known_by: Sequence[str], **options: Any) -> Table:
     """Declare a silver table whose rows are keyed by their file and by the columns in `known_by`."""
-    columns = filed(*columns, known_by=known_by)
+    columns = file_columns(*columns, known_by=known_by)
     return Table(f"silver.{name}", doc, columns, key=("file_id", "row_id"), number_repeats=True, **options)
 
 

@@ -29,6 +29,8 @@ PLAUSIBLE_FACTOR = 2
 
 @dataclass
 class Diagnosis:
+    """What the doctor found for one source."""
+
     source: str
     state: str = "ok"
     """`ok`, `changed` (a run would work), `skipped` or `failed`."""
@@ -39,7 +41,7 @@ class Diagnosis:
     troubles: set[str] = field(default_factory=set)
 
     def part_failed(self, name: str, error: LandbrugetError) -> None:
-        """A server that is down fails each of its parts alike, which is said in full once."""
+        """Record a part's failure. One that repeats, as when a server is down, is described only once."""
         trouble = re.sub(r" \[(GET|POST) \S+(, tried \d+ times)?\]$", "", str(error))
         if trouble in self.troubles:
             self.add(f"Likewise {name}.", fatal=False)
@@ -54,11 +56,14 @@ class Diagnosis:
 
 
 def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Diagnosis:
+    """Fetch a sample of a source, and compare it with the declaration."""
     diagnosis, request = Diagnosis(source.name), replace(request, sampling=True)
     try:
         with opened(dataset, source, lake, request) as (session, parts), duck.connect("spatial") as con:
             macros.install(con)
-            counts = [(part, _examine(con, session, source, part, diagnosis)) for part in _telling(source, parts)]
+            counts = [
+                (part, _examine(con, session, source, part, diagnosis)) for part in _parts_to_sample(source, parts)
+            ]
             _compare_sizes(source, counts, diagnosis, synthetic=lake.home.synthetic)
     except NothingToFetch as reason:
         return Diagnosis(source.name, "skipped", [str(reason)])
@@ -77,8 +82,11 @@ def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> 
     return diagnosis
 
 
-def _telling(source: Source, parts: Sequence[FetchPart]) -> list[FetchPart]:
-    """Each fixed layer may have moved by itself. Of parts that differ only in their period, the last will do."""
+def _parts_to_sample(source: Source, parts: Sequence[FetchPart]) -> list[FetchPart]:
+    """Return the parts to sample.
+
+    Each fixed layer may have moved by itself. Of parts that differ only in their period, the last will do.
+    """
     return list({(p.tables, p.partition if p.partition in source.feed.layers else ""): p for p in parts}.values())
 
 
@@ -107,7 +115,7 @@ def _samples(source: Source, table: Table, pages: Sequence[Page]) -> list[Record
 
 
 def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[Page]) -> Iterator[tuple[str, bool]]:
-    """Each finding, and whether it would stop a run."""
+    """Yield each finding, and whether it would stop a run."""
     batches = [as_batch(table, "", [Piece(records)]) for records in _samples(source, table, pages)]
     if not batches:
         return
@@ -126,7 +134,10 @@ def _check(con: duck.Connection, source: Source, table: Table, pages: Sequence[P
 
 
 def _names(table: Table, match: columns.Match) -> Iterator[tuple[str, bool]]:
-    """Servers omit empty attributes, so the absence of an optional one tells only beside a new name."""
+    """Yield the findings about missing and new attributes.
+
+    Servers omit empty attributes, so the absence of an optional one tells only beside a new name.
+    """
     relied_on = {expectation.column for expectation in table.expect if isinstance(expectation, Filled)}
     unknown = {name.casefold(): name for name in match.unknown}
     for column in columns.read_columns(table):

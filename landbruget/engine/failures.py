@@ -1,4 +1,4 @@
-"""A failure as a line of the run's account, with the age of the data that stands in its place."""
+"""Turns an error into a failed step result, with the age of the data that is still published."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,10 +12,12 @@ from landbruget.schema.sources import Source
 
 
 def report_failure(subject: str, error: BaseException) -> StepResult:
+    """Return the failed result for an error."""
     return error.report if isinstance(error, GatesFailed) else StepResult(subject, Outcome.FAILED, why=str(error))
 
 
 def report_source_failure(source: Source, lake: Lake, error: BaseException) -> StepResult:
+    """Return a source's failed result, and say when its published data was fetched."""
     report = report_failure(source.name, error)
     if versions := lake.state().of(source.tables[0].name):
         fetched = max(version.as_of for version in versions)
@@ -27,5 +29,6 @@ def report_source_failure(source: Source, lake: Lake, error: BaseException) -> S
 
 
 def held_note(dataset: str, lake: Lake, source: str) -> str:
+    """Return the message for a source that a rollback holds, with the command that releases it."""
     which = f" --lake {dataset}" * (dataset != DEFAULT) + " --r2" * bool(lake.apart)
     return f"held since a rollback; release it with `landbruget rollback {source}{which} --release`"

@@ -26,7 +26,7 @@ def _words(name: str) -> str:
 
 
 def _require_years(context: FetchContext, offered: Collection[int]) -> None:
-    """A year that a source lacks is a failure only if the source was asked for by name."""
+    """Refuse years that the server lacks. If the source was not asked for by name, it is only skipped."""
     if lacking := sorted(set(context.years) - set(offered)):
         why = f"no layer for {', '.join(map(str, lacking))}; the layers run from {min(offered)} to {max(offered)}"
         if not context.years_optional:
@@ -36,7 +36,7 @@ def _require_years(context: FetchContext, offered: Collection[int]) -> None:
 
 
 def _year_of_map(names: Sequence[str], feeds: Sequence["Yearly"]) -> str | None:
-    """As for any file, but the server's own name for a layer counts too, which may have two digits only."""
+    """Return the year in a map file's names. The server's own name for a layer counts too, even with two digits."""
 
     def years(name: str) -> set[int]:
         return {year for feed in feeds if (year := feed.year_of(name))} or years_in(name)
@@ -46,7 +46,7 @@ def _year_of_map(names: Sequence[str], feeds: Sequence["Yearly"]) -> str | None:
 
 
 class MapFeed(Feed):
-    """The readers are imported on use, so that listing the sources stays quick."""
+    """The base of feeds of map layers. The readers are imported on use, so that listing the sources stays quick."""
 
     @property
     def suffixes(self) -> Collection[str]:
@@ -67,7 +67,7 @@ class MapFeed(Feed):
 
 @dataclass(frozen=True)
 class Layers(MapFeed):
-    """Each layer fills the partition that it is listed under."""
+    """A feed of fixed map layers. Each fills the partition that it is listed under."""
 
     downloads: dict[str, Wfs | ArcGis]
     told_by: Mapping[str, str] = field(default_factory=dict)
@@ -75,11 +75,12 @@ class Layers(MapFeed):
 
     @classmethod
     def one(cls, layer: Wfs | ArcGis) -> "Layers":
+        """Return the feed of a single layer."""
         return cls({"": layer})
 
     @classmethod
     def named(cls, *layers: Wfs, **others: Wfs | ArcGis) -> "Layers":
-        """Partitions that are called what the server calls the layers."""
+        """Return a feed whose partitions have the server's names for the layers."""
         return cls({**{_local(layer.layer).lower(): layer for layer in layers}, **others})
 
     @property
@@ -108,7 +109,7 @@ class Layers(MapFeed):
 
 @dataclass(frozen=True)
 class Yearly(MapFeed):
-    """One layer a year, named with `{year}` or `{yy}`. By default the newest that the server has are fetched."""
+    """A feed of one layer a year, named with `{year}` or `{yy}`. By default the server's newest are fetched."""
 
     wfs: Wfs
     newest: int = 1
@@ -135,7 +136,7 @@ class Yearly(MapFeed):
         return _year_of_map(names, [self])
 
     def offered(self, session: Session, context: FetchContext) -> dict[int, str]:
-        """The server's name for each year's layer."""
+        """Return the server's name for each year's layer."""
         template = self.routes[self.route]
         names, pattern = template.layer_names(session), str(template.layer)
         dated = {name: year for name in names if (year := self.year_of(name))}
@@ -155,12 +156,16 @@ class Yearly(MapFeed):
         return offered
 
     def chosen(self, offered: Mapping[int, str], context: FetchContext) -> list[FetchPart]:
+        """Return a part for each year that this run needs."""
         years = set(context.years) or {*sorted(offered)[-self.newest :], *self._needed(context)}
         template = self.routes[self.route]
         return [FetchPart(str(y), replace(template, layer=offered[y]), str(y)) for y in sorted(years & set(offered))]
 
     def year_of(self, layer: str) -> int | None:
-        """Letter case and punctuation do not matter, since servers and GIS programs change both."""
+        """Return the year in a layer's name.
+
+        Case and punctuation are ignored, since servers and GIS programs change both.
+        """
         digits = {"{year}": r"20(\d\d)", "{yy}": r"(\d\d)"}
         words = re.findall(r"\{year}|\{yy}|[^\W_]+", _local(self.routes[self.route].layer))
         found = re.fullmatch(r"[\W_]*".join(digits.get(word, word) for word in words), _local(layer), re.IGNORECASE)
@@ -175,7 +180,7 @@ class Yearly(MapFeed):
 
 @dataclass(frozen=True)
 class ByTable(MapFeed):
-    """Each table has a layer of its own, or one a year. Its parts are called after it."""
+    """A feed in which each table has its own layer, or one a year. The parts are named after the tables."""
 
     feeds: Mapping[Table, Wfs | Yearly]
 
@@ -209,7 +214,7 @@ class ByTable(MapFeed):
         return _year_of_map(names, [feed for feed in self.feeds.values() if isinstance(feed, Yearly)])
 
     def _owner(self, records: Records) -> Table:
-        """The table that reads most of a layer's attributes, and then the one that misses fewest."""
+        """Return the table that reads most of a layer's attributes, and then the one that misses fewest."""
         attributes = [name for name in records.rows.column_names if not name.startswith("_")]
 
         def fit(table: Table) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Files to bronze. They are cleaned from there, so silver can be rebuilt after the originals are gone."""
+"""Stores files in bronze. They are cleaned from there, so silver can be rebuilt after the originals are gone."""
 
 import hashlib
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def store_files(
     complete: bool = False,
     accept_loss: bool = False,
 ) -> str:
-    """Gives the bronze run to clean. The same bytes given twice are taken once."""
+    """Store files in bronze, and return the run to clean. The same bytes given twice are stored once."""
     if lake.home.synthetic:
         raise UsageError("This is the demo's home, where all rows are synthetic. Import into another home.")
     partition = partition_given(source, year, layer)
@@ -58,12 +58,13 @@ def store_files(
 
 
 def _year_folder(path: Path) -> str:
-    """Any folder on this machine may have a number in its name, so only a bare one counts."""
+    """Return the name of the file's folder if it is a bare number, since any folder's name may contain one."""
     name = path.absolute().parent.name
     return name if name.isdigit() else ""
 
 
 def partition_given(source: Source, year: int | None, layer: str | None) -> str | None:
+    """Return the partition that `--year` or `--layer` names, and refuse an option that does not apply."""
     column = source.tables[0].partition
     if isinstance(source.feed, Spreadsheets) and source.feed.year_column:
         column = "year"
@@ -78,6 +79,7 @@ def partition_given(source: Source, year: int | None, layer: str | None) -> str 
 
 
 def files_in(source: Source, paths: Sequence[Path]) -> list[Path]:
+    """Return the files to import from these files and folders."""
     if not (suffixes := source.feed.suffixes):
         raise UsageError(f"{source.name} has no file form. Fetch it with `landbruget run {source.name}`.")
     kinds = ", ".join(sorted(suffixes))

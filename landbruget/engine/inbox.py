@@ -22,7 +22,10 @@ MAX_BYTES = 64 << 20
 
 
 def unread(source: "Source", lake: "Lake", state: "State") -> list[Path]:
-    """A file counts as read if its bytes are in a run that silver was built from, under whatever name."""
+    """Return the files in a source's inbox that are not read yet.
+
+    A file counts as read if its bytes are in a run that silver was built from, under whatever name.
+    """
     from landbruget.lake.bronze import Run
 
     found = (lake.home.inbox / source.name).glob(DEMO_FILE if lake.home.synthetic else "[!.~]*")
@@ -36,7 +39,7 @@ def unread(source: "Source", lake: "Lake", state: "State") -> list[Path]:
 
 
 def passed_over(source: "Source", lake: "Lake") -> list[StepResult]:
-    """Names what lies in a source's inbox and is never read: subfolders, and files of other kinds."""
+    """Report what lies in a source's inbox and is never read: subfolders, and files of other kinds."""
     found = sorted((lake.home.inbox / source.name).glob("[!.~]*")) if source.feed.has_inbox else []
     names = [path.name for path in found if path.is_dir() or path.suffix.lower() not in source.feed.suffixes]
     why = f"not read, as no file of {', '.join(source.feed.suffixes)}: {listed(names)}"

@@ -25,7 +25,7 @@ from landbruget.schema.tables import Table
 
 
 def tables_named(dataset: Dataset, names: Sequence[str]) -> list[Table]:
-    """Each name is a source or one of its tables."""
+    """Return the tables for these names, each of which is a source or one of its tables."""
     sources = {source.name: source for source in dataset.sources}
     tables = [t for name in names for t in (sources[name].tables if name in sources else [_alone(dataset, name)])]
     return list({table.name: table for table in tables}.values())
@@ -48,6 +48,8 @@ def _alone(dataset: Dataset, name: str) -> Table:
 
 
 def differing(state: State, tables: Sequence[Table], history: VersionHistory, snapshot: int) -> list[Table]:
+    """Return the tables that have changed since a snapshot."""
+
     def meaning(versions: Sequence[Version]) -> list[object]:
         return [(version.partition, version.meaning) for version in versions]
 
@@ -55,7 +57,10 @@ def differing(state: State, tables: Sequence[Table], history: VersionHistory, sn
 
 
 def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[StepResult]:
-    """Silver that other code made is then rebuilt from its own bronze, and its gold follows in a second commit."""
+    """Return tables to a snapshot, and rebuild gold.
+
+    Silver that other code made is then rebuilt from its own bronze, and its gold follows in a second commit.
+    """
     reports = _roll_back(dataset, lake, tables, snapshot)
     if reports and stale_tables(lake.state(), dataset.sources):
         reports += [each for each in update_gold(dataset, lake) if each.outcome in (Outcome.PUBLISHED, Outcome.FAILED)]
@@ -81,7 +86,7 @@ def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: 
 
 
 def release(lake: Lake, sources: Sequence[Source]) -> list[str]:
-    """Lets runs fetch these sources again, and gives the names of those that were held."""
+    """Let runs fetch these sources again, and return the names of those that were held."""
     with LakeTransaction(lake) as draft:
         held = draft.base.held & {source.name for source in sources}
         draft.state = replace(draft.state, held=draft.state.held - held)
@@ -108,7 +113,10 @@ def _restore(draft: LakeTransaction, table: Table, history: VersionHistory, snap
 
 
 def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: VersionHistory, snapshot: int) -> None:
-    """Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals."""
+    """Withdraw the runs that came after the snapshot.
+
+    Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals.
+    """
     then, cut = history.at(table.name, snapshot), history.times[snapshot]
     of_files = isinstance(source.feed, Spreadsheets)
     if not of_files:

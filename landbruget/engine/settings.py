@@ -25,6 +25,8 @@ HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds
 
 @dataclass(frozen=True)
 class Settings:
+    """The operator's settings for one source."""
+
     hosts: Mapping[str, Host]
     download: Mapping[str, Any]
     """For every download of the source."""
@@ -40,7 +42,10 @@ class Settings:
     """So many rejected rows of a map may lack a place without making it unknown everywhere."""
 
     def applied_to(self, feed: Feed) -> Feed:
-        """A table's own settings apply before its years are looked up, so that they can name its layers."""
+        """Return the feed with these settings.
+
+        A table's own settings apply before its years are looked up, so that they can name its layers.
+        """
         feed = tuned(feed, self.download)
         if isinstance(feed, ByTable):
             return ByTable({t: tuned(own, self.layers.get(t.short_name, {})) for t, own in feed.feeds.items()})
@@ -48,6 +53,7 @@ class Settings:
 
 
 def load(home: Home, dataset: Dataset, source: str) -> Settings:
+    """Read and validate the settings of a dataset, and of one source if it is given."""
     path = home.settings_file if dataset.name == DEFAULT else home.path / f"settings.{dataset.name}.toml"
     try:
         file = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}
@@ -104,7 +110,7 @@ def _misfit(feed: Feed, section: Mapping[str, Any]) -> str | None:
 
 
 def tuned(declared: T, changes: Mapping[str, Any]) -> T:
-    """A feed or download with these fields changed, wherever in it they occur."""
+    """Return a feed or download with these fields changed, wherever in it they occur."""
     if isinstance(declared, dict):
         return {key: tuned(value, changes) for key, value in declared.items()}  # type: ignore[return-value]
     if not is_dataclass(declared) or isinstance(declared, type):

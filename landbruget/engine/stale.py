@@ -39,7 +39,10 @@ def update_gold(
 
 
 def _rebuild_stale(dataset: Dataset, lake: Lake) -> list[StepResult]:
-    """A source that cannot be rebuilt is reported as failed, and stops no other."""
+    """Rebuild each stale source from bronze.
+
+    A source that cannot be rebuilt is reported as failed, and stops no other.
+    """
     reports: list[StepResult] = []
     with run_lock(lake, "stale"):
         for source in dataset.sources:

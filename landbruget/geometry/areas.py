@@ -113,7 +113,7 @@ def _under(edges: Floats, f: int, scale: float, ends: Ints, listed: Floats) -> f
 def integrate(
     shapes: Shapes, features: Ints, rings: Ints, edges: Floats, work: Ints, listed: Floats, out: Floats
 ) -> None:
-    """The area that each feature shares with its ring, negative for a hole. A feature's pairs should adjoin.
+    """Compute the area that each feature shares with its ring, negative for a hole. A feature's pairs should adjoin.
 
     One of the two is indexed, and the other is clipped to its box. That is the feature, unless it is far larger.
     """
@@ -140,7 +140,7 @@ def integrate(
 
 @helper
 def _sort_by_start(edges: Floats, n: int, order: Ints) -> None:
-    """Shell's sort."""
+    """Sort edges by their start, with Shell's sort."""
     for i in range(n):
         order[i] = i
     gap = n

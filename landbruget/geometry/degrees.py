@@ -35,7 +35,7 @@ SAFE, DOUBTFUL, UNMOVED = range(3)
 
 
 def to_degrees(wkb: pa.Array) -> pa.Array:
-    """Valid geometry stays valid, and of its kind. Nulls stay null."""
+    """Reproject WKB to degrees. Valid geometry stays valid, and of its kind. Nulls stay null."""
     wkb = wkb.cast(pa.binary())
     offsets = np.frombuffer(wkb.buffers()[1], np.int32)[wkb.offset : wkb.offset + len(wkb) + 1]
     data = np.frombuffer(wkb.buffers()[2] or b"", np.uint8).copy()
@@ -83,7 +83,7 @@ def _count(data: Bytes, at: int) -> int:
 
 @helper
 def _project(xy: Floats, plane: Complexes, latitudes: Floats) -> bool:
-    """False if a point lies outside the box."""
+    """Reproject points in place. Return False if one lies outside the box."""
     inside = True
     for i in range(len(xy) // 2):
         z = complex((xy[2 * i] - EAST) / REACH, (xy[2 * i + 1] - NORTH) / REACH)
@@ -117,7 +117,7 @@ def _clear(edges: Floats, count: int) -> bool:
 
 @kernel
 def _move(data: Bytes, offsets: Ints, plane: Complexes, latitudes: Floats, edges: Floats, states: Ints) -> None:
-    """Over DuckDB's own little-endian WKB. `edges` is scratch."""
+    """Reproject DuckDB's little-endian WKB in place. `edges` is scratch."""
     for row in range(len(states)):
         at, count, inside = offsets[row], 0, True
         if at == offsets[row + 1] or _count(data, at + 1) != MULTIPOLYGON:

@@ -79,7 +79,10 @@ def _from_point(xy: Floats, p: Point, start: int, end: int, best: float) -> floa
 
 @kernel
 def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats) -> None:
-    """The distance of each pair: 0 if they meet, and `limit` if it is more. The huge shapes should be `others`."""
+    """Compute the distance of each pair: 0 if they meet, and `limit` if it is more.
+
+    The huge shapes should be `others`.
+    """
     xy, starts, first, boxes = shapes.xy, shapes.starts, shapes.first, shapes.boxes
     for pair in range(len(out)):
         one, other, best = ones[pair], others[pair], limit * limit

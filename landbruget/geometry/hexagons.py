@@ -30,6 +30,7 @@ HEXAGON = np.dtype([("head", "V13"), ("corners", "<f8", (7, 2))])
 
 
 def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
+    """Return one tile's rows of a `Cells` step."""
     count = len(tile.base)
     levels = dict(_near(tile.base, max(resolutions)))
     cells = np.concatenate([levels[resolution] for resolution in resolutions])
@@ -56,7 +57,7 @@ def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
 
 
 def centres(cells: Indexes) -> pa.Table:
-    """H3 takes long over an area, so it is asked for three.
+    """Return each cell's centre and area. H3 takes long over an area, so it is asked for three.
 
     Denmark lies on one face of its icosahedron, where the cells of a resolution are equal. Cast onto the sphere,
     each shrinks by the cube of the cosine of its angle from the face's centre, and that cosine is linear.

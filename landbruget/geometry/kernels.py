@@ -45,6 +45,7 @@ class Shapes(NamedTuple):
 
 @helper
 def uint(data: NDArray[np.uint8], at: int) -> int:
+    """Read a little-endian 32-bit integer."""
     return data[at] + data[at + 1] * 0x100 + data[at + 2] * 0x10000 + data[at + 3] * 0x1000000
 
 
@@ -56,6 +57,7 @@ def _grow(boxes: Floats, i: int, west: float, south: float, east: float, north: 
 
 @helper
 def apart(boxes: Floats, i: int, box: Box) -> bool:
+    """True if box `i` does not meet `box`."""
     return (boxes[i, 0] > box[2]) | (boxes[i, 2] < box[0]) | (boxes[i, 1] > box[3]) | (boxes[i, 3] < box[1])
 
 
@@ -108,7 +110,7 @@ def parse(data: NDArray[np.uint8], offsets: Ints, lowest: int, out: Shapes) -> i
 
 @kernel
 def pyramid(items: Floats, blocks: Floats) -> None:
-    """Boxes round each 8 items, then round each 8 of those, and so on. Items are boxes or a path's points."""
+    """Build boxes round each 8 items, then round each 8 of those, and so on. Items are boxes or a path's points."""
     count, high = len(items), items.shape[1] - 2
     for block in range(count >> FAN_BITS):
         # A block of a path also holds the end of its last edge.

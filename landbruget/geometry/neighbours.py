@@ -46,7 +46,10 @@ def sums(layer: Zones, radius_m: float, at_one_metre: float, exponent: float, ti
 
 
 def within(bases: pa.Table, others: pa.Table, radius: float) -> tuple[Ints, Ints, Floats]:
-    """The rows of the pairs within the radius, and their distances. A base feature's pairs adjoin, in row order."""
+    """Return the rows of the pairs within the radius, and their distances.
+
+    A base feature's pairs adjoin, in row order.
+    """
     outlines, count = read_all(bases, others, polygons=False), len(bases)
     tree = shapes.Tree(outlines.boxes[:count])
     place, other = tree.search(shapes.grown(outlines.boxes[count:], radius))

@@ -1,4 +1,4 @@
-"""Geometry as it arrives, made valid, metric and canonical. Nothing later repairs or reprojects."""
+"""Makes incoming geometry valid, metric and canonical. Nothing later repairs or reprojects."""
 
 from functools import cache
 from typing import Any
@@ -31,7 +31,7 @@ MULTI_OF_ONE = {
 
 
 def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str = DANISH_GRID) -> pa.Table:
-    """For each row: `geometry` (WKB in `target`, or null), `repaired`, and the `problem` if it is null.
+    """Repair and reproject each row to `geometry` (WKB in `target`, or null), `repaired`, and the `problem` if null.
 
     Polygons become multipolygons in GEOS's normal form (shells clockwise, rings and parts in a fixed
     order), and lines become multilines that keep their direction.
@@ -90,7 +90,7 @@ def _by_geos(wkb: pa.Array | pa.ChunkedArray, projection: Any, shape: Shape) -> 
 
 
 def parse(wkb: pa.Array | pa.ChunkedArray) -> tuple[Geometries, NDArray[np.bool_]]:
-    """The geometries, and which were malformed. Those are None, unless closing their rings was enough."""
+    """Return the geometries, and which were malformed. Those are None, unless closing their rings was enough."""
     geometries, _ = from_wkb(wkb, "ignore")
     malformed = shapely.is_missing(geometries) & wkb.is_valid().to_numpy(zero_copy_only=False)
     geometries[malformed], _ = from_wkb(wkb.filter(malformed), "fix")
@@ -99,7 +99,7 @@ def parse(wkb: pa.Array | pa.ChunkedArray) -> tuple[Geometries, NDArray[np.bool_
 
 @cache
 def transformer(crs: str, target: str) -> Any:
-    """A pyproj transformer that takes and gives easting or longitude first."""
+    """Return a pyproj transformer that takes and gives easting or longitude first."""
     import pyproj
 
     pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
@@ -137,7 +137,7 @@ def _move(geometries: Geometries, projection: Any) -> NDArray[np.bool_]:
 
 
 def _repair(geometries: Geometries, invalid: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """In place. Gives the rows that stay invalid. A ring that retraces itself can need a second round."""
+    """Repair in place, and return the rows that stay invalid. A ring that retraces itself can need a second round."""
     invalid = invalid.copy()
     for _ in range(REPAIR_ROUNDS):
         # Repair by structure keeps what a ring winds round twice, which repair by linework would cut out.

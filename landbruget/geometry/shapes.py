@@ -13,7 +13,7 @@ NOWHERE = np.array([np.inf, np.inf, -np.inf, -np.inf])
 
 
 def as_bytes(wkb: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
-    """The bytes, and where in them each row begins and the last ends."""
+    """Return the bytes, and where in them each row begins and the last ends."""
     wkb = wkb.cast(pa.large_binary())
     _, offsets, data = wkb.buffers()
     raw = np.frombuffer(data or b"", np.uint8)
@@ -22,7 +22,10 @@ def as_bytes(wkb: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
 
 
 def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shapes:
-    """Without `vertices` the result has boxes and areas, but cannot be overlaid. `polygons` refuses all else."""
+    """Parse WKB into arrays.
+
+    Without `vertices` the result has boxes and areas, but cannot be overlaid. `polygons` refuses all else.
+    """
     raw, offsets = as_bytes(wkb)
     size = int(offsets[-1] - offsets[0])
     room = size // SMALLEST_RING_BYTES  # Pages that are never written cost nothing.
@@ -47,11 +50,12 @@ def read(wkb: pa.Array, *, vertices: bool = True, polygons: bool = True) -> Shap
 
 
 def owners(shapes: Shapes) -> Ints:
-    """The feature that each ring belongs to."""
+    """Return the feature that each ring belongs to."""
     return np.arange(len(shapes.boxes)).repeat(np.diff(shapes.first))
 
 
 def grown(boxes: Floats, margin: float) -> Floats:
+    """Return the boxes, widened by a margin."""
     return boxes + np.array([-margin, -margin, margin, margin])
 
 

@@ -1,4 +1,4 @@
-"""In most outlines no ring touches itself or another. Those get their canonical form here, without GEOS.
+"""Writes the canonical form of simple polygons, in which no ring touches itself or another, without GEOS.
 
 The test errs one way only: a ring that comes within rounding error of a touch is left to GEOS.
 """
@@ -25,7 +25,7 @@ point and direction that it is written from, and the ring that is written in its
 
 
 def simple_polygons(wkb: pa.Array, decimals: int, limit: float) -> pa.Array:
-    """Rounded, as multipolygons in GEOS's normal form. Null for every row that is not proven to be so simple."""
+    """Round polygons, as multipolygons in GEOS's normal form. A row that is not proven simple becomes null."""
     raw, offsets = as_bytes(wkb.cast(pa.large_binary()).fill_null(b""))
     out, ends = np.empty(offsets[-1] - offsets[0] + HEADER_BYTES * len(wkb), np.uint8), np.zeros_like(offsets)
     room = np.empty((MAX_RINGS, 8), np.int64), np.empty((MAX_POINTS, 2)), np.empty((MAX_POINTS // BLOCK, 5))
@@ -101,7 +101,10 @@ def _load(data: Bytes, rings: Ints, ring: int, scale: float, limit: float, xy: F
 
 @helper
 def _touches(xy: Floats, first: int, last: int, blocks: Floats) -> bool:
-    """Each edge of a ring against all before it. A block has the box of its edges, and then where they end."""
+    """True if a ring touches itself.
+
+    Each edge of a ring against all before it. A block has the box of its edges, and then where they end.
+    """
     blocks[last // BLOCK, 4] = 0  # It may hold the closing point alone.
     for i in range(first, last):
         before = i - 1 if i > first else last - 1
@@ -130,8 +133,11 @@ def _touches(xy: Floats, first: int, last: int, blocks: Floats) -> bool:
 
 
 @helper
-def _lies_right(xy: Floats, rings: Ints, ring: int, other: int) -> bool:
-    """A hole must lie in its shell, and no ring in any other. Since they do not touch, one point tells."""
+def _is_nested_right(xy: Floats, rings: Ints, ring: int, other: int) -> bool:
+    """True if two rings nest as they should.
+
+    A hole must lie in its shell, and no ring in any other. Since they do not touch, one point tells.
+    """
     point, inside = rings[ring, FIRST], False
     for i in range(rings[other, FIRST], rings[other, LAST]):
         if (xy[i, 1] > xy[point, 1]) != (xy[i + 1, 1] > xy[point, 1]):
@@ -144,7 +150,10 @@ def _lies_right(xy: Floats, rings: Ints, ring: int, other: int) -> bool:
 
 @helper
 def _precedes(xy: Floats, rings: Ints, a: int, b: int) -> bool:
-    """GEOS puts polygons, and the holes of each, in falling order of their number of points and then of the first."""
+    """True if ring `a` comes before `b`.
+
+    GEOS puts polygons, and the holes of each, in falling order of their number of points and then of the first.
+    """
     if rings[a, SHELL] != rings[b, SHELL]:
         a, b = rings[a, SHELL], rings[b, SHELL]
     elif rings[a, SHELL] == a or rings[b, SHELL] == b:
@@ -206,7 +215,7 @@ def _convert(
             place = 0
             for other in range(count):
                 if other != ring:
-                    sound = sound and _lies_right(xy, rings, ring, other)
+                    sound = sound and _is_nested_right(xy, rings, ring, other)
                     place += _precedes(xy, rings, other, ring)
             rings[place, ORDER] = ring
         ends[row + 1] = _write(xy, rings, count, out, ends[row]) if sound else ends[row]

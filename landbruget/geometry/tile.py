@@ -40,12 +40,13 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Tile:
-    """Every table has the columns `key`, `class` and `wkb`."""
+    """Some base features and the zones near them. Every table has the columns `key`, `class` and `wkb`."""
 
     base: pa.Table
     layers: Mapping[Zones, pa.Table]
 
     def measure(self, measures: tuple[Measure, ...]) -> dict[str, pa.Table]:
+        """Return this tile's rows of each measure."""
         outlines = read_all(self.base, *self.layers.values())
         base, feature, area = overlaps(outlines, len(self.base))
         pairs, start = {}, len(self.base)
@@ -101,13 +102,13 @@ class Tile:
 
 
 def read_all(*tables: pa.Table, polygons: bool = True) -> Shapes:
-    """The shapes of several tables, numbered on from one to the next."""
+    """Parse the shapes of several tables, numbered on from one to the next."""
     wkb = pa.chunked_array([chunk for table in tables for chunk in table["wkb"].chunks], pa.large_binary())
     return shapes.read(wkb.combine_chunks(), polygons=polygons)
 
 
 def overlaps(outlines: Shapes, bases: int) -> tuple[Ints, Ints, Floats]:
-    """The area that each of the first `bases` features shares with each of the others."""
+    """Return the area that each of the first `bases` features shares with each of the others."""
     tree, first_ring = shapes.Tree(outlines.boxes[:bases]), outlines.first[bases]
     # The tree pairs rings, so that the far parts and holes of a huge polygon cost nothing.
     place, ring = tree.search(outlines.ring_boxes[first_ring:])
@@ -184,7 +185,7 @@ def _unions(
 
 
 def _workspace(outlines: Shapes, rows: int = 0) -> tuple[Floats, Ints]:
-    """Room for the worst case, of which only the pages that are written cost memory."""
+    """Allocate room for the worst case, of which only the pages that are written cost memory."""
     edges = 3 * len(outlines.xy)  # One layer may serve as zones, `within` and `split` at once.
     return np.empty((MOST_WINDOWS + edges, 8)), np.empty((4, max(2 * edges, rows)), np.int64)
 

@@ -1,4 +1,4 @@
-"""Spatial work of any size: deal the rows out to tiles, on disk if they are many, and measure each tile."""
+"""Runs spatial work of any size: splits the rows into tiles, on disk if they are many, and measures each tile."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -71,7 +71,10 @@ class Spool:
 
 
 class Tiling:
-    """Tiles are stretches of a Hilbert curve through the base features, so each feature is in exactly one."""
+    """Assigns features to tiles.
+
+    Tiles are stretches of a Hilbert curve through the base features, so each feature is in exactly one.
+    """
 
     def __init__(self, boxes: Floats, size: int) -> None:
         self.tree = shapes.Tree(boxes)
@@ -94,7 +97,7 @@ class Tiling:
 def overlay(
     base: Zones, measures: tuple[Measure, ...], tile_size: int, read: Reader, scratch: Path | None, threads: int
 ) -> dict[str, pa.Table]:
-    """A table for each measure. Without a scratch folder, the tiles stay in memory."""
+    """Return a table for each measure. Without a scratch folder, the tiles stay in memory."""
     layers = list(dict.fromkeys(layer for measure in measures for layer in measure.layers))
     job = Job(base, layers, tile_size)
     results = list(job.map(lambda tile: tile.measure(measures), read, scratch, threads))
@@ -103,6 +106,8 @@ def overlay(
 
 @dataclass(frozen=True)
 class Job:
+    """A base layer and other layers, to be processed tile by tile."""
+
     base: Zones
     layers: Sequence[Zones]
     tile_size: int
@@ -110,9 +115,9 @@ class Job:
     """How far from its base features a tile needs the layers. With a margin, lines and points are allowed too."""
 
     def map(self, work: Callable[[Tile], T], read: Reader, scratch: Path | None, threads: int) -> Iterator[T]:
-        """The result of each tile, and there is always one. All is read before the first result is given."""
+        """Yield the result of each tile, and there is always one. All is read before the first result is given."""
         schemas: dict[Zones, pa.Schema] = {}
-        runner = cluster.LENT.get() or cluster.Here(threads)
+        runner = cluster.CURRENT.get() or cluster.LocalCluster(threads)
         outline = partial(shapes.read, vertices=False, polygons=self.margin is None)
 
         def batches(layer: Zones) -> Iterator[pa.RecordBatch]:
@@ -150,10 +155,12 @@ class Job:
 
 
 def reader(con: Connection) -> Reader:
+    """Return a function that streams a layer's rows from a connection."""
     return lambda zones: con.execute(zones.query).to_arrow_reader(BATCH_ROWS)
 
 
 def threads_of(con: Connection) -> int:
+    """Return the number of threads that a connection may use."""
     return row(con, "SELECT current_setting('threads')")[0]
 
 

@@ -23,11 +23,14 @@ TOUCH_SECONDS = 3600
 
 @dataclass(frozen=True)
 class CachedStore:
+    """A store whose files are read from local disk, and downloaded first if the store is a bucket."""
+
     path: Path
     location: Location | None = None
 
     @classmethod
     def caching(cls, home: Home, location: Location) -> Self:
+        """Return the cached store of a bucket."""
         return cls(home.path / "cache" / short_hash(f"{location.endpoint} {location.address()}"), location)
 
     @property
@@ -36,14 +39,14 @@ class CachedStore:
 
     @property
     def store(self) -> Store:
-        """Where the files really are."""
+        """The bucket or folder that holds the files."""
         return self.bucket or Folder(self.path)
 
     def has(self, key: str) -> bool:
         return (self.path / key).exists() or self.store.exists(key)
 
     def get(self, key: str) -> Path:
-        """From a bucket, a missing file raises FileNotFoundError."""
+        """Return a file's path on this machine. From a bucket, a missing file raises FileNotFoundError."""
         path = self.path / key
         if bucket := self.bucket:
             try:
@@ -72,7 +75,7 @@ class CachedStore:
 
     @contextmanager
     def adding(self, key: str) -> Iterator[Path]:
-        """Yields a path to write to. The cache gets the file only once the bucket has it."""
+        """Yield a path to write a new file to. The cache gets the file only once the bucket has it."""
         (self.path / key).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with atomic_write(self.path / key) as draft:
             yield draft
@@ -80,7 +83,7 @@ class CachedStore:
                 bucket.create(key, draft)
 
     def send(self, keys: Iterable[str]) -> None:
-        """Files that were written in place."""
+        """Upload files that were written straight into the cache."""
         if bucket := self.bucket:
             parallel_map(lambda key: bucket.create(key, self.path / key), keys)
 
@@ -100,5 +103,6 @@ def short_hash(text: str) -> str:
 
 
 def parallel_map(move: Callable[[K], T], keys: Iterable[K]) -> list[T]:
+    """Apply a transfer to each key in threads, and return the results in order."""
     with ThreadPoolExecutor(TRANSFERS) as pool:
         return list(pool.map(move, keys))

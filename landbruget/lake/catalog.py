@@ -139,7 +139,7 @@ def _remove(con: duck.Connection, lake: Lake, table: Table, left: State) -> None
 
 
 def _describe(con: duck.Connection, lake: Lake, table: Table) -> None:
-    """It also makes a snapshot, which a change to empty partitions alone would not."""
+    """Set the table's comment. It also makes a snapshot, which a change to empty partitions alone would not."""
     con.execute(f"COMMENT ON TABLE lake.{table.name} IS {duck.literal(SYNTHETIC * lake.home.synthetic + table.doc)}")
 
 
@@ -164,7 +164,10 @@ def _create(con: duck.Connection, lake: Lake, table: Table, now: State, fresh: S
 
 
 def _record(con: duck.Connection, versions: Sequence[Version], dropped: Collection[PartitionKey]) -> None:
-    """A partition that is dropped gets an entry with no record, so that the history says when it ended."""
+    """Append the versions to the history.
+
+    A partition that is dropped gets an entry with no record, so that the history says when it ended.
+    """
     (latest,) = duck.row(con, "SELECT max(snapshot_id) FROM catalog.ducklake_snapshot")
 
     def entry(version: Version) -> tuple[PartitionKey, int, str]:

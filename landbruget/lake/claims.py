@@ -1,4 +1,4 @@
-"""A lake in a bucket says whether it is real or the demo's, and a home of the other kind cannot use it."""
+"""Marks a lake in a bucket as real or synthetic, so that a home of the other kind cannot use it."""
 
 from functools import cache
 
@@ -12,13 +12,13 @@ REAL = b"real"
 
 
 def kind_of(home: Home) -> bytes:
-    """Demos of different sizes or seeds do not mix either."""
+    """Return the mark of a home's data: real, or a demo of one size and seed."""
     return b"synthetic " + home.demo_file.read_bytes() if home.synthetic else REAL
 
 
 @cache
 def claim(location: Location, kind: bytes) -> None:
-    """Before a process first writes."""
+    """Mark a bucket's lake as this kind, or refuse one of another kind. Call it before a process first writes."""
     bucket = open_bucket(location)
     if not bucket.exists(KEY):
         # Files without the mark were copied there, and may be real. The mark may also have come just now.
@@ -35,5 +35,6 @@ def claim(location: Location, kind: bytes) -> None:
 
 
 def mixed(address: str, *, synthetic: bool) -> StorageError:
+    """Return the error for a lake of the other kind."""
     holds = "the synthetic data of another home's demo" if synthetic else "real data, which the demo must not mix with"
     return StorageError(f"{address} holds {holds}. Give this home another bucket or folder.")

@@ -12,6 +12,8 @@ FILE = "drive/ledger.json"
 
 @dataclass(frozen=True)
 class LedgerEntry:
+    """What became of one file. Its field names are a stored format."""
+
     path: str
     """As it may be shown."""
     identity: str
@@ -27,6 +29,7 @@ class LedgerEntry:
 
 
 def read(lake: Lake) -> dict[str, LedgerEntry]:
+    """Read the ledger, which is empty if there is none."""
     store = lake.private.store
     body = store.read(FILE)
     try:
@@ -38,10 +41,11 @@ def read(lake: Lake) -> dict[str, LedgerEntry]:
 
 
 def write(lake: Lake, ledger: Mapping[str, LedgerEntry]) -> None:
+    """Replace the ledger."""
     text = json.dumps({key: asdict(each) for key, each in ledger.items()}, indent=1)
     lake.writable().store.write(FILE, text.encode())
 
 
 def stuck(ledger: Mapping[str, LedgerEntry]) -> list[LedgerEntry]:
-    """The files that are in the folder and not in the tables."""
+    """Return the files that are in the folder and not in the tables."""
     return [each for each in ledger.values() if each.problem and not each.gone]

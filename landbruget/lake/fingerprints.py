@@ -41,7 +41,10 @@ def _file(module: str) -> Path | None:
 
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
-    """A module's hash and its imports. Parsing the modules instead of searching them would cost each run a second."""
+    """Return a module's hash and its imports.
+
+    Parsing the modules instead of searching them would cost each run a second.
+    """
     file = _file(module)
     assert file
     text, imported = file.read_text(encoding="utf-8"), []

@@ -29,6 +29,8 @@ class TableVersion(NamedTuple):
 
 @dataclass(frozen=True)
 class VersionHistory:
+    """The time of every snapshot, and every version that each table has had."""
+
     times: Mapping[int, datetime]
     """When each snapshot was committed, oldest first."""
     records: Mapping[str, Sequence[tuple[str, int, str | None]]]
@@ -37,12 +39,13 @@ class VersionHistory:
 
     @classmethod
     def of(cls, lake: Lake) -> Self:
+        """Read a lake's history."""
         with lake.connect() as con:
             return cls.read(con)
 
     @classmethod
     def read(cls, con: duck.Connection) -> Self:
-        """From the catalog that a connection has attached."""
+        """Read the history from the catalog that a connection has attached."""
         times = con.execute(
             "SELECT snapshot_id, snapshot_time::TIMESTAMP FROM catalog.ducklake_snapshot "
             "WHERE snapshot_id > 0 ORDER BY 1"
@@ -59,30 +62,30 @@ class VersionHistory:
 
     @property
     def oldest(self) -> int:
-        """Above 1 if those before it have expired."""
+        """The oldest snapshot, which is above 1 if earlier ones have expired."""
         return min(self.times)
 
     def at(self, table: str, snapshot: int) -> list[Version]:
-        """The table's partitions as they were; none if it did not exist yet."""
+        """Return a table's partitions at a snapshot, or none if it did not exist yet."""
         then = {partition: record for partition, since, record in self.records.get(table, ()) if since <= snapshot}
         return [Version.from_json(record) for _, record in sorted(then.items()) if record]
 
     def since(self, table: str, snapshot: int) -> list[Version]:
-        """The versions that came later."""
+        """Return the versions that were published after a snapshot."""
         return [Version.from_json(record) for _, at, record in self.records.get(table, ()) if at > snapshot and record]
 
-    def editions(self, table: str) -> list[TableVersion]:
-        """Oldest first."""
+    def table_versions(self, table: str) -> list[TableVersion]:
+        """Return the table as each of its commits left it, oldest first."""
         snapshots = sorted({max(snapshot, self.oldest) for _, snapshot, _ in self.records.get(table, ())})
         return [TableVersion(snapshot, self.times[snapshot], self.at(table, snapshot)) for snapshot in snapshots]
 
     def snapshot(self, when: int | str | date) -> int:
-        """The snapshot that a person means by a number, a date (its end) or a time."""
+        """Return the snapshot that a person means by a number, a date (its end) or a time."""
         text = str(when).strip()
         if re.fullmatch("[0-9]{1,18}", text):
             found = int(text) if int(text) in self.times else None
         else:
-            found = self.standing_at(_moment(text))
+            found = self.snapshot_at(_moment(text))
         if found is None:
             first = self.oldest
             expired = first > 1 and not (text.isdigit() and int(text) > first)
@@ -94,7 +97,7 @@ class VersionHistory:
         return found
 
     def span(self, table: str, since: str | None, until: str | None) -> tuple[int, int]:
-        """Two snapshots to compare a table between. By default, the two that last changed it."""
+        """Return two snapshots to compare a table between. By default, the two that last changed it."""
         end = self.latest if until is None else self.snapshot(until)
         *earlier, last = [0, *sorted({at for _, at, _ in self.records.get(table, ()) if at <= end})]
         if not earlier:
@@ -108,12 +111,15 @@ class VersionHistory:
         return self._from(since, end)
 
     def week(self, since: str | None, until: str | None) -> tuple[int, int]:
-        """Two snapshots to compare the lake between. By default seven days apart, or as far back as there are any."""
+        """Return two snapshots to compare the lake between.
+
+        By default seven days apart, or as far back as there are any.
+        """
         end = self.latest if until is None else self.snapshot(until)
         if since is not None:
             return self._from(since, end)
         moment = (datetime.now(UTC) if until is None else self.times[end]) - WEEK
-        return self.standing_at(moment) or (self.oldest if self.oldest > 1 else 0), end
+        return self.snapshot_at(moment) or (self.oldest if self.oldest > 1 else 0), end
 
     def _from(self, since: str, end: int) -> tuple[int, int]:
         if (start := self.snapshot(since)) > end:
@@ -124,7 +130,8 @@ class VersionHistory:
         when = f" ({self.times[snapshot]:%Y-%m-%d %H:%M} UTC)" if snapshot in self.times else ""
         return f"snapshot {snapshot}{when}"
 
-    def standing_at(self, moment: datetime) -> int | None:
+    def snapshot_at(self, moment: datetime) -> int | None:
+        """Return the snapshot that was current at a moment, if any."""
         return max((snapshot for snapshot, published in self.times.items() if published <= moment), default=None)
 
 

@@ -39,20 +39,22 @@ class PublicBucket:
 
 @dataclass(frozen=True)
 class Lake:
+    """One dataset's bronze, catalog and data files, in a folder or a bucket."""
+
     home: Home
     name: str = "denmark"
     apart: PublicBucket | None = None
 
     @cached_property
     def private(self) -> CachedStore:
-        """Has bronze, and the notes that runs leave for each other."""
+        """The store of bronze, and of the notes that runs leave for each other."""
         if location := storage.chosen(self.home):
             return CachedStore.caching(self.home, location.within(self.name))
         return CachedStore(self.home.lakes / self.name)
 
     @cached_property
     def published(self) -> CachedStore:
-        """Has the catalog and the data files."""
+        """The store of the catalog and the data files."""
         if self.apart:
             return CachedStore.caching(self.home, storage.permitted(self.home, self.apart.location))
         return self.private
@@ -68,7 +70,7 @@ class Lake:
 
     @property
     def path(self) -> Path:
-        """On this machine. For a lake in a bucket it is a cache."""
+        """The lake's folder on this machine. For a lake in a bucket it is a cache."""
         return self.private.path
 
     @property
@@ -90,18 +92,18 @@ class Lake:
         return self.published.path / self.data_key
 
     def folder(self, name: str) -> Path:
-        """On this machine only."""
+        """Return a folder of the lake on this machine, and create it if needed."""
         return self.home.folder(str((self.path / name).relative_to(self.home.path)))
 
     def writable(self) -> CachedStore:
-        """The private shelf, once it is sure that synthetic and real data will not meet there."""
+        """Return the private store, after checking that synthetic and real data will not mix there."""
         self.folder("")
         if self.private.location:
             claims.claim(self.private.location, claims.kind_of(self.home))
         return self.private
 
     def file(self, name: str) -> Path:
-        """A version's file, on this machine, unchecked. What is built or published from it asks `sound_file`."""
+        """Return a version's file on this machine, unchecked. To build or publish from it, use `sound_file`."""
         try:
             return self.published.get(f"{self.data_key}/{name}")
         except FileNotFoundError as error:
@@ -138,7 +140,10 @@ class Lake:
         )
 
     def tagged_catalog(self) -> tuple[Path, str]:
-        """A bucket is asked every time. Each version has its own file in the cache, so that none replaces a newer."""
+        """Return the catalog's local path and its tag.
+
+        A bucket is asked every time. Each version has its own file in the cache, so that none replaces a newer.
+        """
         if not (bucket := self.published.bucket):
             return self.published.path / self.catalog_key, ""
         tag = bucket.tag(self.catalog_key)
@@ -157,6 +162,7 @@ class Lake:
         return folder / f"{short_hash(tag)}.ducklake"
 
     def state(self) -> State:
+        """Return what is published now."""
         catalog = self.catalog
         if not catalog.exists():
             return self.load_state(catalog)
@@ -166,7 +172,7 @@ class Lake:
         return _state(self, catalog, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size))
 
     def load_state(self, catalog: Path) -> State:
-        """Read anew, as a commit must."""
+        """Read the state from a catalog file, bypassing the cache, as a commit must."""
         if not catalog.exists():
             return rollbacks.with_notes(State(), self.private.store)
         with duck.connect() as con:
@@ -189,7 +195,7 @@ class Lake:
         return LandbrugetError(f"{address} is not a readable catalog ({error}). {RESTORE.format(self.replay)}")
 
     def read_state(self, con: duck.Connection) -> State:
-        """Of the catalog that is attached as `catalog`."""
+        """Read the state from the catalog that is attached as `catalog`."""
         lake_id, found = duck.row(con, "SELECT id, format FROM catalog.landbruget_lake")
         if found != FORMAT:
             raise LandbrugetError(
@@ -206,7 +212,7 @@ class Lake:
 
     @property
     def data_path(self) -> str:
-        """What comes before a version's file where the lake is attached."""
+        """The prefix of data files' paths where the lake is attached."""
         return CACHED if self.published.location else f"{self.data}/"
 
     def attach(self, con: duck.Connection, catalog: Path, *options: str) -> None:
@@ -220,7 +226,7 @@ class Lake:
         con.execute(f"ATTACH {duck.literal(f'ducklake:{catalog}')} AS lake ({', '.join(settings)})")
 
     def connect(self, *extensions: str) -> duck.Connection:
-        """A read-only connection to the catalog as it is now. Writers never block it or change what it sees."""
+        """Open a read-only connection to the catalog as it is now. Writers never block it or change what it sees."""
         if not (catalog := self.catalog).exists():
             raise LandbrugetError(
                 f"Nothing is published in {self.address} yet. Fill it with `landbruget run` or "
@@ -238,7 +244,7 @@ class Lake:
         return con
 
     def rows(self, table: Table, versions: Sequence[Version], *, check: bool = True) -> str:
-        """A table expression over the given partitions. With none, it has the declared columns and no rows.
+        """Return a table expression over the given partitions. With none, it has the declared columns and no rows.
 
         A damaged file is refused, unless a quick look that publishes nothing turns `check` off.
         Columns that an earlier release did not write are null.
@@ -260,5 +266,8 @@ class Lake:
 
 @lru_cache(maxsize=8)
 def _state(lake: Lake, catalog: Path, _file: tuple[int, ...]) -> State:
-    """Every commit makes a new file, so the same file holds the same state. Opening it takes 20 ms."""
+    """Return a catalog's state, cached.
+
+    Every commit makes a new file, so the same file holds the same state. Opening it takes 20 ms.
+    """
     return lake.load_state(catalog)

@@ -10,6 +10,8 @@ from fsspec import AbstractFileSystem
 
 
 class CachedFiles(AbstractFileSystem):  # type: ignore[misc]
+    """An fsspec file system over a lake's cache."""
+
     protocol = "landbruget"
     cachable = False
 

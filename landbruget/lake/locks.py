@@ -1,4 +1,4 @@
-"""Work that only one run may do at a time, on any machine that shares the lake."""
+"""Locks for work that only one run may do at a time, on any machine that shares the lake."""
 
 import threading
 import time
@@ -18,14 +18,17 @@ POLL_SECONDS = 2.0
 
 @contextmanager
 def run_lock(lake: Lake, name: str) -> Iterator[None]:
-    """It only spares work. What is published rests on conditional writes, also if two runs think it their turn."""
+    """Hold a named lock across all machines that share the lake.
+
+    It avoids duplicate work; commits are safe without it.
+    """
     locks, bucket = lake.folder("locks"), lake.writable().bucket
     with slot(locks, name), _lease(bucket, f"turns/{name}", _holder(lake, name)) if bucket else nullcontext():
         yield
 
 
 def _holder(lake: Lake, name: str) -> str:
-    """Stands for this home. Machines that start from one image share their name and paths."""
+    """Return a random id for this home, since machines that start from one image share their name and paths."""
     path = lake.folder("locks") / f"{name}.holder"
     if not path.exists() or not path.read_text():
         path.write_text(uuid.uuid4().hex)

@@ -41,6 +41,8 @@ EXPIRING = """
 
 @dataclass(frozen=True)
 class Removal:
+    """A file to remove, and why."""
+
     store: Store
     file: Stored
     why: str
@@ -48,6 +50,8 @@ class Removal:
 
 @dataclass(frozen=True)
 class Plan:
+    """What maintenance would expire and remove."""
+
     oldest: int | None
     """The first snapshot that stays, if versions are to expire."""
     snapshots: int
@@ -58,7 +62,7 @@ class Plan:
 
 
 def plan(lake: Lake, oldest: int | None = None) -> Plan:
-    """Changes nothing. A lake without a catalog is refused, since all of its files would look stray."""
+    """Work out what can be removed. A lake without a catalog is refused, since all its files would look stray."""
     # Listed before the catalog is read, so that a file which is committed meanwhile is seen to be in use.
     files = list(lake.published.store.files(lake.data_key))
     with lake.connect() as con:
@@ -78,7 +82,7 @@ def plan(lake: Lake, oldest: int | None = None) -> Plan:
 
 
 def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
-    """Removes only what was shown and is still not needed."""
+    """Remove the files of a plan that are still not needed, and return them."""
     if shown.snapshots or shown.versions:
         publish(lake, lambda con, _: _expire(con, shown.oldest or 0))
     agreed = {(each.store.address(each.file.key)) for each in shown.removals}
@@ -92,7 +96,10 @@ def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
 
 
 def _expire(con: duck.Connection, oldest: int) -> None:
-    """Only the hash of an expired version's rows stays, by which an upload knows a database that holds it."""
+    """Expire the snapshots before `oldest`.
+
+    Only the hash of an expired version's rows stays, by which an upload knows a database that holds it.
+    """
     old = con.execute(f"SELECT snapshot_id FROM catalog.ducklake_snapshot WHERE snapshot_id < {oldest}").fetchall()
     con.execute(f"""
         CREATE TEMP TABLE expiring AS {EXPIRING.format(oldest=oldest)};

@@ -32,6 +32,7 @@ class CommitRaceError(ConflictError):
 
 
 def publish(lake: Lake, change: Change) -> None:
+    """Apply a change to a copy of the catalog and publish the copy. It starts again if another machine was first."""
     commit_id, unanswered = uuid.uuid4().hex, 0
 
     def attempt() -> State:
@@ -106,7 +107,7 @@ def _found(con: duck.Connection, lake: Lake) -> None:
 
 
 def _sign(con: duck.Connection, lake: Lake, commit_id: str) -> None:
-    """The recorded data path is the one that any other DuckLake reader follows."""
+    """Record the commit's id in the catalog, and the data path that any other DuckLake reader follows."""
     if location := lake.published.location:
         data = duck.literal(location.address(f"{lake.data_key}/"))
         con.execute(f"""
@@ -116,6 +117,7 @@ def _sign(con: duck.Connection, lake: Lake, commit_id: str) -> None:
 
 
 def trim_cache(lake: Lake, state: State) -> None:
+    """Evict the cached files that have not been used lately."""
     current = {f"{lake.data_key}/{version.file}" for version in state.versions.values()}
     lake.published.evict(lake.data_key, IDLE_FILE_SECONDS, keep=current)
     lake.published.evict("catalogs", IDLE_CATALOG_SECONDS)

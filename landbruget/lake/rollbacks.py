@@ -14,14 +14,17 @@ NOTES = "rolled_back"
 
 
 def entries(state: State) -> frozenset[Entry]:
+    """Return a state's withdrawn runs and held sources as one set."""
     return state.withdrawn | {(source, "") for source in state.held}
 
 
 def recorded(con: duck.Connection) -> State:
+    """Read the entries from the catalog."""
     return _state(duck.rows_if_any(con, f"SELECT name, run FROM catalog.{TABLE}"))
 
 
 def record(con: duck.Connection, rows: Collection[Entry]) -> None:
+    """Replace the entries in the catalog."""
     con.execute(f"CREATE OR REPLACE TABLE catalog.{TABLE} (name VARCHAR, run VARCHAR)")
     if rows:
         values = ", ".join(f"({duck.literal(name)}, {duck.literal(run)})" for name, run in rows)
@@ -36,12 +39,13 @@ def with_notes(state: State, store: Store) -> State:
 
 
 def note(store: Store, added: Iterable[Entry]) -> None:
-    """A file for each entry, so that two machines cannot overwrite each other's."""
+    """Write a file for each entry, so that two machines cannot overwrite each other's."""
     for entry in added:
         store.write(_key(entry), b"")
 
 
 def forget(store: Store, removed: Iterable[Entry]) -> None:
+    """Delete the entries' files."""
     for entry in removed:
         store.delete(_key(entry))
 

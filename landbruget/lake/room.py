@@ -1,4 +1,4 @@
-"""A full disk is no fault of the data, so it must not be reported or remembered as one."""
+"""Tells a full disk from bad data, so that it is not reported or remembered as the data's fault."""
 
 import os
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from landbruget.runtime.errors import NO_ROOM, LandbrugetError
 
 @contextmanager
 def writing_in(folder: Path) -> Iterator[None]:
-    """DuckDB tells of it only in the text of several kinds of error. Here it becomes the OSError that it is."""
+    """Raise OSError for a full disk, which DuckDB reports only in the text of several kinds of error."""
     try:
         yield
     except (duckdb.Error, LandbrugetError) as error:

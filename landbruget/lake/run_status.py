@@ -15,12 +15,14 @@ UPLOADED = "uploaded.json"
 
 @dataclass(frozen=True)
 class RunStatus:
+    """When a run ended, and why it failed if it did."""
+
     ended: datetime
     failure: str | None
 
 
 def record(lake: Lake, name: str, reports: Sequence[StepResult]) -> None:
-    """A run that only skipped leaves the last account, and so any failure, standing."""
+    """Save how a run ended. A run that only skipped leaves the last status, and so any failure, in place."""
     if all(report.outcome is Outcome.SKIPPED for report in reports):
         return
     failure = " ".join(report.why for report in reports if report.outcome is Outcome.FAILED)
@@ -30,6 +32,7 @@ def record(lake: Lake, name: str, reports: Sequence[StepResult]) -> None:
 
 
 def latest(lake: Lake) -> dict[str, RunStatus]:
+    """Return the latest status of everything that has run, by name."""
     store = lake.private.store
     keys = [file.key for file in store.files("accounts") if file.key.endswith(".json")]
     bodies = parallel_map(store.read, keys)
@@ -38,20 +41,22 @@ def latest(lake: Lake) -> dict[str, RunStatus]:
 
 
 def note_forced(lake: Lake, run: str) -> None:
-    """The operator has accepted this bronze run's drift. Its manifest cannot change, and a catalog can be lost."""
+    """Record that the operator accepted a bronze run's drift. Its manifest cannot change, and a catalog can be lost."""
     lake.writable().store.write(f"forced/{run}", b"")
 
 
 def was_forced(lake: Lake, run: str) -> bool:
+    """True if the operator accepted this bronze run's drift."""
     return lake.private.store.exists(f"forced/{run}")
 
 
 def note_uploaded(lake: Lake, files: Mapping[str, list[str]]) -> None:
-    """By table, the data files that the next upload will compare with, so that `maintain` keeps them."""
+    """Record, by table, the data files that the next upload will compare with, so that `maintain` keeps them."""
     before = uploaded(lake)
     if (after := {**before, **files}) != before:
         lake.writable().store.write(UPLOADED, json.dumps(after).encode())
 
 
 def uploaded(lake: Lake) -> dict[str, list[str]]:
+    """Return what `note_uploaded` recorded."""
     return json.loads(lake.private.store.read(UPLOADED) or "{}")

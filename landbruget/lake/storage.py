@@ -12,6 +12,7 @@ FILE = "storage.json"
 
 
 def chosen(home: Home) -> Location | None:
+    """Return the bucket that holds a home's lakes, or None if they are on disk."""
     path = home.path / FILE
     if not path.exists():
         return None
@@ -25,6 +26,7 @@ def chosen(home: Home) -> Location | None:
 
 
 def choose(home: Home, location: Location) -> None:
+    """Save the bucket that holds a home's lakes."""
     path, text = home.folder("") / FILE, json.dumps(asdict(permitted(home, location)))
     if path.exists() and path.read_bytes() == text.encode():
         return
@@ -34,6 +36,7 @@ def choose(home: Home, location: Location) -> None:
 
 
 def permitted(home: Home, location: Location) -> Location:
+    """Return the location, unless it is a real bucket and the home is the demo's."""
     if home.synthetic and not location.emulated:
         raise UsageError(
             f"This is the demo's home, which uses no real bucket such as {location.url}, only an emulator on "

@@ -27,7 +27,7 @@ redo_on_conflict = retry(retry=retry_if_exception_type(ConflictError), stop=stop
 
 
 class LakeTransaction:
-    """A change to the lake in the making. On leaving the block, files that were not published are removed."""
+    """An uncommitted change to the lake. On leaving the block, files that were not published are removed."""
 
     def __init__(self, lake: Lake) -> None:
         self.lake = lake
@@ -115,12 +115,14 @@ class LakeTransaction:
         return self.accept(old)
 
     def drop(self, table: Table, partition: str) -> None:
+        """Remove a partition as part of the change."""
         slot = table.name, partition
         self._tables[table.name] = table
         self._dropped.add(slot)
         self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != slot})
 
     def commit(self, message: str, read: Collection[str] = ()) -> None:
+        """Publish the change, unless a table that it writes or `read` has changed meanwhile."""
         dropped = self._dropped - self.state.versions.keys()
         catalog.commit(self.lake, self.base, self.state, dropped, self._tables, message, read)
         self._keep_only(self.state.versions.values())

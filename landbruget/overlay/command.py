@@ -21,6 +21,8 @@ FAR_APART_KM = 50
 
 @dataclass(frozen=True)
 class Summary:
+    """The counts and warnings that the command prints."""
+
     base_features: int
     zone_features: int
     base_features_hit: int
@@ -78,7 +80,7 @@ def overlay_files(
 
 
 def _far_apart(base: Input, zones: Input) -> list[str]:
-    """A warning if the files lie so far from each other that one is likely to be labelled wrongly."""
+    """Return a warning if the files lie so far from each other that one is likely to be labelled wrongly."""
     if not (len(base.degrees) and len(zones.degrees)):
         return []
     here = zones.degrees.min(axis=0).clip(base.degrees.min(axis=0), base.degrees.max(axis=0))

@@ -1,4 +1,4 @@
-"""A polygon file of any origin, in a coordinate system in which areas can be measured."""
+"""Reads a polygon file of any origin, into a coordinate system in which areas can be measured."""
 
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -44,6 +44,8 @@ class Input:
 
 @dataclass(frozen=True)
 class Polygons:
+    """A file's attributes and its repaired polygons."""
+
     attributes: pa.Table
     wkb: pa.ChunkedArray
     crs: str
@@ -61,7 +63,7 @@ class Polygons:
 def load(
     base: Path, base_layer: str | None, zones: Path, zones_layer: str | None
 ) -> tuple[tuple[Polygons, Polygons], tuple[Input, Input]]:
-    """The files are read in this thread: in any other, GDAL would print its notices itself."""
+    """Read both files in this thread, since in any other GDAL would print its notices itself."""
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(shapes.read, pa.nulls(0))  # Numba's first call is slow.
         rows, first = _read(base, base_layer, "--base-layer")
@@ -71,7 +73,7 @@ def load(
 
 
 def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = None) -> Polygons:
-    """The polygons in the system of `near`, or else in one that suits where they lie."""
+    """Return the polygons in the system of `near`, or else in one that suits where they lie."""
     rows, count = _with_id(rows, always=near is not None), len(rows)
     try:
         if near and crs != near.crs:
@@ -87,7 +89,7 @@ def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = No
 
 
 def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, Input]:
-    """The file's one layer of polygons, or the one that is named."""
+    """Read the file's one layer of polygons, or the one that is named."""
     layers: dict[str, list[Records]] = defaultdict(list)
     for records in read_file(path, typed=True):
         layers[records.layer or ""].append(records)
@@ -111,7 +113,7 @@ def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, Input]
 
 
 def _combined(batches: list[pa.Table]) -> pa.Table:
-    """A column whose batches have no exact type in common becomes text."""
+    """Concatenate batches. A column whose batches have no exact type in common becomes text."""
     try:
         return pa.concat_tables(batches, promote_options="permissive")
     except pa.ArrowException:
@@ -155,12 +157,15 @@ def _has_polygons(records: Records) -> bool:
 
 
 def _boxes(wkb: pa.ChunkedArray) -> np.ndarray:
-    """NaN where there is no geometry, or none that can be read."""
+    """Return each geometry's box, or NaN where there is none that can be read."""
     return shapely.bounds(parse(wkb)[0])
 
 
 def _placed(rows: pa.Table, crs: str) -> Polygons:
-    """Polygons in the Danish grid seldom lie elsewhere, and their extent is quicker to find once they are prepared."""
+    """Prepare polygons in a system that suits them.
+
+    Polygons in the Danish grid seldom lie elsewhere, and their extent is quicker to find once they are prepared.
+    """
     if crs == DANISH_GRID:
         polygons = _prepared(rows, crs, crs)
         if np.all(np.subtract(polygons.extent, DENMARK) * [1, 1, -1, -1] >= 0):
@@ -169,7 +174,7 @@ def _placed(rows: pa.Table, crs: str) -> Polygons:
 
 
 def _projection(wkb: pa.ChunkedArray, crs: str) -> str:
-    """The Danish grid for Denmark, so that areas equal the lake's. Elsewhere, an equal-area map of the spot."""
+    """Choose the Danish grid for Denmark, so that areas equal the lake's, and elsewhere a local equal-area map."""
     boxes = _boxes(wkb)
     corners = boxes[np.isfinite(boxes).all(axis=1)].reshape(-1, 2)
     x, y = transformer(crs, DANISH_GRID).transform(*corners.T)

@@ -1,4 +1,4 @@
-"""A table of overlaps as a file, in the format that its suffix names."""
+"""Writes a table of overlaps in the format that the file's suffix names."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,13 +20,14 @@ SUFFIXES = (".parquet", ".csv", *MAPS)
 
 
 def write(out: Path, rows: pa.Table, outlines: pa.ChunkedArray | None, crs: str) -> None:
+    """Write the rows atomically. Map formats also get the outlines."""
     suffix = out.suffix.lower()
     with atomic_write(out) as draft:
         if suffix == ".parquet":
             parquet.write_table(rows, draft, compression="zstd", use_dictionary=False)
         elif suffix == ".csv":
-            names = _inert(pa.array(rows.column_names)).to_pylist()
-            csv.write_csv(pa.table([_inert(_flat(column)) for column in rows.columns], names), draft)
+            names = _escape_formulas(pa.array(rows.column_names)).to_pylist()
+            csv.write_csv(pa.table([_escape_formulas(_flat(column)) for column in rows.columns], names), draft)
         else:
             _write_map(draft, out, rows, outlines, crs)
 
@@ -44,7 +45,7 @@ def _write_map(draft: Path, out: Path, rows: pa.Table, outlines: pa.ChunkedArray
 
 
 def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    """What a cell cannot hold, as text."""
+    """Convert what a cell cannot hold to text."""
     if pa.types.is_dictionary(column.type) or pa.types.is_null(column.type):
         return column.cast(pa.string())
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
@@ -54,7 +55,7 @@ def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
 
 
 def _exact(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
-    """GDAL would write these types as doubles, which rounds a long id."""
+    """Convert wide integers to int64 or text. GDAL would write them as doubles, which rounds a long id."""
     if column.type != pa.uint64() and not (pa.types.is_decimal(column.type) and column.type.scale == 0):
         return column
     try:
@@ -63,8 +64,8 @@ def _exact(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
         return column.cast(pa.string())
 
 
-def _inert(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
-    """Text that a spreadsheet will not run as a formula."""
+def _escape_formulas(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
+    """Escape text that a spreadsheet would run as a formula."""
     if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return column
     return pc.replace_substring_regex(column.cast(pa.large_string()), FORMULA, r"'\1")

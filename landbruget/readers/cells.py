@@ -23,7 +23,7 @@ DAY_ZERO = np.datetime64("1899-12-30", "s")
 
 @dataclass(frozen=True)
 class Block:
-    """Rows that have something in them."""
+    """Some non-empty rows of a sheet."""
 
     texts: pa.Array
     cells: Array
@@ -39,7 +39,7 @@ class Block:
 
     @classmethod
     def of(cls, texts: pa.Array, row: Array, column: Array, lines: Array, typed: Array) -> "Block":
-        """From a list of cells. `row` is each one's place in `lines`."""
+        """Build a block from a list of cells. `row` is each one's place in `lines`."""
         texts = pc.utf8_trim_whitespace(texts)
         filled = np.flatnonzero(pc.binary_length(texts).fill_null(0).to_numpy())
         row, column = row[filled], column[filled]
@@ -81,6 +81,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Sheet:
+    """One sheet of a file, read block by block."""
+
     name: str | None
     blocks: Iterator[Block]
     hidden: bool = False
@@ -96,12 +98,12 @@ class Sheet:
 
 
 def serial_date(days: float, day_zero: np.datetime64) -> str:
-    """A spreadsheet's count of days, in ISO form."""
+    """Convert a spreadsheet's count of days to an ISO date."""
     return str(day_zero + round(days * 86_400)).removesuffix("T00:00:00")
 
 
 def readable(texts: pa.Array) -> pa.Array:
-    """Without Excel's escapes, and with each å as one character."""
+    """Undo Excel's escapes, and write each å as one character."""
     if not texts.nbytes or not len(texts):
         return texts
     return composed(rewrite(texts, holding(texts, b"_"), lambda many: list(map(unescaped, many))))

@@ -1,4 +1,4 @@
-"""From the values of a page's features to the table that `Records` promises."""
+"""Turns the values of a page's features into the table of a `Records`."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ Columns = list[tuple[str, pa.Array]]
 
 
 def pivot(tree: Tree, nodes: Nodes, values: pa.Array, row: Nodes, rows: int) -> Columns:
-    """A column for each name among `nodes`, in order of first appearance.
+    """Return a column for each name among `nodes`, in order of first appearance.
 
     The values of a name that one feature repeats become a JSON array, so that none is lost.
     """
@@ -46,7 +46,7 @@ def pivot(tree: Tree, nodes: Nodes, values: pa.Array, row: Nodes, rows: int) -> 
 
 
 def table(columns: Iterable[tuple[str, pa.Array]], ids: pa.Array, geometry: pa.Array, problems: pa.Array) -> pa.Table:
-    """An attribute whose name is reserved or taken gains an underscore."""
+    """Assemble the table. An attribute whose name is reserved or taken gains an underscore."""
     named: dict[str, pa.Array] = {}
     for name, values in columns:
         while name in RESERVED or name in named:

@@ -26,7 +26,7 @@ CODE = re.compile(r"(EPSG|ESRI)(?::[\d.]*:|/[\d.]+/|\.xml#|:)(\d{4,6})\b", re.IG
 
 @lru_cache(maxsize=256)
 def crs_name(spelling: str) -> str:
-    """`EPSG:n` for a code, URN, URL, WKT or PROJJSON, heights dropped. A system with no code stays WKT."""
+    """Return `EPSG:n` for a code, URN, URL, WKT or PROJJSON, without heights. A system with no code stays WKT."""
     try:
         if spelling.rstrip().endswith("]"):
             system = pyproj.CRS.from_wkt(spelling)
@@ -52,7 +52,7 @@ def crs_name(spelling: str) -> str:
 
 @lru_cache(maxsize=256)
 def axis_count(spelling: str) -> int:
-    """The number of axes of a system that `crs_name` knows, heights included."""
+    """Return the number of axes of a system that `crs_name` knows, heights included."""
     code = CODE.search(spelling)
     with suppress(pyproj.exceptions.CRSError):
         return len(pyproj.CRS.from_authority(code[1].upper(), code[2]).axis_info) if code else 2
@@ -80,16 +80,18 @@ def _system(crs: str) -> tuple[pyproj.CRS, pyproj.Transformer | None, Box]:
 
 
 def to_degrees(xy: Doubles, crs: str) -> Doubles:
-    """Longitude and latitude on the system's own datum, which is exact enough to tell where a map lies."""
+    """Convert to longitude and latitude on the system's own datum, which is exact enough to tell where a map lies."""
     inverse = _system(crs)[1]
     return np.column_stack(inverse.transform(*xy.T)) if inverse else xy
 
 
 def is_projected(crs: str) -> bool:
+    """True unless the system is in degrees."""
     return _system(crs)[1] is not None
 
 
 def in_metres(crs: str) -> bool:
+    """True if the system's unit is the metre."""
     return _system(crs)[0].axis_info[0].unit_name == "metre"
 
 
@@ -100,7 +102,7 @@ def _within(points: Doubles, box: Box) -> Mask:
 
 @np.errstate(invalid="ignore")
 def possible(xy: Doubles, crs: str) -> Mask:
-    """Which points lie in or around the area that the system is meant for. Danish degrees are never metres."""
+    """Mark the points that lie in or around the area that the system is meant for."""
     _, inverse, (west, south, east, north) = _system(crs)
     if not inverse:
         return _within(xy, ANY_DEGREES)
@@ -133,7 +135,7 @@ def needs_swap(xy: Doubles, crs: str | None, *, y_first: bool = False, is_gml: b
 
 
 def one_system(names: Iterable[str | None]) -> str | None:
-    """The one system among those that a document's geometries name, if they name any."""
+    """Return the one system among those that a document's geometries name, if they name any."""
     systems = sorted({name for name in names if name})
     if len(systems) > 1:
         raise ReadError(
@@ -144,6 +146,6 @@ def one_system(names: Iterable[str | None]) -> str | None:
 
 
 def in_degrees(xy: Doubles) -> bool:
-    """Judged by the majority, so that one stray point cannot decide."""
+    """True if most points look like degrees, so that one stray point cannot decide."""
     sample = xy[:: len(xy) // 100 + 1]
     return bool((np.abs(sample) <= 180).all(axis=1).sum() * 2 > len(sample))

@@ -73,7 +73,10 @@ def _read(driver: str, name: str, body: bytes, **options: str) -> list[bytes | N
 
 
 def _with_linear_members(geometries: list[bytes | None]) -> list[bytes | None]:
-    """pyogrio leaves the curves inside a GeometryCollection as they are, so those are taken out and read again."""
+    """Linearise the members of collections.
+
+    pyogrio leaves the curves inside a GeometryCollection as they are, so those are taken out and read again.
+    """
     members = {row: _members(one, 0)[0] for row, one in enumerate(geometries) if one and one[1] == COLLECTION}
     flat = [member.hex() for own in members.values() for member in own]
     linear = iter(linearise_text(flat) if flat else ())

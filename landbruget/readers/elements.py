@@ -11,6 +11,7 @@ Element = etree._Element
 
 
 def parse(body: bytes) -> Element:
+    """Parse XML without resolving entities."""
     parser = etree.XMLParser(resolve_entities=False, remove_blank_text=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(body, parser)
@@ -23,7 +24,7 @@ def parse(body: bytes) -> Element:
 
 
 def leaves(element: Element, skip: Collection[str] = ()) -> dict[str, str | None]:
-    """The text of each innermost element under its path, such as `Ejendom/Adresse`. `skip` prunes paths."""
+    """Return the text of each innermost element under its path, such as `Ejendom/Adresse`. `skip` prunes paths."""
     row: dict[str, str | None] = {}
     _collect(element, "", skip, row)
     return row

@@ -35,17 +35,19 @@ Transform = tuple[tuple[float, float], tuple[float, float]]
 
 
 def read_esri(body: bytes) -> Records:
+    """Read one page of Esri JSON."""
     tree = Tree(body, "JSON")
     check_collection(tree)
     return esri_records(tree, json_features(tree), tree)
 
 
 def is_esri(tree: Tree) -> bool:
+    """True if a JSON document's features are Esri's."""
     return bool((tree.child(json_features(tree), "attributes") >= 0).any())
 
 
 def esri_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = False) -> Records:
-    """`whole` has the answer's own members: it is `tree`, or the last window of a large file."""
+    """Read some features. `whole` has the answer's own members: it is `tree`, or the last window of a large file."""
     columns = attributes(tree, features, "attributes", typed=typed)
     own = systems_of(tree, tree.child(features, "geometry"), "spatialReference", _crs)
     crs = one_system([_crs(whole.value("spatialReference")), *own])
@@ -168,7 +170,7 @@ def _shapes(tree: Tree, features: Nodes, transform: Transform | None) -> wkb.Sha
 
 
 def _single_points(tree: Tree, geometries: Nodes, problems: wkb.Problems) -> tuple[Nodes, Doubles]:
-    """An empty point has null or "NaN" for x."""
+    """Read the point geometries. An empty point has null or "NaN" for x."""
     x, y = tree.child(geometries, "x"), tree.child(geometries, "y")
     whole = (tree.kind[x] == NUMBER) & (tree.kind[y] == NUMBER)
     empty = np.isin(np.asarray(tree.raw(x).fill_null("NaN")), ["NaN"])

@@ -54,7 +54,7 @@ class FileLayer:
 
 
 def shortfall(layers: Sequence[FileLayer]) -> str | None:
-    """Why the layers of one partition are not the whole map by their own account, or None if they may be."""
+    """Say why the layers of one partition are not the complete map by their own counts, or None if they may be."""
     by_total: dict[int | None, list[tuple[FileLayer, Paging]]] = defaultdict(list)
     for layer in layers:
         if layer.paging and (layer.paging.is_part or layer.paging.total is None):

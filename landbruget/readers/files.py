@@ -1,4 +1,4 @@
-"""Map files of any size, as batches of the same rows that pages give."""
+"""Reads map files of any size, as batches of the same rows that pages give."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,12 +31,12 @@ MAX_LAYERS = 500
 
 
 def companions(path: Path) -> list[Path]:
-    """The files beside `path` that `read_file` needs with it."""
+    """Return the files beside `path` that `read_file` needs with it."""
     return sorted(sidecars(path).values())
 
 
 def names_beside(maps: Iterable[PurePath]) -> set[str]:
-    """The paths, in lower case, that the other files of these maps would have."""
+    """Return the paths, in lower case, that the other files of these maps would have."""
     return {
         f"{path.parent / path.stem}{ending}".lower()
         for path in maps
@@ -45,12 +45,12 @@ def names_beside(maps: Iterable[PurePath]) -> set[str]:
 
 
 def is_metadata(path: Path) -> bool:
-    """ArcGIS saves it as fields.shp.xml, which would pass for GML."""
+    """True for ArcGIS's `.shp.xml`, which would otherwise pass for GML."""
     return path.name.lower().endswith(".shp.xml")
 
 
 def read_file(path: Path, *, layers: Sequence[str] = (), typed: bool = False) -> Iterator[Records]:
-    """Every layer that has geometry, or only those named in `layers` if the file has any of them.
+    """Read every layer that has geometry, or only those named in `layers` if the file has any of them.
 
     With `typed`, attributes keep the types that the file gives them. GML and JSON have no schema, so two
     batches of one layer can differ in their columns, and with `typed` in a column's type. Each batch names

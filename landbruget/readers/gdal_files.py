@@ -43,13 +43,14 @@ warnings.filterwarnings("ignore", ".*linked-layer.* invalid winding order", Runt
 
 
 def sidecars(path: Path) -> dict[str, Path]:
-    """The files that belong to `path`, by suffix. Windows ignores case, so archives mix it."""
+    """Return the files that belong to `path`, by suffix. Windows ignores case, so archives mix it."""
     wanted = {f"{path.stem}{suffix}".lower(): suffix for suffix in SIDECARS.get(path.suffix.lower(), ())}
     beside = sorted(path.parent.iterdir(), key=lambda other: other.stem == path.stem) if wanted else []
     return {wanted[other.name.lower()]: other for other in beside if other.name.lower() in wanted}
 
 
 def gdal_layers(path: Path, *, typed: bool) -> list[Layer]:
+    """List a file's layers."""
     import pyogrio  # It brings GeoPandas along, which the other formats need not wait for.
 
     suffix = path.suffix.lower()
@@ -73,7 +74,7 @@ def _head(path: Path) -> bytes:
 
 
 def _check_shapefile(files: Mapping[str, Path]) -> None:
-    """GDAL reads what there is of a cut shapefile, which would lose rows without a word."""
+    """Refuse a truncated or incomplete shapefile, of which GDAL would silently read a part."""
     if missing := [suffix for suffix in (".shx", ".dbf") if suffix not in files]:
         raise ReadError(
             f"A shapefile is several files, but its {' and '.join(missing)} is missing. "

@@ -32,13 +32,17 @@ PART = np.array([0, 1, 2, 3, 1, 2, 3, 0])
 
 
 def read_geojson(body: bytes) -> Records:
+    """Read one page of GeoJSON."""
     tree = Tree(body, "JSON")
     check_collection(tree)
     return geojson_records(tree, json_features(tree), tree)
 
 
 def geojson_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = False) -> Records:
-    """`whole` has the collection's own members: it is `tree`, or the last window of a large file."""
+    """Read some features.
+
+    `whole` has the collection's own members: it is `tree`, or the last window of a large file.
+    """
     shapes = _shapes(tree, features)
     points = shapes.xy[shapes.run_first]
     own = systems_of(tree, np.concatenate([features, tree.child(features, "geometry")]), "crs", declared_crs)
@@ -55,6 +59,7 @@ def geojson_records(tree: Tree, features: Nodes, whole: Tree, *, typed: bool = F
 
 
 def geojson_layer(tree: Tree) -> str | None:
+    """Return the layer's name, from the collection or its features' ids."""
     if isinstance(name := tree.value("name"), str) and name:
         return name
     ids = tree.texts(tree.child(json_features(tree)[:1], "id")).drop_null().to_pylist()
@@ -63,6 +68,7 @@ def geojson_layer(tree: Tree) -> str | None:
 
 
 def declared_crs(member: object) -> str | None:
+    """Return the coordinate system that a `crs` member names."""
     match member:
         case None:
             return None

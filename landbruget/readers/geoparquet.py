@@ -26,6 +26,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def parquet_layers(path: Path, *, typed: bool) -> list[Layer]:
+    """List a Parquet file's layer."""
     with _opened(path) as file:
         metadata = file.metadata.metadata or {}
         described = _geo_columns(metadata) or _logical_columns(file.schema)

@@ -21,11 +21,13 @@ FAILURES = ("ExceptionReport", "ServiceExceptionReport", "truncatedResponse")
 
 
 def read_gml(body: bytes) -> Records:
+    """Read one page of GML."""
     tree = Tree(body, "XML")
     return gml_records(tree, gml_features(tree))
 
 
 def gml_features(tree: Tree) -> Nodes:
+    """Return the feature elements, or raise the error that the server reported."""
     element = tree.kind == ELEMENT
     if (tree.named(FAILURES) & element).any():
         raise reported_error(tree.body) or server_error("it gave no reason")
@@ -50,6 +52,7 @@ def gml_features(tree: Tree) -> Nodes:
 
 
 def gml_records(tree: Tree, features: Nodes) -> Records:
+    """Read some features."""
     elements = np.flatnonzero(tree.kind == ELEMENT)
     is_feature = tree.marked(features)
     holds_elements = tree.marked(tree.parent[elements])

@@ -13,6 +13,7 @@ Element = Any
 
 
 def parse(body: bytes) -> Element:
+    """Parse a web page in any encoding."""
     root = etree.HTML(decode(body).encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True))
     if root is None:
         raise ReadError("Expected a web page, but saw an empty body.")
@@ -21,17 +22,20 @@ def parse(body: bytes) -> Element:
 
 
 def with_class(name: str) -> str:
-    """An XPath predicate."""
+    """Return an XPath predicate for elements of this CSS class."""
     return f"[contains(concat(' ', normalize-space(@class), ' '), ' {name} ')]"
 
 
 def text(element: Element) -> str:
-    """A space stands wherever an element begins or ends, so that lines do not run together."""
+    """Return an element's text, with a space wherever an element begins or ends."""
     return " ".join(" ".join(element.itertext()).split())
 
 
 def labelled(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Without a label's closing colon and without empty texts. The texts of a repeated label are joined."""
+    """Return texts by label.
+
+    Without a label's closing colon and without empty texts. The texts of a repeated label are joined.
+    """
     found: dict[str, list[str]] = {}
     for label, value in pairs:
         if value:
@@ -40,7 +44,7 @@ def labelled(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def definitions(element: Element) -> Iterator[tuple[str, str]]:
-    """Each `dd` with the `dt` before it."""
+    """Yield each `dd` with the `dt` before it."""
     label = ""
     for each in element.iter("dt", "dd"):
         if each.tag == "dt":
@@ -50,7 +54,7 @@ def definitions(element: Element) -> Iterator[tuple[str, str]]:
 
 
 def table_rows(table: Element) -> Iterator[list[tuple[str, Element]]]:
-    """Each row's cells under their headers, or under their positions if they are not as many."""
+    """Yield each row's cells under their headers, or under their positions if they are not as many."""
     headers: list[str] = []
     for row in table.iter("tr"):
         cells = list(row.iterchildren("td", "th"))

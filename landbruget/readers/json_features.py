@@ -43,13 +43,14 @@ def _reason(error: object) -> str:
 
 
 def values_of(tree: Tree, nodes: Nodes) -> pa.Array:
-    """As text. Integers are kept digit for digit, since an id can be longer than a double."""
+    """Return the nodes' values as text. Integers are kept digit for digit, since an id can be longer than a double."""
     values = tree.texts(nodes)
     fractions = pa.array((tree.kind[nodes] == NUMBER) & holding(values, b".eE"))
     return pc.replace_with_mask(values, fractions, shortest(values.filter(fractions).cast(pa.float64())))
 
 
 def attributes(tree: Tree, features: Nodes, key: str, *, typed: bool) -> Columns:
+    """Return the features' attributes as columns."""
     holders = tree.child(features, key)
     nodes = tree.children(holders[tree.kind[holders] == OBJECT])
     row = np.searchsorted(features, tree.parent[tree.parent[nodes]])

@@ -9,6 +9,8 @@ from landbruget.runtime.errors import ReadError
 
 @dataclass(frozen=True)
 class Cube:
+    """A JSON-stat dataset's axes and values."""
+
     axes: dict[str, dict[str, str]]
     """Each axis with the label of each code, both in the order of the cells."""
     values: list[float | None]
@@ -19,7 +21,7 @@ class Cube:
 
 
 def read_cube(dataset: Any) -> Cube:
-    """`dataset` is the member of that name in the document."""
+    """Read a cube. `dataset` is the member of that name in the document."""
     try:
         dimension, values = dataset["dimension"], dataset["value"]
         categories = {name: dimension[name]["category"] for name in dimension["id"]}

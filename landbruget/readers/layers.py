@@ -25,6 +25,8 @@ PLAIN_HEADERS = pa.array([bytes([1, kind, 0, 0, 0]) for kind in range(wkb.POINT,
 
 @dataclass
 class Layer:
+    """A named layer of a file, which is read on demand."""
+
     name: str
     batches: Callable[[], Iterator[Records]] | None = None
     """None for a layer without geometry, which is only named."""
@@ -55,6 +57,7 @@ def typed_rows(columns: Columns, numbers: pa.Array, geometry: pa.Array, crs: str
 
 
 def as_text(values: pa.Array) -> pa.Array:
+    """Convert a column of any type to text."""
     if isinstance(values, pa.ExtensionArray):
         values = values.storage
     if pa.types.is_dictionary(values.type):
@@ -75,7 +78,7 @@ def _spelled(value: object) -> str | None:
 
 
 def _plain(geometry: pa.Array, crs: str | None) -> tuple[pa.Array, pa.Array]:
-    """Linear, two-dimensional, little-endian and x first. What is so already is passed on unparsed."""
+    """Make WKB linear, two-dimensional, little-endian and x first. What is so already is passed on unparsed."""
     geometry = linearise_wkb(empty_to_null(geometry.cast(pa.binary())))
     problems = wkb.Problems(len(geometry))
     sample = from_wkb(geometry.take(np.arange(0, len(geometry), len(geometry) // 20 + 1)), "fix")[0]

@@ -67,7 +67,7 @@ class Notation(ABC):
         self._columns: dict[str, Evidence] = defaultdict(Evidence)
 
     def read(self, columns: Mapping[str, tuple[pa.Array, Array]], lines: Array) -> dict[str, pa.Array]:
-        """Each column comes with a mask of the cells that were text in the file."""
+        """Parse some columns. Each column comes with a mask of the cells that were text in the file."""
         studied = {name: self._study(name, values, written, lines) for name, (values, written) in columns.items()}
         settled = {}
         for name, (values, written) in columns.items():
@@ -126,7 +126,7 @@ class Notation(ABC):
         """How many witnesses settle the column, short of ample. A stray cell must not decide for many others."""
 
     def _clear(self, column: Evidence, texts: pa.Array) -> tuple[pa.Array, Array]:
-        """The texts, with those read that need no closer look, and which they are."""
+        """Read the texts that need no closer look, and return them with a mask of those read."""
         return texts, np.zeros(len(texts), bool)
 
     @abstractmethod
@@ -134,6 +134,8 @@ class Notation(ABC):
 
 
 class Numbers(Notation):
+    """Reads numbers with a decimal comma or a decimal point."""
+
     usual, setting = ",", 'decimal = "," or "."'
 
     def _clear(self, column: Evidence, texts: pa.Array) -> tuple[pa.Array, Array]:
@@ -164,6 +166,8 @@ class Numbers(Notation):
 
 
 class Dates(Notation):
+    """Reads dates with the day or the month first."""
+
     usual, setting = DAY_FIRST, f'dates = "{DAY_FIRST}" or "{MONTH_FIRST}"'
 
     def __init__(self, given: str | None = None, day_zero: np.datetime64 = DAY_ZERO) -> None:

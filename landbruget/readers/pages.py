@@ -1,4 +1,4 @@
-"""One stored response, read by the reader for its format."""
+"""Reads one stored response with the reader for its format."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ READERS = {"gml": read_gml, "geojson": read_geojson, "esri": read_esri}
 
 
 def read_page(page: Page) -> Records:
-    """The system is the one that the body shows, or else the one that was asked for."""
+    """Read a page. Its coordinate system is the one that the body shows, or else the one that was asked for."""
     if page.format not in READERS:
         raise ReadError(f"Expected a page in one of {', '.join(READERS)}, but its format is {page.format!r}.")
     try:

@@ -25,6 +25,7 @@ PAGE_COUNT = re.compile(r"(?i)\b(?:side|page) \d+ (?:af|of) (\d{1,4})\b")
 
 
 def sheet(body: bytes, is_header: Callable[[Sequence[str]], bool]) -> Sheet:
+    """Read a PDF's table as one sheet."""
     blank_pages, shortfalls = list[int](), list[str]()
     blocks = _blocks(body, is_header, blank_pages, shortfalls)
     return Sheet(None, blocks, blank_pages=blank_pages, shortfalls=shortfalls, unit="Page")
@@ -77,7 +78,7 @@ def _wording(line: Sequence[Phrase]) -> str:
 
 
 def _check_streams(body: bytes) -> None:
-    """The library unpacks a stream whole, whatever its size."""
+    """Refuse a stream that unpacks to too much, since the library unpacks each in full."""
     view = memoryview(body)
     for found in re.finditer(rb"(?<!end)stream\r?\n", body):
         try:
@@ -89,7 +90,7 @@ def _check_streams(body: bytes) -> None:
 
 
 def _lines(words: list[Phrase], page: int) -> list[list[Phrase]]:
-    """Words that are no more than a space apart make one phrase."""
+    """Group words into lines of phrases. Words that are no more than a space apart make one phrase."""
     lines = []
     for line in cluster_objects(words, "top", 3):
         phrases: list[Phrase] = []

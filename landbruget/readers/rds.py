@@ -36,6 +36,8 @@ MAX_STRING_BYTES = 16 * 2**20
 
 @dataclass
 class Vector:
+    """An R vector and its attributes."""
+
     items: list[Any]
     """A list's members, or another vector's batches of coded text."""
     attributes: dict[str, "Vector"] = field(default_factory=dict)
@@ -45,7 +47,7 @@ class Vector:
 
 
 def read_rds(file: IO[bytes]) -> Iterator[Records]:
-    """Factors become their labels, and NA and NaN null. Dates stay the numbers that R stores."""
+    """Read a data frame. Factors become their labels, and NA and NaN null. Dates stay the numbers that R stores."""
     try:
         frame = _Parser(blocks(file)).document()
         if not isinstance(frame, Vector) or "data.frame" not in frame.attributes.get("class", Vector([])).texts():
@@ -70,7 +72,7 @@ def _labelled(column: Vector) -> list[pa.DictionaryArray]:
 
 
 def _coded(values: pa.Array) -> pa.DictionaryArray:
-    """Only the distinct values are turned into text."""
+    """Dictionary-encode values, so that only the distinct ones are turned into text."""
     coded = pc.dictionary_encode(values)
     distinct = coded.dictionary
     as_text: Any = {pa.binary(): strings.text, pa.float64(): strings.shortest}.get(distinct.type)
@@ -182,7 +184,7 @@ class _Parser:
             self._more()
 
     def _alternative(self) -> Vector:
-        """R 3.5 and later may store a sequence by its ends, or a vector inside a wrapper."""
+        """Read an ALTREP object: R 3.5 and later may store a sequence by its ends, or a vector inside a wrapper."""
         name, state, attributes = self._object()[0][1], self._object(), dict(self._object())
         if name in ("compact_intseq", "compact_realseq"):
             length, start, step = map(int, state.texts())

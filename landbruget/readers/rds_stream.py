@@ -22,6 +22,7 @@ OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """Yield the file's bytes, decompressed."""
     opener = OPENERS.get(file.read(2))
     file.seek(0)
     try:

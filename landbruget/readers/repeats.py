@@ -24,7 +24,7 @@ class Repeats:
         self._lines.append(lines)
 
     def pasted(self, unit: str, *, header_repeated: bool = False) -> str | None:
-        """Says which rows repeat which, if chance cannot explain it. `unit` is what the lines count."""
+        """Say which rows repeat which, if chance cannot explain it. `unit` is what the lines count."""
         hashes, lines = np.concatenate(self._hashes), np.concatenate(self._lines)
         _, first, kind, counts = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
         if len(first) == len(hashes):

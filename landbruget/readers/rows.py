@@ -11,14 +11,17 @@ from landbruget.schema.feeds import Records
 
 
 def records(rows: Iterable[Mapping[str, object]]) -> Records:
-    """Numbers, flags, lists and objects become their JSON text. A `_problem` rejects its row."""
+    """Turn dictionaries into records.
+
+    Numbers, flags, lists and objects become their JSON text. A `_problem` rejects its row.
+    """
     listed = list(rows)
     names = dict.fromkeys(chain.from_iterable(listed))
     return Records(pa.table({name: _texts([row.get(name) for row in listed]) for name in names}))
 
 
 def _texts(values: list[object]) -> pa.Array:
-    """Arrow spells flags and integers as JSON does, without a call for each."""
+    """Convert values to text. Arrow spells flags and integers as JSON does, without a call for each."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {str}:
         return pa.array(values, pa.string())

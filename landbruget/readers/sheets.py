@@ -41,12 +41,16 @@ DAMAGE = (*ZIP_DAMAGE, LookupError, pa.ArrowException, CalamineError)
 
 
 def check_size(size: int) -> None:
+    """Refuse a file above the size limit."""
     if size > MAX_FILE_BYTES:
         raise ReadError(f"It is {size >> 20:,} MB, above the limit of {MAX_FILE_BYTES >> 20} MB a file. Split it.")
 
 
 def sheets(data: bytes | Path, is_header: IsHeader, *, packed: bool = False) -> Iterator[Sheet]:
-    """CSV and PDF have no columns of their own, so there `is_header` finds the row that shows them."""
+    """Yield a file's sheets.
+
+    CSV and PDF have no columns of their own, so there `is_header` finds the row that shows them.
+    """
     check_size(data.stat().st_size if isinstance(data, Path) else len(data))
     body = data.read_bytes() if isinstance(data, Path) else data
     with _undamaged():
@@ -118,7 +122,7 @@ def _zip(body: bytes, is_header: IsHeader, packed: bool) -> Iterator[Sheet]:
 
 
 def _xls(body: bytes) -> Iterator[Sheet]:
-    """The old format holds at most 65,536 rows of 256 columns."""
+    """Yield the sheets of an .xls file. The old format holds at most 65,536 rows of 256 columns."""
 
     def text(cell: object) -> str:
         if isinstance(cell, date):
@@ -145,7 +149,7 @@ def _xls(body: bytes) -> Iterator[Sheet]:
 
 
 def _csv(text: bytes, is_header: IsHeader, shortfalls: list[str]) -> Iterator[Block]:
-    """AmbiguousError comes only after all rows."""
+    """Yield the blocks of a CSV file. AmbiguousError comes only after all rows."""
     separator = _separator(text[: 2**20].decode(errors="ignore"), is_header)
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     reader = csv.reader(_bounded(lines), delimiter=separator, skipinitialspace=True, strict=True)
@@ -208,7 +212,7 @@ def _csv_block(rows: Sequence[Sequence[str]], numbers: Sequence[int]) -> Block:
 
 
 def _separator(start: str, is_header: IsHeader) -> str:
-    """The one that the file names, else the one that makes a header row, else the commonest."""
+    """Return the separator that the file names, else the one that makes a header row, else the commonest."""
     if named := re.match(r'"?sep=(.)"?\s', start, re.IGNORECASE):
         return named[1]
     lines = [line[:100_000] for line in islice(filter(str.strip, start.splitlines()), HEADER_ROWS)]

@@ -53,7 +53,10 @@ def rewrite(values: pa.Array, where: Any, change: Callable[[list[Any]], list[Any
 
 
 def text(values: pa.Array, encoding: str | None = None) -> pa.Array:
-    """Binary values as strings. Without an `encoding` each is decoded by itself, since one layer can mix them."""
+    """Decode binary values as strings.
+
+    Without an `encoding` each is decoded by itself, since one layer can mix them.
+    """
 
     def decoded(many: list[bytes]) -> list[str]:
         try:
@@ -77,14 +80,17 @@ def stated_encoding(label: str) -> str | None:
 
 
 def composed(values: pa.Array) -> pa.Array:
-    """macOS can store å as an a and a ring, which would match no other å. Such marks begin with one byte."""
+    """Compose accents (NFC), since macOS can store å as an a and a ring.
+
+    All such marks begin with one of a few bytes.
+    """
     if values.type != pa.string():
         return values
     return rewrite(values, holding(values, b"\xcc"), lambda many: [normalize("NFC", one) for one in many])
 
 
 def shortest(numbers: pa.Array) -> pa.Array:
-    """Doubles as the shortest text that reads back the same, never with an exponent. NaN is null."""
+    """Write doubles as the shortest text that reads back the same, never with an exponent. NaN is null."""
     texts = null_where(numbers, pc.is_nan(numbers)).cast(pa.string())
     return rewrite(texts, holding(texts, b"e"), lambda many: [f"{Decimal(one):f}" for one in many])
 

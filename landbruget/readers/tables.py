@@ -44,6 +44,8 @@ class NoTableError(ReadError):
 
 @dataclass
 class Found:
+    """A table that was found in a sheet: its headers, the rows above them, and its blocks."""
+
     sheet: Sheet
     headers: list[str]
     fields: int | None
@@ -86,7 +88,7 @@ def read_table(
     totals: bool = False,
     adds_up: bool = False,
 ) -> Iterator[Records]:
-    """The rows of every sheet that has all of `headers`, as text under the file's own header texts.
+    """Yield the rows of every sheet that has all of `headers`, as text under the file's own header texts.
 
     The columns named in `numbers` and `dates` come with a decimal point and in ISO form, however they were written.
     Rows of totals are left out, unless `totals` says that they are data. `adds_up` says that equal rows would each
@@ -128,13 +130,13 @@ def read_table(
         raise ReadError(f"{name}: expected the headers {', '.join(headers)}, but saw {seen}.") from None
     except ReadError as error:
         raise ReadError(f"{name}: {error}") from None
-    yield from afterword(unread)
+    yield from trailer(unread)
     if doubts:
         raise AmbiguousError(without_cpr(f"{name}: {doubts[0]}"))
 
 
-def afterword(unread: Sequence[str], doubt: str = "") -> list[Records]:
-    """A last batch without rows, for what is known only when the whole file has been read."""
+def trailer(unread: Sequence[str], doubt: str = "") -> list[Records]:
+    """Return a last batch without rows, for what is known only when the whole file has been read."""
     return [Records(pa.table({}), unread=tuple(unread), doubt=doubt)] if unread or doubt else []
 
 
@@ -147,7 +149,7 @@ def find_tables(
     unread: list[str] | None = None,
     has_settings: bool = False,
 ) -> Iterator[Found]:
-    """A table for each sheet that has a header row. A hidden sheet counts only if it is named.
+    """Yield a table for each sheet that has a header row. A hidden sheet counts only if it is named.
 
     Every other sheet or member that is not empty is added to `unread`, with the reason. `has_settings` says that
     `files.toml` applies to the file, so that a refusal may name it.
@@ -199,7 +201,7 @@ def find_tables(
 
 
 def columns(found: Found, notations: dict[Notation, list[int]]) -> Iterator[tuple[Block, list[pa.Array]]]:
-    """Each block, with a column for each header. Each notation reads the columns that it lists.
+    """Yield each block, with a column for each header. Each notation reads the columns that it lists.
 
     The rows hold only if the iteration ends without an error, since an ambiguous value is judged by the whole table.
     """
@@ -223,7 +225,7 @@ def columns(found: Found, notations: dict[Notation, list[int]]) -> Iterator[tupl
 
 
 def ragged(found: Found, block: Block) -> Array:
-    """In a CSV file, a cell beyond the headers means that a separator has shifted the row."""
+    """Mark the CSV rows with a cell beyond the headers, which means that a separator has shifted the row."""
     return (block.cells[:, found.fields :] != EMPTY).any(axis=1) if found.fields else np.zeros(len(block), bool)
 
 
@@ -242,7 +244,10 @@ def _continues(headers: Sequence[str], sample: Sequence[str], top: Sequence[Sequ
 
 
 def _spellings(above: Sequence[str], row: list[str]) -> list[list[str]]:
-    """A header may stand in the row, be merged down from the row above, or be split between the two."""
+    """Return the ways to read a header row.
+
+    A header may stand in the row, be merged down from the row above, or be split between the two.
+    """
     pairs = list(zip([*above, *[""] * len(row)], row, strict=False))
     return [row, [lower or upper for upper, lower in pairs], [f"{upper} {lower}".strip() for upper, lower in pairs]]
 
@@ -326,7 +331,7 @@ def _one_table(found: Found, blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def _are_titles(row: Sequence[str]) -> bool:
-    """Headers differ from each other, unlike the marks for missing values."""
+    """True if a row could be headers. Those differ from each other, unlike the marks for missing values."""
     filled = [cell for cell in row if cell]
     return (
         len(set(filled)) == len(filled)
@@ -336,6 +341,6 @@ def _are_titles(row: Sequence[str]) -> bool:
 
 
 def _is_total(cells: Sequence[str]) -> bool:
-    """A label and then only figures. A firm or product that is called Total has words beside it."""
+    """True for a label followed only by figures. A firm or product that is called Total has words beside it."""
     words = (cell for cell in cells[1:] if re.search(r"[^\W\d]{4}", cell) and not re.match(TOTAL, cell))
     return bool(re.match(TOTAL, cells[0])) and not any(words)

@@ -29,7 +29,10 @@ def _windows(path: Path, syntax: Syntax, features: Callable[[Tree], Nodes]) -> I
 
 
 def gml_layers(path: Path, *, typed: bool) -> list[Layer]:
-    """GML has no types without its schema, which is never fetched, so `typed` changes nothing."""
+    """List a GML file's layers.
+
+    GML has no types without its schema, which is never fetched, so `typed` changes nothing.
+    """
     located: dict[str, bool] = {}
     rows = 0
     for tree, features in _windows(path, "XML", gml_features):
@@ -56,6 +59,7 @@ def _names(tree: Tree, nodes: Nodes) -> list[str]:
 
 
 def json_layers(path: Path, *, typed: bool) -> list[Layer]:
+    """List the layers of a GeoJSON, Esri JSON or TopoJSON file."""
     located, rows = False, 0
     for tree, features in _windows(path, "JSON", json_features):
         located = located or OBJECT in tree.kind[tree.child(features, "geometry")]

@@ -25,6 +25,8 @@ MAX_POINTS = 20_000_000
 
 
 class Topology:
+    """The shared arcs from which a TopoJSON file's features are built."""
+
     def __init__(self, tree: Tree) -> None:
         transform = tree.value("transform")
         self.scale: Any = transform["scale"] if transform else 1
@@ -66,6 +68,7 @@ def _integer(digits: str) -> int | orjson.Fragment:
 
 
 def topojson_layers(tree: Tree, *, typed: bool) -> list[Layer]:
+    """List a TopoJSON file's layers."""
     if len(tree.body) > MAX_BYTES:
         raise ReadError(f"TopoJSON is read whole, up to a limit of {MAX_BYTES >> 20} MB. Use GeoPackage.")
     try:

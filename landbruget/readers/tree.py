@@ -36,10 +36,16 @@ class NotFeaturesError(ReadError):
 
 
 class Tree:
-    """Nodes are numbered in document order from the root, 0. The node -1 stands for "none" and is null."""
+    """A parsed document.
+
+    Nodes are numbered in document order from the root, 0. The node -1 stands for "none" and is null.
+    """
 
     def __init__(self, body: bytes, syntax: Syntax, *, more_follows: bool = False, skipped: int = 0) -> None:
-        """A window of a file may be cut short, and has `skipped` bytes of earlier features left out."""
+        """Parse a document.
+
+        A window of a file may be cut short, and has `skipped` bytes of earlier features left out.
+        """
         if len(body) > MAX_BYTES:
             raise ReadError(f"One page or feature is above the limit of {MAX_BYTES >> 20} MB. Split it.")
         self.encoding = _xml_encoding(body)
@@ -204,6 +210,7 @@ def _json_strings(values: list[str]) -> list[str]:
 
 
 def server_error(message: object) -> ReadError:
+    """Return the error for a server's own error message."""
     return ReadError(f"Expected features, but the server reported an error: {' '.join(str(message).split())[:300]}")
 
 
@@ -214,7 +221,7 @@ def reported_error(body: bytes) -> ReadError | None:
 
 
 def room_for_points(size: int) -> tuple[scan.Doubles, scan.Table]:
-    """A pair of numbers takes at least four bytes."""
+    """Allocate room for the points in so many bytes. A pair of numbers takes at least four."""
     return np.empty((size // 4 + 2, 2)), np.empty((size // 4 + 2, 2, 2), np.int32)
 
 

@@ -16,7 +16,10 @@ CURVED = ("CURVE", "CIRCULAR", "SURFACE")
 
 
 def with_shapes(records: Records, texts: Sequence[str | None], crs: str) -> Records:
-    """Heights are dropped. A text that cannot be read rejects its row, while an absent one gives no shape."""
+    """Add 2D shapes from WKT.
+
+    Heights are dropped. A text that cannot be read rejects its row, while an absent one gives no shape.
+    """
     safe = [text if text and _is_safe(text.upper()) else None for text in texts]
     shapes = shapely.from_wkt(np.array(safe, object), on_invalid="ignore")
     if curved := {row: text for row, text in enumerate(texts) if text and not safe[row]}:

@@ -14,6 +14,8 @@ INSTANCE = "{http://www.xbrl.org/2003/instance}"
 
 @dataclass(frozen=True)
 class Context:
+    """The entity, period and dimensions that a fact is about."""
+
     entity: str
     start: str
     """An ISO date, or empty for an instant."""
@@ -24,6 +26,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Fact:
+    """One reported value."""
+
     name: str
     """As `{namespace}Name`."""
     value: str
@@ -35,7 +39,10 @@ class Fact:
 
 
 def parse(body: bytes) -> etree._Element:
-    """An instance has no use for a DTD, so one is refused, and no entity is ever expanded or fetched."""
+    """Parse an XBRL instance.
+
+    An instance has no use for a DTD, so one is refused, and no entity is ever expanded or fetched.
+    """
     text = decode(body)
     if "<!DOCTYPE" in text:
         raise ReadError("Expected XBRL, but the document has a DOCTYPE, as a web page or an entity bomb does.")
@@ -51,7 +58,7 @@ def parse(body: bytes) -> etree._Element:
 
 
 def facts(body: bytes, names: Collection[str]) -> list[Fact]:
-    """Those of these names that have a value and a context."""
+    """Return the facts of these names that have a value and a context."""
     root = parse(body)
     contexts = {each.get("id"): each for each in root.iterchildren(f"{INSTANCE}context")}
     units = {each.get("id"): _local(each.findtext("{*}measure", "")) for each in root.iterchildren(f"{INSTANCE}unit")}

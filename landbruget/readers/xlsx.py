@@ -34,6 +34,8 @@ NOT_CALCULATED = "#FORMULA"
 
 
 class Workbook:
+    """An open xlsx file."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._book = self._whole(WORKBOOK)
@@ -76,7 +78,7 @@ class Workbook:
         return pa.concat_arrays([pa.array([], pa.string()), *texts])
 
     def _shared(self, places: pa.Array) -> pa.Array:
-        """One long text in very many cells takes no room in the file."""
+        """Look up shared strings, within a size limit, since one long text in many cells takes no room in the file."""
         _, offsets, _ = self._strings.buffers()
         ends, at = np.frombuffer(offsets, np.int32), places.to_numpy()
         if (ends[at + 1] - ends[at]).sum(dtype=np.int64) > MAX_WINDOW_TEXT_BYTES:
@@ -85,7 +87,7 @@ class Workbook:
 
     @cached_property
     def _date_styles(self) -> NDArray[np.intp]:
-        """A date is a number whose style shows it as one."""
+        """The styles that show a number as a date."""
         styles = []
         for tree in map(self._whole, self._of_kind("styles")):
             own = {f[0]: f[1] for f in _attributes(tree, "numFmt", "numFmtId", "formatCode", within="numFmts")}
@@ -170,7 +172,7 @@ def _trimmed(tree: Tree, nodes: Nodes) -> pa.Array:
 
 
 def _columns(tree: Tree, address: Nodes, row: Array) -> Array:
-    """From the letters of an address such as AB12. A cell without one follows the cell before it."""
+    """Return each cell's column, from an address such as AB12. A cell without one follows the cell before it."""
     column, start, reading = np.zeros(len(address), np.int32), tree.start[address], address >= 0
     for step in range(3):
         letter = tree.data[start + step].astype(np.int32) - (ord("A") - 1)
@@ -191,7 +193,7 @@ def _joined(tree: Tree, items: Nodes) -> pa.Array:
 
 
 def _numbers(texts: pa.Array) -> pa.Array:
-    """Excel stores 18.55 as 18.550000000000001, and others store 5 as 5.0."""
+    """Normalise numbers, since Excel stores 18.55 as 18.550000000000001, and others store 5 as 5.0."""
     unusual = pc.or_(pc.greater(pc.binary_length(texts), 15), pc.ends_with(texts, ".0"))
     unusual = pc.or_(unusual, pa.array(holding(texts, b"eE")))
     if not unusual.true_count:

@@ -12,7 +12,7 @@ _verified: set[str] = set()
 
 
 def connect(*extensions: str, **config: str | int | bool) -> Connection:
-    """An in-memory database in UTC, with the named extensions."""
+    """Open an in-memory database in UTC, with the named extensions."""
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     # Checking an extension's signature takes 0.2 s, twenty times as long as loading it. Once a process is enough.
     con = duckdb.connect(config={**offline, "allow_unsigned_extensions": _verified.issuperset(extensions), **config})
@@ -27,26 +27,31 @@ def connect(*extensions: str, **config: str | int | bool) -> Connection:
 
 
 def quote(identifier: str) -> str:
+    """Quote an identifier for SQL."""
     return '"' + identifier.replace('"', '""') + '"'
 
 
 def literal(value: str | Path) -> str:
+    """Quote a string or path as an SQL literal."""
     return "'" + str(value).replace("'", "''") + "'"
 
 
 def row_hash(types: Mapping[str, str]) -> str:
-    """Of some expressions. DuckDB hashes only a list's items, so it sees neither `[]` nor where one list ends."""
+    """Return SQL that hashes some expressions, given their types.
+
+    A list's length is added, since DuckDB hashes only its items and so sees neither `[]` nor where one list ends.
+    """
     parts = (value + f", len({value})" * kind.endswith("]") for value, kind in types.items())
     return f"hash({', '.join(parts)})"
 
 
 def parquet(paths: Iterable[Path]) -> str:
-    """A table expression over Parquet files. Columns come from the files, never from folder names."""
+    """Return a table expression over Parquet files. Columns come from the files, never from folder names."""
     return f"read_parquet([{', '.join(map(literal, paths))}], hive_partitioning = false)"
 
 
 def rows_if_any(con: Connection, query: str) -> list[tuple]:  # type: ignore[type-arg]
-    """From a table that is made only when it first gets a row."""
+    """Return a query's rows, or none if its table does not exist yet."""
     try:
         return con.execute(query).fetchall()
     except duckdb.CatalogException:
@@ -54,12 +59,13 @@ def rows_if_any(con: Connection, query: str) -> list[tuple]:  # type: ignore[typ
 
 
 def row(con: Connection, query: str) -> tuple:  # type: ignore[type-arg]
-    """The single row of an aggregate query."""
+    """Return the single row of an aggregate query."""
     (only,) = con.execute(query).fetchall()
     return only
 
 
 def records(con: Connection, query: str) -> list[dict[str, Any]]:
+    """Return a query's rows as dictionaries."""
     result = con.execute(query)
     names = [name for name, *_ in result.description]
     return [dict(zip(names, values, strict=True)) for values in result.fetchall()]

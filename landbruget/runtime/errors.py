@@ -20,7 +20,7 @@ class OptionError(UsageError):
 
 
 class FetchError(LandbrugetError):
-    """A download failed or could not be proven whole. Trying again may help."""
+    """A download failed or could not be proven complete. Trying again may help."""
 
     retryable = True
 

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Writes files atomically."""
 
 import os
 import uuid
@@ -8,13 +8,14 @@ from pathlib import Path
 
 
 def flush(path: Path) -> None:
+    """Force a file's contents to disk."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """Yields a path to write to. If the block succeeds, that file takes the place of `path` in one step."""
+    """Yield a temporary path to write to. If the block succeeds, that file replaces `path` in one step."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
         yield draft

@@ -17,18 +17,20 @@ DEMO_FILE = "demo.csv"
 
 @dataclass(frozen=True)
 class Home:
+    """The paths in a home folder."""
+
     path: Path
 
     @classmethod
     def locate(cls, *, demo: bool = False) -> "Home":
-        """`LANDBRUGET_HOME` if it is set; otherwise the demo and real data each have their own folder."""
+        """Return the home at `LANDBRUGET_HOME` if that is set, or else the default folder for demo or real data."""
         if chosen := os.environ.get(HOME_VARIABLE):
             return cls(Path(chosen).expanduser().resolve())
         return cls(user_data_path("landbruget-demo" if demo else "landbruget", appauthor=False))
 
     @property
     def demo_file(self) -> Path:
-        """Holds the demo's size and seed. Its presence marks everything in the home as synthetic."""
+        """The file with the demo's size and seed. Its presence marks everything in the home as synthetic."""
         return self.path / "demo.json"
 
     @property
@@ -45,11 +47,11 @@ class Home:
 
     @property
     def inbox(self) -> Path:
-        """Has a folder for each source whose files the operator supplies."""
+        """The folder with a subfolder for each source whose files the operator supplies."""
         return self.path / "inbox"
 
     def folder(self, name: str) -> Path:
-        """A folder in the home, created on demand. The home is its owner's alone, since bronze is private."""
+        """Return a folder in the home, and create it if needed. Only the owner may enter, since bronze is private."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         _close(path := self.path)
         for part in Path(name).parts:

@@ -1,4 +1,4 @@
-"""Who runs a shared server and who uses it. Each holds a file lock, which even a killed process gives back."""
+"""Tracks a shared server and its users by file locks, which are released even if a process is killed."""
 
 import json
 import time
@@ -16,7 +16,10 @@ POLL_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Presence:
-    """Hold `guard` around every other call: testing a lock takes it for a moment, which misleads others."""
+    """The lock files of a server and its users.
+
+    Hold `guard` around every other call: testing a lock takes it for a moment, which misleads others.
+    """
 
     folder: Path
 
@@ -30,7 +33,7 @@ class Presence:
         return bool(self._held("user"))
 
     def address(self) -> str | None:
-        """Of the server that is both announced and alive."""
+        """Return the server's URL, if it has announced one and is still alive."""
         alive = self._held("server")
         if not self._announcement.exists():
             return None
@@ -42,11 +45,11 @@ class Presence:
             draft.write_text(json.dumps({"url": url, "lock": lock}))
 
     def withdraw(self) -> None:
-        """The server ends when it sees this."""
+        """Remove the announcement, which tells the server to stop."""
         self._announcement.unlink(missing_ok=True)
 
     def wait_until_unwanted(self, url: str) -> None:
-        """For the server at `url`. It takes the guard itself."""
+        """Block until the server at `url` is replaced or has no users. It takes the guard itself."""
         # The home may be deleted at any time, and then nobody wants the server either.
         with suppress(OSError):
             while self.folder.exists():

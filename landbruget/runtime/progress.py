@@ -1,4 +1,4 @@
-"""Long work says how far it is; whoever runs it decides whether and how to show that."""
+"""Passes progress from long work to whoever shows it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,13 +8,14 @@ _listeners: list[Listener] = []
 
 
 def advance(subject: str, doing: str, done: int = 0, total: int | None = None) -> None:
-    """For instance `advance("fields", "fetching 2024", 30_000, 617_785)`. Safe from any thread."""
+    """Report progress, as in `advance("fields", "fetching 2024", 30_000, 617_785)`. It is thread-safe."""
     for listener in _listeners:
         listener(subject, doing, done, total)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Send all progress to `listener` during the block."""
     _listeners.append(listener)
     try:
         yield

@@ -1,4 +1,4 @@
-"""A counting semaphore that holds across threads and processes, and that a killed holder gives back."""
+"""A counting semaphore across threads and processes, which is released even if its holder is killed."""
 
 import os
 import threading
@@ -28,7 +28,7 @@ def slot(folder: Path, name: str, count: int = 1) -> Iterator[int]:
         _known.setdefault(key, (threading.Semaphore(count), deque(enumerate(locks))))
     queue, idle = _known[key]
     with queue:
-        number, lock = _taken(idle, count)
+        number, lock = _acquire(idle, count)
         try:
             yield number
         finally:
@@ -36,7 +36,7 @@ def slot(folder: Path, name: str, count: int = 1) -> Iterator[int]:
             idle.appendleft((number, lock))
 
 
-def _taken(idle: Idle, count: int) -> tuple[int, BaseFileLock]:
+def _acquire(idle: Idle, count: int) -> tuple[int, BaseFileLock]:
     while True:
         for _ in range(count):
             number, lock = idle.popleft()

@@ -1,4 +1,4 @@
-"""Text on its way in and out."""
+"""Decodes and formats text."""
 
 from math import inf
 
@@ -13,7 +13,7 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def decode(data: bytes) -> str:
-    """Danish servers label ISO-8859-1 as UTF-8, so a label is never trusted."""
+    """Decode bytes by detecting their encoding. Danish servers label ISO-8859-1 as UTF-8, so no label is trusted."""
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
     if not matches:
         raise ReadError("Expected text in UTF-8, UTF-16 or Windows-1252, but the bytes are none of these.")
@@ -21,4 +21,5 @@ def decode(data: bytes) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as `1 row` or `2,000 rows`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

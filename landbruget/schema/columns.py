@@ -10,6 +10,8 @@ Shape = Literal["polygon", "line", "point", "any"]
 
 @dataclass(frozen=True)
 class Column:
+    """The declaration of one column: its type and meaning, how it is read, and whether it may be published."""
+
     name: str
     type: str
     """A DuckDB type."""
@@ -47,6 +49,7 @@ class Column:
         return in_form(self.quoted, self.form) if self.form else self.quoted
 
     def read_from(self, *wire: str, required: bool = False) -> "Column":
+        """Return a copy that is read from the source's attributes of these names."""
         return replace(self, wire=wire, required=required)
 
 
@@ -56,6 +59,8 @@ def in_form(text: str, form: str) -> str:
 
 
 class Options(TypedDict, total=False):
+    """The keywords that every kind of column takes."""
+
     unit: str
     required: bool
     personal: bool
@@ -65,7 +70,7 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Kind:
-    """A type with its way of reading wire text. Call it to declare a column."""
+    """A column type and the SQL that parses it from a source's text. Call it to declare a column."""
 
     type: str
     parse: str
@@ -74,6 +79,7 @@ class Kind:
         return Column(name, self.type, doc, wire, self.parse, **options)
 
     def derived(self, name: str, sql: str, *, doc: str, **options: Unpack[Options]) -> Column:
+        """Declare a column that is computed by SQL."""
         return Column(name, self.type, doc, sql=sql, **options)
 
 
@@ -90,6 +96,7 @@ Timestamp = Kind("TIMESTAMP", "read_timestamp({})")
 
 
 def geometry(shape: Shape, *, required: bool = True) -> Column:
+    """Declare a table's geometry column."""
     doc = "Location in EPSG:25832, valid and two-dimensional."
     return Column("geometry", "GEOMETRY", doc, required=required, shape=shape)
 
@@ -104,12 +111,12 @@ OTHER_ATTRIBUTES = Text(
 
 
 def point(easting: str, northing: str, *, required: bool = False) -> Column:
-    """A location from two SQL expressions in EPSG:25832. It is null where either is."""
+    """Declare a point from two SQL expressions in EPSG:25832. It is null where either is."""
     return replace(geometry("point", required=required), sql=f"ST_Point({easting}, {northing})")
 
 
 def row_id(*columns: Column) -> Column:
-    """The key of a table that has no natural one. With `number_repeats`, real repeats survive.
+    """Declare the key of a table that has no natural one. With `number_repeats`, real repeats survive.
 
     Text outside a column's public form is left out, since a hash would let anyone test a guess at it.
     """

@@ -18,6 +18,8 @@ DEFAULT = "denmark"
 
 @dataclass(frozen=True)
 class Dataset:
+    """The sources and models that share a lake, and the limits of their servers."""
+
     name: str
     sources: tuple[Source, ...]
     models: tuple[Model, ...]
@@ -41,16 +43,19 @@ class Dataset:
 
     @property
     def tables(self) -> dict[str, Table]:
+        """All silver and gold tables, by name."""
         silver = [table for source in self.sources for table in source.tables]
         return {table.name: table for table in [*silver, *(model.table for model in self.models)]}
 
     @property
     def build_order(self) -> list[Model]:
+        """The models, each after those that it reads."""
         models = {model.table.name: model for model in self.models}
         order = TopologicalSorter({name: model.inputs for name, model in models.items()}).static_order()
         return [models[name] for name in order if name in models]
 
     def source(self, name: str) -> Source:
+        """Return a source by name, or raise an error that suggests the closest."""
         sources = {source.name: source for source in self.sources}
         if name not in sources:
             close = get_close_matches(name.lower(), sources, n=1)
@@ -59,7 +64,7 @@ class Dataset:
         return sources[name]
 
     def table(self, name: str) -> Table:
-        """By its name as people type it: in any letter case, and without its schema if that leaves no doubt."""
+        """Return a table by name, in any letter case, and without its schema if that is unambiguous."""
         tables, typed = self.tables, name.strip().lower()
         found = [table for table in tables.values() if typed in (table.name, table.short_name)]
         if len(found) != 1:
@@ -70,7 +75,7 @@ class Dataset:
         return found[0]
 
     def before(self, source: Source) -> list[Source]:
-        """The sources whose keys it needs, which a run that has both must finish first."""
+        """Return the sources whose keys it needs, which a run that has both must finish first."""
 
         def is_needed(table: Table) -> bool:
             return any(need == table.name or need in table.columns for need in source.needs)
@@ -78,7 +83,7 @@ class Dataset:
         return [other for other in self.sources if other is not source and any(map(is_needed, other.tables))]
 
     def origins(self, table: str) -> list[Source]:
-        """The sources that a table is made from, whose publishers and licences it carries."""
+        """Return the sources that a table is made from, whose publishers and licences it carries."""
         for model in self.models:
             if model.table.name == table:
                 names = {source.name for name in model.inputs for source in self.origins(name)}

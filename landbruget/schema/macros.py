@@ -7,12 +7,12 @@ from landbruget.runtime.errors import UsageError
 
 
 def install(con: duck.Connection, *, spatial: bool = True) -> None:
-    """`spatial` says whether the connection has that extension."""
+    """Define the SQL macros on a connection. `spatial` says whether the connection has that extension."""
     con.execute(_rules("identifiers") + _rules("values") + _rules("shapes") * spatial)
 
 
 def typed_cvr(text: str) -> str:
-    """A company number as a person gave it. What is no such number is not repeated, since it may be a CPR number."""
+    """Validate a company number that a person typed. The error does not repeat it, since it may be a CPR number."""
     with duck.connect() as con:
         con.execute(_rules("identifiers"))
         cvr, valid = duck.row(con, f"SELECT read_cvr({duck.literal(text.strip())}) AS cvr, is_valid_cvr(cvr)")

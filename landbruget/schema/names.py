@@ -9,19 +9,19 @@ SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 
 
 def unescaped(text: str) -> str:
-    """Excel writes a character that XML would not take as `_xHHHH_`. Saving such text again escapes the escape."""
+    """Undo Excel's `_xHHHH_` escapes, also where saving the text again has escaped the escape."""
     text = text.replace("_x005F_x", "_x")
     return re.sub(r"_[xX](?![dD][89a-fA-F])([0-9a-fA-F]{4})_", lambda found: chr(int(found[1], 16)), text)
 
 
 @lru_cache(maxsize=10_000)
 def plain(name: str) -> str:
-    """Without letter case, punctuation and escapes, and with æ, ø and å spelt out."""
+    """Normalise a name for comparison: no letter case, punctuation or escapes, and æ, ø and å spelt out."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", unescaped(name)).casefold().translate(SPELT_OUT))
 
 
 def without_cpr(text: str) -> str:
-    """For file names and messages, where masking a number too many does no harm."""
+    """Mask all that looks like a CPR number. It is for file names and messages, where masking too much is harmless."""
     return re.sub(r"(?<!\d)\d{5,6}[- ._]?\d{4}(?!\d)", "[CPR]", text)
 
 

@@ -7,6 +7,6 @@ from landbruget.schema.columns import Column
 
 
 def null_for(placeholder: str, column: Column) -> Column:
-    """The column, null where its text is the placeholder in any letter case."""
+    """Return a copy of the column that is null where its text is the placeholder, in any letter case."""
     parse = f"CASE WHEN lower({{}}) <> {literal(placeholder.lower())} THEN {column.parse} END"
     return replace(column, parse=parse, lenient=True)

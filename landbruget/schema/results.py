@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Outcome(StrEnum):
+    """How a step ended."""
+
     PUBLISHED = "published"
     UNCHANGED = "unchanged"
     SKIPPED = "skipped"
@@ -16,6 +18,8 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class GateResult:
+    """Whether a partition passed one gate, and why."""
+
     gate: str
     passed: bool
     detail: str
@@ -23,7 +27,7 @@ class GateResult:
 
 
 class Changes(NamedTuple):
-    """Rows, by key, between two versions of a table."""
+    """Counts of the rows that differ, by key, between two versions of a table."""
 
     added: int
     removed: int

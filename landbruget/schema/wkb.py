@@ -1,4 +1,4 @@
-"""WKB from outside, handed to GEOS with care. The readers and the repair both need it."""
+"""Parses untrusted WKB safely, for the readers and the geometry repair."""
 
 import struct
 
@@ -21,7 +21,7 @@ INTEGERS = (struct.Struct(">I"), struct.Struct("<I"))
 
 @np.errstate(invalid="ignore")
 def from_wkb(wkb: pa.Array | pa.ChunkedArray, on_invalid: str) -> tuple[Geometries, NDArray[np.bool_]]:
-    """The geometries, None where unreadable, and which of those are curved."""
+    """Return the geometries, None where unreadable, and which of those are curved."""
     raw = wkb.to_numpy(zero_copy_only=False)
     for row in np.flatnonzero(pc.binary_length(wkb).fill_null(0).to_numpy() > HEADER_BYTES * MAX_DEPTH):
         if not _kinds(raw[row]):
@@ -47,7 +47,10 @@ def _parse(raw: NDArray[np.object_], on_invalid: str) -> tuple[Geometries, NDArr
 
 
 def _kinds(wkb: bytes) -> set[int]:
-    """The types in it, or none if it is broken or too deep. Follows the headers as GEOS does, in all their forms."""
+    """Return the types in it, or none if it is broken or too deep.
+
+    Follows the headers as GEOS does, in all their forms.
+    """
     at, members_left, kinds = 0, [1], set()
     try:
         while 0 < len(members_left) <= MAX_DEPTH:

@@ -33,7 +33,7 @@ NOT_THE_DATAS = re.compile(
 
 
 def years_in(name: str) -> set[int]:
-    """The years that a name allows. `2019-2023` allows five, and a date, month or case number none."""
+    """Return the years that a name allows. `2019-2023` allows five, and a date, month or case number none."""
     spans, lone = _mentions(name)
     return lone.union(*spans)
 
@@ -45,12 +45,12 @@ def plan_years_in(name: str) -> set[int]:
 
 
 def name_parts(path: str) -> list[str]:
-    """The folders, file and sheet in a name such as `2021/crops.xlsx: Ark1`."""
+    """Return the folders, file and sheet in a name such as `2021/crops.xlsx: Ark1`."""
     return re.split(r"/|: ", path)
 
 
 def year_named(names: Iterable[str], years: Years = years_in, given: dict[str, int] | None = None) -> int | None:
-    """The one year that all of the names allow, or None if they leave it open.
+    """Return the one year that all of the names allow, or None if they leave it open.
 
     `given` holds years that are known otherwise, each under its origin. Raises AmbiguousError if any two disagree.
     """
@@ -64,7 +64,7 @@ def year_named(names: Iterable[str], years: Years = years_in, given: dict[str, i
 
 
 def _mentions(name: str) -> tuple[list[range], set[int]]:
-    """The spans of years in a name, and its lone years."""
+    """Return the spans of years in a name, and its lone years."""
     spans = []
 
     def take_span(found: re.Match[str]) -> str:

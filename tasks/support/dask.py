@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from prefect.logging import get_run_logger
 
-from landbruget.runtime.cluster import LENT
+from landbruget.runtime.cluster import CURRENT
 from landbruget.runtime.errors import LandbrugetError, UsageError
 
 R = TypeVar("R")
@@ -87,7 +87,7 @@ def on_dask() -> Iterator[None]:
     setting = chosen()
     with ExitStack() as stack:
         dask = Dask(setting, stack) if setting else None
-        stack.callback(LENT.reset, LENT.set(dask))
+        stack.callback(CURRENT.reset, CURRENT.set(dask))
         yield
         if dask and dask.done:
             get_run_logger().info("Dask ran %d tiles in %d processes.", len(dask.done), len(set(dask.done)))

@@ -17,7 +17,7 @@ def contents(lake):
         return [
             [table, edition.snapshot, *_measured(con.execute(f"FROM {table} AT (VERSION => {edition.snapshot})"))]
             for table in sorted(history.records)
-            for edition in history.editions(table)
+            for edition in history.table_versions(table)
         ]
 
 

@@ -75,7 +75,7 @@ def test_expiry_keeps_what_later_snapshots_and_the_upload_need(gcs_bucket, tmp_p
         with pytest.raises(UsageError, match="expired"):
             open_lake(reader.home, "denmark", when)
     history = VersionHistory.of(reader)
-    assert [(edition.snapshot, edition.rows) for edition in history.editions("gold.counts")] == [(4, 2), (5, 2)]
+    assert [(edition.snapshot, edition.rows) for edition in history.table_versions("gold.counts")] == [(4, 2), (5, 2)]
     assert history.span("gold.counts", None, None) == (4, 5)
     with pytest.raises(LandbrugetError, match="expired"):
         history.span("gold.counts", None, "4")

@@ -43,7 +43,7 @@ def check(content: dict[str, Any], brief: Brief) -> list[Issue]:
 
 
 def _citation(citation: dict[str, str], brief: Brief) -> Iterator[Issue]:
-    """No source is trusted unread: each entry is held against the facts that were stored from it."""
+    """Check a citation against the facts that were stored from its source."""
     number, label = source_number(citation["id"]), citation["id"][:20]
     source = brief.sources[number - 1] if 0 < number <= len(brief.sources) else None
     if not source or (citation["source_name"].casefold(), citation["source_url"]) != (
@@ -65,7 +65,7 @@ def _bare(text: str) -> str:
 
 
 def _without_name(text: str, brief: Brief) -> str:
-    """A name may hold a number or the word zakat without claiming anything."""
+    """Blank the charity's name, which may hold a number or the word zakat without claiming anything."""
     name = brief.name
     return re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "it", text, flags=re.IGNORECASE) if name else text
 
@@ -107,7 +107,7 @@ def _is_denied(word: re.Match[str]) -> bool:
 
 
 def _standing(sentence: str, brief: Brief) -> Iterator[Issue]:
-    """Audits and seals, which a writer is apt to assume. What is unknown may not be denied."""
+    """Check claims of audits and seals, which a writer is apt to assume. What is unknown may not be denied."""
     value = brief.evaluation.value
     if any(value("is_audited") is not (not _is_denied(word)) for word in AUDIT.finditer(sentence)):
         yield Issue("error", "standing", "what it says of an audit is not what the return states")

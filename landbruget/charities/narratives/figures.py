@@ -214,7 +214,10 @@ def _meant(stated: Stated, context: str, brief: Brief) -> list[Figure]:
 
 
 def _agrees(stated: Stated, figure: Figure) -> bool:
-    """Rounding is allowed to the digits that are shown, up to 5%. A rough figure and a true bound have more room."""
+    """True if a stated number matches a fact.
+
+    Rounding is allowed to the digits that are shown, up to 5%. A rough figure and a true bound have more room.
+    """
     if figure.unit == YEAR:
         return stated.value == figure.value
     if bound := BOUND.search(stated.before):

@@ -65,7 +65,7 @@ class Search(PerCharity):
 
 
 def _check(reply: Page) -> None:
-    """Results beside errors may lack the charity, which would then lose its rating."""
+    """Refuse an answer with errors. Results beside errors may lack the charity, which would then lose its rating."""
     if errors := json_object(reply).get("errors"):
         raise DoubtfulError(f"Expected results, but the server said: {excerpt(str(errors))}. Run again later.")
     json_with("data", reply)

@@ -128,14 +128,14 @@ class Mirror(PerCharity):
         """Yield the records of a return or an archive of them."""
         from landbruget.readers.archives import member_names
         from landbruget.readers.rows import records
-        from landbruget.readers.tables import afterword
+        from landbruget.readers.tables import trailer
 
         for declared in (each for each in (FILINGS, GRANTS) if each.name == table):
             rows = (row for name, file in _files(path) for row in _file_rows(declared, name, file))
             while some := list(islice(rows, ROWS_AT_ONCE)):
                 yield records(some)
             members = member_names(path) if path.suffix.lower() == ".zip" else []
-            yield from afterword([f"{name} (not XML)" for name in members if not name.lower().endswith(".xml")])
+            yield from trailer([f"{name} (not XML)" for name in members if not name.lower().endswith(".xml")])
 
 
 def _files(path: Path) -> Iterator[tuple[str, Path]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from landbruget.clients.crawl import Crawl, few_of
+from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.replies import json_object
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import Date, Flag, Integer, Text
@@ -92,7 +92,7 @@ class Herds(Download):
         )
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
-        crawl, lapses = Crawl(session, pages, on_progress), (few_of(len(self.numbers)), _unanswered)
+        crawl, lapses = Crawl(session, pages, on_progress), (tolerated_failures(len(self.numbers)), _unanswered)
         replies = crawl.each("herds", self.url, self.numbers, lambda n: [self.get(session, n)], HERDS_A_PACK, lapses)
         rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
         unknown = len(self.numbers) - rows

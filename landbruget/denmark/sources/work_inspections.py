@@ -86,13 +86,13 @@ class Exports(Feed):
 
 
 def _read(export: bytes | Path, name: str) -> Iterable[Records]:
-    from landbruget.readers.tables import afterword, read_table
+    from landbruget.readers.tables import read_table, trailer
 
     try:
         yield from read_table(export, name, HEADERS, ["Antal", "P-nummer"], ["Dato"], adds_up=True)
     except AmbiguousError as error:
         # The table is merged from every export, so one that is already in it must not block all later ones.
-        yield from afterword((), str(error))
+        yield from trailer((), str(error))
 
 
 SOURCE = Source(

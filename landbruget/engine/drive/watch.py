@@ -19,7 +19,7 @@ class Watcher:
     lake: Lake
     folder: Folder
     _entries: list[Entry] = field(default_factory=list)
-    _told: set[tuple[str, str, str]] = field(default_factory=set)
+    _reported: set[tuple[str, str, str]] = field(default_factory=set)
     _removed: set[str] = field(default_factory=set)
 
     def news(self) -> str | None:
@@ -33,8 +33,10 @@ class Watcher:
         recipe = folder_fingerprint(self.dataset, self.lake.home)
         ledger = drive_ledger.read(self.lake)
         versions = {(key_of(e), stamp_of(e), recipe): e for e in due(self._entries, ledger, recipe)}
-        new = {version: e for version, e in versions.items() if version not in self._told and self.folder.settled(e)}
-        self._told = self._told & versions.keys() | new.keys()
+        new = {
+            version: e for version, e in versions.items() if version not in self._reported and self.folder.settled(e)
+        }
+        self._reported = self._reported & versions.keys() | new.keys()
         removed = {key for key, last in ledger.items() if last.problem and not last.gone}
         removed -= set(map(key_of, self._entries))
         newly_removed, self._removed = removed - self._removed, removed

@@ -1,4 +1,4 @@
-"""Matches the attributes on the wire to a table's columns, and writes the SQL that types them."""
+"""Matches a source's attributes to a table's columns, and writes the SQL that types them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,17 +27,20 @@ ADDED_BY_GIS = (
 
 @dataclass(frozen=True)
 class Match:
+    """The attribute that was found for each column, and those that no column reads."""
+
     found: dict[str, str]
     """The attribute that each column is read from."""
     unknown: list[str]
 
 
 def read_columns(table: Table) -> list[Column]:
+    """Return the columns that are read from the source's attributes."""
     return [column for column in table.columns if column.wire and column != OTHER_ATTRIBUTES]
 
 
 def match(table: Table, attributes: Sequence[str]) -> Match:
-    """By wire name; failing that as a shapefile cuts it short; failing that by the column's own name."""
+    """Match attributes to columns: by the source's name, then as a shapefile cuts it, then by the column's name."""
     columns, free, found = read_columns(table), list(attributes), {}
     cut = [(c, name[:SHAPEFILE_NAME_LENGTH]) for c in columns for name in c.wire]
     spellings = [
@@ -64,7 +67,7 @@ def match(table: Table, attributes: Sequence[str]) -> Match:
 
 
 def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], bool]) -> dict[str, str]:
-    """Whole names for attributes that a shapefile cut to the same ten letters, where their values tell them apart."""
+    """Return the full names of attributes that a shapefile cut to the same ten letters, if their values tell."""
     long = [column for column in read_columns(table) if len(column.wire[0]) > SHAPEFILE_NAME_LENGTH]
     names = {}
     for cut in {column.wire[0][:SHAPEFILE_NAME_LENGTH].lower() for column in long}:
@@ -81,6 +84,7 @@ def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], b
 
 
 def require(table: Table, found: Match, attributes: Sequence[str], replay: str) -> None:
+    """Refuse a layer that lacks a required attribute or has a forbidden one."""
     if foreign := [name for name in attributes if plain(name) in map(plain, table.read.forbidden_attributes)]:
         raise ReadError(
             f"It has the attribute {foreign[0]}, so it is no layer for {table.name}. Check the source's name."
@@ -94,7 +98,7 @@ def require(table: Table, found: Match, attributes: Sequence[str], replay: str) 
 
 
 def typing_query(table: Table, found: Match, batch: str, partition: str) -> str:
-    """The columns that are read, typed, with `_unreadable` listing those whose text could not be.
+    """Return the query that types the columns, with `_unreadable` listing those whose text could not be parsed.
 
     `batch` has the attributes and the engine's own columns, whose names start with an underscore.
     """

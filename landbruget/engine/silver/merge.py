@@ -14,7 +14,7 @@ ARRIVAL = "_bronze_page, _bronze_row"
 
 
 def settle_repeats(con: duck.Connection, table: Table, rows: str = "arrived") -> None:
-    """Makes the view `staged` of `rows`, which are those of `arrived`.
+    """Create the view `staged` from `rows`, which are those of `arrived`, with repeated keys resolved.
 
     Rows that share a key are numbered, or yield to the latest version, if the table says so. Otherwise those with
     equal attributes become one, with the union of their shapes. Those that still share a key contradict each other,
@@ -33,7 +33,10 @@ def settle_repeats(con: duck.Connection, table: Table, rows: str = "arrived") ->
 
 
 def _settled(con: duck.Connection, rows: str, key: str, name: str, query: str) -> str:
-    """`rows`, with those that share a key replaced by the table `name`, which `query` makes of them as `repeats`."""
+    """Return `rows`, with those that share a key replaced by the table `name`.
+
+    `query` makes that table of them, as `repeats`.
+    """
     kept = f"FROM {rows} WHERE _reject IS NULL"
     repeated = f"SELECT {key} {kept} GROUP BY ALL HAVING count(*) > 1"
     if not duck.row(con, f"CREATE OR REPLACE TEMP TABLE repeated AS {repeated}")[0]:
@@ -44,7 +47,7 @@ def _settled(con: duck.Connection, rows: str, key: str, name: str, query: str) -
 
 
 def without_copies(con: duck.Connection, table: Table) -> str:
-    """A feature that two files, members or layers both hold is one feature, and not a repeat to be numbered."""
+    """Return the rows without copies of a feature that two files, members or layers both hold."""
     if not (table.number_repeats and table.geometry):
         return "arrived"
     values = [column.quoted for column in table.columns if column.wire]
@@ -84,7 +87,10 @@ def _latest(table: Table, key: str, version: str) -> str:
 
 
 def _conflicting(table: Table, key: str) -> str:
-    """A row that deletes the old ones may come beside its key's new row."""
+    """Return the query that rejects rows which share a key.
+
+    A row that deletes the old ones may come beside its key's new row.
+    """
     stays = f"({table.merge.deleted}) IS NOT TRUE"
     reason = f"CASE WHEN {stays} AND count(*) FILTER ({stays}) OVER (PARTITION BY {key}) > 1 THEN '{CONFLICT}' END"
     return f"SELECT * REPLACE ({reason} AS _reject) FROM repeats"
@@ -112,7 +118,7 @@ def _joined(table: Table) -> str:
 
 
 def resulting_rows(table: Table, load: str, old: str, deletions: str | None, *, complete: bool, as_of: datetime) -> str:
-    """The whole partition, once the staged rows in `load` are written onto those of the table expression `old`."""
+    """Return the query of the whole partition, once the staged rows in `load` are written onto those of `old`."""
     new = f"(FROM {load} WHERE _reject IS NULL)"
     if table.is_replaced:
         return f"FROM {new}"

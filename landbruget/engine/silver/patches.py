@@ -13,7 +13,7 @@ WITHDRAWN_ALLOWANCE = 150
 
 
 def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, requests: str, run: str) -> str | None:
-    """The query of the whole partition once the view `part` is written onto `old`, or None if that changes nothing."""
+    """Return the query of the partition once the view `part` is written onto `old`, or None if nothing changes."""
     new = "(FROM part WHERE _reject IS NULL)"
     if not old:
         return f"FROM {new} WHERE {_has_value(patch)}"
@@ -33,13 +33,14 @@ def prepare(con: duck.Connection, table: Table, patch: Patch, old: str | None, r
 
 
 def note_asked(con: duck.Connection, table: Table, patch: Patch, requests: str) -> None:
+    """Create the table `asked`, of the columns that were requested for each scope."""
     con.execute(f"""
         CREATE OR REPLACE TEMP TABLE asked AS WITH requests AS (FROM {requests})
         SELECT {", ".join(patch.scope)}, list(DISTINCT name) AS _names FROM ({patch.asked}) GROUP BY ALL""")
 
 
 def patched(table: Table, patch: Patch, old: str, new: str) -> str:
-    """Needs `note_asked`."""
+    """Return the query of the old rows with the new values applied. It needs the table from `note_asked`."""
 
     def value(name: str) -> str:
         if name not in patch.columns:
@@ -53,7 +54,10 @@ def patched(table: Table, patch: Patch, old: str, new: str) -> str:
 
 
 def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> GateResult:
-    """A server that is half down, or has renamed an attribute, looks like one that withdraws its values."""
+    """Gate on how many values the answers withdraw.
+
+    A server that is half down, or has renamed an attribute, looks like one that withdraws its values.
+    """
     held = [f"list_contains(_names, '{name}') AND a.{name} IS NOT NULL" for name in patch.columns]
     lost = [f"{each} AND b.{name} IS NULL" for each, name in zip(held, patch.columns, strict=True)]
     counts = (" + ".join(f"count(*) FILTER ({each})" for each in conditions) for conditions in (held, lost))
@@ -68,7 +72,7 @@ def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> GateResult:
 
 
 def forget_requests(con: duck.Connection, draft: LakeTransaction, patch: Patch, run: str) -> None:
-    """Its answers were refused, so what it asked for is still to be fetched."""
+    """Drop a refused run's requests, so that what it asked for is fetched again."""
     for old in draft.state.of(patch.requests.name):
         if run in old.bronze:
             rest = f"FROM {draft.lake.rows(patch.requests, [old])} WHERE _bronze_run <> {duck.literal(run)}"

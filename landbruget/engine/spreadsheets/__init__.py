@@ -25,6 +25,6 @@ class Spreadsheets(SheetDeclaration, Feed):
         return ()
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
-        from landbruget.engine.spreadsheets.layouts import shaped
+        from landbruget.engine.spreadsheets.layouts import read_sheets
 
-        return shaped(self, path)
+        return read_sheets(self, path)

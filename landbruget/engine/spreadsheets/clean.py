@@ -34,13 +34,16 @@ from landbruget.schema.tables import Table
 
 REPLACED = "a later file replaces it"
 UNSETTLED = "unsettled"
-"""Ends a recipe, so that the next run reads the files again."""
+"""Ends a version's `recipe`, so that the next run reads the files again."""
 
 
 def clean_files(
     source: Source, feed: Spreadsheets, lake: Lake, batches: Collection[str], *, replay: bool
 ) -> list[StepResult]:
-    """A report for each file of `batches`, and for each other one that was loaded or is waiting."""
+    """Load a source's files into silver.
+
+    A report for each file of `batches`, and for each other one that was loaded or is waiting.
+    """
     rules, table = file_rules.load(lake.home), feed.table
     with run_lock(lake, f"files-{source.name}"):
         draft = LakeTransaction(lake)
@@ -65,18 +68,18 @@ def clean_files(
             standing = {} if damaged else _published(con, draft, feed, [each for each in mine if each.run in published])
             before = {} if anew else {held.file_id: held for held in standing.values()}
             years = _years_loaded(con, feed, mine, standing) if anew else {}
-            holdings = LoadedFiles(con, scratch, lake, source, feed, rules, before, years)
-            reports = dict(_added_in_turn(holdings, mine, due, standing))
+            loaded_files = LoadedFiles(con, scratch, lake, source, feed, rules, before, years)
+            reports = dict(_add_in_order(loaded_files, mine, due, standing))
             refused = [r.why for each, r in reports.items() if each.run in published and r.outcome is Outcome.FAILED]
             if damaged and refused:
                 raise DamagedFileError(f"{lake.damage(damaged[0])} But first settle this: {refused[0]}")
-            holdings.count_once()
-            files = list(holdings.files.values())
+            loaded_files.count_once()
+            files = list(loaded_files.files.values())
             recipe += UNSETTLED if any(held.is_unsettled for held in files) else ""
             changed = _write(con, draft, table, files, standing.values(), recipe, anew=anew)
             draft.commit(source.name)
     removed = {file_id(entry.identity) for entry in drive_ledger.read(lake).values() if entry.gone}
-    return list(_told(reports, holdings, batches, published, removed, changed=changed))
+    return list(_results_to_report(reports, loaded_files, batches, published, removed, changed=changed))
 
 
 def _source_of(arrival: Arrival, rules: Rules) -> str:
@@ -85,13 +88,13 @@ def _source_of(arrival: Arrival, rules: Rules) -> str:
 
 
 def _shares_rows(con: duck.Connection, draft: LakeTransaction, table: Table) -> bool:
-    """Then the published rows are not all that each file has."""
+    """True if files share rows, so that the published rows are not all that each file has."""
     rejects = draft.lake.rows(table.rejects, draft.base.of(table.rejects.name))
     return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
 def files_fingerprint(source: Source) -> str:
-    """Hash the source's declaration and code. A version's recipe starts with this, and ends with its files' rules."""
+    """Hash the source's declaration and code. A version's `recipe` starts with this, and ends with its files' rules."""
     return fingerprint(source.feed, code_fingerprint(source.module, __name__))
 
 
@@ -110,7 +113,7 @@ def _arrived(lake: Lake, arrival: Arrival) -> datetime:
 def _published(
     con: duck.Connection, draft: LakeTransaction, feed: Spreadsheets, loaded: Sequence[Arrival]
 ) -> dict[Arrival, LoadedFile]:
-    """The rows that each file has in the published table."""
+    """Return the rows that each file has in the published table."""
     table, files = feed.table, {}
     ids = con.execute(f"SELECT DISTINCT file_id FROM {draft.lake.rows(table, draft.base.of(table.name))}").fetchall()
     for arrival in loaded:
@@ -131,7 +134,7 @@ def _published(
 def _years_loaded(
     con: duck.Connection, feed: Spreadsheets, mine: Sequence[Arrival], published: Mapping[Arrival, LoadedFile]
 ) -> dict[Arrival, int]:
-    """The year of each published file that has one year only, and that other bytes have since overwritten."""
+    """Return the year of each published file that has one year only, and that other bytes have since overwritten."""
     newest, years = {each.file_id: each.sha256 for each in mine}, dict[Arrival, int]()
     for arrival, held in published.items():
         if arrival.sha256 != newest[arrival.file_id]:
@@ -140,33 +143,36 @@ def _years_loaded(
     return years
 
 
-def _added_in_turn(
-    holdings: LoadedFiles, mine: Sequence[Arrival], due: Sequence[Arrival], published: Mapping[Arrival, LoadedFile]
+def _add_in_order(
+    loaded_files: LoadedFiles, mine: Sequence[Arrival], due: Sequence[Arrival], published: Mapping[Arrival, LoadedFile]
 ) -> Iterator[tuple[Arrival, StepResult]]:
-    """A copy that added nothing is tried again when its original is overwritten, since it is then all that is left."""
+    """Add the files in order.
+
+    A copy that added nothing is tried again when its original is overwritten, since it is then all that is left.
+    """
 
     def add(arrival: Arrival) -> StepResult:
-        report = _added(holdings, arrival)
+        report = _added(loaded_files, arrival)
         if report.outcome is not Outcome.FAILED or arrival not in published:
             return report
-        holdings.let_stand(arrival, published)
+        loaded_files.keep_published(arrival, published)
         why = report.why.replace(" Nothing was published.", "")
         return replace(report, rows=None, why=f"{why} Until then, the rows that were loaded from it stay as they were.")
 
     for arrival in due:
-        last = holdings.files.get(arrival.file_id)
+        last = loaded_files.files.get(arrival.file_id)
         yield arrival, add(arrival)
-        now = holdings.files.get(arrival.file_id)
+        now = loaded_files.files.get(arrival.file_id)
         if last and (not now or now.arrival.sha256 != last.arrival.sha256):
             for copy in {each.file_id: each for each in mine[: mine.index(arrival) + 1]}.values():
-                if copy.sha256 == last.arrival.sha256 and copy.file_id not in holdings.files:
+                if copy.sha256 == last.arrival.sha256 and copy.file_id not in loaded_files.files:
                     yield copy, add(copy)
 
 
-def _added(holdings: LoadedFiles, arrival: Arrival) -> StepResult:
-    refused = StepResult(holdings.feed.table.name, Outcome.FAILED, arrival.name)
+def _added(loaded_files: LoadedFiles, arrival: Arrival) -> StepResult:
+    refused = StepResult(loaded_files.feed.table.name, Outcome.FAILED, arrival.name)
     try:
-        report = holdings.add(arrival)
+        report = loaded_files.add(arrival)
     except GatesFailed as error:
         report = error.report
     except DetailOnlyError as error:
@@ -196,7 +202,7 @@ def _write(
     *,
     anew: bool,
 ) -> bool:
-    """Writes the partitions whose files are not the published ones. True if any rows have changed."""
+    """Write the partitions whose files are not the published ones. Return True if any rows have changed."""
     lake, changed = draft.lake, False
     published = {version.partition: version for version in draft.base.of(table.name)}
     for partition in sorted({*published, *(partition for held in files for partition in held.partitions)}):
@@ -226,9 +232,9 @@ def _write(
     return changed
 
 
-def _told(
+def _results_to_report(
     reports: dict[Arrival, StepResult],
-    holdings: LoadedFiles,
+    loaded_files: LoadedFiles,
     batches: Collection[str],
     published: Collection[str],
     removed: Collection[str],
@@ -237,14 +243,14 @@ def _told(
 ) -> Iterator[StepResult]:
     """Yield the results worth reporting. An old refusal is reported as waiting, until its file is `removed`."""
     newest = {arrival.file_id: arrival for arrival in reports}
-    loaded = {held.arrival: held for held in holdings.files.values()}
+    loaded = {held.arrival: held for held in loaded_files.files.values()}
     for arrival, report in reports.items():
         if held := loaded.get(arrival):
             if held.is_unsettled:
                 yield report
             elif not held.is_remainder:
                 yield report if changed else replace(report, outcome=Outcome.UNCHANGED)
-        elif arrival.run in published and arrival.file_id not in holdings.files:
+        elif arrival.run in published and arrival.file_id not in loaded_files.files:
             yield StepResult(report.subject, Outcome.PUBLISHED, arrival.name, report.why or REPLACED, rows=0)
         elif arrival.batch in batches:
             passed = report.outcome is Outcome.PUBLISHED and not arrival.is_elsewhere

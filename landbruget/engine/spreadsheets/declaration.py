@@ -50,10 +50,14 @@ class SheetDeclaration:
         return f"coalesce({', '.join([*stated, *(f'year({column.quoted})' for column in dates[:1]), 'NULL'])})"
 
     def layout(self, headers: Sequence[str]) -> Layout | None:
+        """Return the first layout that fits these headers."""
         return next((each for each in self.layouts if each.fits(headers, self.columns(each, headers))), None)
 
     def columns(self, layout: Layout, headers: Sequence[str]) -> list[str | None]:
-        """The operator's mapping comes first, and a column that it fills is filled by nothing else."""
+        """Return each header's column.
+
+        The operator's mapping comes first, and a column that it fills is filled by nothing else.
+        """
         mapped = {plain(header): column for header, column in self.given.rule.headers.items()}
         readable = [column.name for column in self.table.columns if not column.sql]
         if wrong := set(mapped.values()) - {"", *readable}:
@@ -67,7 +71,7 @@ class SheetDeclaration:
         ]
 
     def year(self, sheet: str | None, titles: Sequence[str], journal_year: int | None) -> int:
-        """The year of a sheet whose rows state none. Titles and the file's folders can only contradict it."""
+        """Return the year of a sheet whose rows state none. Titles and the file's folders can only contradict it."""
         if self.given.rule.year:
             return self.given.rule.year
         known = {"the journal number": journal_year, "--year": self.given.year}
@@ -86,7 +90,7 @@ class SheetDeclaration:
         return year
 
     def check_headings(self, year: int, headings: Iterable[str]) -> None:
-        """Refuses a heading in the sheet that puts the rows below it in another year."""
+        """Refuse a heading in the sheet that puts the rows below it in another year."""
         for years in map(self.years_in, headings):
             if years and year not in years and not self.given.rule.year:
                 raise ReadError(

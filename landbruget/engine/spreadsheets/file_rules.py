@@ -24,6 +24,8 @@ CHOICES = {"decimal": (",", "."), "dates": ("day first", "month first"), "year":
 
 @dataclass(frozen=True)
 class Rule:
+    """The operator's settings for one file."""
+
     source: str | None = None
     sheet: str | None = None
     year: int | None = None
@@ -39,27 +41,32 @@ class Rule:
 
 @dataclass(frozen=True)
 class Rules:
+    """All sections of `files.toml`."""
+
     sections: Mapping[str, Mapping[str, Any]]
 
     def about(self, name: str, file_id: str) -> dict[str, Mapping[str, Any]]:
+        """Return the sections that name a file."""
         return {pattern: section for pattern, section in self.sections.items() if names(pattern, name, file_id)}
 
     def of(self, name: str, file_id: str) -> Rule:
-        """Where several sections name a file, the later one wins."""
+        """Return a file's rule. Where several sections name a file, the later one wins."""
         return Rule(**{key: value for each in self.about(name, file_id).values() for key, value in each.items()})
 
 
 def shown(name: str) -> str:
-    """A file's name as it may leave bronze, and the same on every system."""
+    """Return a file's name as it may leave bronze, and the same on every system."""
     return without_cpr(re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", unicodedata.normalize("NFC", name)))
 
 
 def names(pattern: str, name: str, file_id: str) -> bool:
+    """True if a section's pattern matches the file's name or id."""
     expression = ".*".join(map(re.escape, shown(pattern).split("*")))
     return pattern == file_id or bool(re.fullmatch(expression, name, re.IGNORECASE))
 
 
 def load(home: Home) -> Rules:
+    """Read and validate `files.toml`."""
     path = home.path / FILE
     try:
         sections = tomllib.loads(decode(path.read_bytes())) if path.exists() else {}

@@ -1,4 +1,4 @@
-"""Each file that is given is a bronze run of its own. Bytes that bronze already has are not stored again."""
+"""Stores each incoming file as a bronze run of its own. Bytes that bronze already has are not stored again."""
 
 import hashlib
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ MARKER = "arrival"
 
 @dataclass(frozen=True)
 class IncomingFile:
+    """A file that is about to be stored."""
+
     identity: str
     """What a file keeps from one version to the next: its Drive id, or its path."""
     name: str
@@ -31,6 +33,8 @@ class IncomingFile:
 
 @dataclass(frozen=True)
 class Arrival:
+    """The record of one stored file. Its field names are a stored format."""
+
     run: str
     batch: str
     """The first run of those that were given together."""
@@ -53,6 +57,7 @@ class Arrival:
 
 
 def file_id(identity: str) -> str:
+    """Return the short id for a file's identity."""
     return hashlib.sha256(identity.encode(errors="surrogateescape")).hexdigest()[:12].translate(_LETTERS)
 
 
@@ -61,7 +66,10 @@ _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 
 def arrivals(lake: Lake) -> list[Arrival]:
-    """Those of all sources, oldest first. Bytes that were stored anew after damage serve the earlier ones too."""
+    """Return the stored files of all sources, oldest first.
+
+    Bytes that were stored anew after damage serve the earlier ones too.
+    """
     runs = sorted(runs_with(lake, MARKER), key=lambda run: run.started)
     found = [Arrival(**run.manifest.arrival) for run in runs if run.finished]
     holders = {arrival.sha256: arrival.holder for arrival in found}
@@ -77,6 +85,7 @@ class Intake:
         self.batch = ""
 
     def store(self, folder: str, file: IncomingFile, *, is_elsewhere: bool = False) -> Arrival:
+        """Store one file, and return its record."""
         run = Run.start(self._lake, folder)
         run.note(MARKER, "")
         self.batch = self.batch or run.id

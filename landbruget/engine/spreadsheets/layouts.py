@@ -1,4 +1,4 @@
-"""A file's sheets as rows under the names of a table's columns, whichever layout they have."""
+"""Reads a file's sheets as rows under the names of a table's columns, whichever layout they have."""
 
 import re
 from collections import Counter
@@ -23,10 +23,10 @@ from landbruget.readers.tables import (
     TOTAL,
     Found,
     NoTableError,
-    afterword,
     columns,
     find_tables,
     ragged,
+    trailer,
 )
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
@@ -46,14 +46,15 @@ class DetailOnlyError(ReadError):
     """The file has a layout of the source, but not one whose rows are loaded."""
 
 
-def shaped(feed: SheetDeclaration, path: Path) -> Iterator[Records]:
+def read_sheets(feed: SheetDeclaration, path: Path) -> Iterator[Records]:
+    """Yield the rows of every sheet that has one of the feed's layouts."""
     is_main, unread = False, list[str]()
     try:
         sheet = feed.given.rule.sheet
         for found in find_tables(path, lambda row: bool(feed.layout(row)), sheet, unread=unread, has_settings=True):
             if (layout := feed.layout(found.headers)) and not layout.detail:
                 is_main = True
-                for rows in _stamped(feed, found, _sheet(feed, layout, found, unread)):
+                for rows in _with_file_and_year(feed, found, _sheet(feed, layout, found, unread)):
                     yield Records(rows, layer=found.sheet.name)
             else:
                 unread.append(f"{found.sheet.name} (a detail table)")
@@ -67,7 +68,7 @@ def shaped(feed: SheetDeclaration, path: Path) -> Iterator[Records]:
     if not is_main:
         others = f"; not read: {', '.join(unread)}" * (len(unread) > 1)
         raise DetailOnlyError(without_cpr(f"a detail table, which is kept in bronze and out of the totals{others}"))
-    yield from afterword(unread)
+    yield from trailer(unread)
 
 
 def _sheet(feed: SheetDeclaration, layout: Layout, found: Found, unread: list[str]) -> Iterator[pa.Table]:
@@ -83,7 +84,9 @@ def _sheet(feed: SheetDeclaration, layout: Layout, found: Found, unread: list[st
 
     def read(block: Block, cells: Sequence[pa.Array]) -> pa.Table:
         values = {name: each for name, each in zip(names, cells, strict=True) if name}
-        problem = pc.if_else(ragged(found, block), RAGGED, pc.if_else(_is_aside(block, labels), NOT_A_ROW, None))
+        problem = pc.if_else(
+            ragged(found, block), RAGGED, pc.if_else(_is_note_or_total(block, labels), NOT_A_ROW, None)
+        )
         return pa.table({**values, "_problem": problem, LINE: block.lines})
 
     tables: Iterable[pa.Table] = starmap(read, columns(found, places))
@@ -114,7 +117,7 @@ def _check_units(found: Found, figures: Sequence[int]) -> None:
 
 
 def _names(headers: Sequence[str], mapped: Sequence[str | None]) -> list[str | None]:
-    """A header that stands for no column keeps its own name, so that it is reported."""
+    """Return the name of each column. A header that stands for no column keeps its own name, so that it is reported."""
     names: list[str | None] = []
     for header, name in zip(headers, mapped, strict=True):
         if name and name in names:
@@ -126,8 +129,10 @@ def _names(headers: Sequence[str], mapped: Sequence[str | None]) -> list[str | N
     return names
 
 
-def _is_aside(block: Block, labels: Sequence[int]) -> np.ndarray:
-    """A lone cell is a note. Figures are sums if they are about nothing, or if their last label says that they are.
+def _is_note_or_total(block: Block, labels: Sequence[int]) -> np.ndarray:
+    """Mark the rows that are notes or sums.
+
+    A lone cell is a note. Figures are sums if they are about nothing, or if their last label says that they are.
 
     A label such as `Agro Total` says so only where it stands alone, since it could be a firm's name.
     """
@@ -144,7 +149,7 @@ def _is_aside(block: Block, labels: Sequence[int]) -> np.ndarray:
 
 
 def _filled_in(tables: Iterable[pa.Table], layout: Layout) -> Iterator[pa.Table]:
-    """A table with a column for each year, in one piece, and with what its rows take from the headings above them."""
+    """Return a table with a column for each year in one piece, with the values that rows take from headings above."""
     wide = []
     for table in tables:
         wide += table.to_pylist()
@@ -155,7 +160,7 @@ def _filled_in(tables: Iterable[pa.Table], layout: Layout) -> Iterator[pa.Table]
 
 
 def _unpivoted(wide: pa.Table, column: str, years: Sequence[str]) -> Iterator[pa.Table]:
-    """A row for each cell that has a value."""
+    """Yield a row for each cell that has a value."""
     long = [
         {**{name: cell for name, cell in row.items() if name not in years}, "year": year, column: row[year]}
         for row in wide.to_pylist()
@@ -166,7 +171,7 @@ def _unpivoted(wide: pa.Table, column: str, years: Sequence[str]) -> Iterator[pa
         yield pa.Table.from_pylist(long, pa.schema(dict.fromkeys(long[0], pa.string())))
 
 
-def _stamped(feed: SheetDeclaration, found: Found, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _with_file_and_year(feed: SheetDeclaration, found: Found, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Adds the file to every row, and the year to those that need one and state none."""
     given, column, year, journals = feed.given, feed.year_column, None, Counter[int]()
     for rows in tables:
@@ -189,7 +194,7 @@ def _stamped(feed: SheetDeclaration, found: Found, tables: Iterable[pa.Table]) -
 
 
 def _headings(rows: pa.Table) -> list[str]:
-    """The notes that have a row below them."""
+    """Return the notes that have a row below them."""
     is_note = pc.equal(rows["_problem"], NOT_A_ROW).fill_null(False).to_numpy()
     notes = rows.filter(is_note & (np.cumsum(~is_note) < (~is_note).sum())).drop_columns("_problem")
     cells = ([cell for cell in row.values() if cell] for row in notes.to_pylist())
@@ -202,7 +207,7 @@ def _check_year(stated: pa.ChunkedArray, given: int | None) -> None:
 
 
 def _journal_years(rows: pa.Table, journal: str | None) -> Counter[int]:
-    """How many of the rows' journal numbers start with each year."""
+    """Count how many of the rows' journal numbers start with each year."""
     if journal not in rows.column_names:
         return Counter()
     numbers = rows[journal].filter(pc.match_substring_regex(rows[journal], r"^\d\d-\d{7}$"))

@@ -35,6 +35,8 @@ from landbruget.schema.sources import Source
 
 @dataclass(frozen=True)
 class LoadedFile:
+    """A file, and the rows that it has in the table."""
+
     arrival: Arrival
     rows: str
     """A table expression."""
@@ -67,6 +69,8 @@ def remainder_id(arrival: Arrival) -> str:
 
 @dataclass
 class LoadedFiles:
+    """The files of a table, to which new ones are added one by one."""
+
     con: duck.Connection
     scratch: Path
     lake: Lake
@@ -79,7 +83,7 @@ class LoadedFiles:
     """The year that an overwritten version was loaded as. A `year` that is set later is about its successor."""
 
     def add(self, arrival: Arrival) -> StepResult:
-        """Raises ReadError or GateError if the file is refused, and then nothing has changed."""
+        """Add a file. If it is refused, ReadError or GateError is raised and nothing has changed."""
         rule, table = self._rule(arrival), self.feed.table
         accept_loss = rule.accept_loss
         if arrival.is_elsewhere:
@@ -122,8 +126,8 @@ class LoadedFiles:
         self.files = {held.file_id: held for held in [*others, *remainders, self._hold(arrival, bool(shared))]}
         return report
 
-    def let_stand(self, arrival: Arrival, published: Mapping[Arrival, LoadedFile]) -> None:
-        """Keeps the published rows of a file that is refused now, and nothing that they would repeat."""
+    def keep_published(self, arrival: Arrival, published: Mapping[Arrival, LoadedFile]) -> None:
+        """Keep the published rows of a file that is refused now, and nothing that they would repeat."""
         standing = replace(published[arrival], is_unsettled=True)
         self.con.execute(f"CREATE OR REPLACE VIEW this AS FROM {standing.rows}")
         files = []
@@ -136,7 +140,7 @@ class LoadedFiles:
         self.files = {held.file_id: held for held in [*files, standing]}
 
     def count_once(self) -> None:
-        """When all files have been added, since a later version may no longer have a row that was shared."""
+        """Count each shared row once. Call it last, since a later version may no longer have a shared row."""
         files = list(self.files.values())
         for place, held in enumerate(files):
             for earlier in self._rivals(files[:place]) * held.shares_rows:
@@ -173,7 +177,10 @@ class LoadedFiles:
         return found.equal > MAX_REPEATED * found.size and not found.differing
 
     def _handover(self, held: LoadedFile, arrival: Arrival, *, accept_loss: bool) -> Handover:
-        """A file removes no year that it does not hold. If it seems to correct the year, the operator must say."""
+        """Decide which years a new file takes over.
+
+        A file removes no year that it does not hold. If it seems to correct the year, the operator must say.
+        """
         old, new = self._years(held.rows), self._years("this")
         lacking = old - new - ({None} if old & new else set())
         is_settling = held.is_unsettled and held.arrival.sha256 == arrival.sha256
@@ -201,7 +208,7 @@ class LoadedFiles:
         return f"(FROM {held.rows} WHERE list_contains({wanted}::BIGINT[], coalesce({self.feed.row_year}, 0)))"
 
     def _before(self, arrival: Arrival, handovers: Sequence[Handover]) -> Version | None:
-        """The rows of the file's earlier versions that it replaces, against which its drift is judged."""
+        """Return the rows of the file's earlier versions that it replaces, against which its drift is judged."""
         replaced = [
             f"FROM {self._of_years(each.held, years)}"
             for each in handovers
@@ -264,7 +271,7 @@ class LoadedFiles:
         return staged
 
     def _measured(self, rows: str) -> Version:
-        """Drift is judged against the file's own last version, not against its partition."""
+        """Measure a file's rows, since drift is judged against the file's own last version and not its partition."""
         columns = self.feed.table.columns
         count, *filled = duck.row(
             self.con, f"SELECT count(*), {', '.join(f'count({c.quoted})' for c in columns)} FROM {rows}"
@@ -273,7 +280,10 @@ class LoadedFiles:
         return Version(self.feed.table.name, "", "", {}, count, "", shares, complete=True)
 
     def _repeated_files(self, arrival: Arrival, others: Sequence[LoadedFile]) -> tuple[GateResult, list[str]]:
-        """Rows that another file has too count once. If they are many or differ, only the operator can settle it."""
+        """Gate on the rows that other files have too.
+
+        Rows that another file has too count once. If they are many or differ, only the operator can settle it.
+        """
         (count,) = duck.row(self.con, "SELECT count(*) FROM this")
         overlaps = [(held, overlap(self.con, self.feed, held.rows)) for held in others]
         together = sum(found.shared for _, found in overlaps) > MAX_REPEATED * count

@@ -18,6 +18,8 @@ FEW = 3
 
 @dataclass(frozen=True)
 class Overlap:
+    """Counts of the rows that a new file shares with a loaded one."""
+
     shared: int
     """The new rows that are about the same subject as one of the loaded file's."""
     equal: int
@@ -27,6 +29,7 @@ class Overlap:
 
 
 def overlap(con: duck.Connection, feed: Spreadsheets, rows: str) -> Overlap:
+    """Compare the new file with a loaded file's rows."""
     same = same_values(feed)
     # Rows without a company number seem to be about the same one.
     named = "new.cvr IS NOT NULL" if any(column.name == "cvr" for column in feed.table.columns) else "true"
@@ -41,7 +44,7 @@ def overlap(con: duck.Connection, feed: Spreadsheets, rows: str) -> Overlap:
 
 
 def same_values(feed: Spreadsheets) -> str:
-    """SQL that is true where the rows `old` and `new` differ in nothing but their file."""
+    """Return SQL that is true where the rows `old` and `new` differ in nothing but their file."""
     return _equal([column for column in feed.table.columns if column not in (FILE_ID, FILE_NAME)])
 
 
@@ -85,7 +88,7 @@ def counted_once(con: duck.Connection, feed: Spreadsheets, staged: Staged) -> st
 def repeated_sheets(
     con: duck.Connection, feed: Spreadsheets, staged: Staged
 ) -> Iterator[tuple[str | None, str | None]]:
-    """Each sheet that repeats an earlier one, with that one."""
+    """Yield each sheet that repeats an earlier one, with that one."""
     subject = "row_id"
     if number := list(map(duck.quote, feed.numbered_by)):
         subject = f"CASE WHEN {number[-1]} IS NULL THEN {subject} ELSE concat_ws('|', {', '.join(number)}) END"
@@ -102,7 +105,7 @@ def repeated_sheets(
 
 
 def _other_keys(con: duck.Connection, feed: Spreadsheets, rows: str) -> Iterator[list[Column]]:
-    """Columns that show two rows to be about one subject although their `row_id` differs.
+    """Yield columns that show two rows to be about one subject although their `row_id` differs.
 
     They are the agency's own number for a row, and what is left of the key if one file lacks a column of it.
     """

@@ -11,6 +11,7 @@ __all__ = ["Bucket", "Folder", "Location", "Store", "Stored", "open_bucket"]
 
 @lru_cache(maxsize=32)
 def open_bucket(location: Location) -> Bucket:
+    """Return the client for a bucket."""
     if location.scheme == "gs":
         from landbruget.lake.stores.gcs import GoogleBucket
 

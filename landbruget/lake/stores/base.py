@@ -23,57 +23,64 @@ READ_SECONDS = 60
 
 @dataclass(frozen=True)
 class Stored:
+    """A file in a store's listing."""
+
     key: str
     size: int
     modified: datetime
 
 
 class Store(ABC):
-    """Keys are relative paths with slashes. A file appears whole or not at all."""
+    """Files by key, which is a relative path with slashes. Writes are atomic."""
 
     @abstractmethod
     def address(self, key: str = "") -> str:
-        """For messages. It holds no secret."""
+        """Return a file's address for messages. It holds no secret."""
 
     @abstractmethod
-    def read(self, key: str) -> bytes | None: ...
+    def read(self, key: str) -> bytes | None:
+        """Return a file's bytes, or None if it does not exist."""
 
     @abstractmethod
     def write(self, key: str, content: Content) -> None:
-        """In place of whatever is there."""
+        """Create or replace a file."""
 
     @abstractmethod
     def exists(self, key: str) -> bool: ...
 
     @abstractmethod
     def delete(self, key: str) -> None:
-        """A key that is not there is no error."""
+        """Delete a file, if it exists."""
 
     @abstractmethod
     def files(self, folder: str = "") -> Iterator[Stored]:
-        """At any depth."""
+        """List the files in a folder, at any depth."""
 
     @abstractmethod
     def folders(self, folder: str = "") -> list[str]:
-        """The sorted names of those directly in it."""
+        """Return the sorted names of a folder's direct subfolders."""
 
 
 class Bucket(Store):
-    """A tag names one version of a file. No request sets an access rule, so the bucket's own policy holds."""
+    """A store with conditional writes.
+
+    A tag names one version of a file. No request sets an access rule, so the bucket's own policy holds.
+    """
 
     def __init__(self, location: Location) -> None:
         self.location = location
 
     @abstractmethod
-    def tag(self, key: str) -> str: ...
+    def tag(self, key: str) -> str:
+        """Return the tag of a file's current version, or `ABSENT`."""
 
     @abstractmethod
     def get(self, key: str, into: BinaryIO) -> str:
-        """Checked against the checksum that it was stored with. Returns the tag of what came."""
+        """Download a file, check it against its stored checksum, and return its tag."""
 
     @abstractmethod
     def put(self, key: str, content: Content, only_if: str | None) -> str | None:
-        """Returns the new tag, or None if the key's tag was not `only_if`."""
+        """Upload a file and return its new tag, or None if the key's tag was not `only_if`."""
 
     def address(self, key: str = "") -> str:
         return self.location.address(key)
@@ -95,7 +102,7 @@ class Bucket(Store):
         return tag
 
     def create(self, key: str, path: Path) -> None:
-        """Never replaces a file. Finding the same bytes there means that an earlier try of this one got through."""
+        """Upload a new file, and never replace one. The same bytes there mean that an earlier attempt got through."""
         # S3 also refuses a write while another to that key is under way, and that one may never land.
         if self.put(key, path, ABSENT) or (not self.exists(key) and self.put(key, path, ABSENT)):
             return
@@ -114,7 +121,10 @@ class Bucket(Store):
         return name.removeprefix(self.location.prefix)
 
     def _failure(self, status: int | None, seen: str) -> StorageError:
-        """`seen` is a code or a class name, never a client's message, which may quote a signature."""
+        """Return the error for a failed request.
+
+        `seen` is a code or a class name, never a client's message, which may quote a signature.
+        """
         where = self.address() + (f" at {self.location.endpoint}" if self.location.endpoint else "")
         if status is None or status in (408, 429) or status >= 500:
             return UnreachableError(f"The storage {where} cannot be reached ({seen}). Check the network and repeat.")
@@ -130,5 +140,6 @@ def opened(content: Content) -> BinaryIO:
 
 
 def media_type(key: str) -> str:
+    """Return the content type for a file's name."""
     kind, encoding = mimetypes.guess_type(key)
     return kind if kind and not encoding else "application/octet-stream"

@@ -13,6 +13,8 @@ from landbruget.runtime.files import atomic_write
 
 @dataclass(frozen=True)
 class Folder(Store):
+    """A `Store` in a local folder."""
+
     path: Path
 
     def address(self, key: str = "") -> str:

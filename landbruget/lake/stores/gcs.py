@@ -25,6 +25,8 @@ CHUNK_BYTES = 8 << 20
 
 
 class GoogleBucket(Bucket):
+    """A `Bucket` in Google Cloud Storage."""
+
     def __init__(self, location: Location) -> None:
         super().__init__(location)
         # With credentials and a project given, the client asks no metadata server for them.

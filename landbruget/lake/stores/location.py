@@ -13,6 +13,8 @@ ENDPOINT = re.compile(r"https://[A-Za-z0-9.-]+(:\d{1,5})?/?")
 
 @dataclass(frozen=True)
 class Location:
+    """A bucket's URL, endpoint and keys."""
+
     url: str
     """`gs://BUCKET[/FOLDER]` or `s3://BUCKET[/FOLDER]`."""
     endpoint: str = ""
@@ -43,6 +45,7 @@ class Location:
 
     @classmethod
     def r2(cls, bucket: str, account_id: str, key_id: str, secret: str) -> Self:
+        """Return the location of a bucket in Cloudflare R2."""
         return cls(f"s3://{bucket}", f"https://{account_id}.r2.cloudflarestorage.com", "auto", key_id, secret)
 
     @property
@@ -59,7 +62,7 @@ class Location:
 
     @property
     def prefix(self) -> str:
-        """Empty, or ending in a slash."""
+        """The path inside the bucket, which is empty or ends in a slash."""
         return "".join(f"{name}/" for name in self.url.split("/")[3:] if name)
 
     @property

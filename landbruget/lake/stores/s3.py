@@ -28,6 +28,8 @@ ADVICE = {
 
 
 class S3Bucket(Bucket):
+    """A `Bucket` behind the S3 API."""
+
     def __init__(self, location: Location) -> None:
         super().__init__(location)
         # With keys, region and mode all given, boto3 asks no instance metadata service for them.

@@ -82,7 +82,7 @@ class Visit:
         return self._pages
 
     def _home(self, url: httpx.URL) -> tuple[httpx.URL, Reply]:
-        """Only the first page may move to another site."""
+        """Fetch the first page. Only the first page may move to another site."""
         for _ in range(MAX_REDIRECTS + 1):
             self._seen.add(url)
             if not (reply := self._get(url)):
@@ -142,13 +142,16 @@ class Visit:
         return links
 
     def _get(self, url: httpx.URL) -> Reply | None:
-        """None if it is forbidden. A redirect is not followed, since its target may be."""
+        """Fetch a page, or return None if robots.txt forbids it.
+
+        A redirect is not followed, since its target may be forbidden.
+        """
         if not self._rules(url).can_fetch(str(url), AGENT):
             return None
         return self._request(url, redirects=False)
 
     def _rules(self, url: httpx.URL) -> Protego:
-        """A server error here fails the visit: only a file that is absent allows everything."""
+        """Fetch robots.txt. A server error here fails the visit: only a file that is absent allows everything."""
         file = url.copy_with(path="/robots.txt")
         if file not in self._robots:
             reply = self._request(file, redirects=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from urllib.parse import quote, urlsplit
 
-from landbruget.clients.crawl import Crawl, few_of
+from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.elasticsearch import Index, hits
 from landbruget.clients.replies import HTML, DoubtfulError, describe, noted, notes
 from landbruget.denmark.sources.companies import documents
@@ -147,7 +147,7 @@ class Reports(Search):
             return _of_filing(Page(b"", "", datetime.now(UTC), "gone"), new[urn])
 
         # Those that failed before are asked for each time, so they may be all that is left to ask for.
-        lapses = few_of(len(filings)), unanswered
+        lapses = tolerated_failures(len(filings)), unanswered
         crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])], lapses=lapses)
         return crawl.proof(f"each list of filings was whole, and all {len(new):,} new reports were asked for")
 

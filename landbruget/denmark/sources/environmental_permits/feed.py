@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import urlsplit
 
-from landbruget.clients.crawl import Crawl, few_of
+from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.pages import own_link, resolved
 from landbruget.clients.replies import describe
 from landbruget.denmark.sources.environmental_permits import search
@@ -60,7 +60,7 @@ class Sites(Download):
         def stage(kind: str, links: Iterable[str | None]) -> Iterator[Page]:
             """A few pages may have gone, be broken or lie on another host. More mean that the site has changed."""
             given, found = set(filter(None, links)), 0
-            own, lapses = self._followed(given), (few_of(len(given)), partial(_unanswered, kind))
+            own, lapses = self._followed(given), (tolerated_failures(len(given)), partial(_unanswered, kind))
             for page in crawl.each(kind, self.url, own, lambda link: [_get(session, kind, link)], PACK, lapses):
                 found += page.format == kind
                 yield page

@@ -9,7 +9,7 @@ import orjson
 
 from landbruget.readers.jsonstat import Cube, read_cube
 from landbruget.readers.rows import records
-from landbruget.readers.tables import afterword, read_table
+from landbruget.readers.tables import read_table, trailer
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Records
@@ -54,7 +54,7 @@ def from_file(path: Path) -> Iterator[Records]:
     if isinstance(document, dict) and "variables" not in document:
         yield from_cube(read_cube(document.get("dataset", document)))
     else:
-        yield from afterword(["JSON without cells"])
+        yield from trailer(["JSON without cells"])
 
 
 def _from_line(line: Mapping[str, str | None]) -> dict[str, str | None]:

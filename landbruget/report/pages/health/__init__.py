@@ -51,7 +51,7 @@ def _table_versions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
     if not snapshot.state.id:
         return {}
     history = VersionHistory.of(snapshot.lake)
-    return {name: found for name in snapshot.dataset.tables if (found := history.editions(name))}
+    return {name: found for name in snapshot.dataset.tables if (found := history.table_versions(name))}
 
 
 def _lake(
