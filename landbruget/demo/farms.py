@@ -1,14 +1,9 @@
 """The applicants who farm the world's fields."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pyarrow as pa
 
 from landbruget.demo.values import Array, apportion, text
-
-if TYPE_CHECKING:
-    from landbruget.demo.world import World
 
 FIELDS_PER_FARM = 22
 MAX_SHARE_WITHOUT_CVR = 0.15
@@ -19,25 +14,24 @@ FLAWED = {CPR_SHAPED: None, "99000001": "99000001", "9900002": "09900002"}
 """Bad CVRs as typed, and as they should be cleaned: a CPR number, a wrong check digit and a missing digit."""
 
 
-def farms(world: "World") -> pa.Table:
+def farms(random: np.random.Generator, total_fields: int) -> pa.Table:
     """Return the farms. Adjacent numbers are neighbours. `fields` is a farm's usual count, which leases vary."""
-    random = world.random("farms")
-    count = max(8, round(world.fields / FIELDS_PER_FARM))
-    fields = apportion(world.fields, random.lognormal(0, 1, count))
+    count = max(8, round(total_fields / FIELDS_PER_FARM))
+    fields = apportion(total_fields, random.lognormal(0, 1, count))
     stated = random.permutation(_valid_cvrs(count)).astype(str).astype(object)
     cvr = stated.copy()
 
     small = random.permutation(np.argsort(fields, kind="stable")[: max(5, count // 2)])
     flawed, others = small[: len(FLAWED)], small[len(FLAWED) :]
-    private = others[: max(1, int(np.searchsorted(np.cumsum(fields[others]), 0.03 * world.fields)))]
+    private = others[: max(1, int(np.searchsorted(np.cumsum(fields[others]), 0.03 * total_fields)))]
     stated[flawed], cvr[flawed] = list(FLAWED), list(FLAWED.values())
     stated[private] = cvr[private] = None
 
     # In a small world, two farms may have more fields without a CVR than the gate on fields allows.
     without = [flawed[0], *private]
-    if fields[without].sum() > MAX_SHARE_WITHOUT_CVR * world.fields:
+    if fields[without].sum() > MAX_SHARE_WITHOUT_CVR * total_fields:
         fields[without] = 1
-        fields[fields.argmax()] += world.fields - fields.sum()
+        fields[fields.argmax()] += total_fields - fields.sum()
 
     farm = np.arange(count)
     return pa.table(
@@ -52,9 +46,9 @@ def farms(world: "World") -> pa.Table:
     )
 
 
-def mostly_with_cvr(world: "World", farm: Array) -> Array:
+def mostly_with_cvr(farms: pa.Table, farm: Array) -> Array:
     """Return these farm numbers. If over 40% of them lack a CVR, all but the first such give way to one that has it."""
-    has_cvr = world.farms["cvr"].is_valid().to_numpy()
+    has_cvr = farms["cvr"].is_valid().to_numpy()
     lacking = np.flatnonzero(~has_cvr[farm])
     if len(lacking) <= 0.4 * len(farm):
         return farm

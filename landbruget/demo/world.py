@@ -39,7 +39,7 @@ class World:
     @property
     def farms(self) -> pa.Table:
         """The table of farms."""
-        return self.once(farms)
+        return self.once(_farms)
 
     def once(self, build: Callable[..., T], *arguments: Hashable) -> T:
         """Return `build(world, *arguments)`, computed only once."""
@@ -58,3 +58,7 @@ class World:
     def scaled(self, national: int, floor: int = 1) -> int:
         """Scale a national count to this world's size, but return at least `floor`."""
         return max(floor, round(national * self.fields / size.NATIONAL_FIELDS))
+
+
+def _farms(world: World) -> pa.Table:
+    return farms(world.random("farms"), world.fields)

@@ -13,7 +13,7 @@ YEAR = World.years[-2]
 
 def build(world: World) -> pa.Table:
     random, count = world.random("de_minimis"), world.scaled(13_520, 12)
-    farms = world.farms.take(mostly_with_cvr(world, np.arange(count) * 7 % len(world.farms)))
+    farms = world.farms.take(mostly_with_cvr(world.farms, np.arange(count) * 7 % len(world.farms)))
     table = pa.table(
         {
             "year": pa.repeat(YEAR, count),

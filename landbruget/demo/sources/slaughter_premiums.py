@@ -12,7 +12,7 @@ from landbruget.demo.world import World
 
 def build(world: World) -> pa.Table:
     random, count = world.random("slaughter_premiums"), world.scaled(20_479, 12)
-    farms = world.farms.take(mostly_with_cvr(world, np.arange(count) // 2 * 3 % len(world.farms)))
+    farms = world.farms.take(mostly_with_cvr(world.farms, np.arange(count) // 2 * 3 % len(world.farms)))
     animals = random.lognormal(3, 1, count).astype(int) + 1
     return pa.table(
         {
