@@ -4,9 +4,9 @@ from pathlib import Path
 
 from landbruget.air_quality import AIR_QUALITY, jobs
 from landbruget.lake import storage
-from landbruget.lake.cache import short_hash
 from landbruget.lake.lake import Lake, PublicBucket
 from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.runtime.hashing import short_hash
 from landbruget.runtime.home import Home
 
 

@@ -1,6 +1,5 @@
 """A resumable download of many requests: one for each item of a list, or each following from the last."""
 
-import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from landbruget.clients.replies import CredentialError
 from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Session
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Crawl:
         `lapses` says how many items may fail, and gives the page that stands for one that fails again at the end.
         """
         groups = [items[start : start + pack] for start in range(0, len(items), pack)]
-        packs = {f"{stage}-{n:06}-{hashlib.sha256(repr(g).encode()).hexdigest()[:8]}": g for n, g in enumerate(groups)}
+        packs = {f"{stage}-{n:06}-{short_hash(repr(g), 8)}": g for n, g in enumerate(groups)}
         missing = {name: group for name, group in packs.items() if name not in self._held}
         done = len(items) - sum(map(len, missing.values()))
         failed: list[tuple[T, FetchError]] = []

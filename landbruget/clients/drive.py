@@ -190,7 +190,7 @@ def _is_zip(reply: Reply) -> None:
     An export has no checksum, but a workbook ends with the directory of its zip.
     """
     if b"PK\x05\x06" not in reply.body[-1024:]:
-        raise FetchError("The export of the Sheet is not a whole workbook. The next run tries again.")
+        raise FetchError("The export of the Sheet is not a complete workbook. The next run tries again.")
 
 
 def _explain(reply: Reply) -> None:

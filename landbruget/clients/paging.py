@@ -102,7 +102,7 @@ def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on
             pages.abandon()
             problem = str(error)
     raise FetchError(
-        f"{layer.name} at {redact(layer.url)} could not be proven whole in {ROUNDS} downloads: {problem}. "
+        f"{layer.name} at {redact(layer.url)} could not be proven complete in {ROUNDS} downloads: {problem}. "
         "Run again when the layer is not being edited, or sort the source on a unique attribute."
     )
 

@@ -36,7 +36,7 @@ class _Documents(Transport):
 
 def _is_whole(reply: Reply) -> None:
     if not reply.body.rstrip().endswith((b"definitions>", b"schema>")):
-        raise BrokenError(f"Expected a whole WSDL or schema, but got {describe(reply.body)}. Check the address.")
+        raise BrokenError(f"Expected a complete WSDL or schema, but got {describe(reply.body)}. Check the address.")
 
 
 class Service:

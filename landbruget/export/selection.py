@@ -6,10 +6,9 @@ from functools import cached_property
 from landbruget.export.attribution import Attribution, describe_columns
 from landbruget.export.snapshot import Snapshot
 from landbruget.runtime import duck
-from landbruget.schema.columns import Column, Number
+from landbruget.schema.columns import CRS, Column, Number
 from landbruget.schema.tables import Table
 
-CRS = "EPSG:25832"
 POINT = (
     Number("point_longitude", doc="Of a point within the shape, in WGS 84.", unit="degrees"),
     Number("point_latitude", doc="Of the same point.", unit="degrees"),

@@ -5,9 +5,10 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from landbruget.export.selection import CRS, ExportSelection, cell
+from landbruget.export.selection import ExportSelection, cell
 from landbruget.runtime.duck import literal
 from landbruget.runtime.text import FORMULA
+from landbruget.schema.columns import CRS
 
 BATCH_ROWS = 20_000
 KINDS = {"polygon": "MultiPolygon", "line": "MultiLineString", "point": "Point", "any": "Unknown"}

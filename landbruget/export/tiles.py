@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import ceil, log2, pi
 from pathlib import Path
 
-from landbruget.export.selection import CRS
 from landbruget.runtime import duck, progress
+from landbruget.schema.columns import CRS
 
 WORLD = 2 * pi * 6_378_137
 """The width of the Web Mercator plane."""

@@ -15,9 +15,10 @@ from landbruget.geometry.kernels import Floats
 from landbruget.geometry.neighbours import within
 from landbruget.geometry.prepare import transformer
 from landbruget.geometry.tile import DECIMALS, Tile, overlaps, read_all
+from landbruget.schema.columns import CRS
 
 Indexes = NDArray[np.uint64]
-DEGREES, METRES = "EPSG:4326", "EPSG:25832"
+DEGREES = "EPSG:4326"
 COARSEST = 2
 BY_DISTANCE = 7
 """Cells are chosen by boxes, but for this resolution: the box of one stray spike could hold millions of fine ones."""
@@ -49,7 +50,7 @@ def pieces(resolutions: tuple[int, ...], tile: Tile) -> pa.Table:
         # A sliver with no measurable area still lies somewhere, and may carry a quantity.
         lost = np.flatnonzero(np.bincount(base[levels_of[cell] == resolution], minlength=count) == 0)
         x, y = outlines.xy[outlines.starts[outlines.first[lost]]].T
-        longitude, latitude = transformer(METRES, DEGREES).transform(x, y)
+        longitude, latitude = transformer(CRS, DEGREES).transform(x, y)
         at = _indexes(vector.coordinates_to_cells(latitude, longitude, resolution))
         values = [np.full(len(lost), resolution, np.int8), at, np.zeros(len(lost)), np.ones(len(lost))]
         tables.append(pa.table([tile.base["key"].take(lost), *values], schema=tables[0].schema))
@@ -111,7 +112,7 @@ def _outlines(cells: Indexes) -> pa.Array:
 
 
 def _projected(longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
-    return transformer(DEGREES, METRES).transform(longitude, latitude)
+    return transformer(DEGREES, CRS).transform(longitude, latitude)
 
 
 def _indexes(cells: Any) -> Indexes:

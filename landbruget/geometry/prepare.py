@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from shapely import GeometryType
 
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.columns import Shape
+from landbruget.schema.columns import CRS, Shape
 from landbruget.schema.wkb import Geometries, from_wkb
 
-DANISH_GRID = "EPSG:25832"
 DECIMALS = 6
 """Micrometres. A binary file and its text form differ only beyond that."""
 MAX_ORDINATE = 1e12
@@ -30,7 +29,7 @@ MULTI_OF_ONE = {
 }
 
 
-def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str = DANISH_GRID) -> pa.Table:
+def prepare(wkb: pa.Array | pa.ChunkedArray, crs: str, shape: Shape, target: str = CRS) -> pa.Table:
     """Repair and reproject each row to `geometry` (WKB in `target`, or null), `repaired`, and the `problem` if null.
 
     Polygons become multipolygons in GEOS's normal form (shells clockwise, rings and parts in a fixed
@@ -56,7 +55,7 @@ def with_envelopes(prepared: pa.ChunkedArray, wkb: pa.ChunkedArray, crs: str) ->
         return prepared
     refused = prepared.is_null().combine_chunks()
     geometries, _ = parse(wkb.filter(refused))
-    impossible = _move(geometries, None if crs == DANISH_GRID else transformer(crs, DANISH_GRID))
+    impossible = _move(geometries, None if crs == CRS else transformer(crs, CRS))
     geometries[impossible | shapely.is_empty(geometries)] = None
     boxes = pa.array(shapely.to_wkb(shapely.envelope(geometries)), prepared.type)
     return pc.replace_with_mask(prepared.combine_chunks(), refused, boxes)
@@ -110,7 +109,7 @@ def transformer(crs: str, target: str) -> Any:
     except pyproj.exceptions.ProjError:
         pass
     raise ReadError(
-        f"Expected a known coordinate system, such as {DANISH_GRID} or EPSG:4326, but saw {crs[:80]!r}. "
+        f"Expected a known coordinate system, such as {CRS} or EPSG:4326, but saw {crs[:80]!r}. "
         "Save the data with its coordinate system declared."
     )
 

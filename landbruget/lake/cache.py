@@ -1,6 +1,5 @@
 """Files that never change, read from local disk. For a bucket the disk is a cache, which can be emptied at will."""
 
-import hashlib
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -13,6 +12,7 @@ from typing import Self, TypeVar
 
 from landbruget.lake.stores import Bucket, Folder, Location, Store, open_bucket
 from landbruget.runtime.files import atomic_write
+from landbruget.runtime.hashing import short_hash
 from landbruget.runtime.home import Home
 
 K = TypeVar("K")
@@ -96,10 +96,6 @@ class CachedStore:
                 idle = path.is_file() and path.stat().st_mtime < time.time() - seconds
                 if idle and path.relative_to(self.path).as_posix() not in keep:
                     path.unlink()
-
-
-def short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def parallel_map(move: Callable[[K], T], keys: Iterable[K]) -> list[T]:

@@ -9,6 +9,7 @@ import duckdb
 
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.tables import LINEAGE
 
 
@@ -32,7 +33,7 @@ def row_sum(types: Mapping[str, str]) -> str:
 
 def content(types: Mapping[str, str], rows: int, total: int | None) -> str:
     """Return a version's `content`, given its `row_sum`."""
-    return hashlib.sha256(repr((dict(types), rows, total)).encode()).hexdigest()[:32]
+    return short_hash(repr((dict(types), rows, total)), 32)
 
 
 def is_sound(path: Path, version: Version) -> bool:

@@ -1,10 +1,11 @@
 """Fingerprints decide whether a step must run again: they change with its inputs, declaration or code."""
 
-import hashlib
 import re
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+
+from landbruget.runtime.hashing import short_hash
 
 ROOT = Path(__file__).parents[2]
 LIBRARIES = ("duckdb", "shapely", "pyproj", "pyogrio", "python-calamine", "pdfplumber")
@@ -15,7 +16,7 @@ IMPORT = re.compile(r"^ *(?:from (landbruget[\w.]*) import (\([^)]*\)|.*)|import
 
 def fingerprint(*parts: object) -> str:
     """Hash some values. Each must have a `repr` that says all about it and is the same in every process."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+    return short_hash(repr(parts), 32)
 
 
 @cache

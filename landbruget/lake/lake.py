@@ -10,11 +10,12 @@ from pathlib import Path
 import duckdb
 
 from landbruget.lake import checksums, claims, rollbacks, storage
-from landbruget.lake.cache import CachedStore, parallel_map, short_hash
+from landbruget.lake.cache import CachedStore, parallel_map
 from landbruget.lake.stores import Location
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedFileError, LandbrugetError, StorageError, UsageError
+from landbruget.runtime.hashing import short_hash
 from landbruget.runtime.home import Home
 from landbruget.schema.tables import Table
 

@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 import shapely
 
 from landbruget.geometry import shapes
-from landbruget.geometry.prepare import DANISH_GRID, parse, prepare, transformer
+from landbruget.geometry.prepare import parse, prepare, transformer
 from landbruget.readers.crs import is_projected, possible, to_degrees
 from landbruget.readers.file_layers import FileLayer, shortfall
 from landbruget.readers.files import read_file
 from landbruget.readers.layers import as_text
 from landbruget.runtime.errors import ReadError, UsageError
+from landbruget.schema.columns import CRS
 from landbruget.schema.feeds import Records
 from landbruget.schema.names import listed
 from landbruget.schema.tables import DENMARK, Extent
@@ -166,7 +167,7 @@ def _placed(rows: pa.Table, crs: str) -> Polygons:
 
     Polygons in the Danish grid seldom lie elsewhere, and their extent is quicker to find once they are prepared.
     """
-    if crs == DANISH_GRID:
+    if crs == CRS:
         polygons = _prepared(rows, crs, crs)
         if np.all(np.subtract(polygons.extent, DENMARK) * [1, 1, -1, -1] >= 0):
             return polygons
@@ -177,9 +178,9 @@ def _projection(wkb: pa.ChunkedArray, crs: str) -> str:
     """Choose the Danish grid for Denmark, so that areas equal the lake's, and elsewhere a local equal-area map."""
     boxes = _boxes(wkb)
     corners = boxes[np.isfinite(boxes).all(axis=1)].reshape(-1, 2)
-    x, y = transformer(crs, DANISH_GRID).transform(*corners.T)
+    x, y = transformer(crs, CRS).transform(*corners.T)
     if np.all((x >= DENMARK[0]) & (y >= DENMARK[1]) & (x <= DENMARK[2]) & (y <= DENMARK[3])):
-        return DANISH_GRID
+        return CRS
     longitude, latitude = transformer(crs, DEGREES).transform(*corners.T)
     if not (np.all(np.abs(longitude) <= 180) and np.all(np.abs(latitude) <= 90)):
         raise ReadError(f"The coordinates do not fit {crs[:80]}. Save the file with its true coordinate system.")

@@ -17,7 +17,7 @@ def parse(body: bytes) -> Element:
         root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
         # The parser's own words may quote the document.
-        raise ReadError(f"Expected whole XML, but it is broken at line {error.lineno}.") from None
+        raise ReadError(f"Expected well-formed XML, but it is broken at line {error.lineno}.") from None
     if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise ReadError("Expected XML without a DOCTYPE, but it has one.")
     return root

@@ -1,9 +1,13 @@
-"""Columns: a name, a type and a meaning, and for silver the wire names and the SQL that reads them."""
+"""Columns: a name, a type and a meaning, and for silver the source's attributes and the SQL that reads them."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, Unpack
 
 from landbruget.runtime.duck import literal, quote
+
+EPSG = 25832
+CRS = f"EPSG:{EPSG}"
+"""The coordinate system of all geometry in a lake: the Danish grid, in metres."""
 
 Shape = Literal["polygon", "line", "point", "any"]
 

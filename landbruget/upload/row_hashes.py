@@ -4,7 +4,6 @@ Reading geometry is most of that work, so a file's hashes are recorded as it is 
 upload. The cache can be deleted at any time: the hashes are then computed again from the lake's file.
 """
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,7 @@ from landbruget.lake.lake import Lake
 from landbruget.query.public import public_rows
 from landbruget.runtime import duck
 from landbruget.runtime.files import atomic_write
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.tables import Table
 
 Hashes = NDArray[np.uint64]
@@ -56,7 +56,7 @@ def unsent_rows(
 
 
 def _name(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+    return short_hash(repr(parts), 24)
 
 
 def _forget_all_but(folder: Path, kept: Path) -> None:

@@ -265,7 +265,7 @@ def test_an_edited_layer_that_comes_unsorted_must_keep_its_total(fetch, serial):
     fake = Fake()
     edit = at(40, lambda body: setattr(fake, "rows", fake.rows[1:]) or body)
     fake.spoil = lambda query, body: (400, report("Cannot sort")) if "sortby" in query else edit(query, body)
-    with pytest.raises(FetchError, match="could not be proven whole"):
+    with pytest.raises(FetchError, match="could not be proven complete"):
         fetch(fake, session=serial, **EDITED)
 
 
@@ -290,7 +290,7 @@ IDS = {
 @both_formats
 @pytest.mark.parametrize("identify", [Fake.identify, *IDS.values()], ids=["true", *IDS])
 def test_pages_that_keep_shifting_fail_after_three_downloads(fetch, pages, format, identify):
-    with pytest.raises(FetchError, match=r"could not be proven whole in 3 downloads.*sort"):
+    with pytest.raises(FetchError, match=r"could not be proven complete in 3 downloads.*sort"):
         fetch(Fake(select=shuffled, identify=identify), format=format)
     assert pages.abandoned == 3
 

@@ -109,7 +109,7 @@ class Mirror(PerCharity):
     def _return(self, session: Session, ein: str, object_id: str) -> Page:
         def check(reply: Reply) -> None:
             if reply.status == 200 and b"Return>" not in reply.body[-1000:]:
-                raise FetchError("Expected a whole return, but it is cut short or something else. Run again later.")
+                raise FetchError("Expected a complete return, but it is cut short or something else. Run again later.")
 
         # S3 answers 403 for a missing file to those who may not list the bucket.
         reply = session.get(f"{self.url.rstrip('/')}/{object_id}_public.xml", accept=(403, 404), check=check)

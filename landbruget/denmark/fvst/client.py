@@ -170,6 +170,6 @@ def has_more(response: Element, flag: str, found: int) -> bool:
     if stated != str(found) or more not in ("true", "false") or (more == "true" and not found):
         raise RefusedError(
             f"Expected a page to state its {found:,} items and whether more follow, but it has "
-            f"antal={excerpt(stated)} and {flag}={excerpt(str(more))}. The list cannot be proven whole."
+            f"antal={excerpt(stated)} and {flag}={excerpt(str(more))}. The list cannot be proven complete."
         )
     return more == "true"

@@ -1,4 +1,3 @@
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -7,6 +6,7 @@ from typing import Any
 from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.replies import json_object
 from landbruget.runtime.errors import RefusedError
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.columns import Date, Flag, Integer, Text
 from landbruget.schema.feeds import (
     UNANSWERED,
@@ -122,7 +122,7 @@ class Scheme(Feed):
             if context.sampling:
                 Herds(self.url, "", ()).get(session, NO_HERD)
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
-        return [FetchPart("", Herds(self.url, hashlib.sha256(repr(herds).encode()).hexdigest()[:16], herds))]
+        return [FetchPart("", Herds(self.url, short_hash(repr(herds)), herds))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -1,6 +1,5 @@
 """Opens the operator's folder of files, and finds those in it that are due."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -13,6 +12,7 @@ from landbruget.engine.spreadsheets import file_rules
 from landbruget.lake.drive_ledger import LedgerEntry
 from landbruget.lake.fingerprints import code_fingerprint
 from landbruget.runtime.errors import UsageError
+from landbruget.runtime.hashing import short_hash
 from landbruget.runtime.home import Home
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import NothingToFetch
@@ -68,4 +68,4 @@ def folder_fingerprint(dataset: Dataset, home: Home) -> str:
 
 def digest(*parts: object) -> str:
     """Hash these values. The ledger stores the result, so it must stay the same from release to release."""
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+    return short_hash(ascii(parts), 32)

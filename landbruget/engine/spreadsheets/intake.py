@@ -11,6 +11,7 @@ from landbruget.lake.bronze import Manifest, Run, runs_with
 from landbruget.lake.lake import Lake
 from landbruget.readers.sheets import check_size
 from landbruget.runtime.errors import ReadError
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Page
 
 # A larger file takes several rows in bronze.
@@ -58,7 +59,7 @@ class Arrival:
 
 def file_id(identity: str) -> str:
     """Return the short id for a file's identity."""
-    return hashlib.sha256(identity.encode(errors="surrogateescape")).hexdigest()[:12].translate(_LETTERS)
+    return short_hash(identity, 12).translate(_LETTERS)
 
 
 # An id of digits could be taken for a number, or masked as a CPR number.

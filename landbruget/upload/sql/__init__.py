@@ -1,8 +1,8 @@
 """The SQL that an upload runs inside the database. The direct route installs it; for the API it is a migration."""
 
-import hashlib
 from importlib.resources import files
 
+from landbruget.runtime.hashing import short_hash
 from landbruget.upload.layout import TYPES
 
 UPLOAD_LOCK = int.from_bytes(b"landbrug")
@@ -14,6 +14,6 @@ def _read(*names: str) -> str:
 
 
 _PRIVATE = _read("ledger", "staging", "applying")
-VERSION = hashlib.sha256(_PRIVATE.encode()).hexdigest()[:12]
+VERSION = short_hash(_PRIVATE, 12)
 PRIVATE = _PRIVATE.replace("@version@", VERSION)
 MIGRATION = f"{PRIVATE}\n{_read('api')}"

@@ -1,6 +1,5 @@
 """What is asked of the register, and of the server that holds the annual reports."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from landbruget.clients.replies import HTML, DoubtfulError, describe, noted, not
 from landbruget.denmark.sources.companies import documents
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
 
 UNITS = Index("cvr-permanent/produktionsenhed", f"{UNIT}.pNummer", documents.paths(UNIT))
@@ -38,7 +38,7 @@ class Batch(tuple[str, ...]):
 
 class Numbers(tuple[str, ...]):
     def __repr__(self) -> str:
-        return hashlib.sha256(" ".join(self).encode()).hexdigest()[:16]
+        return short_hash(" ".join(self))
 
 
 @dataclass(frozen=True)
