@@ -15,7 +15,19 @@ from landbruget.schema.datasets import DEFAULT
 CHARITIES_LAKE = "charities"
 RETURNS = "irs990"
 """The one source that `import` puts in the charities' lake."""
-NEED_DATA = ("company", "diff", "export", "maintain", "report", "rollback", "sources", "sql", "status", "trace")
+NEED_DATA = (
+    "company",
+    "diff",
+    "export",
+    "maintain",
+    "report",
+    "rollback",
+    "sources",
+    "sql",
+    "status",
+    "story",
+    "trace",
+)
 """The commands that load no data, and so do not mark an empty home as the demo's."""
 NEED_NO_DATA = ("doctor", "import", "list", "set", "upload")
 """These load none either, but need a demo home under --demo. If there is none yet, they get a temporary one."""

@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": ("run:demo", PLAIN),
     "company": ("company:company", USES_LAKE),
     "sql": ("query:sql", USES_LAKE),
+    "story": ("story:story", USES_LAKE),
     "diff": ("diff:diff", USES_LAKE),
     "trace": ("trace:trace", USES_LAKE),
     "report": ("report:report", USES_LAKE),

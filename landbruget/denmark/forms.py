@@ -47,6 +47,21 @@ CROP_NAME = label(
     tagetes tilsagn tilskud tiltag tomater triticale træer type typer udlæg udnyttet udtagning urter valnød vindrue
     druer æbler ærter årig årige bladbede""",
 )
+_SCHEME = label(
+    """af og med til for fra and of the in on to with or art article title chapter i ii iii iv v gudp mrdm mreg miko
+    mrsb ptk husdyr plantegenetiske ressourcer
+    advisory agri agricultural agriculture aid animal apiculture area areas assets
+    assistance basic basis beneficial biodiversity business climate community complementary constraints cooperation
+    coupled crisis development direct directive discipline eco environment environmental establishment facing farm
+    farmer farmers farming financial forest forests framework fruit greening income information innovation
+    investment investments knowledge leader led local management market measures milk natura natural organic
+    organisations other payment payments physical practices producer products promotion redistributive reimbursement
+    renewal rural scheme schemes school sector services specific support sustainability technical transfer vegetables
+    viability village voluntary water welfare young""",
+    endings="arbejde betaling fonden ordning ordningen pulje puljen præmie støtte tilskud velfærd",
+)
+SCHEME = rf"{_SCHEME}(?: ?20\d\d)?"
+"""A support scheme, such as `Organic farming - Art. 29` or `GUDP 2020`."""
 
 BNBO_STATUS = known(
     "Ikke gennemgået (default værdi)",

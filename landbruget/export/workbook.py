@@ -19,10 +19,16 @@ SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
 EXACT_INTEGERS = 10**15
 FIRST_YEAR = 1900
+WIDEST_COLUMN = 50
+LINE_POINTS = 15
 STYLES = {
     "header": {"bold": True, "bottom": 1},
     # The prefix keeps text from becoming a formula or a number even when its cell is edited.
     "text": {"num_format": "@", "quote_prefix": True},
+    "title": {"bold": True, "font_size": 14},
+    "note": {"text_wrap": True, "valign": "top"},
+    "whole": {"num_format": "#,##0"},
+    "decimal": {"num_format": "#,##0.0#####"},
     "date": {"num_format": "yyyy-mm-dd"},
     "datetime": {"num_format": "yyyy-mm-dd hh:mm:ss"},
 }
@@ -78,6 +84,28 @@ class Book:
                     )
         sheet.autofilter(0, 0, number, len(names) - 1)
         return number
+
+    def add_page(self, name: str, title: str, table: Sequence[Sequence[Any]], notes: Sequence[str]) -> None:
+        """Write a sheet for reading: a title, a small table whose first row has the headers, and notes below it."""
+        sheet, styles = self.file.add_worksheet(name[:31]), self._styles
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        widths = [min(max(len(str(cell)) for cell in cells) + 3, WIDEST_COLUMN) for cells in zip(*table, strict=True)]
+        for place, width in enumerate(widths):
+            sheet.set_column(place, place, width)
+        sheet.write_string(0, 0, title, styles["title"])
+        sheet.write_row(2, 0, table[0], styles["header"])
+        for number, row in enumerate(table[1:], 3):
+            for place, value in enumerate(row):
+                if type(value) is float and isfinite(value):
+                    sheet.write_number(number, place, value, styles["whole" if value.is_integer() else "decimal"])
+                elif value is not None:
+                    _write(sheet, number, place, value, styles)
+        for number, note in enumerate(notes, len(table) + 3):
+            # Excel does not fit the height of merged cells to their text.
+            sheet.set_row(number, LINE_POINTS * (len(note) // sum(widths) + 1))
+            sheet.merge_range(number, 0, number, len(widths) - 1, "", styles["note"])
+            sheet.write_string(number, 0, note, styles["note"])
 
     def close(self, about: Sequence[str]) -> None:
         """Add the About sheet and finish the file."""

@@ -1,12 +1,14 @@
 """Slaughter premiums, from a system that escapes the first digit of every CVR."""
 
+from datetime import date
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo.documents import rows, workbook
 from landbruget.demo.farms import mostly_with_cvr
-from landbruget.demo.values import days, text
+from landbruget.demo.values import text
 from landbruget.demo.world import World
 
 
@@ -14,13 +16,14 @@ def build(world: World) -> pa.Table:
     random, count = world.random("slaughter_premiums"), world.scaled(20_479, 12)
     farms = world.farms.take(mostly_with_cvr(world.farms, np.arange(count) // 2 * 3 % len(world.farms)))
     animals = random.lognormal(3, 1, count).astype(int) + 1
+    years = World.years[0] + np.arange(count) % 2
     return pa.table(
         {
-            "year": World.years[0] + np.arange(count) % 2,
+            "year": years,
             **{name: farms[name] for name in ("farm", "stated_cvr", "cvr", "name")},
             "animals": animals,
             "amount_dkk": (animals * 996.97).round(2),
-            "paid_on": days(random, World.years[-1], count),
+            "paid_on": [date(year + 1, 3, 1) for year in years.tolist()],
         }
     )
 

@@ -11,6 +11,10 @@ OTHER_SCHEMES = {f"{code.lower()}_eligible_ha": scheme for code, scheme in SCHEM
 ENTRY = f"""if(bool_or((amount_dkk IS NULL OR doubt_reason IS NOT NULL) AND entry_type NOT ILIKE 'betalingsudligning')
     OVER {checks.APPLICATION}, NULL, amount_dkk)"""
 BALANCE = "sum(try_cast(amount_dkk AS DECIMAL(18, 4))) OVER (PARTITION BY cvr, year)"
+DE_MINIMIS_PAID = f"if({BALANCE} < 0, NULL, {ENTRY})"
+WITH_UNDATED_AID = f"""SELECT cvr FROM ({checks.DE_MINIMIS.query}) WHERE year IS NULL
+    GROUP BY cvr HAVING whole_sum(if(doubt_reason IS NULL, amount_dkk, NULL)) IS DISTINCT FROM 0"""
+"""The firms with entries that have no year and do not cancel out. Any of their years may lack those."""
 
 
 def kroner(name: str, doc: str) -> Column:
@@ -64,12 +68,11 @@ YEARLY = (
                     "De minimis aid paid for the year, net of re-bookings and of what was claimed back. "
                     "Null if the claims are larger, since the payment then lies before the ledger begins.",
                 ),
-                f"if({BALANCE} < 0, NULL, {ENTRY})",
+                DE_MINIMIS_PAID,
             ),
             Sum(kroner("de_minimis_net_dkk", "The balance of all its entries for the year, also if below 0."), ENTRY),
         ),
-        also_lacking=f"""SELECT cvr FROM ({checks.DE_MINIMIS.query}) WHERE year IS NULL
-            GROUP BY cvr HAVING whole_sum(if(doubt_reason IS NULL, amount_dkk, NULL)) IS DISTINCT FROM 0""",
+        also_lacking=WITH_UNDATED_AID,
     ),
     Totals(
         "grants",

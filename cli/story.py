@@ -1,0 +1,55 @@
+"""The `story` command: a prepared answer to a common question, on the screen or as a workbook."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import Overwrite
+from cli.output import show_table
+from cli.progress import refresh
+from cli.terminal import plain, say
+from landbruget.denmark import DENMARK
+from landbruget.denmark.stories import STORIES
+from landbruget.lake.lake import Lake
+from landbruget.lake.stores import Folder
+from landbruget.runtime.errors import UsageError
+from landbruget.runtime.text import counted
+
+
+def story(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="The story. Without one, they are listed.")] = None,
+    subject: Annotated[str | None, typer.Argument(help="What it is about, if the story asks for that.")] = None,
+    year: Annotated[int | None, typer.Option(help="By default, the latest of the best covered years.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Answer a common question, with its period, coverage and sources."""
+    if name is None and out is None:
+        show_table(("story", "question"), [(key, each.question) for key, each in STORIES.items()])
+        return
+    if name not in STORIES:
+        raise UsageError(f"Expected the name of a story: {', '.join(STORIES)}.")
+    chosen = STORIES[name]
+    if bool(subject) != bool(chosen.subject):
+        raise UsageError(f"After {name}, expected {chosen.subject or 'only options, such as --year'}.")
+    from landbruget.export import stories
+    from landbruget.export.delivery import refuse_overwriting
+    from landbruget.export.snapshot import open_snapshot
+
+    if out := out and out.expanduser():
+        if out.suffix.lower() != ".xlsx":
+            raise UsageError(f"-o writes a workbook, such as {name}.xlsx.")
+        refuse_overwriting(Folder(out.parent), [out.name], overwrite=overwrite)
+    lake = Lake(ctx.obj)
+    refresh(lake)
+    with open_snapshot(DENMARK, lake) as snapshot:
+        found = stories.answer(snapshot, chosen, year, subject)
+    if out:
+        stories.save(found, name, out, overwrite=overwrite)
+        print(plain(f"{out}: {counted(len(found.rows), 'row')}"))
+    else:
+        print(plain(found.title), end="\n\n")
+        show_table(found.columns, found.rows, null="-")
+    say("\n".join(["", *found.notes]))

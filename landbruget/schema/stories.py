@@ -1,0 +1,22 @@
+"""A story: a question that journalists often ask, with the queries that answer it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Story:
+    """The queries see only the public columns of the tables in `reads`, and `getvariable('year')`."""
+
+    question: str
+    reads: tuple[str, ...]
+    """Public gold tables. The first must be built, and any other that is not has no rows."""
+    sources: tuple[str, ...]
+    """The sources to credit, of which those that are loaded are named."""
+    years: str
+    """A query for the years that it can be answered for. The first is the default."""
+    answer: str
+    """A query whose column names are titles with units. Amounts are rounded doubles, and counts are integers."""
+    about: str
+    """A query for one row of text: `title`, `period`, `coverage`, and then any further notes."""
+    subject: str = ""
+    """What the user must name, if anything, such as `a school's site id`. It is `getvariable('subject')`."""
