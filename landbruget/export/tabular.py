@@ -1,11 +1,11 @@
 """Writes GeoParquet, GeoPackage and CSV. All three stream, so memory does not grow with the table."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import orjson
 
 from landbruget.export.selection import ExportSelection, cell
+from landbruget.geometry.map_files import write_map
 from landbruget.runtime.duck import literal
 from landbruget.runtime.text import FORMULA
 from landbruget.schema.columns import CRS
@@ -51,9 +51,6 @@ def _quoting(selection: ExportSelection) -> str:
 
 def write_geopackage(selection: ExportSelection, path: Path) -> None:
     """Write a GeoPackage with one layer, whose description holds the attribution."""
-    import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
-
     values = [f"{cell(column)} AS {column.quoted}" for column in selection.attributes]
     geometry = {}
     if shape := selection.shape:
@@ -64,12 +61,4 @@ def write_geopackage(selection: ExportSelection, path: Path) -> None:
         BATCH_ROWS
     )
     options = {"DESCRIPTION": "\n".join(selection.about())}
-    # pyogrio takes a `!` in a path for the end of an archive's name, so it is given a path of our own choosing.
-    with TemporaryDirectory(prefix="landbruget-") as folder:
-        (link := Path(folder) / "out").symlink_to(path.parent.resolve())
-        try:
-            pyogrio.write_arrow(
-                batches, link / path.name, selection.table.short_name, "GPKG", layer_options=options, **geometry
-            )
-        except (DataLayerError, DataSourceError) as error:
-            raise OSError(f"Nothing was written, since {path.name} failed: {error}") from None
+    write_map(batches, path, selection.table.short_name, "GPKG", layer_options=options, **geometry)

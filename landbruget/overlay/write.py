@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
+from landbruget.geometry.map_files import write_map
 from landbruget.runtime.files import atomic_write
 from landbruget.runtime.text import FORMULA
 
@@ -33,14 +34,13 @@ def write(out: Path, rows: pa.Table, outlines: pa.ChunkedArray | None, crs: str)
 
 
 def _write_map(draft: Path, out: Path, rows: pa.Table, outlines: pa.ChunkedArray, crs: str) -> None:
-    import pyogrio
-
     driver, options = MAPS[out.suffix.lower()]
     rows = pa.table([*(_exact(_flat(column)) for column in rows.columns), outlines], [*rows.column_names, "_geometry"])
     # GDAL wants the real suffix, and leaves journals beside the file.
     with TemporaryDirectory(prefix=".", dir=out.parent) as folder:
-        path = Path(folder) / out.name
-        pyogrio.write_arrow(rows, path, "overlaps", driver, "_geometry", "MultiPolygon", crs, layer_options=options)
+        path = Path(folder) / f"overlaps{out.suffix}"
+        geometry = {"geometry_name": "_geometry", "geometry_type": "MultiPolygon", "crs": crs}
+        write_map(rows, path, "overlaps", driver, layer_options=options, **geometry)
         path.replace(draft)
 
 

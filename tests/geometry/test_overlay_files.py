@@ -86,6 +86,13 @@ def test_areas_outside_denmark_are_those_on_the_ellipsoid(tmp_path, longitude, l
     assert overlay_files(base, zones, tmp_path / "out.csv").overlap_m2 == pytest.approx(true_area, rel=1e-4)
 
 
+def test_a_map_is_written_to_a_path_with_an_exclamation_mark(base, zones, tmp_path):
+    (folder := tmp_path / "new!").mkdir()
+    overlay_files(base, zones, folder / "look!.gpkg")
+    moved = (folder / "look!.gpkg").rename(tmp_path / "out.gpkg")
+    assert list(geopandas.read_file(moved)["overlap_m2"]) == [10_000, 2_000]
+
+
 def test_a_zone_too_large_for_a_flat_map_is_refused(base, tmp_path):
     world = save(tmp_path / "world.geojson", [shapely.box(-170, -80, 170, 80)], crs=4326)
     with pytest.raises(ReadError, match="Clip it first"):
