@@ -22,7 +22,10 @@ from landbruget.schema.feeds import NothingToFetch
 def opened(
     home: Home, chosen: settings.Settings, key: Callable[[], Mapping[str, str] | None], mirror: str | None = None
 ) -> Iterator[Folder]:
-    """Open the folder that the settings name. `key` returns the service account's key, if it is in Google Drive."""
+    """Open the operator's folder.
+
+    Open the folder that the settings name. `key` returns the service account's key, if it is in Google Drive.
+    """
     if home.synthetic != bool(mirror):
         raise UsageError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
     if chosen.folder_id:
@@ -50,12 +53,12 @@ def due(entries: Iterable[Entry], ledger: Mapping[str, LedgerEntry], recipe: str
 
 
 def key_of(entry: Entry) -> str:
-    """Return a file's key in the ledger. It is a hash, since a file's name may hold a CPR number."""
+    """Return a file's key in the ledger. It is hashed, since a file's name may hold a CPR number."""
     return digest(entry.key)
 
 
 def stamp_of(entry: Entry) -> str:
-    """Return a hash that changes when the file does. It covers the name, which may be all that tells the year."""
+    """Return a hash that changes with the file or its name, since the name may be all that tells the year."""
     return digest(entry.path, entry.version, entry.problem)
 
 
@@ -67,5 +70,5 @@ def folder_fingerprint(dataset: Dataset, home: Home) -> str:
 
 
 def digest(*parts: object) -> str:
-    """Hash these values. The ledger stores the result, so it must stay the same from release to release."""
+    """Hash some values by their `ascii`, which the stored ledger depends on."""
     return short_hash(ascii(parts), 32)
