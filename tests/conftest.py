@@ -1,4 +1,4 @@
-"""What holds for every test: no network, no real home, and in CI no skipping."""
+"""What holds for every test: no network and no real home."""
 
 import os
 import runpy
@@ -10,12 +10,17 @@ from hypothesis import settings
 
 from deployments.local.environment import NO_TELEMETRY
 
-pytest_plugins = ["tests.support.postgres", "tests.support.buckets"]
+pytest_plugins = [
+    "tests.support.postgres",
+    "tests.support.buckets",
+    "tests.support.schedule",
+    "tests.support.skips",
+    "pytester",
+]
 
 GUARD = Path(__file__).parent / "support" / "guard"
 SCRATCH = tempfile.TemporaryDirectory(prefix="landbruget-tests-")
 ESCAPES = Path(SCRATCH.name) / "escapes"
-REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 for name in [name for name in os.environ if name.startswith(("PREFECT_", "LANDBRUGET_"))]:
     del os.environ[name]
@@ -25,6 +30,9 @@ os.environ.update(
     PYTHONPATH=str(GUARD),
     PREFECT_HOME=str(Path(SCRATCH.name) / "prefect"),
     XDG_DATA_HOME=str(Path(SCRATCH.name) / "data"),
+    # DuckDB takes its default number of threads from this. On small tables they only wait for each other, spinning.
+    SLURM_CPUS_ON_NODE="1",
+    OPENBLAS_NUM_THREADS="1",
 )
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 
@@ -39,30 +47,6 @@ def no_connection_beyond_loopback():
         hosts = sorted(set(ESCAPES.read_text().split()))
         ESCAPES.unlink()
         pytest.fail(f"connections were attempted to {hosts}")
-
-
-@pytest.fixture(scope="session")
-def real_data():
-    if not REAL_DATA.is_dir():
-        pytest.skip("the agencies' sample files are not beside the checkout")
-    return REAL_DATA
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture go to one worker: a file's, and all that share the demo's home."""
-    for item in items:
-        folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(folder if folder == "orchestration" else item.path.stem))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome = "failed"
-        report.longrepr = f"CI has everything that tests need, so a skip fails: {report.longrepr}"
-    return report
 
 
 @pytest.fixture

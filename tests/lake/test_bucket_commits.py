@@ -74,13 +74,13 @@ def test_a_commit_that_fails_after_it_landed_removes_no_file(s3_bucket, tmp_path
     assert counts(lake_in(s3_bucket, tmp_path / "b")) == [(2024, 1)]
 
 
-@pytest.mark.parametrize(("step", "landed"), [("publishing._changed_copy", 1), ("publishing._swap", 2)])
+@pytest.mark.parametrize(("step", "landed"), [("publish._changed_copy", 1), ("publish._swap", 2)])
 def test_a_kill_before_or_after_the_swap_leaves_a_whole_version(gcs_bucket, tmp_path, step, landed):
     lake = lake_in(gcs_bucket, tmp_path / "home")
     commit(lake, 2024, 1)
     code = f"""
 import os, pathlib, signal, sys
-from landbruget.lake import publishing
+from landbruget.lake import publish
 from tests.support.counted import commit
 from tests.support.lakes import new_lake
 step = {step}

@@ -20,7 +20,7 @@ from tests.support.toy import load, plots
 PRELUDE = """
 import os, signal, sys
 from pathlib import Path
-from landbruget.lake import catalog, publishing
+from landbruget.lake import catalog, publish
 from tests.support.counted import commit
 from tests.support.lakes import new_lake
 from tests.support.toy import load, plots
@@ -40,7 +40,7 @@ def test_racing_processes_and_threads_on_one_table_lose_no_commit(lake, tmp_path
     assert query(lake, "SELECT count(DISTINCT year) y, count(*) n FROM silver.plots") == [{"y": 5, "n": 15}]
 
 
-@pytest.mark.parametrize("dying_in", ["catalog._register", "publishing.flush"])
+@pytest.mark.parametrize("dying_in", ["catalog._register", "publish.flush"])
 def test_a_kill_during_a_commit_leaves_the_last_version_and_no_lock(lake, tmp_path, dying_in):
     commit(lake, 2024, 3)
     code = f"""

@@ -37,8 +37,8 @@ def test_an_import_reaches_gold_through_the_sources_flow(real, real_data):
     assert Api.of(real).runs("fields")[0]["state_name"] == "Completed"
 
 
-def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, database, tmp_path):
-    api, cadastre = Api.of(real), replicas.mirror(DENMARK.source("cadastre").feed.urls[0])
+def test_credentials_are_asked_for_then_used_and_never_seen(real, _replicas, database, tmp_path):
+    api, cadastre = Api.of(real), _replicas.mirror(DENMARK.source("cadastre").feed.urls[0])
     real.settings_file.write_text(f'[sources.cadastre]\nurl = "{cadastre}"\n')
     profile = tmp_path / ".prefect" / "profiles.toml"
     profile.parent.mkdir()
@@ -60,7 +60,7 @@ def test_credentials_are_asked_for_then_used_and_never_seen(real, replicas, data
     assert {row["name"]: row["state"] for row in listed} == {**dict.fromkeys(KINDS, "not set"), "datafordeler": "set"}
     assert "silver.cadastre" in call("run", "cadastre").stdout
 
-    fields = replicas.mirror(DENMARK.source("fields").feed.urls[0])
+    fields = _replicas.mirror(DENMARK.source("fields").feed.urls[0])
     call("credentials", "set", "supabase", SUPABASE_DB_URL=database.url)
     assert "Uploaded: " in call("run", "fields", "--year", 2025, "--url", f"{fields}?token={TOKEN}").stdout
     assert "Nothing uploaded" in call("upload", "--database-url", database.url).stdout

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import pyarrow as pa
 import shapely
@@ -51,8 +52,18 @@ def add(draft, table, rows, *, partition="", complete=True):
 
 def query(lake, sql):
     """Rows as dicts, read from the published catalog as a user would."""
-    with lake.connect("spatial") as con:
+    if lake.published.location or not lake.catalog.exists():
+        con = lake.connect("spatial")
+    else:
+        con = _connected(lake, lake.catalog.read_bytes()).cursor().execute("USE lake")
+    with con:
         return con.execute(sql).to_arrow_table().to_pylist()
+
+
+@lru_cache(maxsize=1)
+def _connected(lake, catalog):
+    """Attaching takes ten times as long as a query, so it is done once for each content of the catalog."""
+    return lake.connect("spatial")
 
 
 def values(lake, sql):

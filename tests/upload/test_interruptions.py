@@ -17,9 +17,9 @@ from tests.upload.farms import contents, dataset, fill
 DIES_HALFWAY = """
 import os, signal, sys
 from pathlib import Path
-from landbruget.publish.postgres import upload
+from landbruget.upload.postgres import upload
 from landbruget.runtime import progress
-from tests.publish.farms import dataset
+from tests.upload.farms import dataset
 from tests.support.lakes import new_lake
 
 with progress.listening(lambda _, doing, *__: doing == "sending totals" and os.kill(os.getpid(), signal.SIGKILL)):
