@@ -31,6 +31,8 @@ DIRECT = "the direct route (`landbruget upload --database-url URL`)"
 # The SQLSTATE prefixes of transient errors: connection, deadlock, resources, locks or a concurrent upload, shutdown or
 # cancellation, and an idle transaction.
 TRANSIENT = ("08", "40", "53", "55", "57", "25P03")
+NO_ROOM = ("53100", "25006")
+"""A full disk, and a read-only database, which is what a Supabase project becomes when it passes its limit."""
 RAISED, DEPENDED_ON = "P0001", "2BP01"
 
 
@@ -70,6 +72,11 @@ def reading_lake(lake: Lake) -> Iterator[None]:
 
 def explain_error(sqlstate: str, message: str) -> LandbrugetError:
     """Return a PostgreSQL error as a message for the operator, marked as retryable if it is transient."""
+    if sqlstate in NO_ROOM:
+        return LandbrugetError(
+            f"The database is full or read-only, and nothing was changed: {message}. Supabase's free plan holds 500 MB "
+            "and turns read-only past that. Give the database more room, or use the API route, which sends less."
+        )
     if sqlstate.startswith(TRANSIENT):
         return DatabaseUnavailableError(
             f"The upload broke off: {message}. Readers see no part of an unfinished upload. Run it again."

@@ -10,14 +10,16 @@ from itertools import product
 import pytest
 
 from cli.charities import replay
-from landbruget.charities import collection, reviews
+from landbruget.charities import CHARITIES, collection, reviews
 from landbruget.charities.eins import Entry
 from landbruget.charities.evaluations import store
 from landbruget.charities.evaluations.records import Charity, Reason, State
 from landbruget.charities.exports import verify_and_export
-from landbruget.charities.llm.chat import Endpoint
+from landbruget.charities.llm.chat import Endpoint, open_chat
+from landbruget.charities.llm.judge import Verdict
+from landbruget.demo.charities.model import REASONING
 from landbruget.lake.bronze import Run
-from landbruget.runtime.errors import ConflictError, GateError, UsageError
+from landbruget.runtime.errors import ConflictError, GateError, LandbrugetError, UsageError
 from tests.commands.calling import call
 from tests.support.charities import MODEL, crawl, narrate
 from tests.support.lakes import query
@@ -275,3 +277,15 @@ def test_an_export_leaves_a_folder_of_other_charity_files_alone(processed, tmp_p
 def test_a_key_is_not_sent_unencrypted():
     with pytest.raises(UsageError, match="unencrypted"):
         Endpoint("http://llm.example/v1", "model", "key")
+
+
+def test_a_reasoning_model_gets_the_parameters_that_it_asks_for(lake, replicas, monkeypatch):
+    endpoint = Endpoint(MODEL.base_url, REASONING, MODEL.api_key)
+    with open_chat(CHARITIES, lake, endpoint, 1, replicas.url) as model:
+        replicas.clear_requests()
+        questions = [{"facts": {}, "sentence": sentence} for sentence in "abc"]
+        assert [model.ask(Verdict, "Judge.", data, 80).verdict for data in questions[:2]] == ["unsupported"] * 2
+        assert [request["status"] for request in replicas.requests()] == [400, 400, 200, 200]
+        monkeypatch.setattr("landbruget.demo.charities.model.REASONING_TOKENS", 10**6)
+        with pytest.raises(LandbrugetError, match="limit of tokens"):
+            model.ask(Verdict, "Judge.", questions[2], 80)

@@ -185,3 +185,18 @@ def test_a_service_that_ignores_conditions_gets_no_lake(s3_bucket, monkeypatch):
     monkeypatch.setattr(s3.S3Bucket, "put", lambda self, key, content, _: put(self, key, content, None))
     with pytest.raises(StorageError, match="ignores conditional writes"):
         claims.claim(s3_bucket, claims.REAL)
+
+
+def test_a_key_that_takes_one_write_a_second_is_waited_for(s3_bucket, monkeypatch):
+    monkeypatch.setattr(s3, "ATTEMPTS", 1)
+    paced = s3_bucket.within("paced")
+    claims.claim(paced, claims.REAL)
+    assert open_bucket(paced).read(claims.KEY) == claims.REAL
+
+
+def test_a_bucket_that_stays_busy_is_not_blamed_on_the_network(s3_bucket, monkeypatch):
+    monkeypatch.setattr(s3, "BUSY_SECONDS", 0)
+    store = open_bucket(s3_bucket)
+    with Stubber(store._client) as stub, pytest.raises(UnreachableError, match="is busy"):
+        stub.add_client_error("put_object", "TooManyRequests", http_status_code=429)
+        store.put("key", b"", ABSENT)

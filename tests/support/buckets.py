@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 import uuid
 from contextlib import contextmanager
 from importlib.resources import files
@@ -32,16 +33,32 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def refusal_by_r2(environ, written):
+    """R2 knows no CRC32, and takes one write a second to a key. That limit is kept only in folders called `paced`."""
+    key = environ["PATH_INFO"]
+    if "HTTP_X_AMZ_CHECKSUM_CRC32" in environ:
+        return "401 Unauthorized", "Unauthorized"
+    if environ["REQUEST_METHOD"] == "PUT" and "/paced/" in key:
+        if time.monotonic() - written.get(key, 0) < 1:
+            return "429 Too Many Requests", "TooManyRequests"
+        written[key] = time.monotonic()
+    return None
+
+
 @contextmanager
 def s3_server():
     from moto.server import create_backend_app
     from werkzeug.serving import make_server
 
-    app, turn = create_backend_app("s3"), threading.Lock()
+    app, turn, written = create_backend_app("s3"), threading.Lock(), {}
 
     def one_at_a_time(environ, start):
         """moto answers 500 when requests race."""
         with turn:
+            if refusal := refusal_by_r2(environ, written):
+                environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
+                start(refusal[0], [("Content-Type", "application/xml")])
+                return [f"<Error><Code>{refusal[1]}</Code></Error>".encode()]
             return list(app(environ, start))
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)

@@ -11,7 +11,7 @@ from landbruget.runtime.errors import GateError, LandbrugetError, UsageError
 from landbruget.upload.connection import connection_options
 from landbruget.upload.ledger import UploadRefusedError
 from landbruget.upload.postgres import upload
-from landbruget.upload.run import DatabaseUnavailableError
+from landbruget.upload.run import DatabaseUnavailableError, explain_error
 from tests.support.lakes import new_lake, put
 from tests.support.postgres import PASSWORD
 from tests.upload.farms import PLOTS, TOTALS, contents, cover, dataset, fill, plots
@@ -159,3 +159,9 @@ def test_what_is_no_database_url_is_refused(url):
 )
 def test_the_server_is_verified_beyond_loopback_unless_the_url_says_otherwise(rest, mode):
     assert connection_options(f"postgresql://user:word@{rest}").get("sslmode") == mode
+
+
+@pytest.mark.parametrize("sqlstate", ["53100", "25006"])
+def test_a_full_or_read_only_database_is_explained_as_lack_of_room_and_not_tried_again(sqlstate):
+    error = explain_error(sqlstate, "as the server words it")
+    assert (error.retryable, "500 MB" in str(error), "API route" in str(error)) == (False, True, True)

@@ -18,9 +18,9 @@ from landbruget.clients.replies import json_with, noted
 from landbruget.engine import settings
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
-from landbruget.runtime.errors import RefusedError, UsageError
+from landbruget.runtime.errors import LandbrugetError, RefusedError, UsageError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Host, Page, Session
+from landbruget.schema.feeds import Host, Page, Reply, Session
 from landbruget.schema.sources import Credential
 
 WRITER = Credential("llm", ("base_url", "model", "api_key"))
@@ -28,6 +28,8 @@ JUDGE = Credential("judge", WRITER.secrets)
 ANSWERS = "model_answers"
 MAX_BYTES = 2**20
 MAX_FAILURES_IN_A_ROW = 5
+REASONING_TOKENS = 16_000
+"""Added to the limit of a model that asks for `max_completion_tokens`, since its reasoning counts against it."""
 
 
 class Shape(BaseModel):
@@ -59,6 +61,10 @@ def _schema(shape: type[Shape]) -> dict[str, Any]:
     return {"name": shape.__name__.lower(), "strict": True, "schema": shape.model_json_schema()}
 
 
+class _UnsupportedError(RefusedError):
+    """The model does not take one of the request's parameters."""
+
+
 class Chat:
     """One model, with its stored answers. Safe from many threads."""
 
@@ -69,6 +75,7 @@ class Chat:
         self._kept = {name: run for run in runs(lake, ANSWERS) for name in run.page_names()}
         self._run: Run | None = None
         self._storing, self._fuse = threading.Lock(), CircuitBreaker(MAX_FAILURES_IN_A_ROW)
+        self._unsupported: set[str] = set()
 
     def request(self, shape: type[Shape], task: str, data: object, tokens: int, temperature: float) -> dict[str, Any]:
         """Build a request. Whatever came from a source or a model goes in `data`, as JSON, and never in the task."""
@@ -98,23 +105,42 @@ class Chat:
         """Return the text stored under `name`, or else ask for it, and store it unless `keep` says no."""
         if name in self._kept:
             return _content(self._kept[name].get(name))
-        key = self._endpoint.api_key
-        reply = self._fuse.call(
-            lambda: self._session.post(
-                f"{self._endpoint.base_url.rstrip('/')}/chat/completions",
-                json=request,
-                headers={"Authorization": f"Bearer {key}"} if key else {},
-                max_bytes=MAX_BYTES,
-                check=_content,
-            )
-        )
+        reply = self._fuse.call(lambda: self._post(request))
         text = _content(reply)
+        if not text and json_with("choices", reply)[0].get("finish_reason") == "length":
+            raise LandbrugetError(f"{self.model} reached its limit of tokens before it answered. Use another model.")
         with self._storing:
             if name not in self._kept and (not keep or keep(text)):
                 self._run = self._run or Run.start(self._lake, ANSWERS)
                 self._run.add(name, noted(reply, model=self.model, **about))
                 self._kept[name] = self._run
         return text
+
+    def _post(self, request: Mapping[str, Any]) -> Reply:
+        """Send a request. A parameter that the model refuses is renamed or left out for the rest of the run."""
+        key, sent = self._endpoint.api_key, dict(request)
+        if "temperature" in self._unsupported:
+            del sent["temperature"]
+        if "max_tokens" in self._unsupported:
+            sent["max_completion_tokens"] = sent.pop("max_tokens") + REASONING_TOKENS
+
+        def explain(reply: Reply) -> None:
+            named = {name for name in ("max_tokens", "temperature") if name in sent and name.encode() in reply.body}
+            if reply.status == 400 and b"support" in reply.body and named:
+                self._unsupported |= named
+                raise _UnsupportedError
+
+        try:
+            return self._session.post(
+                f"{self._endpoint.base_url.rstrip('/')}/chat/completions",
+                json=sent,
+                headers={"Authorization": f"Bearer {key}"} if key else {},
+                max_bytes=MAX_BYTES,
+                check=_content,
+                explain=explain,
+            )
+        except _UnsupportedError:
+            return self._post(request)
 
     def close(self) -> None:
         """Finish the bronze run, if any answer was stored."""

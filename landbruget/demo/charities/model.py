@@ -16,6 +16,8 @@ from landbruget.demo.charities import Replica, find
 from landbruget.demo.service import Request, Response
 from landbruget.demo.store import View
 
+REASONING, REASONING_TOKENS = "demo-reasoning-model", 2000
+"""A model that takes the parameters of GPT-5, and the tokens that it spends before it answers."""
 WORDING = {
     "revenue": "It took in revenue of {}",
     "share of expenses spent on programs": "It spent {} of its expenses on programs",
@@ -52,14 +54,32 @@ class Model(Replica):
         if request.address != f"{self.address}/chat/completions":
             return Response.json({"error": {"message": "Unknown address."}}, 404)
         asked = orjson.loads(request.body)
+        is_reasoning = asked["model"] == REASONING
+        if is_reasoning and (refusal := _unsupported(asked)):
+            return Response.json({"error": {"type": "invalid_request_error", **refusal}}, 400)
+        if is_reasoning and asked["max_completion_tokens"] <= REASONING_TOKENS:
+            return _completion(asked, "", "length")
         kind, data = asked["response_format"]["json_schema"]["name"], orjson.loads(asked["messages"][-1]["content"])
         if kind == "verdict":
             answer: Any = _verdict(list(data["facts"].values()), data["sentence"])
         else:
             answer = _statements(data["paragraphs"]) if kind == "statements" else _narrative(kind, data, view)
         content = orjson.dumps(answer).decode() if answer else "Certainly! It is a fine charity."
-        choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
-        return Response.json({"id": "demo", "object": "chat.completion", "model": asked["model"], "choices": [choice]})
+        return _completion(asked, content, "stop")
+
+
+def _completion(asked: dict[str, Any], content: str, reason: str) -> Response:
+    choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": reason}
+    return Response.json({"id": "demo", "object": "chat.completion", "model": asked["model"], "choices": [choice]})
+
+
+def _unsupported(asked: dict[str, Any]) -> dict[str, str] | None:
+    """Return the error for the first parameter that a reasoning model refuses."""
+    if "max_tokens" in asked:
+        return {"code": "unsupported_parameter", "param": "max_tokens", "message": "Use max_completion_tokens."}
+    if asked.get("temperature", 1) != 1:
+        return {"code": "unsupported_value", "param": "temperature", "message": "Only the default is supported."}
+    return None
 
 
 def _verdict(facts: list[str], sentence: str) -> dict[str, Any]:

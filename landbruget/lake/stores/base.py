@@ -76,7 +76,7 @@ class Bucket(Store):
 
     @abstractmethod
     def get(self, key: str, into: BinaryIO) -> str:
-        """Download a file, check it against its stored checksum, and return its tag."""
+        """Download a file, check it against its stored checksum, and return its tag. `into` must be readable."""
 
     @abstractmethod
     def put(self, key: str, content: Content, only_if: str | None) -> str | None:
@@ -96,7 +96,7 @@ class Bucket(Store):
         return self.tag(key) != ABSENT
 
     def download(self, key: str, path: Path) -> str:
-        with atomic_write(path) as draft, draft.open("wb") as file:
+        with atomic_write(path) as draft, draft.open("w+b") as file:
             if not (tag := self.get(key, file)):
                 raise FileNotFoundError(f"{self.address(key)} is not there")
         return tag
