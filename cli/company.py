@@ -99,7 +99,8 @@ def _heading(firm: dict[str, Any]) -> list[str | None]:
 
 def _caption(fact: Fact) -> str:
     period = f"{fact.period}, a part year" if fact.is_part_year else fact.period
-    return f"{period}. From {fact.source}, fetched {fact.source_date}{', an extract' * fact.is_extract}."
+    part = f" for {fact.limited_to} only" if fact.limited_to else ", an extract" * fact.is_extract
+    return f"{period}. From {fact.source}, fetched {fact.source_date}{part}."
 
 
 def _remarks(facts: list[Fact]) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import nullcontext
 from contextvars import copy_context
@@ -31,8 +31,10 @@ def use_url(home: Home, url: str | None) -> None:
     SOURCE_URL.set(url)
 
 
-def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: Any) -> None:
-    """Run a flow and print its summary. Exits with 1 if any part of it failed."""
+def launch(
+    home: Home, entrypoint: str, *, fetches: bool = False, then: Callable[[], None] | None = None, **parameters: Any
+) -> None:
+    """Run a flow and print its summary, and what `then` adds. Exits with 1 if any part of it failed."""
     from cli.progress import show_progress
     from deployments.local.connection import connected
 
@@ -54,6 +56,8 @@ def launch(home: Home, entrypoint: str, *, fetches: bool = False, **parameters: 
         os._exit(130)
     lines, failures = summarise(results, shutil.get_terminal_size((120, 24)).columns)
     print(plain("\n".join(lines)), end="\n" * bool(lines), flush=True)
+    if then:
+        then()
     if failures:
         say("\n".join(failures))
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """The `demo`, `run` and `import` commands. Each checks its arguments before Prefect starts."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from cli import charities
 from cli.lakes import RETURNS
 from cli.launch import launch, use_url
+from cli.next_steps import print_next_steps
 from cli.options import AcceptLoss, Force, Replay, day
 from cli.terminal import announce, as_called, plain, say
 from flows.support import plan
@@ -53,6 +55,12 @@ def run(
             help=f"Sources, or the groups {', '.join(plan.PIPELINES)}. By default unified, which has most sources.",
         ),
     ] = None,
+    area: Annotated[
+        str | None,
+        typer.Option(
+            "--area", metavar="AREA", help="Fetch one place: a municipality's name or code, or west,south,east,north."
+        ),
+    ] = None,
     year: Annotated[
         list[int] | None, typer.Option(metavar="Y", min=2000, max=2099, help="Fetch this year. May be repeated.")
     ] = None,
@@ -75,9 +83,12 @@ def run(
     _check_settings(ctx.obj, [source.name for source in sources], url)
     first, last = (moment.date() if moment else None for moment in (from_date, to_date))
     options.check_run(sources, year or (), first, last, replay=replay)
+    place = options.checked_area(area, replay=replay)
     launch(
         ctx.obj,
         UNIFIED,
+        then=partial(print_next_steps, ctx.obj, place) if place else None,
+        area=area,
         fetches=not replay,
         sources=names or [],
         years=year or [],

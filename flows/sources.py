@@ -17,6 +17,7 @@ from landbruget.engine.failures import report_source_failure
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.locks import run_lock
 from landbruget.runtime.errors import UsageError
+from landbruget.schema.areas import Area
 from landbruget.schema.results import StepResult
 from landbruget.schema.sources import Source
 from tasks.clean import clean
@@ -44,6 +45,7 @@ def source_flow(name: str) -> Flow[..., State]:
         from_date: date | None = None,
         to_date: date | None = None,
         accept_loss: bool = False,
+        area: str | int | None = None,
     ) -> State:
         """Fetch or import the source, and clean it.
 
@@ -60,9 +62,11 @@ def source_flow(name: str) -> Flow[..., State]:
             from_date: Backfill from this day.
             to_date: The last day of the backfill. By default, today.
             accept_loss: Publish although rows or values of the last version have gone.
+            area: Fetch only this part of the map: a municipality's name or code, or a box as west,south,east,north.
         """
+        place = options.checked_area(area, replay=replay)
         if files:
-            _check_import(source, files, years, layer, has_fetch_options=bool(replay or from_date or to_date))
+            _check_import(source, files, years, layer, has_fetch_options=bool(replay or from_date or to_date or place))
         elif layer or complete:
             raise UsageError("`layer` and `complete` describe files. Give `files`, or leave them out.")
         else:
@@ -74,7 +78,7 @@ def source_flow(name: str) -> Flow[..., State]:
             # A source of files has nothing to fetch again, so to force it is to build it again.
             if replay or (force and isinstance(source.feed, Spreadsheets)):
                 return clean(name, [], replay=True, accept_loss=accept_loss)
-            return _fetch(name, years, force, accept_loss, refresh, years_optional, (from_date, to_date))
+            return _fetch(name, years, force, accept_loss, refresh, years_optional, (from_date, to_date), place)
 
         lake = current_lake()
         with run_lock(lake, f"run-{name}"):
@@ -97,8 +101,9 @@ def _fetch(
     refresh: bool,
     years_optional: bool,
     days: Days,
+    area: Area | None,
 ) -> list[StepResult]:
-    fetched = fetch(name, years, force, accept_loss, refresh, years_optional, days)
+    fetched = fetch(name, years, force, accept_loss, refresh, years_optional, days, area)
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}
@@ -112,7 +117,7 @@ def _check_import(
     from landbruget.engine import import_files  # It brings GDAL and pandas, which take a second.
 
     if has_fetch_options:
-        raise UsageError("`files` are imported instead of fetching. Leave out `replay`, `from_date` and `to_date`.")
+        raise UsageError("`files` are imported instead of fetching. Leave out `replay`, `area` and the dates.")
     if len(years) > 1:
         raise UsageError(f"An import takes one year, but `years` has {len(years)}. Import each year by itself.")
     if current_lake().home.synthetic:

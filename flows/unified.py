@@ -55,6 +55,7 @@ def unified(
     from_date: date | None = None,
     to_date: date | None = None,
     accept_loss: bool = False,
+    area: str | int | None = None,
 ) -> State:
     """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
 
@@ -69,11 +70,13 @@ def unified(
         from_date: Backfill from this day. Name only sources that are fetched by date.
         to_date: The last day of the backfill. By default, today.
         accept_loss: Publish although rows or values of the last version have gone.
+        area: Fetch only this part of each map: a municipality's name or code, or a box as west,south,east,north.
     """
     # A wrong setting is refused before hours of fetching.
     pool.is_chosen()
     dask.chosen()
     options.check_run(plan.chosen(sources, replay=replay), years, from_date, to_date, replay=replay)
+    options.checked_area(area, replay=replay)
     futures: dict[str, PrefectFuture[Any]] = {}
     for name, needs in plan.subflows(sources, replay=replay).items():
         parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
@@ -87,6 +90,7 @@ def unified(
                 "replay": replay,
                 "from_date": from_date,
                 "to_date": to_date,
+                "area": area,
             }
         ended = [allow_failure(futures[need]) for need in needs]
         futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)

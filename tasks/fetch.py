@@ -7,6 +7,7 @@ from pathlib import Path
 from landbruget import datasets
 from landbruget.engine import fetch as engine
 from landbruget.engine.request import Request
+from landbruget.schema.areas import Area
 from landbruget.schema.datasets import DEFAULT
 from tasks.support.context import current_lake, load_secrets, replicas_url, source_url
 from tasks.support.step import step
@@ -17,14 +18,21 @@ Days = tuple[date | None, date | None]
 
 @step("fetch {name}")
 def fetch(
-    name: str, years: Sequence[int], force: bool, accept_loss: bool, refresh: bool, years_optional: bool, days: Days
+    name: str,
+    years: Sequence[int],
+    force: bool,
+    accept_loss: bool,
+    refresh: bool,
+    years_optional: bool,
+    days: Days,
+    area: Area | None = None,
 ) -> engine.Fetched:
     """Download what is due of a source into bronze."""
     declared = datasets.load()
     source = declared.source(name)
     url, secrets, mirror = source_url(), load_secrets(source.credential), replicas_url()
     request = Request(
-        tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss
+        tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss, area=area
     )
     return engine.fetch(declared, source, current_lake(), request)
 

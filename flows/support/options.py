@@ -6,9 +6,12 @@ This module does not import Prefect, so that a command can refuse a wrong call b
 from collections.abc import Sequence
 from datetime import date
 
+from landbruget.denmark.municipalities import find_area
+from landbruget.engine.areas import can_cut
 from landbruget.engine.request import check_range
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.runtime.errors import UsageError
+from landbruget.schema.areas import Area
 from landbruget.schema.sources import Source
 
 
@@ -24,8 +27,18 @@ def unused_by(source: Source) -> set[str]:
         "complete": feed.suffixes and is_fetched,
         "from_date": feed.earliest_day,
         "to_date": feed.earliest_day,
+        "area": can_cut(source),
     }
     return {name for name, used in applies.items() if not used}
+
+
+def checked_area(given: str | int | None, *, replay: bool) -> Area | None:
+    """Return the area that a run is limited to, if any. Raises UsageError for an unknown one."""
+    if given is None:
+        return None
+    if replay:
+        raise UsageError("--replay rebuilds all that bronze holds and fetches nothing. Leave out --area.")
+    return find_area(given)
 
 
 def check_run(

@@ -12,9 +12,12 @@ from landbruget.clients.redaction import CREDENTIAL, redact
 from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.areas import Filter
 from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Session
 
+Selection = dict[str, str]
 EVERY_ROW = {"where": "1=1"}
+ENVELOPE = {"geometryType": "esriGeometryEnvelope", "inSR": str(paging.EPSG), "spatialRel": "esriSpatialRelIntersects"}
 FEATURES = {"f": "json", "outFields": "*", "returnGeometry": "true", "outSR": str(paging.EPSG)}
 USUAL_CAP = 1000
 
@@ -28,6 +31,7 @@ class ArcGis(Download):
     name: str | None = None
     """What the layer must be called. Ids get reassigned."""
     page_size: int = 2000
+    only: Filter | None = None
 
     def __repr__(self) -> str:
         return f"ArcGis{(redact(self.url), self.layer, self.name, self.page_size)}"
@@ -36,7 +40,7 @@ class ArcGis(Download):
         return [layer["name"] for layer in self._listing(session)]
 
     def count(self, session: Session) -> int | None:
-        return _counter(session, self._find(session)[0])[1]
+        return _counter(session, self._find(session)[0], _selection(self.only))[1]
 
     def sample(self, session: Session) -> Sequence[Page]:
         return paging.sample(session, self._open(session))
@@ -51,12 +55,13 @@ class ArcGis(Download):
         )
         if id_field is None:
             raise RefusedError(f"{redact(url)} has no object id to page by. Choose a feature layer.")
-        count, total = _counter(session, url)
+        rows = _selection(self.only)
+        count, total = _counter(session, url, rows)
         abilities = about.get("advancedQueryCapabilities") or {}
         can_sort = abilities.get("supportsOrderBy", about.get("supportsAdvancedQueries", bool(abilities)))
-        query = {**FEATURES, "orderByFields": id_field if can_sort else None}
+        query = {**FEATURES, **rows, "orderByFields": id_field if can_sort else None}
         can_page = abilities.get("supportsPagination")
-        select = _by_offset if can_page else _by_id_range(session, url, id_field, total)
+        select = _by_offset if can_page else _by_id_range(session, url, rows, id_field, total)
         return paging.Layer(
             name=about["name"],
             url=url,
@@ -65,7 +70,7 @@ class ArcGis(Download):
             params=lambda start, size: {**query, **select(start, size)},
             scan=lambda body: scan_esri(body, id_field),
             total=total,
-            recount=lambda: count(session, url) if count else None,
+            recount=lambda: count(session, url, rows) if count else None,
             exact=count is _count,  # A list of ids may be capped without a word.
             order=None if can_page else f"in ranges of {id_field}",
         )
@@ -112,26 +117,38 @@ def _ask(session: Session, url: str, key: str, *, briefly: bool = False, **param
     return esri_document(reply.body, key)
 
 
-def _count(session: Session, url: str, briefly: bool = False) -> int:
-    return int(_ask(session, url, "count", briefly=briefly, **EVERY_ROW, returnCountOnly="true")["count"])
+def _selection(only: Filter | None) -> Selection:
+    """Return the parameters that select the rows."""
+    if only is None:
+        return EVERY_ROW
+    if only.box:
+        return {**EVERY_ROW, **ENVELOPE, "geometry": ",".join(map(str, only.box))}
+    values = ", ".join("'" + value.replace("'", "''") + "'" for value in only.values)
+    return {"where": f"{only.attribute} IN ({values})"}
 
 
-def _ids(session: Session, url: str, briefly: bool = False) -> list[int]:
-    answer = _ask(session, url, "objectIds", briefly=briefly, **EVERY_ROW, returnIdsOnly="true")
+def _count(session: Session, url: str, rows: Selection, briefly: bool = False) -> int:
+    return int(_ask(session, url, "count", briefly=briefly, **rows, returnCountOnly="true")["count"])
+
+
+def _ids(session: Session, url: str, rows: Selection, briefly: bool = False) -> list[int]:
+    answer = _ask(session, url, "objectIds", briefly=briefly, **rows, returnIdsOnly="true")
     if answer.get("exceededTransferLimit"):
         raise RefusedError(f"{redact(url)} lists only some of its ids. Import the layer from a file instead.")
     return sorted(set(map(int, answer["objectIds"] or ())))
 
 
-def _count_ids(session: Session, url: str, briefly: bool = False) -> int:
-    return len(_ids(session, url, briefly))
+def _count_ids(session: Session, url: str, rows: Selection, briefly: bool = False) -> int:
+    return len(_ids(session, url, rows, briefly))
 
 
-def _counter(session: Session, url: str) -> tuple[Callable[[Session, str], int] | None, int | None]:
+def _counter(
+    session: Session, url: str, rows: Selection
+) -> tuple[Callable[[Session, str, Selection], int] | None, int | None]:
     """The first way of counting rows that the server supports, and its total. Old servers only list their ids."""
     for count in (_count, _count_ids):
         try:
-            return count, count(session, url, briefly=True)
+            return count, count(session, url, rows, briefly=True)
         except CredentialError:
             raise
         except (BrokenError, RefusedError):
@@ -140,18 +157,21 @@ def _counter(session: Session, url: str) -> tuple[Callable[[Session, str], int] 
 
 
 def _by_offset(start: int, count: int) -> Params:
-    return {**EVERY_ROW, "resultOffset": start, "resultRecordCount": count}
+    return {"resultOffset": start, "resultRecordCount": count}
 
 
-def _by_id_range(session: Session, url: str, id_field: str, total: int | None) -> Callable[[int, int], Params]:
-    ids = _ids(session, url)
+def _by_id_range(
+    session: Session, url: str, rows: Selection, id_field: str, total: int | None
+) -> Callable[[int, int], Params]:
+    ids = _ids(session, url, rows)
+    selected = "" if rows["where"] == EVERY_ROW["where"] else f"{rows['where']} AND "
     if total not in (None, len(ids)):
         raise FetchError(f"{redact(url)} counts {total:,} rows but lists {len(ids):,} ids. Run again later.")
 
     def select(start: int, count: int) -> Params:
         if chosen := ids[start : start + count]:
-            return {"where": f"{id_field}>={chosen[0]} AND {id_field}<={chosen[-1]}"}
+            return {"where": f"{selected}{id_field}>={chosen[0]} AND {id_field}<={chosen[-1]}"}
         # Rows past the end of the list show that it was cut short.
-        return {"where": f"{id_field}>={ids[-1] + 1}"} if ids else EVERY_ROW
+        return {"where": f"{selected}{id_field}>={ids[-1] + 1}"} if ids else rows
 
     return select

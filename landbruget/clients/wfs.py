@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from html import escape
 from typing import Literal
 
 from landbruget.clients import ows, paging
@@ -12,6 +13,7 @@ from landbruget.clients.redaction import redact
 from landbruget.clients.replies import CredentialError
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
 from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.schema.areas import Filter
 from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Reply, Session
 
 # A pasted URL may carry these. A filter among them would pass a part of the layer off as the whole.
@@ -38,6 +40,7 @@ class Wfs(Download):
     page_size: int = 10_000
     is_edited: bool = False
     """It changes during a download, and `sort_by` is a unique whole number. A row may then come twice."""
+    only: Filter | None = None
 
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
@@ -96,6 +99,7 @@ class Wfs(Download):
             sortBy=self.sort_by,
             startIndex=start,
             count=count,
+            **_filter(self.only),
         )
 
     def _scan(self, body: bytes) -> Scan:
@@ -115,7 +119,7 @@ class Wfs(Download):
         second = self._peek(session, 1)
         if second.ids and second.matched is not None:
             return second.matched
-        hits = _request("GetFeature", typeNames=self.layer, resultType="hits")
+        hits = _request("GetFeature", typeNames=self.layer, resultType="hits", **_filter(self.only))
         with suppress(RefusedError):
             reply = session.get(self.url, hits, check=lambda reply: scan_gml(reply.body), explain=ows.explain)
             return scan_gml(reply.body).matched
@@ -177,6 +181,20 @@ class Wfs(Download):
 
 def _local(name: str) -> str:
     return name.rpartition(":")[2].lower()
+
+
+def _filter(only: Filter | None) -> dict[str, str]:
+    """Return a filter in the standard's own forms, since only GeoServer reads CQL."""
+    if only is None:
+        return {}
+    if only.box:
+        return {"bbox": ",".join([*map(str, only.box), f"urn:ogc:def:crs:EPSG::{paging.EPSG}"])}
+    attribute = f"<ValueReference>{escape(only.attribute)}</ValueReference>"
+    tests = "".join(
+        f"<PropertyIsEqualTo>{attribute}<Literal>{escape(value)}</Literal></PropertyIsEqualTo>" for value in only.values
+    )
+    tests = f"<Or>{tests}</Or>" if len(only.values) > 1 else tests
+    return {"filter": f'<Filter xmlns="http://www.opengis.net/fes/2.0">{tests}</Filter>'}
 
 
 def _request(name: str, **params: str | int | None) -> Params:

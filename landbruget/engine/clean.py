@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from landbruget.engine.silver import patches, prefetch
+from landbruget.engine.silver import areas, patches, prefetch
 from landbruget.engine.silver.load import load
 from landbruget.engine.silver.merge import settle_repeats, without_copies
 from landbruget.engine.silver.stage import stage
@@ -175,7 +175,8 @@ def _replayed(
         mine = run.manifest
         # Additions do not make up for a whole fetch.
         later = (other.manifest for other in runs if other.id > run.id and (mine.adds or not other.manifest.adds))
-        followed = any((m.partition, m.tables, m.complete) == (mine.partition, mine.tables, True) for m in later)
+        alike = (m for m in later if (m.partition, m.tables) == (mine.partition, mine.tables))
+        followed = any(m.complete or (m.area and mine.area and m.area.contains(mine.area.box)) for m in alike)
         is_history = followed or (mine.files and not isinstance(error, DamagedError))
         return [StepResult(f"bronze/{run.id}", Outcome.SKIPPED if is_history else Outcome.FAILED, why=str(error))]
 
@@ -243,6 +244,10 @@ def _apply(
     if _superseded(draft.state, table, manifest.partition, run):
         yield StepResult(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return
+    last = draft.state.versions.get((table.name, manifest.partition or ""))
+    if manifest.area and last and last.complete:
+        yield StepResult(table.name, Outcome.SKIPPED, last.partition, areas.ALREADY_WHOLE, last.rows)
+        return
     try:
         published = [version for version in draft.base.of(table.name) if run.id in version.bronze]
         staged = stage(con, scratch, source, table, run, [version.partition for version in published])
@@ -259,7 +264,11 @@ def _apply(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
                 f"bronze/{run.id}. Correct the reader and use `{draft.lake.replay}`."
             )
+        if manifest.area:
+            staged = areas.add_earlier(con, scratch, source, table, run, staged, areas.fetched_areas(run, last))
         settle_repeats(con, table, without_copies(con, table) if len(staged.loaded) > 1 else "arrived")
+        if manifest.area:
+            areas.set_related_aside(con)
         for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
             if _superseded(draft.state, table, partition, run):
                 yield StepResult(table.name, Outcome.SKIPPED, partition, late)

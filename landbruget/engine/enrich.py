@@ -161,6 +161,7 @@ def _build(
                 as_of=min(version.as_of for version in read),
                 inputs=[(v.table, v.partition, v.snapshot) for v in read],
                 covers=sorted({name for each in inputs.values() for name in each.covers}),
+                areas=list(dict.fromkeys(area for version in read for area in version.areas)),
             )
             con.execute(f"CREATE VIEW this AS FROM {lake.rows(table, [version])}")
             may_be_empty = table.may_be_empty or not version.complete

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 
-from landbruget.engine import inbox
+from landbruget.engine import areas, inbox
 from landbruget.engine.failures import held_note
 from landbruget.engine.feeds import MapFeed
 from landbruget.engine.request import Request, opened
@@ -36,11 +36,14 @@ def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fet
     if source.name in lake.state().held:
         return Fetched([], [StepResult(source.name, Outcome.SKIPPED, why=held_note(dataset.name, lake, source.name))])
     try:
+        if request.area:
+            areas.require_fetchable(source, lake.state())
         with (
             run_lock(lake, f"fetch-{source.name}"),
             opened(dataset, source, lake, _resumed(source, lake, request)) as (session, parts),
         ):
-            fetched = _fetch_all(source, lake, session, parts, request)
+            wanted = [areas.limited(source, part, request.area) for part in parts] if request.area else parts
+            fetched = _fetch_all(source, lake, session, wanted, request)
     except NothingToFetch as reason:
         fetched = Fetched([], [StepResult(source.name, Outcome.SKIPPED, why=str(reason))])
     except BaseException:
@@ -72,7 +75,8 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
         last = max(held, key=lambda version: version.as_of, default=None)
         if last and not part.due and (why := _still_fresh(source, lake, session, part.download, last, request)):
             return StepResult(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
-        after = last.as_of if last else None
+        # A partition of several areas is as old as the first, but holds all runs up to the last.
+        after = last and (Run(lake, last.bronze[-1]).started if last.areas else last.as_of)
         # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.
         asked = part.download, request.force, request.accept_loss
         if run := resume.uncleaned(lake, source.name, asked, after):
@@ -103,7 +107,10 @@ def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Seq
 def _still_fresh(
     source: Source, lake: Lake, session: Session, download: Download, last: Version, request: Request
 ) -> str | None:
-    if request.force or request.refresh or request.url or not last.complete:
+    again = bool(request.force or request.refresh or request.url)
+    if isinstance(download, areas.AreaDownload):
+        return download.needless(lake, last, again=again)
+    if again or not last.complete:
         return None
     due = last.as_of + source.cadence.value
     if datetime.now(UTC) < due:

@@ -24,11 +24,19 @@ class Input:
     source: str = ""
     allow_unplaced: int = 0
     """The operator has found that so many rejected rows without a place stand for no land."""
+    has_known_extent: bool = False
+    """Each of its partitions is complete, or holds all that touches the areas that it records."""
 
     @property
     def meaning(self) -> object:
         """All that a model's result depends on."""
         return self.complete, [(v.slot, v.meaning) for v in (*self.versions, *self.rejects)], self.allow_unplaced
+
+    @property
+    def limited(self) -> list[Version]:
+        """The partitions of silver that were fetched by area, unless the input is complete without them."""
+        is_partial = self.table.schema == "silver" and not self.complete
+        return [version for version in self.versions if version.areas and is_partial]
 
     @property
     def covers(self) -> list[str]:
@@ -64,11 +72,17 @@ def _input(dataset: Dataset, state: State, name: str, model: Model, partition: s
         # Where each row states its own year, a rejected one may have been filed under another.
         by_row = table.partition and table.partition == table.year_column and table.column(table.partition).wire
         rejects = [version for version in rejects if by_row or version.partition == partition]
-        complete = any(version.complete for version in versions)
-        return Input(table, versions, complete, f"{name} {partition}".strip(), rejects, partition if by_row else "")
-    whole = {version.partition for version in versions if version.complete}
-    layers = set(dataset.origins(name)[0].feed.layers) if table.schema == "silver" else set()
-    if layers and table.partition:
+        label, year, layers = f"{name} {partition}".strip(), partition if by_row else "", set[str]()
+    else:
+        label, year = name, ""
+        layers = set(dataset.origins(name)[0].feed.layers if table.schema == "silver" and table.partition else ())
+
+    def is_made_up_by(partitions: set[str]) -> bool:
         # Every declared layer, or else a file of its own that the operator imported as the whole source.
-        return Input(table, versions, layers <= whole or bool(whole - layers), name, rejects)
-    return Input(table, versions, 0 < len(whole) == len(versions), name, rejects)
+        return layers <= partitions or bool(partitions - layers) if layers else 0 < len(partitions) == len(versions)
+
+    whole = {version.partition for version in versions if version.complete}
+    in_areas = {version.partition for version in versions if version.areas and table.schema == "silver"}
+    return Input(
+        table, versions, is_made_up_by(whole), label, rejects, year, has_known_extent=is_made_up_by(whole | in_areas)
+    )

@@ -13,6 +13,7 @@ from landbruget.lake import damage
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
+from landbruget.schema.areas import Area
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import FetchContext, FetchPart, NothingToFetch, Session
 from landbruget.schema.sources import Source
@@ -39,6 +40,8 @@ class Request:
     sampling: bool = False
     accept_loss: bool = False
     """Publish what is fetched even if it fails the gates on drift."""
+    area: Area | None = None
+    """Fetch only this area of a map, and skip a large source that cannot be cut to it."""
 
 
 @contextmanager

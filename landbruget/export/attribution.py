@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Self
 
 from landbruget.export.snapshot import Snapshot
+from landbruget.schema import areas
 from landbruget.schema.columns import Column
 
 SYNTHETIC = "SYNTHETIC DEMO DATA. Every figure and name is invented; the sources named are only imitated."
@@ -48,7 +49,9 @@ class Attribution:
                 )
         synthetic = snapshot.lake.home.synthetic
         partial = any(not version.complete for version in versions)
-        return cls(synthetic, [SYNTHETIC] * synthetic + [EXTRACT] * partial, str(state.id), state.snapshot, origins)
+        limited = areas.caution(area for version in versions for area in version.areas)
+        warnings = [SYNTHETIC] * synthetic + [EXTRACT] * partial + [limited] * bool(limited)
+        return cls(synthetic, warnings, str(state.id), state.snapshot, origins)
 
     @property
     def one_line(self) -> str:

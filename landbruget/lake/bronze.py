@@ -21,6 +21,7 @@ from landbruget.lake.cache import parallel_map
 from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Stored
 from landbruget.runtime.errors import DamagedError
+from landbruget.schema.areas import Area
 from landbruget.schema.feeds import Page
 
 MANIFEST = "manifest.json"
@@ -72,6 +73,8 @@ class Manifest:
     """It tops up the last whole fetch, in place of replacing it."""
     folders: list[str] = field(default_factory=list)
     """For each of `files`: the name of its folder, if that may be a year."""
+    area: Area | None = None
+    """The area that a fetch was limited to. It is proven for that area, and not `complete`."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,8 @@ class Run:
     @property
     def manifest(self) -> Manifest:
         try:
-            return Manifest(**json.loads(self.file(MANIFEST).read_bytes()))
+            record = json.loads(self.file(MANIFEST).read_bytes())
+            return Manifest(**{**record, "area": record.get("area") and Area.from_record(record["area"])})
         except (OSError, ValueError) as error:
             raise self._damaged(MANIFEST, str(error)) from None
 

@@ -57,7 +57,7 @@ def drift(
     if last.complete and not version.complete:
         detail = f"an extract of {version.rows:,} rows would replace {last.rows:,} complete rows"
         verdicts = [GateResult("complete", False, detail)]
-    elif version.complete:
+    elif version.complete or (version.areas and set(version.areas) == set(last.areas)):
         verdicts = [_shrinkage(table, version, last), _fill_drop(table, version, last)]
     else:
         verdicts = [_shrinkage(table, version, last), *([] if shared is None else [_same_extract(last, shared)])]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
@@ -95,7 +96,6 @@ class BronzePages:
         self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = (), adds: bool = False
     ) -> Run:
         pages, download = list(proof.pages), identity(self._download)
-        self.run.finish(
-            Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables), adds=adds)
-        )
+        whole = Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables), adds=adds)
+        self.run.finish(replace(whole, complete=False, area=proof.area) if proof.area else whole)
         return self.run

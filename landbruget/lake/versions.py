@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Self
 
+from landbruget.schema.areas import Area
+
 PartitionKey = tuple[str, str]
 """A table's name and a partition's value, which is empty in a table without partitions."""
 
@@ -41,6 +43,8 @@ class Version:
     """The snapshot that brought these rows; null until they are committed."""
     checksum: str = ""
     """The SHA-256 of its file. A version that lacks one gets it when it is next rebuilt."""
+    areas: list[Area] = field(default_factory=list)
+    """For an extract that was fetched by area: the area of each of its bronze runs. For gold, those of its inputs."""
 
     @property
     def slot(self) -> PartitionKey:
@@ -52,9 +56,9 @@ class Version:
         return round(self.rows * (1 - self.filled.get("valid_to", 0)))
 
     @property
-    def meaning(self) -> tuple[str, bool, list[str]]:
+    def meaning(self) -> tuple[str, bool, list[str], list[Area]]:
         """All that a reader of this version depends on."""
-        return self.content, self.complete, self.covers
+        return self.content, self.complete, self.covers, self.areas
 
     def to_json(self) -> str:
         return json.dumps({**asdict(self), "as_of": self.as_of.isoformat()})
@@ -64,6 +68,7 @@ class Version:
         record = json.loads(text)
         record["as_of"] = datetime.fromisoformat(record["as_of"])
         record["inputs"] = [tuple(entry) for entry in record["inputs"]]
+        record["areas"] = [Area.from_record(area) for area in record.get("areas", ())]
         return cls(**record)
 
 

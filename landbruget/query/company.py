@@ -50,6 +50,8 @@ class Fact(NamedTuple):
     """The share of the source's rows in that year that belong to no firm, and so are in no firm's figure."""
     note: str | None = None
     """What a partly known figure leaves out as doubtful."""
+    limited_to: str | None = None
+    """The areas that the extract was fetched for, if it was fetched by area."""
 
 
 class Context(NamedTuple):
@@ -150,7 +152,7 @@ def _facts(
         ORDER BY year DESC, subject""").fetchall()
     for cvr, its_year, period, is_part_year, subject, *cells in rows:
         origin = provenance.of(topic, its_year)
-        shared = (its_year, period, is_part_year, *origin)
+        shared = (its_year, period, is_part_year, origin.sources, origin.fetched_on, origin.is_extract)
         share = next(
             (context.shares[key] for name in topic.naming_firms if (key := (name, its_year)) in context.shares), None
         )
@@ -161,7 +163,7 @@ def _facts(
                 label = f"{subject}: {figure.label}" if subject else figure.label
                 rank = UNRANKED if origin.is_extract else context.ranks.get((cvr, its_year, figure.name), UNRANKED)
                 own = (topic.section, figure.name, label, value, at_least, at_most, unit)
-                yield cvr, Fact._make((*own, *shared, *rank, share, note if value is None else None))
+                yield cvr, Fact._make((*own, *shared, *rank, share, note if value is None else None, origin.limited_to))
 
 
 def _years(year: int | None, all_years: bool) -> str:

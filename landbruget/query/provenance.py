@@ -8,6 +8,7 @@ from typing import NamedTuple
 from landbruget.denmark.gold.companies.figures import Topic
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
+from landbruget.schema import areas
 from landbruget.schema.datasets import Dataset
 
 
@@ -17,6 +18,8 @@ class FetchOrigin(NamedTuple):
     sources: str
     fetched_on: date | None
     is_extract: bool
+    limited_to: str | None
+    """The areas that any of them was fetched for."""
 
 
 class Provenance:
@@ -35,7 +38,8 @@ class Provenance:
         versions = self._versions(tables, year) or self._versions(otherwise, year)
         names = dict.fromkeys(source.name for v in versions for source in self._dataset.origins(v.table))
         oldest = min((version.as_of.date() for version in versions), default=None)
-        return FetchOrigin(", ".join(names), oldest, not all(version.complete for version in versions))
+        limited = areas.names(area for version in versions for area in version.areas)
+        return FetchOrigin(", ".join(names), oldest, not all(version.complete for version in versions), limited or None)
 
     def _versions(self, tables: Sequence[str], year: int | None) -> list[Version]:
         # A plan year counts in the year in which it ends.

@@ -10,6 +10,7 @@ from landbruget.lake import drive_ledger, run_status
 from landbruget.lake.lake import Lake
 from landbruget.lake.run_status import RunStatus
 from landbruget.lake.versions import State, Version
+from landbruget.schema import areas
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.models import Model
 from landbruget.schema.sources import DRIVE, Cadence, Source
@@ -41,7 +42,8 @@ def table_statuses(dataset: Dataset, lake: Lake) -> Iterator[TableStatus]:
             yield _with_failure(status, latest.get(source.name))
     for model in dataset.build_order:
         readiness, note = _readiness(dataset, state, model)
-        yield _table_counts(state, model.table)._replace(state=readiness, note=note)
+        status = _table_counts(state, model.table)
+        yield status._replace(state=readiness, note=note or status.note)
     for file in drive_ledger.stuck(drive_ledger.read(lake)):
         yield TableStatus("file", state="not loaded", note=f"{file.path}: {file.problem}")
     for name in (DRIVE, "gold"):
@@ -56,6 +58,7 @@ def _table_counts(state: State, table: Table) -> TableStatus:
     if not versions:
         return TableStatus(table.name)
     complete = [version.complete for version in versions]
+    limited = areas.names(area for version in versions for area in version.areas)
     return TableStatus(
         table.name,
         len(versions),
@@ -63,6 +66,7 @@ def _table_counts(state: State, table: Table) -> TableStatus:
         sum(version.rows for version in rejects) if table.schema == "silver" else None,
         "complete" if all(complete) else "mixed" if any(complete) else "extract",
         max(version.as_of for version in versions),
+        note=f"only {limited}" if limited else None,
     )
 
 

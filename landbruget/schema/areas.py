@@ -10,6 +10,19 @@ Box = tuple[int, int, int, int]
 
 EVERYWHERE: Box = (-1_000_000, 5_000_000, 2_000_000, 7_500_000)
 """It holds every shape that a table accepts."""
+BEYOND_AREA = "beyond the area that was fetched"
+"""The reason that a related row is rejected for."""
+RELATED_PAGES = "related-"
+"""Starts the names of the pages that were asked for by `Reading.related_by`, and not by the box."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The rows to ask a server for: those that touch a box, or else those with one of some values."""
+
+    box: Box | None = None
+    attribute: str = ""
+    values: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,13 @@ class Area:
 def names(areas: Iterable[Area]) -> str:
     """Return the areas' names as a phrase, such as `Lemvig and Struer`."""
     return " and ".join(dict.fromkeys(area.name for area in areas))
+
+
+def caution(areas: Iterable[Area]) -> str:
+    """Return the warning for a table that rests on these areas, or an empty text if there are none."""
+    if not (named := names(areas)):
+        return ""
+    return f"Some of its maps were fetched only for {named}, so totals and ranks that use them cover only that part."
 
 
 def outside(areas: Sequence[Area]) -> Iterator[Box]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack
 
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.areas import Area
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -141,6 +142,8 @@ class Proof:
     rows: int | None
     """If given, the reader must find just so many for the first table that the download fills."""
     how: str
+    area: Area | None = None
+    """Set if the pages hold every row of this area only."""
 
 
 class ProgressCallback(Protocol):

@@ -48,6 +48,10 @@ class Model:
       shapes of any table with that key and a `geometry`. Then `may_lack_at('silver.bnbo', gaps)` says that a
       rejected row may lie that near to the shape, and `is_known_at('silver.bnbo', gaps)` that the layer is complete
       and none does. A row lies within its bounding box, or anywhere if its place cannot be told.
+    - A layer that was fetched by area is an extract, but `has_known_extent('silver.bnbo')` is true of it, as of a
+      complete one. All beyond its areas is a gap, and inside them `is_known_at` holds. `may_lack` is true for every
+      `cvr`, except in `silver.fields`, where `may_lie_beyond_area('silver.fields', cvr)` tells the firms apart.
+      The table `fetched_areas` has each such `source`, its `year` if it has one, and the `area`'s name.
     - `lost.catch_crops`: the rejected rows themselves, as in `Table.rejects`, without the harmless ones.
 
     Rejects are known for the model's own silver inputs only. A change in them rebuilds the model.

@@ -78,6 +78,10 @@ class Source:
     """What the first live run should check."""
     spatial: bool = True
     """False spares loading that extension, to its silver and, if no source needs it, to gold."""
+    is_small: bool = False
+    """A run for an area fetches all of it. Other sources that cannot be filtered are skipped."""
+    area_margin_m: int = 1000
+    """How far beyond an area it is fetched, so that the fields across the edge, and their neighbours, are covered."""
     module: str = field(default_factory=_importing_module, repr=False, compare=False)
     """The module that declares it, from which its code is fingerprinted."""
 

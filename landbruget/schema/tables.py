@@ -118,6 +118,9 @@ class Reading:
     """Refuse a layer that has any of these attributes: it belongs to another source."""
     in_pieces: bool = False
     """Rows with one key and equal attributes become one shape first, before `version` or `number_repeats` applies."""
+    related_by: str | None = None
+    """A column that rows with one key share. A fetch of an area also reads the rows elsewhere that share its values,
+    so that repeats are numbered as in the whole layer."""
     of_requests: bool = False
     """The rows say what was asked, so the feed is given the pages without their bodies."""
 

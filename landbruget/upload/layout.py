@@ -46,8 +46,8 @@ class Layout:
     """By column, with the table's own under the empty name."""
 
     @classmethod
-    def of(cls, dataset: Dataset, table: Table, *, synthetic: bool) -> "Layout":
-        """Return the layout of a table's public columns."""
+    def of(cls, dataset: Dataset, table: Table, *, synthetic: bool, caution: str = "") -> "Layout":
+        """Return the layout of a table's public columns. `caution` ends the table's comment."""
         types = {column.name: postgres_type(column) for column in table.public_columns}
         key = list(dict.fromkeys(filter(None, [table.partition, *table.key])))
         if not key or not set(key) <= set(types):
@@ -60,7 +60,7 @@ class Layout:
             c.name: (c.doc.replace("EPSG:25832", "EPSG:4326") if c.shape else c.doc) + f" In {c.unit}." * bool(c.unit)
             for c in table.public_columns
         }
-        comments[""] = f"{SYNTHETIC * synthetic}{table.doc} Sources: {origins}."
+        comments[""] = f"{SYNTHETIC * synthetic}{table.doc} Sources: {origins}. {caution}".strip()
         return cls(list(types), types, key, table.partition, comments)
 
     def same_structure(self, other: "Layout") -> bool:

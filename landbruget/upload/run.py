@@ -2,7 +2,7 @@
 
 import dataclasses
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -17,6 +17,7 @@ from landbruget.lake.workspace import workspace
 from landbruget.query.licences import licence_caution
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema import areas
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.tables import Table
@@ -121,7 +122,8 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
         con.execute(STREAMING)
         transfers = []
         for name, table in tables.items():
-            layout, existing = Layout.of(dataset, table, synthetic=origin.synthetic), ours.get(name)
+            limited = areas.caution(_areas(state, [table]))
+            layout, existing = Layout.of(dataset, table, synthetic=origin.synthetic, caution=limited), ours.get(name)
             found = (
                 route.call("measure", {"name": name}) if existing and existing.layout.same_structure(layout) else None
             )
@@ -134,12 +136,18 @@ def run(route: Route, dataset: Dataset, lake: Lake, replace: bool) -> list[StepR
     results += [StepResult(f"upload {name}", Outcome.PUBLISHED, why=why, rows=0) for name in withdrawn]
     if caution := licence_caution(dataset, state, [table.name for table in tables.values()]):
         results = add_note(results, caution)
+    if named := areas.names(_areas(state, tables.values())):
+        results = add_note(results, f"The maps cover only {named}. The comments on the uploaded tables say so.")
     return results + notices or [StepResult("upload", Outcome.SKIPPED, why="no public table is built yet")]
 
 
 def add_note(results: list[StepResult], note: str) -> list[StepResult]:
     """Return an upload's results with a note about the whole upload, which is attached to the first."""
     return [dataclasses.replace(results[0], notes=(*results[0].notes, note)), *results[1:]]
+
+
+def _areas(state: State, tables: Iterable[Table]) -> list[areas.Area]:
+    return [area for table in tables for version in state.of(table.name) for area in version.areas]
 
 
 def _public_tables(dataset: Dataset, state: State) -> dict[str, Table]:

@@ -17,6 +17,7 @@ from tests.support.commands import landbruget
         ("run fields --replay --url http://127.0.0.1:9/wfs", "Leave out --url"),
         ("run fields --url fields.zip", "landbruget import"),
         ("run bnbo --year 2024", "not kept by year"),
+        ("run --area Lemvik", "The nearest: Lemvig"),
         ("import fields absent.zip", "absent.zip does not exist"),
         ("import bnbo absent.zip --year 2024", "not kept by year"),
         ("credentials set elsewhere", "Use one of datafordeler, "),

@@ -19,14 +19,14 @@ def new_lake(tmp_path):
     return Lake(Home(tmp_path / "home"))
 
 
-def put(lake, table, rows, *, partition="", complete=True):
+def put(lake, table, rows, *, partition="", complete=True, areas=()):
     """Publish dicts (or an Arrow table with WKB) as one partition. Columns left out are null."""
     with LakeTransaction(lake) as draft:
-        add(draft, table, rows, partition=partition, complete=complete)
+        add(draft, table, rows, partition=partition, complete=complete, areas=areas)
         draft.commit("test")
 
 
-def add(draft, table, rows, *, partition="", complete=True):
+def add(draft, table, rows, *, partition="", complete=True, areas=()):
     """As `put`, for several tables in one commit, which is quicker."""
     table = DENMARK.tables[table] if isinstance(table, str) else table
     if isinstance(rows, list):
@@ -47,7 +47,7 @@ def add(draft, table, rows, *, partition="", complete=True):
         con.register("given", rows)
         query = f"SELECT {', '.join(f'{value(c)} AS {c.quoted}' for c in table.stored_columns)} FROM given"
         version = draft.write(con, table, partition, query)
-        draft.accept(replace(version, complete=complete, as_of=datetime.now(UTC)))
+        draft.accept(replace(version, complete=complete and not areas, areas=list(areas), as_of=datetime.now(UTC)))
 
 
 def query(lake, sql):

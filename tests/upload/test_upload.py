@@ -11,6 +11,7 @@ import shapely
 from landbruget.lake import maintenance
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.schema.areas import Area
 from landbruget.schema.columns import Number, Text
 from landbruget.schema.results import Outcome
 from landbruget.schema.tables import History
@@ -37,6 +38,19 @@ def columns(database, table="plots"):
 
 def row_versions(database):
     return dict(database.sql("SELECT year || plot_id, xmin::text FROM plots"))
+
+
+def test_a_table_from_an_area_says_so_until_it_is_national(lake, database):
+    def comment():
+        return database.sql("SELECT obj_description('plots'::regclass)")[0][0]
+
+    rows = [{"plot_id": "1", "geometry": shapely.box(450_000, 6_300_000, 450_100, 6_300_100)}]
+    put(lake, PLOTS, rows, partition="2024", areas=[Area("Lemvig", (440_000, 6_290_000, 460_000, 6_310_000))])
+    assert any("only Lemvig" in note for note in upload(dataset(), lake, database.url)[0].notes)
+    assert "only for Lemvig" in comment()
+    put(lake, PLOTS, rows, partition="2024")
+    upload(dataset(), lake, database.url)
+    assert "Lemvig" not in comment()
 
 
 def test_coordinates_are_pyprojs_with_longitude_first(lake, database):

@@ -25,7 +25,7 @@ SELECT
     CASE
         WHEN organic_basis = 'changing' AND undecided_m2 > 0 THEN NULL
         WHEN NOT may_lack_at('silver.organic_areas', gaps)
-        THEN fit(known(all_year_m2, is_complete('silver.organic_areas')), field_m2)
+        THEN fit(known(all_year_m2, has_known_extent('silver.organic_areas')), field_m2)
     END AS organic_m2,
     round(organic_m2 / nullif(field_m2, 0), 6) AS organic_share_of_field
 FROM fields

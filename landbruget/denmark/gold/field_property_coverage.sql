@@ -8,10 +8,10 @@ SELECT
     field_id,
     block_id,
     ST_Area(geometry)::DECIMAL(18, 4) AS area_m2,
-    -- Properties seldom overlap, so a rejected one matters only where there is land left for it.
+    -- Properties seldom overlap, so a missing one matters only where there is land left for it.
     may_lack_at('silver.cadastre', gaps) AND coverage.uncovered_m2 > 0.01 AS may_lack_piece,
-    if(may_lack_piece, NULL, known(rows, is_complete('silver.cadastre'))) AS properties,
-    if(may_lack_piece, NULL, known(total, is_complete('silver.cadastre'))) AS pieces_m2,
+    if(may_lack_piece, NULL, known(rows, has_known_extent('silver.cadastre'))) AS properties,
+    if(may_lack_piece, NULL, known(total, has_known_extent('silver.cadastre'))) AS pieces_m2,
     CASE WHEN pieces_m2 IS NOT NULL THEN dropped_m2 END AS dropped_m2,
     CASE WHEN pieces_m2 IS NOT NULL THEN fit(uncovered_m2, area_m2) END AS uncovered_m2,
     CASE WHEN pieces_m2 IS NOT NULL THEN repeated_m2 END AS counted_twice_m2,

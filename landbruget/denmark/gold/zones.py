@@ -77,7 +77,8 @@ FIELD_ID = Code("field_id", doc="The field, as in `silver.fields`.", form=OWN)
 BLOCK_ID = Code("block_id", doc="The agency's number of the field's block, from 2016.", form=forms.BLOCK_ID)
 FIELD = (FIELD_ID, BLOCK_ID)
 MAY_LACK_FIELDS = Flag(
-    "may_lack_fields", doc="A field that was rejected may belong here, and then the figures are lower bounds."
+    "may_lack_fields",
+    doc="A rejected field, or one beyond a fetched area, may belong here. The figures are then lower bounds.",
 )
 ZONE_AREAS = (
     area("bnbo_m2", "In any well protection zone (BNBO) that is not cancelled or only proposed. Null if unknown."),

@@ -1,6 +1,6 @@
--- An area in a layer. A rejected zone may add to any overlap, while an extract only leaves no overlap in doubt.
+-- An area in a layer. A gap may add to any overlap, while an imported extract only leaves no overlap in doubt.
 CREATE TEMP MACRO area_in(layer, area, gaps) AS
-    CASE WHEN NOT may_lack_at(layer, gaps) THEN known(area, is_complete(layer)) END;
+    CASE WHEN NOT may_lack_at(layer, gaps) THEN known(area, has_known_extent(layer)) END;
 
 -- The same for the part of it that is also in a water project.
 CREATE TEMP MACRO area_in_project(layer, area, gaps) AS

@@ -74,7 +74,9 @@ FIELDS = Table(
     number_repeats=True,
     partition="year",
     read=Reading(
-        partition_hint=f"coalesce({JOURNAL_YEAR}, harvest_year)", forbidden_attributes=("MARKBLOKNR", "MB_NR")
+        partition_hint=f"coalesce({JOURNAL_YEAR}, harvest_year)",
+        forbidden_attributes=("MARKBLOKNR", "MB_NR"),
+        related_by="journal_number",
     ),
     ignore=(*SCHEME_FLAGS, *ADDED_BY_ROAD_DIRECTORATE),
     expect=(
@@ -102,5 +104,6 @@ SOURCE = Source(
     ),
     tables=(FIELDS,),
     needs=("silver.spray_journals",),
+    area_margin_m=0,
     unconfirmed="The server's page cap, whether it pages in a stable order unsorted, and the ArcGIS layers' names.",
 )

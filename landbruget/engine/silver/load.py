@@ -13,6 +13,7 @@ from landbruget.lake.transaction import LakeTransaction
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.runtime.text import counted
+from landbruget.schema import areas
 from landbruget.schema.columns import OTHER_ATTRIBUTES
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
@@ -42,7 +43,7 @@ def load(
 ) -> StepResult:
     manifest, lake = run.manifest, draft.lake
     last = draft.state.versions.get((table.name, partition))
-    as_of = run.started
+    as_of = min(each.started for each in (run, *staged.areas))
     shortfall = staged.shortfall(partition) if manifest.complete else None
     complete = manifest.complete and not shortfall
     if manifest.adds and table.is_replaced and last:
@@ -68,13 +69,16 @@ def load(
         complete=(complete and not manifest.adds) or bool(onto and onto.complete),
         as_of=as_of,
         forced=accept_loss,
-        bronze=[*(onto.bronze if onto else []), run.id],
+        bronze=[each.id for each in staged.areas] or [*(onto.bronze if onto else []), run.id],
+        areas=list(staged.areas.values()),
     )
 
     con.execute(f"CREATE OR REPLACE VIEW this AS FROM {lake.rows(table, [version])}")
     rejects, verdicts, notes = reading(con, table, partition, staged)
     verdicts += _conservation(con, table, version, rejects)
-    verdicts += gates.judge(con, table, version, may_be_empty=table.may_be_empty, rejects=rejects)
+    rejects.pop(areas.BEYOND_AREA, None)
+    may_be_empty = table.may_be_empty or bool(version.areas)
+    verdicts += gates.judge(con, table, version, may_be_empty=may_be_empty, rejects=rejects)
     shared = None
     # A run that is loaded again replaces its own rows, whose file may be damaged.
     if last and not last.complete and run.id not in last.bronze:
@@ -91,7 +95,12 @@ def load(
         verdicts.append(gates.overridable(patches.withdrawal(con, table, patch), accept_loss=accept_loss))
     notes += [f"--accept-loss overrode the gate '{v.gate}': {v.detail}" for v in verdicts if v.overridden]
     notes += [f"not complete, since {shortfall}"] if shortfall else []
-    if not version.complete:
+    if version.areas:
+        imported = f", in place of an extract of {last.rows:,} rows" if last and not last.areas else ""
+        notes.append(f"only {areas.names(version.areas)}{imported}")
+        if table.read.related_by and not all(area.has_related for area in version.areas):
+            notes.append(f"a repeated {table.key[-1]} may be numbered otherwise than in the whole layer")
+    elif not version.complete:
         replaced = last and not onto and last.content != version.content
         notes.append(f"an extract, in place of the last {last.rows:,} rows" if last and replaced else "an extract")
     report = StepResult(
@@ -170,7 +179,7 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[GateR
             "extent", outside <= _allowed(rows, MAX_OUTSIDE), f"{outside:,} of {rows:,} rows lie outside{advice}"
         )
     # A feed that goes on after a failed request sets its own limit on them.
-    harmless = (merge.REPEAT, merge.SUPERSEDED, UNANSWERED)
+    harmless = (merge.REPEAT, merge.SUPERSEDED, UNANSWERED, areas.BEYOND_AREA)
     lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
     allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED)) + min(MAX_NOTES, lost.get(NOT_A_ROW, 0))
     allowed += min(MAX_CONFLICTS, lost.get(merge.CONFLICT, 0), rows // 2)

@@ -22,6 +22,7 @@ from landbruget.readers.file_layers import FileLayer, shortfall
 from landbruget.runtime import duck, progress
 from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.runtime.threads import ahead
+from landbruget.schema.areas import Area
 from landbruget.schema.feeds import Records
 from landbruget.schema.sources import Source
 from landbruget.schema.tables import LINEAGE, Table
@@ -50,6 +51,8 @@ class Staged:
     """The partitions that the run is already published in."""
     doubts: list[str] = field(default_factory=list)
     """Why it would be refused, if it were not."""
+    areas: dict[Run, Area] = field(default_factory=dict)
+    """For a fetch of an area: it and the earlier ones whose rows are staged with it, oldest first."""
 
     def hear(self, origin: str, records: Records) -> None:
         self.unread.update(dict.fromkeys((origin, part) for part in records.unread))

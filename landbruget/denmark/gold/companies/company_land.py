@@ -4,6 +4,7 @@ from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.sound_fields import FIELDS, SOUND_FIELDS
 from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
+from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
@@ -32,6 +33,7 @@ MODEL = Model(
                     unit="properties",
                 )
             ),
+            EXTRACT,
         ),
         key=("year", "cvr"),
         partition="year",

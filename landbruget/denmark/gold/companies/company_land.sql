@@ -31,7 +31,8 @@ SELECT
     if(lacks_field, NULL, known_fields) AS fields,
     if(lacks_field, NULL, known_ha) AS area_ha,
     if(lacks_field, NULL, known_municipalities) AS municipalities,
-    if(lacks_field OR has_gap, NULL, properties_at_least) AS properties
+    if(lacks_field OR has_gap, NULL, properties_at_least) AS properties,
+    NOT is_complete('gold.field_environment') AS field_map_is_extract
 FROM land
 FULL JOIN firms_lacking_fields USING (year, cvr)
 LEFT JOIN (SELECT cvr, count(*) AS properties_at_least FROM farmed GROUP BY cvr) USING (cvr)

@@ -19,7 +19,7 @@ from landbruget.schema.tables import Table
 
 BOUNDS = {figure.at_least for figure in FIGURES.values()}
 COLUMNS = {
-    **columns_of(company_land.MODEL),
+    **{name: column for name, column in columns_of(company_land.MODEL).items() if column != EXTRACT},
     **{name: figure.column for name, figure in FIGURES.items()},
     **{name: column for name, column in columns_of(PESTICIDES, "pesticide_").items() if name in BOUNDS},
     "livestock_sites_at_least": with_bound(FIGURES["livestock_sites"].column)[1],

@@ -7,8 +7,8 @@ WITH environment AS (
         COLUMNS('^(bnbo.*|wetland.*|groundwater.*|organic)_m2$') / 10000 AS '\1_ha',
         round(100 * organic_share_of_area, 4) AS organic_percent,
         -- A project that an extract lacks would count against the firm.
-        if(is_complete('silver.water_projects') OR wetland_m2 = 0, round(wetland_m2 - wetland_in_project_m2, 4) / 10000, NULL)
-            AS wetland_outside_project_ha
+        if(has_known_extent('silver.water_projects') OR wetland_m2 = 0,
+            round(wetland_m2 - wetland_in_project_m2, 4) / 10000, NULL) AS wetland_outside_project_ha
     FROM gold.company_environment
 ),
 sprayed AS (
@@ -89,7 +89,7 @@ SELECT * REPLACE (
 )
 FROM holdings
 LEFT JOIN (SELECT cvr, advertising_protected FROM gold.companies) USING (cvr)
-LEFT JOIN gold.company_land USING (cvr, year)
+LEFT JOIN (SELECT * EXCLUDE (field_map_is_extract) FROM gold.company_land) USING (cvr, year)
 LEFT JOIN environment USING (cvr, year)
 LEFT JOIN gold.company_declarations USING (cvr, year)
 LEFT JOIN sprayed USING (cvr, year)

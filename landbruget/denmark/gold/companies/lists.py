@@ -86,6 +86,9 @@ RANKINGS = (
     Ranking("work_decisions"),
     Ranking("immediate_orders"),
 )
+_TOPICS = [TOPIC_OF[ranking.figure] for ranking in RANKINGS]
+SOURCES = tuple(sorted({name for topic in _TOPICS for name in topic.sources + topic.otherwise}))
+"""The silver tables behind the rankings. The ranking models read them only for how much they cover."""
 LISTS = Sql(
     f"""CREATE TEMP VIEW lists (ranking, section, title, unit, sources, naming_firms) AS
         VALUES {", ".join(ranking.description for ranking in RANKINGS)};

@@ -1,17 +1,12 @@
 from pathlib import Path
 
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR
-from landbruget.denmark.gold.companies.lists import LEFT_OUT, LISTS, RANKING, RANKINGS, UNIT
-from landbruget.denmark.gold.companies.topics import TOPIC_OF
+from landbruget.denmark.gold.companies.lists import LEFT_OUT, LISTS, RANKING, SOURCES, UNIT
 from landbruget.denmark.gold.sums import sum_gate
 from landbruget.schema.columns import Integer, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
-
-TOPICS = [TOPIC_OF[ranking.figure] for ranking in RANKINGS]
-# Read only for whether they are complete.
-SOURCES = tuple(sorted({name for topic in TOPICS for name in topic.sources + topic.otherwise}))
 
 MODEL = Model(
     Table(

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
-from landbruget.denmark.gold.companies.lists import LISTS, RANKING, UNIT
+from landbruget.denmark.gold.companies.lists import LISTS, RANKING, SOURCES, UNIT
 from landbruget.schema.columns import Code, Flag, Integer, Number, Text
 from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.models import Model
@@ -36,6 +36,11 @@ MODEL = Model(
             Integer("municipal_rank", doc="The rank among the firms registered there. Null if that is unknown."),
             Integer("municipal_ties", doc="The other firms there with the same value."),
             Integer("municipal_firms", doc="The firms ranked there."),
+            Text(
+                "limited_to",
+                doc="The areas that one of its maps was fetched for. The figure and the ranks then cover only those.",
+                form=OWN,
+            ),
         ),
         key=("ranking", "year", "cvr"),
         expect=(
@@ -48,6 +53,11 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.company_profiles", "gold.companies"),
+    optional=SOURCES,
     steps=(LISTS,),
-    uses={"gold.company_profiles": SAME_FIRM_AND_YEAR, "gold.companies": REGISTERED_FIRM},
+    uses={
+        "gold.company_profiles": SAME_FIRM_AND_YEAR,
+        "gold.companies": REGISTERED_FIRM,
+        **dict.fromkeys(SOURCES, "false"),
+    },
 )

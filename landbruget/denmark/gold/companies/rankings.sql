@@ -13,10 +13,18 @@ WITH ranked AS (
     WINDOW
         nation AS (PARTITION BY ranking, year ORDER BY value DESC),
         home AS (PARTITION BY ranking, year, municipality_code ORDER BY value DESC)
+),
+limited AS (
+    SELECT ranking, years.year, string_agg(DISTINCT area, ' and ' ORDER BY area) AS limited_to
+    FROM lists
+    CROSS JOIN (SELECT DISTINCT year FROM gold.company_profiles) AS years
+    JOIN fetched_areas ON list_contains(sources, source) AND coalesce(fetched_areas.year = years.year, true)
+    GROUP BY ALL
 )
 SELECT *, CASE WHEN municipality_code IS NOT NULL THEN COLUMNS('^home_(.*)') END AS 'municipal_\1'
 FROM ranked
 JOIN gold.companies USING (cvr)
 JOIN lists USING (ranking)
+LEFT JOIN limited USING (ranking, year)
 -- Near order by firm lets `company` skip most of the file.
 ORDER BY cvr

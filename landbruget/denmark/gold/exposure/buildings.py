@@ -26,7 +26,8 @@ MODEL = Model(
             *drift.DEPOSITS,
             Number(
                 "load_percentile",
-                doc="The share of the year's rows with a lower `drift_load_per_ha`, among those that have one.",
+                doc="The share of the year's rows with a lower `drift_load_per_ha`, among those that have one. "
+                "Null if the fields were fetched by area.",
                 unit="%",
             ),
             Column("_fields", "VARCHAR[]", "The `field_id` of each of the sprayed fields."),

@@ -1,7 +1,7 @@
 WITH ranks AS (
     SELECT base, round(100 * (rank() OVER (ORDER BY drift_load_per_ha) - 1) / count(*) OVER (), 4) AS load_percentile
     FROM reached
-    WHERE drift_load_per_ha IS NOT NULL
+    WHERE drift_load_per_ha IS NOT NULL AND 'silver.fields' NOT IN (SELECT source FROM fetched_areas)
 )
 SELECT
     (SELECT min(plan_year) FROM gold.field_pesticides) AS plan_year,

@@ -31,6 +31,7 @@ REASON = Code(
             "no_crop": "it has no crop code",
             "no_area": "it has no area above 0",
             "no_quantity": "it has no usable quantity",
+            "fields_beyond_area": "the field map was fetched for an area, and the company may farm outside it",
             "map_names_no_companies": "no field of that year has a CVR",
             "company_has_no_fields": "none with an area",
             "crop_has_no_fields": "the company declared other crops only",

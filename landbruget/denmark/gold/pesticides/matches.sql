@@ -34,6 +34,8 @@ compared AS (
             WHEN crop_code IS NULL THEN 'no_crop'
             WHEN coalesce(area, 0) <= 0 THEN 'no_area'
             WHEN NOT has_quantity THEN 'no_quantity'
+            -- A journal's area is that of all the firm's fields, and may fit some of them by chance.
+            WHEN may_lie_beyond_area('silver.fields', cvr) THEN 'fields_beyond_area'
         END AS unfit
     FROM gold.pesticide_use
     LEFT JOIN crops USING (cvr, crop_code)

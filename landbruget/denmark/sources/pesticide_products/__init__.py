@@ -12,5 +12,6 @@ SOURCE = Source(
     cadence=Cadence.MONTHLY,
     feed=Register(),
     tables=(PRODUCTS, SUBSTANCES),
+    is_small=True,
     unconfirmed="The headers' spelling, the form of dates, the unit of the loads, and that no number is used twice.",
 )

@@ -18,5 +18,6 @@ SOURCE = Source(
     cadence=Cadence.MONTHLY,
     feed=Statbank("https://api.statbank.dk/v1", TABLES),
     tables=(STATISTICS,),
+    is_small=True,
     unconfirmed="The real replies seen are of other tables. The padding of area codes, and what area 15 covers.",
 )

@@ -1,0 +1,40 @@
+"""What to look at after a run for an area."""
+
+from cli.terminal import as_called, plain
+from landbruget.lake.lake import Lake
+from landbruget.runtime import duck
+from landbruget.runtime.home import Home
+from landbruget.schema.areas import Area
+
+QUERY = (
+    "SELECT cvr, round(bnbo_m2 / 1e4, 1) AS bnbo_ha FROM gold.company_environment "
+    "WHERE year = {year} ORDER BY 2 DESC LIMIT 10"
+)
+
+
+def print_next_steps(home: Home, area: Area) -> None:
+    """Print how many fields the area has, and commands to try. Prints nothing if the lake has no fields."""
+    lake, command = Lake(home), as_called(home)
+    if not (versions := lake.state().of("gold.field_environment")):
+        return
+    year = versions[-1].partition
+    inside = f"FROM gold.field_environment WHERE year = {year} AND ST_Intersects(geometry, ST_MakeEnvelope{area.box})"
+    with lake.connect("spatial") as con:
+        (fields,) = duck.row(con, f"SELECT count(*) {inside}")
+        firms = con.execute(f"SELECT cvr {inside} AND cvr_valid GROUP BY cvr ORDER BY sum(area_m2) DESC, cvr LIMIT 1")
+        largest = firms.fetchone()
+    place = f"The box around {area.name}" if area.name[0].isalpha() else f"The box {area.name}"
+    if not fields:
+        print(plain(f"\n{place} has no fields in {year}. Try another --area."))
+        return
+    partial = "" if versions[-1].complete else " Firms' totals and ranks cover only what has been fetched."
+    steps = {
+        "report": "a map of the fields, and the firms",
+        **({f"company {largest[0]}": "the firm with the most land there"} if largest else {}),
+        "run --area NAME": "adds another area",
+        "run": "fetches all of Denmark",
+    }
+    lines = [f"\n{place} has {fields:,} fields in {year}.{partial} Try next:"]
+    lines += [f"  {command} {step:18} # {what}" for step, what in steps.items()]
+    lines.insert(-2, f'  {command} sql "{QUERY.format(year=year)}"')
+    print(plain("\n".join(lines)))
