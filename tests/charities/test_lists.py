@@ -65,6 +65,7 @@ LANTERN = Entry("991000001", "Example Lantern Fund")
         ("ZAKAT:NO", None, True),
         ("96% CN; hidden=1, zakat = false", True, True),
         ("Accepts zakat, no fees. Note: a hidden gem", None, False),
+        ("ZAKAT not verified", None, False),
     ],
 )
 def test_a_mark_in_another_spelling_is_obeyed(mark, hidden, no_zakat):
@@ -75,7 +76,10 @@ def test_a_mark_in_another_spelling_is_obeyed(mark, hidden, no_zakat):
 @pytest.mark.parametrize("form", ["Aid | 99-1000001 | | {}", "99-1000001  # Aid {}", "Aid,99-1000001,,{}"])
 @pytest.mark.parametrize(
     "mark",
-    ["HIDE:TURE", "HIDE:", "HIDE", "HDIE:TRUE", "HID:YES", "ZAKAAT:NO", "ZAKAT:TRUE", "NO ZAKAT", "HIDE:1 HIDE:0"],
+    [
+        *("HIDE:TURE", "HIDE:", "HIDE", "HDIE:TRUE", "HID:YES", "ZAKAAT:NO", "ZAKAT:TRUE", "NO ZAKAT", "HIDE:1 HIDE:0"),
+        *("HIDE;TRUE", "HIDE TURE", "ZAKAT NO", "ZAKATFALSE", "hdie:ture"),
+    ],
 )
 def test_a_mistyped_mark_is_refused_with_its_line(form, mark):
     with pytest.raises(UsageError, match=r"list, line 3: .*(The marks are|Keep one)"):
