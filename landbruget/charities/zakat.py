@@ -4,6 +4,7 @@ Nothing is a claim unless a clause, from its first word, has one of a few gramma
 charity itself. What has none is unclear or no claim, since a false tag misleads a donor about a religious duty.
 """
 
+import calendar
 import re
 from enum import StrEnum
 
@@ -38,11 +39,13 @@ DENIAL = re.compile(
     re.IGNORECASE,
 )
 
+MONTHS = "|".join(calendar.month_name[1:]).lower()
 NOT_NOW = re.compile(
     r"\b(?:(?<!be )(?<!is )(?<!are )used to|formerly|previously|no longer|until (?:further|recently|now|\d+)|ago"
     r"|in the past|(?:last|next) (?:year|ramadan|spring|summer"
     r"|fall|autumn|winter|month)|soon|someday|one day|in (?:the )?future|(?:hope|plan|intend|expect|aim)s? to"
-    r"|(?:starting|beginning) (?:in|on|from|next)|(?:from|in|through) (?:19|20)\d\d"
+    r"|(?:starting|beginning) (?:in|on|from|next)|(?:from|in|through) (?:19|20)\d\d|^(?:19|20)\d\d(?= :)"
+    rf"|(?:as of|from) next|(?:last|next) (?:{MONTHS})|from \w+ onwards?|no more(?! than)"
     r"|will (?:(?!gladly|happily|gratefully|always)\w+ )?(?:accept(?! your)|begin|start|open|launch)\w*"
     r"|once(?! a )|pending|aspir\w+|prospective|(?<!you )would|whether(?! (?:it|you|this gift))"
     r"|closed|ended|paused|suspended|discontinued)\b"
@@ -57,7 +60,8 @@ DOUBT = re.compile(
     r"|announc\w+|wrote|reads|in islam|eight|myth|false|for example|scam\w*|fake"
     r"|to mean|zakat to be|into (?:account|consideration)|for granted"
     r"|as (?:a|an|one|the) (?:\w+ )?(?:pillar|duty|obligation|act|command)\w*"
-    r"|by no|from no|prophet|qur'?an|hadith|taught|commanded|nisab|their own|in most)\b"
+    r"|by no|from no|prophet|qur'?an|hadith|taught|commanded|nisab|their own"
+    r"|(?:in|at) most|according to (?:some|many|most))\b"
 )
 TEACHING = re.compile(
     r"\b(?:nisab|pillars?|purif\w+|wealth|savings|assets|gold|categories|qur'?an|prophet|allah|god|soul|heart|hereafter"
@@ -101,7 +105,7 @@ CLAUSE_START = re.compile(
 )
 LEAD_IN = re.compile(
     r"\b(?:not|never|nor) [^;,]*$|^(?:once|when|after|until|should|suppose|imagine) (?!you )"
-    r"|\b(?!news)\w+(?:[^su]s|ed) : $"
+    r"|\b(?!news)\w+(?:[^su]s|ed) : $|\b(?:write|report|tell us|explain) : $"
 )
 """What stands before a clause and makes it a denial, a condition or somebody else's words."""
 CLAUSE_END = re.compile(r" (?:[;:—–|-]|but) .*")

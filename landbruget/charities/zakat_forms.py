@@ -10,7 +10,10 @@ BODY = (
 )
 WORK = rf"(?:{BODY}|program(?:me)?|project|campaign|appeal|fund|fundraiser|work|cause|initiative|service|sponsorship)s?"
 POT = r"(?:fund|program(?:me)?|appeal|campaign|drive|account)s?"
-OURS = r"(?:our|this) (?:(?!partner|sister|parent|friend|neighbo|former|old|local|member|affiliate)[\w']+ ){0,3}?"
+OURS = (
+    r"(?:our|this) (?:(?!partner|sister|parent|friend|neighbo|former|old|local|member|affiliate"
+    r"|(?:let|help|allow|enable)s )[\w']+ ){0,3}?"
+)
 WE = rf"(?:we |{OURS}{WORK} )"
 HERE = (
     r"(?:here(?! in (?!\w+ (?:minutes|seconds|steps)))"
