@@ -164,8 +164,10 @@ def _donor_fit(facts: Facts) -> Iterable[tuple[int, int]]:
     is_open = facts.zakat_claim is None or (earned and not facts["website_was_read"])
     yield earned, points["zakat_in_detail"] if is_open else earned
     reach = words.found(rules["populations"], *facts.items("populations"))
+    # A zakat claim earns these points too, but does not make the charity a Muslim one, so it is not in `muslim_fit`.
+    is_focused = facts["muslim_fit"] == "high" or facts["claims_zakat"]
     layers = {
-        "muslim_focused": (facts["muslim_fit"] == "high", facts["mission"]),
+        "muslim_focused": (is_focused, facts["mission"] and facts.zakat_claim is not None),
         "identity": (words.found(rules["identity"], facts["name"], facts["mission"]), facts["mission"]),
         "asnaf": (facts["asnaf"], described and is_told),
         "reach": (reach or words.found(rules["places"], *facts.items("places")), is_told),

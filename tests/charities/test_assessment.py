@@ -79,16 +79,16 @@ def test_silence_counts_only_on_a_website_that_a_model_has_understood():
 @pytest.mark.parametrize(
     ("site", "most"),
     [
-        ({}, 86),
-        ({"websites_answers": [{"outcome": "failed"}]}, 86),
-        ({"websites_answers": [{"outcome": "found"}]}, 86),
+        ({}, 88),
+        ({"websites_answers": [{"outcome": "failed"}]}, 88),
+        ({"websites_answers": [{"outcome": "found"}]}, 88),
         ({"website_claims": claimed(("program", "Chess"))}, 82),
         ({"website_claims": claimed(("place", "ukraine")), "website_statements": claimed(("reading", "partial"))}, 67),
     ],
 )
 def test_a_score_with_unread_parts_is_a_range_and_has_no_total(site, most):
     """To the 45 known points a site could add 14 for cost, 5 and 3 for evidence and theory, 15 for whom it serves
-    and 4 for zakat. It could take 3 for cost and 2 for risk."""
+    and 6 for zakat. It could take 3 for cost and 2 for risk."""
     found = assessed(organisations=SCHOOL, filings=[FULL], **site)
     assert (found.score.total, found.score.risk, found.score.span) == (45, 0, (40, most))
     published = document(Charity(Entry("070000001")), publishable("070000001", found))
@@ -123,6 +123,12 @@ def test_terms_match_whole_words_only():
     assert fit("Eid Trust", "Mali") == ("high", 2 + 3)
 
 
+def test_a_zakat_claim_earns_the_muslim_focused_points_but_makes_no_muslim_charity():
+    found = assessed(website_claims=claimed(("mission", "We formalize things"), ("zakat", "true")))
+    is_muslim = document(Charity(Entry("070000001")), found)["isMuslimCharity"]
+    assert (points(found, "muslim_donor_fit")[0], is_muslim) == (2 + 2, False)
+
+
 def test_missing_data_earns_nothing_for_directness_or_cause_and_lowers_confidence():
     found = assessed(filings=[RETURN])
     assert [points(found, name) for name in ("directness", "cause_urgency")] == [(0, "missing")] * 2
@@ -148,8 +154,8 @@ def test_age_is_counted_to_the_date_that_is_given():
     ("mission", "said", "expected"),
     [
         ("We teach chess", [], 0),
-        ("We teach chess", [("zakat", "true")], 2),
-        ("We teach chess", [("zakat", "true"), ("zakat_detail", "true")], 4),
+        ("We teach chess", [("zakat", "true")], 2 + 2),
+        ("We teach chess", [("zakat", "true"), ("zakat_detail", "true")], 4 + 2),
         ("We teach the Quran", [], 2),
         ("A mosque", [], 2 + 1),
         ("For the needy", [], 5),

@@ -39,7 +39,7 @@ def read(markup):
 def test_a_claim_gives_the_tag_and_its_points(markup):
     found = read(markup)
     assert found.wallet_tag == "ZAKAT-ELIGIBLE"
-    assert found.score.total - read("Hello.").score.total in (2, 4)
+    assert found.score.total - read("Hello.").score.total in (4, 6)
 
 
 @pytest.mark.parametrize(
