@@ -5,7 +5,7 @@ import logging
 import ssl
 import time
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,7 +19,7 @@ from landbruget.clients import addresses, limits, public
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
 from landbruget.clients.replies import BrokenError, BusyError, CredentialError, DoubtfulError, quote
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
-from landbruget.schema.feeds import Check, Host, Options, Params, Reply, Session, UntrustedHost
+from landbruget.schema.feeds import Check, Host, Options, Params, Reply, Session
 
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 5
@@ -145,7 +145,7 @@ class HttpSession(Session):
 
     def _attempt(self, request: _Request, shown: str, options: Options) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            response, received = self._send(request, options.get("max_bytes", MAX_BYTES), options.get("untrusted"))
+            response, received = self._send(request, options)
             if not (response.has_redirect_location and options.get("redirects", True)):
                 break
             request = self._redirected(request, response)
@@ -168,7 +168,8 @@ class HttpSession(Session):
             check(reply)
         return reply
 
-    def _send(self, request: _Request, max_bytes: int, untrusted: UntrustedHost | None) -> tuple[httpx.Response, bytes]:
+    def _send(self, request: _Request, options: Options) -> tuple[httpx.Response, bytes]:
+        untrusted = options.get("untrusted")
         host = self._hosts.get(request.url.host, untrusted.limits if untrusted else Host())
         is_mirrored = self._mirror and not addresses.is_loopback(request.url)
         usual = self._local_client if addresses.is_loopback(request.url) else self._client
@@ -183,7 +184,10 @@ class HttpSession(Session):
                 with client.stream(
                     request.method, url, headers=request.headers, timeout=timeout, extensions=extensions, **body
                 ) as response:
-                    return response, _read(response, max_bytes, deadline)
+                    if (receive := options.get("receive")) and response.is_success:
+                        receive(response.headers, _chunks(response, host))
+                        return response, b""
+                    return response, _read(_chunks(response, host), options.get("max_bytes", MAX_BYTES), deadline)
             except httpx.HTTPError as error:
                 raise _transport_failure(error, host) from None
 
@@ -223,12 +227,19 @@ def _failure(state: RetryCallState) -> BaseException | None:
     return state.outcome.exception() if state.outcome else None
 
 
-def _read(response: httpx.Response, max_bytes: int, deadline: float) -> bytes:
+def _chunks(response: httpx.Response, host: Host) -> Iterator[bytes]:
     # One layer of gzip inflates a chunk to 64 MB at most. Two layers could fill memory within one chunk.
     if "," in response.headers.get("Content-Encoding", ""):
         raise RefusedError("The response is compressed more than once, which was not asked for.")
+    try:
+        yield from response.iter_bytes()
+    except httpx.HTTPError as error:
+        raise _transport_failure(error, host) from None
+
+
+def _read(chunks: Iterator[bytes], max_bytes: int, deadline: float) -> bytes:
     body = io.BytesIO()
-    for chunk in response.iter_bytes():
+    for chunk in chunks:
         if body.tell() + len(chunk) > max_bytes:
             raise BrokenError(f"The response is over the limit of {max_bytes:,} bytes. Ask for less at once.")
         if time.monotonic() > deadline:

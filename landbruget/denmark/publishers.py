@@ -29,5 +29,6 @@ HOSTS = {
     "kemidata.miljoeportal.dk": Host(concurrency=2, timeout_seconds=600),
     "ws.fvst.dk": Host(concurrency=6, requests_per_second=60, timeout_seconds=1800),
     "vetstat.fvst.dk": Host(concurrency=4, requests_per_second=40),
+    "zenodo.org": Host(concurrency=1, requests_per_second=1),
     "geodata.fvm.dk": Host(concurrency=4, timeout_seconds=900),
 }

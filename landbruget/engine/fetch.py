@@ -20,7 +20,7 @@ from landbruget.lake.versions import Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.feeds import Download, FetchPart, NothingToFetch, Page, Session
+from landbruget.schema.feeds import FetchPart, NothingToFetch, Page, Session
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Cadence, Source
 
@@ -73,7 +73,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
         table = source.filled_by(part.tables)[0].name
         held = [version for version in state.of(table) if part.partition in ("", version.partition)]
         last = max(held, key=lambda version: version.as_of, default=None)
-        if last and not part.due and (why := _still_fresh(source, lake, session, part.download, last, request)):
+        if last and not part.due and (why := _still_fresh(source, lake, session, part, last, request)):
             return StepResult(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
         # A partition of several areas is as old as the first, but holds all runs up to the last.
         after = last and (Run(lake, last.bronze[-1]).started if last.areas else last.as_of)
@@ -105,11 +105,14 @@ def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Seq
 
 
 def _still_fresh(
-    source: Source, lake: Lake, session: Session, download: Download, last: Version, request: Request
+    source: Source, lake: Lake, session: Session, part: FetchPart, last: Version, request: Request
 ) -> str | None:
     again = bool(request.force or request.refresh or request.url)
-    if isinstance(download, areas.AreaDownload):
-        return download.needless(lake, last, again=again)
+    if isinstance(part.download, areas.AreaDownload):
+        return part.download.needless(lake, last, again=again)
+    if part.version and last.complete and not request.force:
+        is_held = part.version in Run(lake, last.bronze[-1]).manifest.proof
+        return "the lake holds the newest version" if is_held else None
     if again or not last.complete:
         return None
     due = last.as_of + source.cadence.value
@@ -117,6 +120,6 @@ def _still_fresh(
         return f"fresh until {due:%Y-%m-%d}"
     if source.cadence is Cadence.STATIC:
         total = Run(lake, last.bronze[-1]).manifest.rows
-        if total is not None and download.count(session) == total:
+        if total is not None and part.download.count(session) == total:
             return "static, and the server's total is unchanged"
     return None

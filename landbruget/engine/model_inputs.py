@@ -47,7 +47,8 @@ class Input:
 
 def builds(dataset: Dataset, state: State, model: Model) -> dict[str, dict[str, Input]]:
     """The inputs of each partition: those of the required inputs that are partitioned alike, or one nameless one."""
-    alike = [name for name in model.requires if _alike(dataset.tables[name], model) and name not in model.years_later]
+    leading = model.requires or model.optional
+    alike = [name for name in leading if _alike(dataset.tables[name], model) and name not in model.years_later]
     partitions = sorted({version.partition for name in alike for version in state.of(name)}) or [""]
     return {p: {name: _input(dataset, state, name, model, p) for name in model.inputs} for p in partitions}
 

@@ -22,7 +22,7 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.stores import Stored
 from landbruget.runtime.errors import DamagedError
 from landbruget.schema.areas import Area
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import PIECE, Page
 
 MANIFEST = "manifest.json"
 FETCHED = "_fetch_timestamp"
@@ -75,6 +75,11 @@ class Manifest:
     """For each of `files`: the name of its folder, if that may be a year."""
     area: Area | None = None
     """The area that a fetch was limited to. It is proven for that area, and not `complete`."""
+
+    @property
+    def whole_files(self) -> list[dict[str, list[str]]]:
+        """The imported `files`, or the one file that was downloaded in pieces."""
+        return [{"download": self.pages}] if self.pages[:1] == [PIECE.format(0)] else self.files
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def find_originals(lake: Lake, places: Iterable[Place]) -> dict[Place, list[Orig
 
 def _of_run(run: Run, labels: Iterable[str]) -> Iterator[tuple[str, list[Original]]]:
     manifest, described = run.manifest, {}
-    files = {next(iter(group.values()))[0]: group for group in manifest.files}
+    files = {next(iter(group.values()))[0]: group for group in manifest.whole_files}
     for label in labels:
         name, _, number = label.partition("#")
         if name in files:

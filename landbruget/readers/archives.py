@@ -23,7 +23,7 @@ def unpack(path: Path, folder: Path, suffixes: Collection[str]) -> dict[str, Pat
     try:
         with zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if _wanted(_name(member), suffixes)]
-            _check_limits(members, path.stat().st_size)
+            check_limits(members, path.stat().st_size)
             unpacked, parents = {}, dict[PurePosixPath, Path]()
             for member in members:
                 name = _name(member)
@@ -60,7 +60,8 @@ def _is_visible(name: PurePosixPath) -> bool:
     return "__MACOSX" not in name.parts and not name.name.startswith(".")
 
 
-def _check_limits(members: list[zipfile.ZipInfo], packed: int) -> None:
+def check_limits(members: list[zipfile.ZipInfo], packed: int) -> None:
+    """Raise ReadError if the members would unpack to too much."""
     size = sum(member.file_size for member in members)
     if len(members) > MAX_MEMBERS or size > min(MAX_BYTES, max(SMALL_BYTES, MAX_RATIO * packed)):
         raise ReadError(

@@ -1,7 +1,7 @@
 """What passes between a source's feed, the clients, the readers and bronze."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MADE_UP_ID = ".fid-"
 """Part of the feature ids that GeoServer invents for a table without a primary key."""
+PIECE = "piece-{:05}"
+"""The names of the pages of a download that is one file in pieces. It is read like an imported file."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Options(TypedDict, total=False):
     untrusted: UntrustedHost
     redirects: bool
     """If false, a redirect is the reply, so its status must be in `accept`."""
+    receive: Callable[[Mapping[str, str], Iterator[bytes]], None]
+    """Takes a successful reply's headers and body as it arrives, with no limit on size or time. The reply is empty."""
 
 
 class Session(Protocol):
@@ -258,6 +262,8 @@ class FetchPart:
     """The feed has seen that the lake lacks something, so the part does not wait for its time-to-live."""
     adds: bool = False
     """It holds only keys that the lake lacks, so it is merged into a partition that a whole fetch replaces."""
+    version: str = ""
+    """Names content that never changes, as its proof does. It is fetched unless the lake holds just that version."""
 
 
 class NothingToFetch(LandbrugetError):

@@ -84,7 +84,7 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
 
     manifest = run.manifest
     pages = (partial(read, name) for name in manifest.pages)
-    jobs = _file_jobs(source, table, run, scratch, listener) if manifest.files else pages
+    jobs = _file_jobs(source, table, run, scratch, listener) if manifest.whole_files else pages
     with ThreadPoolExecutor(THREADS) as pool:
         found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
         for _, alike in groupby(found, lambda batch: batch.place):
@@ -139,7 +139,7 @@ def _file_jobs(source: Source, table: Table, run: Run, scratch: Path, listener: 
             return [replace(as_batch(table, run.id, [Piece(records, place.file, page, first)]), place=place)]
 
     places: dict[tuple[int, str, str | None], FileLayer] = {}
-    for number, group in enumerate(run.manifest.files):
+    for number, group in enumerate(run.manifest.whole_files):
         folder = scratch / run.path.name / str(number)
         folder.mkdir(parents=True, exist_ok=True)
         for name, pages in group.items():
