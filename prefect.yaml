@@ -233,6 +233,15 @@ deployments:
     name: landbruget
   schedules: []
 - name: refresh
+  entrypoint: flows.sources.pesticide_dataset
+  description: Fetch pesticide_dataset now, build gold, and upload.
+  parameters:
+    refresh: true
+  concurrency_limit: 1
+  work_pool:
+    name: landbruget
+  schedules: []
+- name: refresh
   entrypoint: flows.sources.pesticide_products
   description: Fetch pesticide_products now, build gold, and upload.
   parameters:

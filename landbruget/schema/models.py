@@ -36,6 +36,7 @@ class Model:
 
     The SQL is one query. It sees each input under its own name, such as `silver.fields`; an input with
     the model's partition column shows that partition only, and an absent optional input has no rows.
+    The required inputs decide which partitions there are, or the optional ones if none is required.
 
     Whatever is missing must make the figures that depend on it null, never 0. The SQL and the steps can ask:
 
