@@ -18,7 +18,7 @@ def farms(random: np.random.Generator, total_fields: int) -> pa.Table:
     """Return the farms. Adjacent numbers are neighbours. `fields` is a farm's usual count, which leases vary."""
     count = max(8, round(total_fields / FIELDS_PER_FARM))
     fields = apportion(total_fields, random.lognormal(0, 1, count))
-    stated = random.permutation(_valid_cvrs(count)).astype(str).astype(object)
+    stated = random.permutation(valid_cvrs(count)).astype(str).astype(object)
     cvr = stated.copy()
 
     small = random.permutation(np.argsort(fields, kind="stable")[: max(5, count // 2)])
@@ -55,7 +55,8 @@ def mostly_with_cvr(farms: pa.Table, farm: Array) -> Array:
     return np.where(np.isin(np.arange(len(farm)), lacking[1:]), np.resize(np.flatnonzero(has_cvr), len(farm)), farm)
 
 
-def _valid_cvrs(count: int) -> Array:
-    numbers = np.array(CVR_RANGE[: 12 * count + 20])
+def valid_cvrs(count: int, among: range = CVR_RANGE) -> Array:
+    """Return the first numbers of a range that have a right check digit."""
+    numbers = np.array(among[: 12 * count + 20])
     digits = numbers[:, None] // 10 ** np.arange(7, -1, -1) % 10
     return numbers[digits @ [2, 7, 6, 5, 4, 3, 2, 1] % 11 == 0][:count]

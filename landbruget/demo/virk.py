@@ -58,7 +58,9 @@ class Index(Service):
         raise NotImplementedError
 
 
-def _only(document: Row, paths: Sequence[str]) -> Row:
+def _only(document: Any, paths: Sequence[str]) -> Any:
+    if isinstance(document, list):
+        return [_only(each, paths) for each in document]
     kept = {}
     for name, value in document.items():
         if name in paths:
@@ -113,6 +115,27 @@ def _shared_fields(row: Row) -> Row:
     }
 
 
+def _participants(row: Row) -> list[Row]:
+    """Return a firm's legal owners, and beside them a beneficial owner and an auditor, who must not pass for such."""
+
+    def participant(cvr: str | None, kind: str, name: str, *values: Row) -> Row:
+        who = {"enhedstype": "VIRKSOMHED" if cvr else "PERSON", "forretningsnoegle": cvr and int(cvr)}
+        shares = [{"type": each, "vaerdier": values} for each in ("EJERANDEL_PROCENT", "EJERANDEL_STEMMERET_PROCENT")]
+        role = {"hovedtype": kind, "organisationsNavn": [{"navn": name}], "medlemsData": [{"attributter": shares}]}
+        return {"deltager": who | {"navne": [{"navn": PERSON}]}, "organisationer": [role]}
+
+    if row["is_personal"]:
+        return [participant(None, "FULDT_ANSVARLIG_DELTAGERE", "Interessenter")]
+    return [
+        participant(CONTRACTOR, "REVISION", "Revision"),
+        participant(None, "REGISTER", "Reelle ejere", _during("2017-05-23", None, vaerdi="0.2372")),
+        *(
+            participant(cvr, "REGISTER", "EJERREGISTER", _during(first, last, vaerdi=share))
+            for cvr, share, first, last in orjson.loads(row["owners"])
+        ),
+    ]
+
+
 @dataclass(frozen=True)
 class Companies(Index):
     """The replica of the index of companies."""
@@ -131,7 +154,7 @@ class Companies(Index):
             "virksomhedsform": [_during("2001-01-01", row["ended_on"], **form)],
             "penheder": [_during("2001-01-01", row["ended_on"], pNummer=int(row["p_number"]))],
             "attributter": [] if row["is_personal"] else [{"type": "KAPITAL", "vaerdier": capital}],
-            "deltagerRelation": [{"deltager": {"enhedstype": "PERSON", "navne": [{"navn": PERSON}]}}],
+            "deltagerRelation": _participants(row),
             "virksomhedMetadata": {
                 "nyesteNavn": place["navne"][1] if is_open else None,
                 "nyesteKontaktoplysninger": ["00000000"],

@@ -9,7 +9,7 @@ import pytest
 from landbruget.clients.http import HttpSession
 from landbruget.demo import API_KEY
 from landbruget.demo.service import Response
-from landbruget.demo.sources.companies import CONTRACTOR, filings
+from landbruget.demo.sources.companies import CONTRACTOR, filings, register
 from landbruget.demo.virk import LOGIN, PERSON, Reports
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
@@ -64,7 +64,7 @@ def fetched(tmp_path_factory, world, _replicas):
 
 def test_firms_and_units_are_in_their_newest_state_and_flagged_by_legal_form(fetched, world):
     names = ("cvr", "name", "street", "industry_code", "legal_form_code", "is_personal", "advertising_protected")
-    assert_same_rows(fetched, "silver.companies", world.layer("companies"), same(*names))
+    assert_same_rows(fetched, "silver.companies", world.once(register), same(*names))
     assert_same_rows(fetched, "silver.production_units", world.layer("companies"), same("p_number", *names))
     states = query(fetched, "SELECT DISTINCT status, ended_on, capital, industry_code_2 FROM silver.companies")
     assert {tuple(state.values()) for state in states} == {
@@ -113,14 +113,14 @@ def test_numbers_that_the_register_lacks_are_recorded_and_not_asked_again(fetche
     assert replicas.requests() == []
 
 
-def test_no_login_and_no_owner_reaches_bronze_and_no_person_reaches_silver(fetched, replicas):
+def test_no_login_and_no_owners_name_reaches_bronze_and_no_person_reaches_silver(fetched, replicas):
     pages = [
         page for each in bronze.runs(fetched, "companies") for name in each.page_names() for page in each.pack(name)
     ]
     with opened(DENMARK, SOURCE, fetched, Request(mirror=replicas.url, secrets=SECRETS)) as (_, parts):
         kept = repr([parts, [(page.request, page.body) for page in pages]])
     assert PERSON in kept
-    assert not any(word in kept for word in (API_KEY, LOGIN[6:], "deltager", "ontaktoplysning"))
+    assert not any(word in kept for word in (API_KEY, LOGIN[6:], f'"navn":"{PERSON}"', "ontaktoplysning"))
     assert not any(PERSON in repr(query(fetched, f"FROM {table.name}")) for table in SOURCE.tables)
 
 
@@ -157,14 +157,16 @@ def test_a_new_cvr_is_added_at_once_and_the_others_wait_for_their_turn(tmp_path,
     (whole,) = lake.state().of("silver.companies")
     run(lake, "companies", replicas)
     assert len(replicas.requests(layer="regnskaber")) == len(others)
-    firms = query(lake, "SELECT cvr, _bronze_run FROM silver.companies ORDER BY 1")
+    farms = "SELECT cvr, _bronze_run FROM silver.companies WHERE name NOT LIKE '%Holding%' ORDER BY 1"
+    firms = query(lake, farms)
     assert {firm["cvr"] for firm in firms} == set(world.layer("companies")["cvr"].to_pylist()) - {CONTRACTOR}
-    assert [firm["cvr"] for firm in firms if [firm["_bronze_run"]] == whole.bronze] == [first["cvr"]]
+    earlier = f"SELECT cvr FROM silver.production_units WHERE _bronze_run = '{whole.bronze[0]}'"
+    assert query(lake, earlier) == [{"cvr": first["cvr"]}]
     assert lake.state().of("silver.companies")[0].as_of == whole.as_of
     with monkeypatch.context() as upgraded:
         upgraded.setattr("landbruget.engine.clean.silver_fingerprint", lambda *_: "newer code")
         assert clean(SOURCE, lake)
-    assert query(lake, "SELECT cvr, _bronze_run FROM silver.companies ORDER BY 1") == firms
+    assert query(lake, farms) == firms
     assert len(query(lake, "FROM silver.annual_reports WHERE reading = 'The server did not send it.'")) == 1
 
     replicas.reset()

@@ -1,10 +1,12 @@
 """The firms behind the farms, their production units and their annual reports."""
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.demo import virk
+from landbruget.demo.farms import CVR_RANGE, valid_cvrs
 from landbruget.demo.service import Layer
 from landbruget.demo.values import draw, runs, some, text
 from landbruget.demo.virk import CONTRACTOR
@@ -15,6 +17,7 @@ FILING_FORMS = (60, 80)
 FIRST_UNIT = 1_001_019_000
 """The first farm's P-number. The others follow in the order of the farms."""
 SOLD_ON = "2022-06-30"
+SINCE = ("2015-01-01", None)
 
 
 def build(world: World) -> pa.Table:
@@ -49,6 +52,30 @@ def units(world: World) -> pa.Table:
     return firms.append_column("seller", seller).append_column("sold_on", pa.repeat(SOLD_ON, len(firms)))
 
 
+def register(world: World) -> pa.Table:
+    """Return the firms and a holding company for every four limited ones, each with its `owners` as JSON.
+
+    Of the four, the holding company owns the first, which owns most of the second. It bought the third at the start of
+    2025, and has only half of the fourth. An owner is a CVR or None for a person, a share, and a first and last day.
+    """
+    firms = world.once(units).to_pylist()
+    limited = [firm for firm in firms if not firm["is_personal"] and firm["cvr"] != CONTRACTOR]
+    owners: dict[str, list[tuple[str | None, ...]]] = {}
+    for number, head in enumerate(map(str, valid_cvrs(-(-len(limited) // 4), CVR_RANGE[500_000:]))):
+        four = [firm["cvr"] for firm in limited[4 * number : 4 * number + 4]]
+        shares: list[list[tuple[str | None, ...]]] = [
+            [(head, "1.0", *SINCE)],
+            [(four[0], "0.6667", *SINCE), (None, "0.25", *SINCE)],
+            [(head, "0.9", "2025-01-01", None), (None, "1.0", SINCE[0], "2024-12-31")],
+            [(head, "0.5", *SINCE), (None, "0.5", *SINCE)],
+        ]
+        owners.update(zip(four, shares, strict=False))
+        firms.append(limited[4 * number] | {"cvr": head, "name": f"Demo Holding {number + 1}"})
+    for firm in firms:
+        firm["owners"] = orjson.dumps(owners.get(firm["cvr"], [(None, "1.0", *SINCE)])).decode()
+    return pa.Table.from_pylist(firms)
+
+
 def filings(world: World) -> pa.Table:
     """Return each limited company's filings: an old one on paper, one in XBRL, and for some a correction of that."""
     random, firms = world.random("filings"), world.layer("companies")
@@ -79,7 +106,7 @@ def filings(world: World) -> pa.Table:
 
 SEARCH = "distribution.virk.dk"
 LAYERS = [
-    Layer(virk.Companies(f"{SEARCH}/cvr-permanent/virksomhed"), "virksomhed", lambda world: world.once(units)),
+    Layer(virk.Companies(f"{SEARCH}/cvr-permanent/virksomhed"), "virksomhed", lambda world: world.once(register)),
     Layer(virk.Units(f"{SEARCH}/cvr-permanent/produktionsenhed"), "produktionsenhed", lambda world: world.once(units)),
     Layer(virk.Filings(f"{SEARCH}/offentliggoerelser"), "offentliggoerelser", lambda world: world.once(filings)),
     Layer(virk.Reports("regnskaber.virk.dk"), "regnskaber", lambda world: world.once(filings)),

@@ -1,9 +1,10 @@
 from pathlib import Path
 
 from landbruget.denmark import forms
+from landbruget.denmark.gold.companies.holdings import HOLDINGS
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, SAME_FIRM
 from landbruget.denmark.sources import SOURCES
-from landbruget.schema.columns import Code, Date, Flag, Text
+from landbruget.schema.columns import Code, Date, Flag, Integer, Text
 from landbruget.schema.forms import OWN, REGISTERED
 from landbruget.schema.identifiers import CVR_VALID
 from landbruget.schema.models import Model, Sql
@@ -37,6 +38,11 @@ MODEL = Model(
             Text("status", doc="The register's status, in Danish.", form=REGISTERED),
             Date("started_on", doc="The first day of its latest period of existence."),
             Date("ended_on", doc="The last day of that period; null while it lasts."),
+            Integer(
+                "legal_owners",
+                doc="How many are now registered as holding 5% or more. Sole traders and partnerships register none.",
+            ),
+            Integer("personal_owners", doc="Those that are persons. `gold.company_owners` lists the Danish firms."),
             Flag("_objected", doc="It is protected by an agency's file, and not by the register."),
         ),
         key=("cvr",),
@@ -50,7 +56,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=NAMING_FIRMS,
-    steps=(Sql(f"CREATE TEMP TABLE met AS {MET}"),),
+    steps=(Sql(f"CREATE TEMP TABLE met AS {MET}"), HOLDINGS),
     uses={
         **dict.fromkeys(NAMING_FIRMS, f"{SAME_FIRM} AND NOT this.in_register"),
         "silver.companies": SAME_FIRM,

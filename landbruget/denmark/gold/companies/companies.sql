@@ -1,6 +1,9 @@
 WITH objecting AS (
     SELECT cvr FROM silver.catch_crops WHERE no_marketing
     UNION SELECT cvr FROM silver.slaughter_premiums WHERE no_marketing
+),
+owned AS (
+    SELECT cvr, count(*) AS owners, count(*) FILTER (is_person) AS persons FROM holdings WHERE owned_to IS NULL GROUP BY cvr
 )
 SELECT
     met.cvr,
@@ -21,7 +24,10 @@ SELECT
     status,
     started_on,
     ended_on,
+    if(entry.legal_owners IS NULL, NULL, coalesce(owners, 0)) AS legal_owners,
+    if(entry.legal_owners IS NULL, NULL, coalesce(persons, 0)) AS personal_owners,
     objecting.cvr IS NOT NULL AND entry.advertising_protected IS NOT TRUE AS _objected
 FROM met
 LEFT JOIN silver.companies AS entry ON entry.cvr = met.cvr
+LEFT JOIN owned ON owned.cvr = met.cvr
 LEFT JOIN objecting ON objecting.cvr = met.cvr

@@ -86,3 +86,13 @@ STEPS = (
             ) AS is_in_eu_list
         FROM ({" UNION ALL ".join(ledger.entries for ledger in LEDGERS)}) AS entry"""),
 )
+SUPPORT_BY_YEAR = Sql("""
+    CREATE TEMP VIEW support_by_year AS
+    SELECT
+        cvr,
+        year,
+        bool_or(has_eu_list) AS has_eu_list,
+        sum(paid_dkk_at_least::DECIMAL(18, 4)) AS support_dkk_at_least,
+        if(bool_and(has_eu_list AND paid_dkk IS NOT NULL), support_dkk_at_least, NULL) AS support_dkk
+    FROM gold.company_support WHERE year IS NOT NULL GROUP BY cvr, year""")
+"""For the models that read `gold.company_support`: all that a firm was paid in a year."""

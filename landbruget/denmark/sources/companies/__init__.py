@@ -21,5 +21,5 @@ SOURCE = Source(
     needs=(CVR_VALID, INSPECTIONS),
     unconfirmed='Whether the server speaks https. If not, set url = "http://distribution.virk.dk" under '
     "[sources.companies] in settings.toml; the password then travels unencrypted. No real production unit or list "
-    "of filings has been seen.",
+    "of filings has been seen, nor any reply since access to beneficial owners was restricted in 2025.",
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from landbruget.denmark.sources.companies import ownership
 from landbruget.denmark.sources.companies.tables import COMPANIES, FILINGS, PERIOD_END, PERIOD_START, UNITS
 from landbruget.schema.tables import Table
 
@@ -29,11 +30,13 @@ COUNTS = ("aar", "antalAnsatte", "antalAarsvaerk", "intervalKodeAntalAnsatte", "
 
 
 def paths(root: str) -> tuple[str, ...]:
-    """Return the fields to request. Persons and contact details are left out, so they never reach bronze."""
+    """Return the fields to request. Persons' names and all contact details are left out, and never reach bronze."""
     wires = [wire for column in (COMPANIES if root == COMPANY else UNITS).columns for wire in column.wire]
     names = [wire if wire.startswith("virksomhedMetadata") else wire.partition(".")[0] for wire in wires]
-    more = ["penheder", *(f"virksomhedMetadata.{name}" for name in SUMMARIES.values())] if root == COMPANY else []
-    return tuple(f"{root}.{name}" for name in dict.fromkeys([*names, *more, *SERIES]))
+    if root == COMPANY:
+        names.remove(ownership.RELATIONS)
+        names += ["penheder", *(f"virksomhedMetadata.{name}" for name in SUMMARIES.values()), *ownership.PATHS]
+    return tuple(f"{root}.{name}" for name in dict.fromkeys([*names, *SERIES]))
 
 
 def under(root: str, hits: Iterable[Document]) -> list[Document]:
@@ -76,7 +79,7 @@ def newest(document: Document) -> Document:
 
 
 def company(document: Document) -> Document:
-    return _pick_columns(COMPANIES, newest(document))
+    return _pick_columns(COMPANIES, newest(document) | {ownership.RELATIONS: ownership.legal_owners(document)})
 
 
 def unit(document: Document, forms: Mapping[str, str]) -> Document:

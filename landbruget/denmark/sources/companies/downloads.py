@@ -9,21 +9,25 @@ from urllib.parse import quote, urlsplit
 from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.elasticsearch import Index, hits
 from landbruget.clients.replies import HTML, DoubtfulError, describe, noted, notes
-from landbruget.denmark.sources.companies import documents
+from landbruget.denmark.sources.companies import documents, ownership
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
 
 UNITS = Index("cvr-permanent/produktionsenhed", f"{UNIT}.pNummer", documents.paths(UNIT))
+FIRMS = Index("cvr-permanent/virksomhed", f"{COMPANY}.cvrNummer", documents.paths(COMPANY))
 INDEXES = {
     "owners": replace(UNITS, source=(f"{UNIT}.virksomhedsrelation",)),
-    "companies": Index("cvr-permanent/virksomhed", f"{COMPANY}.cvrNummer", documents.paths(COMPANY)),
+    "companies": FIRMS,
+    "parents": FIRMS,
     "units": UNITS,
     "filings": Index("offentliggoerelser", "cvrNummer"),
 }
 """By the format that their pages get."""
 BATCHES_IN_A_PACK = 4
+MOST_LEVELS = 20
+"""How far up a chain of owners is followed."""
 SAMPLE = 10
 EXAMPLES = ("25052943", "33070691")
 """Limited companies that the register has been seen to hold, with reports. A sample of farms might have none."""
@@ -102,14 +106,30 @@ class Register(Search):
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, on_progress)
         units, forms, found = set(self.p_numbers), {}, 0
-        for page in self._ask_all(session, crawl, "companies", self._firms(session, crawl)):
+        firms, owners = self._firms(session, crawl), set[str]()
+        for page in self._ask_all(session, crawl, "companies", firms):
             for firm in under(COMPANY, hits(page)):
                 found += 1
+                owners |= ownership.owning_firms(firm)
                 units.update(_units(firm))
                 if form := dig(documents.newest(firm), "virksomhedsform.virksomhedsformkode"):
                     forms[str(firm.get("cvrNummer"))] = str(form)
+        found += self._ask_upwards(session, crawl, owners, firms)
         self._ask_all(session, crawl, "units", units - set(self.settled), forms)
         return crawl.proof("every number was asked about, and each reply held all the hits that it counted", found)
+
+    def _ask_upwards(self, session: Session, crawl: Crawl, owners: set[str], asked: set[str]) -> int:
+        """Look up the owning firms, then their owners and so on, each once. Return how many were found."""
+        found = 0
+        for _ in range(MOST_LEVELS):
+            if not (new := owners - asked):
+                break
+            asked, owners = asked | new, set()
+            for page in self._ask_all(session, crawl, "parents", new):
+                for firm in under(COMPANY, hits(page)):
+                    found += 1
+                    owners |= ownership.owning_firms(firm)
+        return found
 
 
 def _lacking(what: str) -> RefusedError:

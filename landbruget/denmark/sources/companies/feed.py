@@ -19,6 +19,8 @@ from landbruget.schema.tables import Table
 INSPECTIONS = "silver.work_inspections"
 FILLS = {
     "companies": (tables.COMPANIES, tables.EMPLOYEES, tables.LOOKUPS),
+    # A firm that only owns others gets no figures, or a pension fund would lead the rankings of farms.
+    "parents": (tables.COMPANIES,),
     "units": (tables.UNITS, tables.OWNERS, tables.UNIT_EMPLOYEES, tables.LOOKUPS),
     "filings": tables.REPORT_TABLES,
 }

@@ -55,8 +55,8 @@ SHARED = (
 
 COMPANIES = Table(
     "silver.companies",
-    "Every firm whose valid CVR occurs in the lake, or that has owned an inspected unit, in its newest state. "
-    "Owners, managers, c/o names, phones and e-mail are left out.",
+    "Every firm whose valid CVR occurs in the lake, or that has owned one of those or an inspected unit, in its "
+    "newest state. Persons' identities, beneficial owners, managers, c/o names, phones and e-mail are left out.",
     columns=(
         *NUMBER,
         *SHARED,
@@ -70,6 +70,13 @@ COMPANIES = Table(
         Code("capital_currency", "attributter.KAPITALVALUTA", doc="Its currency."),
         Text("purpose", "attributter.FORMÅL", doc="The stated purpose.", personal=True),
         Text("financial_year_start", "attributter.REGNSKABSÅR_START", doc="Month and day, as `--07-01`."),
+        Code(
+            "legal_owners",
+            "deltagerRelation",
+            doc="A JSON list with each legal owner's `kind`, `cvr`, days `from` and `to`, and lowest share of "
+            "`capital` and `votes`. Null if they were not fetched or cannot be read. See `gold.company_owners`.",
+            personal=True,
+        ),
     ),
     key=("cvr",),
     looked_up=True,
