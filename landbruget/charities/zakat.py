@@ -47,21 +47,24 @@ NOT_NOW = re.compile(
     r"|(?:starting|beginning) (?:in|on|from|next)|(?:from|in|through) (?:19|20)\d\d|^(?:19|20)\d\d(?= :)"
     rf"|(?:as of|from) next|(?:last|next) (?:{MONTHS})|from \w+ onwards?|no more(?! than)"
     r"|will (?:(?!gladly|happily|gratefully|always)\w+ )?(?:accept(?! your)|begin|start|open|launch)\w*"
+    r"|will be (?:able|eligible|authori[sz]ed|qualified|ready|permitted)|upcoming|planned|our (?:future|previous)"
+    r"|as of (?!today|now)\w+|by 20\d\d|open to \w+ing"
     r"|once(?! a )|pending|aspir\w+|prospective|(?<!you )would|whether(?! (?:it|you|this gift))"
     r"|closed|ended|paused|suspended|discontinued)\b"
 )
 NOT_US = re.compile(
     r"\b(?:elsewhere|instead|wherever|whichever|whoever|anywhere|other_body|of your choice|their (?:web)?site"
+    r"|our (?!own )[\w']+ (?:mosque|masjid|organi[sz]ations|charities)s?|(?:in|at) any charity"
     r"|(?:an)?other (?:\w+ )?(?:charit|organi|group|bod)\w+|(?:to|through|at|with|via) (?:our (?:partner|friend|sister)"
     r"|(?:an?|any|your)(?: \w+){0,2} (?:imam|mosque|masjid|charity|organi[sz]ation|agency|relative|neighbou?r))\w*)\b"
 )
 DOUBT = re.compile(
     r"\b(?:if|unless(?! stated| otherwise)|provided|only when|as long as|might|says?(?! yes)|said|claims?|told"
-    r"|announc\w+|wrote|reads|in islam|eight|myth|false|for example|scam\w*|fake"
+    r"|announc\w+|wrote|writes|reads|in islam|eight|myth|false|for example|scam\w*|fake"
     r"|to mean|zakat to be|into (?:account|consideration)|for granted"
     r"|as (?:a|an|one|the) (?:\w+ )?(?:pillar|duty|obligation|act|command)\w*"
     r"|by no|from no|prophet|qur'?an|hadith|taught|commanded|nisab|their own"
-    r"|(?:in|at) most|according to (?:some|many|most))\b"
+    r"|(?:in|at) most|according to (?:some|many|most)|(?:after|when) (?:our|the|its?)(?= ))\b"
 )
 TEACHING = re.compile(
     r"\b(?:nisab|pillars?|purif\w+|wealth|savings|assets|gold|categories|qur'?an|prophet|allah|god|soul|heart|hereafter"
@@ -94,9 +97,9 @@ OTHER_BODY = re.compile(
     rf"|\b(?i:{WORD}) (?:Foundation|House|Council|Institute|Authority|Trust)\b"
 )
 NAMED_OTHER = re.compile(
-    rf"\b(?:to|at|through|via|with|by) (?:the )?(?!(?i:{WORD}|our|us|your|ramadan|{'|'.join(PLACES)})\b)"
-    r"(?:[A-Z]\w+|\w+\.\w\w)"
-    r"|^(?:[A-Z]\w+ )+[A-Z]\w+:"
+    r"(?:\b(?:to|at|through|via|with|by)|^(?:At|Through|With|For|In)) (?:the )?"
+    rf"(?!(?i:{WORD}|our|us|your|ramadan|{'|'.join(PLACES)})\b)(?:[A-Z]\w+|\w+\.\w\w)"
+    r"|^(?:[A-Z]\w+ )+[A-Z]\w+:|^At (?:the|an?) "
 )
 CLAUSE_START = re.compile(
     r"(?:^|[;:—–|] | - |(?:, |\b)(?:and|but|so) (?=we |our |your |all |every |100% )|, "
@@ -105,9 +108,10 @@ CLAUSE_START = re.compile(
 )
 LEAD_IN = re.compile(
     r"\b(?:not|never|nor) [^;,]*$|^(?:once|when|after|until|should|suppose|imagine) (?!you )"
-    r"|\b(?!news)\w+(?:[^su]s|ed) : $|\b(?:write|report|tell us|explain) : $"
+    r"|\b(?!news)\w+(?:[^su]s|ed) : $|\b(?:(?:write|report|explain)s?|tells? (?:us|you)) [:,] $"
+    r"|^(?!.*\b(?:we|us|this charity|zakat|give|donate|note|news|update|reminder|yes|a(?= :))\b)[^:]*: $"
 )
-"""What stands before a clause and makes it a denial, a condition or somebody else's words."""
+"""What stands before a clause and makes it a denial, a condition or somebody else's words. Any label may do so."""
 CLAUSE_END = re.compile(r" (?:[;:—–|-]|but) .*")
 REPLY = re.compile(
     r"(?:a ?: ?)?(?:(?P<no>(?:unfortunately,? )?not?\b)|(?:yes|absolutely|of course|certainly)\b"
