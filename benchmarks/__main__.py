@@ -16,7 +16,7 @@ from landbruget.demo.size import NATIONAL_FIELDS
 
 PARTS = ("whole", "peers", "fixed")
 PEERS = ("overlay", "field_tables", "overlay_command", "pages", "proximity", "cells", "upload")
-FIXED = ("wfs --cap 2000", "wfs", "workbook", "air", "crawl", "charities")
+FIXED = ("wfs --cap 2000", "wfs", "workbook", "area", "air", "crawl", "charities")
 MAX_MB, MAX_GROWTH, MAX_RERUN_SHARE = 4096, 11, 0.05
 
 

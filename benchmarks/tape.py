@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,9 +38,9 @@ def key(request: Request) -> str:
 
 
 class Tape(Server):
-    def __init__(self, folder: Path, world: World, cap: int | None) -> None:
+    def __init__(self, folder: Path, world: World, cap: int | None, latency: float) -> None:
         super().__init__(listen()[0], world, cap)
-        self.RequestHandlerClass = Player
+        self.RequestHandlerClass, self.latency = Player, latency
         self.bodies, self.index = (folder / BODIES).open("a+b"), (folder / INDEX).open("ab")
         self.entries = dict(map(orjson.loads, (folder / INDEX).read_bytes().splitlines()))
         self.recording = threading.Lock()
@@ -59,6 +60,7 @@ class Player(Handler):
     server: Tape
 
     def _replicate(self, request: Request) -> None:
+        time.sleep(self.server.latency)
         # A layer that has been edited is rendered anew.
         if (edited := self.server.store.edited) and self._layer(request) in edited:
             return super()._replicate(request)
@@ -95,20 +97,20 @@ class Playing(Replicas):
         return (self.folder / INDEX).stat().st_size
 
 
-def _serve(folder: Path, fields: int, seed: int, cap: int | None, pipe: Connection) -> None:
-    with Tape(folder, World(fields, seed), cap) as server:
+def _serve(folder: Path, fields: int, seed: int, cap: int | None, latency: float, pipe: Connection) -> None:
+    with Tape(folder, World(fields, seed), cap, latency) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         pipe.send(server.url)
         pipe.poll(None)
 
 
 @contextmanager
-def playing(folder: Path, fields: int, seed: int, cap: int | None = None) -> Iterator[Playing]:
-    """In a process of their own. `folder` keeps the answers of this one world."""
+def playing(folder: Path, fields: int, seed: int, cap: int | None = None, latency: float = 0) -> Iterator[Playing]:
+    """In a process of their own. `folder` keeps the answers of this one world. Each is held for `latency` seconds."""
     folder.mkdir(parents=True, exist_ok=True)
     spawn = multiprocessing.get_context("spawn")
     here, there = spawn.Pipe()
-    server = spawn.Process(target=_serve, args=(folder, fields, seed, cap, there), daemon=True)
+    server = spawn.Process(target=_serve, args=(folder, fields, seed, cap, latency, there), daemon=True)
     server.start()
     there.close()
     try:

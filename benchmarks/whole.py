@@ -34,11 +34,15 @@ Results = dict[str, Watched]
 
 
 @contextmanager
-def served(home: Home, tape: Path, fields: int, seed: int) -> Iterator[Playing]:
+def served(home: Home, tape: Path, fields: int, seed: int, latency: float = 0) -> Iterator[Playing]:
     """The demo joins replicas that are announced in its home, instead of starting its own."""
     prepare_home(home, fields, seed)
     presence = Presence(home.folder(FOLDER))
-    with playing(tape, fields, seed) as replicas, presence.new_lock("server") as alive, presence.new_lock("user"):
+    with (
+        playing(tape, fields, seed, latency=latency) as replicas,
+        presence.new_lock("server") as alive,
+        presence.new_lock("user"),
+    ):
         presence.announce(replicas.url, Path(alive.lock_file).name)
         yield replicas
 
@@ -53,7 +57,7 @@ def measure(folder: Path, fields: int, seed: int, *, commands: bool = True) -> R
             if replicas.recorded() == recorded:
                 print(f"\n{fields:,} fields, seed {seed}. The replicas took {_cpu(replicas.pid):.0f} s of CPU.")
                 results = {COLD: _shown(COLD, cold), RERUN: _shown(RERUN, watch(home, "demo"))}
-                _print_steps(cold)
+                print_steps(cold)
                 return results | (dict(_commands(home, replicas)) if commands else {})
     raise SystemExit("Every run asked the replicas something new. See what `tape.key` should leave out.")
 
@@ -100,7 +104,7 @@ def _shown(label: str, run: Watched) -> Watched:
     return run
 
 
-def _print_steps(run: Watched) -> None:
+def print_steps(run: Watched) -> None:
     """Sources run side by side, so their times overlap, and include waiting for a core."""
     gold = [(when, doing) for when, subject, doing in run.steps if subject == "gold"]
     began = next(when for when, _, doing in run.steps if doing.startswith("fetching"))
