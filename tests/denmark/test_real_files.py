@@ -121,7 +121,7 @@ def test_slaughter_premiums_and_the_share_that_names_no_firm(lake, exported, rea
     assert dict(values(lake, shares)) == pytest.approx({year: unnamed[year] / years[year] for year in years}, abs=1e-6)
 
 
-def test_catch_crops(exported, real_data):
+def test_catch_crops(lake, exported, real_data):
     rows = sheet(real_data / "fertiliser" / "Efterafgrøder 2023.xlsx")
     kinds = ("Målrettede efterafgrøder", "Efterafgrøder, N-fikserende")
     for figure, expected in (
@@ -131,6 +131,11 @@ def test_catch_crops(exported, real_data):
     ):
         found = {key: area for key, area in published(exported, figure).items() if key[1] == 2023}
         assert found == pytest.approx(expected, abs=0.005)
+    grown = summed((row[2], row[0], row[7]) for row in rows if row[6] in kinds)
+    ranked = (
+        "SELECT cvr, year FROM gold.rankings WHERE (ranking, year) = ('catch_crop_ha', 2023) ORDER BY national_rank"
+    )
+    assert values(lake, ranked)[:10] == sorted(grown, key=grown.get, reverse=True)[:10]
 
 
 def test_project_grants(exported, real_data):

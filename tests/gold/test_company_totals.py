@@ -185,7 +185,7 @@ def test_granted_and_paid_are_named_apart(lake):
 
 def test_a_figure_says_what_it_leaves_out(lake):
     assert facts(lake, "taken back")["Slaughter premiums paid"].share_without_cvr == pytest.approx(1 / 3, abs=1e-6)
-    assert facts(lake, "lost comma")["Of that, declared as catch crops"].note == (
+    assert facts(lake, "lost comma")["Declared as catch crops"].note == (
         "Leaves out 1 doubtful row: one field is over 1,000 ha."
     )
 

@@ -123,3 +123,25 @@ def test_the_real_ledgers_add_up_as_a_plain_reading_of_them_does(real_data, lake
     found = values(lake, "SELECT cvr, year, paid_dkk FROM gold.company_support")
     assert {(cvr, year): amount for cvr, year, amount in found} == pytest.approx(expected, abs=0.005)
     assert values(lake, "SELECT round(sum(reported_dkk), 2) FROM gold.support_coverage") == [(1_151_013_161.04,)]
+
+
+def test_support_and_nitrogen_are_ranked_where_they_are_whole(paid):
+    accounts = numbered(
+        of("listed", area_ha=100.0, used_kg_n=15_000.0),
+        of("listed", area_ha=100.0, used_kg_n=15_000.0),
+        of("person", area_ha=20.0, used_kg_n=4_000.0),
+        of("doubted", area_ha=2.0, used_kg_n=900.0),
+        of("unlisted", area_ha=0.0, used_kg_n=50.0),
+    )
+    put(paid, "silver.fertiliser_accounts", accounts, partition="2023")
+    built = ("companies", "company_declarations", "company_profiles", "rankings", "ranking_lists")
+    enrich(only(*(model(f"gold.{name}") for name in built)), paid)
+    assert values(paid, "SELECT ranking, year, cvr, value FROM gold.rankings ORDER BY ranking, national_rank") == [
+        ("nitrogen_kg_n_per_ha", 2023, "person", 200),
+        ("nitrogen_kg_n_per_ha", 2023, "listed", 150),
+        ("support_dkk", 2023, "person", 2000),
+        ("support_dkk", 2023, "listed", 1030),
+        ("support_dkk", 2023, "unlisted", 400),
+    ]
+    left_out = "SELECT firms_too_small, firms_unknown FROM gold.ranking_lists WHERE firms_ranked > 0 ORDER BY ranking"
+    assert values(paid, left_out) == [(1, 1), (0, 1)]

@@ -64,6 +64,11 @@ TOTALS = (
                 Number("nitrogen_used_kg_n", doc="All nitrogen used, by its fertiliser account.", unit="kg N"),
                 "if(is_repeat, 0, used_kg_n)",
             ),
+            Sum(
+                Number("account_area_ha", doc="The whole area in the same account.", unit="ha"),
+                "if(is_repeat, 0, area_ha)",
+                "area_ha IS NOT NULL",
+            ),
             box("manure_kg_n", "manure_kg_n", "Manure used, before the share that counts is taken."),
             box("mineral_kg_n", "mineral_kg_n", "Mineral fertiliser used."),
             box("nitrogen_quota_kg_n", "corrected_quota_kg_n", "The account's quota, after corrections."),

@@ -6,6 +6,7 @@ from landbruget.denmark.gold.companies import (
     company_finances,
     company_land,
     company_workers,
+    support,
 )
 from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
@@ -23,6 +24,7 @@ COLUMNS = {
     **{name: figure.column for name, figure in FIGURES.items()},
     **{name: column for name, column in columns_of(PESTICIDES, "pesticide_").items() if name in BOUNDS},
     "livestock_sites_at_least": with_bound(FIGURES["livestock_sites"].column)[1],
+    "support_dkk_at_least": with_bound(support.TOTAL)[1],
     "pesticide_doubt_reasons": columns_of(PESTICIDES, "pesticide_")["pesticide_doubt_reasons"],
     "animals_period": company_animals.MODEL.table.column("animals_period"),
     **{
@@ -70,6 +72,9 @@ MODEL = Model(
             sum_gate("cattle_animals_sent", "animals_sent", "gold.company_animals WHERE species_code = 12"),
             sum_gate("assets", "assets", "gold.company_finances", tolerance=1),
             sum_gate("slaughter_premium_dkk", "slaughter_premium_dkk", "gold.company_finances"),
+            sum_gate(
+                "support_dkk_at_least", "paid_dkk_at_least", "gold.company_support WHERE has_eu_list", tolerance=1
+            ),
             sum_gate("employees_min", "employees_min", "gold.company_workers"),
             sum_gate("nitrogen_used_kg_n", "nitrogen_used_kg_n", "gold.company_declarations", tolerance=1),
         ),
@@ -78,10 +83,12 @@ MODEL = Model(
     ),
     Path(__file__).with_suffix(".sql"),
     requires=("gold.companies",),
-    optional=(*YEARLY, "gold.company_pesticides", *COVERAGE),
+    optional=(*YEARLY, "gold.company_pesticides", "gold.company_support", *COVERAGE),
+    steps=(support.SUPPORT_BY_YEAR,),
     uses={
         "gold.companies": REGISTERED_FIRM,
         "gold.company_pesticides": "that.cvr = this.cvr AND that.plan_year = this.year - 1",
+        "gold.company_support": f"{SAME_FIRM_AND_YEAR} AND that.has_eu_list",
         **dict.fromkeys(YEARLY, SAME_FIRM_AND_YEAR),
         **dict.fromkeys(COVERAGE, "false"),
     },

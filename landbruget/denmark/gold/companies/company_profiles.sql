@@ -58,11 +58,13 @@ censuses AS (
     GROUP BY year
 ),
 kinds AS (SELECT cvr, year, list(species_code) AS kinds FROM gold.company_animals GROUP BY cvr, year),
+supported AS (SELECT cvr, year, support_dkk, support_dkk_at_least FROM support_by_year WHERE has_eu_list),
 firm_years AS (
     SELECT cvr, year FROM gold.company_land
     UNION SELECT cvr, year FROM gold.company_declarations
     UNION SELECT cvr, year FROM sprayed
     UNION SELECT cvr, year FROM counted
+    UNION SELECT cvr, year FROM supported
     UNION SELECT cvr, year FROM gold.company_finances
     UNION SELECT cvr, year FROM gold.company_workers
 ),
@@ -91,7 +93,11 @@ FROM holdings
 LEFT JOIN (SELECT cvr, advertising_protected FROM gold.companies) USING (cvr)
 LEFT JOIN (SELECT * EXCLUDE (field_map_is_extract) FROM gold.company_land) USING (cvr, year)
 LEFT JOIN environment USING (cvr, year)
-LEFT JOIN gold.company_declarations USING (cvr, year)
+LEFT JOIN (
+    SELECT *, if(account_area_ha > 0, round(nitrogen_used_kg_n / account_area_ha, 4), NULL) AS nitrogen_kg_n_per_ha
+    FROM gold.company_declarations
+) USING (cvr, year)
+LEFT JOIN supported USING (cvr, year)
 LEFT JOIN sprayed USING (cvr, year)
 LEFT JOIN harvested USING (cvr, year)
 LEFT JOIN counted USING (cvr, year)

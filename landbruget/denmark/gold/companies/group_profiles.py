@@ -1,12 +1,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from landbruget.denmark.gold.companies import support
 from landbruget.denmark.gold.companies.company_profiles import COLUMNS
 from landbruget.denmark.gold.companies.keys import GROUP, GROUP_YEAR, PROTECTED
-from landbruget.denmark.gold.companies.support import SUPPORT_BY_YEAR
 from landbruget.denmark.gold.sums import sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
-from landbruget.schema.columns import Column, Integer, Number, Text
+from landbruget.schema.columns import Column, Integer, Text
 from landbruget.schema.forms import REGISTERED
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Table
@@ -18,7 +18,6 @@ SUMMED = {
     "pesticide_load": "The pesticide load that its firms reported for the plan year that ended in this year.",
     "pesticide_active_ingredient_kg": "The active substances in the same reports.",
 }
-SUPPORT = Number("support_dkk", doc="The support paid to its firms. Null without the year's EU list.", unit="DKK")
 OF_MEMBERS = "{} SEMI JOIN gold.company_groups USING (cvr, year)"
 
 MODEL = Model(
@@ -35,7 +34,7 @@ MODEL = Model(
             Integer("firms_with_land", doc="Those that have fields in the lake.", unit="firms"),
             EXTRACT,
             *(column for name, doc in SUMMED.items() for column in with_bound(replace(COLUMNS[name], doc=doc))),
-            *with_bound(SUPPORT),
+            *with_bound(support.TOTAL),
             Column("_members", "VARCHAR[]", "The CVR numbers of its firms, for `trace`."),
         ),
         key=("group_cvr", "year"),
@@ -52,7 +51,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("gold.company_groups",),
     optional=("gold.company_profiles", "gold.company_support", "gold.companies"),
-    steps=(SUPPORT_BY_YEAR,),
+    steps=(support.SUPPORT_BY_YEAR,),
     uses={
         "gold.company_groups": "that.group_cvr = this.group_cvr AND that.year = this.year",
         "gold.companies": "that.cvr = this.group_cvr AND that.in_register",

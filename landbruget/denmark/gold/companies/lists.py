@@ -70,6 +70,9 @@ RANKINGS = (
         Ranking(rate, f"pesticide_treated_area_ha >= 5 OR {rate} = 0", " (at least 5 ha treated)")
         for rate in (f"pesticide_{kind}load_per_ha" for kind in ("", "pfas_", "glyphosate_", "diquat_"))
     ),
+    Ranking("pesticide_active_ingredient_kg"),
+    Ranking("nitrogen_kg_n_per_ha", "account_area_ha >= 10", " (accounts for at least 10 ha)"),
+    Ranking("catch_crop_ha"),
     Ranking("bnbo_completed_ha"),
     Ranking("bnbo_action_required_ha"),
     Ranking("wetland_in_project_ha"),
@@ -80,6 +83,8 @@ RANKINGS = (
         for figure in ("animals", "animal_doses", "animals_sent")
         for species in ("pig", "cattle")
     ),
+    Ranking("support_dkk"),
+    Ranking("slaughter_premium_dkk"),
     Ranking("employees"),
     Ranking("work_permits"),
     Ranking("injuries"),

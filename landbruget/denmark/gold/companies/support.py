@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies import checks
-from landbruget.denmark.gold.companies.subsidies import DE_MINIMIS_PAID, ENTRY, WITH_UNDATED_AID
+from landbruget.denmark.gold.companies.subsidies import DE_MINIMIS_PAID, ENTRY, WITH_UNDATED_AID, kroner
 from landbruget.denmark.gold.companies.totals import Checked
 from landbruget.denmark.gold.doubts import DOUBT_MACROS
 from landbruget.denmark.gold.sums import WHOLE_SUM
@@ -86,6 +86,7 @@ STEPS = (
             ) AS is_in_eu_list
         FROM ({" UNION ALL ".join(ledger.entries for ledger in LEDGERS)}) AS entry"""),
 )
+TOTAL = kroner("support_dkk", "All public support paid, as in `gold.company_support`. Null without the year's EU list.")
 SUPPORT_BY_YEAR = Sql("""
     CREATE TEMP VIEW support_by_year AS
     SELECT

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from landbruget.denmark.gold.companies import support
 from landbruget.denmark.gold.companies.company_animals import MODEL as ANIMALS
 from landbruget.denmark.gold.companies.company_crops import MODEL as CROPS
 from landbruget.denmark.gold.companies.company_declarations import MODEL as DECLARED
@@ -158,12 +159,16 @@ TOPICS = (
     Topic(
         "Fertiliser",
         ("silver.fertiliser_accounts",),
-        select_figures(
-            DECLARED,
-            nitrogen_used_kg_n="Nitrogen used",
-            nitrogen_quota_kg_n="Nitrogen quota",
-            manure_kg_n="Nitrogen in manure used",
-            mineral_kg_n="Nitrogen in mineral fertiliser",
+        (
+            *select_figures(
+                DECLARED,
+                nitrogen_used_kg_n="Nitrogen used",
+                nitrogen_quota_kg_n="Nitrogen quota",
+                manure_kg_n="Nitrogen in manure used",
+                mineral_kg_n="Nitrogen in mineral fertiliser",
+                account_area_ha="Area in the account",
+            ),
+            number("nitrogen_kg_n_per_ha", "kg N/ha", "Nitrogen used per hectare", "Of `account_area_ha`."),
         ),
         "format('the account of {}', year)",
     ),
@@ -181,7 +186,7 @@ TOPICS = (
         select_figures(
             DECLARED,
             catch_crop_declared_ha="Area in its catch crop declaration",
-            catch_crop_ha="Of that, declared as catch crops",
+            catch_crop_ha="Declared as catch crops",
             catch_crop_converted_ha="All of it, converted to catch crops",
         ),
     ),
@@ -254,6 +259,12 @@ TOPICS = (
     ),
     *of_species("pig_", "Pigs", "silver.svineflytning"),
     *of_species("cattle_", "Cattle", "silver.cattle_stays"),
+    Topic(
+        "Subsidies",
+        support.SOURCES,
+        (Figure(support.TOTAL, "Support paid in all", "support_dkk_at_least"),),
+        "format('{}; EU payments from {}-10-16 to {}-10-15', year, year - 1, year)",
+    ),
     Topic(
         "Subsidies",
         ("silver.area_subsidies",),
