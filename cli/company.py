@@ -1,22 +1,32 @@
 """The `company` command: one firm's figures, each with its unit, period and source date."""
 
 import re
+from dataclasses import replace
 from itertools import groupby
 from typing import Annotated, Any
 
 import typer
 
-from cli.output import Format, FormatOption, show
+from cli.output import Format, FormatOption, show, show_table
 from cli.progress import refresh
 from cli.terminal import plain, say
+from landbruget.denmark.gold.companies.topics import TOPIC_OF
 from landbruget.lake.lake import Lake
 from landbruget.query.company import LISTED, Fact, Profile, profiles, search_by_name
+from landbruget.query.ownership import ownership_facts
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.macros import typed_cvr
 
 YEARS = range(1900, 2200)
 LABEL_WIDTH = 40
 IDENTITY = ("cvr", "name", "advertising_protected")
+HISTORY = (
+    *("area_ha", "organic_ha", "nitrogen_kg_n_per_ha", "catch_crop_ha", "pesticide_active_ingredient_kg"),
+    *("pig_animals", "cattle_animals", "support_dkk", "slaughter_premium_dkk", "de_minimis_paid_dkk"),
+    *("project_grants_dkk", "profit", "employees"),
+)
+"""The figures that are shown side by side for the latest years."""
+HISTORY_YEARS = 5
 PROTECTION = {
     True: "Protected against advertising: do not use this for marketing, and tell whoever you pass it on to.",
     None: "It is unknown whether the firm is protected against advertising.",
@@ -29,9 +39,10 @@ def company(
         list[str], typer.Argument(metavar="FIRM", help="Its CVR number, or words of its name to find it.")
     ],
     year: Annotated[int | None, typer.Option(help="This year only. By default, the latest of each source.")] = None,
+    all_years: Annotated[bool, typer.Option("--all-years", help="Every figure of every year.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show one firm's figures, each with its period and source."""
+    """Show one firm's figures, history and owners, each with its period and source."""
     lake, typed = Lake(ctx.obj), " ".join(words)
     refresh(lake)
     if re.search(r"[^\W\d_]", typed) and not re.search(r"\d(\W?\d){5}", typed):
@@ -40,18 +51,25 @@ def company(
     number = typed_cvr(typed)
     if year is not None and year not in YEARS:
         raise UsageError("Expected --year as four digits, such as 2024.")
-    found = list(profiles(lake, number, year=year))
+    if year is not None and all_years:
+        raise UsageError("Expected --year or --all-years, but not both.")
+    found = list(profiles(lake, number, year=year, all_years=all_years))
     if not found:
         raise LandbrugetError(
             f"{number} is a valid CVR number, but no source in this lake names it. "
             "`landbruget status` shows which sources are loaded."
         )
     (profile,) = found
+    facts = [*ownership_facts(lake, profile.company, year, all_years=all_years), *profile.facts]
     if form is Format.TABLE:
-        _show_readably(profile)
+        _show_readably(replace(profile, facts=facts))
+        if year is None:
+            _show_history(lake, number)
+        if facts:
+            print("\nA figure that is not shown is unknown, not zero. Ranks are national, among firms above zero.")
     else:
         identity = [profile.company[name] for name in IDENTITY]
-        show((*IDENTITY, *Fact._fields), [(*identity, *fact) for fact in profile.facts], form)
+        show((*IDENTITY, *Fact._fields), [(*identity, *fact) for fact in facts], form)
     if not profile.facts:
         years = sorted({f.year for each in profiles(lake, number, all_years=True) for f in each.facts if f.year})
         others = f" It has figures for {', '.join(map(str, years))}." if years else ""
@@ -80,8 +98,22 @@ def _show_readably(profile: Profile) -> None:
                 print(plain(f"    {fact.label:{width}}  {_amount(fact):>12} {_unit(fact)}{_rank(fact)}"))
             for remark in _remarks(alike):
                 print(f"    ({remark})")
-    if profile.facts:
-        print("\nA figure that is not shown is unknown, not zero. Ranks are national, among firms above zero.")
+
+
+def _show_history(lake: Lake, cvr: str) -> None:
+    """Print the main figures year by year, if they span several."""
+    (profile,) = profiles(lake, cvr, all_years=True, topics=list(dict.fromkeys(map(TOPIC_OF.__getitem__, HISTORY))))
+    facts = [fact for name in HISTORY for fact in profile.facts if fact.figure == name]
+    years = sorted({fact.year or 0 for fact in facts})[-HISTORY_YEARS:]
+    if len(years) < 2:
+        return
+    rows: dict[str, dict[int | None, str]] = {}
+    for fact in (fact for fact in facts if fact.year in years):
+        rows.setdefault(f"{fact.label} ({fact.unit})", {})[fact.year] = _amount(fact) + "*" * fact.is_extract
+    print("\nHISTORY")
+    show_table(("figure", *map(str, years)), [(label, *map(row.get, years)) for label, row in rows.items()], null="-")
+    extracts = "* is from an extract, and may be too low. " * any(fact.is_extract for fact in facts)
+    print(f"{extracts}--all-years shows every year, with periods and sources.")
 
 
 def _heading(firm: dict[str, Any]) -> list[str | None]:

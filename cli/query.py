@@ -80,17 +80,27 @@ def sql(
     form: FormatOption = Format.TABLE,
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
     overwrite: Overwrite = False,
+    own: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="NAME=FILE", help="Add your own workbook, CSV file or map as a table."),
+    ] = None,
 ) -> None:
     """Query the data with SQL, as it is now or as it was earlier."""
+    files = []
+    if own:
+        from landbruget.query.own_files import read_own_files
+
+        files = read_own_files(own)
+        say("\n".join(file.summary for file in files))
     if out is not None:
         if out.suffix.lower() != ".xlsx" or form is not Format.TABLE:
             raise UsageError("-o writes a workbook, such as answer.xlsx. For --format, redirect the output to a file.")
         from landbruget.export.answers import save_answer
 
-        rows = save_answer(Lake(ctx.obj, lake), query, as_of, out.expanduser(), overwrite=overwrite)
+        rows = save_answer(Lake(ctx.obj, lake), query, as_of, out.expanduser(), overwrite=overwrite, files=files)
         print(plain(f"{out}: {counted(rows, 'row')}"))
         return
-    with run_query(ctx.obj, lake, query, as_of) as result:
+    with run_query(ctx.obj, lake, query, as_of, files) as result:
         names = _distinct(result.columns)
         printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
         show(names, stream_rows(printable), form)

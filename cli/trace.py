@@ -1,7 +1,7 @@
 """The `trace` command: follows one row back to the responses and files that the agencies sent."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -16,7 +16,7 @@ from landbruget.lake.history import VersionHistory
 from landbruget.lake.lake import Lake
 from landbruget.query.sql import scratch_connection
 from landbruget.query.trace import Lineage, Used
-from landbruget.schema.datasets import DEFAULT
+from landbruget.schema.datasets import DEFAULT, Dataset
 
 if TYPE_CHECKING:
     from landbruget.query.bronze import Original, Place
@@ -71,10 +71,18 @@ def trace(
     else:
         show(Line._fields, _lines(used, lineage.used_by, found), form)
     if save:
-        distinct = {original.sha256: original for each in found.values() for original in each}
-        for original in distinct.values():
-            original.save(save)
-        say(f"Saved {len(distinct):,} in {save}. They are as received, and may name private persons.")
+        _save(dataset, {original.sha256: original for each in found.values() for original in each}.values(), save)
+
+
+def _save(dataset: Dataset, originals: Iterable["Original"], folder: Path) -> None:
+    marks, saved = {source.name: source.restricted for source in dataset.sources}, 0
+    for original in originals:
+        if (mark := marks.get(original.run.id.partition("/")[0])) and original.holds(mark):
+            say(f"One from bronze/{original.run.id} is not saved, since it has `{mark}`, which must not be passed on.")
+        else:
+            original.save(folder)
+            saved += 1
+    say(f"Saved {saved:,} in {folder}. They are as received, and may name private persons.")
 
 
 def _show_rows(used: Mapping[str, Sequence[Used]], used_by: Mapping[str, Sequence[str]]) -> None:

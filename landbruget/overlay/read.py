@@ -73,6 +73,38 @@ def load(
     return (features.result(), _measurable(zones, rows, second.crs, near=features.result())), (first, second)
 
 
+def read_map(path: Path, wanted: str | None, notes: list[str]) -> pa.Table:
+    """Return a layer of any shapes: its attributes, and then `geometry` as valid WKB in the Danish grid."""
+    layers = _layers(path)
+    if wanted not in layers and (wanted or len(layers) > 1):
+        raise UsageError(f"The layers of {path.name} are {', '.join(layers)}. Name one with {path.name}#LAYER.")
+    parts = layers[wanted or next(iter(layers))]
+    systems = {part.crs for part in parts if part.rows["_geometry"].null_count < len(part.rows)}
+    rows, crs = _in_one_system(path, parts, systems)
+    _located(path, rows["_geometry"], crs)
+    geometry = prepare(rows["_geometry"], crs, "any")["geometry"]
+    if geometry.null_count:
+        notes.append(f"{geometry.null_count:,} of them have no shape that can be read.")
+    if lacking := _shortfall(path, parts):
+        notes.append(f"{lacking}.")
+    attributes = rows.drop_columns(RESERVED)
+    names = [f"{name}_" if name.lower() == "geometry" else name for name in attributes.column_names]
+    return pa.table([*attributes.columns, geometry], names=[*names, "geometry"])
+
+
+def _layers(path: Path) -> dict[str, list[Records]]:
+    layers: dict[str, list[Records]] = defaultdict(list)
+    for records in read_file(path, typed=True):
+        layers[records.layer or ""].append(records)
+    return layers
+
+
+def _in_one_system(path: Path, parts: list[Records], systems: set[str | None]) -> tuple[pa.Table, str]:
+    if len(systems) != 1 or not (crs := systems.pop()):
+        raise ReadError(f"Expected {path.name} to declare one coordinate system. Save it with one, such as a .prj.")
+    return _combined([part.rows for part in parts]), crs
+
+
 def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = None) -> Polygons:
     """Return the polygons in the system of `near`, or else in one that suits where they lie."""
     rows, count = _with_id(rows, always=near is not None), len(rows)
@@ -91,9 +123,7 @@ def _measurable(path: Path, rows: pa.Table, crs: str, near: Polygons | None = No
 
 def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, Input]:
     """Read the file's one layer of polygons, or the one that is named."""
-    layers: dict[str, list[Records]] = defaultdict(list)
-    for records in read_file(path, typed=True):
-        layers[records.layer or ""].append(records)
+    layers = _layers(path)
     names = [name for name, parts in layers.items() if any(map(_has_polygons, parts))]
     if not names:
         problems = (part.rows["_problem"].drop_null() for parts in layers.values() for part in parts)
@@ -103,9 +133,7 @@ def _read(path: Path, wanted: str | None, option: str) -> tuple[pa.Table, Input]
         raise UsageError(f"The polygon layers of {path.name} are {', '.join(names)}. Name one with {option}.")
     parts = layers[wanted or names[0]]
     systems = {crs for crs, alike in groupby(parts, lambda part: part.crs) if any(map(_has_polygons, alike))}
-    if len(systems) > 1 or not (crs := systems.pop()):
-        raise ReadError(f"Expected {path.name} to declare one coordinate system. Save it with one, such as a .prj.")
-    rows = _combined([part.rows for part in parts])
+    rows, crs = _in_one_system(path, parts, systems)
     unread = [*(name for name in layers if name not in names), *parts[0].unread]
     notes = [f"{path.name} also holds {listed(unread)}, with no polygons to read."] * bool(unread)
     if lacking := _shortfall(path, parts):

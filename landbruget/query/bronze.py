@@ -34,6 +34,10 @@ class Original:
         """Yield its bytes, checked against their hashes."""
         return (self.run.pack(page)[self.position].body for page in self.pages)
 
+    def holds(self, text: str) -> bool:
+        """Return whether it has this ASCII text. Without its zero bytes, UTF-16 spells that as UTF-8 does."""
+        return text.encode() in b"".join(self.chunks()).replace(b"\0", b"")
+
     def save(self, folder: Path) -> None:
         """Write it to `folder`, named by its hash so that it never overwrites a different file."""
         kind = Path(self.request).suffix if self.format == "file" else self.format

@@ -75,7 +75,12 @@ class Profile:
 
 
 def profiles(
-    lake: Lake, cvr: str | None = None, *, year: int | None = None, all_years: bool = False
+    lake: Lake,
+    cvr: str | None = None,
+    *,
+    year: int | None = None,
+    all_years: bool = False,
+    topics: Sequence[Topic] = TOPICS,
 ) -> Iterator[Profile]:
     """Yield the profile of one firm, or of every firm in CVR order. Each topic defaults to its latest year."""
     state = lake.state()
@@ -83,7 +88,7 @@ def profiles(
         _require_companies(state)
         provenance = Provenance(DENMARK, con, state)
         registered = {"source_date": provenance.of(REGISTER, None).fetched_on}
-        topics = [topic for topic in TOPICS if state.of(topic.table)]
+        topics = [topic for topic in topics if state.of(topic.table)]
         for table in {"gold.companies", "gold.rankings", *(topic.table for topic in topics)}:
             lake.rows(DENMARK.tables[table], state.of(table))  # Refuses a damaged file.
         wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"

@@ -1,13 +1,13 @@
 """Opens a lake for queries, as it is now or as it was. For the `sql` command it is sandboxed to read only."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from difflib import get_close_matches
 from itertools import chain
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
@@ -18,6 +18,9 @@ from landbruget.lake.lake import CATALOG, Lake
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
+
+if TYPE_CHECKING:
+    from landbruget.query.own_files import OwnFile
 
 When = int | str | date | None
 MEMORY_LIMIT = "2GB"
@@ -54,9 +57,13 @@ def scratch_connection(lake: Lake) -> Iterator[duck.Connection]:
 
 
 @contextmanager
-def run_query(home: Home, name: str, query: str, as_of: When = None) -> Iterator[duckdb.DuckDBPyRelation]:
+def run_query(
+    home: Home, name: str, query: str, as_of: When = None, files: Sequence["OwnFile"] = ()
+) -> Iterator[duckdb.DuckDBPyRelation]:
     """Run a user's query in a sandbox and yield its result, which must be fetched inside the block."""
     with TemporaryDirectory(prefix="landbruget-sql-") as spill, open_lake(home, name, as_of) as con:
+        for file in files:
+            file.add_to(con)
         _sandbox(con, Lake(home, name), spill)
         try:
             _require_query(con, query)
@@ -111,7 +118,7 @@ def _explain_error(con: duck.Connection, error: duckdb.Error) -> LandbrugetError
     # A bucket's error comes through DuckDB, with its class before it and a traceback after.
     message = re.sub(r"(?s)^.*?(?:Storage|Unreachable)Error: (.*?)\n\nAt:.*", r"\1", str(error).strip())
     if isinstance(error, duckdb.PermissionException):
-        message = "`sql` reads the lake and no other file or address. For that, use `landbruget.connect()` in Python."
+        message = "`sql` reads the lake and no other file or address. To join a file of your own, add --with NAME=FILE."
     elif isinstance(error, duckdb.CatalogException) and (asked := re.search(r"Table with name (\S+)", message)):
         tables = con.execute(
             "SELECT schema_name, table_name FROM duckdb_tables() "

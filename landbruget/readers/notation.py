@@ -186,6 +186,16 @@ class Dates(Notation):
         return column.doubts.total() if column.witnesses else inf
 
 
+def is_number(text: str) -> bool:
+    """Return whether a text is a number with either decimal mark."""
+    return bool(re.fullmatch(CLEAR, text) or _number(text))
+
+
+def is_date(text: str) -> bool:
+    """Return whether a text is a date in ISO form or as people write it."""
+    return bool(re.match(r"\d{4}-\d\d-\d\d", text) or _date(text))
+
+
 def _number(text: str) -> Readings:
     text = normalize("NFKC", text)
     bare = re.sub(r"(?<=\d)\s(?=\d{3}(?!\d))|(?<!\d)\s|\s(?!\d)", "", text.replace("−", "-").replace("–", "-"))

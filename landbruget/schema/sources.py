@@ -76,6 +76,8 @@ class Source:
     """The flow that runs it. Those outside the unified flow have a schedule or trigger of their own."""
     unconfirmed: str = ""
     """What the first live run should check."""
+    restricted: str = ""
+    """A text that marks a response or file as one that must not be passed on. `trace` then does not save it."""
     spatial: bool = True
     """False spares loading that extension, to its silver and, if no source needs it, to gold."""
     is_small: bool = False

@@ -1,12 +1,15 @@
 """Legal owners, groups and their totals, from the register's documents to every way out of the lake."""
 
+import csv
 import json
 from datetime import date
 
 import openpyxl
 import pytest
 
+from cli.company import company
 from cli.story import story
+from cli.trace import trace
 from landbruget.demo.farms import valid_cvrs
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
@@ -15,7 +18,7 @@ from tests.support.companies import broken, model
 from tests.support.lakes import new_lake, only, put, values
 from tests.support.pipeline import import_files
 
-NAMES = ("gold.companies", "gold.company_owners", "gold.company_groups", "gold.group_profiles")
+NAMES = ("gold.companies", "gold.company_owners", "gold.company_groups", "gold.group_profiles", "gold.rankings")
 MODELS = only(*map(model, NAMES))
 HEAD, FARM, BOUGHT, HALF, TRADER, OF_TRADER, RING_1, RING_2, UNKNOWN = map(str, valid_cvrs(9))
 SECRET = "Hemmelig Hansen"
@@ -146,7 +149,27 @@ def test_the_story_places_a_group_among_single_firms(owned, tmp_path):
     assert "unknown farm 8 ha" in repr(notes)
 
 
-def test_no_table_identifies_a_person_or_holds_a_beneficial_owner(owned):
+def test_company_shows_owners_as_bands_and_the_group_and_the_years_side_by_side(owned):
+    shown = " ".join(call(company, owned.home, BOUGHT).stdout.split())
+    for words in (
+        f"Firma {FARM}, CVR {FARM}: votes 100 %",
+        "2020-01-01 to 2024-06-01",
+        f"The group of Firma {HEAD}, CVR {HEAD} on 1 June 2025",
+        "Farmed area 150 ha",
+        "Pesticide load at least 3",
+        "Farmed area (ha) 30 40",
+    ):
+        assert words in shown
+    rows = csv.DictReader(call(company, owned.home, BOUGHT, "--year", 2023, "--format", "csv").stdout.splitlines())
+    assert [(row["value"], row["at_least"], row["at_most"]) for row in rows] == [("", "5.0", "9.99")] * 2
+    rows = csv.DictReader(call(company, owned.home, BOUGHT, "--all-years", "--format", "csv").stdout.splitlines())
+    assert [row["year"] for row in rows if row["figure"] == "area_ha"] == ["2025", "2024"]
+
+
+def test_no_table_or_saved_original_identifies_a_person_or_holds_a_beneficial_owner(owned, tmp_path):
+    traced = call(trace, owned.home, "gold.group_profiles", HEAD, 2025, "--save", tmp_path / "saved")
+    assert "is not saved" in traced.stderr
+    assert not (tmp_path / "saved").exists()
     held = repr([values(owned, f"FROM {name}") for name in NAMES])
     assert not any(word in held for word in (SECRET, "4000000077", "23.72"))
     held = repr(values(owned, f"FROM silver.companies WHERE cvr <> '{TRADER}'"))
