@@ -13,9 +13,12 @@ QUERY = (
 
 
 def print_next_steps(home: Home, area: Area) -> None:
-    """Print how many fields the area has, and commands to try. Prints nothing if the lake has no fields."""
+    """Print how many fields the area has, and commands to try. Prints nothing if its fields failed to load."""
     lake, command = Lake(home), as_called(home)
-    if not (versions := lake.state().of("gold.field_environment")):
+    state = lake.state()
+    built = {version.partition for version in state.of("gold.field_environment")}
+    maps = [version for version in state.of("silver.fields") if version.partition in built]
+    if not (versions := [v for v in maps if v.complete or any(held.contains(area.box) for held in v.areas)]):
         return
     year = versions[-1].partition
     inside = f"FROM gold.field_environment WHERE year = {year} AND ST_Intersects(geometry, ST_MakeEnvelope{area.box})"

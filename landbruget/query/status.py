@@ -57,16 +57,17 @@ def _table_counts(state: State, table: Table) -> TableStatus:
     versions, rejects = state.of(table.name), state.of(table.rejects.name)
     if not versions:
         return TableStatus(table.name)
-    complete = [version.complete for version in versions]
+    coverage, *others = {"area" if v.areas else "complete" if v.complete else "extract" for v in versions}
     limited = areas.names(area for version in versions for area in version.areas)
+    related = "; its rejects include the related rows beyond the area" * bool(rejects and table.read.related_by)
     return TableStatus(
         table.name,
         len(versions),
         sum(version.rows for version in versions),
         sum(version.rows for version in rejects) if table.schema == "silver" else None,
-        "complete" if all(complete) else "mixed" if any(complete) else "extract",
+        "mixed" if others else coverage,
         max(version.as_of for version in versions),
-        note=f"only {limited}" if limited else None,
+        note=f"only {limited}{related}" if limited else None,
     )
 
 

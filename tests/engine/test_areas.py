@@ -35,8 +35,8 @@ def fields(lake):
     return [each for (each,) in values(lake, "SELECT round(area_ha, 6) FROM silver.fields ORDER BY 1")]
 
 
-def touching(world, *chosen):
-    truth = world.layer("fields", 2026)
+def touching(world, *chosen, year=2026):
+    truth = world.layer("fields", year)
     shapes = shapely.make_valid(shapely.from_wkb(truth["geometry"]))
     inside = shapely.intersects(shapes, shapely.union_all([shapely.box(*area.box) for area in chosen]))
     return pytest.approx(sorted(shapely.area(shapes[inside]) / 1e4), abs=1e-5)
@@ -69,6 +69,15 @@ def test_a_second_area_adds_and_a_national_run_supersedes_both(tmp_path, world, 
     (refused,) = run(lake, "fields", replicas, area=WEST, force=True, accept_loss=True, **YEAR)
     assert "an area never replaces" in refused.why
     assert lake.state().of("silver.fields") == [whole]
+
+
+def test_an_arcgis_server_is_asked_for_the_area_and_for_the_related_rows(tmp_path, world, replicas):
+    lake = demo_lake(tmp_path, '[sources.fields]\nroute = "arcgis"')
+    run(lake, "fields", replicas, area=WEST, years=(2025,))
+    assert fields(lake) == touching(world, WEST, year=2025)
+    (version,), (beyond,) = lake.state().of("silver.fields"), lake.state().of("rejects.fields")
+    assert version.areas == [replace(WEST, has_related=True)]
+    assert version.rows < version.rows + beyond.rows < len(world.layer("fields", 2025))
 
 
 def stored(lake, area, features):

@@ -7,6 +7,7 @@ from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.exposure import buildings, proximity, receptors, site_drift, sites
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
+from landbruget.schema.areas import Area
 from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake, only, put
 from tests.support.models import SOUTH, WEST, broken, rows, strip
@@ -151,6 +152,20 @@ def test_what_lies_near_a_rejected_row_is_unknown_or_marked(tmp_path):
     columns = "may_lack_fields, sprayed_fields_500m, drift_load_per_ha"
     assert rows(lake, "childrens_site_drift", columns, "site_id = 'by unsprayed'") == [(True, None, None)]
     assert rows(lake, "building_drift", "building_id", "may_lack_fields") == [("at -20",)]
+
+
+@pytest.mark.parametrize(("reach", "streams", "sprayed"), [(10_290, None, None), (10_790, 0, None), (10_810, 0, 0)])
+def test_near_the_edge_of_an_area_a_count_is_zero_only_if_the_radius_fits_inside(tmp_path, reach, streams, sprayed):
+    """The unsprayed field ends at 10,200 m, and its school stands at 10,300 m."""
+    lake, area = filled(tmp_path), Area("Here", (WEST + 9000, SOUTH - 1000, WEST + reach, SOUTH + 1000))
+    put(lake, "silver.fields", FIELDS, partition="2024", areas=[area])
+    put(lake, "silver.streams", [], areas=[area])
+    enrich(only(*MODELS), lake)
+    assert rows(lake, "field_proximity", "stream_count", "field_id = 'unsprayed'") == [(streams,)]
+    columns = "may_lack_fields, sprayed_fields_500m, drift_load_per_ha"
+    found = rows(lake, "childrens_site_drift", columns, "site_id = 'by unsprayed'")
+    assert found == [(sprayed is None, sprayed, sprayed)]
+    assert set(rows(lake, "building_drift", "may_lack_fields, load_percentile")) == {(True, None)}
 
 
 def test_drift_follows_the_published_curve_out_to_500_m(lake):

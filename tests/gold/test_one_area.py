@@ -125,8 +125,9 @@ def test_ranks_profiles_exports_and_status_name_the_area(mixed, tmp_path):
     with mixed.connect() as con:
         snapshot = Snapshot(DENMARK, mixed, mixed.state(), con, tmp_path)
         assert "only for West" in Attribution.of(snapshot, ["gold.rankings"]).one_line
-    notes = {status.table: status.note for status in table_statuses(DENMARK, mixed)}
-    assert (notes["silver.fields"], notes["silver.bnbo"], notes["gold.rankings"]) == (None, "only West", "only West")
+    said = {status.table: (status.coverage, status.note) for status in table_statuses(DENMARK, mixed)}
+    assert said["silver.fields"] == ("complete", None)
+    assert said["silver.bnbo"] == said["gold.rankings"] == ("area", "only West")
 
 
 def test_the_closing_lines_count_the_fields_and_say_what_to_try(west, inside, capsys):
@@ -134,5 +135,7 @@ def test_the_closing_lines_count_the_fields_and_say_what_to_try(west, inside, ca
     said = capsys.readouterr().out
     assert f"The box around West has {len(inside)} fields in 2026. Firms' totals and ranks cover only" in said
     assert "report" in said
-    print_next_steps(west.home, Area("Sea", (700_000, 6_300_000, 701_000, 6_301_000)))
+    print_next_steps(west.home, Area("Beside the land", (*WEST.box[:2], WEST.box[0] + 1, WEST.box[1] + 1)))
     assert "has no fields in 2026" in capsys.readouterr().out
+    print_next_steps(west.home, Area("Not fetched", (700_000, 6_300_000, 701_000, 6_301_000)))
+    assert capsys.readouterr().out == ""

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from landbruget.denmark import DENMARK
 from landbruget.denmark.gold.pesticides import applications, companies, coverage, fields, matches, unallocated, use
 from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import GateError
+from landbruget.schema.areas import BEYOND_AREA, Area
 from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake, only, put, values
 from tests.support.pesticides import PESTICIDES, no_use, product, put_fields, put_journal, row
@@ -101,6 +103,18 @@ def test_each_leftover_row_has_its_reason(built):
         "clean": "no_pesticides",
         "half placed": "area_above_fields",
     }
+
+
+@pytest.mark.parametrize(("has_related", "within"), [(True, None), (False, "fields_beyond_area")])
+def test_in_an_area_only_a_firm_known_to_lie_within_it_is_matched(lake, has_related, within):
+    put_journal(lake, [row("within", 10.0), row("across", 4.0)])
+    area = Area("Here", (500_000, 6_200_000, 510_000, 6_210_000), has_related)
+    put_fields(lake, {"within": plain(10), "across": plain(10)}, areas=[area])
+    beyond = {"cvr": "across", "reason": BEYOND_AREA, "is_lost": False}
+    put(lake, DENMARK.tables["silver.fields"].rejects, [beyond], partition="2022")
+    enrich(PESTICIDES, lake)
+    reasons = dict(values(lake, "SELECT cvr, reason FROM gold.pesticide_matches"))
+    assert reasons == {"within": within, "across": "fields_beyond_area"}
 
 
 def test_a_part_of_a_field_keeps_its_own_dose_and_is_thinner_over_the_whole(built):

@@ -46,11 +46,12 @@ def test_a_form_has_a_description_and_help_for_each_field(entrypoint):
 
 
 @pytest.mark.parametrize(
-    ("source", "offered"), [("bnbo", set()), ("fields", {"years"}), ("svineflytning", {"from_date", "to_date"})]
+    ("source", "offered"),
+    [("bnbo", {"area"}), ("fields", {"years", "area"}), ("svineflytning", {"from_date", "to_date"})],
 )
-def test_a_form_offers_years_and_dates_only_where_they_apply(source, offered):
+def test_a_form_offers_years_dates_and_an_area_only_where_they_apply(source, offered):
     fields = source_flow(source).parameters.properties
-    assert fields.keys() & {"years", "years_optional", "from_date", "to_date"} == offered
+    assert fields.keys() & {"years", "years_optional", "from_date", "to_date", "area"} == offered
 
 
 def test_a_message_names_the_forms_fields_and_leaves_commands_alone():

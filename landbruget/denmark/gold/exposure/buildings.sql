@@ -7,7 +7,8 @@ SELECT
     (SELECT min(plan_year) FROM gold.field_pesticides) AS plan_year,
     base AS building_id,
     class AS kind,
-    may_lack_at('silver.fields', gaps) AS may_lack_fields,
+    -- Well inside an area too, a field has no estimate if its firm also farms beyond it.
+    may_lack_at('silver.fields', gaps) OR 'silver.fields' IN (SELECT source FROM fetched_areas) AS may_lack_fields,
     len(sources) AS sprayed_fields,
     nearest_m AS nearest_field_m,
     100 * largest_share AS largest_drift_percent,
