@@ -51,7 +51,7 @@ def _decide(lake: Lake, charity: Charity, force: bool, *, is_alone: bool) -> Non
                 raise
             say(str(error))
         else:
-            print(f"{decided.state}: {decided.log[-1].reason}")
+            print(": ".join(dict.fromkeys((decided.state, decided.log[-1].reason))))
         return
 
 
