@@ -14,6 +14,7 @@ from flows.support.decorator import our_flow
 from flows.support.results import conclude, gold_and_upload, run_and_record
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_source_failure
+from landbruget.engine.request import Request
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.lake.locks import run_lock
 from landbruget.runtime.errors import UsageError
@@ -23,6 +24,7 @@ from landbruget.schema.sources import Source
 from tasks.clean import clean
 from tasks.fetch import Days, fetch, store
 from tasks.support.context import current_lake
+from tasks.support.disk import check_disk
 
 NOT_IN_FORM: Any = SkipJsonSchema()  # type: ignore[type-arg]
 
@@ -71,6 +73,9 @@ def source_flow(name: str) -> Flow[..., State]:
             raise UsageError("`layer` and `complete` describe files. Give `files`, or leave them out.")
         else:
             options.check_run([source], years, from_date, to_date, replay=replay)
+            # Without `publish` it is part of a unified run, which has checked for all its sources.
+            if publish and not replay:
+                check_disk({name: Request(years, force=force, refresh=refresh, area=place)})
 
         def work() -> list[StepResult]:
             if files:

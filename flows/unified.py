@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from prefect import Flow, State, allow_failure, task
@@ -18,6 +19,7 @@ from flows.support.prefect_internals import outside_transaction
 from flows.support.results import conclude, gold_and_upload, run_and_record, state_of
 from landbruget.denmark import DENMARK
 from landbruget.engine.failures import report_failure, report_source_failure
+from landbruget.engine.request import Request
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.results import RunResults
@@ -25,6 +27,7 @@ from landbruget.schema.sources import DRIVE, Cadence
 from tasks.support import dask
 from tasks.support.addresses import SOURCE_URL
 from tasks.support.context import current_lake
+from tasks.support.disk import check_disk
 
 if TYPE_CHECKING:
     SourceName = str
@@ -76,17 +79,20 @@ def unified(
     pool.is_chosen()
     dask.chosen()
     options.check_run(plan.chosen(sources, replay=replay), years, from_date, to_date, replay=replay)
-    options.checked_area(area, replay=replay)
+    place = options.checked_area(area, replay=replay)
+    refreshed = {source.name for source in DENMARK.sources if refresh_weekly and source.cadence is Cadence.WEEKLY}
+    if not replay:
+        request = partial(Request, years, force=force, area=place)
+        check_disk({source.name: request(refresh=source.name in refreshed) for source in plan.chosen(sources)})
     futures: dict[str, PrefectFuture[Any]] = {}
     for name, needs in plan.subflows(sources, replay=replay).items():
         parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
         if name != DRIVE:
             source = DENMARK.source(name)
-            refresh = refresh_weekly and source.cadence is Cadence.WEEKLY
             parameters |= {
                 "years": years if source.tables[0].partition == "year" else (),
                 "years_optional": name not in sources,
-                "refresh": refresh,
+                "refresh": name in refreshed,
                 "replay": replay,
                 "from_date": from_date,
                 "to_date": to_date,

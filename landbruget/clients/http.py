@@ -8,6 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -16,6 +17,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
 from landbruget.clients import addresses, limits, public
+from landbruget.clients.exchanges import Exchange, Listener
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
 from landbruget.clients.replies import BrokenError, BusyError, CredentialError, DoubtfulError, quote
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
@@ -54,8 +56,9 @@ class HttpSession(Session):
         legacy_renegotiation: bool = False,
         attempts: int = 6,
         backoff_seconds: float = BACKOFF_SECONDS,
+        listener: Listener | None = None,
     ) -> None:
-        self._hosts, self._locks = hosts, locks
+        self._hosts, self._locks, self._listener = hosts, locks, listener
         self._secret_query, self._secret_host = secret_query, secret_host
         self._attempts = attempts
         self._backoff = wait_exponential(backoff_seconds, max=30) + wait_random(0, backoff_seconds)
@@ -177,7 +180,8 @@ class HttpSession(Session):
         extensions = {public.ADMIT_LOOPBACK: untrusted and untrusted.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
         with limits.rate_limit(self._locks, request.url.host, host):
-            deadline = time.monotonic() + host.timeout_seconds
+            began, response, received, failure = time.monotonic(), None, b"", None
+            deadline = began + host.timeout_seconds
             timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
             body = {name: value() if callable(value) else value for name, value in request.body.items()}
             try:
@@ -186,10 +190,30 @@ class HttpSession(Session):
                 ) as response:
                     if (receive := options.get("receive")) and response.is_success:
                         receive(response.headers, _chunks(response, host))
-                        return response, b""
-                    return response, _read(_chunks(response, host), options.get("max_bytes", MAX_BYTES), deadline)
-            except httpx.HTTPError as error:
-                raise _transport_failure(error, host) from None
+                    else:
+                        received = _read(_chunks(response, host), options.get("max_bytes", MAX_BYTES), deadline)
+                    return response, received
+            except (httpx.HTTPError, FetchError) as error:
+                failure = error if isinstance(error, FetchError) else _transport_failure(error, host)
+                raise failure from None
+            finally:
+                self._tell(replace(request, body=body), response, received, failure, time.monotonic() - began)
+
+    def _tell(
+        self, request: _Request, response: httpx.Response | None, body: bytes, failure: Exception | None, seconds: float
+    ) -> None:
+        """Give the listener an attempt, with the session's credentials blanked."""
+        if not self._listener:
+            return
+        hide, blank = self._secrets.hide, partial(self._secrets.blank, is_data=False)
+        sent = httpx.Request(request.method, request.url, headers=request.headers, **request.body)
+        asked = {name: hide(value) for name, value in sent.headers.items()}
+        url = redact(str(addresses.with_params(request.url, request.secret_query)))
+        exchange = Exchange(request.method, hide(url, is_data=True), asked, blank(sent.read()), seconds)
+        if response is not None:
+            answered = {name: hide(value) for name, value in response.headers.items()}
+            exchange = replace(exchange, status=response.status_code, headers=answered, body=blank(body))
+        self._listener(replace(exchange, problem=hide(str(failure)) if failure else None))
 
     def _redirected(self, request: _Request, response: httpx.Response) -> _Request:
         url = addresses.parse(str(request.url.join(response.headers["Location"])))

@@ -95,6 +95,11 @@ def world_of(home: Home) -> tuple[int, int]:
         ) from error
 
 
+def scale_of(home: Home) -> float:
+    """Return the size of a home's Denmark beside the real one."""
+    return world_of(home)[0] / size.NATIONAL_FIELDS if home.synthetic else 1
+
+
 @contextmanager
 def running(home: Home) -> Iterator[Replicas]:
     """Start or join the replica server of a demo home. It runs while any command is inside this block."""

@@ -2,7 +2,8 @@
 
 from landbruget.denmark.gold import MODELS
 from landbruget.denmark.publishers import HOSTS
+from landbruget.denmark.sizes import SIZES
 from landbruget.denmark.sources import SOURCES
 from landbruget.schema.datasets import Dataset
 
-DENMARK = Dataset("denmark", SOURCES, MODELS, HOSTS, refresher="landbruget.denmark.upgrade:refresh")
+DENMARK = Dataset("denmark", SOURCES, MODELS, HOSTS, refresher="landbruget.denmark.upgrade:refresh", sizes=SIZES)

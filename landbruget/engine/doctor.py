@@ -9,7 +9,12 @@ from traceback import extract_tb
 
 import pyarrow as pa
 
+from landbruget.clients.arcgis import ArcGis
+from landbruget.clients.exchanges import Exchange
 from landbruget.clients.replies import CredentialError
+from landbruget.clients.wfs import Wfs
+from landbruget.engine import settings
+from landbruget.engine.forecast import Counted, Forecast, forecast
 from landbruget.engine.request import Request, opened
 from landbruget.engine.silver import columns
 from landbruget.engine.silver.read import Piece, as_batch
@@ -38,6 +43,10 @@ class Diagnosis:
     rows: int | None = None
     """What the server counts, in the tables that have an expected size."""
     expected_rows: int | None = None
+    forecast: Forecast = field(default_factory=Forecast)
+    exchanges: list[Exchange] = field(default_factory=list)
+    row_bytes: dict[str, float] = field(default_factory=dict)
+    """The size of a row in each part's sample."""
     troubles: set[str] = field(default_factory=set)
 
     def part_failed(self, name: str, error: LandbrugetError) -> None:
@@ -55,18 +64,25 @@ class Diagnosis:
             self.findings.insert(0 if fatal else len(self.findings), finding)
 
 
-def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Diagnosis:
-    """Fetch a sample of a source, and compare it with the declaration."""
+def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request, scale: float = 1) -> Diagnosis:
+    """Fetch a sample of a source, compare it with the declaration, and forecast a whole fetch.
+
+    `scale` is the size of a demo beside Denmark.
+    """
     diagnosis, request = Diagnosis(source.name), replace(request, sampling=True)
+    layers: list[Counted] = []
+    hosts, heard = dataset.hosts, diagnosis.exchanges.append
     try:
-        with opened(dataset, source, lake, request) as (session, parts), duck.connect("spatial") as con:
+        hosts = settings.load(lake.home, dataset, source.name).hosts
+        with opened(dataset, source, lake, request, heard) as (session, parts), duck.connect("spatial") as con:
             macros.install(con)
             counts = [
                 (part, _examine(con, session, source, part, diagnosis)) for part in _parts_to_sample(source, parts)
             ]
             _compare_sizes(source, counts, diagnosis, synthetic=lake.home.synthetic)
+            layers = _counted(source, parts, counts, diagnosis)
     except NothingToFetch as reason:
-        return Diagnosis(source.name, "skipped", [str(reason)])
+        diagnosis.state, diagnosis.findings = "skipped", [str(reason)]
     except CredentialError as error:
         command = (
             f" Replace them with `landbruget credentials set {source.credential.name}`." if source.credential else ""
@@ -79,6 +95,10 @@ def diagnose(dataset: Dataset, source: Source, lake: Lake, request: Request) -> 
         place = extract_tb(error.__traceback__)[-1]
         seen = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
         diagnosis.add(f"A reply has an unknown layout ({seen}). Check the address, or correct the source.", fatal=True)
+    size = dataset.sizes.get(source.name)
+    url = diagnosis.exchanges[-1].url if layers else next(iter(source.feed.urls), "")
+    waits = [exchange.seconds for exchange in diagnosis.exchanges if exchange.status]
+    diagnosis.forecast = forecast(size and size.scaled(scale), layers, url, {} if request.mirror else hosts, waits)
     return diagnosis
 
 
@@ -87,7 +107,25 @@ def _parts_to_sample(source: Source, parts: Sequence[FetchPart]) -> list[FetchPa
 
     Each fixed layer may have moved by itself. Of parts that differ only in their period, the last will do.
     """
-    return list({(p.tables, p.partition if p.partition in source.feed.layers else ""): p for p in parts}.values())
+    return list({_kind(source, part): part for part in parts}.values())
+
+
+def _kind(source: Source, part: FetchPart) -> tuple[tuple[str, ...], str]:
+    return part.tables, part.partition if part.partition in source.feed.layers else ""
+
+
+def _counted(
+    source: Source, parts: Sequence[FetchPart], counts: Sequence[tuple[FetchPart, int | None]], diagnosis: Diagnosis
+) -> list[Counted]:
+    """Return each part as a counted map, or nothing unless all are. Other years are taken to be like the sampled."""
+    sampled = {_kind(source, part): (count, diagnosis.row_bytes.get(part.name, 0)) for part, count in counts}
+    layers = []
+    for part in parts:
+        count, row_bytes = sampled[_kind(source, part)]
+        if count is None or not isinstance(part.download, Wfs | ArcGis):
+            return []
+        layers.append(Counted(part.download, count, row_bytes))
+    return layers
 
 
 def _examine(
@@ -101,6 +139,8 @@ def _examine(
         count, first = part.download.count(session), source.filled_by(part.tables)[0]
         if count is None and pages and not first.may_be_empty and not _samples(source, first, pages):
             raise RefusedError(f"Expected rows for {first.short_name}, but the server sent none. Check the layer.")
+        if count and (rows := sum(sample.rows.num_rows for sample in _samples(source, first, pages))):
+            diagnosis.row_bytes[part.name] = sum(len(page.body) for page in pages) / rows
         return count
     except CredentialError:
         raise

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from landbruget.clients.exchanges import Listener
 from landbruget.clients.http import BACKOFF_SECONDS, HttpSession
 from landbruget.engine import inbox, settings
 from landbruget.lake import damage
@@ -46,7 +47,7 @@ class Request:
 
 @contextmanager
 def opened(
-    dataset: Dataset, source: Source, lake: Lake, request: Request
+    dataset: Dataset, source: Source, lake: Lake, request: Request, listener: Listener | None = None
 ) -> Iterator[tuple[Session, Sequence[FetchPart]]]:
     if lake.home.synthetic != bool(request.mirror):
         raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
@@ -73,6 +74,7 @@ def opened(
         backoff_seconds=BACKOFF_SECONDS / (10 if request.mirror else 1),
         ca_bundle=chosen.ca_bundle,
         legacy_renegotiation=chosen.legacy_renegotiation,
+        listener=listener,
     ) as session:
         state = lake.state()
         with duck.connect() as con, damage.explained(lake):

@@ -40,6 +40,7 @@ class Settings:
     """The same, if it is a local one other than the inbox."""
     allow_unplaced: int = 0
     """So many rejected rows of a map may lack a place without making it unknown everywhere."""
+    check_disk: bool = True
 
     def applied_to(self, feed: Feed) -> Feed:
         """Return the feed with these settings.
@@ -72,7 +73,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
                 raise UsageError(f"{path}: expected {kind} for {key} in [{name}]. Correct it.")
         return section
 
-    checked(file, "top level", {"sources": dict, "hosts": dict, "drive": dict})
+    checked(file, "top level", {"sources": dict, "hosts": dict, "drive": dict, "check_disk": bool})
     drive = checked(file.get("drive", {}), "drive", FOLDER)
     if len(drive) > 1:
         raise UsageError(f"{path}: [drive] has both folder_id and folder. Keep one.")
@@ -97,6 +98,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         drive.get("folder_id"),
         home.path / Path(drive["folder"]).expanduser() if "folder" in drive else None,
         mine.get("allow_unplaced", 0),
+        file.get("check_disk", True),
     )
 
 

@@ -1,9 +1,10 @@
 """A dataset: the sources and models that share a lake."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from graphlib import TopologicalSorter
+from math import ceil
 from pkgutil import resolve_name
 
 from landbruget.runtime.errors import LandbrugetError, UsageError
@@ -14,6 +15,24 @@ from landbruget.schema.tables import Table
 
 DEFAULT = "denmark"
 """The dataset that is meant when none is named."""
+
+
+@dataclass(frozen=True)
+class Size:
+    """What a source's first national fetch takes, roughly."""
+
+    disk_mb: float
+    """Its bronze and silver, and its share of gold."""
+    requests: int | None = None
+    download_mb: float | None = None
+    """A map needs neither this nor `requests`, since its server counts the rows."""
+    years: int = 1
+    """The years that these figures cover, if the source is kept by year."""
+
+    def scaled(self, factor: float) -> "Size":
+        """Return the size in a demo that is `factor` times Denmark."""
+        requests, download = self.requests and ceil(self.requests * factor), self.download_mb
+        return Size(self.disk_mb * factor, requests, download and download * factor, self.years)
 
 
 @dataclass(frozen=True)
@@ -28,6 +47,8 @@ class Dataset:
     """What to do while its lake is empty."""
     refresher: str = ""
     """A function of the lake, as `module:name`, that must run before its tables are shown, exported or uploaded."""
+    sizes: Mapping[str, Size] = field(default_factory=dict)
+    """By source. One that is absent is taken to be small."""
 
     def __post_init__(self) -> None:
         for model in self.models:
