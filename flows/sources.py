@@ -112,7 +112,7 @@ def _fetch(
     # Even with nothing new, cleaning rebuilds what older code made, and then that is the news.
     cleaned = clean(name, fetched.runs, replay=False)
     rebuilt = {report.label for report in cleaned}
-    return [*(report for report in fetched.skipped if report.label not in rebuilt), *cleaned]
+    return [*(report for report in fetched.skipped if report.rows is None or report.label not in rebuilt), *cleaned]
 
 
 def _check_import(

@@ -1,6 +1,7 @@
 """Tasks that put a source in bronze. They load their own credentials, since Prefect shows parameters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from landbruget.engine.request import Request
 from landbruget.schema.areas import Area
 from landbruget.schema.datasets import DEFAULT
 from tasks.support.context import current_lake, load_secrets, replicas_url, source_url
-from tasks.support.step import step
+from tasks.support.step import has_retries_left, step
 
 Days = tuple[date | None, date | None]
 """The first and last day of a backfill."""
@@ -34,7 +35,7 @@ def fetch(
     request = Request(
         tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss, area=area
     )
-    return engine.fetch(declared, source, current_lake(), request)
+    return engine.fetch(declared, source, current_lake(), replace(request, will_retry=has_retries_left()))
 
 
 @step("store files for {name}")

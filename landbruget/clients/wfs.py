@@ -81,7 +81,7 @@ class Wfs(Download):
             recount=lambda: accepted._total(session),
             order=order,
             explain=ows.explain,
-            is_edited=self.is_edited and accepted.sort_by == self.sort_by,
+            is_edited=self.is_edited and (accepted.sort_by or "").lower() == (self.sort_by or "").lower(),
             is_sorted=accepted._is_sorted,
         )
 
@@ -148,17 +148,27 @@ class Wfs(Download):
         if BAD_FORMAT.search(said):
             return replace(self, format="gml")
         if self.sort_by and BAD_SORTING.search(said):
-            return replace(self, sort_by=None)
+            return replace(self, sort_by=self._respelled_key(session))
         if BAD_NAME.search(said) and (offered := self._offered_name(session)) != self.layer:
             return replace(self, layer=offered)
-        return replace(self, sort_by=None) if self.sort_by else replace(self, format="gml")
+        return replace(self, sort_by=self._respelled_key(session)) if self.sort_by else replace(self, format="gml")
+
+    def _attributes(self, session: Session) -> list[str]:
+        """Return the attributes that the layer can be sorted on, or none if the server does not list them."""
+        request = _request("DescribeFeatureType", typeNames=self.layer, typeName=self.layer)
+        with suppress(FetchError):
+            return ows.attribute_names(session.get(self.url, request).body)
+        return []
+
+    def _respelled_key(self, session: Session) -> str | None:
+        """Return the refused sort key in the server's own letter case, or None to give up the order."""
+        spellings = [name for name in self._attributes(session) if name.lower() == (self.sort_by or "").lower()]
+        return spellings[0] if spellings and self.sort_by not in spellings else None
 
     def _every_attribute(self, session: Session) -> str:
         """A sort key for a table that has none. Rows that tie on it differ in geometry at most."""
-        request = _request("DescribeFeatureType", typeNames=self.layer, typeName=self.layer)
-        with suppress(FetchError):
-            if names := ows.attribute_names(session.get(self.url, request).body):
-                return ",".join(names)
+        if names := self._attributes(session):
+            return ",".join(names)
         raise RefusedError(
             f"{redact(self.url)} pages {self.layer} only when sorted, and did not list its attributes. "
             "Give the source a unique attribute to sort by."
@@ -169,6 +179,8 @@ class Wfs(Download):
         if self.layer in names:
             return self.layer
         same = [name for name in names if _local(name) == _local(self.layer)]
+        # Plandata serves its layers as views, with this ending.
+        same = same or [name for name in names if name == f"{self.layer}_v"]
         if len(same) == 1:
             return same[0]
         close = get_close_matches(_local(self.layer), set(map(_local, names)), 5)

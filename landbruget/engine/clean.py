@@ -198,7 +198,8 @@ def _predates_history(state: State, table: Table, run: Run) -> bool:
 def _retire_stand_ins(con: duck.Connection, draft: LakeTransaction, source: Source, table: Table) -> None:
     """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
     held = {version.partition: version for version in draft.state.of(table.name)}
-    declared = [held.pop(layer, None) for layer in source.feed.layers]
+    layers = {layer: held.pop(layer, None) for layer in source.feed.layers}
+    declared = [version for layer, version in layers.items() if layer not in source.feed.optional_layers]
     if not declared or not all(version and version.complete for version in declared):
         return
     since = min(version.as_of for version in declared if version)
@@ -278,6 +279,7 @@ def _apply(
                 )
                 if not accepted and any(gate.overridden for gate in report.gates):
                     run_status.note_forced(draft.lake, run.id)
-                yield report
+                is_first = table is source.filled_by(manifest.tables)[0]
+                yield replace(report, notes=(*report.notes, *manifest.notes)) if is_first else report
     except duckdb.Error as error:
         raise LandbrugetError(f"{table.name} could not be built from bronze/{run.id}: {error}") from error

@@ -49,14 +49,15 @@ class Diagnosis:
     """The size of a row in each part's sample."""
     troubles: set[str] = field(default_factory=set)
 
-    def part_failed(self, name: str, error: LandbrugetError) -> None:
+    def part_failed(self, name: str, error: LandbrugetError, *, fatal: bool) -> None:
         """Record a part's failure. One that repeats, as when a server is down, is described only once."""
         trouble = re.sub(r" \[(GET|POST) \S+(, tried \d+ times)?\]$", "", str(error))
         if trouble in self.troubles:
             self.add(f"Likewise {name}.", fatal=False)
         else:
-            self.add(f"{name}: {error}" if name else str(error), fatal=True)
-        self.troubles.add(trouble)
+            self.add(f"{name}: {error}" if name else str(error), fatal=fatal)
+        if fatal:
+            self.troubles.add(trouble)
 
     def add(self, finding: str, *, fatal: bool) -> None:
         self.state = "failed" if fatal or self.state == "failed" else "changed"
@@ -145,7 +146,7 @@ def _examine(
     except CredentialError:
         raise
     except LandbrugetError as error:
-        diagnosis.part_failed(part.name, error)
+        diagnosis.part_failed(part.name, error, fatal=part.name not in source.feed.optional_layers)
         return None
 
 

@@ -48,6 +48,8 @@ def _year_of_map(names: Sequence[str], feeds: Sequence["Yearly"]) -> str | None:
 class MapFeed(Feed):
     """The base of feeds of map layers. The readers are imported on use, so that listing the sources stays quick."""
 
+    has_independent_parts = True
+
     @property
     def suffixes(self) -> Collection[str]:
         from landbruget.readers.files import SUFFIXES
@@ -72,6 +74,7 @@ class Layers(MapFeed):
     downloads: dict[str, Wfs | ArcGis]
     told_by: Mapping[str, str] = field(default_factory=dict)
     """For files of any name: an attribute that gives away each layer, tried in order."""
+    optional_layers: tuple[str, ...] = ()
 
     @classmethod
     def one(cls, layer: Wfs | ArcGis) -> "Layers":
@@ -79,9 +82,9 @@ class Layers(MapFeed):
         return cls({"": layer})
 
     @classmethod
-    def named(cls, *layers: Wfs, **others: Wfs | ArcGis) -> "Layers":
+    def named(cls, *layers: Wfs, optional: tuple[str, ...] = (), **others: Wfs | ArcGis) -> "Layers":
         """Return a feed whose partitions have the server's names for the layers."""
-        return cls({**{_local(layer.layer).lower(): layer for layer in layers}, **others})
+        return cls({**{_local(layer.layer).lower(): layer for layer in layers}, **others}, {}, optional)
 
     @property
     def urls(self) -> tuple[str, ...]:

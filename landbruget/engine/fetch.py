@@ -16,7 +16,7 @@ from landbruget.lake import resume
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
 from landbruget.lake.locks import run_lock
-from landbruget.lake.versions import Version
+from landbruget.lake.versions import State, Version
 from landbruget.runtime import progress
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.datasets import Dataset
@@ -88,13 +88,28 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
     with ThreadPoolExecutor(8) as pool:
         futures = {part.name: pool.submit(one, part) for part in parts}
     errors = {name: error for name, future in futures.items() if isinstance(error := future.exception(), FetchError)}
-    if errors:
+    needed = [error for name, error in errors.items() if name not in source.feed.optional_layers]
+    can_go_on = source.feed.has_independent_parts and len(errors) < len(parts)
+    if needed and (not can_go_on or (request.will_retry and any(error.retryable for error in needed))):
         kind = FetchError if any(error.retryable for error in errors.values()) else RefusedError
         first, *others = errors
         also = f" Also failed: {', '.join(others)}." if others else ""
         raise kind(f"{f'{source.name} {first}'.strip()}: {errors[first]}{also}")
-    results = [future.result() for future in futures.values()]
+    results = [
+        _not_fetched(source, state, part, errors[part.name]) if part.name in errors else futures[part.name].result()
+        for part in parts
+    ]
     return Fetched([r.id for r in results if isinstance(r, Run)], [r for r in results if isinstance(r, StepResult)])
+
+
+def _not_fetched(source: Source, state: State, part: FetchPart, error: FetchError) -> StepResult:
+    """Return the result of a part that failed while the others go on. It stays due, so the next run asks again."""
+    table = source.filled_by(part.tables)[0].name
+    if part.name in source.feed.optional_layers:
+        return StepResult(table, Outcome.SKIPPED, part.partition, f"optional, and not fetched: {error}")
+    held = [version.as_of for version in state.of(table) if part.partition in ("", version.partition)]
+    note = f"gold uses its version of {max(held):%Y-%m-%d}" if held else "what depends on it is unknown in gold"
+    return StepResult(table, Outcome.FAILED, part.partition, str(error), notes=(f"the rest is loaded; {note}",))
 
 
 def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Sequence[Page]) -> None:
@@ -115,6 +130,8 @@ def _still_fresh(
         return "the lake holds the newest version" if is_held else None
     if again or not last.complete:
         return None
+    if source.cadence is Cadence.STATIC and _names_another_layer(source, Run(lake, last.bronze[-1]), part):
+        return None
     due = last.as_of + source.cadence.value
     if datetime.now(UTC) < due:
         return f"fresh until {due:%Y-%m-%d}"
@@ -123,3 +140,9 @@ def _still_fresh(
         if total is not None and part.download.count(session) == total:
             return "static, and the server's total is unchanged"
     return None
+
+
+def _names_another_layer(source: Source, last: Run, part: FetchPart) -> bool:
+    """A revised map may have as many rows as the one that it replaces, so the total does not tell."""
+    was_fetched = isinstance(source.feed, MapFeed) and last.finished and bool(last.manifest.download)
+    return was_fetched and not resume.is_download_of(last, part.download)

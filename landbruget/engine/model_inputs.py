@@ -66,6 +66,7 @@ def _alike(table: Table, model: Model) -> bool:
 def _input(dataset: Dataset, state: State, name: str, model: Model, partition: str) -> Input:
     table, versions = dataset.tables[name], state.of(name)
     rejects = [version for version in state.of(table.rejects.name) if version.rows and table.schema == "silver"]
+    layers, needed = set[str](), set[str]()
     if partition and name in model.years_later:
         partition = str(int(partition) + model.years_later[name])
     if _alike(table, model) or (partition and name in model.years_later):
@@ -73,14 +74,16 @@ def _input(dataset: Dataset, state: State, name: str, model: Model, partition: s
         # Where each row states its own year, a rejected one may have been filed under another.
         by_row = table.partition and table.partition == table.year_column and table.column(table.partition).wire
         rejects = [version for version in rejects if by_row or version.partition == partition]
-        label, year, layers = f"{name} {partition}".strip(), partition if by_row else "", set[str]()
+        label, year = f"{name} {partition}".strip(), partition if by_row else ""
     else:
         label, year = name, ""
-        layers = set(dataset.origins(name)[0].feed.layers if table.schema == "silver" and table.partition else ())
+        if table.schema == "silver" and table.partition:
+            feed = dataset.origins(name)[0].feed
+            layers, needed = set(feed.layers), set(feed.layers) - set(feed.optional_layers)
 
     def is_made_up_by(partitions: set[str]) -> bool:
-        # Every declared layer, or else a file of its own that the operator imported as the whole source.
-        return layers <= partitions or bool(partitions - layers) if layers else 0 < len(partitions) == len(versions)
+        # Every needed layer, or else a file of its own that the operator imported as the whole source.
+        return needed <= partitions or bool(partitions - layers) if layers else 0 < len(partitions) == len(versions)
 
     whole = {version.partition for version in versions if version.complete}
     in_areas = {version.partition for version in versions if version.areas and table.schema == "silver"}

@@ -43,6 +43,8 @@ class Request:
     """Publish what is fetched even if it fails the gates on drift."""
     area: Area | None = None
     """Fetch only this area of a map, and skip a large source that cannot be cut to it."""
+    will_retry: bool = False
+    """The caller repeats a fetch whose failure may pass, so it is too early to go on without the failed parts."""
 
 
 @contextmanager

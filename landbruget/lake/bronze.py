@@ -73,6 +73,8 @@ class Manifest:
     """It tops up the last whole fetch, in place of replacing it."""
     folders: list[str] = field(default_factory=list)
     """For each of `files`: the name of its folder, if that may be a year."""
+    notes: list[str] = field(default_factory=list)
+    """What a run reports about the download."""
     area: Area | None = None
     """The area that a fetch was limited to. It is proven for that area, and not `complete`."""
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
+from itertools import product, takewhile
 
 from landbruget.lake.bronze import Manifest, Run, runs
 from landbruget.lake.lake import Lake
@@ -17,6 +17,13 @@ RECENT = timedelta(hours=24)
 def identity(*parts: object) -> str:
     """Hashed, since an address that the operator gave may hold a credential."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def is_download_of(run: Run, download: object) -> bool:
+    """Return whether a finished run fetched this download, with any of the options that its identity includes."""
+    # An earlier release had one such option.
+    options = (flags for count in (1, 2) for flags in product((False, True), repeat=count))
+    return run.manifest.download in (identity((download, *flags)) for flags in options)
 
 
 def _marker(run: Run) -> str:
@@ -97,5 +104,6 @@ class BronzePages:
     ) -> Run:
         pages, download = list(proof.pages), identity(self._download)
         whole = Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables), adds=adds)
+        whole = replace(whole, notes=list(proof.notes))
         self.run.finish(replace(whole, complete=False, area=proof.area) if proof.area else whole)
         return self.run

@@ -148,6 +148,8 @@ class Proof:
     how: str
     area: Area | None = None
     """Set if the pages hold every row of this area only."""
+    notes: tuple[str, ...] = ()
+    """What the run should report about the download, such as a count that differed."""
 
 
 class ProgressCallback(Protocol):
@@ -282,6 +284,16 @@ class Feed(ABC):
     def layers(self) -> tuple[str, ...]:
         """The partitions that make the source whole, if they are a fixed set."""
         return ()
+
+    @property
+    def optional_layers(self) -> tuple[str, ...]:
+        """Those of `layers` that the source is complete without."""
+        return ()
+
+    @property
+    def has_independent_parts(self) -> bool:
+        """If some of its parts cannot be fetched, the others are published all the same."""
+        return bool(self.layers)
 
     @property
     def earliest_day(self) -> date | None:

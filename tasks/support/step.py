@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from prefect import State, task
 from prefect.cache_policies import NO_CACHE
 from prefect.logging import get_run_logger
+from prefect.runtime import task_run
 from prefect.states import Completed
 
 from landbruget.clients.redaction import CREDENTIAL, Secrets
@@ -72,6 +73,11 @@ def step(run_name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
         return call
 
     return decorate
+
+
+def has_retries_left() -> bool:
+    """Return whether the running step is tried again if it fails in a way that may pass."""
+    return task_run.run_count <= len(BACKOFF)
 
 
 def skipped(results: Sequence[StepResult], data: object) -> State | None:

@@ -192,7 +192,7 @@ def test_a_municipality_lies_in_its_region(world):
 def test_zones_and_projects_overlap_each_other_on_fields(world):
     zones, projects = world.layer("bnbo"), world.layer("water_projects")
     assert (len(zones["status"].unique()), len(zones["legal_status"].unique())) == (6, 4)
-    assert len(projects["layer"].unique()) == 16
+    assert len(projects["layer"].unique()) == 17
     assert min(overlapping(outlines(zones)), overlapping(outlines(projects))) >= 10
     farmed = union(outlines(projects)) & union(outlines(world.layer("fields")))
     assert (farmed & union(outlines(zones))).area > 50_000

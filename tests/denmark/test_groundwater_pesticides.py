@@ -1,13 +1,14 @@
 """GEUS's two R files, through the replica."""
 
+import re
+
 import pyarrow.compute as pc
 import pytest
 
 from landbruget.demo.rds import rds
 from landbruget.demo.sources.groundwater_pesticides import data_frame
-from landbruget.runtime.errors import RefusedError
 from tests.support.lakes import query
-from tests.support.pipeline import demo_lake, import_files, run
+from tests.support.pipeline import demo_lake, failures, import_files, run
 from tests.support.truth import assert_same_rows
 
 NAME, TABLE = "groundwater_pesticides", "silver.groundwater_pesticides"
@@ -44,8 +45,7 @@ def test_sums_depots_and_unknown_units_are_told_apart(fetched):
 
 def test_a_file_id_is_a_setting(tmp_path, replicas):
     lake = demo_lake(tmp_path, f"[sources.{NAME}.layers.pfas]\nlayer = 12345")
-    with pytest.raises(RefusedError, match=r"pfas: .*404.*datafile/12345"):
-        run(lake, NAME, replicas)
+    assert re.search(r"pfas: .*404.*datafile/12345", failures(run(lake, NAME, replicas)))
 
 
 def test_imported_files_are_told_apart_by_their_columns(lake, tmp_path, world):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from landbruget.denmark.sources.statistics import TABLES
-from landbruget.runtime.errors import FetchError, GateError, ReadError, RefusedError
+from landbruget.runtime.errors import GateError, ReadError
 from tests.support.lakes import query
-from tests.support.pipeline import demo_lake, import_files, run
+from tests.support.pipeline import demo_lake, failures, import_files, run
 from tests.support.truth import assert_same_rows
 
 
@@ -47,15 +47,13 @@ def test_areas_have_their_level(fetched):
 
 def test_a_renamed_variable_is_named(tmp_path, replicas):
     replicas.fault("rename", layer="FRO", attribute="AFGRØDE", to="AFGRØDE2")
-    with pytest.raises(RefusedError, match=r"variable AFGRØDE, but it has AFGRØDE2"):
-        run(demo_lake(tmp_path), "statistics", replicas)
+    assert "variable AFGRØDE, but it has AFGRØDE2" in failures(run(demo_lake(tmp_path), "statistics", replicas))
 
 
 def test_a_cube_that_lacks_cells_is_refused(tmp_path, replicas, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: None)
     replicas.drop_last("FRO", 1)
-    with pytest.raises(FetchError, match="Expected 27 cells"):
-        run(demo_lake(tmp_path), "statistics", replicas)
+    assert "Expected 27 cells" in failures(run(demo_lake(tmp_path), "statistics", replicas))
 
 
 def test_one_table_in_two_forms_is_not_counted_twice(lake, real_data):

@@ -34,7 +34,12 @@ class WholeVersions:
     _unjudged: dict = field(default_factory=dict)
     """Gold that was built while a source had failed, and so has no undisturbed twin."""
     _deprived: set = field(default_factory=set)
-    """Sources that ran without the keys of one that had failed, and rightly hold less."""
+    """Sources that ran without a failed layer, or the keys of a source that had failed, and rightly hold less."""
+
+    def expect_failed_layer(self, source):
+        feed = self.dataset.source(source).feed
+        if feed.has_independent_parts and list(getattr(feed, "downloads", ())) != [""]:
+            self._deprived.add(source)
 
     def __call__(self, seen):
         self.sights += 1

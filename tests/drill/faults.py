@@ -13,6 +13,7 @@ from functools import partial
 import psutil
 
 from landbruget.demo import sources
+from landbruget.demo.sources.water_projects import NST_LAYER
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import DRIVE, Cadence
@@ -27,7 +28,8 @@ SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.l
 
 
 def on_the_wire(kind, trial, *, must_heal=True, **settings):
-    source, request = _target(trial, lambda request: request["layer"])
+    # A run that goes without the optional layer succeeds, so it cannot be held against the undisturbed one.
+    source, request = _target(trial, lambda request: request["layer"] not in (None, NST_LAYER))
     aim = {"layer": request["layer"], "asks": request["asks"]}
     sent = sum(aim.items() <= each.items() for each in trial.stage.first["requests"])
     skip, times = trial.random.randint(0, (sent - 1) // 2), None if trial.lasting else trial.random.randint(1, 2)
@@ -71,6 +73,8 @@ def _target(trial, suits):
 
 def _fetched(trial, source, is_harmed, codes):
     trial.keep_prefect_up()
+    if 1 in codes:
+        trial.judge.expect_failed_layer(source)
     command = trial.start().wait()
     if not any(request["faults"] and is_harmed(request) for request in trial.replicas.requests()):
         raise MissedError("no request met the fault")

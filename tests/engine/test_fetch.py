@@ -93,13 +93,12 @@ def test_a_static_layer_is_fetched_again_only_if_its_total_changes(lake, replica
     assert outcomes(run(lake, "wetlands", replicas)) == {"": Outcome.PUBLISHED}
 
 
-def test_when_one_part_fails_nothing_is_published_and_only_that_part_is_fetched_again(lake, replicas):
+def test_when_one_part_fails_the_others_are_published_and_only_that_part_is_fetched_again(lake, replicas):
     replicas.fault("status", status=404, layer=MARKER)
-    with pytest.raises(FetchError, match=r"^fields 2025: "):
-        run(lake, "fields", replicas)
-    assert lake.state().versions == {}
+    first = outcomes(run(lake, "fields", replicas))
+    assert first == {"2024": Outcome.PUBLISHED, "2025": Outcome.FAILED, "2026": Outcome.PUBLISHED}
     replicas.reset()
-    assert set(outcomes(run(lake, "fields", replicas)).values()) == {Outcome.PUBLISHED}
+    assert outcomes(run(lake, "fields", replicas))["2025"] is Outcome.PUBLISHED
     assert paged(replicas) == {MARKER}
 
 
@@ -187,9 +186,9 @@ def test_a_wrong_setting_is_named(tmp_path, replicas, settings, message):
 
 
 def test_a_forced_fetch_resumes_too(lake, replicas):
-    replicas.fault("status", status=404, layer=MARKER)
+    replicas.fault("status", layer=MARKER)
     with pytest.raises(FetchError):
-        run(lake, "fields", replicas, years=(2024, 2025), force=True)
+        run(lake, "fields", replicas, years=(2024, 2025), force=True, attempts=1, will_retry=True)
     replicas.reset()
     run(lake, "fields", replicas, years=(2024, 2025), force=True)
     assert paged(replicas) == {MARKER}
@@ -210,3 +209,9 @@ def test_pages_read_early_give_what_bronze_gives(lake, replicas, monkeypatch):
     run(lake, "bnbo", replicas)
     monkeypatch.setattr("landbruget.engine.silver.prefetch.MAX_BYTES", 0)
     assert outcomes(run(lake, "bnbo", replicas, refresh=True)) == {"": Outcome.UNCHANGED}
+
+
+@pytest.mark.parametrize("settings", ["", '[sources.bnbo]\nsort_by = "OBJEKT_ID"'])
+def test_a_layer_is_sorted_whatever_the_case_of_its_declared_key(tmp_path, replicas, settings):
+    run(demo_lake(tmp_path, settings), "bnbo", replicas)
+    assert {each["query"].get("sortby") for each in replicas.requests(asks="page", status=200)} == {"Objekt_id"}

@@ -24,7 +24,7 @@ from tests.support.lakes import query
 
 BNBO = "dai:status_bnbo"
 WETLANDS = "natur:kulstof2022"
-FORESTS = "pdk:theme_pdk_skovrejsningsomraade_vedtaget"
+FORESTS = "pdk:theme_pdk_skovrejsningsomraade_vedtaget_v"
 SOIL = "landbrugsdrift:DJF_FGJOR"
 
 

@@ -9,6 +9,7 @@ from landbruget.engine.clean import clean
 from landbruget.engine.fetch import fetch
 from landbruget.engine.import_files import store_files
 from landbruget.engine.request import Request
+from landbruget.schema.results import Outcome
 from tests.support.lakes import new_lake
 
 
@@ -26,6 +27,11 @@ def run(lake, name, replicas=None, **options):
         options = {"mirror": replicas.url, "secrets": secrets, **options}
     fetched = fetch(DENMARK, source, lake, Request(**options))
     return fetched.skipped + clean(source, lake, fetched.runs)
+
+
+def failures(reports):
+    """What a run says of the parts that failed while the others were published."""
+    return " ".join(f"{report.partition}: {report.why}" for report in reports if report.outcome is Outcome.FAILED)
 
 
 def import_files(lake, name, *paths, **options):

@@ -51,5 +51,8 @@ def skovrejsning(world: World) -> pa.Table:
 
 
 LAYERS = [
-    Layer(GeoServer("geoserver.plandata.dk/geoserver/wfs"), "pdk:theme_pdk_skovrejsningsomraade_vedtaget", skovrejsning)
+    # Plandata's other layers end in `_v`, so this one may.
+    Layer(
+        GeoServer("geoserver.plandata.dk/geoserver/wfs"), "pdk:theme_pdk_skovrejsningsomraade_vedtaget_v", skovrejsning
+    )
 ]

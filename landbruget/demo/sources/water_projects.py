@@ -1,4 +1,4 @@
-"""Wetland, lowland and stream projects: sixteen layers on four servers, with no common schema."""
+"""Wetland, lowland and stream projects: seventeen layers on five servers, with no common schema."""
 
 from functools import partial
 from typing import Any
@@ -22,6 +22,9 @@ MILJOEGIS = GeoServer("wfs2-miljoegis.mim.dk/vandprojekter/wfs")
 MILJOEPORTAL = GeoServer("arld-extgeo.miljoeportal.dk/geoserver/wfs")
 NST_LAYER = "Klima_lavbund_demarkation___offentlige_projekter"
 NST = ArcGis(f"gis.nst.dk/server/rest/services/autonom/{NST_LAYER}/FeatureServer", ((0, NST_LAYER),))
+MARS, MARS_LAYER = GeoServer("mars.sgav.dk/geo/wfs"), "mars:projekter_samlet"
+MARS_STATUSES = ("Anlagt", "Forundersøgelsestilsagn", "Etableringstilsagn", "Anlagt")
+MARS_MEASURES = ("Kvælstofvådområder", "Lavbundsprojekter", "Lavbundsprojekter", "Skovrejsning")
 
 
 def build(world: World) -> pa.Table:
@@ -31,9 +34,9 @@ def build(world: World) -> pa.Table:
     number = np.arange(count)
     outlines = _outlines(world, random, count)
     companies = world.farms.filter(world.farms["cvr_valid"])
-    return pa.table(
+    earlier = pa.table(
         {
-            "layer": pa.array([layer.name for layer in LAYERS]).take(number % len(LAYERS)),
+            "layer": pa.array([layer.name for layer in BEFORE_MARS]).take(number % len(BEFORE_MARS)),
             "number": number + 1,
             "title": text("Demo ", pick(random, {"Ådal ": 1, "Sø & Eng ": 1, "Kær ": 1}, count), number + 1),
             "stated_area_ha": (shapely.area(outlines) / 10_000).round(2),
@@ -44,6 +47,9 @@ def build(world: World) -> pa.Table:
             "geometry": shapes.wkb(outlines),
         }
     )
+    # The national register lists the first few again.
+    again = earlier[: len(MARS_STATUSES)]
+    return pa.concat_tables([earlier, again.set_column(0, "layer", pa.array([MARS_LAYER] * len(again)))])
 
 
 def _outlines(world: World, random: np.random.Generator, count: int) -> Array:
@@ -104,6 +110,26 @@ def _rows(name: str, attributes: tuple[str, ...], world: World) -> pa.Table:
     return wire(truth, {attribute: values[attribute] for attribute in attributes})
 
 
+def _mars(world: World) -> pa.Table:
+    everything = world.layer("water_projects")
+    truth = everything.filter(pc.equal(everything["layer"], MARS_LAYER))
+    return wire(
+        truth,
+        {
+            "mars_id": "global_id",
+            "titel": "title",
+            "sags_id": text("DEMO-", truth["number"]),
+            "areal_ha": "stated_area_ha",
+            "tilskudsordning": constant("Demo ordning", len(truth)),
+            "virkemiddel": pa.array(MARS_MEASURES),
+            "status": pa.array(MARS_STATUSES),
+            "ansoeger": constant("Demo Kommune", len(truth)),
+            "ansoegningsrunde_aar": pc.year(truth["starts_at"].cast(pa.timestamp("ms"))),
+            "forundersoegelsestilsagn_dato": "starts_at",
+        },
+    )
+
+
 def _layer(service: GeoServer | ArcGis, name: str, attributes: tuple[str, ...], **quirks: Any) -> Layer:
     return Layer(service, name, partial(_rows, name, attributes), **quirks)
 
@@ -123,7 +149,7 @@ GRANT = (
 COMMITMENT = ("Journalnr", "Marknr", "CVR", "Ordning", "Startdato", "Slutdato")
 CLIMATE = ("projektn", "areal_ha", "a_runde", "afgoer_fase2", "projektgodk")
 STATE = ("OBJECTID", "GlobalID", "projektnavn", "status", "enhedskontakt", "projektstart", "projektslut")
-LAYERS = [
+BEFORE_MARS = [
     *(
         _layer(FVM, name.format(stage), GRANT, latin1=("json",))
         for name in (
@@ -142,3 +168,4 @@ LAYERS = [
     _layer(MILJOEPORTAL, "landbrugsdrift:N2000_HYDROLOGI", ("TEMANAVN", "KODE")),
     _layer(NST, NST_LAYER, STATE),
 ]
+LAYERS = [*BEFORE_MARS, Layer(MARS, MARS_LAYER, _mars)]

@@ -135,8 +135,8 @@ def _rows(kind: str, world: World) -> pa.Table:
 
 LAYERS = [
     Layer(
-        GeoServer("wfs2-miljoegis.mim.dk/vp3endelig2022/ows"),
-        f"vp3endelig2022:vp3e2022_{name}_samlet",
+        GeoServer("wfs2-miljoegis.mim.dk/vp3_2endelig2025/ows"),
+        f"vp3_2endelig2025:vp3_2e2025_{name}_samlet",
         partial(_rows, kind),
         "wkb_geometry",
         "MultiCurve" if kind == "S" else "MultiSurface",

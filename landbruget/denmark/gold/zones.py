@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark import forms
+from landbruget.denmark.sources import water_projects
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.schema.columns import Code, Column, Flag, Number
 from landbruget.schema.forms import OWN
@@ -23,11 +24,7 @@ BNBO = Zones(
     where="in_force IS NOT FALSE",
 )
 WETLANDS = Zones("silver.wetlands", "polygon_id", by="peat_class", precedence=(">12", "6-12"))
-PROJECTS = Zones(
-    "silver.water_projects",
-    "layer || '/' || project_id",
-    where="coalesce(stage, '') NOT IN ('study', 'proposal')",
-)
+PROJECTS = Zones("silver.water_projects", "layer || '/' || project_id", where=water_projects.COUNTED)
 ZONE_USES = {
     BNBO.table: "list_contains(this._bnbo_zones, that.zone_id)",
     WETLANDS.table: "list_contains(this._wetland_polygons, that.polygon_id)",
@@ -46,7 +43,7 @@ def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
     return (
         Areas("bnbo_areas", BNBO, within=PROJECTS, split=split),
         Areas("wetland_areas", WETLANDS, within=PROJECTS, split=split),
-        Areas("project_areas", replace(PROJECTS, by="stage", precedence=()), split=split),
+        Areas("project_areas", replace(PROJECTS, by="nullif(stage, 'granted')", precedence=()), split=split),
     )
 
 

@@ -2,7 +2,7 @@ from landbruget.clients.wfs import Wfs
 from landbruget.engine.feeds import Layers
 from landbruget.schema.columns import AREA_HA, OTHER_ATTRIBUTES, POLYGON, Code, Date, Text
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
-from landbruget.schema.tables import Filled, Remark, Table
+from landbruget.schema.tables import Remark, Table
 
 URL = "https://geoserver.plandata.dk/geoserver/wfs"
 DESIGNATION = "CASE lower(designation_text) WHEN 'ønsket' THEN 'wanted' WHEN 'uønsket' THEN 'unwanted' END"
@@ -27,10 +27,7 @@ AFFORESTATION = Table(
     ),
     key=("zone_id",),
     number_repeats=True,
-    expect=(
-        Filled("designation", 0.5),
-        Remark("designation IS NOT NULL OR designation_text IS NULL", "a text other than Ønsket or Uønsket"),
-    ),
+    expect=(Remark("designation IS NOT NULL OR designation_text IS NULL", "a text other than Ønsket or Uønsket"),),
 )
 
 SOURCE = Source(

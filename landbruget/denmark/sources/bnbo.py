@@ -66,7 +66,7 @@ SOURCE = Source(
     evidence=Evidence.PROFILE,
     cadence=Cadence.WEEKLY,
     # Unsorted, an edit during the download would shift the pages.
-    feed=Layers.one(Wfs(URL, "dai:status_bnbo", sort_by="objekt_id", page_size=1000)),
+    feed=Layers.one(Wfs(URL, "dai:status_bnbo", sort_by="Objekt_id", page_size=1000)),
     tables=(BNBO,),
     unconfirmed="The letter case of the attributes, and which code goes with which status.",
 )

@@ -9,9 +9,11 @@ from landbruget.schema.columns import (
     POLYGON,
     Code,
     Date,
+    Flag,
     Integer,
     Number,
     Text,
+    Timestamp,
 )
 from landbruget.schema.identifiers import CVR, CVR_VALID
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
@@ -20,6 +22,7 @@ from landbruget.schema.tables import Reading, Table
 NATURE_AGENCY = (
     "https://gis.nst.dk/server/rest/services/autonom/Klima_lavbund_demarkation___offentlige_projekter/FeatureServer"
 )
+MARS = "https://mars.sgav.dk/geo/wfs"
 FVM_LAYERS = (
     *(f"N2000_projekter:Hydrologi_{stage}" for stage in "EF"),
     *(f"Ovrige_projekter:Vandloebsrestaurering_{stage}" for stage in "EF"),
@@ -28,34 +31,47 @@ FVM_LAYERS = (
     "Vandprojekter:Restaurering_af_aadale_2024",
 )
 STAGE = """CASE WHEN regexp_matches(layer, '_f(_samlet)?$') THEN 'study' WHEN contains(layer, 'forslag') THEN 'proposal'
-    WHEN regexp_matches(layer, '_e(_samlet)?$') THEN 'established' END"""
+    WHEN regexp_matches(layer, '_e(_samlet)?$') THEN 'established'
+    WHEN lower(status) = 'forundersøgelsestilsagn' THEN 'study' WHEN lower(status) = 'etableringstilsagn' THEN 'granted'
+    WHEN lower(status) = 'anlagt' THEN 'established' END"""
+# The national register also lists new forest, and land that is only taken out of cultivation.
+IS_ABOUT_WATER = "mars_id IS NULL OR regexp_matches(lower(measure), 'vådområde|lavbund|ådal|vandløb')"
+COUNTED = "coalesce(stage, '') NOT IN ('study', 'proposal') AND is_about_water IS NOT FALSE"
 
 WATER_PROJECTS = Table(
     "silver.water_projects",
     "Wetland, lowland and stream restoration projects. Layers overlap and share no schema.",
     columns=(
         LAYER,
-        Code.derived("project_id", "coalesce(global_id, outline_id(geometry))", doc="Repeats end in ~2, ~3."),
-        Code.derived("stage", STAGE, doc="`established`, `study` or `proposal`, if the layer's name tells."),
+        Code.derived("project_id", "coalesce(mars_id, global_id, outline_id(geometry))", doc="Repeats end in ~2, ~3."),
+        Code.derived(
+            "stage", STAGE, doc="`established`, `granted`, `study` or `proposal`, if its layer or status tells."
+        ),
+        Flag.derived("is_about_water", IS_ABOUT_WATER, doc="False for another measure, such as new forest."),
         Text("title", "titel", "projektnavn", "projektn", doc="Often cut to 20 characters."),
         Text("status", "status", "projektgodk", doc="The publisher's own status."),
         Text("phase", "afgoer_fase2", doc="The phase decided on."),
-        Text("scheme", "ordning", doc="The support scheme."),
-        Text("measure", "indsats", doc="The measure."),
+        Text("scheme", "ordning", "tilskudsordning", doc="The support scheme."),
+        Text("measure", "indsats", "virkemiddel", doc="The measure."),
         Text("theme", "temanavn", doc="The map theme."),
         Text("theme_code", "kode", doc="Its code."),
-        Text("journal_number", "journalnr", doc="The case."),
+        Text("journal_number", "journalnr", "sags_id", doc="The case."),
         Text("field_number", "marknr", doc="The applicant's field label."),
         CVR.read_from("cvr"),
         CVR_VALID,
         Text("applicant", "ansoeger", doc="The applicant.", personal=True),
         Text("budget_text", "budget", doc="As written, since its number format is unknown."),
-        Integer("grant_year", "tilsagnsaa", "a_runde", doc="The year of the grant or application round."),
+        Integer("grant_year", "tilsagnsaa", "a_runde", "ansoegningsrunde_aar", doc="The year of the grant or round."),
         Integer("start_year", "startaar", doc="First year."),
         Integer("end_year", "slutaar", doc="Last year."),
         Date("starts_on", "startdato", "projektstart", doc="First day."),
         Date("ends_on", "slutdato", "projektslut", doc="Last day."),
         Code("global_id", "GlobalID", doc="The id in the Nature Agency's layer."),
+        Code("mars_id", "mars_id", doc="The id in the national register, MARS."),
+        Timestamp("study_granted_at", "forundersoegelsestilsagn_dato", doc="When a study was granted."),
+        Timestamp("granted_at", "etableringstilsagn_dato", doc="When the grant to build it was given."),
+        Timestamp("established_at", "anlaegelse_dato", doc="When it was built."),
+        Number("nitrogen_effect_t", "kvaelstofeffekt_t", doc="The nitrogen that it is expected to retain.", unit="t"),
         Number("declared_area_ha", "areal_ha", doc="As the publisher states it.", unit="ha"),
         OTHER_ATTRIBUTES,
         AREA_HA,
@@ -76,9 +92,9 @@ WATER_PROJECTS = Table(
             "kommunekode",
         )
     ),
-    ignore=("enhedskontakt",),
-    uncounted="stage IN ('study', 'proposal')",
-    national_rows=3_967,
+    ignore=("enhedskontakt", "bemaerkning", "updated", "udtagningseffekt_ha", "skovrejsningseffekt_ha"),
+    uncounted=f"NOT ({COUNTED})",
+    national_rows=5_635,
 )
 
 SOURCE = Source(
@@ -93,9 +109,12 @@ SOURCE = Source(
         Wfs(f"{MILJOEGIS}/vandprojekter/wfs", "vandprojekter:kla_projektforslag", page_size=1000),
         Wfs(f"{MILJOEGIS}/vandprojekter/wfs", "vandprojekter:kla_projektomraader", page_size=1000),
         Wfs(PORTAL_WFS, "landbrugsdrift:N2000_HYDROLOGI", page_size=1000),
+        Wfs(MARS, "mars:projekter_samlet", sort_by="mars_id", page_size=1000),
         klima_lavbund=ArcGis(NATURE_AGENCY, 0),
+        # No other client has rows from it, and the national register lists that agency's projects too.
+        optional=("klima_lavbund",),
     ),
     tables=(WATER_PROJECTS,),
     unconfirmed="Which layer has which attributes, and that _E is establishment and _F a feasibility study. Another "
-    "client needs legacy TLS for gis.nst.dk, and has no rows from it; `skip` that layer, klima_lavbund, if it fails.",
+    "client needs legacy TLS for gis.nst.dk, and has no rows from it, so the table is complete without klima_lavbund.",
 )

@@ -22,8 +22,8 @@ def _measures(codes: str) -> list[Column]:
 
 
 def _layer(name: str, page_size: int) -> Wfs:
-    url = f"{MILJOEGIS}/vp3endelig2022/ows"
-    return Wfs(url, f"vp3endelig2022:vp3e2022_{name}_samlet", sort_by="ogc_fid", page_size=page_size)
+    url = f"{MILJOEGIS}/vp3_2endelig2025/ows"
+    return Wfs(url, f"vp3_2endelig2025:vp3_2e2025_{name}_samlet", sort_by="ogc_fid", page_size=page_size)
 
 
 WATER_BODY = (
@@ -73,7 +73,7 @@ waters = partial(
 
 LAKES = waters(
     "silver.lakes",
-    "The lakes of the third river basin plans, with their goals and status.",
+    "The lakes of the river basin plans as revised in 2025, with their goals and status.",
     columns=(
         *WATER_BODY,
         *INLAND,
@@ -87,14 +87,14 @@ LAKES = waters(
 )
 COASTAL_WATERS = waters(
     "silver.coastal_waters",
-    "The coastal waters of the third river basin plans, with their goals and status.",
+    "The coastal waters of the river basin plans as revised in 2025, with their goals and status.",
     columns=(*WATER_BODY, *STANDING, *RISKS, *_elements("an"), AREA_HA, POLYGON),
     expect=(unrepeated("water_body_id"), Within(DANISH_WATERS)),
     national_rows=123,
 )
 STREAMS = waters(
     "silver.streams",
-    "The streams of the third river basin plans, as lines, with their goals and status.",
+    "The streams of the river basin plans as revised in 2025, as lines, with their goals and status.",
     columns=(
         *WATER_BODY,
         *INLAND,
@@ -112,13 +112,14 @@ STREAMS = waters(
 
 SOURCE = Source(
     name="water_typology",
-    title="Lakes, coastal waters and streams in the river basin plans (VP3)",
+    title="Lakes, coastal waters and streams in the river basin plans (VP3, revised in 2025)",
     publisher=ENVIRONMENT_AGENCY,
     licence=UNKNOWN_LICENCE,
-    evidence=Evidence.PROFILE,
+    evidence=Evidence.OTHER_CLIENTS,
     cadence=Cadence.STATIC,
     # A coastal water follows the whole shore, so its pages are small.
     feed=ByTable({LAKES: _layer("soe", 1000), COASTAL_WATERS: _layer("marin", 25), STREAMS: _layer("vandloeb", 2000)}),
     tables=(LAKES, COASTAL_WATERS, STREAMS),
-    unconfirmed="Which layer has which attributes, and what the codes of elements and measures stand for.",
+    unconfirmed="The attributes are those of the plans of 2022. In the revised plans, other clients have read only "
+    "ov_id, til_oko_sm and the municipalities. What the codes of elements and measures stand for.",
 )
