@@ -109,9 +109,14 @@ class Crawl:
             keep()
         return self._kept(names)
 
-    def proof(self, how: str, rows: int | None = None) -> Proof:
+    def leave_out(self, stage: str) -> None:
+        """Take the pages of a stage out of the proof. Bronze keeps them, but they are not read."""
+        for name in [name for name in self._names if name.startswith(f"{stage}-")]:
+            self._names.remove(name)
+
+    def proof(self, how: str, rows: int | None = None, notes: Iterable[str] = ()) -> Proof:
         """Return the proof that names every page stored so far."""
-        return Proof(tuple(self._names), rows, how)
+        return Proof(tuple(self._names), rows, how, notes=tuple(notes))
 
     def _kept(self, names: list[str]) -> Iterator[Page]:
         self._names += names

@@ -2,7 +2,19 @@
 
 from datetime import date
 
-from landbruget.demo.fvst import Fields, MessageError, Row, children, element, elements, matching, positions, tag, today
+from landbruget.demo.fvst import (
+    Fields,
+    MessageError,
+    Row,
+    ServerError,
+    children,
+    element,
+    elements,
+    matching,
+    positions,
+    tag,
+    today,
+)
 from landbruget.demo.store import View
 
 CATEGORIES = ("Voksne dyr", "Ungdyr")
@@ -20,7 +32,7 @@ def herd_list(fields: Fields, view: View) -> str:
     wanted, start = int(fields["BrugsArtKode"]), int(fields.get("FraBesNr", 0))
     numbers = sorted(n for n, usage, closed in zip(*kept, strict=True) if usage == wanted and not closed and n >= start)
     if not numbers:
-        raise MessageError("Der findes ingen aktive besætninger med den dyreart og brugsart")
+        raise MessageError("Ingen data fundet")
     page = numbers[: max(2, len(herds) // 50)]
     content = tag("BesaetningsnummerListe", "".join(tag("BesNrListe", str(number)) for number in page))
     more = len(page) < len(numbers)
@@ -68,7 +80,7 @@ def stays(fields: Fields, view: View) -> str:
     found = matching(view, "chr:stays", "herd", fields["BesaetningsNummer"])
     found = [stay for stay in found if stay["DatoIndgaaet"] <= last and (stay["DatoAfgaaet"] or first) >= first]
     if not found:
-        raise MessageError("Der findes ikke dyr på besætningen")
+        raise MessageError("Der er ikke registreret dyr på besætningen")
     return tag("Response", elements("Enkeltdyrsoplysninger", found))
 
 
@@ -80,7 +92,10 @@ def antibiotics(fields: Fields, view: View) -> str:
     if not len(positions(view, "chr:sites", "ChrNummer", fields["CHRNummer"])):
         raise MessageError("CHR-nummer findes ikke", "VETWS008")
     uses = _of_species(fields, matching(view, "chr:antibiotics", "CHRNummer", fields["CHRNummer"]))
-    asked = (use for use in uses if first[:2] <= (use["Aar"], use["Maaned"]) <= last[:2])
+    asked = [use for use in uses if first[:2] <= (use["Aar"], use["Maaned"]) <= last[:2]]
+    # The guide promises an empty list, but another client has found HTTP 500 to be usual. Odd sites get that.
+    if not asked and int(fields["CHRNummer"]) % 2:
+        raise ServerError
     return tag("Response", "".join(element("Data", use) for use in asked))
 
 

@@ -33,6 +33,10 @@ class MessageError(Exception):
         self.code, self.kind = code, kind
 
 
+class ServerError(Exception):
+    """HTTP 500 with an empty body."""
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     """A SOAP operation: its request fields, and the function that answers it."""
@@ -80,6 +84,8 @@ class Soap(Service):
             if (user, password, envelope.findtext(".//{*}BrugerNavn")) != (FVST_USER, API_KEY, FVST_USER):
                 raise MessageError(f"Brugeren {user} eller password er forkert", "GLR0003", "SYSTEMFEJL")
             return self._wrapped(operation, user, "OK", "", operation.answer(fields, view))
+        except ServerError:
+            return Response(b"", XML, 500)
         except MessageError as message:
             if self._vetstat:
                 return _fault("S:Server", f"{'VETWS999' if message.code == 'DEMO' else message.code}: {message}")

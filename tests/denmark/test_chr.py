@@ -31,9 +31,9 @@ def loaded(tmp_path_factory, _replicas):
     lake = demo_lake(tmp_path_factory.mktemp("chr"))
     reports = run(lake, "chr", _replicas)
     _replicas.reset()
-    assert [
-        (report.subject, report.notes, report.rejects) for report in reports if report.notes or report.rejects
-    ] == []
+    assert [report.subject for report in reports if report.notes or report.rejects] == ["silver.herds"]
+    said = " ".join(note for report in reports for note in report.notes)
+    assert '"DEMO Ingen data fundet" (1)' in said
     return lake
 
 
@@ -135,7 +135,7 @@ def test_what_always_fails_is_named_and_reads_as_neither_closed_nor_zero(lake, r
     reports = {report.subject: report for report in run(lake, "chr", replicas, refresh=True)}
     herd = world.layer("chr").to_pylist()[0]
     name = f"herd {herd['herd_number']} (species {herd['species_code']})"
-    assert reports["silver.herds"].notes == (f"not updated, with no answer for {name}",)
+    assert reports["silver.herds"].notes[0] == f"not updated, with no answer for {name}"
     for table in (*HISTORIES, "herd_contacts", "cattle_stays", "antibiotic_use"):
         assert reports[f"silver.{table}"].outcome is Outcome.UNCHANGED
     gaps = values(lake, "SELECT subject FROM silver.chr_gaps WHERE reason LIKE '%systemfejl%'")
@@ -154,6 +154,68 @@ def test_a_site_that_vetstat_fails_on_is_not_covered_until_a_later_run_gets_it(l
     run(lake, "chr", replicas, refresh=True)
     assert values(lake, "FROM silver.chr_gaps") == []
     assert (failed,) in values(lake, "SELECT number FROM silver.chr_coverage WHERE subject = 'antibiotic_use'")
+
+
+def no_use(monkeypatch, replicas):
+    monkeypatch.setattr(chr_answers, "element", lambda *_: "")
+
+
+def other_names(monkeypatch, replicas):
+    monkeypatch.setattr(chr_answers, "element", lambda name, _: tag(name, tag("Periode", "2026-01")))
+
+
+VETSTAT_TROUBLES = {
+    "always 500": lambda _, replicas: replicas.fault("status", status=500, layer="chr:antibiotics"),
+    "down": lambda _, replicas: replicas.fault("reset", host="vetstat.fvst.dk"),
+    "no access": lambda _, replicas: replicas.fault("status", status=401, layer="chr:antibiotics"),
+    "no use anywhere": no_use,
+    "other names": other_names,
+}
+
+
+@pytest.mark.parametrize("trouble", VETSTAT_TROUBLES)
+def test_whatever_vetstat_does_the_register_is_published_and_use_is_unknown(
+    lake, replicas, world, monkeypatch, trouble
+):
+    VETSTAT_TROUBLES[trouble](monkeypatch, replicas)
+    run(lake, "chr", replicas, attempts=1)
+    assert len(query(lake, "FROM silver.herds")) == len(world.layer("chr"))
+    assert values(lake, "SELECT DISTINCT subject FROM silver.chr_coverage") == [("cattle_stays",)]
+    assert values(lake, "SELECT DISTINCT subject FROM silver.chr_gaps") == [("antibiotic_use",)]
+    asked = len(replicas.requests(layer="chr:antibiotics"))
+    if trouble == "no access":
+        assert asked == 1
+    if trouble == "always 500":
+        assert asked == 2 * len(query(lake, "FROM silver.chr_gaps"))
+        monkeypatch.undo()
+        replicas.reset()
+        run(lake, "chr", replicas)
+        assert len(query(lake, "FROM silver.antibiotic_use")) == len(world.once(livestock.antibiotics))
+
+
+def test_an_answer_that_has_lost_most_of_a_sites_use_replaces_none_of_it(calls, world):
+    use = world.once(livestock.antibiotics).to_pylist()[0]
+    ask = Ask("antibiotic_use", species=use["species_code"], site=use["chr"], since=today() - timedelta(days=1000))
+    rows = calls.antibiotics(ask)[0].body.count(b"<ns2:Data>")
+    assert calls.antibiotics(ask, held=2 * rows)
+    with pytest.raises(FetchError, match=f"has only {rows}"):
+        calls.antibiotics(ask, held=2 * rows + 9)
+
+
+def test_a_message_for_every_herd_is_not_read_as_no_animals(lake, replicas, world, monkeypatch):
+    replicas.drop_last("chr:stays", len(world.once(livestock.stays)))
+    saying(monkeypatch, "Prøv igen i morgen")
+    run(lake, "chr", replicas)
+    assert values(lake, "SELECT DISTINCT subject FROM silver.chr_coverage") == [("antibiotic_use",)]
+    assert values(lake, "SELECT DISTINCT subject FROM silver.chr_gaps WHERE reason LIKE '%i morgen%'") == [
+        ("cattle_stays",)
+    ]
+
+
+def test_a_register_that_lists_no_herd_at_all_fails_with_its_own_words(lake, replicas, world):
+    replicas.change("chr:herds", "DatoOphoer", "2026-01-01", rows=len(world.layer("chr")))
+    with pytest.raises(FetchError, match="Ingen data fundet"):
+        run(lake, "chr", replicas)
 
 
 def test_an_outage_publishes_nothing_names_the_sites_and_is_resumed(lake, replicas):
@@ -219,12 +281,11 @@ def saying(monkeypatch, text):
 @pytest.mark.parametrize(
     "text", ["Ingen adgang til besætninger", "Brugeren findes ikke", "Aftalen er ophørt", "Servicen er lukket"]
 )
-def test_a_refusal_is_not_read_as_no_herds_no_such_herd_or_no_animals(calls, monkeypatch, text):
+def test_a_refusal_is_not_read_as_no_such_herd_or_no_animals(calls, monkeypatch, text):
     saying(monkeypatch, text)
-    gone = Ask("herds", 1, 12, since=today(), listed=False)
-    for call, ask in ((calls.herd_list, (12, 999)), (calls.herd, gone), (calls.stays, gone)):
+    for call in (calls.herd, calls.stays):
         with pytest.raises(FetchError, match=text):
-            call(ask)
+            call(Ask("herds", 1, 12, since=today(), listed=False))
 
 
 def test_an_active_herd_that_the_cattle_service_does_not_know_is_not_covered(calls, monkeypatch):
@@ -236,9 +297,9 @@ def test_an_active_herd_that_the_cattle_service_does_not_know_is_not_covered(cal
 
 def test_an_error_code_inside_vetstats_response_is_not_a_year_without_use(calls, monkeypatch, world):
     monkeypatch.setattr(chr_answers, "tag", lambda name, _: tag(name, tag("Fejl", "VETWS999 Teknisk fejl")))
-    site = world.once(livestock.antibiotics)["chr"][0].as_py()
+    site, kind = (world.once(livestock.antibiotics)[name][0].as_py() for name in ("chr", "species_code"))
     with pytest.raises(FetchError, match="VETWS999"):
-        calls.antibiotics(Ask("antibiotic_use", species=15, site=site, since=today()))
+        calls.antibiotics(Ask("antibiotic_use", species=kind, site=site, since=today() - timedelta(days=1000)))
 
 
 @pytest.mark.parametrize(("closes", "rows"), [("2026-03-01", 0), ("2026-03-02+01:00", 0), ("2026-03-03", 1)])

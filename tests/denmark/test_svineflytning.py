@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pytest
 
 from landbruget.demo.farms import CPR_SHAPED
-from landbruget.demo.fvst import today
+from landbruget.demo.fvst import MessageError, today
 from landbruget.demo.sources import svineflytning as replica
 from landbruget.denmark import DENMARK, fvst
 from landbruget.engine.clean import clean
@@ -133,6 +133,25 @@ def test_a_window_that_fails_is_named_and_not_recorded_as_empty(lake, replicas):
     with pytest.raises(FetchError, match="2012-06-04"):
         fetch_day(lake, replicas, date(2012, 6, 5))
     assert not lake.state().versions
+
+
+def test_a_window_that_gets_only_a_message_is_not_covered_and_holds_up_no_other(lake, replicas, monkeypatch):
+    def positions(*arguments, usual=replica.positions):
+        if len(found := usual(*arguments)) >= replica.BUSY_MOVES:
+            raise MessageError("Ingen data fundet")
+        return found
+
+    monkeypatch.setattr("landbruget.denmark.sources.svineflytning.feed.FIRST_LOAD", timedelta(days=20))
+    covered = f"FROM silver.svineflytning_windows WHERE DATE '{BUSY}' BETWEEN first_day AND last_day"
+    with monkeypatch.context() as silent:
+        silent.setattr(replica, "positions", positions)
+        notes = [note for report in run(lake, NAME, replicas) for note in report.notes]
+        assert ["Ingen data fundet" in note for note in notes] == [True]
+        with pytest.raises(FetchError, match="Ingen data fundet"):
+            fetch_day(lake, replicas, BUSY)
+    assert query(lake, covered) == []
+    run(lake, NAME, replicas)
+    assert len(query(lake, covered)) == 1
 
 
 def test_a_wrong_password_is_sent_once_although_windows_go_side_by_side(lake, replicas):

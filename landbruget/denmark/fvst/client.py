@@ -10,6 +10,7 @@ from landbruget.clients.redaction import BLANK, Secrets
 from landbruget.clients.replies import BrokenError, CredentialError, DoubtfulError, describe, excerpt
 from landbruget.clients.soap import Service
 from landbruget.clients.wsse import Signer
+from landbruget.denmark.fvst import NoExplanationError
 from landbruget.readers.elements import Element, parse
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import Page, Reply, Session
@@ -75,13 +76,22 @@ class Client:
         *,
         nothing: str | None = None,
         check: Callable[[Element], object] | None = None,
+        often_fails: bool = False,
     ) -> Answer:
-        """`nothing` is a pattern for what the service may say in place of a `Response`. Anything else is a failure."""
+        """`nothing` is a pattern for what the service may say in place of a `Response`. Anything else is a failure.
+
+        With `often_fails`, an HTTP 500 is usual for this service, and is not sent again.
+        """
         response = None
 
         def inspect(reply: Reply) -> None:
             nonlocal response
-            response = _response(reply, nothing)
+            try:
+                response = _response(reply, nothing)
+            except (BrokenError, DoubtfulError) as error:
+                if often_fails and reply.status == 500:
+                    raise NoExplanationError(str(error)) from None
+                raise
             if response is not None and check:
                 check(response)
 
@@ -139,7 +149,8 @@ def _response(reply: Reply, nothing: str | None) -> Element | None:
     answered = "VETWS" in said or (reply.status == 200 and content.tag.endswith("Response"))
     if not answered or TECHNICAL.search(said):
         raise DoubtfulError(f'The service failed: "{excerpt(said)}". Run again later.')
-    if nothing is None or not re.search(nothing, said, re.IGNORECASE):
+    has_content = response is not None and any(len(child) for child in response)
+    if nothing is None or has_content or not re.search(nothing, said, re.IGNORECASE):
         raise RefusedError(f'Expected a Response, but the service said: "{excerpt(said) or "nothing"}".')
     return None
 

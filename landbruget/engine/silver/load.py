@@ -162,7 +162,10 @@ def reading(
     if staged.passed_over:
         notes.append(f"other layers, not loaded: {listed([one.member or str(one.name) for one in staged.passed_over])}")
     if missed := sorted(reason.removeprefix(UNANSWERED) for reason in rejects if reason.startswith(UNANSWERED)):
-        notes.append(f"not updated, with {UNANSWERED}{', '.join(missed)}")
+        notes.append(f"not updated, with {UNANSWERED}{listed(missed, MAX_LISTED)}")
+    if len(missed) > MAX_LISTED:
+        count = sum(rejects.pop(UNANSWERED + name) for name in missed)
+        rejects[f"{UNANSWERED}a request"] = count
     if unknown := sorted(staged.unknown):
         fate = "kept in other_attributes" if OTHER_ATTRIBUTES in table.columns else "left in bronze"
         more = f" and {len(unknown) - MAX_LISTED} more" * (len(unknown) > MAX_LISTED)

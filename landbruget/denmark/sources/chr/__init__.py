@@ -14,6 +14,6 @@ SOURCE = Source(
     tables=TABLES,
     credential=fvst.LOGIN,
     pipeline="chr",
-    unconfirmed="The WSDLs and most element names, the words for 'no such herd' and 'no animals', the shape of "
+    unconfirmed="The WSDLs and most element names, the words for 'no such herd', the shape of "
     "VetStat's errors, the coordinate system of sites, and which way DIKO's Til and Fra point.",
 )

@@ -1,29 +1,34 @@
 """The SOAP calls for each kind of request, and the checks on their responses."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from urllib.parse import urljoin
 
 from landbruget.denmark import fvst
 from landbruget.denmark.fvst.client import Answer, Client, has_more
 from landbruget.denmark.sources.chr.asks import EARLIER_STAYS, HERD_LIST, Ask, numbers
-from landbruget.readers.elements import Element
+from landbruget.denmark.sources.chr.tables import ANTIBIOTICS
+from landbruget.readers.elements import Element, leaves
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Page
 
 VETSTAT = "https://vetstat.fvst.dk/vetstat/services/external/CHRWS"
 STAY_WINDOW, DAY = timedelta(days=45), timedelta(days=1)
 
-# The codes for "nothing found" are unpublished, so the message text is matched. It must name herds or animals: a
-# message that a user or an agreement does not exist is an error.
-SILENCE = "^$"
-NONE_OF = r"\b(ingen|findes ikke|ikke fundet|fandtes ikke)( nogen)?( aktive?)? "
-NO_HERDS, NO_ANIMALS = NONE_OF + "besætning", NONE_OF + r"(enkelt)?dyr\b"
+# The codes and texts of the messages are unpublished, so these words are guesses. They are used only where a miss
+# leaves a herd unknown: a herd is closed only if the register says so, and a refusal is not read as "no animals".
 GONE = (
-    NO_HERDS + r"|besætning\w*[\d\s:]+((er|blev|kunne) )?(findes ikke|ikke findes|eksisterer ikke|ikke fundet|ophørt)"
+    r"\b(ingen|findes ikke|ikke fundet|fandtes ikke)( nogen)?( aktive?)? besætning"
+    r"|besætning\w*[\d\s:]+((er|blev|kunne) )?(findes ikke|ikke findes|eksisterer ikke|ikke fundet|ophørt)"
 )
+REFUSED = r"adgang|rettighed|aftale|bruger|service"
 UNKNOWN_TO_VETSTAT = "VETWS008"
+NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?")
+CORRECTED_ROWS = 3
+"""So many rows of a site's use may always be withdrawn."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Calls:
                 "listBesaetningerMedBrugsart",
                 HERD_LIST,
                 fields,
-                nothing=None if pages else NO_HERDS,
+                nothing=None if pages else fvst.ANY_MESSAGE,
             )
             pages.append(answer.page)
             if answer.response is None or not whole:
@@ -86,7 +91,7 @@ class Calls:
 
     def contacts(self, ask: Ask) -> list[Page]:
         """Fetch one herd's movements from DIKO."""
-        url, nothing = self._at("DIKOWS"), SILENCE if ask.listed else f"{SILENCE}|{GONE}"
+        url, nothing = self._at("DIKOWS"), _no_rows(ask)
         return [self.client.call(url, "besaetningListFlytninger", ask.subject, ask.wire, nothing=nothing).page]
 
     def stays(self, ask: Ask, present: Mapping[str, date] = {}) -> list[Page]:
@@ -110,20 +115,46 @@ class Calls:
             "besListAktOms",
             ask.subject if last == self.today else EARLIER_STAYS,
             {"BesaetningsNummer": ask.herd, "PeriodeFra": first, "PeriodeTil": last},
-            nothing=NO_ANIMALS if ask.listed else f"{NO_ANIMALS}|{GONE}",
+            nothing=_no_rows(ask),
             check=_check_animals_listed,
         )
 
-    def antibiotics(self, ask: Ask) -> list[Page]:
-        """Fetch one site's antibiotic use for a species from VetStat."""
+    def antibiotics(self, ask: Ask, held: int = 0) -> list[Page]:
+        """Fetch one site's antibiotic use for a species from VetStat. The lake has `held` rows for the period."""
         fields = {"DyreArtKode": ask.species, "PeriodeFra": ask.since, "PeriodeTil": self.today, "CHRNummer": ask.site}
         answer = self.client.call(
-            self.vetstat, "hentAntibiotikaforbrug", ask.subject, fields, nothing=UNKNOWN_TO_VETSTAT
+            self.vetstat,
+            "hentAntibiotikaforbrug",
+            ask.subject,
+            fields,
+            nothing=UNKNOWN_TO_VETSTAT,
+            check=partial(_check_use, held),
+            often_fails=True,
         )
         return [answer.page]
 
     def _at(self, service: str) -> str:
         return f"{self.url.rstrip('/')}/{service}"
+
+
+def _no_rows(ask: Ask) -> str:
+    """Return a pattern for the messages that mean an empty list: all but a refusal, or that an active herd is gone."""
+    return f"(?s)^(?!.*({REFUSED}|{GONE}))" if ask.listed else f"(?s)^(?!.*({REFUSED}))"
+
+
+def _check_use(held: int, response: Element) -> None:
+    """Refuse an answer that the table's gates would refuse, since a failed gate holds up the whole register."""
+    uses = [
+        {name.lower(): (value or "").strip() for name, value in leaves(use).items()} for use in response.iter("{*}Data")
+    ]
+    for column in (column for column in ANTIBIOTICS.columns if column.wire):
+        stated = [value for use in uses if (value := use.get(column.wire[0].lower()))]
+        needed = {"year": len(uses), "month": len(uses), "age_group_code": len(uses), "animal_doses": min(len(uses), 1)}
+        is_misread = column.type != "VARCHAR" and not all(map(NUMBER.fullmatch, stated))
+        if is_misread or len(stated) < needed.get(column.name, 0):
+            raise RefusedError(f"Expected a readable {column.wire[0]} in the rows of use. Correct the source.")
+    if len(uses) < held / 2 and held - len(uses) > CORRECTED_ROWS:
+        raise RefusedError(f"The lake has {held:,} rows of use in the period, but the answer has only {len(uses):,}.")
 
 
 def _expect(response: Element, path: str, number: int | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.crawl import Crawl
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr.asks import CATTLE, GAP, PIGS, Ask, active_herds, numbers
-from landbruget.denmark.sources.chr.gaps import answers, gather
+from landbruget.denmark.sources.chr.gaps import answers, gather, gather_optional
 from landbruget.denmark.sources.chr.tables import ANTIBIOTICS, CATTLE_STAYS, CONTACTS, HERDS, SITES
 from landbruget.readers.elements import parse
 from landbruget.runtime.errors import RefusedError
@@ -38,6 +39,8 @@ class Snapshot(Download):
     """The last day answered, by subject, herd or site, and species."""
     present: Mapping[int, str] = field(repr=False)
     """Each herd's cattle that the overlap should list again, as `tag=day` between commas. There are 1.5 million."""
+    held_use: Mapping[tuple[int | None, int | None], int] = field(repr=False)
+    """The rows of antibiotic use that the overlap should list again, by site and species."""
 
     def sample(self, session: Session) -> Sequence[Page]:
         """One call to each service, about the first herd of cattle."""
@@ -52,13 +55,18 @@ class Snapshot(Download):
             pages += calls.site(Ask(SITES.short_name, site=site))
             pages += calls.contacts(Ask(CONTACTS.short_name, *herd))
             pages += calls.stays(Ask(CATTLE_STAYS.short_name, *herd, since=self.today))
-            pages += calls.antibiotics(self._antibiotics(site, CATTLE))
+            with suppress(fvst.NoExplanationError):
+                pages += calls.antibiotics(self._antibiotics(site, CATTLE))
         return [species, *pages]
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         calls, crawl = self._calls(session), Crawl(session, pages, on_progress)
         (species,) = crawl.each("species", self.url, ["the list of species"], lambda _: [calls.species()])
-        listed = _listed(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))
+        lists = list(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))
+        listed, said = _listed(lists), fvst.tally(map(fvst.message, lists))
+        if not listed:
+            pages.abandon()
+            raise RefusedError(f"Expected herds, but the register lists none: {said}. Check the account's access.")
 
         # A herd that has left the list is asked for too: only the register's word closes it.
         herds = sorted({*listed, *self.known})
@@ -72,14 +80,23 @@ class Snapshot(Download):
         kept = {(site, species) for (_, species), site in [*self.known.items(), *active.items()]}
         uses = [self._antibiotics(site, species) for site, species in sorted(kept) if species in (CATTLE, PIGS)]
 
-        # VetStat is another server, with limits of its own.
+        # VetStat is another server, with limits of its own. It has its own client, since it may refuse the login.
+        vetstat = self._calls(session)
+
+        def use(ask: Ask) -> list[Page]:
+            return vetstat.antibiotics(ask, self.held_use.get((ask.site, ask.species), 0))
+
+        def cattle(ask: Ask) -> list[Page]:
+            return calls.stays(ask, self._present(ask))
+
         with ThreadPoolExecutor(1) as beside:
-            vetstat = beside.submit(gather, crawl, calls.vetstat, uses, calls.antibiotics, pack=100)
+            on_use = beside.submit(gather_optional, crawl, vetstat.vetstat, uses, use, 100, "Data")
             gather(crawl, self.url, sites, calls.site, pack=200)
-            gather(crawl, self.url, contacts, calls.contacts, pack=100)
-            gather(crawl, self.url, stays, lambda ask: calls.stays(ask, self._present(ask)), pack=25)
-        vetstat.result()
-        return crawl.proof("each list was paged to its end, and each herd and site answered or is named as a gap")
+            notes = gather_optional(crawl, self.url, contacts, calls.contacts, 100, "Flytninger")
+            notes += gather_optional(crawl, self.url, stays, cattle, 25, "Enkeltdyrsoplysninger")
+        notes += [f"in place of a list of herds, the register said {said}"] * bool(said)
+        how = "each list was paged to its end, and each herd and site answered or is named as a gap"
+        return crawl.proof(how, notes=[*on_use.result(), *notes])
 
     def _calls(self, session: Session) -> "Calls":
         from landbruget.denmark.fvst.client import Client

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr import tables
 from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask, active_herds
-from landbruget.denmark.sources.chr.crawl import STAYS_OVERLAP, Snapshot
+from landbruget.denmark.sources.chr.crawl import ANTIBIOTICS_OVERLAP, STAYS_OVERLAP, Snapshot
+from landbruget.denmark.sources.chr.gaps import NOT_ASKED
 from landbruget.readers.elements import Element, leaves, parse
 from landbruget.schema.feeds import UNANSWERED, Feed, FetchContext, FetchPart, Page, Records, Session
 from landbruget.schema.tables import Table
@@ -23,6 +24,19 @@ PRESENT = f"""
         SELECT number AS herd_number, min(first_day) AS first_day, max(last_day) - {STAYS_OVERLAP.days} AS since
         FROM {tables.COVERAGE.name} WHERE subject = '{STAYS}' GROUP BY ALL) USING (herd_number)
     WHERE coalesce(left_on, since) >= since GROUP BY ALL"""
+# The months that are asked for again. The service keeps five years.
+HELD_USE = f"""
+    SELECT number, species_code, count(*)
+    FROM (SELECT chr::INT AS number, species_code, year * 12 + month AS month FROM {tables.ANTIBIOTICS.name}) JOIN (
+        SELECT number, species_code,
+            greatest(max(last_day) - {ANTIBIOTICS_OVERLAP.days}, DATE '{{today}}' - 1750) AS since
+        FROM {tables.COVERAGE.name} WHERE subject = '{ANTIBIOTICS}' GROUP BY ALL) USING (number, species_code)
+    WHERE month > year(since) * 12 + month(since) GROUP BY ALL"""
+# A service was given up on, or VetStat covered no site in the latest run.
+HAD_OUTAGE = f"""
+    SELECT count(*) > 0 FROM {tables.GAPS.name} WHERE reason ^@ '{NOT_ASKED}' OR subject = '{ANTIBIOTICS}'
+        AND '{ANTIBIOTICS}' NOT IN (
+            SELECT subject FROM {tables.COVERAGE.name} QUALIFY last_day = max(last_day) OVER ())"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,9 @@ class Register(Feed):
         periods = f"SELECT subject, number, species_code, max(last_day) FROM {tables.COVERAGE.name} GROUP BY ALL"
         covered = {row[:3]: row[3] for row in context.lake.execute(periods).fetchall()}
         today, present = fvst.danish_day(context.began), dict(context.lake.execute(PRESENT).fetchall())
-        return [FetchPart("", Snapshot(self.url, today, context.secrets, known, covered, present))]
+        use = {row[:2]: row[2] for row in context.lake.execute(HELD_USE.format(today=today)).fetchall()}
+        ((had_outage,),) = context.lake.execute(HAD_OUTAGE).fetchall()
+        return [FetchPart("", Snapshot(self.url, today, context.secrets, known, covered, present, use), due=had_outage)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

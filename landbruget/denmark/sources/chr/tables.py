@@ -8,7 +8,7 @@ from dataclasses import replace
 from landbruget.denmark.fvst import Day
 from landbruget.schema.columns import Code, Flag, Integer, Number, Text, point, row_id
 from landbruget.schema.identifiers import CHR, CVR, CVR_VALID, MUNICIPALITY_CODE
-from landbruget.schema.tables import DANISH_WATERS, Filled, History, MaxShrink, Merge, Table, Within
+from landbruget.schema.tables import DANISH_WATERS, Filled, History, MaxShrink, Merge, Remark, Table, Within
 
 HERD_NUMBER = Integer("herd_number", "BesaetningsNummer", doc="With the species, it identifies a herd.", required=True)
 SPECIES_CODE = Integer("species_code", "DyreArtKode", doc="12 is cattle and 15 pigs.", required=True)
@@ -228,7 +228,8 @@ ANTIBIOTICS = Table(
     ),
     number_repeats=True,
     ignore=("DyreArtTekst", "Kommunenavn", "Regionsnr", "Regionsnavn"),
-    expect=(Filled("animal_doses", 0.9),),
+    # Each site's answer is judged as it comes, so that VetStat cannot hold up the register.
+    expect=(Remark("animal_doses IS NOT NULL OR age_group_code IS NULL", "no doses"), MaxShrink(1)),
     may_be_empty=True,
 )
 

@@ -1,7 +1,7 @@
 """Pig movements, asked for by the days on which they were last changed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
 from itertools import islice
@@ -12,6 +12,7 @@ from landbruget.denmark import fvst
 from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
 from landbruget.readers.elements import leaves, parse
 from landbruget.runtime.errors import FetchError, RefusedError
+from landbruget.runtime.text import counted
 from landbruget.schema.feeds import (
     Download,
     Feed,
@@ -33,6 +34,8 @@ WINDOW_DAYS = 3
 FIRST_LOAD = timedelta(days=365)
 PASSES = 3
 FINAL, OPEN, FURTHER = "ended window", "open window", "further page"
+SILENT = "window with only a message"
+"""No three days pass without a pig being moved, so such a window is not covered, and the next run asks again."""
 
 Keys = list[tuple[str | None, ...]]
 
@@ -51,13 +54,24 @@ class Changes(Download):
     secrets: Mapping[str, str] = field(repr=False)
 
     def sample(self, session: Session) -> Sequence[Page]:
-        return [self._ask(self._client(session), self.today - timedelta(days=1)).page]
+        answer = self._ask(self._client(session), self.today - timedelta(days=1))
+        if answer.response is None:
+            raise RefusedError(
+                f'Expected movements, but the service said "{fvst.message(answer.page)}". Check the access.'
+            )
+        return [answer.page]
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         client, crawl = self._client(session), Crawl(session, pages, on_progress)
         # A window is 10 MB of XML, and ten times that while it is parsed.
-        crawl.each("windows", self.url, self.first_days, partial(self._window, client), pack=2, workers=2)
-        return crawl.proof("each window was paged to its end, and its pages stayed the same", len(self.first_days))
+        read = crawl.each("windows", self.url, self.first_days, partial(self._window, client), pack=2, workers=2)
+        messages = [fvst.message(page) for page in read if page.format == SILENT]
+        said, answered = fvst.tally(messages), len(self.first_days) - len(messages)
+        if not answered:
+            pages.abandon()
+            raise RefusedError(f"Expected movements, but the service said only {said}. Check the account's access.")
+        notes = [f"{counted(len(messages), 'window')} not covered, since the service said {said}"] * bool(messages)
+        return crawl.proof("each window was paged to its end, and its pages stayed the same", answered, notes)
 
     def _client(self, session: Session) -> "Client":
         from landbruget.denmark.fvst.client import Client
@@ -83,7 +97,9 @@ class Changes(Download):
         start = 1
         while True:
             answer = self._ask(client, first, start)
-            assert answer.response is not None
+            if answer.response is None:
+                yield replace(answer.page, format=SILENT), []
+                return
             keys = _keys(answer)
             more = has_more(answer.response, "FlereFlytninger", len(keys))
             if (more or start > 1) and answer.response.get("FraFlytningNr") != str(start):
@@ -99,7 +115,8 @@ class Changes(Download):
         format = FINAL if last < self.today else OPEN
         if start > 1:
             fields["FraFlytningNr"], format = start, FURTHER
-        return client.call(self.url, "listAlleFlytningerIPerioden", format, fields)
+        nothing = fvst.ANY_MESSAGE if start == 1 else None
+        return client.call(self.url, "listAlleFlytningerIPerioden", format, fields, nothing=nothing)
 
 
 def _keys(answer: "Answer") -> Keys:
@@ -130,7 +147,7 @@ class Movements(Feed):
 
         asked = fvst.asked(page)
         if table == WINDOWS.name:
-            return [] if page.format == FURTHER else [records([{**asked, "final": page.format == FINAL}])]
+            return [] if page.format in (FURTHER, SILENT) else [records([{**asked, "final": page.format == FINAL}])]
         root = parse(page.body)
         if table == DELETIONS.name:
             actions = root.iter("{*}Handling")
