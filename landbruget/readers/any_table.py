@@ -108,9 +108,10 @@ def _typed(found: Found, notes: list[str]) -> pa.Table:
 
 def _cast(texts: pa.ChunkedArray, kinds: Sequence[pa.DataType]) -> pa.ChunkedArray:
     """Return the values in the first of these types that holds them all."""
+    stated = pc.if_else(pc.match_substring_regex(texts, r"^-?\.?\d"), pc.replace_substring(texts, "/", "-"), None)
     for kind in kinds:
         try:
-            return pc.if_else(pc.match_substring_regex(texts, r"^-?\.?\d"), texts, None).cast(kind)
+            return stated.cast(kind)
         except pa.ArrowInvalid:
             continue
     return texts

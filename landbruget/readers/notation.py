@@ -193,7 +193,7 @@ def is_number(text: str) -> bool:
 
 def is_date(text: str) -> bool:
     """Return whether a text is a date in ISO form or as people write it."""
-    return bool(re.match(r"\d{4}-\d\d-\d\d", text) or _date(text))
+    return bool(re.match(r"\d{4}[-/]\d\d[-/]\d\d", text) or _date(text))
 
 
 def _number(text: str) -> Readings:
