@@ -58,7 +58,7 @@ def narrate(
                     results.append(result)
                     progress.advance(kind, "writing", len(results), sum(map(len, batches)))
     report, troubles = tally(kind, results), list(stage.troubles())
-    if any(results) and not endpoint and kind == "baseline":
+    if set(results) - {None, "judged again"} and not endpoint and kind == "baseline":
         report = replace(report, notes=(*report.notes, "from a template"))
     return [report, *troubles] if any(results) or not troubles else troubles
 

@@ -81,7 +81,7 @@ def test_a_tag_that_teaching_gave_is_gone_as_soon_as_the_record_is_read(old):
 def test_the_next_run_assesses_and_judges_again_without_asking_anybody(old):
     written = record_of(old)["draft"]["baseline"]["content"]
     assert collection.process(old, [FIRST])[0].notes == ("1 assessed again",)
-    narration.narrate(old, "baseline", [FIRST])
+    assert narration.narrate(old, "baseline", [FIRST])[0].notes == ("1 judged again",)
     charity = store.load(old, [FIRST])[FIRST]
     assert (charity.is_flagged, charity.is_draft_published, charity.published.is_outdated) == (False, True, False)
     assert (charity.draft.baseline.content, charity.draft.baseline.verified_by) == (written, "rules")

@@ -176,3 +176,8 @@ def test_a_local_judge_without_its_packages_says_what_to_install_and_publishes_n
     (report,) = stage.troubles()
     assert (report.outcome, "install transformers torch" in report.why) == ("failed", True)
     assert charity.published.baseline.author == "template"
+
+
+def test_a_judge_in_a_folder_is_named_without_its_path(tmp_path):
+    names = [EntailmentJudge(name).name for name in (f"{tmp_path}/", "some/model")]
+    assert names == [tmp_path.name, "some/model"]

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from landbruget.charities import words
@@ -21,6 +22,8 @@ class EntailmentJudge(Judge):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, MIN_PROBABILITY)
+        # The name is published with the text that it clears, and a path tells of the operator's machine.
+        self._source, self.name = name, Path(name).resolve().name if Path(name).is_dir() else name
         self._classifier: Any = None
         self._problem, self._busy = "", threading.Lock()
         self._probability = lru_cache(maxsize=1000)(self._classify)
@@ -56,11 +59,11 @@ class EntailmentJudge(Judge):
             transformers = import_module("transformers")
             # Safetensors only, since other formats of weights can run code. Half precision is slow on a CPU.
             options = {"model_kwargs": {"use_safetensors": True}, "dtype": "float32", "split_special_tokens": True}
-            self._classifier = transformers.pipeline("text-classification", self.name, top_k=None, **options)
+            self._classifier = transformers.pipeline("text-classification", self._source, top_k=None, **options)
         except ImportError:
             self._problem = f"A judge with no address needs the packages transformers and torch. {INSTALL}"
         except (OSError, ValueError) as error:
-            self._problem = f"The judge {self.name} could not be loaded ({error!s:.200}). Check its name or folder."
+            self._problem = f"The judge {self._source} could not be loaded ({error!s:.200}). Check its name or folder."
 
 
 def _stems(text: str) -> set[str]:
