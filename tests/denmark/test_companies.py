@@ -14,6 +14,7 @@ from landbruget.demo.virk import LOGIN, PERSON, Reports
 from landbruget.denmark import DENMARK
 from landbruget.engine.clean import clean
 from landbruget.engine.doctor import diagnose
+from landbruget.engine.enrich import enrich
 from landbruget.engine.fetch import fetch
 from landbruget.engine.request import Request, opened
 from landbruget.lake import bronze
@@ -23,7 +24,8 @@ from landbruget.schema.columns import Code
 from landbruget.schema.feeds import Page
 from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Table
-from tests.support.lakes import put, query
+from tests.support.companies import model
+from tests.support.lakes import only, put, query, values
 from tests.support.pipeline import demo_lake, import_files, run
 from tests.support.truth import assert_same_rows
 
@@ -83,6 +85,21 @@ def test_a_unit_resolves_to_its_owner_on_the_day(fetched, world):
 
     assert (owners(buyer, "2022-06-30"), owners(buyer, "2022-07-01")) == ([seller["cvr"]], [buyer["cvr"]])
     assert owners(contractor, "2024-01-01") == [CONTRACTOR]
+
+
+def test_owning_firms_are_looked_up_for_their_groups_and_get_no_figures(fetched, world):
+    put(fetched, "gold.company_profiles", [{"cvr": CONTRACTOR, "year": year} for year in (2024, 2025)])
+    enrich(only(model("gold.company_owners"), model("gold.company_groups")), fetched)
+    *limited, _ = world.layer("companies").filter(~pc.field("is_personal"))["cvr"].to_pylist()
+    heads = {row["name"]: row["cvr"] for row in query(fetched, "FROM silver.companies WHERE name LIKE '%Holding%'")}
+    expected = {
+        (cvr, year, heads[f"Demo Holding {place // 4 + 1}"])
+        for place, cvr in enumerate(limited)
+        for year in [(2024, 2025), (2024, 2025), (2025,), ()][place % 4]
+    }
+    assert set(values(fetched, "SELECT cvr, year, group_cvr FROM gold.company_groups WHERE level > 0")) == expected
+    assert heads
+    assert not {cvr for (cvr,) in values(fetched, "SELECT cvr FROM silver.company_employees")} & set(heads.values())
 
 
 def test_the_newer_monthly_series_wins_and_a_band_is_no_count(fetched, world):

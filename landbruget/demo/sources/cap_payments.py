@@ -1,6 +1,7 @@
 """The list of EU support, with coded small recipients, totals repeated on each row, and a last row of grand totals."""
 
-import numpy as np
+from typing import Any
+
 import pyarrow as pa
 
 from landbruget.demo.world import World
@@ -14,12 +15,12 @@ HEADERS = "CVR/SE nr.;Navn;Postnr;Region;Kommune;Measure;EU(DKK);National(DKK);S
 
 def build(world: World) -> pa.Table:
     random, rows = world.random("cap_payments"), []
-    coded = [{"name": f"[Anonym - {n}]", "stated_cvr": None, "cvr": None, "fields": 0.5} for n in range(CODED)]
+    coded: list[dict[str, Any]] = [
+        {"name": f"[Anonym - {n}]", "stated_cvr": None, "cvr": None, "fields": 0.5} for n in range(CODED)
+    ]
     for number, farm in enumerate([*world.farms.to_pylist(), *coded]):
         measures = list(MEASURES.items())[: 1 + (number % 3 == 0)]
-        amounts = np.array(
-            [rate * farm["fields"] * random.uniform(0.7, 1.3) for _, (rate, _) in measures], int
-        ).tolist()
+        amounts = [int(rate * farm["fields"] * random.uniform(0.7, 1.3)) for _, (rate, _) in measures]
         rows += [
             {
                 "year": YEAR,
