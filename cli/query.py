@@ -17,6 +17,7 @@ from landbruget.query.status import TableStatus, table_statuses
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema.datasets import DEFAULT
+from landbruget.schema.names import distinct
 
 
 def sources(lake: LakeOption = DEFAULT, form: FormatOption = Format.TABLE) -> None:
@@ -101,7 +102,8 @@ def sql(
         print(plain(f"{out}: {counted(rows, 'row')}"))
         return
     with run_query(ctx.obj, lake, query, as_of, files) as result:
-        names = _distinct(result.columns)
+        # In JSON a column would hide an earlier one of the same name.
+        names = distinct(result.columns)
         printable = result.project(", ".join(_printable(n, kind) for n, kind in enumerate(result.types, 1)))
         show(names, stream_rows(printable), form)
 
@@ -111,13 +113,3 @@ def _printable(position: int, kind: DuckDBPyType) -> str:
     kept = ("boolean", "float", "double", "decimal", "list", "array", "struct", "map")
     keep = (kind.id in kept or is_whole_number(kind)) and "GEOMETRY" not in str(kind)
     return f"#{position}" if keep else f"#{position}::VARCHAR"
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """Return the names made unique, since in JSON a column would hide an earlier one of the same name."""
-    taken: list[str] = []
-    for name in names:
-        while name in taken:
-            name += "_"
-        taken.append(name)
-    return taken

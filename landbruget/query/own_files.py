@@ -15,7 +15,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.errors import ReadError, UsageError
 from landbruget.runtime.text import counted
 from landbruget.schema import macros
-from landbruget.schema.names import plain, without_cpr
+from landbruget.schema.names import distinct, plain, without_cpr
 
 
 @dataclass(frozen=True)
@@ -96,4 +96,4 @@ def _with_cvr_numbers(rows: pa.Table, notes: list[str]) -> pa.Table:
     if numbers:
         main = min(numbers, key=lambda place: (names[place].lower() != "cvr", not is_cvr_title(names[place])))
         names[main] = "cvr"
-    return rows.rename_columns(names)
+    return rows.rename_columns(distinct(names))

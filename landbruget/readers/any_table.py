@@ -12,7 +12,7 @@ from landbruget.readers.notation import Dates, Notation, Numbers, is_date, is_nu
 from landbruget.readers.sheets import HEADER_ROWS, sheets
 from landbruget.readers.tables import FIGURE, MISSING, Found, columns, find_tables, ragged
 from landbruget.runtime.errors import ReadError
-from landbruget.schema.names import plain
+from landbruget.schema.names import distinct, plain
 
 YEAR = re.compile(r"(19|20)\d\d")
 CODE = re.compile(r"0\d+|\d{16,}")
@@ -25,7 +25,7 @@ def read_any_table(path: Path, sheet: str | None, notes: list[str]) -> pa.Table:
     parts = []
     for found in find_tables(path, lambda row: _filled(row) == titles, sheet, unread=unread):
         parts.append((found.sheet.name, _typed(found, notes)))
-        unread += found.unread(())
+        unread += found.unread(range(len(found.headers)))
     if unread and not sheet:
         notes.append(f"Not read: {', '.join(unread)}.")
     if len(parts) == 1:
@@ -83,8 +83,12 @@ def _typed(found: Found, notes: list[str]) -> pa.Table:
             raise ReadError(f"Line {block.lines[shifted][0]:,} has more cells than headers. Check its separators.")
     numbers, dates = Numbers(), Dates(day_zero=found.sheet.day_zero)
     places: dict[Notation, list[int]] = {numbers: [], dates: []}
-    for place, title in enumerate(found.headers):
+    titles = {}
+    for place, header in enumerate(found.headers):
         texts = {text for block in blocks for text in block.at(block.places(place)).drop_null().unique().to_pylist()}
+        if not (header or texts):
+            continue
+        title = titles[place] = " ".join(header.split()) or f"column_{place + 1}"
         stated = {text for text in texts if not MISSING.fullmatch(text.lower())}
         if not stated or "cvr" in plain(title) or any(map(CODE.fullmatch, stated)):
             continue
@@ -98,12 +102,10 @@ def _typed(found: Found, notes: list[str]) -> pa.Table:
     read = [cells for _, cells in columns(found, places)]
     if found.sheet.shortfalls:
         raise ReadError(f"{found.sheet.shortfalls[0]}. Get the whole table, or remove that line.")
-    titled = [(place, title) for place, title in enumerate(found.headers) if title]
-    values = [pa.chunked_array([cells[place] for cells in read], pa.string()) for place, _ in titled]
+    values = {place: pa.chunked_array([cells[place] for cells in read], pa.string()) for place in titles}
     kinds = dict.fromkeys(places[numbers], (pa.int64(), pa.float64()))
     kinds |= dict.fromkeys(places[dates], (pa.date32(), pa.timestamp("us")))
-    typed = [_cast(texts, kinds.get(place, ())) for texts, (place, _) in zip(values, titled, strict=True)]
-    return pa.table(typed, names=[" ".join(title.split()) for _, title in titled])
+    return pa.table([_cast(texts, kinds.get(place, ())) for place, texts in values.items()], distinct(titles.values()))
 
 
 def _cast(texts: pa.ChunkedArray, kinds: Sequence[pa.DataType]) -> pa.ChunkedArray:

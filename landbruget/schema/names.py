@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 SPELT_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
@@ -28,3 +28,13 @@ def without_cpr(text: str) -> str:
 def listed(names: Sequence[str], most: int = 50) -> str:
     """Join the names of files or layers for a message, without CPR numbers."""
     return without_cpr(", ".join(names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Return the names of columns, with underscores after each that repeats an earlier one."""
+    taken: list[str] = []
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken.append(name)
+    return taken

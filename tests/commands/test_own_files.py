@@ -45,13 +45,13 @@ def test_a_workbooks_other_sheet_is_named_and_can_be_chosen(tmp_path):
     for row in (["Navn i CVR", "Ejers CVR", "CVR"], ["=1+1 ApS", 99000015.0, "99000023"]):
         book.active.append([str(cell).lstrip("=") if isinstance(cell, str) else cell for cell in row])
     other = book.create_sheet("Bøder")
-    for row in (["Sag", "Bøde"], ["a", 1.234]):
+    for row in (["Sag", "Bøde", "Sag"], ["a", 1.234, "b", "anket"]):
         other.append(row)
     book.save(tmp_path / "a.xlsx")
     first, second = read_own_files([f"a={tmp_path}/a.xlsx", f"b={tmp_path}/a.xlsx#bøder"])
     assert first.rows.to_pylist() == [{"Navn i CVR": "1+1 ApS", "Ejers CVR": "99000015", "cvr": "99000023"}]
     assert "Not read: Bøder" in first.summary
-    assert second.rows.to_pylist() == [{"Sag": "a", "Bøde": 1.234}]
+    assert second.rows.to_pylist() == [{"Sag": "a", "Bøde": 1.234, "Sag_": "b", "column_4": "anket"}]
 
 
 def test_a_map_in_degrees_is_measured_in_the_lakes_metres(home, tmp_path):
