@@ -177,11 +177,11 @@ def test_connect_reads_now_and_then_but_does_not_write(lake, monkeypatch):
 
 RUNS_ALL_THREE = """
 import sys, typer
-from cli import overlay, reading
+from cli import overlay, query
 from landbruget.runtime.home import Home
 
 app = typer.Typer()
-for command in (reading.sources, reading.status, reading.sql):
+for command in (query.sources, query.status, query.sql):
     app.command()(command)
 for arguments in (["sources"], ["status"], ["sql", sys.argv[1], "--as-of", "1", "--format", "csv"]):
     app(arguments, obj=Home.locate(), standalone_mode=False)

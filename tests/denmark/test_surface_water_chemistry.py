@@ -61,14 +61,14 @@ def test_a_search_that_gave_up_is_not_taken_for_no_results(tmp_path, replicas, m
 
 
 def test_periods_that_overlap_on_the_server_are_noticed(tmp_path, replicas, monkeypatch):
-    exact = replica._chosen
+    exact = replica._matching_rows
 
     def generous(rows, body):
         if last := body["period"]["toDate"]:
             body["period"]["toDate"] = str(date.fromisoformat(last) + timedelta(365))
         return exact(rows, body)
 
-    monkeypatch.setattr(replica, "_chosen", generous)
+    monkeypatch.setattr(replica, "_matching_rows", generous)
     with pytest.raises(FetchError, match="when halved"):
         run(demo_lake(tmp_path, SMALL_PIECES), NAME, replicas)
 

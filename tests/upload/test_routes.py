@@ -498,7 +498,7 @@ def test_a_wrong_key_and_a_missing_or_old_migration_say_what_to_do(lake, project
 )
 def test_a_key_goes_only_to_a_project_url_and_never_in_clear(url, key):
     with pytest.raises(UsageError) as caught:
-        project_url.checked(url, key)
+        project_url.check_project(url, key)
     assert "Kode" not in str(caught.value)
 
 
