@@ -69,7 +69,7 @@ def _input(dataset: Dataset, state: State, name: str, model: Model, partition: s
     layers, needed = set[str](), set[str]()
     if partition and name in model.years_later:
         partition = str(int(partition) + model.years_later[name])
-    if _alike(table, model) or (partition and name in model.years_later):
+    if partition if name in model.years_later else _alike(table, model):
         versions = [version for version in versions if version.partition == partition]
         # Where each row states its own year, a rejected one may have been filed under another.
         by_row = table.partition and table.partition == table.year_column and table.column(table.partition).wire

@@ -4,6 +4,7 @@ import pytest
 
 from landbruget.denmark import DENMARK
 from landbruget.engine.enrich import enrich
+from landbruget.engine.model_inputs import builds, lacking
 from landbruget.lake.transaction import LakeTransaction
 from tests.support.lakes import add, new_lake, only, values
 from tests.support.models import strip
@@ -122,3 +123,10 @@ def test_no_other_table_is_built_from_the_dataset():
     built_from = [model for model in DENMARK.models if source in DENMARK.origins(model.table.name)]
     assert built_from == SPRAYING
     assert not [model.table.name for model in built_from if model.table.subjects]
+
+
+def test_without_journals_the_comparison_does_not_wait_for_the_dataset_that_the_lake_has(built):
+    (comparison,) = (model for model in SPRAYING if model.table.name == "gold.pesticide_dataset_comparison")
+    state = built.state().without({"gold.pesticide_applications", "gold.pesticide_use"})
+    (inputs,) = builds(DENMARK, state, comparison).values()
+    assert lacking(comparison, inputs) == ["gold.pesticide_applications", "gold.pesticide_use"]
