@@ -1,5 +1,6 @@
 """Where a lake's files are, and how to read what it has published."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterable, Sequence
@@ -173,13 +174,26 @@ class Lake:
         return _state(self, catalog, (file.st_ino, file.st_mtime_ns, file.st_ctime_ns, file.st_size))
 
     def load_state(self, catalog: Path) -> State:
-        """Read the state from a catalog file, bypassing the cache, as a commit must."""
+        """Return the state that a catalog file's bytes hold. A commit cannot go by the file's name and time."""
         if not catalog.exists():
             return rollbacks.with_notes(State(), self.private.store)
+        state = (_last_written and _last_written.get(self._identity(catalog))) or self._opened_state(catalog)
+        # A catalog from a backup lacks the later rollbacks. The notes of a lake that is apart are one machine's only.
+        return state if self.apart else rollbacks.with_notes(state, self.private.store)
+
+    def remember(self, catalog: Path, state: State) -> None:
+        """Keep the state of the catalog that this process has just written, so that it need not be opened again."""
+        _last_written.clear()
+        _last_written[self._identity(catalog)] = state
+
+    def _identity(self, catalog: Path) -> tuple["Lake", bytes]:
+        return self, hashlib.sha256(catalog.read_bytes()).digest()
+
+    def _opened_state(self, catalog: Path) -> State:
         with duck.connect() as con:
             try:
                 con.execute(f"ATTACH {duck.literal(catalog)} AS catalog (TYPE duckdb, READ_ONLY)")
-                state = self.read_state(con)
+                return self.read_state(con)
             except duckdb.CatalogException:
                 raise UsageError(
                     f"{self.published.store.address(self.catalog_key)} is a catalog that another program made. "
@@ -187,8 +201,6 @@ class Lake:
                 ) from None
             except duckdb.Error as error:
                 raise self.unreadable(error) from None
-        # A catalog from a backup lacks the later rollbacks. The notes of a lake that is apart are one machine's only.
-        return state if self.apart else rollbacks.with_notes(state, self.private.store)
 
     def unreadable(self, error: duckdb.Error) -> LandbrugetError:
         """Return the error for a catalog that DuckDB cannot read."""
@@ -263,6 +275,9 @@ class Lake:
         for table, versions in tables:
             con.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
             con.execute(f"CREATE OR REPLACE VIEW {table.name} AS FROM {self.rows(table, versions, check=check)}")
+
+
+_last_written: dict[tuple[Lake, bytes], State] = {}
 
 
 @lru_cache(maxsize=8)

@@ -93,6 +93,7 @@ def _changed_copy(lake: Lake, published: Path, now: State, change: Change, commi
         con.execute("CHECKPOINT catalog; DETACH lake")
     draft.chmod(0o600)
     flush(draft)
+    lake.remember(draft, state)
     return draft, state
 
 

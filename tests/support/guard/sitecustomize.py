@@ -3,7 +3,7 @@
 import gc
 import ipaddress
 import os
-import sys
+import socket
 
 
 def is_local(host):
@@ -16,13 +16,7 @@ def is_local(host):
         return False
 
 
-def refuse_outside(event, args):
-    if event in ("socket.connect", "socket.sendto") and isinstance(args[1], tuple):
-        host = args[1][0]
-    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        host = args[0]
-    else:
-        return
+def refuse_outside(host):
     if not is_local(host):
         # Recorded as well as raised, because libraries swallow errors.
         with open(os.environ["LANDBRUGET_TEST_ESCAPES"], "a") as escapes:  # noqa: PTH123
@@ -30,6 +24,20 @@ def refuse_outside(event, args):
         raise PermissionError(f"a test tried to reach {host}")
 
 
-sys.addaudithook(refuse_outside)
+def guard(owner, name, host_of):
+    """An audit hook would do the same, but is called so often that it slows every import by a tenth."""
+    unguarded = getattr(owner, name)
+
+    def guarded(*args, **options):
+        refuse_outside(host_of(*args, **options))
+        return unguarded(*args, **options)
+
+    setattr(owner, name, guarded)
+
+
+for method in ("connect", "connect_ex", "sendto"):
+    guard(socket.socket, method, lambda *args: args[-1][0] if isinstance(args[-1], tuple) else None)
+for lookup in ("getaddrinfo", "gethostbyname", "gethostbyname_ex"):
+    guard(socket, lookup, lambda host, *_, **__: host)
 # As the product's own processes do, for pytest's and Prefect's.
 gc.set_threshold(50_000, 20)
