@@ -56,6 +56,11 @@ def set_credential(
         ready()
         credentials.save(name, secrets)
     print(f"Stored {name}.")
+    if name == "cvr":
+        print(
+            "The register may speak only plain HTTP. The password is never sent that way unless you set "
+            "`allow_unencrypted_login = true` under [sources.companies] in settings.toml. Use it nowhere else."
+        )
 
 
 def list_credentials(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:

@@ -21,7 +21,7 @@ from prefect.workers.process import ProcessWorker
 from deployments.catalogue import POOL
 from deployments.local import environment
 from deployments.local.watcher import watch
-from deployments.register import register
+from deployments.register import refusal_explained, register
 from flows.support import liveness
 from landbruget.runtime.home import Home
 from landbruget.runtime.memory import collect_seldom
@@ -60,8 +60,9 @@ async def work(home: Home) -> None:
     """Make the pool, register the deployments, and then take runs and watch the folder."""
     worker = ProcessWorker(POOL, limit=RUNS_AT_ONCE)
     # The worker makes its own pool. `prefect work-pool create` would have the server call GitHub.
-    async with ProcessWorker(POOL, name=worker.name) as founder:
-        await founder.sync_with_backend()
+    with refusal_explained():
+        async with ProcessWorker(POOL, name=worker.name) as founder:
+            await founder.sync_with_backend()
     await asyncio.to_thread(register, home, served=True)
     await asyncio.to_thread(tidy_queue)
     print("ready", flush=True)

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count, takewhile
 from typing import TypeVar
 
-from landbruget.clients.replies import CredentialError
+from landbruget.clients.replies import ConnectError, CredentialError
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Session
@@ -65,6 +65,9 @@ class Crawl:
                     except CredentialError:
                         raise
                     except FetchError as error:
+                        # A server that has not been reached at all is not worth twenty rounds of attempts.
+                        if isinstance(error, ConnectError) and not done and not lapses:
+                            raise
                         failed.append((item, error))
                         if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW and len(failed) > allowed:
                             raise _failure(stage, failed, " in a row, so the rest were not tried") from None

@@ -1,17 +1,20 @@
 """One entity of a bitemporal GraphQL register, such as Datafordeler's, read by cursor as of one instant."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Any
 
 import orjson
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.replies import CredentialError, DoubtfulError, excerpt, json_object, noted
+from landbruget.clients.replies import BrokenError, CredentialError, DoubtfulError, excerpt, json_object, noted
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
 
-LARGEST_PAGE = 1000
+LARGEST_PAGE, SMALLEST_PAGE = 1000, 125
 PAGES_IN_A_PACK = 20
 
 
@@ -28,32 +31,61 @@ class Entity(Download):
     """Only rows that have one of these values in each of these fields."""
     instant: str = ""
     page_size: int = LARGEST_PAGE
+    split_by: str = ""
+    pieces: Sequence[str] = ()
+    """Every value of the field `split_by`. Each has a cursor of its own, and they are read side by side."""
 
     def sample(self, session: Session) -> Sequence[Page]:
-        return [self._page(session, 10, None)]
+        return [self._page(session, 10, None, next(iter(self.pieces), ""))]
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
-        size = min(self.page_size, LARGEST_PAGE)
+        crawl, rows, failed = Crawl(session, pages, lambda done, total: None), Counter[str](), Event()
 
-        def following(last: Page | None) -> Page | None:
-            if last is None:
-                return self._page(session, size, None)
-            position = _connection(last)["pageInfo"]
-            return self._page(session, size, position["endCursor"]) if position["hasNextPage"] else None
+        def read(piece: str) -> None:
+            size = min(self.page_size, LARGEST_PAGE)
 
-        crawl = Crawl(session, pages, lambda done, total: on_progress(done * size, None))
-        crawl.chain("page", following, PAGES_IN_A_PACK)
-        return crawl.proof(f"followed the cursor to its last page, as of {self.instant}; the server gives no total")
+            def following(last: Page | None) -> Page | None:
+                nonlocal size
+                position: dict[str, Any] = (
+                    _connection(last)["pageInfo"] if last else {"hasNextPage": True, "endCursor": None}
+                )
+                while position["hasNextPage"]:
+                    try:
+                        page = self._page(session, size, position["endCursor"], piece)
+                    except BrokenError:
+                        if size <= SMALLEST_PAGE:
+                            raise
+                        size //= 2
+                    else:
+                        rows[piece] += size
+                        on_progress(sum(list(rows.values())), None)
+                        return page
+                return None
 
-    def _page(self, session: Session, size: int, cursor: str | None) -> Page:
+            try:
+                if not failed.is_set():
+                    crawl.chain(f"page{piece}", following, PAGES_IN_A_PACK)
+            except BaseException:
+                failed.set()
+                raise
+
+        with ThreadPoolExecutor(session.host(self.url).concurrency) as pool:
+            list(pool.map(read, self.pieces or [""]))
+        proof = crawl.proof(f"followed each cursor to its last page, as of {self.instant}; the server gives no total")
+        return replace(proof, pages=tuple(sorted(proof.pages)))
+
+    def _page(self, session: Session, size: int, cursor: str | None, piece: str) -> Page:
         arguments = {"first": size, "after": cursor, "registreringstid": self.instant, "virkningstid": self.instant}
         given = [f"{name}: {_literal(value)}" for name, value in arguments.items() if value]
-        if tests := [f"{name}: {{in: {_literal(values)}}}" for name, values in self.one_of.items()]:
+        tests = [f"{self.split_by}: {{eq: {_literal(piece)}}}"] * bool(piece)
+        if tests := tests + [f"{name}: {{in: {_literal(values)}}}" for name, values in self.one_of.items()]:
             given.append(f"where: {{{', '.join(tests)}}}")
         selection = f"pageInfo {{ hasNextPage endCursor }} nodes {{ {self.fields} }}"
         query = f"query {{ {self.name}({', '.join(given)}) {{ {selection} }} }}"
         address = f"{self.url.rstrip('/')}/{self.layer}"
-        reply = session.post(address, json={"query": query}, check=_check, explain=_explain)
+        reply = session.post(
+            address, json={"query": query}, check=_check, explain=_explain, divisible=size > SMALLEST_PAGE
+        )
         return noted(reply, entity=self.name, instant=self.instant, after=cursor or "")
 
 

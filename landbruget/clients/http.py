@@ -19,7 +19,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 from landbruget.clients import addresses, limits, public
 from landbruget.clients.exchanges import Exchange, Listener
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
-from landbruget.clients.replies import BrokenError, BusyError, CredentialError, DoubtfulError, quote
+from landbruget.clients.replies import BrokenError, BusyError, ConnectError, CredentialError, DoubtfulError, quote
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
 from landbruget.schema.feeds import Check, Host, Options, Params, Reply, Session
 
@@ -51,6 +51,7 @@ class HttpSession(Session):
         *,
         secret_query: Mapping[str, str] = {},
         secret_host: str | None = None,
+        unencrypted_host: str | None = None,
         mirror: str | None = None,
         ca_bundle: Path | None = None,
         legacy_renegotiation: bool = False,
@@ -60,7 +61,7 @@ class HttpSession(Session):
     ) -> None:
         self._hosts, self._locks, self._listener = hosts, locks, listener
         self._secret_query, self._secret_host = secret_query, secret_host
-        self._attempts = attempts
+        self._unencrypted_host, self._attempts = unencrypted_host, attempts
         self._backoff = wait_exponential(backoff_seconds, max=30) + wait_random(0, backoff_seconds)
         self._mirror = addresses.parse(mirror) if mirror else None
         if self._mirror and not addresses.is_loopback(self._mirror):
@@ -134,6 +135,12 @@ class HttpSession(Session):
 
     def _prepare(self, method: str, url: httpx.URL, body: Mapping[str, Any], options: Options) -> _Request:
         headers = dict(options.get("headers", {}))
+        is_private = url.scheme == "https" or addresses.is_loopback(url)
+        if url.userinfo and not is_private and url.host != self._unencrypted_host:
+            raise RefusedError(
+                f"A password is not sent unencrypted to {url.host}. Use an https:// address, or if the server has "
+                "none, set `allow_unencrypted_login = true` for the source in settings.toml."
+            )
         if url.userinfo:
             self._secrets.learn("password", url.password or url.username)
             headers["Authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
@@ -142,7 +149,6 @@ class HttpSession(Session):
         for name, value in [*url.params.multi_items(), *tokens]:
             if CREDENTIAL.fullmatch(name):
                 self._secrets.learn(name, value)
-        is_private = url.scheme == "https" or addresses.is_loopback(url)
         is_owner = self._secret_host in (url.host, f"{url.host}:{url.port}")
         return _Request(method, url, headers, body, self._secret_query if is_private and is_owner else {})
 
@@ -281,7 +287,7 @@ def _transport_failure(error: httpx.HTTPError, host: Host) -> FetchError:
     if "UNSAFE_LEGACY_RENEGOTIATION" in str(error):
         return RefusedError("The server needs legacy TLS renegotiation. Allow that for this source.")
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-        return FetchError(f"Could not connect: {error}. Check the address and the network, then run again.")
+        return ConnectError(f"Could not connect: {error}. Check the address and the network, then run again.")
     if isinstance(error, httpx.TimeoutException):
         return BrokenError(f"No whole answer came within {host.timeout_seconds:g} s. Run again later.")
     if isinstance(error, httpx.LocalProtocolError):

@@ -57,12 +57,14 @@ class Layer:
     """It changes all the time, and comes sorted on a unique key. Its table must settle a row that comes twice."""
     is_sorted: Callable[[bytes], bool] = lambda body: False
     """Whether a page is in the order asked for. A server may ignore that without a word."""
+    may_drift: bool = False
+    """It is edited and cannot be sorted. If no download can be proven, a few rows that moved are only reported."""
 
     @property
     def fewest(self) -> int:
         """The rows that a download must find."""
         total = self.total or 0
-        return total - max(int(total * EDITED_SHARE), EDITED_ROWS) * self.is_edited
+        return total - allowance(total) * self.is_edited
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,15 @@ class PageIndex:
         return self.start + len(self.keys)
 
 
+def allowance(total: int) -> int:
+    """Return how many of a layer's rows may come or go while it is downloaded."""
+    return max(int(total * EDITED_SHARE), EDITED_ROWS)
+
+
 def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on_progress: ProgressCallback) -> Proof:
-    for _ in range(ROUNDS):
+    for attempt in range(1, ROUNDS + 1):
         layer = open_layer()
+        layer = replace(layer, may_drift=layer.may_drift and attempt == ROUNDS)
         try:
             try:
                 return _Download(session, layer, pages, on_progress).run()
@@ -110,10 +118,11 @@ def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on
 def sample(session: Session, layer: Layer) -> list[Page]:
     params = layer.params(0, min(layer.page_size, SAMPLE_ROWS))
     reply = session.get(layer.url, params, check=lambda reply: layer.scan(reply.body), explain=layer.explain)
-    return [_page(layer, reply)]
+    return [as_page(layer, reply)]
 
 
-def _page(layer: Layer, reply: Reply) -> Page:
+def as_page(layer: Layer, reply: Reply) -> Page:
+    """Return a reply as the page that bronze keeps."""
     return Page(reply.body, reply.request, reply.fetched_at, layer.format, f"EPSG:{EPSG}", reply.blanked)
 
 
@@ -162,9 +171,22 @@ class _Download:
         if layer.is_edited and not self._is_unchanged(parts):
             return self._close_seams(parts, attempt=len(names))
         rows = parts[-1].stop if parts else 0
-        counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
-        how = [self._confirm_identity(parts, rows, has_lasting_ids), counted, layer.order]
-        return Proof(tuple(_name(part.start) for part in parts), rows, "; ".join(filter(None, how)))
+        kept = tuple(_name(part.start) for part in parts)
+        try:
+            counted, has_lasting_ids = self._confirm_extent(parts, resumed, rows)
+            how = [self._confirm_identity(parts, rows, has_lasting_ids), counted, layer.order]
+        except ShiftedError as error:
+            if not layer.may_drift or self._drift(parts, rows) > allowance(rows):
+                raise
+            note = f"a few rows may be missing or repeated, since {error}"
+            return Proof(kept, rows, f"read to the end, but not proven: {note}", notes=(note,))
+        return Proof(kept, rows, "; ".join(filter(None, how)))
+
+    def _drift(self, parts: list[PageIndex], rows: int) -> int:
+        """Count the rows that came on two pages, and those that the server counts beyond the ones that came."""
+        contents = [self._stored(part.start, by_content=True).keys for part in parts]
+        stated = max(total or 0 for total in (self.layer.total, *(part.matched for part in parts)))
+        return sum(len(set(keys)) for keys in contents) - _distinct(contents) + max(stated - rows, 0)
 
     def _stored(self, start: int, by_content: bool = False) -> PageIndex:
         return PageIndex.of(start, self.layer.scan(self.pages.get(_name(start)).body), by_content)
@@ -197,7 +219,7 @@ class _Download:
         if len(part.keys) > asked.size and not self.serial:
             raise OversizedError(f"Asked for {asked.size} rows and got {len(part.keys)}.")
         if part.keys:
-            self.pages.add(_name(part.start), _page(self.layer, reply))
+            self.pages.add(_name(part.start), as_page(self.layer, reply))
         return part
 
     def _read(self, held: Sequence[PageIndex], page_size: int, fetch: Callable[[Range], PageIndex]) -> list[PageIndex]:
@@ -287,7 +309,7 @@ class _Download:
             if not (span := seams.span(set(part.keys), set(following), part.stop, cap, read)):
                 raise ShiftedError(f"the rows at {part.stop:,} moved too far to be found again")
             if span.slipped:
-                self.pages.add(name := f"{_name(part.stop)}-seam-{attempt}", _page(self.layer, span.reply))
+                self.pages.add(name := f"{_name(part.stop)}-seam-{attempt}", as_page(self.layer, span.reply))
                 rows[name] = span.rows
         how = f"edited meanwhile, so each page was read on into the next, and the last to the end; {self.layer.order}"
         return Proof(tuple(rows), sum(rows.values()), how)

@@ -20,6 +20,10 @@ class BrokenError(FetchError):
     """The answer was cut short, too slow or too large, so asking for less may help."""
 
 
+class ConnectError(FetchError):
+    """No connection could be made, so the server has seen no request."""
+
+
 class BusyError(FetchError):
     """The server named a time to wait."""
 

@@ -1,6 +1,7 @@
 """A WFS 2.0 layer, and finding the form of request that its server accepts."""
 
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,8 +10,9 @@ from html import escape
 from typing import Literal
 
 from landbruget.clients import ows, paging
+from landbruget.clients.key_ranges import KeyRanges, keys_in
 from landbruget.clients.redaction import redact
-from landbruget.clients.replies import CredentialError
+from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.areas import Filter
@@ -28,6 +30,7 @@ NEEDS_SORTING = re.compile(r"natural order|primary key|manual sort", re.IGNORECA
 BAD_FORMAT = re.compile(r"output ?format", re.IGNORECASE)
 BAD_SORTING = re.compile(r"sort|property", re.IGNORECASE)
 BAD_NAME = re.compile(r"type ?name|feature ?type|namespace|layer", re.IGNORECASE)
+TIMED_ROWS = 500
 REFUSAL = re.compile(r'"(.*)"')
 
 
@@ -41,6 +44,8 @@ class Wfs(Download):
     is_edited: bool = False
     """It changes during a download, and `sort_by` is a unique whole number. A row may then come twice."""
     only: Filter | None = None
+    may_drift: bool = False
+    """See `paging.Layer.may_drift`."""
 
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
@@ -62,8 +67,28 @@ class Wfs(Download):
     def sample(self, session: Session) -> Sequence[Page]:
         return paging.sample(session, self._open(session))
 
+    def rows_a_second(self, session: Session, start: int) -> float:
+        """Time a page that starts deep in the layer. Some servers take far longer over those than over the first."""
+        layer = self._open(session)
+        began = time.monotonic()
+        reply = session.get(self.url, layer.params(start, min(self.page_size, TIMED_ROWS)), divisible=True)
+        return len(layer.scan(reply.body).ids) / (time.monotonic() - began)
+
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
-        return paging.download(session, lambda: self._open(session), pages, on_progress)
+        if not (self.is_edited and self.sort_by) or self.only:
+            return paging.download(session, lambda: self._open(session), pages, on_progress)
+        # An edited layer needs its order. If the server refuses to sort, or takes too long, ranges do without.
+        try:
+            opened = [self._open(session)]
+            if opened[0].is_edited or not (ranges := KeyRanges(session, opened[0], self.sort_by)).can_filter():
+                return paging.download(
+                    session, lambda: opened.pop() if opened else self._open(session), pages, on_progress
+                )
+        except BrokenError:
+            ranges = KeyRanges(session, replace(self, sort_by=None)._open(session), self.sort_by)
+            if not ranges.can_filter():
+                raise
+        return ranges.download(pages, on_progress)
 
     def _open(self, session: Session) -> paging.Layer:
         accepted, total = self._negotiate(session)
@@ -83,11 +108,12 @@ class Wfs(Download):
             explain=ows.explain,
             is_edited=self.is_edited and (accepted.sort_by or "").lower() == (self.sort_by or "").lower(),
             is_sorted=accepted._is_sorted,
+            may_drift=self.may_drift,
         )
 
     def _is_sorted(self, body: bytes) -> bool:
         """On a whole number in GML, which a server may hold as text."""
-        keys = re.findall(rb"%s>\s*(\d+)\s*<" % re.escape(self.sort_by or "").encode(), body)
+        keys = keys_in(body, self.sort_by or "")
         return bool(keys) and keys in (sorted(keys, key=int), sorted(keys))
 
     def _params(self, start: int, count: int) -> Params:

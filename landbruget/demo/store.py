@@ -34,6 +34,8 @@ class Filter:
     box: tuple[float, ...] = ()
     attribute: str = ""
     values: tuple[str, ...] = ()
+    span: range | None = None
+    """Or else the whole numbers that the attribute must be among."""
 
     @classmethod
     def of_box(cls, numbers: Sequence[str], parameter: str) -> "Filter":
@@ -66,7 +68,10 @@ class Rows:
                 if wanted.box:
                     passes &= (self._boxes[:, :2] <= wanted.box[2:]).all(1)
                     passes &= (self._boxes[:, 2:] >= wanted.box[:2]).all(1)
-                if wanted.attribute:
+                if wanted.span is not None:
+                    keys = _plain(self.table[wanted.attribute]).cast(pa.int64()).to_numpy()
+                    passes &= (keys >= wanted.span.start) & (keys < wanted.span.stop)
+                elif wanted.attribute:
                     passes &= pc.is_in(_plain(self.table[wanted.attribute]), pa.array(wanted.values)).to_numpy()
                 self._filtered[wanted] = Rows(self.table.filter(passes), np.flatnonzero(passes))
             return self._filtered[wanted]

@@ -24,7 +24,7 @@ GML_FORMAT = "application/gml+xml; version=3.2"
 GML_FORMATS = (GML_FORMAT, "text/xml; subtype=gml/3.2", "gml32")
 JSON_FORMATS = ("application/json", "json")
 ASKS = {"getcapabilities": "index", "describefeaturetype": "schema"}
-NOT_REPLICATED = ("cql_filter", "resourceid", "propertyname")
+NOT_REPLICATED = ("resourceid", "propertyname")
 MEMBER = re.compile(rb'(.*?) gml:id="[^"]*">(.*)<ms:msGeometry>.*<gml:pos>(.*)</gml:pos>.*</ms:msGeometry>(.*)')
 MAPSERVER_POINT = (
     f'%s><gml:boundedBy><gml:Envelope srsName="{render.CRS}"><gml:lowerCorner>%s</gml:lowerCorner>'
@@ -213,7 +213,11 @@ def _schema(layers: list[Layer], view: View) -> Response:
 
 
 def _filter(request: Request) -> Filter:
-    """Read `bbox`, or a `filter` that lists values of one attribute. The standard forbids giving both."""
+    """Read `bbox`, a `filter` that lists values of one attribute, or a range in `cql_filter`. Only one may be given."""
+    if cql := request.query.get("cql_filter"):
+        if not (found := re.fullmatch(r"(\w+) >= (\d+) AND \1 < (\d+)", cql)):
+            raise BadRequestError("This replica reads a range of one attribute only", "cql_filter")
+        return Filter(attribute=found[1], span=range(int(found[2]), int(found[3])))
     box, xml = request.query.get("bbox"), request.query.get("filter")
     if box and xml:
         raise BadRequestError("bbox and filter both specified but are mutually exclusive", "filter")

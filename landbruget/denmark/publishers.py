@@ -19,7 +19,7 @@ CVR_LOGIN = Credential("cvr", ("username", "password"))
 HOSTS = {
     # Its real limit is unpublished; other clients keep to this rate.
     "wfs.datafordeler.dk": Host(concurrency=4, requests_per_second=2),
-    "graphql.datafordeler.dk": Host(concurrency=4, requests_per_second=5, timeout_seconds=120),
+    "graphql.datafordeler.dk": Host(concurrency=4, requests_per_second=5, timeout_seconds=240),
     "distribution.virk.dk": Host(concurrency=4, requests_per_second=10),
     "regnskaber.virk.dk": Host(concurrency=4, requests_per_second=20),
     "opendataapi.dmi.dk": Host(concurrency=4, requests_per_second=50),

@@ -20,7 +20,7 @@ from landbruget.engine.silver import columns
 from landbruget.engine.silver.read import Piece, as_batch
 from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
-from landbruget.runtime.errors import LandbrugetError, RefusedError
+from landbruget.runtime.errors import FetchError, LandbrugetError, RefusedError
 from landbruget.schema import macros
 from landbruget.schema.datasets import Dataset
 from landbruget.schema.feeds import FetchPart, NothingToFetch, Page, Records, Session
@@ -28,6 +28,7 @@ from landbruget.schema.sources import Source
 from landbruget.schema.tables import Filled, Table
 
 SAMPLE_ROWS = 200
+LARGE_ROWS, SLOW_ROWS_A_SECOND = 100_000, 25
 # National counts drift, and old years differ. Beyond this factor, it is probably another layer.
 PLAUSIBLE_FACTOR = 2
 
@@ -142,12 +143,25 @@ def _examine(
             raise RefusedError(f"Expected rows for {first.short_name}, but the server sent none. Check the layer.")
         if count and (rows := sum(sample.rows.num_rows for sample in _samples(source, first, pages))):
             diagnosis.row_bytes[part.name] = sum(len(page.body) for page in pages) / rows
+        if isinstance(part.download, Wfs) and count and count > LARGE_ROWS:
+            _time_deep_page(session, part.name, part.download, count, diagnosis)
         return count
     except CredentialError:
         raise
     except LandbrugetError as error:
         diagnosis.part_failed(part.name, error, fatal=part.name not in source.feed.optional_layers)
         return None
+
+
+def _time_deep_page(session: Session, name: str, layer: Wfs, count: int, diagnosis: Diagnosis) -> None:
+    try:
+        rate = layer.rows_a_second(session, count * 9 // 10)
+        seen = f"came at {rate:.0f} rows a second"
+    except FetchError as error:
+        rate, seen = 0, f"failed: {str(error).rstrip('.')}"
+    if rate < SLOW_ROWS_A_SECOND:
+        finding = f"A page deep in {name or 'the layer'} {seen}. If a run is too slow, set a larger `page_size`."
+        diagnosis.add(finding, fatal=False)
 
 
 def _samples(source: Source, table: Table, pages: Sequence[Page]) -> list[Records]:

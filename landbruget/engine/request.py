@@ -71,6 +71,7 @@ def opened(
         lake.home.folder("locks"),
         secret_query={key: secrets[name] for key, name in query.items()},
         secret_host=urlsplit(feed.urls[0]).hostname if query else None,
+        unencrypted_host=urlsplit(usual.urls[0]).hostname if chosen.allow_unencrypted_login else None,
         mirror=request.mirror,
         attempts=request.attempts,
         backoff_seconds=BACKOFF_SECONDS / (10 if request.mirror else 1),

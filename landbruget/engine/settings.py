@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 DOWNLOAD = {"url": str, "layer": str | int, "page_size": int, "sort_by": str, "format": str}
 FEED = {**DOWNLOAD, "route": str, "allow_loopback": bool, "index_url": str}
-SOURCE = {**FEED, "ca_bundle": str, "legacy_renegotiation": bool, "layers": dict, "allow_unplaced": int}
+TLS = {"ca_bundle": str, "legacy_renegotiation": bool, "allow_unencrypted_login": bool}
+SOURCE = {**FEED, **TLS, "layers": dict, "allow_unplaced": int}
 FOLDER = {"folder_id": str, "folder": str}
 HOST = {"concurrency": int, "requests_per_second": int | float, "timeout_seconds": int | float}
 
@@ -40,6 +41,8 @@ class Settings:
     """The same, if it is a local one other than the inbox."""
     allow_unplaced: int = 0
     """So many rejected rows of a map may lack a place without making it unknown everywhere."""
+    allow_unencrypted_login: bool = False
+    """The source's own server is called over plain HTTP, password and all."""
     check_disk: bool = True
 
     def applied_to(self, feed: Feed) -> Feed:
@@ -48,6 +51,8 @@ class Settings:
         A table's own settings apply before its years are looked up, so that they can name its layers.
         """
         feed = tuned(feed, self.download)
+        if self.allow_unencrypted_login:
+            feed = tuned(feed, {"url": feed.urls[0].replace("https://", "http://", 1)})
         if isinstance(feed, ByTable):
             return ByTable({t: tuned(own, self.layers.get(t.short_name, {})) for t, own in feed.feeds.items()})
         return feed
@@ -98,6 +103,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         drive.get("folder_id"),
         home.path / Path(drive["folder"]).expanduser() if "folder" in drive else None,
         mine.get("allow_unplaced", 0),
+        mine.get("allow_unencrypted_login", False),
         file.get("check_disk", True),
     )
 
@@ -106,6 +112,8 @@ def _misfit(feed: Feed, section: Mapping[str, Any]) -> str | None:
     routes = list(feed.routes) if isinstance(feed, Yearly) else []
     if "route" in section and section["route"] not in routes:
         return f"has no route {section['route']!r}. {'Use ' + ' or '.join(routes) if routes else 'Leave it out'}"
+    if section.get("allow_unencrypted_login") and len(feed.urls) != 1:
+        return "does not come from one server, so `allow_unencrypted_login` cannot apply. Leave it out"
     if "layer" in section and (isinstance(feed, ByTable) or (isinstance(feed, Layers) and len(feed.downloads) > 1)):
         return "has several layers, and `layer` would replace them all. Set it in the section `layers.NAME` below it"
     return None

@@ -221,6 +221,8 @@ class Records:
     """Why the rows of the same file could be read otherwise. It is then refused, unless it is published already."""
 
 
+NOT_ASKED_FOR = "a row that was not asked for"
+"""The `_problem` of a row that a server sent although the request excluded it. Nothing is lost with it."""
 UNANSWERED = "no answer for "
 """Starts the `_problem` of a row that stands for a request that failed. The rest names it in the run's account."""
 

@@ -5,6 +5,7 @@ from lxml import etree
 from landbruget.demo.sources.boreholes import waterworks_analyses, well_analyses
 from tests.support.lakes import query
 from tests.support.maps import assert_as_generated, empty_columns, fetched
+from tests.support.pipeline import demo_lake, failures, run
 
 
 @pytest.fixture(scope="module")
@@ -47,3 +48,11 @@ def test_the_server_tells_no_total_until_the_last_page(replicas, world):
         "unknown",
     ]
     assert [etree.QName(element).localname for element in pages[1][0][0][:2]] == ["boundedBy", "msGeometry"]
+
+
+def test_a_small_drift_between_pages_is_reported_and_a_large_one_refused(tmp_path, replicas, world):
+    replicas.fault("shift", layer="ms:jupiter_boringer_ws")
+    reports = run(demo_lake(tmp_path / "few"), "boreholes", replicas)
+    assert [report.subject for report in reports if "may be missing" in " ".join(report.notes)] == ["silver.boreholes"]
+    lake = demo_lake(tmp_path / "many", "[sources.boreholes.layers.boreholes]\npage_size = 15")
+    assert "could not be proven complete" in failures(run(lake, "boreholes", replicas))

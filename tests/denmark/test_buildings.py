@@ -9,7 +9,8 @@ import pytest
 import shapely
 
 from landbruget.demo import API_KEY
-from landbruget.demo.sources.buildings import footprints
+from landbruget.demo.service import Response
+from landbruget.demo.sources.buildings import GraphQl, footprints
 from landbruget.denmark import DENMARK
 from landbruget.lake import bronze
 from landbruget.runtime.errors import FetchError, GateError, RefusedError
@@ -69,6 +70,23 @@ def test_a_resumed_fetch_asks_only_for_the_rest_and_as_of_the_same_instant(tmp_p
     kept = [page for each in bronze.runs(lake, "buildings") for name in each.page_names() for page in each.pack(name)]
     assert len({re.search("instant=([^&]+)", page.request)[1] for page in kept}) == 1
     assert not any(API_KEY in page.request for page in kept)
+
+
+def test_each_municipality_has_its_own_cursor_and_a_page_that_times_out_is_halved(
+    tmp_path, world, replicas, monkeypatch
+):
+    def answer(self, request, view, usual=GraphQl.answer):
+        return (
+            Response(b"", status=504)
+            if b"first: 1000" in request.body and b"0101" in request.body
+            else usual(self, request, view)
+        )
+
+    monkeypatch.setattr(GraphQl, "answer", answer)
+    replicas.change(USES, "kommunekode", "0860", rows=100)
+    run(lake := demo_lake(tmp_path), "buildings", replicas)
+    assert_true_to(world, lake)
+    assert len(replicas.requests(status=504)) == 2
 
 
 def test_a_retired_version_says_which_setting_to_change(tmp_path, replicas):

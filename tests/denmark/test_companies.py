@@ -1,5 +1,6 @@
 """The company register and annual reports, through the replica and from real files."""
 
+import socket
 from dataclasses import replace
 from datetime import date
 
@@ -26,7 +27,7 @@ from landbruget.schema.results import Outcome
 from landbruget.schema.tables import Table
 from tests.support.companies import model
 from tests.support.lakes import only, put, query, values
-from tests.support.pipeline import demo_lake, import_files, run
+from tests.support.pipeline import demo_lake, failures, import_files, run
 from tests.support.truth import assert_same_rows
 
 SOURCE = DENMARK.source("companies")
@@ -59,7 +60,8 @@ def fetched(tmp_path_factory, world, _replicas):
     holder = replace(SOURCE, name="inspections", tables=(table,))
     dataset = replace(DENMARK, sources=(*DENMARK.sources, holder))
     reports = clean(SOURCE, lake, fetch(dataset, SOURCE, lake, Request(mirror=_replicas.url, secrets=SECRETS)).runs)
-    assert [(report.rejects, report.notes) for report in reports] == [({}, ())] * len(SOURCE.tables)
+    assert [report.rejects for report in reports] == [{}] * len(SOURCE.tables)
+    assert ["not in XBRL" in note for report in reports for note in report.notes] == [True]
     _replicas.reset()
     return lake
 
@@ -211,7 +213,7 @@ def test_a_web_page_in_place_of_reports_fails_but_a_damaged_report_does_not(tmp_
     lake = farmed(tmp_path, world.farms)
     replicas.fault("html", layer="regnskaber")
     with pytest.raises(FetchError, match=r"reports: \d failed of \d: urn:ofk:oid:.*an HTML page") as caught:
-        run(lake, "companies", replicas)
+        run(lake, "companies", replicas, will_retry=True)
     assert not isinstance(caught.value, RefusedError)
     replicas.reset()
     replicas.fault("error", layer="regnskaber")
@@ -259,9 +261,30 @@ def test_a_report_that_always_fails_holds_up_nothing_in_any_run(tmp_path, world,
     )
     for _ in range(2):
         reports = run(lake, "companies", replicas, refresh=True, attempts=1)
-        assert [note for each in reports for note in each.notes] == [
+        assert [note for each in reports for note in each.notes if "XBRL" not in note] == [
             "1 row with a report that gave no figures: see `reading`"
         ]
     monkeypatch.undo()
     run(lake, "companies", replicas, refresh=True)
     assert_same_rows(lake, "silver.annual_reports", filed, same(*FIGURES))
+
+
+@pytest.mark.usefixtures("no_pauses")
+def test_a_register_without_https_fails_soon_and_names_the_setting(tmp_path, world, replicas):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        settings = f'[sources.companies]\npage_size = 1\nurl = "https://127.0.0.1:{unused.getsockname()[1]}"'
+        with pytest.raises(FetchError, match=r"register: (?!companies: \d+ failed).*allow_unencrypted_login = true"):
+            run(farmed(tmp_path, world.farms, settings), "companies", replicas, attempts=1)
+
+
+def test_a_password_goes_over_http_only_by_consent(tmp_path, world, replicas):
+    lake = farmed(tmp_path, world.farms, '[sources.companies]\nurl = "http://distribution.virk.dk"')
+    replicas.clear_requests()
+    assert "allow_unencrypted_login" in failures(run(lake, "companies", replicas))
+    assert [request for request in replicas.requests() if "cvr-permanent" in request["address"]] == []
+    lake.home.settings_file.write_text("[sources.companies]\nallow_unencrypted_login = true")
+    run(lake, "companies", replicas, refresh=True)
+    (page,) = {row["_bronze_run"] for row in query(lake, "FROM silver.companies")}
+    first = bronze.Run(lake, page)
+    assert first.get(first.manifest.pages[0]).request.startswith("http://distribution.virk.dk/")

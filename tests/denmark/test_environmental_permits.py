@@ -13,7 +13,7 @@ from landbruget.denmark.sources.environmental_permits import SOURCE
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.feeds import Page
 from tests.support.lakes import query
-from tests.support.pipeline import demo_lake, run
+from tests.support.pipeline import demo_lake, failures, run
 from tests.support.truth import assert_same_rows
 
 SITE = "https://dma.mst.dk/site/1"
@@ -76,7 +76,7 @@ def test_each_page_is_fetched_once_and_no_document_is(fetched, world):
 def test_a_list_that_shifts_loses_no_site_and_repeats_none(tmp_path, world, replicas):
     replicas.fault("shift", layer=replica.SITES, asks="index", skip=1, times=1)
     replicas.change(replica.SITES, "stated_cvr", CPR_SHAPED)
-    lake = demo_lake(tmp_path)
+    lake = demo_lake(tmp_path, "[sources.environmental_permits.layers.pages]\nskip = true")
     reports = {report.subject: report for report in run(lake, "environmental_permits", replicas)}
     assert_same_rows(lake, "silver.environmental_sites", world.layer("environmental_permits"), {"name": "name"})
     assert sum(reports["silver.environmental_sites"].rejects.values()) == 3
@@ -93,25 +93,29 @@ def test_a_link_to_another_host_is_kept_and_not_followed(tmp_path, world, replic
     assert query(lake, sql) == [{"site_url": "https://elsewhere.invalid/demo/site/0"}]
 
 
+def test_a_broken_list_publishes_nothing(tmp_path, replicas):
+    replicas.fault("html", layer=replica.SITES, asks="index")
+    with pytest.raises(FetchError, match="Expected JSON with resultater"):
+        run(demo_lake(tmp_path), "environmental_permits", replicas, attempts=1)
+
+
 @pytest.mark.parametrize(
     ("fault", "says"),
     [
-        ({"kind": "html", "layer": replica.SITES, "asks": "index"}, "Expected JSON with resultater"),
         ({"kind": "truncate", "layer": replica.SITES, "asks": "page"}, "whole page of a site"),
         ({"kind": "status", "status": 404, "layer": replica.RECORDS}, "a page for each of 13 records"),
     ],
 )
-def test_a_broken_site_publishes_nothing(tmp_path, replicas, fault, says):
+def test_the_list_is_published_although_the_pages_fail(tmp_path, replicas, fault, says):
     replicas.fault(**fault)
-    with pytest.raises(FetchError, match=says):
-        run(demo_lake(tmp_path), "environmental_permits", replicas, attempts=1)
+    assert says in failures(run(lake := demo_lake(tmp_path), "environmental_permits", replicas, attempts=1))
+    assert [bool(lake.state().of(table.name)) for table in SOURCE.tables] == [True, False, False, False]
 
 
 def test_a_failed_record_costs_neither_the_list_nor_the_sites_again(tmp_path, world, replicas):
     lake = demo_lake(tmp_path)
     replicas.fault("html", layer=replica.RECORDS)
-    with pytest.raises(FetchError, match="whole page of a record"):
-        run(lake, "environmental_permits", replicas, attempts=1)
+    assert "whole page of a record" in failures(run(lake, "environmental_permits", replicas, attempts=1))
     replicas.reset()
     run(lake, "environmental_permits", replicas)
     assert {request["layer"] for request in replicas.requests()} == {replica.RECORDS}

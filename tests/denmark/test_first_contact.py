@@ -89,3 +89,10 @@ def test_without_herds_the_health_scheme_is_still_asked_whether_it_answers(exami
     replicas.fault("html")
     state, line = examine("spf_health")
     assert (state, "HTML page" in line) == ("failed", True)
+
+
+def test_a_large_layer_that_is_slow_deep_in_its_pages_is_named(examine, monkeypatch):
+    monkeypatch.setattr("landbruget.engine.doctor.LARGE_ROWS", 10)
+    monkeypatch.setattr("landbruget.engine.doctor.SLOW_ROWS_A_SECOND", 10**9)
+    state, line = examine("farm_analyses")
+    assert (state, "rows a second" in line) == ("changed", True)

@@ -1,7 +1,5 @@
 """GEUS's two R files, through the replica."""
 
-import re
-
 import pyarrow.compute as pc
 import pytest
 
@@ -43,9 +41,11 @@ def test_sums_depots_and_unknown_units_are_told_apart(fetched):
     assert {row["groundwater_body"] for row in rows} == {"DK999_demo_1_ks", None}
 
 
-def test_a_file_id_is_a_setting(tmp_path, replicas):
+def test_a_file_whose_id_has_gone_is_found_by_the_deposits_doi(tmp_path, replicas):
     lake = demo_lake(tmp_path, f"[sources.{NAME}.layers.pfas]\nlayer = 12345")
-    assert re.search(r"pfas: .*404.*datafile/12345", failures(run(lake, NAME, replicas)))
+    assert failures(run(lake, NAME, replicas)) == ""
+    assert [request["address"][-5:] for request in replicas.requests(status=404)] == ["12345"]
+    assert query(lake, f"FROM {TABLE} WHERE layer = 'pfas' AND substance = 'TFA'")
 
 
 def test_imported_files_are_told_apart_by_their_columns(lake, tmp_path, world):

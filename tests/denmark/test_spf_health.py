@@ -73,6 +73,31 @@ def test_after_an_outage_only_the_missing_herds_are_asked_for(lake, world, repli
     assert (len(asked(replicas)), report.rows) == (len(pigs) - 1, len(world.layer("spf_health")))
 
 
+def erring(monkeypatch, herds, status):
+    usual = Lookup.answer
+    monkeypatch.setattr(
+        Lookup,
+        "answer",
+        lambda *ask: Response(b"", status=status) if int(ask[1].address.split("/")[3]) in herds else usual(*ask),
+    )
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_most_herds_may_err_and_each_is_asked_only_once_more(lake, world, replicas, pigs, monkeypatch, status):
+    bad = set(pigs) - {world.layer("spf_health")["herd_number"][0].as_py()}
+    erring(monkeypatch, bad, status)
+    (report,) = run(lake, "spf_health", replicas)
+    assert (report.rows, sum(report.rejects.values()), asked(replicas)) == (1, len(bad), sorted([*pigs, *bad]))
+
+
+@pytest.mark.parametrize(("status", "says"), [(500, "only 0"), (403, "403")])
+def test_a_scheme_that_stops_answering_for_known_herds_fails(lake, replicas, pigs, monkeypatch, status, says):
+    run(lake, "spf_health", replicas)
+    erring(monkeypatch, pigs, status)
+    with pytest.raises(FetchError, match=says):
+        run(lake, "spf_health", replicas, refresh=True)
+
+
 def test_without_pig_herds_it_is_skipped(tmp_path, replicas):
     (report,) = run(demo_lake(tmp_path), "spf_health", replicas)
     assert report.outcome is Outcome.SKIPPED

@@ -26,7 +26,7 @@ def test_a_refused_download_is_split_and_every_result_arrives_once(tmp_path, rep
     lake = demo_lake(tmp_path)
     (report,) = run(lake, NAME, replicas)
     assert 400 in {request["status"] for request in replicas.requests(layer=LAYER, asks="page")}
-    assert not report.notes
+    assert ["but the downloads hold" in note for note in report.notes] == [True]
     assert_same_rows(lake, TABLE, world.layer(NAME), COLUMNS)
     limits = sum(sign in ("<", "<=") for sign in world.layer(NAME)["sign"].to_pylist())
     assert query(lake, f"SELECT count(*) AS n FROM {TABLE} WHERE is_below_limit") == [{"n": limits}]
@@ -43,9 +43,9 @@ def test_an_interrupted_fetch_asks_only_for_the_piece_that_it_lacks(tmp_path, re
     assert_same_rows(lake, TABLE, world.layer(NAME), COLUMNS)
 
 
-def test_a_download_with_fewer_rows_than_counted_is_not_kept(tmp_path, replicas, monkeypatch):
+def test_a_download_with_far_fewer_rows_than_counted_is_not_kept(tmp_path, replicas, monkeypatch):
     whole = replica._file
-    monkeypatch.setattr(replica, "_file", lambda rows, names: whole(rows[1:], names))
+    monkeypatch.setattr(replica, "_file", lambda rows, names: whole(rows[: len(rows) // 3], names))
     with pytest.raises(FetchError, match="The search counts"):
         run(demo_lake(tmp_path), NAME, replicas)
 
@@ -69,8 +69,15 @@ def test_periods_that_overlap_on_the_server_are_noticed(tmp_path, replicas, monk
         return exact(rows, body)
 
     monkeypatch.setattr(replica, "_matching_rows", generous)
-    with pytest.raises(FetchError, match="when halved"):
+    with pytest.raises(GateError, match="two downloads or files"):
         run(demo_lake(tmp_path, SMALL_PIECES), NAME, replicas)
+
+
+def test_results_of_another_medium_than_was_asked_for_are_left_out(tmp_path, replicas, world):
+    marine = len(world.layer(NAME)) // 4
+    replicas.change(LAYER, "Medie", "Marin", rows=marine)
+    (report,) = run(demo_lake(tmp_path), NAME, replicas)
+    assert (report.rows, sum(report.rejects.values())) == (len(world.layer(NAME)) - marine, marine)
 
 
 def test_only_an_exact_result_is_a_measured_value(lake, tmp_path):

@@ -24,6 +24,8 @@ from tests.drill.trial import MissedError, is_in_a_flow
 from tests.support import postgres
 
 NO_ROOM = "No space left on device|disk is full|File too large"
+MAY_DRIFT = "data.geus.dk"
+"""Its layers are published with a note if a few rows keep moving."""
 SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.layers(name)}
 
 
@@ -41,7 +43,7 @@ def on_the_wire(kind, trial, *, must_heal=True, **settings):
 
 def shifting_pages(trial):
     """So small a world has few layers of more than one page, so the operator's settings ask for smaller pages."""
-    source, request = _target(trial, lambda request: _start_of(request) >= 8)
+    source, request = _target(trial, lambda request: _start_of(request) >= 8 and request["host"] != MAY_DRIFT)
     layer, rows = request["layer"], _start_of(request)
     size = trial.random.randint(max(2, rows // 6), rows // 3)
     trial.story.append(f"{layer} in pages of {size}")

@@ -150,8 +150,13 @@ class GraphQl(Service):
         if unknown := {*fields, found[3]} - {*view.attributes(layer), layer.geometry_name}:
             raise BadRequestError(f"The field `{min(unknown)}` does not exist on the type `{self.entity}`.")
 
-        # The cursor is a position in the whole layer, so a page is short by the rows that a filter drops.
+        # The cursor is a position in the layer or municipality, so a page is short by the rows of other uses.
         table, start = view.store.rows(layer.name).table, int(given.get("after", "c0")[1:])
+        # No client is known to filter the whole country by use, so this replica takes too long over it.
+        if code := re.search(r'kommunekode: {eq: "(\d{4})"}', arguments):
+            table = table.filter(pc.equal(table["kommunekode"], code[1]))
+        elif "where" in arguments:
+            return Response(b"", status=504)
         end = start + int(given["first"])
         rows = table[start:end]
         for name, values in re.findall(r"(\w+): {in: (\[.*?\])}", arguments):

@@ -103,13 +103,22 @@ def data_frame(layer: str, world: World) -> pa.Table:
     return pa.table(columns).drop_columns(["STOFKODE", "CASNUMBER", *UNSEEN_IN_PFAS] if is_pfas else [])
 
 
+DOI = "doi:10.22008/FK2/IHVDXL"
+FILES = {"99149": "AM_pest.rds", "99150": "AM_pfas.rds"}
+
+
 @dataclass(frozen=True)
 class Dataverse(Service):
     def subject(self, request: Request) -> tuple[str, str | None]:
-        return "page", {"99149": "AM_pest.rds", "99150": "AM_pfas.rds"}.get(request.address.rpartition("/")[2])
+        if request.address.endswith("/datasets/:persistentId"):
+            return "index", None
+        return "page", FILES.get(request.address.partition("/access/datafile/")[2])
 
     def answer(self, request: Request, view: View) -> Response:
-        _, name = self.subject(request)
+        asks, name = self.subject(request)
+        if asks == "index" and request.query.get("persistentid") == DOI:
+            files = [{"dataFile": {"id": int(number), "filename": file}} for number, file in FILES.items()]
+            return Response.json({"status": "OK", "data": {"latestVersion": {"files": files}}})
         if name is None or name not in view.layers:
             return Response.json({"status": "ERROR", "message": "File not found."}, 404)
         rows = view.store.rows(name).table
@@ -117,7 +126,7 @@ class Dataverse(Service):
         return Response(rds(rows.rename_columns(names)), "application/octet-stream")
 
 
-SERVICE = Dataverse("dataverse.geus.dk/api/access/datafile")
+SERVICE = Dataverse("dataverse.geus.dk/api")
 LAYERS = [
     Layer(SERVICE, "AM_pest.rds", partial(data_frame, "pesticides")),
     Layer(SERVICE, "AM_pfas.rds", partial(data_frame, "pfas")),

@@ -100,7 +100,9 @@ class Kemidata(Service):
         rows = view.store.rows(LAYER).table
         chosen = _matching_rows(rows, body)
         if request.address.endswith("/search"):
-            return Response.json({"stations": [], "results": [{"resultCount": len(chosen)}], "errors": []})
+            # Nothing promises that a search counts just the rows of its download.
+            count = len(chosen) + len(chosen) // 100
+            return Response.json({"stations": [], "results": [{"resultCount": count}], "errors": []})
         # The limit shrinks with the page cap, so that a small world has to split too.
         if len(chosen) > view.store.cap * 200_000 // 30_000:
             return Response.json({"message": "The download is limited to 200000 records."}, 400)

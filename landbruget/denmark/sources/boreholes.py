@@ -116,9 +116,9 @@ SOURCE = Source(
     cadence=Cadence.MONTHLY,
     feed=ByTable(
         {
-            BOREHOLES: Wfs(URL, "jupiter_boringer_ws", page_size=5000),
-            WATERWORKS_ANALYSES: Wfs(URL, "jupiter_anlaegsanalyser", page_size=5000),
-            BOREHOLE_ANALYSES: Wfs(URL, "mc_analyse", page_size=5000),
+            BOREHOLES: Wfs(URL, "jupiter_boringer_ws", page_size=5000, may_drift=True),
+            WATERWORKS_ANALYSES: Wfs(URL, "jupiter_anlaegsanalyser", page_size=5000, may_drift=True),
+            BOREHOLE_ANALYSES: Wfs(URL, "mc_analyse", page_size=5000, may_drift=True),
         }
     ),
     tables=(BOREHOLES, WATERWORKS_ANALYSES, BOREHOLE_ANALYSES),

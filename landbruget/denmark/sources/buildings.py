@@ -2,6 +2,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from landbruget.clients.graphql import Entity, nodes
+from landbruget.denmark.municipalities import municipalities
 from landbruget.denmark.publishers import BASIC_DATA, DATAFORDELER_KEY
 from landbruget.schema.columns import POLYGON, Code, Column, Flag, Integer, Number, Text, Timestamp, geometry
 from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records, Session
@@ -94,7 +95,9 @@ class Registers(Feed):
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         instant = f"{context.began:%Y-%m-%dT%H:%M:%SZ}"
         return [
-            FetchPart("uses", replace(self.uses, instant=instant), tables=(BUILDINGS.name,)),
+            FetchPart(
+                "uses", replace(self.uses, instant=instant, pieces=sorted(municipalities())), tables=(BUILDINGS.name,)
+            ),
             FetchPart("footprints", replace(self.footprints, instant=instant), tables=(FOOTPRINTS.name,)),
         ]
 
@@ -117,7 +120,7 @@ SOURCE = Source(
     evidence=Evidence.OTHER_CLIENTS,
     cadence=Cadence.MONTHLY,
     feed=Registers(
-        uses=Entity(URL, "BBR/v3", "BBR_Bygning", _fields(BUILDINGS), {USE: WANTED_USES}),
+        uses=Entity(URL, "BBR/v3", "BBR_Bygning", _fields(BUILDINGS), {USE: WANTED_USES}, split_by="kommunekode"),
         footprints=Entity(URL, "GEODKV/v2", "GEODKV_Bygning", _fields(FOOTPRINTS)),
     ),
     tables=(BUILDINGS, FOOTPRINTS),

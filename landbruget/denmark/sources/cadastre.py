@@ -51,5 +51,5 @@ SOURCE = Source(
     tables=(CADASTRE,),
     credential=DATAFORDELER_KEY,
     unconfirmed="Whether this address outlives the publisher's migration, and whether it sorts on BFEnummer. If it "
-    "does not, a download succeeds only while the register is not being edited.",
+    "does not, the properties are fetched in ranges of that number.",
 )

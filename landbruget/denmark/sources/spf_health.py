@@ -5,7 +5,7 @@ from typing import Any
 
 from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.replies import json_object
-from landbruget.runtime.errors import RefusedError
+from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.hashing import short_hash
 from landbruget.schema.columns import Date, Flag, Integer, Text
 from landbruget.schema.feeds import (
@@ -32,6 +32,10 @@ UNKNOWN_HERD = "unknown herd"
 HERDS_A_PACK = 60
 """Two minutes' work, which is the most that an interruption loses."""
 HERDS_SAMPLED = 10
+ERRORS_FOR_A_HERD = (400, 410, 422, 500)
+"""The statuses that may be about one herd. The others say that the server is down, busy or closed to us."""
+LEAST_SHARE = 0.5
+"""Of the herds that have a status in the lake, this share must get one again."""
 NO_HERD = 1
 """Lower than any herd's number. Until the lake has herds, `doctor` asks for it to see that the server answers."""
 NO_VALUE = ("0001-01-01", "Ingen data fundet")
@@ -80,32 +84,45 @@ class Herds(Download):
     url: str
     digest: str
     numbers: tuple[int, ...] = field(repr=False)
+    known: int = field(default=0, repr=False)
+    """How many of them have a status in the lake."""
 
     def sample(self, session: Session) -> Sequence[Page]:
         numbers = self.numbers[:: max(1, len(self.numbers) // HERDS_SAMPLED)][:HERDS_SAMPLED]
         for number in numbers:
-            if (page := self.get(session, number)).format != UNKNOWN_HERD:
+            if (page := self.get(session, number)).format == f"herd {number}":
                 return [page]
         raise RefusedError(
-            f"Expected a herd, but got HTTP 404 for {', '.join(map(str, numbers))}. Check the address, "
+            f"Expected a herd, but got HTTP 404 or an error for {', '.join(map(str, numbers))}. Check the address, "
             "or load today's herds with `landbruget run chr`."
         )
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         crawl, lapses = Crawl(session, pages, on_progress), (tolerated_failures(len(self.numbers)), _unanswered)
         replies = crawl.each("herds", self.url, self.numbers, lambda n: [self.get(session, n)], HERDS_A_PACK, lapses)
-        rows = sum(reply.format != UNKNOWN_HERD for reply in replies)
-        unknown = len(self.numbers) - rows
+        formats = [reply.format for reply in replies]
+        rows, unknown = len(formats) - formats.count(UNKNOWN_HERD), formats.count(UNKNOWN_HERD)
+        answered = rows - sum(each.startswith(UNANSWERED) for each in formats)
+        if answered < rows and answered < max(self.known * LEAST_SHARE, 1):
+            pages.abandon()
+            raise FetchError(
+                f"Of {len(formats):,} herds, {rows - answered:,} got an error and only {answered:,} a status, "
+                f"where the lake has one for {self.known:,}. Run again later."
+            )
         return crawl.proof(f"each of {len(self.numbers):,} pig herds was asked for, and {unknown:,} are unknown", rows)
 
     def get(self, session: Session, number: int) -> Page:
         def check(reply: Reply) -> None:
-            if reply.status != 404 and not isinstance(json_object(reply, "ownerDetailInfo")["ownerDetailInfo"], dict):
+            if reply.status < 300 and not isinstance(json_object(reply, "ownerDetailInfo")["ownerDetailInfo"], dict):
                 raise RefusedError("Expected an object in ownerDetailInfo. Check the address, or correct the source.")
 
         address = f"{self.url.rstrip('/')}/{number}/da/false/0/0/false"
-        reply = session.get(address, {"format": "json"}, accept=(404,), check=check)
-        return replace(reply, format=UNKNOWN_HERD if reply.status == 404 else f"herd {number}")
+        # The host gets a request every two seconds, so the session's six attempts would take too long.
+        for _ in range(2):
+            reply = session.get(address, {"format": "json"}, accept=(404, *ERRORS_FOR_A_HERD), check=check)
+            if reply.status not in ERRORS_FOR_A_HERD:
+                return replace(reply, format=UNKNOWN_HERD if reply.status == 404 else f"herd {number}")
+        return replace(reply, format=_unanswered(number).format)
 
 
 def _unanswered(number: int) -> Page:
@@ -122,7 +139,9 @@ class Scheme(Feed):
             if context.sampling:
                 Herds(self.url, "", ()).get(session, NO_HERD)
             raise NothingToFetch("no pig herds to ask about; load them with `landbruget run chr`")
-        return [FetchPart("", Herds(self.url, short_hash(repr(herds)), herds))]
+        held = f"SELECT count(*) FROM {HEALTH.name} WHERE valid_to IS NULL AND herd_number IN ({PIG_HERDS})"
+        ((known,),) = context.lake.execute(held).fetchall()
+        return [FetchPart("", Herds(self.url, short_hash(repr(herds)), herds, known))]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -15,7 +15,7 @@ from landbruget.runtime import duck
 from landbruget.runtime.text import counted
 from landbruget.schema import areas
 from landbruget.schema.columns import OTHER_ATTRIBUTES
-from landbruget.schema.feeds import UNANSWERED
+from landbruget.schema.feeds import NOT_ASKED_FOR, UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
 from landbruget.schema.names import listed, without_cpr
 from landbruget.schema.results import GateResult, Outcome, StepResult
@@ -182,7 +182,7 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[GateR
             "extent", outside <= _allowed(rows, MAX_OUTSIDE), f"{outside:,} of {rows:,} rows lie outside{advice}"
         )
     # A feed that goes on after a failed request sets its own limit on them.
-    harmless = (merge.REPEAT, merge.SUPERSEDED, UNANSWERED, areas.BEYOND_AREA)
+    harmless = (merge.REPEAT, merge.SUPERSEDED, NOT_ASKED_FOR, UNANSWERED, areas.BEYOND_AREA)
     lost = {reason: count for reason, count in rejects.items() if not reason.startswith(harmless)}
     allowed = max(gates.DRIFT_ALLOWANCE_ROWS, int(rows * MAX_REJECTED)) + min(MAX_NOTES, lost.get(NOT_A_ROW, 0))
     allowed += min(MAX_CONFLICTS, lost.get(merge.CONFLICT, 0), rows // 2)

@@ -7,13 +7,13 @@ from landbruget.engine.silver.merge import REPEAT, SUPERSEDED
 from landbruget.readers.tables import RAGGED
 from landbruget.runtime import duck
 from landbruget.schema.areas import BEYOND_AREA
-from landbruget.schema.feeds import UNANSWERED
+from landbruget.schema.feeds import NOT_ASKED_FOR, UNANSWERED
 from landbruget.schema.layouts import NOT_A_ROW
 from landbruget.schema.tables import BOX, Table
 
 NO_READABLE = "no readable "
 SHARED = "an earlier file has the same row"
-HARMLESS = (REPEAT, SUPERSEDED, SHARED, NOT_A_ROW, BEYOND_AREA)
+HARMLESS = (REPEAT, SUPERSEDED, SHARED, NOT_ASKED_FOR, NOT_A_ROW, BEYOND_AREA)
 """The reasons that lose nothing: the row is counted elsewhere, is outdated, or does not belong in the table."""
 YEARS = (1900, 2100)
 

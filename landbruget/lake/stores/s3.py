@@ -153,5 +153,5 @@ def _is_busy(error: BaseException) -> bool:
 def _md5(file: BinaryIO) -> str:
     """Return the MD5 of a whole file, in Base64."""
     file.seek(0)
-    digest = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))  # type: ignore[arg-type]
+    digest = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))  # type: ignore[call-overload]
     return b64encode(digest.digest()).decode()

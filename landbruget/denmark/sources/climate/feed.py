@@ -25,6 +25,7 @@ class ClimateGrid(Feed):
     page_size: int = 30_000
 
     earliest_day = date(FIRST_YEAR, 1, 1)
+    has_independent_parts = True
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""

@@ -20,7 +20,6 @@ SOURCE = Source(
     credential=CVR_LOGIN,
     needs=(CVR_VALID, INSPECTIONS),
     restricted="Reelle ejere",
-    unconfirmed='Whether the server speaks https. If not, set url = "http://distribution.virk.dk" under '
-    "[sources.companies] in settings.toml; the password then travels unencrypted. No real production unit or list "
-    "of filings has been seen, nor any reply since access to beneficial owners was restricted in 2025.",
+    unconfirmed="Other clients say that the server speaks only plain HTTP. If so, set allow_unencrypted_login = true "
+    "under [sources.companies] in settings.toml. No real production unit or list of filings has been seen.",
 )

@@ -1,5 +1,6 @@
 """What is asked of the register, and of the server that holds the annual reports."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,10 @@ from urllib.parse import quote, urlsplit
 
 from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.elasticsearch import Index, hits
-from landbruget.clients.replies import HTML, DoubtfulError, describe, noted, notes
+from landbruget.clients.replies import HTML, ConnectError, DoubtfulError, describe, noted, notes
 from landbruget.denmark.sources.companies import documents, ownership
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, dig, under
+from landbruget.denmark.sources.companies.tables import PERIOD_END
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.runtime.hashing import short_hash
 from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Proof, Reply, Session
@@ -33,6 +35,10 @@ EXAMPLES = ("25052943", "33070691")
 """Limited companies that the register has been seen to hold, with reports. A sample of farms might have none."""
 GONE = (404, 410)
 LARGEST_REPORT = 64 << 20
+NO_HTTPS = (
+    "The register is reported to speak only plain HTTP. To send your login there unencrypted, set "
+    "`allow_unencrypted_login = true` under [sources.companies] in settings.toml, and use its password nowhere else."
+)
 
 
 class Batch(tuple[str, ...]):
@@ -60,7 +66,10 @@ class Search(Download):
             # The session moves these to a header, and from then on blanks them wherever they show.
             user = ":".join(quote(self.login[name], safe="") for name in ("username", "password"))
             url = url.replace("://", f"://{user}@", 1)
-        return (replace(page, format=kind) for page in INDEXES[kind].look_up(session, url, keys))
+        try:
+            yield from (replace(page, format=kind) for page in INDEXES[kind].look_up(session, url, keys))
+        except ConnectError as error:
+            raise ConnectError(f"{error} {NO_HTTPS}" if url.startswith("https:") else str(error)) from None
 
     def _ask_all(
         self, session: Session, crawl: Crawl, kind: str, keys: Iterable[str], forms: Mapping[str, str] = {}
@@ -159,7 +168,9 @@ class Reports(Search):
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         crawl, held = Crawl(session, pages, on_progress), set(self.held)
-        filings = _in_xbrl(self._ask_all(session, crawl, "filings", self._firms(session, crawl)))
+        lists = self._ask_all(session, crawl, "filings", self._firms(session, crawl))
+        current = [each for page in lists for each in documents.current_reports(hits(page))]
+        filings = [each for each in current if "dokumentUrl" in each]
         new = {filing["urn"]: filing for filing in filings if filing["urn"] not in held}
         url = next((filing["dokumentUrl"] for filing in new.values()), self.url)
 
@@ -169,7 +180,8 @@ class Reports(Search):
         # Those that failed before are asked for each time, so they may be all that is left to ask for.
         lapses = tolerated_failures(len(filings)), unanswered
         crawl.each("reports", url, sorted(new), lambda urn: [self._report(session, new[urn])], lapses=lapses)
-        return crawl.proof(f"each list of filings was whole, and all {len(new):,} new reports were asked for")
+        how = f"each list of filings was whole, and all {len(new):,} new reports were asked for"
+        return crawl.proof(how, notes=_share_not_in_xbrl(current))
 
     def _report(self, session: Session, filing: documents.Document) -> Page:
         url = filing["dokumentUrl"]
@@ -183,6 +195,14 @@ class Reports(Search):
         # One that was filed damaged must not hold up all the others. Its row says that it could not be read.
         reply = reply or session.get(url, max_bytes=LARGEST_REPORT, within=domain)
         return _of_filing(replace(reply, format="gone" if reply.status in GONE else "xbrl"), filing)
+
+
+def _share_not_in_xbrl(filings: Sequence[documents.Document]) -> list[str]:
+    """Return a note on the latest years' reports without an XML file. Newer ones may come only as inline XBRL."""
+    years = Counter(str(each[PERIOD_END.wire[0]])[:4] for each in filings)
+    without = Counter(str(each[PERIOD_END.wire[0]])[:4] for each in filings if "dokumentUrl" not in each)
+    shares = [f"{without[year]:,} of {years[year]:,} for {year}" for year in sorted(without, reverse=True)[:5]]
+    return [f"reports that are not in XBRL give no figures: {', '.join(shares)}"] * bool(shares)
 
 
 def _of_filing(page: Page, filing: documents.Document) -> Page:

@@ -33,6 +33,7 @@ class Virk(Feed):
     page_size: int = 100
 
     suffixes = (".json", ".xml", ".xbrl")
+    has_independent_parts = True
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         def values(query: str) -> set[str]:

@@ -43,7 +43,29 @@ Row = dict[str, object]
 
 
 @dataclass(frozen=True)
+class SiteList(Download):
+    """The list alone, which is published even if the pages cannot be read."""
+
+    url: str
+
+    def sample(self, session: Session) -> Sequence[Page]:
+        return [search.list_page(session, self.url, 1)]
+
+    def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
+        crawl = Crawl(session, pages, on_progress)
+        _listed_sites(crawl, session, self.url)
+        return crawl.proof("the list was read until it showed no new site")
+
+
+def _listed_sites(crawl: Crawl, session: Session, url: str) -> Iterator[Page]:
+    """Fetch the list as one pack: half of it, resumed later, would have shifted."""
+    return crawl.each(search.LIST, url, ["the sites"], lambda _: search.whole_list(session, url))
+
+
+@dataclass(frozen=True)
 class Sites(Download):
+    """The pages of the listed sites, and of their records."""
+
     url: str
 
     def sample(self, session: Session) -> Sequence[Page]:
@@ -72,11 +94,11 @@ class Sites(Download):
                 )
             read.append(f"{found:,} of {len(given):,} {kind} pages")
 
-        # The list is one pack: half of it, resumed later, would have shifted.
-        listed = crawl.each(search.LIST, self.url, ["the sites"], lambda _: search.whole_list(session, self.url))
+        listed = _listed_sites(crawl, session, self.url)
         sites = stage(SITE, (link for page in listed for link in search.site_links(page)))
-        for _ in stage(RECORD, _record_links(sites)):
-            pass
+        if not sum(page.format == RECORD for page in stage(RECORD, _record_links(sites))):
+            pages.abandon()
+            raise RefusedError("Expected records on the sites' pages, but found none. Correct the source.")
         return crawl.proof(f"the list was read until it showed no new site; {' and '.join(read)}")
 
     def _followed(self, links: Iterable[str | None]) -> list[str]:
@@ -106,8 +128,13 @@ def _record_links(sites: Iterable[Page]) -> Iterator[str | None]:
 class Register(Feed):
     url: str = "https://dma.mst.dk"
 
+    has_independent_parts = True
+
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
-        return [FetchPart("", Sites(self.url))]
+        return [
+            FetchPart("list", SiteList(self.url), tables=(SITES.name,)),
+            FetchPart("pages", Sites(self.url), tables=(SITE_PAGES.name, RECORDS.name, RECORD_PAGES.name)),
+        ]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
         from landbruget.readers.rows import records

@@ -9,8 +9,12 @@ SOURCE = Source(
     licence=UNKNOWN_LICENCE,
     evidence=Evidence.PROFILE,
     cadence=Cadence.STATIC,
-    feed=Deposit("https://dataverse.geus.dk/api/access/datafile", {"pesticides": 99149, "pfas": 99150}),
+    feed=Deposit(
+        "https://dataverse.geus.dk/api/access/datafile",
+        "10.22008/FK2/IHVDXL",
+        {"pesticides": (99149, "AM_pest.rds"), "pfas": (99150, "AM_pfas.rds")},
+    ),
     tables=(GROUNDWATER_PESTICIDES,),
     unconfirmed="The files themselves have not been seen: their compression, the key, that unit 20 is µg/l, and what "
-    "ten ignored columns hold. A new version has new file ids, which are set as `layer` for each file.",
+    "ten ignored columns hold. A file whose id has gone is looked up by the DOI, or set as its `layer`.",
 )

@@ -12,6 +12,6 @@ SOURCE = Source(
     cadence=Cadence.MONTHLY,
     feed=Kemidata("https://kemidata.miljoeportal.dk/api"),
     tables=(SURFACE_WATER_CHEMISTRY,),
-    unconfirmed="The service has no published contract. That a search's resultCount equals the rows of its download, "
+    unconfirmed="The service has no published contract. That a search's resultCount is near the rows of its download, "
     "that a period includes its last day and may be open at one end, and every header but the station's.",
 )

@@ -11,9 +11,10 @@ from typing import Any
 import orjson
 
 from landbruget.clients.crawl import Crawl
-from landbruget.clients.replies import BrokenError, describe, excerpt, json_object, json_with, noted
+from landbruget.clients.replies import BrokenError, describe, excerpt, json_object, json_with, noted, notes
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
 from landbruget.schema.feeds import (
+    NOT_ASKED_FOR,
     Download,
     Feed,
     FetchContext,
@@ -25,12 +26,15 @@ from landbruget.schema.feeds import (
     Records,
     Session,
 )
+from landbruget.schema.names import plain
 from landbruget.schema.tables import DENMARK
 
 MEDIA = ("Vandløb", "Sø")
 SEARCHED_AT_ONCE = 200
 """Substances. More than this makes the server time out."""
 SAMPLE_ROWS = 2000
+LEAST_SHARE = 0.5
+"""Nothing promises that a search counts just what its download holds. Below this share of it, rows are missing."""
 FEW_BEFORE = date(1970, 1, 1)
 
 
@@ -65,6 +69,19 @@ def _table(
     from landbruget.readers.tables import read_table
 
     return read_table(data, name, ("StedID", "Medie"), numbers, dates, adds_up=isinstance(data, Path))
+
+
+def _only_asked_media(records: Records) -> Records:
+    """Mark the rows of other media, such as the sea. Another client finds it necessary to filter them out."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    rows = records.rows
+    medium = pc.utf8_trim_whitespace(rows[next(name for name in rows.column_names if plain(name) == "medie")])
+    is_other = pc.and_(pc.not_equal(medium, ""), pc.invert(pc.is_in(medium, pa.array(MEDIA)))).fill_null(False)
+    problems = rows["_problem"] if "_problem" in rows.column_names else pa.nulls(len(rows), pa.string())
+    rows = rows.select([name for name in rows.column_names if name != "_problem"])
+    return replace(records, rows=rows.append_column("_problem", pc.if_else(is_other, NOT_ASKED_FOR, problems)))
 
 
 def _total(search: Page) -> int:
@@ -107,10 +124,10 @@ class _Portal:
     def download(self, piece: Piece, expected: int) -> list[Page]:
         received = self._responses(piece)
         rows = sum(count for _, count in received)
-        # Results may have been added since a search that an earlier run made.
-        if rows != expected and rows != (now := self.count(piece)):
+        # Results may have been withdrawn since a search that an earlier run made.
+        if rows < expected * LEAST_SHARE and rows < (now := self.count(piece)) * LEAST_SHARE:
             raise FetchError(f"The search counts {now:,} results, but the download has {rows:,}. Run again later.")
-        return [page for page, _ in received]
+        return [noted(page, rows=str(count)) for page, count in received]
 
     def _responses(self, piece: Piece) -> list[tuple[Page, int]]:
         counts = []
@@ -160,7 +177,7 @@ class Kemidata(Feed, Download):
         return [FetchPart("", self)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
-        return _table(page.body, page.request) if page.format == "csv" else ()
+        return map(_only_asked_media, _table(page.body, page.request)) if page.format == "csv" else ()
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
         """A file that has been through a spreadsheet may have separators between thousands."""
@@ -182,29 +199,32 @@ class Kemidata(Feed, Download):
         crawl = Crawl(session, pages, on_progress)
         (metadata,) = crawl.each("metadata", self.url, ["substances"], lambda _: [self._metadata(session)])
         portal = _Portal(session, self.url, metadata)
-        planned = self._plan(crawl, portal, pages)
-        crawl.each("download", self.url, list(planned), lambda piece: portal.download(piece, planned[piece]), pack=1)
-        return crawl.proof("each download has as many rows as its search counts, and the pieces add up to the whole")
+        planned, counted = self._plan(crawl, portal, pages)
+        files = crawl.each("download", self.url, list(planned), lambda one: portal.download(one, planned[one]), pack=1)
+        rows = sum(int(notes(page).get("rows", 0)) for page in files)
+        differences = [f"the searches count {counted:,} results, but the downloads hold {rows:,}"] * (rows != counted)
+        return crawl.proof("each download is a whole file, and not far below its search's count", notes=differences)
 
     def _metadata(self, session: Session) -> Page:
         url = f"{self.url.rstrip('/')}/metadata"
         return session.get(url, {"language": "da"}, check=partial(json_with, "substanceParameters"))
 
-    def _plan(self, crawl: Crawl, portal: _Portal, pages: Pages) -> dict[Piece, int]:
-        """The pieces to download, with their counts. A result that falls in both halves, or in neither, shows."""
+    def _plan(self, crawl: Crawl, portal: _Portal, pages: Pages) -> tuple[dict[Piece, int], int]:
+        """Return the pieces to download, with their counts, and the count of the whole."""
         planned: dict[Piece, int] = {}
-        pieces, whole, depth = portal.groups(), None, 0
+        pieces, whole, depth, total = portal.groups(), 0, 0, 0
         while pieces:
             searches = crawl.each(f"search{depth}", self.url, pieces, portal.search, pack=1)
             counts = dict(zip(pieces, map(_total, searches), strict=True))
-            if whole not in (None, sum(counts.values())):
+            total = total or sum(counts.values())
+            if sum(counts.values()) < whole * LEAST_SHARE:
                 pages.abandon()
                 raise FetchError(
                     f"Searches that counted {whole:,} results count {sum(counts.values()):,} when halved. "
-                    "Run again; if it repeats, the server does not read periods as whole days."
+                    "Run again; if it repeats, the server does not read the periods as they are meant."
                 )
             planned |= {piece: rows for piece, rows in counts.items() if 0 < rows <= self.page_size}
             large = [piece for piece, rows in counts.items() if rows > self.page_size]
             pieces, whole = [half for piece in large for half in piece.halves()], sum(counts[p] for p in large)
             depth += 1
-        return planned
+        return planned, total
