@@ -212,6 +212,15 @@ def test_a_message_for_every_herd_is_not_read_as_no_animals(lake, replicas, worl
     ]
 
 
+def test_any_number_of_herds_may_leave_in_unforeseen_words(lake, replicas, monkeypatch):
+    run(lake, "chr", replicas)
+    replicas.drop_last("chr:herds", 5)
+    saying(monkeypatch, "Ukendt nummer")
+    run(lake, "chr", replicas, refresh=True)
+    assert values(lake, "SELECT count(*) FROM silver.chr_gaps WHERE subject = 'herds'") == [(5,)]
+    assert values(lake, "FROM silver.herds WHERE valid_to IS NOT NULL") == []
+
+
 def test_a_register_that_lists_no_herd_at_all_fails_with_its_own_words(lake, replicas, world):
     replicas.change("chr:herds", "DatoOphoer", "2026-01-01", rows=len(world.layer("chr")))
     with pytest.raises(FetchError, match="Ingen data fundet"):

@@ -116,7 +116,9 @@ def _round(
         except CredentialError:
             raise
         except FetchError as error:
-            failed[ask] = error
+            # The words for a herd that has gone are unknown, so a refusal of an unlisted one is no sign of trouble.
+            if ask.listed or error.retryable:
+                failed[ask] = error
             if len(failed) > limit:
                 raise _TooManyError from None
             return [ask.gap(str(error), failure)]
