@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from landbruget.clients import paging
+from landbruget.clients.layers import Layer
 from landbruget.clients.redaction import CREDENTIAL, redact
 from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import esri_document, scan_esri
@@ -48,7 +49,7 @@ class ArcGis(Download):
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         return paging.download(session, lambda: self._open(session), pages, on_progress)
 
-    def _open(self, session: Session) -> paging.Layer:
+    def _open(self, session: Session) -> Layer:
         url, about = self._find(session)
         id_field = about.get("objectIdField") or next(
             (field["name"] for field in about["fields"] or () if field.get("type") == "esriFieldTypeOID"), None
@@ -62,7 +63,7 @@ class ArcGis(Download):
         query = {**FEATURES, **rows, "orderByFields": id_field if can_sort else None}
         can_page = abilities.get("supportsPagination")
         select = _by_offset if can_page else _by_id_range(session, url, rows, id_field, total)
-        return paging.Layer(
+        return Layer(
             name=about["name"],
             url=url,
             format="esri",

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from landbruget.clients import paging
 from landbruget.clients.crawl import Crawl
+from landbruget.clients.layers import Layer, allowance
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Reply, Session
@@ -26,7 +27,7 @@ class KeyRanges:
     """One download of a layer by ranges."""
 
     session: Session
-    layer: paging.Layer
+    layer: Layer
     key: str
 
     def can_filter(self) -> bool:
@@ -39,7 +40,7 @@ class KeyRanges:
     def download(self, pages: Pages, on_progress: ProgressCallback) -> Proof:
         """Fetch every range that holds rows."""
         planned = self._plan()
-        if (counted := sum(planned.values())) < (total := self.layer.total or 0) - paging.allowance(total):
+        if (counted := sum(planned.values())) < (total := self.layer.total or 0) - allowance(total):
             raise FetchError(
                 f"The ranges of {self.key} hold {counted:,} rows, but the layer has {total:,}. Run again later."
             )

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from landbruget.clients import seams
+from landbruget.clients.layers import Layer, allowance
 from landbruget.clients.ranges import MAX_SPLITS, Range, Ranges
 from landbruget.clients.redaction import redact
 from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
-from landbruget.schema.feeds import Check, Page, Pages, Params, ProgressCallback, Proof, Reply, Session
+from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Reply, Session
 
 EPSG = 25832
 ROUNDS = 3
@@ -21,8 +22,6 @@ SAMPLE_ROWS = 20
 MAX_ROWS = 50_000_000
 # Two pages of one row can be alike by chance.
 ALIKE_PAGES = 3
-# How many rows an edited layer may lose during a download.
-EDITED_SHARE, EDITED_ROWS = 0.001, 10
 
 Seen = TypeVar("Seen")
 Found = TypeVar("Found")
@@ -34,37 +33,6 @@ class ShiftedError(FetchError):
 
 class OversizedError(FetchError):
     """A page holds more rows than were asked for, so pages that are fetched in parallel would overlap."""
-
-
-@dataclass(frozen=True, repr=False)
-class Layer:
-    """A layer as its server offers it right now."""
-
-    name: str
-    url: str
-    format: str
-    page_size: int
-    params: Callable[[int, int], Params]
-    """The query for so many rows from a position."""
-    scan: Callable[[bytes], Scan]
-    total: int | None
-    recount: Callable[[], int | None]
-    exact: bool = False
-    """The total is never a cap, so no page beyond it is asked for."""
-    order: str | None = None
-    explain: Check = lambda reply: None
-    is_edited: bool = False
-    """It changes all the time, and comes sorted on a unique key. Its table must settle a row that comes twice."""
-    is_sorted: Callable[[bytes], bool] = lambda body: False
-    """Whether a page is in the order asked for. A server may ignore that without a word."""
-    may_drift: bool = False
-    """It is edited and cannot be sorted. If no download can be proven, a few rows that moved are only reported."""
-
-    @property
-    def fewest(self) -> int:
-        """The rows that a download must find."""
-        total = self.total or 0
-        return total - allowance(total) * self.is_edited
 
 
 @dataclass(frozen=True)
@@ -89,11 +57,6 @@ class PageIndex:
     @property
     def stop(self) -> int:
         return self.start + len(self.keys)
-
-
-def allowance(total: int) -> int:
-    """Return how many of a layer's rows may come or go while it is downloaded."""
-    return max(int(total * EDITED_SHARE), EDITED_ROWS)
 
 
 def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on_progress: ProgressCallback) -> Proof:

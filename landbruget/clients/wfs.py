@@ -11,6 +11,7 @@ from typing import Literal
 
 from landbruget.clients import ows, paging
 from landbruget.clients.key_ranges import KeyRanges, keys_in
+from landbruget.clients.layers import Layer
 from landbruget.clients.redaction import redact
 from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
@@ -45,7 +46,7 @@ class Wfs(Download):
     """It changes during a download, and `sort_by` is a unique whole number. A row may then come twice."""
     only: Filter | None = None
     may_drift: bool = False
-    """See `paging.Layer.may_drift`."""
+    """See `Layer.may_drift`."""
 
     def __repr__(self) -> str:
         return f"Wfs{(redact(self.url), self.layer, self.format, self.sort_by, self.page_size)}"
@@ -90,12 +91,12 @@ class Wfs(Download):
                 raise
         return ranges.download(pages, on_progress)
 
-    def _open(self, session: Session) -> paging.Layer:
+    def _open(self, session: Session) -> Layer:
         accepted, total = self._negotiate(session)
         order = f"sorted by {accepted.sort_by}" if accepted.sort_by else None
         if self.sort_by and not accepted.sort_by:
             order = f"unsorted, as the server would not sort by {self.sort_by}"
-        return paging.Layer(
+        return Layer(
             name=accepted.layer,
             url=self.url,
             format=accepted.format,
