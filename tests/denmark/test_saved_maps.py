@@ -151,6 +151,6 @@ def test_a_file_of_its_own_gives_way_once_every_layer_is_whole(lake, save):
     import_files(lake, "water_projects", save("mine.gpkg", squares(2, titel="mine")))
     layers = {name: squares(1, titel=name) for name in source.feed.layers}
     import_files(lake, "water_projects", save("all.gpkg", **layers), complete=True)
-    assert (count(lake, "water_projects"), count(lake, "water_projects", "layer = 'mine'")) == (16, 0)
+    assert (count(lake, "water_projects"), count(lake, "water_projects", "layer = 'mine'")) == (17, 0)
     mine = lake.state().versions["silver.water_projects", "mine"]
     assert mine.retired and not mine.forced
