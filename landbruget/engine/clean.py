@@ -22,6 +22,7 @@ from landbruget.lake.versions import PartitionKey, State, Version
 from landbruget.lake.workspace import LEAN_MEMORY, MEMORY_PER_SLOT, workspace
 from landbruget.runtime import duck
 from landbruget.runtime.errors import DamagedError, GateError, LandbrugetError, ReadError
+from landbruget.schema.feeds import NOT_COVERED
 from landbruget.schema.names import without_cpr
 from landbruget.schema.results import Outcome, StepResult
 from landbruget.schema.sources import Source
@@ -279,7 +280,8 @@ def _apply(
                 )
                 if not accepted and any(gate.overridden for gate in report.gates):
                     run_status.note_forced(draft.lake, run.id)
-                is_first = table is source.filled_by(manifest.tables)[0]
-                yield replace(report, notes=(*report.notes, *manifest.notes)) if is_first else report
+                notes = manifest.notes if table is source.filled_by(manifest.tables)[0] else []
+                gaps = (f"{source.name}: {note}" for note in notes if NOT_COVERED in note)
+                yield replace(report, notes=(*report.notes, *notes), advice=(*report.advice, *gaps))
     except duckdb.Error as error:
         raise LandbrugetError(f"{table.name} could not be built from bronze/{run.id}: {error}") from error

@@ -221,6 +221,8 @@ class Records:
     """Why the rows of the same file could be read otherwise. It is then refused, unless it is published already."""
 
 
+NOT_COVERED = "not covered"
+"""A download's note that holds these words tells of missing data, so a summary never shortens it."""
 NOT_ASKED_FOR = "a row that was not asked for"
 """The `_problem` of a row that a server sent although the request excluded it. Nothing is lost with it."""
 UNANSWERED = "no answer for "

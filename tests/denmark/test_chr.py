@@ -178,7 +178,8 @@ def test_whatever_vetstat_does_the_register_is_published_and_use_is_unknown(
     lake, replicas, world, monkeypatch, trouble
 ):
     VETSTAT_TROUBLES[trouble](monkeypatch, replicas)
-    run(lake, "chr", replicas, attempts=1)
+    reports = run(lake, "chr", replicas, attempts=1)
+    assert [line.startswith("chr: antibiotic_use: ") for report in reports for line in report.advice] == [True]
     assert len(query(lake, "FROM silver.herds")) == len(world.layer("chr"))
     assert values(lake, "SELECT DISTINCT subject FROM silver.chr_coverage") == [("cattle_stays",)]
     assert values(lake, "SELECT DISTINCT subject FROM silver.chr_gaps") == [("antibiotic_use",)]

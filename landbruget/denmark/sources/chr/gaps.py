@@ -13,7 +13,7 @@ from landbruget.clients.replies import CredentialError
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr.asks import FAILED_ONCE, GAP, Ask
 from landbruget.runtime.errors import FetchError, RefusedError
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import NOT_COVERED, Page
 
 GAP_SHARE = 0.005
 GAPS_ALWAYS_ALLOWED = 3
@@ -67,10 +67,10 @@ def gather_optional(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer,
         reason = f"No answer of the service held a row, so none is believed. It said: {said or 'nothing'}."
         crawl.leave_out(subject)
         crawl.each(f"{subject}-empty", url, asks, lambda ask: [ask.gap(reason, GAP)], pack)
-        return [f"{subject}: not covered in this run. {reason}"]
+        return [f"{subject}: {NOT_COVERED} in this run. {reason}"]
     notes = [f"{subject}: in place of rows, the service said {said}"] * bool(said)
     if gaps:
-        notes.insert(0, f"{subject}: {len(gaps):,} of {len(asks):,} requests are not covered; see silver.chr_gaps")
+        notes.insert(0, f"{subject}: {len(gaps):,} of {len(asks):,} requests are {NOT_COVERED}; see silver.chr_gaps")
     return notes
 
 

@@ -14,6 +14,7 @@ from landbruget.readers.elements import leaves, parse
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import (
+    NOT_COVERED,
     Download,
     Feed,
     FetchContext,
@@ -70,7 +71,7 @@ class Changes(Download):
         if not answered:
             pages.abandon()
             raise RefusedError(f"Expected movements, but the service said only {said}. Check the account's access.")
-        notes = [f"{counted(len(messages), 'window')} not covered, since the service said {said}"] * bool(messages)
+        notes = [f"{counted(len(messages), 'window')} {NOT_COVERED}, since the service said {said}"] * bool(messages)
         return crawl.proof("each window was paged to its end, and its pages stayed the same", answered, notes)
 
     def _client(self, session: Session) -> "Client":
