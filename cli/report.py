@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from cli.destination import destination
-from cli.options import Overwrite
+from cli.options import LakeOption, Overwrite
 from cli.terminal import plain, say
 from landbruget.lake.lake import Lake
+from landbruget.schema.datasets import DEFAULT
 
 
 def report(
@@ -19,31 +20,46 @@ def report(
     port: Annotated[
         int, typer.Option(metavar="P", min=0, max=65535, help="The port on 127.0.0.1. Use 0 for any free port.")
     ] = 8420,
-    year: Annotated[int | None, typer.Option(help="The year of the field map; by default the newest.")] = None,
+    year: Annotated[
+        list[int] | None, typer.Option(help="Map only this year, and not all. It can be given several times.")
+    ] = None,
+    base_map: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MAP", help="Roads under the fields: a .pmtiles file, `openfreemap` or a style's address."
+        ),
+    ] = None,
+    addresses: Annotated[
+        bool, typer.Option("--addresses", help="Let readers search for addresses, which asks Klimadatastyrelsen.")
+    ] = False,
+    lake: LakeOption = DEFAULT,
     overwrite: Overwrite = False,
 ) -> None:
-    """Show a map, companies and rankings in your browser."""
+    """Build a site for readers, with a map, places, firms and rankings."""
     from cli.progress import refresh, show_progress
     from landbruget.export.delivery import refuse_overwriting
     from landbruget.query.licences import licence_caution
     from landbruget.report import build, server
+    from landbruget.report.options import AddressLookup, Options, choose_base_map
 
-    refresh(Lake(ctx.obj))
+    shown = Lake(ctx.obj, lake)
+    options = Options(tuple(year or ()), choose_base_map(base_map), AddressLookup() if addresses else None)
+    refresh(shown)
     if out is not None:
         place = destination(ctx.obj, out)
         refuse_overwriting(place, [build.FRONT_PAGE], overwrite=overwrite)
-        with show_progress(), build.build_site(ctx.obj, year) as site:
+        with show_progress(), build.build_site(shown, options) as site:
             build.publish(site, place, overwrite=overwrite)
         print(
             plain(
                 f"The report is in {place.address()}. Any web server can serve it; a browser cannot open it as files."
             )
         )
-        if caution := licence_caution(site.denmark.dataset, site.denmark.state, site.denmark.tables):
+        if caution := licence_caution(site.snapshot.dataset, site.snapshot.state, site.snapshot.tables):
             say(caution)
         return
     with server.listen(port) as listening:
-        with show_progress(), build.build_site(ctx.obj, year) as site:
+        with show_progress(), build.build_site(shown, options) as site:
             folder = site.folder
         print(f"http://{server.LOOPBACK}:{listening.getsockname()[1]}/", flush=True)
         say("Open that address in a browser. Ctrl-C stops the server.")

@@ -8,18 +8,19 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from landbruget.report.build import POLICY
 from landbruget.runtime.errors import LandbrugetError
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    # Each page holds the rest of its policy, so that it applies on any server.
+    "Content-Security-Policy": "frame-ancestors 'self'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     # A rebuild keeps the files' names, so the browser must ask whether they have changed.
@@ -43,6 +44,7 @@ def server(folder: Path) -> uvicorn.Server:
     guards = [
         Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"]),
         Middleware(BaseHTTPMiddleware, dispatch=_with_headers),
+        Middleware(GZipMiddleware, compresslevel=4),
     ]
     app = Starlette(routes=[Mount("/", StaticFiles(directory=folder, html=True))], middleware=guards)
     return uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=2))

@@ -14,10 +14,11 @@ from lxml import html
 
 from cli.diff import diff
 from cli.report import report as command
+from landbruget import datasets
 from landbruget.denmark import DENMARK
 from landbruget.lake import history, run_status
+from landbruget.lake.lake import Lake
 from landbruget.report import server
-from landbruget.report.pages import health
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.results import Outcome, StepResult
@@ -44,16 +45,8 @@ def page(site, name):
     return html.fromstring((site.folder / f"{name}.html").read_text())
 
 
-def words(element):
-    return " ".join(element.text_content().split())
-
-
 def data(site, name):
     return json.loads(page(site, name).get_element_by_id("data").text)
-
-
-def table(site, kind):
-    return [[words(cell) for cell in row] for row in page(site, "health").find_class(kind)[0].findall(".//tbody/tr")]
 
 
 def test_only_what_has_changed_is_built_again(copy):
@@ -64,9 +57,8 @@ def test_only_what_has_changed_is_built_again(copy):
 
 
 def test_the_legend_gives_each_class_its_area_and_keeps_unknown_apart_from_zero(shown):
-    (year,) = data(build(shown), "index")["years"]
-    areas = {m["name"]: ([c["area_ha"] for c in m["classes"]], m["unknown_ha"], m["known"]) for m in year["measures"]}
-    assert areas == {
+    measures = data(build(shown), "map")["maps"][0]["measures"]
+    assert {each["name"]: (each["areas_ha"], each["unknown_ha"], each["known"]) for each in measures} == {
         "crop": ([30, 15, 0], 5, True),
         "load": ([15, 0, 0, 20, 0, 5], 10, True),
         "bnbo": ([15, 0, 0, 20, 5], 10, True),
@@ -74,13 +66,21 @@ def test_the_legend_gives_each_class_its_area_and_keeps_unknown_apart_from_zero(
     }
 
 
-def test_the_map_has_the_newest_year_and_the_newest_with_pesticides_or_the_one_asked_for(copy):
-    put(copy, "gold.field_environment", fields(), partition="2026")
-    assert [each["year"] for each in data(build(copy), "index")["years"]] == [2026, 2025]
-    site = build(copy, 2023)
+def test_the_map_has_every_year_or_those_asked_for(copy):
+    assert [each["year"] for each in data(build(copy), "map")["maps"]] == [2025, 2023]
+    site = build(copy, years=(2023,))
     assert [path.name for path in site.folder.glob("data/fields-*")] == ["fields-2023"]
-    with pytest.raises(UsageError, match="It has 2023, 2025, 2026"):
-        build(copy, 1999)
+    with pytest.raises(UsageError, match="It has 2023, 2025"):
+        build(copy, years=(1999,))
+
+
+def test_a_base_map_that_is_no_map_is_refused(copy, tmp_path):
+    with pytest.raises(UsageError, match="--base-map takes"):
+        call(command, copy.home, "--base-map", tmp_path / "absent.pmtiles")
+    for content in (b"", b"text"):
+        (tmp_path / "base.pmtiles").write_bytes(content)
+        with pytest.raises(UsageError, match="not a PMTiles file"):
+            build(copy, base_map=tmp_path / "base.pmtiles")
 
 
 def test_a_square_is_weighted_by_area_and_is_zero_only_if_all_of_it_is_known(lake):
@@ -98,8 +98,9 @@ def test_a_square_is_weighted_by_area_and_is_zero_only_if_all_of_it_is_known(lak
     )
     (tile,) = build(lake).folder.glob("data/fields-2025/4/*/*.mvt")
     (square,) = pyogrio.read_dataframe(f"MVT:{tile}", layer="overview").to_dict("records")
-    assert (square["features"], square["area_ha"], square["crop"]) == (5, 8.52, 2)
-    assert square["bnbo"] == pytest.approx(100 * 20_000 / 62_700)
+    assert (square["features"], square["area_ha"]) == (5, 8.52)
+    assert square["crop"] == 0, "crop 2 has fewer fields but most land, and so the first colour"
+    assert square["bnbo"] == 3, "20,000 of 62,700 m² lies from 25 to 50%, and the plain mean would not"
     assert "peat" not in square
 
 
@@ -112,25 +113,24 @@ def test_no_file_names_or_locates_a_person(shown):
 def test_every_page_says_when_its_data_is_synthetic_and_only_then(copy):
     for is_synthetic in (False, True):
         site = build(showcase.synthetic(copy) if is_synthetic else copy)
-        said = {"Synthetic data." in words(page(site, path.stem)) for path in site.folder.glob("*.html")}
+        said = {bool(page(site, path.stem).find_class("synthetic")) for path in site.folder.glob("*.html")}
         assert said == {is_synthetic}
 
 
-def test_an_empty_lake_gives_pages_that_say_what_is_missing(lake):
-    site = build(lake)
-    missing = {
-        name: words(page(site, name).find_class("missing")[-1]) for name in ("index", "companies", "rankings", "health")
-    }
-    assert "gold.field_environment is not built yet" in missing["index"]
-    assert "gold.companies is not built yet" in missing["companies"]
-    assert "gold.ranking_lists is not built yet" in missing["rankings"]
-    assert "Nothing is published yet" in missing["health"]
+def test_each_lake_has_a_site_of_its_own_even_when_it_is_empty(lake):
+    sites = {name: build(Lake(lake.home, name)) for name in datasets.NAMES}
+    pages = {name: {path.name for path in site.folder.glob("pages/*")} for name, site in sites.items()}
+    assert pages["air_quality"] == {"air", "health"}
+    assert pages["charities"] == {"charities", "health"}
+    assert pages["denmark"].isdisjoint({"air", "charities"})
+    assert [page(site, "index").get("lang") for site in sites.values()] == ["da", "en", "en"]
+    assert data(sites["denmark"], "map")["maps"] == []
 
 
 def test_health_counts_the_changes_of_the_last_week_as_diff_does(lake, monkeypatch):
     def changes(week):
         monkeypatch.setattr(history, "WEEK", week)
-        shown = table(build(lake), "changes")
+        shown = [[each["table"], *map(str, each["counts"])] for each in data(build(lake), "health")["changes"]]
         listed = json.loads(call(diff, lake.home, "--format", "json").stdout)
         assert shown == [list(map(str, row.values())) for row in listed]
         return shown
@@ -140,9 +140,9 @@ def test_health_counts_the_changes_of_the_last_week_as_diff_does(lake, monkeypat
     later = fields(["sprayed", "unsprayed", "unreported"])
     later[0]["crop_code"] = 3
     put(lake, "silver.fields", [*later, {**later[1], "field_id": "new"}], partition="2025")
-    sizes = data(build(lake), "health")["denmark"]
-    assert [rows for _, rows in sizes["silver.fields"]] == [3, 4]
-    assert sizes[health.ALL_SOURCES][-1][1] == 4
+    health = data(build(lake), "health")
+    assert [rows for _, rows in health["sizes"]["silver.fields"]] == [3, 4]
+    assert health["total"][-1][1] == 4
     assert changes(timedelta(7)) == [["silver.fields", "4", "0", "0"]]
     assert changes(timedelta(0)) == []
     monkeypatch.setattr(history, "datetime", SimpleNamespace(now=lambda _: between + timedelta(7)))
@@ -160,12 +160,12 @@ def test_health_shows_rejects_and_failures_without_quoting_them(lake):
     )
     run_status.record(lake, "fields", [StepResult("fields", Outcome.FAILED, why=f"{SECRETS[0]}.xlsx is unreadable")])
     site = build(lake)
-    assert table(site, "rejects") == [
-        ["silver.fields no readable shape", "2"],
-        ["silver.fields a request that was not answered", "1"],
+    assert data(site, "health")["rejects"] == [
+        ["silver.fields", "no readable shape", 2],
+        ["silver.fields", "a request that was not answered", 1],
     ]
-    text = words(page(site, "health"))
-    assert "Failed: silver.fields." in text
+    assert data(site, "health")["failures"] == {"silver.fields": 1}
+    text = (site.folder / "health.html").read_text()
     assert not any(secret in text for secret in SECRETS)
 
 
@@ -184,7 +184,7 @@ def test_the_server_answers_ranges_and_refuses_other_hosts_and_other_folders(sho
     with serving(folder) as address, httpx.Client(base_url=address, trust_env=False) as client:
         part = client.get("static/site.css", headers={"Range": "bytes=5-9"})
         assert (part.status_code, part.content) == (206, (folder / "static/site.css").read_bytes()[5:10])
-        assert "default-src 'none'" in client.get("").headers["Content-Security-Policy"]
+        assert "connect-src 'self';" in html.fromstring(client.get("").text).xpath("//meta[@http-equiv]/@content")[0]
         assert client.get("", headers={"Host": "localhost:1"}).status_code == 200
         assert client.get("", headers={"Host": "other.example"}).status_code == 400
         assert (folder.parent / "lakes/denmark/catalog.ducklake").exists()

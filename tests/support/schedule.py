@@ -11,8 +11,10 @@ def is_quick(item):
 
 
 def group(item):
-    """Return the name of the tests that share slow fixtures with this one: its file's, or all that use the demo."""
+    """Return the name of the tests that share slow fixtures with this one: its file's, the demo's or a browser's."""
     folder = item.path.parent.name
+    if folder == "report" and "browser" in item.fixturenames:
+        return "browser"
     return "demo" if folder == "orchestration" and "demo" in item.fixturenames else f"{folder}/{item.path.stem}"
 
 

@@ -18,6 +18,12 @@ FIELDS = {
     "unreported": (200, PERSON, (11, "Vinterhvede"), None, None),
     "small": (100, PLAIN_FIRM, (None, None), 5.0, 1.0),
 }
+FIRMS = [
+    {"cvr": SCRIPT_FIRM, "name": SCRIPT, "street": SCRIPT, "municipality": SCRIPT, "municipality_code": "0101"},
+    {"cvr": FORMULA_FIRM, "name": FORMULA, "municipality": "DEMO", "municipality_code": "0147"},
+    {"cvr": PLAIN_FIRM, "name": "Søndergård Demo ApS", "municipality": "DEMO", "municipality_code": "0147"},
+    {"cvr": PERSON, "name": SECRETS[0], "street": SECRETS[1], "is_personal": True},
+]
 BUILT = ("companies", "company_environment", "company_land", "company_profiles", "rankings", "ranking_lists")
 
 
@@ -47,13 +53,7 @@ def fields(names=FIELDS):
 
 def fill(lake):
     """The company tables are built by their models, so that the masking is the product's own."""
-    firms = [
-        {"cvr": SCRIPT_FIRM, "name": SCRIPT, "street": SCRIPT, "municipality": SCRIPT, "municipality_code": "0101"},
-        {"cvr": FORMULA_FIRM, "name": FORMULA, "municipality": "DEMO", "municipality_code": "0147"},
-        {"cvr": PLAIN_FIRM, "name": "Søndergård Demo ApS", "municipality": "DEMO", "municipality_code": "0147"},
-        {"cvr": PERSON, "name": SECRETS[0], "street": SECRETS[1], "is_personal": True},
-    ]
-    put(lake, "silver.companies", [{"cvr_valid": True, "is_personal": False, **firm} for firm in firms])
+    put(lake, "silver.companies", [{"cvr_valid": True, "is_personal": False, **firm} for firm in FIRMS])
     put(lake, "silver.fields", fields(["sprayed"]), partition="2023")
     put(lake, "silver.fields", fields(), partition="2025")
     put(lake, "gold.field_environment", fields(["sprayed"]), partition="2023")

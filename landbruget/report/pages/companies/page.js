@@ -1,36 +1,68 @@
-import { address, byId, el, load, pageData, show } from "../../static/dom.js";
-import { profile } from "./profile.js";
-import { allFirms, matching, results, tally } from "./search.js";
+import { creditOf } from "../../static/card.js";
+import { DATA, el, entry, load, record } from "../../static/dom.js";
+import { headlines, sections, yearChoice } from "../../static/facts.js";
+import { day, firmName, list, named, t } from "../../static/format.js";
+import { href, link, notice, page, remember } from "../../static/page.js";
+import { controls, lead, note } from "../../static/parts.js";
+import { searchBox } from "../../static/search.js";
+import { ownersCard } from "./owners.js";
+import { supportCard } from "./support.js";
 
-const { starts, own, shared } = pageData();
-const named = (names, values) => Object.fromEntries(names.map((name, place) => [name, values[place]]));
+const HEADLINES = ["area_ha", "pig_animals", "cattle_animals", "pesticide_load_per_ha", "support_dkk", "employees", "profit"];
 
-async function search() {
-  const firms = await allFirms();
-  const found = matching(firms, byId("query").value);
-  show(byId("count"), tally(found, firms));
-  show(byId("results"), results(found));
+const finder = (view, problem) => [
+  el("h1", {}, t("firm.title")),
+  lead(t("firm.lead"), " ", link("groups", {}, t("firm.groups"))),
+  problem && notice(problem),
+  DATA.starts.length
+    ? searchBox({ only: "firms", listsAll: true, query: view.q, onQuery: (q) => remember({ q, cvr: null }) })
+    : notice(t("firm.none")),
+];
+
+async function loadFirm(cvr) {
+  const file = DATA.starts.findLastIndex((start) => start <= cvr);
+  if (file < 0) return null;
+  const { own, shared, values, sets, firms } = await load(`companies/${file}`);
+  const firm = entry(firms, cvr);
+  const unpack = ([set, ...rest]) => ({ ...record(shared, sets[set].map((code) => values[code])), ...record(own, rest) });
+  return firm && { ...firm, facts: firm.facts.map(unpack).map((fact) => ({ ...fact, ...creditOf(fact) })) };
 }
 
-async function profileOf(cvr) {
-  const file = starts.findLastIndex((start) => start <= cvr);
-  const { sets, firms } = file < 0 ? { firms: {} } : await load(`data/companies/${file}.json`);
-  if (!Object.hasOwn(firms, cvr)) return el("p", { class: "missing" }, "No source names a company with that number.");
-  const facts = firms[cvr].facts.map(([set, ...values]) => ({ ...named(shared, sets[set]), ...named(own, values) }));
-  return profile(firms[cvr], facts);
+/** What a group of figures leaves out as doubtful. */
+function doubtsOf(firm, group) {
+  const sources = group.filter((fact) => fact.note).flatMap((fact) => fact.sources);
+  const doubts = firm.doubts.filter(({ year, source }) => year === group[0].year && sources.includes(DATA.origins[source]));
+  const count = doubts.reduce((sum, { rows }) => sum + rows, 0);
+  return count ? [t("firm.doubtful", { count, reasons: list(doubts.map(({ doubt_reason: reason }) => named("doubts", reason))) })] : [];
 }
 
-async function route() {
-  const cvr = address().get("cvr");
-  const view = cvr && (await profileOf(cvr));
-  if (cvr !== address().get("cvr")) return;
-  byId("finder").hidden = Boolean(cvr);
-  byId("profile").hidden = !cvr;
-  if (!cvr) return search();
-  show(byId("profile"), el("a", { href: "#" }, "← All companies"), view);
-  scrollTo(0, 0);
+function profile(firm, view) {
+  const { cvr, facts, municipality_code: code, advertising_protected: isProtected } = firm;
+  const name = firmName(firm.name, cvr);
+  const described = [firm.legal_form, firm.industry, firm.ended_on && t("firm.ended", { day: day(firm.ended_on) })];
+  const located = [firm.name && `CVR ${cvr}`, firm.address, firm.status && t("firm.status", firm)];
+  const mapped = facts.find((fact) => fact.figure === "fields" && (fact.value ?? fact.at_least) && (!view.year || `${fact.year}` === view.year));
+  return [
+    el("p", { class: "kicker" }, link("companies", {}, t("firm.all"))),
+    el("h1", {}, name),
+    lead(described.filter(Boolean).join(" · ")),
+    note(located.filter(Boolean).join(" · "), code && [" · ", link("municipalities", { code }, t("firm.registered", { name: firm.municipality ?? code }))]),
+    firm.name == null && note(t(firm.in_register ? "firm.withheld" : "firm.not_fetched")),
+    isProtected !== false && (isProtected ? notice(t("firm.protected")) : note(t("firm.protection_unknown"))),
+    controls(
+      yearChoice(facts, view),
+      mapped && el("a", { class: "button", href: href("map", { cvr, year: mapped.year }) }, t("firm.on_map")),
+      firm.groups.map(({ head, year }) => el("a", { class: "button", href: href("groups", { cvr: head }) }, t("firm.group", { year })))),
+    headlines(facts, HEADLINES, view),
+    sections(facts, view, name, (group) => doubtsOf(firm, group)),
+    (firm.owners.length > 0 || firm.personal_owners > 0) && ownersCard(firm, name),
+    firm.support.length > 0 && supportCard(firm.support, name),
+    note(t(facts.length ? "firm.absent_is_unknown" : "firm.no_figures")),
+  ];
 }
 
-byId("query").addEventListener("input", search);
-addEventListener("hashchange", route);
-route();
+page(async (view) => {
+  if (!view.cvr) return finder(view);
+  const firm = await loadFirm(view.cvr);
+  return firm ? profile(firm, view) : finder(view, t("firm.not_found"));
+}, "cvr");

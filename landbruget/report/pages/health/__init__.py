@@ -18,8 +18,7 @@ from landbruget.report.site import Page, Site
 from landbruget.schema.feeds import UNANSWERED
 from landbruget.schema.tables import Table
 
-ALL_SOURCES = "all source tables"
-TONES = {"fresh": "good", "built": "good", "static": "good", "due": "warn", "failed": "bad", "not loaded": "bad"}
+FAILED = ("failed", "not loaded")
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,24 @@ class RecentChange:
 
 
 def prepare(site: Site) -> dict[str, object]:
-    """Return the template's variables for every lake that has data or a failure."""
-    lakes, sizes = [], {}
-    for snapshot in map(site.snapshot, datasets.NAMES):
-        rows = list(table_statuses(snapshot.dataset, snapshot.lake))
-        if not snapshot.state.id and not any(TONES.get(row.state) == "bad" for row in rows):
-            continue
-        table_versions = _table_versions(snapshot)
-        lakes.append(_lake(site, snapshot, rows, table_versions))
-        sizes[snapshot.lake.name] = {
-            ALL_SOURCES: _total(table_versions),
-            **{name: [(each.published, each.rows) for each in found] for name, found in table_versions.items()},
-        }
-    return {"lakes": lakes, "tones": TONES, "data": sizes}
+    snapshot = site.snapshot
+    tables, rows = snapshot.dataset.tables, list(table_statuses(snapshot.dataset, snapshot.lake))
+    table_versions = _table_versions(snapshot)
+    return {
+        "tables": [_standing(row) for row in rows if row.table in tables],
+        "failures": Counter(row.table for row in rows if row.state in FAILED),
+        "rejects": [(table.name, *each) for table in tables.values() for each in _rejects(snapshot, table)],
+        "changes": _recent_changes(site, snapshot),
+        "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in table_versions.values()),
+        "total": _total(table_versions),
+        "sizes": {name: [(each.published, each.rows) for each in found] for name, found in table_versions.items()},
+    }
+
+
+def _standing(row: TableStatus) -> dict[str, object]:
+    """Return a table's status. Its note is kept only where it names the tables that it waits for."""
+    fetched = row.fetched if row.fetched and row.fetched.year > 1 else None
+    return {**row._asdict(), "fetched": fetched, "note": row.note if row.state == "waiting" else None}
 
 
 def _table_versions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
@@ -52,23 +56,6 @@ def _table_versions(snapshot: Snapshot) -> dict[str, list[TableVersion]]:
         return {}
     history = VersionHistory.of(snapshot.lake)
     return {name: found for name in snapshot.dataset.tables if (found := history.table_versions(name))}
-
-
-def _lake(
-    site: Site, snapshot: Snapshot, rows: list[TableStatus], table_versions: dict[str, list[TableVersion]]
-) -> object:
-    tables = snapshot.dataset.tables
-    silver = [row for row in rows if row.table in tables and tables[row.table].schema == "silver"]
-    return {
-        "name": snapshot.lake.name,
-        "sources": [row for row in silver if row.state != "absent"],
-        "absent": [row.table for row in silver if row.state == "absent"],
-        "gold": [row for row in rows if row.table in tables and row not in silver],
-        "failures": Counter(row.table for row in rows if TONES.get(row.state) == "bad"),
-        "rejects": [(table.name, *each) for table in tables.values() for each in _rejects(snapshot, table)],
-        "movements": _recent_changes(site, snapshot),
-        "new": sum(found[0].published > datetime.now(UTC) - WEEK for found in table_versions.values()),
-    }
 
 
 def _total(table_versions: dict[str, list[TableVersion]]) -> list[tuple[datetime, int]]:
@@ -104,7 +91,7 @@ def _recent_changes(site: Site, snapshot: Snapshot) -> list[RecentChange]:
     pairs = {name: (history.at(name, first), history.at(name, last)) for name in snapshot.dataset.tables}
     pairs = {name: (before, after) for name, (before, after) in pairs.items() if before != after}
     counts = site.data(
-        f"changes-{snapshot.lake.name}",
+        "changes",
         [[version.file for side in pair for version in side] for pair in pairs.values()],
         lambda _: {name: _counts(snapshot, name, *pair) for name, pair in pairs.items()},
     )
@@ -117,4 +104,4 @@ def _counts(snapshot: Snapshot, name: str, before: list[Version], after: list[Ve
     return list(comparison.count()) if kept and comparison.comparable else None
 
 
-PAGE = Page("Data health", 90, prepare)
+PAGE = Page(90, prepare, menu="foot", lakes=datasets.NAMES)

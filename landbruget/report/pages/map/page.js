@@ -1,107 +1,145 @@
-import { address, byId, el, load, pageData, show } from "../../static/dom.js";
-import { fieldCard, firmNote, legend, squareCard } from "./panels.js";
-import { showPlaces } from "./places.js";
-import { hatch, SHAPES, styleFor, withFirm } from "./style.js";
+import { DATA, byId, el, library, load, once, request, show } from "../../static/dom.js";
+import { fieldsNear, measureIn, parsePoint, withFirms } from "../../static/fields.js";
+import { firmName, t } from "../../static/format.js";
+import { currentView, failure, go, href, notice, remember } from "../../static/page.js";
+import { searchBox } from "../../static/search.js";
+import { showLabels } from "./labels.js";
+import { chosenCard, fieldButtons, legend, measureChips } from "./panels.js";
+import { SHAPES, hatch, loadTile, styleFor } from "./style.js";
 
-const { years, places, statuses } = pageData();
+const { maps, municipalities, zones, base } = DATA;
 const CLICKABLE = SHAPES.flatMap((shapes) => [shapes, `${shapes}-unknown`]);
-const measureIn = (edition, name) => edition.measures.find((each) => each.name === name);
+const [CLOSE_ZOOM, LISTED_METRES, LISTED_FIELDS] = [14, 1500, 20];
+/** An outline in a tile is simplified, so a click on it may lie a little outside the true one. */
+const CLICK_METRES = 100;
+const LIBRARY_TEXTS = {
+  "Map.Title": "canvas",
+  "NavigationControl.ZoomIn": "zoom_in",
+  "NavigationControl.ZoomOut": "zoom_out",
+  "CooperativeGesturesHandler.MobileHelpText": "two_fingers",
+  "CooperativeGesturesHandler.WindowsHelpText": "ctrl_scroll",
+  "CooperativeGesturesHandler.MacHelpText": "cmd_scroll",
+};
+const parts = Object.fromEntries(["measures", "panel", "chosen", "problem", "hint", "listed", "map"].map((id) => [id, el("div", { id })]));
+let [state, turn, hosted] = [null, 0, null];
+export let drawing = null;
 
-let edition = years.find(({ year }) => `${year}` === address().get("year")) ?? years[0];
-let measure = measureIn(edition, address().get("by")) ?? edition.measures[0];
-let firm = await firmIn(edition);
+async function stateOf(view) {
+  const newest = maps.find((each) => measureIn(each, view.by)?.known) ?? maps[0];
+  const map = maps.find(({ name }) => name === view.year) ?? newest;
+  const point = parsePoint(view.point);
+  const near = point && view.field ? await fieldsNear(map, point, CLICK_METRES) : [];
+  const [field] = await withFirms(near.filter(({ id }) => id === view.field));
+  const shown = zones.filter(({ name }) => view.zones?.split(",").includes(name));
+  return { map, measure: measureIn(map, view.by) ?? map.measures[0], zones: shown, point, field, name: view.name, firm: await firmOf(view.cvr, map) };
+}
 
-/** The firm that the address names, with a point in each of its fields. */
-async function firmIn({ year }) {
-  const cvr = address().get("cvr");
+/** A firm, with a point in each of its fields. */
+async function firmOf(cvr, map) {
   if (!/^\d{8}$/.test(cvr)) return null;
-  const firms = await load(`data/fields-${year}/firms/${cvr.slice(-2)}.json`);
-  return { cvr, points: firms[cvr] ?? [] };
+  const [points, names] = await Promise.all([load(`fields-${map.name}/firms/${cvr.slice(-2)}`), load(`firms/${cvr.slice(-2)}`)]);
+  return { cvr, name: firmName(names[cvr], cvr), points: points[cvr] ?? [] };
 }
 
-function style() {
-  const plain = styleFor(edition, measure, places.length > 0);
-  return firm ? withFirm(plain, edition, firm) : plain;
+/** Where a view puts the map: `at` a zoom, latitude and longitude, or else round what it is about. */
+function aim(view) {
+  const [zoom, lat, lon] = (view.at ?? "").split("/").map(parseFloat);
+  if (zoom >= 0 && parsePoint(`${lon},${lat}`)) return drawing.jumpTo({ zoom, center: [lon, lat] });
+  if (state.point) return drawing.jumpTo({ zoom: CLOSE_ZOOM, center: state.point });
+  const corners = [0, 2].map((first) => parsePoint(view.bounds?.split(",").slice(first, first + 2).join())).filter(Boolean);
+  const points = corners.length ? corners : state.firm?.points ?? [];
+  const box = points.length ? points.reduce((all, each) => all.extend(each), new maplibregl.LngLatBounds()) : state.map.tiling.bounds;
+  return drawing.fitBounds(box, { padding: points.length ? 50 : 12, maxZoom: CLOSE_ZOOM, animate: false });
 }
 
-function bounds() {
-  if (!firm?.points.length) return edition.tiling.bounds;
-  return firm.points.reduce((box, point) => box.extend(point), new maplibregl.LngLatBounds());
-}
-
-function describe() {
-  show(byId("title"), measure.title);
-  show(byId("about"), measure.note);
-  show(byId("legend"), legend(edition, measure));
-  show(byId("firm"), firm && firmNote(firm, edition));
-  byId("year").value = edition.year;
-  for (const button of byId("measures").children) button.setAttribute("aria-pressed", button.value === measure.name);
-}
-
-async function choose(year, name) {
-  firm = await firmIn(year);
-  [edition, measure] = [year, measureIn(year, name)];
-  const view = address();
-  view.set("by", name);
-  view.set("year", year.year);
-  history.replaceState(null, "", `#${decodeURIComponent(view)}`);
-  describe();
-  byId("chosen").hidden = true;
-  map.setStyle(style());
-}
-
-function inspect(feature) {
-  const isField = feature?.sourceLayer === "fields";
-  map.setFilter("chosen", isField && ["==", ["get", "field_id"], feature.properties.field_id]);
-  byId("chosen").hidden = !feature;
-  if (!feature) return;
-  show(byId("chosen"),
-    el("button", { class: "close", "aria-label": "Close", click: () => inspect() }, "×"),
-    (isField ? fieldCard : squareCard)(feature.properties, edition, statuses));
-}
-
-function hint() {
-  show(byId("hint"), map.getZoom() < edition.tiling.detail_zoom
-    ? "At this distance each square sums up the fields in it, and none is left out. Zoom in to see them one by one."
-    : "Click a field for its figures.");
-}
-
-function openMap() {
+async function route() {
+  const [mine, view, before] = [++turn, currentView(), state];
   try {
-    return new maplibregl.Map({
-      container: "map",
-      style: style(),
-      bounds: bounds(),
-      fitBoundsOptions: { padding: firm ? 70 : 16, maxZoom: 14 },
-      minZoom: edition.tiling.lowest_zoom,
-      maxZoom: 17,
-      hash: "at",
-      dragRotate: false,
-      touchPitch: false,
-      attributionControl: false,
-    });
+    const next = await stateOf(view);
+    if (mine !== turn) return;
+    state = next;
+    const focused = document.activeElement;
+    show(parts.measures, measureChips(state));
+    show(parts.panel, legend(state));
+    show(parts.chosen, state.point && chosenCard(state)).hidden = !state.point;
+    if (before && state.point && `${state.point}` !== `${before.point}`) parts.chosen.querySelector("h2").focus({ preventScroll: true });
+    else if (!focused.isConnected) (byId(focused.id) ?? drawing?.getCanvas())?.focus({ preventScroll: true });
+    await once("map", openMap);
+    if (mine !== turn) return;
+    drawing.setStyle(styleFor(state, base, hosted, municipalities.length > 0));
+    aim(view);
   } catch (error) {
-    show(byId("map"), el("p", { class: "missing" }, "The map needs WebGL, which this browser has turned off."));
-    throw error;
+    const text = error.message.includes("WebGL") ? t("map.needs_webgl") : undefined;
+    show(parts.problem, failure(error, () => location.reload(), text));
   }
 }
 
-// Spray journals come late, so a measure that this year lacks leads to the year that has it.
-const yearWith = (name) => [edition, ...years].find((year) => measureIn(year, name).known) ?? edition;
-show(byId("measures"), edition.measures.map(({ name, label }) =>
-  el("button", { value: name, click: () => choose(yearWith(name), name) }, label)));
-show(byId("year"), years.map(({ year }) => el("option", {}, `${year}`)));
-byId("year").addEventListener("change", ({ target }) => choose(years[target.selectedIndex], measure.name));
-describe();
+async function openMap() {
+  const complain = (text) => (error) => void show(parts.problem, failure(error, () => location.reload(), text));
+  const style = base?.style && request(base.style, { signal: AbortSignal.timeout(5000) }).then((reply) => reply.json()).catch(complain(t("map.base_failed")));
+  let towns;
+  [hosted, towns] = await Promise.all([style, load("places/towns"), library("maplibre-gl.js"), library("maplibre-gl.css")]);
+  maplibregl.addProtocol("site", loadTile);
+  drawing = new maplibregl.Map({
+    container: parts.map,
+    ...{ minZoom: state.map.tiling.lowest_zoom, maxZoom: 17, dragRotate: false, touchPitch: false },
+    attributionControl: Boolean(base) && { compact: false },
+    cooperativeGestures: "embed" in currentView(),
+    locale: Object.fromEntries(Object.entries(LIBRARY_TEXTS).map(([key, name]) => [key, t(`map.${name}`)])),
+  });
+  drawing.touchZoomRotate.disableRotation();
+  drawing.keyboard.disableRotation();
+  drawing.addControl(new maplibregl.NavigationControl({ showCompass: false }), "top-right").addControl(new maplibregl.ScaleControl());
+  const under = ({ point }) => drawing.getLayer("fields") && drawing.queryRenderedFeatures(point, { layers: CLICKABLE })[0];
+  drawing.on("styleimagemissing", ({ id }) => id === "hatch" && drawing.addImage(id, hatch(), { pixelRatio: 2 }));
+  drawing.on("error", ({ error, sourceId }) => complain(t(/^(fields|zones|site)-/.test(sourceId) ? "map.tiles_failed" : "map.base_failed"))(error));
+  drawing.on("click", (event) => choose(under(event), event.lngLat));
+  drawing.on("mousemove", (event) => (drawing.getCanvas().style.cursor = under(event) ? "pointer" : ""));
+  drawing.on("dataloading", () => parts.map.classList.add("busy"));
+  drawing.on("idle", () => parts.map.classList.remove("busy"));
+  drawing.on("moveend", moved);
+  if (!hosted) showLabels(drawing, towns.length ? towns.map(([, name, , point]) => ({ name, point: parsePoint(point) })) : municipalities);
+}
 
-export const map = openMap();
-const under = ({ point }) => map.getLayer("fields") && map.queryRenderedFeatures(point, { layers: CLICKABLE })[0];
-map.touchZoomRotate.disableRotation();
-map.addControl(new maplibregl.NavigationControl({ showCompass: false }), "top-left");
-map.addControl(new maplibregl.ScaleControl());
-map.on("styleimagemissing", ({ id }) => map.addImage(id, hatch(), { pixelRatio: 2 }));
-map.on("click", (event) => inspect(under(event)));
-map.on("mousemove", (event) => (map.getCanvas().style.cursor = under(event) ? "pointer" : ""));
-map.on("zoomend", hint);
-showPlaces(map, places, byId("place"));
-hint();
+const isClose = () => drawing.getZoom() >= state.map.tiling.detail_zoom;
+
+function choose(feature, { lng, lat }) {
+  if (!isClose()) drawing.easeTo({ center: [lng, lat], zoom: Math.min(drawing.getZoom() + 3, state.map.tiling.detail_zoom + 2) });
+  else go({ field: feature?.properties.id, point: `${lng.toFixed(5)},${lat.toFixed(5)}`, name: null });
+}
+
+function moved() {
+  const { lng, lat } = drawing.getCenter();
+  // The map is also moved when its frame is first measured, before it has been aimed.
+  if (lng || lat) remember({ at: `${Number(drawing.getZoom().toFixed(2))}/${lat.toFixed(5)}/${lng.toFixed(5)}`, bounds: null });
+  show(parts.hint, t(isClose() ? "map.hint_close" : "map.hint_far"));
+  listFields();
+}
+
+async function listFields() {
+  if (!parts.listed.parentElement.open) return;
+  try {
+    const centre = drawing?.getCenter().toArray() ?? state.point ?? [0, 0];
+    const fields = await fieldsNear(state.map, centre, LISTED_METRES);
+    // The list stays as it is while the reader is in it.
+    if (!parts.listed.contains(document.activeElement)) show(parts.listed, fieldButtons(fields.slice(0, LISTED_FIELDS)));
+  } catch (error) {
+    show(parts.listed, failure(error, listFields));
+  }
+}
+
+function addressOf({ code, cvr, point, label }) {
+  const { by, year, zones: layers } = currentView();
+  const bounds = code && `${municipalities.find((each) => each.code === code).bounds.map((edge) => edge.toFixed(3))}`;
+  return href("map", { by, year, zones: layers, cvr, bounds, point, name: point && label });
+}
+
+if (maps.length) {
+  show(byId("view"), el("div", { class: "atlas" },
+    el("div", { class: "tools" }, searchBox({ addressOf }), parts.measures),
+    el("div", { class: "stage" }, parts.map, parts.hint, parts.problem, Object.assign(parts.chosen, { hidden: true })),
+    el("div", { class: "side" }, parts.panel, el("details", { toggle: listFields }, el("summary", {}, t("map.list")), parts.listed))));
+  addEventListener("hashchange", route);
+  addEventListener("keydown", ({ key }) => key === "Escape" && state?.point && !document.querySelector("dialog") && parts.chosen.firstChild.click());
+  route();
+} else show(byId("view"), el("div", { class: "side" }, el("h1", {}, t("pages.map")), notice(t("state.no_fields"))));

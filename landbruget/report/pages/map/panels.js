@@ -1,56 +1,81 @@
-import { el } from "../../static/dom.js";
-import { amount, companyLink, number } from "../../static/format.js";
+// What stands beside the map: the choices, the legend, the open field and the list of fields.
 
-const share = (part) => (part > 0 && part < 0.001 ? "<0.1%" : `${(100 * part).toFixed(1)}%`);
+import { cardFoot, joined } from "../../static/card.js";
+import { stepLabels } from "../../static/compare.js";
+import { DATA, el } from "../../static/dom.js";
+import { cropName, fieldFacts, fieldSheet, mapOptions, measureIn, useBadge } from "../../static/fields.js";
+import { amount, sprayYear, t } from "../../static/format.js";
+import { go, href, link, notice } from "../../static/page.js";
+import { chips, choice, estimate, note, swatch } from "../../static/parts.js";
 
-export function legend(edition, measure) {
-  if (!measure.known) {
-    return el("p", { class: "missing" }, `This is unknown for every field of ${edition.year}. It needs ${measure.needs}.`);
+const { maps, municipalities, zones: allZones } = DATA;
+const METHODS = { crop: "fields", load: "spraying", bnbo: "zones", peat: "zones" };
+
+export function measureChips({ map, measure }) {
+  // Spray journals come late, so a measure that this year lacks leads to the newest year that has it.
+  function yearWith(name) {
+    const other = [map, ...maps].find((each) => measureIn(each, name).known) ?? map;
+    return other === map ? {} : { year: other.name, field: null };
   }
-  const row = (swatch, label, hectares) => el("tr", {},
-    el("th", {}, el("span", { class: "entry" }, el("span", swatch), label)),
-    el("td", { class: "number" }, number(hectares < 1 ? hectares : Math.round(hectares))),
-    el("td", { class: "number" }, share(hectares / edition.area_ha)));
-  return el("table", {},
-    el("thead", {}, el("tr", {},
-      el("th", {}, `${number(edition.fields)} fields${edition.complete ? "" : " (an extract)"}`),
-      el("th", { class: "number" }, "Hectares"),
-      el("th", { class: "number" }, "Of all"))),
-    el("tbody", {},
-      measure.classes.map(({ label, colour, area_ha }) => row({ class: "swatch", style: { background: colour } }, label, area_ha)),
-      row({ class: "swatch hatched" }, "Unknown", measure.unknown_ha)));
+  return chips("by", t("map.colour_by"), map.measures.map(({ name }) => [name, t(`measures.${name}.label`)]), measure.name, yearWith);
 }
 
-export const firmNote = ({ cvr, points }, { year }) => el("p", {},
-  points.length ? `In black: the ${points.length === 1 ? "field" : `${number(points.length)} fields`} of ` : `This map of ${year} has no fields of `,
-  companyLink(cvr, `CVR ${cvr}`), ". ", el("a", { href: "index.html" }, "Clear"));
-
-function figures({ area_ha, load, bnbo, bnbo_action, bnbo_unreviewed, peat }) {
-  const rows = [
-    ["Area", amount(area_ha, "ha")],
-    ["Pesticide load, estimated", amount(load, "B/ha")],
-    ["In a BNBO", amount(bnbo, "%")],
-    ...(bnbo_action ? [["In one that needs action", amount(bnbo_action, "%")]] : []),
-    ...(bnbo_unreviewed ? [["In one not yet reviewed", amount(bnbo_unreviewed, "%")]] : []),
-    ["On peat soil", amount(peat, "%")],
+function legendRows(measure) {
+  const labels = measure.steps.length
+    ? [t(`measures.${measure.name}.zero`), ...stepLabels(measure.steps, measure.unit)]
+    : [...measure.crops.map((crop) => cropName(...crop)), t("legend.other_crops")];
+  return [
+    ...(measure.known ? labels.map((label, place) => [label, measure.areas_ha[place], measure.colours[place]]) : []),
+    ...(measure.unknown_ha > 0 ? [[t("legend.unknown"), measure.unknown_ha]] : []),
   ];
-  return el("table", {}, el("tbody", {}, rows.map(([label, value]) =>
-    el("tr", {}, el("th", {}, label), el("td", { class: "number" }, value)))));
 }
 
-export const fieldCard = (field, edition, statuses) => [
-  el("h2", {}, field.crop_name ?? edition.crops[field.crop] ?? "Unknown crop"),
-  el("p", { class: "note" }, [`Field ${field.field_id}`, field.municipality].filter(Boolean).join(" · ")),
-  figures(field),
-  field.status != null && field.status !== "allocated" && el("p", { class: "note" }, `Pesticides: ${statuses[field.status]}.`),
-  field.cvr
-    ? companyLink(field.cvr, "The company that farms it →")
-    : el("p", { class: "note" }, "The field map names no valid company."),
-];
+export function legend({ map, measure, zones, firm }) {
+  const [rows, isLoad] = [legendRows(measure), measure.name === "load"];
+  const [title, period] = [t(`measures.${measure.name}.title`), isLoad ? sprayYear(map.year) : `${map.year}`];
+  const sheet = () => [[title, t("columns.area")], ...rows.map((row) => row.slice(0, 2))];
+  const toggled = (zone) => allZones.filter((each) => zones.includes(each) !== (each === zone)).map(({ name }) => name).join(",");
+  return [
+    el("h1", {}, title, " ", isLoad && estimate()),
+    note(el("b", {}, `${period}. `), el("span", { class: "explained" }, t(`measures.${measure.name}.note`), " ",
+      isLoad && map.placed_share != null && t("field.placed", { share: amount(100 * map.placed_share, "%") }))),
+    map.by_others && notice(t("field.by_others")),
+    !map.complete && notice(t("map.incomplete")),
+    !measure.known && notice(t("map.unknown", map)),
+    firm && el("p", { class: "notice", id: "firm" }, t("map.firm", { count: firm.points.length, year: map.year }), " ",
+      link("companies", { cvr: firm.cvr }, firm.name), " · ", el("button", { class: "plain", click: () => go({ cvr: null }) }, t("map.clear"))),
+    el("table", { id: "legend" }, el("tbody", {}, rows.map(([label, hectares, colour]) =>
+      el("tr", {}, el("th", { scope: "row" }, swatch(colour), label), el("td", { class: "number" }, amount(hectares, "ha")))))),
+    el("div", { class: "settings" },
+      choice("year", t("facts.year"), mapOptions(maps), map.name, { field: null }),
+      allZones.length > 0 && el("fieldset", {}, el("legend", {}, t("map.zones")), allZones.map((zone) => el("label", {},
+        el("input", { type: "checkbox", id: `zone-${zone.name}`, checked: zones.includes(zone), change: () => go({ zones: toggled(zone) }) }),
+        swatch(zone.colour), t(`zones.${zone.name}`), !zone.complete && ` (${t("map.partial")})`)))),
+    el("ul", { class: "key embedded-only" }, zones.map((zone) => el("li", {}, swatch(zone.colour), t(`zones.${zone.name}`)))),
+    cardFoot({ id: "map", title, period, credit: joined([measure, ...zones].map(({ credit }) => credit)), method: METHODS[measure.name], rows: sheet }),
+  ];
+}
 
-export const squareCard = (square, edition) => [
-  el("h2", {}, `${number(square.features)} ${square.features === 1 ? "field" : "fields"}`),
-  el("p", { class: "note" }, `Largest crop: ${edition.crops[square.crop] ?? "unknown"}`),
-  figures(square),
-  el("p", { class: "note" }, "Averages over the land whose figures are known. Zoom in to see each field."),
-];
+const closer = () => el("button", { class: "close", "aria-label": t("state.close"), click: () => go({ field: null, point: null, name: null }) }, "×");
+
+/** The open field, or else the chosen point. */
+export function chosenCard({ map, field, point, name }) {
+  const near = el("a", { class: "button", href: href("place", { point: `${point}`, name, year: map.name }) }, t("map.near"));
+  if (!field) return [closer(), el("h2", { tabindex: -1 }, name ?? t("place.chosen")), el("p", {}, near)];
+  const credit = joined(map.measures.map((measure) => measure.credit));
+  const title = t("field.title", { crop: field.crop_name, year: map.year });
+  return [
+    closer(),
+    el("h2", { tabindex: -1 }, title),
+    fieldFacts(field, map, municipalities.find(({ code }) => code === field.municipality)?.name),
+    el("p", {}, near),
+    cardFoot({ id: "field", title, period: sprayYear(map.year), credit, method: "spraying", rows: () => fieldSheet([field], map) }),
+  ];
+}
+
+/** The fields as buttons, for those who use no pointer. */
+export const fieldButtons = (fields) => (fields.length
+  ? el("ul", { class: "hits" }, fields.map((field) => el("li", {},
+    el("button", { click: () => go({ field: field.id, point: `${field.corner}`, name: null }) },
+      el("b", {}, field.crop_name), el("span", { class: "note" }, `${amount(field.area_ha, "ha")} `, useBadge(field))))))
+  : note(t("map.no_fields")));

@@ -1,51 +1,96 @@
 // How the tiles are drawn. Each shape carries its class in the legend, and none where its figure is unknown.
 
-export const SHAPES = ["overview", "fields"];
-const [LAND, SEA] = ["#fdfdfb", "#dfe9ee"];
+import { load, request } from "../../static/dom.js";
 
-export function styleFor(edition, measure, hasLand) {
-  const { lowest_zoom: minzoom, max_zoom: maxzoom, bounds } = edition.tiling;
-  const tiles = [`${new URL(`data/fields-${edition.year}`, location.href)}/{z}/{x}/{y}.mvt`];
-  const known = ["has", `${measure.name}_class`];
-  const colours = ["match", ["get", `${measure.name}_class`], ...measure.classes.flatMap(({ colour }, place) => [place, colour]), "#000"];
-  const source = `fields-${edition.year}`;
-  const layer = (id, type, shapes, filter, paint) => ({ id, type, source, "source-layer": shapes, filter, paint });
+export const SHAPES = ["overview", "fields"];
+const [LAND, SEA] = ["#fbfaf6", "#d5e4ec"];
+const OSM = '<a href="https://www.openstreetmap.org/copyright">© OpenStreetMap</a>';
+const grows = (...stops) => ["interpolate", ["linear"], ["zoom"], ...stops];
+
+/** Load a tile. One that the folder's list lacks is empty land, and any other that does not arrive is an error. */
+export async function loadTile({ url }, { signal }) {
+  const [, folder, column, row] = url.match(/^site:\/\/([^/]+)\/(\d+\/\d+)\/(\d+)$/);
+  const listed = (await load(`${folder}/tiles`))[column]?.includes(Number(row));
+  return { data: listed ? await (await request(`data/${folder}/${column}/${row}.mvt`, { signal })).arrayBuffer() : new ArrayBuffer(0) };
+}
+
+const tiles = (folder, { lowest_zoom: minzoom, max_zoom: maxzoom, bounds }) =>
+  ({ type: "vector", tiles: [`site://${folder}/{z}/{x}/{y}`], minzoom, maxzoom, bounds });
+
+/** What lies under and over the fields: a hosted style, a Protomaps extract, or only the municipalities' land. */
+function background(base, hosted, hasLand) {
+  if (hosted) {
+    const isLabel = ({ type }) => type === "symbol";
+    return { ...hosted, under: hosted.layers.filter((layer) => !isLabel(layer)), over: hosted.layers.filter(isLabel) };
+  }
+  const under = [
+    { id: "site-sea", type: "background", paint: { "background-color": hasLand ? SEA : LAND } },
+    { id: "site-land", type: "fill", source: "site-land", paint: { "fill-color": LAND } },
+  ];
+  if (!base?.tiling) return { sources: {}, under, over: [] };
+  const layer = (name, type, paint, filter = true) => ({ id: `base-${name}`, type, source: "base", "source-layer": name, paint, filter });
+  const isMain = ["in", ["get", "kind"], ["literal", ["highway", "major_road"]]];
+  const isArea = ["in", ["geometry-type"], ["literal", ["Polygon", "MultiPolygon"]]];
   return {
-    version: 8,
-    transition: { duration: 0 },
-    sources: {
-      [source]: { type: "vector", tiles, minzoom, maxzoom, bounds },
-      land: { type: "geojson", data: `${new URL("data/land/land.json", location.href)}` },
-    },
-    layers: [
-      { id: "sea", type: "background", paint: { "background-color": hasLand ? SEA : LAND } },
-      { id: "land", type: "fill", source: "land", paint: { "fill-color": LAND } },
-      ...SHAPES.flatMap((shapes) => [
-        layer(`${shapes}-unknown`, "fill", shapes, ["!", known], { "fill-pattern": "hatch", "fill-antialias": false }),
-        layer(shapes, "fill", shapes, known, { "fill-color": colours, "fill-antialias": false }),
-      ]),
-      layer("edges", "line", "fields", true, {
-        "line-color": "#3a3526",
-        "line-opacity": ["interpolate", ["linear"], ["zoom"], 10, 0.12, 13, 0.4],
-        "line-width": ["interpolate", ["linear"], ["zoom"], 10, 0.4, 15, 1],
-      }),
-      { id: "borders", type: "line", source: "land", paint: { "line-color": "#3d4a44", "line-opacity": 0.4, "line-width": 0.8 } },
-      layer("chosen", "line", "fields", false, { "line-color": "#111", "line-width": 2.5 }),
-    ],
+    sources: { base: { ...tiles("base", base.tiling), attribution: OSM } },
+    under: [...under, layer("water", "fill", { "fill-color": SEA }, isArea), layer("buildings", "fill", { "fill-color": "#cfcac0" })],
+    over: [layer("roads", "line", { "line-color": "#77736a", "line-width": grows(7, ["case", isMain, 0.5, 0], 15, ["case", isMain, 3, 1.2]) })],
   };
 }
 
-/** The same style with one firm's fields outlined, or where they are too small for that, marked by dots. */
-export function withFirm(style, edition, { cvr, points }) {
-  const data = { type: "MultiPoint", coordinates: points };
-  const dots = { "circle-radius": 3.5, "circle-color": "#111", "circle-stroke-color": "#fff", "circle-stroke-width": 1.5 };
+function fieldLayers(source, measure, { field, firm }, opacity) {
+  const known = ["has", measure.name];
+  const colours = ["match", ["get", measure.name], ...measure.colours.flatMap((colour, place) => [place, colour]), "#000"];
+  const layer = (id, type, shapes, filter, paint) => ({ id, type, source, "source-layer": shapes, filter, paint });
+  const plain = { "fill-antialias": false, "fill-opacity": opacity };
+  return [
+    ...SHAPES.flatMap((shapes) => [
+      layer(`${shapes}-unknown`, "fill", shapes, ["!", known], { "fill-pattern": "hatch", ...plain }),
+      layer(shapes, "fill", shapes, known, { "fill-color": colours, ...plain }),
+    ]),
+    layer("edges", "line", "fields", true, { "line-color": "#3a3526", "line-opacity": grows(10, 0.12, 13, 0.4), "line-width": grows(10, 0.4, 15, 1) }),
+    layer("firm", "line", "fields", ["==", ["get", "cvr"], firm?.cvr ?? ""], { "line-color": "#111", "line-width": 2 }),
+    layer("chosen", "line", "fields", ["==", ["get", "id"], field?.id ?? ""], { "line-color": "#111", "line-width": 4 }),
+  ];
+}
+
+function zoneLayers({ name, colour }) {
+  const layer = (shapes, type, paint) => ({ id: `${name}-${shapes}-${type}`, type, source: `zones-${name}`, "source-layer": shapes, paint });
+  return [
+    layer("overview", "fill", { "fill-color": colour, "fill-opacity": 0.6, "fill-antialias": false }),
+    layer("zones", "fill", { "fill-color": colour, "fill-opacity": 0.35, "fill-antialias": false }),
+    layer("zones", "line", { "line-color": colour, "line-width": grows(10, 0.5, 15, 1.5) }),
+  ];
+}
+
+/** The whole style for a state of the page. */
+export function styleFor(state, base, hosted, hasLand) {
+  const { map, measure, zones, firm, point } = state;
+  const { under, over, sources, glyphs, sprite } = background(base, hosted, hasLand);
+  const points = (coordinates) => ({ type: "geojson", data: { type: "MultiPoint", coordinates } });
+  const dots = (radius) => ({ "circle-radius": radius, "circle-color": "#111", "circle-stroke-color": "#fff", "circle-stroke-width": radius / 2.5 });
+  const source = `fields-${map.name}`;
   return {
-    ...style,
-    sources: { ...style.sources, firm: { type: "geojson", data } },
+    version: 8,
+    transition: { duration: 0 },
+    ...(glyphs && { glyphs }),
+    ...(sprite && { sprite }),
+    sources: {
+      ...sources,
+      [source]: tiles(source, map.tiling),
+      ...Object.fromEntries(zones.map(({ name, tiling }) => [`zones-${name}`, tiles(`zones-${name}`, tiling)])),
+      "site-land": { type: "geojson", data: `${new URL("data/land/land.json", location.href)}` },
+      "site-firm": points(firm?.points ?? []),
+      "site-point": points(point && !state.field ? [point] : []),
+    },
     layers: [
-      ...style.layers,
-      { ...style.layers.find(({ id }) => id === "chosen"), id: "firm", filter: ["==", ["get", "cvr"], cvr] },
-      { id: "dots", type: "circle", source: "firm", maxzoom: edition.tiling.detail_zoom + 1, paint: dots },
+      ...under,
+      ...fieldLayers(source, measure, state, hosted ? 0.8 : 1),
+      ...zones.flatMap(zoneLayers),
+      { id: "site-borders", type: "line", source: "site-land", paint: { "line-color": "#3d4a44", "line-opacity": 0.45, "line-width": 0.8 } },
+      ...over,
+      { id: "dots", type: "circle", source: "site-firm", maxzoom: map.tiling.detail_zoom + 1, paint: dots(3.5) },
+      { id: "site-point", type: "circle", source: "site-point", paint: dots(7) },
     ],
   };
 }

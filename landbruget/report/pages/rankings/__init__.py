@@ -4,41 +4,52 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from landbruget.denmark.gold.companies.topics import FIGURES
-from landbruget.export.attribution import Attribution
-from landbruget.export.documents import LISTS, RANKINGS, ranking_lists, ranking_rows
-from landbruget.export.snapshot import Snapshot
-from landbruget.report.site import Page, Site
-from landbruget.runtime import duck
+from landbruget.denmark.gold.companies.lists import RANKINGS as DECLARED
+from landbruget.denmark.gold.companies.topics import FIGURES, TOPIC_OF
+from landbruget.export.documents import COMPANIES, LISTS, RANKINGS, ranking_lists, ranking_rows
+from landbruget.query.provenance import Provenance
+from landbruget.report.data.land import municipalities
+from landbruget.report.site import Page, Site, write_json
 
 TOP = {"national": 100, "municipal": 20}
+COLUMNS = (
+    *("cvr", "name", "value", "is_part_year", "advertising_protected", "municipality_code"),
+    *("national_rank", "municipal_rank", "municipal_firms"),
+)
+RULES = {ranking.figure: ranking.rule.strip(" ()") for ranking in DECLARED}
 
 
 def prepare(site: Site) -> dict[str, object]:
-    """Write the page's data, and return its template's variables."""
-    snapshot = site.denmark
-    read = [version.meaning for name in (LISTS, RANKINGS) for version in snapshot.versions(name)]
-    if not (lists := site.data("rankings", read, partial(_write, snapshot))):
-        return {"table": LISTS}
-    return {"attribution": Attribution.of(snapshot, [RANKINGS]), "data": {"lists": lists, "top": TOP}}
+    snapshot = site.snapshot
+    read = [(v.slot, v.meaning, v.as_of.date()) for name in (LISTS, RANKINGS) for v in snapshot.versions(name)]
+    registered = snapshot.con.execute(f"""
+        SELECT municipality_code, min(coalesce(municipality, municipality_code)) FROM {snapshot.rows(COMPANIES)}
+        WHERE municipality_code IS NOT NULL GROUP BY 1""").fetchall()
+    names = dict(registered) | {each["code"]: each["name"] for each in municipalities(site)}
+    return {"lists": site.data("rankings", read, partial(_write, site)), "top": TOP, "columns": COLUMNS, "names": names}
 
 
-def _write(snapshot: Snapshot, folder: Path) -> list[dict[str, Any]]:
-    """Write the top firms of each list, and return the lists in the order of a profile's figures."""
-    lists = ranking_lists(snapshot)
-    for heading in lists:
-        if heading["firms_ranked"]:
-            firms = duck.records(
-                snapshot.con,
-                f"""SELECT * EXCLUDE (unit, municipality_code, national_firms) FROM {ranking_rows(snapshot, heading)}
-                WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
-                ORDER BY national_rank, cvr""",
-            )
-            (folder / f"{heading['ranking']}_{heading['year']}.json").write_bytes(orjson.dumps(firms))
-    places = {name: place for place, name in enumerate(FIGURES)}
-    return sorted(lists, key=lambda heading: places.get(heading["ranking"], len(places)))
+def _write(site: Site, folder: Path) -> list[dict[str, Any]]:
+    """Write each list with its top firms. Return the rankings in the order of a profile, each with its years."""
+    snapshot = site.snapshot
+    found: dict[str, dict[str, Any]] = {}
+    if not (headings := [each for each in ranking_lists(snapshot) if each["ranking"] in RULES]):
+        return []
+    with snapshot.lake.connect() as con:
+        provenance = Provenance(snapshot.dataset, con, snapshot.state)
+        for heading in headings:
+            name, year, firms = heading["ranking"], heading["year"], []
+            entry = found.setdefault(name, {"ranking": name, "section": heading["section"], "years": [], "empty": []})
+            entry["years" if heading["firms_ranked"] else "empty"].append(year)
+            if heading["firms_ranked"]:
+                firms = snapshot.con.execute(f"""
+                    SELECT {", ".join(COLUMNS)} FROM {ranking_rows(snapshot, heading)}
+                    WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
+                    ORDER BY national_rank, cvr""").fetchall()
+            origin = provenance.of(TOPIC_OF[name], year)
+            credit = {"source": origin.sources, "source_date": origin.fetched_on, "is_extract": origin.is_extract}
+            write_json(folder / f"{name}_{year}.json", {**heading, **credit, "rule": RULES[name], "firms": firms})
+    return [found[name] for name in FIGURES if name in found]
 
 
-PAGE = Page("Rankings", 30, prepare)
+PAGE = Page(30, prepare)

@@ -1,78 +1,66 @@
-import { address, byId, el, load, pageData, show } from "../../static/dom.js";
-import { amount, companyLink, companyName, number } from "../../static/format.js";
+import { card, creditOf } from "../../static/card.js";
+import { DATA, el, entry, grouped, load, record } from "../../static/dom.js";
+import { methodOf, periodOf } from "../../static/facts.js";
+import { alphabetical, amount, distinctly, firmName, list, named, phrase, t, unitName, withUnit } from "../../static/format.js";
+import { link, notice, page } from "../../static/page.js";
+import { bar, choice, controls, lead, longTable, note, numeric } from "../../static/parts.js";
 
-const { lists, top } = pageData();
-const CHOICES = ["ranking", "year", "municipality"];
-const distinct = (values) => [...new Set(values)];
-const option = (value, label, chosen) => el("option", { value, selected: value === chosen }, label);
+const { lists, top, columns, names } = DATA;
+const LEFT_OUT = ["at_most_zero", "too_small", "doubtful", "unknown", "in_range", "other_currency"];
+const title = ({ ranking }) => named("figures", ranking);
 
-/** The list that the address asks for; failing that, the nearest that has firms. */
-function chosenList(view) {
-  const same = lists.filter(({ ranking }) => ranking === view.get("ranking"));
-  const among = same.length ? same : lists;
-  return same.find(({ year }) => `${year}` === view.get("year")) ?? among.find((list) => list.firms_ranked) ?? among[0];
+function coverage(heading, isLocal) {
+  const reasons = LEFT_OUT.filter((why) => heading[`firms_${why}`]).map((why) => t(`rankings.left_out.${why}`, { count: heading[`firms_${why}`] }));
+  return el("div", { class: "coverage" },
+    note(t("rankings.ranked", { count: heading.firms_ranked }), " ", reasons.length ? t("rankings.left_out.list", { reasons: list(reasons) }) : t("rankings.left_out.none")),
+    heading.share_without_cvr > 0 && note(t("facts.without_cvr", { share: amount(100 * heading.share_without_cvr, "%") })),
+    isLocal && note(t("rankings.registered"), " ",
+      heading.firms_without_municipality > 0 && t("rankings.unplaced", { count: heading.firms_without_municipality })));
 }
 
-function showChoices(list, municipalities, municipality) {
-  const titles = [...new Map(lists.map((each) => [each.ranking, each])).values()];
-  show(byId("ranking"), distinct(titles.map(({ section }) => section)).map((label) => el("optgroup", { label },
-    titles.filter(({ section }) => section === label).map(({ ranking, title }) => option(ranking, title, list.ranking)))));
-  const years = lists.filter((each) => each.ranking === list.ranking && (each.firms_ranked || each === list));
-  show(byId("year"), years.map(({ year }) => option(year, `${year}`, list.year)));
-  show(byId("municipality"), option("", "All of Denmark"), municipalities.map((name) => option(name, name, municipality)));
-}
-
-function coverage(list, shown, ranked) {
-  return [
-    shown < ranked ? `The highest ${number(shown)} of ${number(ranked)} firms ranked.` : `Firms ranked: ${number(ranked)}.`,
-    list.period && `Period: ${list.period}.`,
-    list.firms_at_most_zero && `Left out nationally for a figure of zero or less: ${number(list.firms_at_most_zero)}.`,
-    list.firms_not_comparable && `Left out as not comparable: ${number(list.firms_not_comparable)}.`,
-  ].filter(Boolean).join(" ");
-}
-
-function table(list, firms, scope) {
-  const row = (firm) => el("tr", {},
-    el("td", { class: "rank" }, `${firm[`${scope}_ties`] ? "=" : ""}${firm[`${scope}_rank`]}`),
-    el("th", {}, companyLink(firm.cvr, companyName(firm.name, firm.cvr)), firm.advertising_protected && " §"),
-    el("td", { class: "wide-only" }, amount(firm.municipality)),
-    el("td", { class: "number" }, number(firm.value), firm.is_part_year && "*"),
-    el("td", { class: "bar wide-only" }, el("div", { style: { width: `${(100 * firm.value) / firms[0].value}%` } })));
-  return [
-    el("div", { class: "card scroll" }, el("table", {},
-      el("thead", {}, el("tr", {},
-        el("th", {}, "Rank"), el("th", {}, "Company"), el("th", { class: "wide-only" }, "Registered in"),
-        el("th", { class: "number" }, list.unit), el("td", { class: "wide-only" }))),
-      el("tbody", {}, firms.map(row)))),
-    firms.some((firm) => firm.is_part_year) && el("p", { class: "note" }, "* The source covers only part of the year."),
-    firms.some((firm) => firm.advertising_protected) &&
-      el("p", { class: "note" }, "§ Protected against advertising: not to be used for marketing."),
+function ranking(heading, code) {
+  const scope = code ? "municipal" : "national";
+  const rank = (firm) => firm[`${scope}_rank`];
+  const firms = heading.firms.map((row) => record(columns, row)).filter((firm) => rank(firm) <= top[scope] && (!code || firm.municipality_code === code));
+  const format = distinctly(firms.map(({ value }) => value));
+  const sheet = () => [
+    ["rank", "cvr", "firm", "municipality", "value", "unit", "part_year", "protected"].map((name) => t(`columns.${name}`)),
+    ...firms.map((firm) =>
+      [rank(firm), firm.cvr, firm.name, names[firm.municipality_code], firm.value, unitName(heading.unit), firm.is_part_year, firm.advertising_protected]),
   ];
+  const row = (firm) => [
+    el("td", { class: "rank" }, `${rank(firm)}`),
+    el("th", { scope: "row" }, link("companies", { cvr: firm.cvr }, firmName(firm.name, firm.cvr)), !code && el("span", { class: "note" }, names[firm.municipality_code])),
+    numeric(el("span", { class: "value" }, withUnit(format(firm.value), heading.unit), firm.is_part_year && "*"), bar([(100 * firm.value) / firms[0].value])),
+  ];
+  const where = code ? names[code] : t(heading.is_extract ? "rankings.loaded" : "rankings.country");
+  const period = [where, periodOf(heading), heading.rule && phrase("rules", heading.rule)].filter(Boolean).join(" · ");
+  const empty = heading.firms_ranked ? "rankings.none_here" : heading.firms_at_most_zero + heading.firms_not_comparable ? "rankings.none_above_zero" : "rankings.no_data";
+  const caveat = named("caveats", heading.section, null);
+  return card({ id: "list", title: title(heading), period, credit: creditOf(heading), method: methodOf(heading.section), rows: sheet },
+    caveat && note(caveat),
+    heading.is_extract && notice(t("rankings.extract")),
+    firms.length ? longTable([t("columns.rank"), t("columns.firm"), t("columns.value")], firms.map(row), 25) : notice(t(empty, heading)),
+    firms.some((firm) => firm.is_part_year) && note(`* ${t("facts.part_year")}`),
+    firms.length > 0 && note(t("rankings.shown", { count: firms.length, all: code ? firms[0].municipal_firms : heading.firms_ranked })),
+    empty !== "rankings.no_data" && coverage(heading, code));
 }
 
-async function route() {
-  const [asked, view] = [location.hash, address()];
-  const list = chosenList(view);
-  const all = list.firms_ranked ? await load(`data/rankings/${list.ranking}_${list.year}.json`) : [];
-  if (asked !== location.hash) return;
-  const municipalities = distinct(all.map((firm) => firm.municipality).filter(Boolean)).sort(new Intl.Collator("da", { numeric: true }).compare);
-  const municipality = municipalities.find((name) => name === view.get("municipality"));
-  const scope = municipality ? "municipal" : "national";
-  const firms = all.filter((firm) => (!municipality || firm.municipality === municipality) && firm[`${scope}_rank`] <= top[scope]);
-  showChoices(list, municipalities, municipality);
-  show(byId("list"),
-    el("h2", {}, [list.title, municipality, list.year].filter(Boolean).join(", ")),
-    firms.length
-      ? el("p", { class: "note" }, coverage(list, firms.length, municipality ? firms[0].municipal_firms : list.firms_ranked))
-      : el("p", { class: "missing" }, list.absence),
-    list.incomplete_sources && el("p", { class: "missing" }, `Firms may be missing. Absent or only an extract: ${list.incomplete_sources}.`),
-    firms.length > 0 && table(list, firms, scope));
-}
-
-for (const id of CHOICES) {
-  // Another ranking opens at its own newest year.
-  const kept = CHOICES.filter((name) => !(id === "ranking" && name === "year"));
-  byId(id).addEventListener("change", () => (location.hash = new URLSearchParams(kept.map((name) => [name, byId(name).value]))));
-}
-addEventListener("hashchange", route);
-route();
+page(async (view) => {
+  const head = [el("h1", {}, t("rankings.title")), lead(t("rankings.lead"))];
+  if (!lists.length) return [head, notice(t("rankings.none"))];
+  const chosen = lists.find((each) => each.ranking === view.ranking) ?? lists.find((each) => each.years.length) ?? lists[0];
+  const years = [...chosen.years, ...chosen.empty].sort().reverse();
+  const year = years.find((each) => `${each}` === view.year) ?? chosen.years[0] ?? years[0];
+  const code = entry(names, view.municipality) && view.municipality;
+  const places = Object.entries(names).sort(([, a], [, b]) => alphabetical(a, b));
+  return [
+    head,
+    controls(
+      choice("ranking", t("rankings.by"), grouped(lists, ({ section }) => section).map((some) =>
+        [named("sections", some[0].section), some.map((each) => [each.ranking, title(each)])]), chosen.ranking, { year: null }),
+      choice("municipality", t("rankings.in"), [["", t("rankings.country")], ...places], code),
+      choice("year", t("facts.year"), years.filter((each) => each === year || chosen.years.includes(each)).map((each) => [each, each]), year)),
+    view.municipality && !code ? notice(t("municipalities.not_found")) : ranking(await load(`rankings/${chosen.ranking}_${year}`), code),
+  ];
+});

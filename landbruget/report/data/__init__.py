@@ -1,0 +1,1 @@
+"""Writes the files under `data/` that several pages load."""
