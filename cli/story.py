@@ -51,5 +51,6 @@ def story(
         print(plain(f"{out}: {counted(len(found.rows), 'row')}"))
     else:
         print(plain(found.title), end="\n\n")
-        show_table(found.columns, found.rows, null="-")
+        rows = [[int(v) if isinstance(v, float) and v.is_integer() else v for v in row] for row in found.rows]
+        show_table(found.columns, rows, null="-")
     say("\n".join(["", *found.notes]))

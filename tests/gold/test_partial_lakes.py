@@ -70,6 +70,7 @@ def test_a_source_rebuilds_only_what_is_downstream_of_it(lake):
     put(lake, "silver.pesticide_products", [product("1-1", load_total=2.0)])
     assert rebuilt(lake) == {
         *(model.table.short_name for model in DENMARK.models if model.sql_file.parent.name == "pesticides"),
+        *("sprayed_fields", "sprayed_field_products", "spraying_by_municipality"),
         "land_by_cell",
         "doubtful_rows",
         *PROFILES,
