@@ -61,5 +61,7 @@ def test_an_edit_that_cannot_change_silver_rebuilds_none(rebuilt_by):
 
 
 def test_a_step_and_the_macros_count(rebuilt_by):
-    assert rebuilt_by("denmark/gold/production/field_production.py") == {"gold.field_production"}
+    rebuilt = rebuilt_by("denmark/gold/lookups.py")
+    assert "gold.field_production" in rebuilt
+    assert "gold.field_environment" not in rebuilt
     assert rebuilt_by("schema/values.sql") >= {source.name for source in SOURCES}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from landbruget.denmark.gold.production.field_production import MODEL, CropMapping
+from landbruget.denmark.gold.production.field_production import MODEL
 from landbruget.engine.enrich import enrich
 from landbruget.lake.gates import GatesFailed
 from tests.support.companies import broken, models
@@ -126,7 +126,7 @@ def test_a_join_that_multiplies_fields_stops_the_publish(lake, tmp_path):
 
 def test_an_edit_of_the_mapping_rebuilds_the_estimates(lake):
     text = MODEL.steps[0].text.replace("true,11 13,9", f"true,11 13,9 {WILLOW}")
-    enrich(only(replace(MODEL, steps=(CropMapping(text),))), lake)
+    enrich(only(replace(MODEL, steps=(replace(MODEL.steps[0], text=text), *MODEL.steps[1:]))), lake)
     assert estimate(lake, "willow") == ("regional", 14)
     enrich(only(MODEL), lake)
     assert estimate(lake, "willow") == ("crop not mapped", None)

@@ -16,10 +16,10 @@ from landbruget.demo.world import World
 YEARS = range(2012, 2025)
 SNAPSHOT_YEARS = range(2000, 2025)
 GRASS = (252, 260, 276)
-# No real labels have been seen, beyond that a total ends in `i alt`.
+# As in the real layer of 2024, but for those of sheep.
 GROUPS = {
-    12: ("Tyre og stude", "Kvier", "Køer"),
-    15: ("Søer", "Slagtesvin", "Smågrise"),
+    12: ("Handyr", "Kvier", "Køer"),
+    15: ("Søer, gylte og orner", "Svin o. 30 kg undt. søer, gylte og orner", "Smågrise mellem 7 og"),
     13: ("Moderfår", "", "Får i alt"),
     11: ("Hopper", "", "Heste i alt"),
 }

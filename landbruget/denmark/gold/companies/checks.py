@@ -11,7 +11,8 @@ from landbruget.denmark.sources.area_subsidies import SCHEMES
 
 APPLICATION = "(PARTITION BY cvr, journal_number)"
 ACCOUNT = "area_ha, used_kg_n, manure_kg_n, mineral_kg_n, corrected_quota_kg_n"
-NITROGEN = "greatest(abs(used_kg_n), abs(manure_kg_n), abs(mineral_kg_n), abs(corrected_quota_kg_n))"
+NITROGEN = """greatest(
+    abs(used_kg_n), abs(manure_kg_n), abs(mineral_kg_n), abs(other_organic_kg_n), abs(corrected_quota_kg_n))"""
 GRANT = "greatest(abs(amount_dkk), abs(granted_dkk), abs(lapsed_dkk))"
 ELIGIBLE = f"greatest({', '.join(f'{scheme.lower()}_eligible_ha' for scheme in SCHEMES)})"
 

@@ -28,6 +28,14 @@ def area_totals(table: str, name: str, doc: str) -> Totals:
 # A row for precision farming alone has no such area, and a row that names no kind counts for nothing.
 LAID_OUT = "coalesce(area_ha, if(precision_area_ha NOTNULL AND (kind ISNULL OR kind ILIKE 'frameld%'), 0, NULL))"
 CONVERTED = "coalesce(converted_area_ha, if(kind IS NULL AND coalesce(precision_area_ha, 0) = 0, 0, NULL))"
+# An empty box is 0 if the boxes that are filled in add up to all the nitrogen used. A negative one is a transfer.
+APPLIED = """CASE
+    WHEN least(mineral_kg_n, manure_kg_n, other_organic_kg_n) < 0 THEN NULL
+    WHEN (manure_kg_n NOTNULL OR coalesce(manure_counted_kg_n, 0) = 0)
+        AND (other_organic_kg_n NOTNULL OR coalesce(other_organic_counted_kg_n, 0) = 0)
+        AND abs(used_kg_n - coalesce(list_sum([mineral_kg_n, manure_counted_kg_n, other_organic_counted_kg_n]), 0)) <= 2
+    THEN coalesce(list_sum([mineral_kg_n, manure_kg_n, other_organic_kg_n]), 0)
+    ELSE mineral_kg_n + manure_kg_n + other_organic_kg_n END"""
 PLANNED_FIELD = ("field_number", "crop_code", "area_ha", "quota_kg_n")
 
 TOTALS = (
@@ -71,6 +79,7 @@ TOTALS = (
             ),
             box("manure_kg_n", "manure_kg_n", "Manure used, before the share that counts is taken."),
             box("mineral_kg_n", "mineral_kg_n", "Mineral fertiliser used."),
+            box("applied_kg_n", f"({APPLIED})", "Mineral fertiliser, manure and other organic fertiliser used."),
             box("nitrogen_quota_kg_n", "corrected_quota_kg_n", "The account's quota, after corrections."),
         ),
     ),

@@ -1,34 +1,20 @@
-from dataclasses import dataclass
 from pathlib import Path
 
 from landbruget.denmark import forms
+from landbruget.denmark.gold.lookups import Lookup
 from landbruget.denmark.gold.pesticides.columns import CROP_CODE
 from landbruget.denmark.gold.sums import sum_gate
 from landbruget.denmark.gold.zones import FIELD, SAME_FIELD
-from landbruget.runtime.duck import Connection, literal
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.tables import Holds, Table
 
-
-@dataclass(frozen=True)
-class CropMapping:
-    """The step that loads `crops.csv`. It holds the file's text, so that editing the file rebuilds the model."""
-
-    text: str
-
-    def run(self, con: Connection, scratch: Path) -> None:
-        path = scratch / "crops.csv"
-        path.write_text(self.text, encoding="utf-8")
-        con.execute(f"""
-            CREATE TEMP TABLE mapping AS
-            SELECT * EXCLUDE (codes), unnest(string_split(codes, ' '))::BIGINT AS crop_code
-            FROM read_csv({literal(path)}, comment = '#', delim = ',', header = true, all_varchar = true)
-            UNPIVOT (codes FOR mapping_fit IN (same, near))""")
-
-
+MAPPING = Sql("""
+    CREATE TEMP TABLE mapping AS
+    SELECT * EXCLUDE (codes), unnest(string_split(codes, ' '))::BIGINT AS crop_code
+    FROM (SELECT COLUMNS(*)::VARCHAR FROM crops) UNPIVOT (codes FOR mapping_fit IN (same, near))""")
 CROP_NAME = Text("crop_name", doc="The crop in Danish.", form=forms.CROP_NAME)
 BASIS = Code(
     "basis",
@@ -72,7 +58,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("gold.field_environment", "silver.statistics"),
     optional=("silver.dagi",),
-    steps=(CropMapping(Path(__file__).with_name("crops.csv").read_text(encoding="utf-8")),),
+    steps=(Lookup.read(Path(__file__).with_name("crops.csv")), MAPPING),
     uses={
         "gold.field_environment": SAME_FIELD,
         "silver.statistics": "list_contains(this._cells, that.layer || '/' || that.cell_id)",
