@@ -10,7 +10,7 @@ from landbruget.demo.documents import Row, rows, workbook
 from landbruget.demo.values import days, text
 from landbruget.demo.world import World
 
-YEAR = World.years[-1]
+YEAR = World.years[-2]
 
 
 def build(world: World) -> pa.Table:
