@@ -14,12 +14,13 @@ from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import esri_document, scan_esri
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.areas import Filter
+from landbruget.schema.columns import EPSG
 from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Session
 
 Selection = dict[str, str]
 EVERY_ROW = {"where": "1=1"}
-ENVELOPE = {"geometryType": "esriGeometryEnvelope", "inSR": str(paging.EPSG), "spatialRel": "esriSpatialRelIntersects"}
-FEATURES = {"f": "json", "outFields": "*", "returnGeometry": "true", "outSR": str(paging.EPSG)}
+ENVELOPE = {"geometryType": "esriGeometryEnvelope", "inSR": str(EPSG), "spatialRel": "esriSpatialRelIntersects"}
+FEATURES = {"f": "json", "outFields": "*", "returnGeometry": "true", "outSR": str(EPSG)}
 USUAL_CAP = 1000
 
 

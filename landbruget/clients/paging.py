@@ -14,9 +14,9 @@ from landbruget.clients.redaction import redact
 from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import Scan
 from landbruget.runtime.errors import FetchError, ReadError, RefusedError
+from landbruget.schema.columns import CRS
 from landbruget.schema.feeds import Page, Pages, ProgressCallback, Proof, Reply, Session
 
-EPSG = 25832
 ROUNDS = 3
 SAMPLE_ROWS = 20
 MAX_ROWS = 50_000_000
@@ -86,7 +86,7 @@ def sample(session: Session, layer: Layer) -> list[Page]:
 
 def as_page(layer: Layer, reply: Reply) -> Page:
     """Return a reply as the page that bronze keeps."""
-    return Page(reply.body, reply.request, reply.fetched_at, layer.format, f"EPSG:{EPSG}", reply.blanked)
+    return Page(reply.body, reply.request, reply.fetched_at, layer.format, CRS, reply.blanked)
 
 
 def _name(start: int) -> str:

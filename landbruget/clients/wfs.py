@@ -17,6 +17,7 @@ from landbruget.clients.replies import BrokenError, CredentialError
 from landbruget.clients.scans import ROOT, Scan, scan_geojson, scan_gml
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.areas import Filter
+from landbruget.schema.columns import CRS, EPSG
 from landbruget.schema.feeds import Download, Page, Pages, Params, ProgressCallback, Proof, Reply, Session
 
 # A pasted URL may carry these. A filter among them would pass a part of the layer off as the whole.
@@ -121,7 +122,7 @@ class Wfs(Download):
         return _request(
             "GetFeature",
             typeNames=self.layer,
-            srsName=f"EPSG:{paging.EPSG}",
+            srsName=CRS,
             outputFormat="application/json" if self.format == "geojson" else None,
             sortBy=self.sort_by,
             startIndex=start,
@@ -227,7 +228,7 @@ def _filter(only: Filter | None) -> dict[str, str]:
     if only is None:
         return {}
     if only.box:
-        return {"bbox": ",".join([*map(str, only.box), f"urn:ogc:def:crs:EPSG::{paging.EPSG}"])}
+        return {"bbox": ",".join([*map(str, only.box), f"urn:ogc:def:crs:EPSG::{EPSG}"])}
     attribute = f"<ValueReference>{escape(only.attribute)}</ValueReference>"
     tests = "".join(
         f"<PropertyIsEqualTo>{attribute}<Literal>{escape(value)}</Literal></PropertyIsEqualTo>" for value in only.values

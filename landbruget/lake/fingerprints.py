@@ -15,7 +15,10 @@ IMPORT = re.compile(r"^ *(?:from (landbruget[\w.]*) import (\([^)]*\)|.*)|import
 
 
 def fingerprint(*parts: object) -> str:
-    """Hash some values. Each must have a `repr` that says all about it and is the same in every process."""
+    """Hash some values. Each must have a `repr` that says all about it and is the same in every process.
+
+    Bronze's manifests store the result, so the way that it is computed must not change.
+    """
     return short_hash(repr(parts), 32)
 
 

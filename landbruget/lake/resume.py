@@ -1,6 +1,8 @@
-"""Picks up where an interrupted fetch stopped: at its last page, or at a download that was never cleaned."""
+"""Picks up where an interrupted fetch stopped: at its last page, or at a download that was never cleaned.
 
-import hashlib
+A download is stored as its `fingerprint` only, since an address that the operator gave may hold a credential.
+"""
+
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -8,22 +10,18 @@ from datetime import UTC, datetime, timedelta
 from itertools import product, takewhile
 
 from landbruget.lake.bronze import Manifest, Run, runs
+from landbruget.lake.fingerprints import fingerprint
 from landbruget.lake.lake import Lake
 from landbruget.schema.feeds import Page, Proof
 
 RECENT = timedelta(hours=24)
 
 
-def identity(*parts: object) -> str:
-    """Hashed, since an address that the operator gave may hold a credential."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-
 def is_download_of(run: Run, download: object) -> bool:
-    """Return whether a finished run fetched this download, with any of the options that its identity includes."""
+    """Return whether a finished run fetched this download, with any of the options that its fingerprint includes."""
     # An earlier release had one such option.
     options = (flags for count in (1, 2) for flags in product((False, True), repeat=count))
-    return run.manifest.download in (identity((download, *flags)) for flags in options)
+    return run.manifest.download in (fingerprint((download, *flags)) for flags in options)
 
 
 def _marker(run: Run) -> str:
@@ -58,7 +56,7 @@ def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> d
 def uncleaned(lake: Lake, source: str, download: object, after: datetime | None) -> Run | None:
     """A recent, proven run of this download that is newer than what silver holds."""
     finished = (run for run in _recent(lake, source, after) if run.finished)
-    return next((run for run in finished if run.manifest.download == identity(download)), None)
+    return next((run for run in finished if run.manifest.download == fingerprint(download)), None)
 
 
 class BronzePages:
@@ -76,7 +74,7 @@ class BronzePages:
         self._added = added
 
     def begin(self, signature: str) -> Sequence[str]:
-        marker = f"{identity(self._download, signature)}.begun"
+        marker = f"{fingerprint(self._download, signature)}.begun"
         candidates = _recent(self._lake, self._source, self._after)
         if run := next((r for r in candidates if r.has(marker) and not r.finished), None):
             self.run = run
@@ -102,7 +100,7 @@ class BronzePages:
     def finish(
         self, partition: str, proof: Proof, *, forced: bool, tables: Sequence[str] = (), adds: bool = False
     ) -> Run:
-        pages, download = list(proof.pages), identity(self._download)
+        pages, download = list(proof.pages), fingerprint(self._download)
         whole = Manifest(True, partition, pages, proof.rows, proof.how, download, [], forced, list(tables), adds=adds)
         whole = replace(whole, notes=list(proof.notes))
         self.run.finish(replace(whole, complete=False, area=proof.area) if proof.area else whole)
