@@ -57,7 +57,7 @@ def update(lake: Lake, path: Path, *, accept_loss: bool) -> list[StepResult]:
             changed = [
                 v
                 for v in state.of(table.name)
-                if (*v.slot, v.content) not in copied or held.get(v.partition, 0) < v.rows
+                if (*v.key, v.content) not in copied or held.get(v.partition, 0) < v.rows
             ]
             for version in changed:
                 gate = gates.overridable(

@@ -19,7 +19,7 @@ from landbruget.charities.tables import FAILED
 from landbruget.engine.clean import clean
 from landbruget.engine.fetch import fetch
 from landbruget.engine.request import Request
-from landbruget.engine.settings import tuned
+from landbruget.engine.settings import with_fields
 from landbruget.lake.lake import Lake
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import Page
@@ -77,7 +77,7 @@ def crawl(
     request = Request(force=force, accept_loss=accept_loss, secrets=secrets, mirror=mirror, attempts=ATTEMPTS)
     with open_chat(CHARITIES, lake, model if declared is websites.SOURCE else None, workers, mirror) as chat:
         reader = Reader(chat) if chat else None
-        source = replace(declared, feed=tuned(declared.feed, {**changes, "reader": reader}))
+        source = replace(declared, feed=with_fields(declared.feed, {**changes, "reader": reader}))
         fetched = fetch(CHARITIES, source, lake, request)
     cleaned = clean(source, lake, fetched.runs)
     answers = sorted((row for _, row in store.rows(lake, eins, source.tables[-1])), key=lambda row: row["ein"])

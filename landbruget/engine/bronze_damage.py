@@ -10,5 +10,5 @@ def damaged_bronze(lake: Lake) -> list[str]:
     holders = {arrival.run: arrival.holder for arrival in arrivals(lake)}
     needed = {holders.get(run) or run for version in lake.state().versions.values() for run in version.bronze}
     # A lake that is published apart from its bronze may have been filled by another machine.
-    runs = (run for run in (Run(lake, name) for name in sorted(needed)) if run.finished or not lake.apart)
+    runs = (run for run in (Run(lake, name) for name in sorted(needed)) if run.finished or not lake.public_bucket)
     return [found for run in runs if (found := run.damage())]

@@ -94,7 +94,7 @@ def _build(
             draft.commit(source.name)
     finally:
         prefetch.forget(lake, source.name)
-    return [reports[slot] for slot in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
+    return [reports[key] for key in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
 
 
 def _drop_withdrawn(draft: LakeTransaction, table: Table) -> None:
@@ -149,7 +149,7 @@ def _is_outdated(draft: LakeTransaction, source: Source, table: Table, new: Sequ
 
 def _has_bronze(lake: Lake, versions: Sequence[Version]) -> bool:
     """A lake that is published apart from its bronze may have been filled by another machine. Its rows then stay."""
-    return not lake.apart or all(Run(lake, run).finished for version in versions for run in version.bronze)
+    return not lake.public_bucket or all(Run(lake, run).finished for version in versions for run in version.bronze)
 
 
 def _applied(run: Run, apply: Callable[[], Iterable[StepResult]]) -> list[StepResult]:
@@ -171,7 +171,7 @@ def _replayed(
     except (GateError, ReadError) as error:
         draft.state = before
         # Going on without rows that are published would lose them.
-        if any(run.id in v.bronze and before.versions.get(v.slot) != v for v in draft.base.versions.values()):
+        if any(run.id in v.bronze and before.versions.get(v.key) != v for v in draft.base.versions.values()):
             raise
         mine = run.manifest
         # Additions do not make up for a whole fetch.

@@ -30,5 +30,5 @@ def report_source_failure(source: Source, lake: Lake, error: BaseException) -> S
 
 def held_note(dataset: str, lake: Lake, source: str) -> str:
     """Return the message for a source that a rollback holds, with the command that releases it."""
-    which = f" --lake {dataset}" * (dataset != DEFAULT) + " --r2" * bool(lake.apart)
+    which = f" --lake {dataset}" * (dataset != DEFAULT) + " --r2" * bool(lake.public_bucket)
     return f"held since a rollback; release it with `landbruget rollback {source}{which} --release`"

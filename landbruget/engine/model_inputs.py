@@ -30,7 +30,7 @@ class Input:
     @property
     def meaning(self) -> object:
         """All that a model's result depends on."""
-        return self.complete, [(v.slot, v.meaning) for v in (*self.versions, *self.rejects)], self.allow_unplaced
+        return self.complete, [(v.key, v.meaning) for v in (*self.versions, *self.rejects)], self.allow_unplaced
 
     @property
     def limited(self) -> list[Version]:

@@ -56,7 +56,7 @@ def opened(
     check_range(source, request.first_day, request.last_day)
     chosen = settings.load(lake.home, dataset, source.name)
     usual = chosen.applied_to(source.feed)
-    feed = settings.tuned(usual, url_change(source, request.url))
+    feed = settings.with_fields(usual, url_change(source, request.url))
     secrets: Mapping[str, str] = {}
     # The operator's settings may move a source with its credential. An address given for one run may not.
     if source.credential and urlsplit(feed.urls[0])[:2] == urlsplit(usual.urls[0])[:2]:
@@ -89,7 +89,10 @@ def opened(
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(context, inbox=folder, unread=unread))
         parts = [part for part in parts if not chosen.layers.get(part.name, {}).get("skip")]
-        yield session, [replace(p, download=settings.tuned(p.download, chosen.layers.get(p.name, {}))) for p in parts]
+        yield (
+            session,
+            [replace(p, download=settings.with_fields(p.download, chosen.layers.get(p.name, {}))) for p in parts],
+        )
 
 
 def check_range(source: Source, first: date | None, last: date | None) -> None:

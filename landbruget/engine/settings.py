@@ -50,11 +50,11 @@ class Settings:
 
         A table's own settings apply before its years are looked up, so that they can name its layers.
         """
-        feed = tuned(feed, self.download)
+        feed = with_fields(feed, self.download)
         if self.allow_unencrypted_login:
-            feed = tuned(feed, {"url": feed.urls[0].replace("https://", "http://", 1)})
+            feed = with_fields(feed, {"url": feed.urls[0].replace("https://", "http://", 1)})
         if isinstance(feed, ByTable):
-            return ByTable({t: tuned(own, self.layers.get(t.short_name, {})) for t, own in feed.feeds.items()})
+            return ByTable({t: with_fields(own, self.layers.get(t.short_name, {})) for t, own in feed.feeds.items()})
         return feed
 
 
@@ -119,11 +119,11 @@ def _misfit(feed: Feed, section: Mapping[str, Any]) -> str | None:
     return None
 
 
-def tuned(declared: T, changes: Mapping[str, Any]) -> T:
+def with_fields(declared: T, changes: Mapping[str, Any]) -> T:
     """Return a feed or download with these fields changed, wherever in it they occur."""
     if isinstance(declared, dict):
-        return {key: tuned(value, changes) for key, value in declared.items()}  # type: ignore[return-value]
+        return {key: with_fields(value, changes) for key, value in declared.items()}  # type: ignore[return-value]
     if not is_dataclass(declared) or isinstance(declared, type):
         return declared
-    values = {f.name: changes.get(f.name, tuned(getattr(declared, f.name), changes)) for f in fields(declared)}
+    values = {f.name: changes.get(f.name, with_fields(getattr(declared, f.name), changes)) for f in fields(declared)}
     return replace(declared, **values)

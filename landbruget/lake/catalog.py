@@ -29,19 +29,19 @@ def commit(
 
     A version that keeps its rows makes no snapshot. If it has a new file, that takes the place of a damaged one.
     """
-    versions = [version for version in wanted.versions.values() if version != base.versions.get(version.slot)]
+    versions = [version for version in wanted.versions.values() if version != base.versions.get(version.key)]
     fresh = [version for version in versions if version.snapshot is None]
-    mended = [v for v in versions if v.snapshot is not None and v.file != base.versions[v.slot].file]
+    mended = [v for v in versions if v.snapshot is not None and v.file != base.versions[v.key].file]
     before, after = rollbacks.entries(base), rollbacks.entries(wanted)
     if not (versions or dropped or before != after):
         return
 
     def change(con: duck.Connection, now: State) -> None:
-        _refuse_if_moved(base, now, {table for table, _ in [*dropped, *(v.slot for v in versions)]}, read)
+        _refuse_if_moved(base, now, {table for table, _ in [*dropped, *(v.key for v in versions)]}, read)
         if fresh or dropped:
             _register(con, lake, now, fresh, dropped, tables, message)
         for version in mended:
-            _exchange(con, lake, base.versions[version.slot], version)
+            _exchange(con, lake, base.versions[version.key], version)
         _record(con, versions, dropped)
         if before != after or (before and not now.id):
             rollbacks.record(con, rollbacks.entries(now) - (before - after) | (after - before))
@@ -74,8 +74,8 @@ def _register(
     message: str,
 ) -> None:
     con.execute("BEGIN")
-    ended = [now.versions[slot] for slot in {*dropped, *(version.slot for version in fresh)} & now.versions.keys()]
-    now = replace(now, versions={slot: version for slot, version in now.versions.items() if slot not in dropped})
+    ended = [now.versions[key] for key in {*dropped, *(version.key for version in fresh)} & now.versions.keys()]
+    now = replace(now, versions={key: version for key, version in now.versions.items() if key not in dropped})
     for name in sorted({name for name, _ in dropped}):
         _remove(con, lake, tables[name], now)
     for name in dict.fromkeys(version.table for version in fresh):
@@ -174,12 +174,12 @@ def _record(con: duck.Connection, versions: Sequence[Version], dropped: Collecti
         snapshot = latest if version.snapshot is None else version.snapshot
         inputs = [(table, partition, latest if at is None else at) for table, partition, at in version.inputs]
         record = replace(version, snapshot=snapshot, inputs=inputs).to_json()
-        return version.slot, snapshot, f"true, {duck.literal(record)}"
+        return version.key, snapshot, f"true, {duck.literal(record)}"
 
-    entries = [*map(entry, versions), *((slot, latest, "false, NULL") for slot in dropped)]
+    entries = [*map(entry, versions), *((key, latest, "false, NULL") for key in dropped)]
     if not entries:
         return
-    values = ", ".join(f"({', '.join(map(duck.literal, slot))}, {at}, {rest})" for slot, at, rest in entries)
+    values = ", ".join(f"({', '.join(map(duck.literal, key))}, {at}, {rest})" for key, at, rest in entries)
     con.execute(f"""
         CREATE TEMP TABLE incoming AS FROM (VALUES {values}) AS v(table_name, partition, snapshot, current, record);
         DELETE FROM catalog.landbruget_versions

@@ -45,7 +45,7 @@ class Lake:
 
     home: Home
     name: str = "denmark"
-    apart: PublicBucket | None = None
+    public_bucket: PublicBucket | None = None
 
     @cached_property
     def private(self) -> CachedStore:
@@ -57,8 +57,8 @@ class Lake:
     @cached_property
     def published(self) -> CachedStore:
         """The store of the catalog and the data files."""
-        if self.apart:
-            return CachedStore.caching(self.home, storage.permitted(self.home, self.apart.location))
+        if self.public_bucket:
+            return CachedStore.caching(self.home, storage.permitted(self.home, self.public_bucket.location))
         return self.private
 
     @property
@@ -77,11 +77,11 @@ class Lake:
 
     @property
     def catalog_key(self) -> str:
-        return self.apart.catalog if self.apart else CATALOG
+        return self.public_bucket.catalog if self.public_bucket else CATALOG
 
     @property
     def data_key(self) -> str:
-        return self.apart.data.strip("/") if self.apart else DATA
+        return self.public_bucket.data.strip("/") if self.public_bucket else DATA
 
     @property
     def catalog(self) -> Path:
@@ -179,7 +179,7 @@ class Lake:
             return rollbacks.with_notes(State(), self.private.store)
         state = (_last_written and _last_written.get(self._identity(catalog))) or self._opened_state(catalog)
         # A catalog from a backup lacks the later rollbacks. The notes of a lake that is apart are one machine's only.
-        return state if self.apart else rollbacks.with_notes(state, self.private.store)
+        return state if self.public_bucket else rollbacks.with_notes(state, self.private.store)
 
     def remember(self, catalog: Path, state: State) -> None:
         """Keep the state of the catalog that this process has just written, so that it need not be opened again."""

@@ -94,7 +94,7 @@ class LakeTransaction:
 
     def accept(self, version: Version) -> bool:
         """Add a gated version to the change. False if its rows are published already, in a sound file that stays."""
-        published = self.base.versions.get(version.slot)
+        published = self.base.versions.get(version.key)
         if published and published.content == version.content:
             version = replace(version, snapshot=published.snapshot)
             if self.is_sound(published):
@@ -105,7 +105,7 @@ class LakeTransaction:
 
     def restore(self, table: Table, old: Version) -> bool:
         """Accept an earlier version, as a copy: DuckLake loses a file that is registered twice."""
-        published = self.base.versions.get(old.slot)
+        published = self.base.versions.get(old.key)
         if not published or published.content != old.content or not self.is_sound(published):
             path = self._new_file(table, old.partition)
             shutil.copyfile(self.lake.sound_file(old), path)
@@ -116,10 +116,10 @@ class LakeTransaction:
 
     def drop(self, table: Table, partition: str) -> None:
         """Remove a partition as part of the change."""
-        slot = table.name, partition
+        key = table.name, partition
         self._tables[table.name] = table
-        self._dropped.add(slot)
-        self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != slot})
+        self._dropped.add(key)
+        self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != key})
 
     def commit(self, message: str, read: Collection[str] = ()) -> None:
         """Publish the change, unless a table that it writes or `read` has changed meanwhile."""

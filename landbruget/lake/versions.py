@@ -47,7 +47,7 @@ class Version:
     """For an extract that was fetched by area: the area of each of its bronze runs. For gold, those of its inputs."""
 
     @property
-    def slot(self) -> PartitionKey:
+    def key(self) -> PartitionKey:
         return self.table, self.partition
 
     @property
@@ -85,10 +85,10 @@ class State:
     """The sources that are not fetched since a rollback."""
 
     def of(self, table: str) -> list[Version]:
-        return [self.versions[slot] for slot in sorted(self.versions) if slot[0] == table]
+        return [self.versions[key] for key in sorted(self.versions) if key[0] == table]
 
     def updated(self, versions: Iterable[Version]) -> "State":
-        return replace(self, versions={**self.versions, **{v.slot: v for v in versions}})
+        return replace(self, versions={**self.versions, **{v.key: v for v in versions}})
 
     def without(self, tables: Iterable[str]) -> "State":
         names = set(tables)

@@ -49,15 +49,15 @@ class Provenance:
             for name in tables
             for version in self._state.of(name)
             if version.partition == partitions.get(str(self._dataset.tables[name].partition), version.partition)
-            and any(each[:2] == version.slot for each in self._read)
+            and any(each[:2] == version.key for each in self._read)
         ]
 
     def _as_read(self, version: Version) -> Version:
-        snapshot = max(snapshot or 0 for *slot, snapshot in self._read if tuple(slot) == version.slot)
+        snapshot = max(snapshot or 0 for *key, snapshot in self._read if tuple(key) == version.key)
         if snapshot == version.snapshot:
             return version
         records = self._con.execute(
             "SELECT record FROM catalog.landbruget_versions WHERE (table_name, partition, snapshot) = (?, ?, ?)",
-            [*version.slot, snapshot],
+            [*version.key, snapshot],
         ).fetchall()
         return Version.from_json(records[0][0]) if records else version

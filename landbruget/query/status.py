@@ -106,6 +106,6 @@ def _readiness(dataset: Dataset, state: State, model: Model) -> tuple[str, str |
     for partition in (each for each in planned if not absent[each]):
         built, inputs = state.versions.get((model.table.name, partition)), planned[partition].values()
         silver = [version for each in inputs if each.table.schema == "silver" for version in each.versions]
-        if not built or any((*version.slot, version.snapshot) not in built.inputs for version in silver):
+        if not built or any((*version.key, version.snapshot) not in built.inputs for version in silver):
             return "due", note
     return "built", note

@@ -105,7 +105,7 @@ class Lineage:
         query = f"SELECT {', '.join(f'that.{column.quoted}' for column in columns)} FROM {rows}"
         kept = quote(table.name)
         made = table.name in {name for name, _ in self._read}
-        self._read |= {version.slot: version for version in versions}
+        self._read |= {version.key: version for version in versions}
         (count,) = duck.row(self.con, f"INSERT INTO {kept} {query}" if made else f"CREATE TEMP TABLE {kept} AS {query}")
         if count:
             self.used_by.setdefault(table.name, [])

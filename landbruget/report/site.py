@@ -51,7 +51,7 @@ class Site:
 
     def contents(self, *tables: str, partition: str | None = None) -> list[object]:
         """Return what identifies the rows of some public tables, as the `inputs` of `data`."""
-        return [(v.slot, v.meaning) for table in tables for v in self.snapshot.versions(table, partition)]
+        return [(v.key, v.meaning) for table in tables for v in self.snapshot.versions(table, partition)]
 
     def credit(self, table: str, sources: Sequence[str], partition: str | None = None) -> dict[str, object]:
         """Return which of the named sources a table was built from, and the day on which the oldest was fetched."""

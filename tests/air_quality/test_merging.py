@@ -67,7 +67,7 @@ def test_an_increment_brings_late_corrected_and_withdrawn_values_and_leaves_old_
     ministry.serve(old, hours(ago(4), ago(2), pm10=1, no2=1))
     ministry.run(home, from_date=ago(800), to_date=ago(2))
     lake = Lake(home, "air_quality")
-    before = {slot: version for slot, version in lake.state().versions.items() if slot[1] == str(ago(800).year)}
+    before = {key: version for key, version in lake.state().versions.items() if key[1] == str(ago(800).year)}
     ministry.serve(old, hours(ago(5), ago(4), pm10=2), hours(ago(2), ago(0), pm10=3, no2=1))
     ministry.run(home)
     assert rows(home, "SELECT day, hours, pm10_mean, no2_hours FROM gold.daily WHERE hours > 0 ORDER BY day") == [
@@ -77,8 +77,8 @@ def test_an_increment_brings_late_corrected_and_withdrawn_values_and_leaves_old_
         (ago(2), 24, 3, 24),
         (ago(1), 24, 3, 24),
     ]
-    untouched = {slot: v.file for slot, v in before.items() if "requests" not in slot[0]}
-    assert untouched.items() <= {slot: v.file for slot, v in lake.state().versions.items()}.items()
+    untouched = {key: v.file for key, v in before.items() if "requests" not in key[0]}
+    assert untouched.items() <= {key: v.file for key, v in lake.state().versions.items()}.items()
     assert {row.state for row in table_statuses(AIR_QUALITY, lake) if row.table.startswith("gold")} == {"built"}
 
 

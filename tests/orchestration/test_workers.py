@@ -41,7 +41,7 @@ def client_variables(home):
 
 
 def gold(home):
-    return {slot: v.content for slot, v in Lake(home).state().versions.items() if slot[0].startswith("gold.")}
+    return {key: v.content for key, v in Lake(home).state().versions.items() if key[0].startswith("gold.")}
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def collect(
                 handed = [entry for entry in wanted if entry.path.rpartition("/")[0] == source.name]
                 wanted = [entry for entry in wanted if entry not in handed]
                 if handed:
-                    run.load(handed, partial(_hand_over, dataset, source, lake, request=request))
+                    run.load(handed, partial(_load_through_inbox, dataset, source, lake, request=request))
             for batch in _batches(wanted):
                 run.load(batch, partial(take, dataset, lake, accept_loss=accept_loss))
         finally:
@@ -198,7 +198,7 @@ def _problem(name: str, results: RunResults) -> str:
     return " ".join(report.why for report in reports if report.outcome in (Outcome.FAILED, Outcome.WAITING))
 
 
-def _hand_over(
+def _load_through_inbox(
     dataset: Dataset, source: Source, lake: Lake, files: Sequence[IncomingFile], request: Request
 ) -> RunResults:
     """Copy the files into the source's own inbox, and run the source."""

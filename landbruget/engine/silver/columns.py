@@ -66,7 +66,7 @@ def match(table: Table, attributes: Sequence[str]) -> Match:
     return Match(found, [attribute for attribute in free if plain(attribute) not in expected])
 
 
-def uncut(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], bool]) -> dict[str, str]:
+def full_names(table: Table, attributes: Sequence[str], is_numeric: Callable[[str], bool]) -> dict[str, str]:
     """Return the full names of attributes that a shapefile cut to the same ten letters, if their values tell."""
     long = [column for column in read_columns(table) if len(column.wire[0]) > SHAPEFILE_NAME_LENGTH]
     names = {}

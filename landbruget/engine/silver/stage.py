@@ -54,7 +54,7 @@ class Staged:
     areas: dict[Run, Area] = field(default_factory=dict)
     """For a fetch of an area: it and the earlier ones whose rows are staged with it, oldest first."""
 
-    def hear(self, origin: str, records: Records) -> None:
+    def note_warnings(self, origin: str, records: Records) -> None:
         self.unread.update(dict.fromkeys((origin, part) for part in records.unread))
         if records.doubt and not self.published:
             raise AmbiguousError(records.doubt)
@@ -105,7 +105,7 @@ def _queries(
     """Each batch with the query that types it. What is seen on the way is noted in `staged`."""
     manifest = run.manifest
     partitions: dict[FileLayer | None, str] = {}
-    for batch in batches(source, table, run, scratch, staged.hear):
+    for batch in batches(source, table, run, scratch, staged.note_warnings):
         # Servers omit empty attributes, so only the first page of a fetch or file must show the required.
         unit = batch.place
         if unit in staged.passed_over:
@@ -145,7 +145,7 @@ def _as_published(source: Source, table: Table, batch: Batch) -> Batch:
     def is_numeric(name: str) -> bool:
         return bool(pc.all(pc.match_substring_regex(batch.rows[name], r"^-?[\d.,]+$")).as_py())
 
-    names = columns.uncut(table, batch.attributes, is_numeric)
+    names = columns.full_names(table, batch.attributes, is_numeric)
     rows, attributes = batch.rows.rename_columns(names), [names.get(name, name) for name in batch.attributes]
     if source.feed.layers and table.partition in attributes:
         noted = rows[table.partition].combine_chunks().dictionary_encode()

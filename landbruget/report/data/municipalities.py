@@ -22,7 +22,7 @@ def municipal_figures(site: Site) -> dict[str, Any]:
         {COMPANIES, NEAR_SITES, BY_OTHERS, search.SITES, search.TOWNS, land.OUTLINES}.union(*(s.tables for s in SERIES))
     )
     # A figure also says when its sources were fetched.
-    read = [(v.slot, v.meaning, v.as_of.date()) for table in tables for v in site.snapshot.versions(table)]
+    read = [(v.key, v.meaning, v.as_of.date()) for table in tables for v in site.snapshot.versions(table)]
     names = {each["code"]: each["name"] for each in land.municipalities(site)}
     return {"names": names, "mapped": site.data("municipalities", read, partial(_write, site, names))}
 

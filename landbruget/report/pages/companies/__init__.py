@@ -40,7 +40,7 @@ def prepare(site: Site) -> dict[str, object]:
     if COMPANIES not in snapshot.tables:
         return {"starts": []}
     # A profile also says when its sources were fetched.
-    read = [(v.slot, v.meaning, v.as_of.date()) for _, v in sorted(snapshot.state.versions.items())]
+    read = [(v.key, v.meaning, v.as_of.date()) for _, v in sorted(snapshot.state.versions.items())]
     paying = ("cap_payments", "slaughter_premiums", "de_minimis", "project_grants")
     return {
         "starts": site.data("companies", read, partial(_write, snapshot)),

@@ -39,7 +39,7 @@ SERIES = (
 
 def prepare(site: Site) -> dict[str, object]:
     tables = (GROUPS, MEMBERS, COMPANIES, PROFILES)
-    read = [(v.slot, v.meaning, v.as_of.date()) for name in tables for v in site.snapshot.versions(name)]
+    read = [(v.key, v.meaning, v.as_of.date()) for name in tables for v in site.snapshot.versions(name)]
     return {
         "year": site.data("groups", read, partial(_write, site)),
         "credit": site.credit(GROUPS, ("companies", "fields")),

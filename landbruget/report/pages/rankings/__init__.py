@@ -21,7 +21,7 @@ RULES = {ranking.figure: ranking.rule.strip(" ()") for ranking in DECLARED}
 
 def prepare(site: Site) -> dict[str, object]:
     snapshot = site.snapshot
-    read = [(v.slot, v.meaning, v.as_of.date()) for name in (LISTS, RANKINGS) for v in snapshot.versions(name)]
+    read = [(v.key, v.meaning, v.as_of.date()) for name in (LISTS, RANKINGS) for v in snapshot.versions(name)]
     registered = snapshot.con.execute(f"""
         SELECT municipality_code, min(coalesce(municipality, municipality_code)) FROM {snapshot.rows(COMPANIES)}
         WHERE municipality_code IS NOT NULL GROUP BY 1""").fetchall()
