@@ -40,14 +40,17 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a home to leave the lake in")
     options = parser.parse_args()
     tables = [Table(f"gold.table_{n}", "", COLUMNS, (COLUMNS[0].name,)) for n in range(options.tables)]
-    with tempfile.TemporaryDirectory() as folder, LakeTransaction(Lake(Home(options.keep or Path(folder)))) as draft:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LakeTransaction(Lake(Home(options.keep or Path(folder)))) as transaction,
+    ):
         with duck.connect(preserve_insertion_order=False) as con:
             values = ", ".join(f"range AS {column.name}" for column in COLUMNS)
-            sample = draft.write(con, tables[0], "", f"SELECT {values} FROM range(10)")
+            sample = transaction.write(con, tables[0], "", f"SELECT {values} FROM range(10)")
         for week in range(1, options.weeks + 1):
-            commit(draft.lake, tables[1:], sample)
-            seconds = commit(draft.lake, tables[:1], sample)
-            size = draft.lake.catalog.stat().st_size / 1e6
+            commit(transaction.lake, tables[1:], sample)
+            seconds = commit(transaction.lake, tables[:1], sample)
+            size = transaction.lake.catalog.stat().st_size / 1e6
             print(f"week {week}: {size:.1f} MB, {seconds:.2f} s of CPU to commit one table", flush=True)
 
 

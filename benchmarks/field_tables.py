@@ -47,7 +47,7 @@ SILVER = {
 def generate(world: Any, folder: Path) -> None:
     layers = {"groundwater_action_areas": world.layer("groundwater_zones"), "groundwater_catchments": catchments(world)}
     con = duck.connect("spatial", preserve_insertion_order=False)
-    with LakeTransaction(Lake(Home(folder / "home"))) as draft:
+    with LakeTransaction(Lake(Home(folder / "home"))) as transaction:
         for name, (partition, added) in SILVER.items():
             rows, table = layers.get(name) or world.layer(name), DENMARK.tables[f"silver.{name}"]
             wkb = prepare(rows["geometry"], "EPSG:25832", "polygon")["geometry"]
@@ -56,8 +56,10 @@ def generate(world: Any, folder: Path) -> None:
             # Of two columns with one name, the first counts.
             query = f"""SELECT ST_GeomFromWKB(wkb) AS geometry, {added or "n"}, *, {nulls}
                 FROM given WHERE wkb IS NOT NULL"""
-            draft.accept(replace(draft.write(con, table, partition, query), complete=True, as_of=datetime.now(UTC)))
-        draft.commit("benchmark")
+            transaction.accept(
+                replace(transaction.write(con, table, partition, query), complete=True, as_of=datetime.now(UTC))
+            )
+        transaction.commit("benchmark")
 
 
 def ours(world: Path, out: Path) -> dict[str, float]:

@@ -54,14 +54,14 @@ def fill(home: Home, fields: int, firms: int) -> None:
         "gold.company_profiles": f"""SELECT cvr, {YEAR} - range AS year, 'DKK' AS currency, {figures}
             FROM {numbers}, range({YEARS})""",
     }
-    with LakeTransaction(lake) as draft, workspace(home) as (con, _):
+    with LakeTransaction(lake) as transaction, workspace(home) as (con, _):
         con.register("fields", world.layer("fields", YEAR))
         for name, query in queries.items():
             table = DENMARK.tables[name]
             partition = {"year": str(YEAR), "plan_year": str(YEAR - 1)}.get(table.partition or "", "")
-            version = draft.write(con, table, partition, f"FROM {lake.rows(table, [])} UNION ALL BY NAME {query}")
-            draft.accept(replace(version, complete=True, as_of=datetime.now(UTC)))
-        draft.commit("benchmark")
+            version = transaction.write(con, table, partition, f"FROM {lake.rows(table, [])} UNION ALL BY NAME {query}")
+            transaction.accept(replace(version, complete=True, as_of=datetime.now(UTC)))
+        transaction.commit("benchmark")
     given = replace(DENMARK.sources[0], name="given", tables=tuple(DENMARK.tables[name] for name in queries))
     enrich(replace(DENMARK, sources=(*DENMARK.sources, given), models=(rankings.MODEL, ranking_lists.MODEL)), lake)
 

@@ -61,15 +61,15 @@ def value(column: Column) -> str:
 
 
 def publish(lake: Lake, wkb: pa.Array, rows: str) -> Path:
-    with LakeTransaction(lake) as draft, workspace(lake.home) as (con, _):
+    with LakeTransaction(lake) as transaction, workspace(lake.home) as (con, _):
         con.register("given", pa.table({"n": pa.arange(0, len(wkb)), "wkb": wkb}))
         con.execute("""
             CREATE VIEW shapes AS SELECT n, printf('25-%07d/%d-0', n // 21, n % 21) AS id,
                 (hash(n, 1) % 300)::INTEGER AS crop, ST_Multi(ST_GeomFromWKB(wkb)) AS shape FROM given""")
         values = ", ".join(f"{value(column)} AS {column.quoted}" for column in TABLE.columns)
-        version = draft.write(con, TABLE, YEAR, f"SELECT {values} FROM ({rows})")
-        draft.accept(replace(version, complete=True))
-        draft.commit("benchmark")
+        version = transaction.write(con, TABLE, YEAR, f"SELECT {values} FROM ({rows})")
+        transaction.accept(replace(version, complete=True))
+        transaction.commit("benchmark")
     return lake.file(version.file)
 
 

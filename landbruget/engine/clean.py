@@ -72,38 +72,38 @@ def _build(
 ) -> list[StepResult]:
     reports: dict[PartitionKey, StepResult] = {}
     try:
-        with LakeTransaction(lake) as draft:
-            if not new and not then and not any(_stale(draft.base, source, table) for table in source.tables):
+        with LakeTransaction(lake) as transaction:
+            if not new and not then and not any(_stale(transaction.base, source, table) for table in source.tables):
                 return []
             with workspace(lake.home, memory, spatial=source.spatial) as (con, scratch):
                 for table in source.tables:
                     if replay:
-                        _drop_withdrawn(draft, table)
-                    for run in _plan(draft, source, table, new, replay):
+                        _drop_withdrawn(transaction, table)
+                    for run in _plan(transaction, source, table, new, replay):
                         apply = partial(
-                            _apply, con, scratch, draft, source, table, run, accept_loss=accept_loss and replay
+                            _apply, con, scratch, transaction, source, table, run, accept_loss=accept_loss and replay
                         )
-                        applied = _replayed(draft, run, new, apply) if replay else _applied(run, apply)
+                        applied = _replayed(transaction, run, new, apply) if replay else _applied(run, apply)
                         reports.update({(report.subject, report.partition): report for report in applied})
                         if table.merge.patch and any(report.subject == f"bronze/{run.id}" for report in applied):
-                            patches.forget_requests(con, draft, table.merge.patch, run.id)
-                    _retire_stand_ins(con, draft, source, table)
+                            patches.forget_requests(con, transaction, table.merge.patch, run.id)
+                    _retire_stand_ins(con, transaction, source, table)
             if not reports and any(run.manifest.files for run in new):
                 raise ReadError(f"The files hold no rows for {source.name}. Check that they are the right ones.")
-            further = then(draft) if then else []
-            draft.commit(source.name)
+            further = then(transaction) if then else []
+            transaction.commit(source.name)
     finally:
         prefetch.forget(lake, source.name)
     return [reports[key] for key in sorted(reports)] + further + (_still_damaged(source, lake) if replay else [])
 
 
-def _drop_withdrawn(draft: LakeTransaction, table: Table) -> None:
+def _drop_withdrawn(transaction: LakeTransaction, table: Table) -> None:
     """Drop the partitions that hold a withdrawn run, as those of a catalog from before the rollback do."""
-    for version in draft.base.of(table.name):
-        if any((table.name, run) in draft.base.withdrawn for run in version.bronze):
-            draft.drop(table, version.partition)
-            if (table.rejects.name, version.partition) in draft.base.versions:
-                draft.drop(table.rejects, version.partition)
+    for version in transaction.base.of(table.name):
+        if any((table.name, run) in transaction.base.withdrawn for run in version.bronze):
+            transaction.drop(table, version.partition)
+            if (table.rejects.name, version.partition) in transaction.base.versions:
+                transaction.drop(table.rejects, version.partition)
 
 
 def _still_damaged(source: Source, lake: Lake) -> list[StepResult]:
@@ -122,29 +122,31 @@ def _stale(state: State, source: Source, table: Table) -> list[Version]:
     return [version for version in state.of(table.name) if version.recipe != current]
 
 
-def _plan(draft: LakeTransaction, source: Source, table: Table, new: Sequence[Run], replay: bool) -> Iterator[Run]:
-    """The runs to apply, in order. A table that must be built up again is emptied in the draft."""
+def _plan(
+    transaction: LakeTransaction, source: Source, table: Table, new: Sequence[Run], replay: bool
+) -> Iterator[Run]:
+    """The runs to apply, in order. A table that must be built up again is emptied in the transaction."""
 
     def in_order(runs: Iterable[Run], versions: Iterable[Version]) -> list[Run]:
-        earlier = (Run(draft.lake, run_id) for version in versions for run_id in version.bronze)
+        earlier = (Run(transaction.lake, run_id) for version in versions for run_id in version.bronze)
         return sorted({*runs, *earlier}, key=lambda run: run.id)
 
     new = [run for run in new if table in source.filled_by(run.manifest.tables)]
-    versions = draft.base.of(table.name)
+    versions = transaction.base.of(table.name)
     is_topped_up = any(run.manifest.adds for run in new) or any(len(version.bronze) > 1 for version in versions)
     if table.is_replaced and not is_topped_up:
         yield from in_order(new, [])
-        yield from (run for run in in_order([], _stale(draft.state, source, table)) if run not in new)
-    elif replay or (_is_outdated(draft, source, table, new) and _has_bronze(draft.lake, versions)):
-        draft.state = draft.state.without([table.name, table.rejects.name])
+        yield from (run for run in in_order([], _stale(transaction.state, source, table)) if run not in new)
+    elif replay or (_is_outdated(transaction, source, table, new) and _has_bronze(transaction.lake, versions)):
+        transaction.state = transaction.state.without([table.name, table.rejects.name])
         yield from in_order(new, versions)
     else:
         yield from in_order(new, [])
 
 
-def _is_outdated(draft: LakeTransaction, source: Source, table: Table, new: Sequence[Run]) -> bool:
-    late = any(run.started <= version.as_of for run in new for version in draft.base.of(table.name))
-    return late or bool(_stale(draft.base, source, table))
+def _is_outdated(transaction: LakeTransaction, source: Source, table: Table, new: Sequence[Run]) -> bool:
+    late = any(run.started <= version.as_of for run in new for version in transaction.base.of(table.name))
+    return late or bool(_stale(transaction.base, source, table))
 
 
 def _has_bronze(lake: Lake, versions: Sequence[Version]) -> bool:
@@ -161,17 +163,17 @@ def _applied(run: Run, apply: Callable[[], Iterable[StepResult]]) -> list[StepRe
 
 
 def _replayed(
-    draft: LakeTransaction, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[StepResult]]
+    transaction: LakeTransaction, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[StepResult]]
 ) -> list[StepResult]:
     """A run that is refused leaves nothing behind. That is a failure unless it is history: an import that was
     refused before, or a fetch that a later one follows."""
-    before = draft.state
+    before = transaction.state
     try:
         return _applied(run, apply)
     except (GateError, ReadError) as error:
-        draft.state = before
+        transaction.state = before
         # Going on without rows that are published would lose them.
-        if any(run.id in v.bronze and before.versions.get(v.key) != v for v in draft.base.versions.values()):
+        if any(run.id in v.bronze and before.versions.get(v.key) != v for v in transaction.base.versions.values()):
             raise
         mine = run.manifest
         # Additions do not make up for a whole fetch.
@@ -196,22 +198,24 @@ def _predates_history(state: State, table: Table, run: Run) -> bool:
     return table.keeps_history and bool(later) and not any(run.id in version.bronze for version in later)
 
 
-def _retire_stand_ins(con: duck.Connection, draft: LakeTransaction, source: Source, table: Table) -> None:
+def _retire_stand_ins(con: duck.Connection, transaction: LakeTransaction, source: Source, table: Table) -> None:
     """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
-    held = {version.partition: version for version in draft.state.of(table.name)}
+    held = {version.partition: version for version in transaction.state.of(table.name)}
     layers = {layer: held.pop(layer, None) for layer in source.feed.layers}
     declared = [version for layer, version in layers.items() if layer not in source.feed.optional_layers]
     if not declared or not all(version and version.complete for version in declared):
         return
     since = min(version.as_of for version in declared if version)
     for old in held.values():
-        rejects = draft.state.versions.get((table.rejects.name, old.partition))
-        if old.retired and rejects and not draft.lake.is_sound(rejects):
-            draft.accept(draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [])}"))
-        is_damaged = old.retired and not draft.lake.is_sound(old)
+        rejects = transaction.state.versions.get((table.rejects.name, old.partition))
+        if old.retired and rejects and not transaction.lake.is_sound(rejects):
+            transaction.accept(
+                transaction.write(con, table.rejects, old.partition, f"FROM {transaction.lake.rows(table.rejects, [])}")
+            )
+        is_damaged = old.retired and not transaction.lake.is_sound(old)
         if is_damaged or (old.as_of < since and (old.rows or old.recipe != silver_fingerprint(source, table))):
-            empty = draft.write(con, table, old.partition, f"FROM {draft.lake.rows(table, [])}")
-            draft.accept(replace(empty, recipe=silver_fingerprint(source, table), as_of=since, retired=True))
+            empty = transaction.write(con, table, old.partition, f"FROM {transaction.lake.rows(table, [])}")
+            transaction.accept(replace(empty, recipe=silver_fingerprint(source, table), as_of=since, retired=True))
 
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
@@ -219,18 +223,18 @@ def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
     return [] if table.is_merged and (table.partition or state.of(table.name)) else [partition or ""]
 
 
-def _drop_misfiled(draft: LakeTransaction, table: Table, run: Run, partitions: Sequence[str]) -> None:
+def _drop_misfiled(transaction: LakeTransaction, table: Table, run: Run, partitions: Sequence[str]) -> None:
     """Removes a partition that earlier code filled from an import whose rows belong to another."""
-    for version in draft.state.of(table.name):
+    for version in transaction.state.of(table.name):
         if version.bronze == [run.id] and version.partition not in partitions:
-            draft.drop(table, version.partition)
-            draft.drop(table.rejects, version.partition)
+            transaction.drop(table, version.partition)
+            transaction.drop(table.rejects, version.partition)
 
 
 def _apply(
     con: duck.Connection,
     scratch: Path,
-    draft: LakeTransaction,
+    transaction: LakeTransaction,
     source: Source,
     table: Table,
     run: Run,
@@ -238,48 +242,55 @@ def _apply(
     accept_loss: bool,
 ) -> Iterator[StepResult]:
     manifest, late = run.manifest, "a newer load is already published"
-    accepted = manifest.forced or run_status.was_forced(draft.lake, run.id)
-    forced = accepted or (accept_loss and not manifest.files and not _predates_history(draft.base, table, run))
-    if (table.name, run.id) in draft.base.withdrawn:
+    accepted = manifest.forced or run_status.was_forced(transaction.lake, run.id)
+    forced = accepted or (accept_loss and not manifest.files and not _predates_history(transaction.base, table, run))
+    if (table.name, run.id) in transaction.base.withdrawn:
         yield StepResult(f"bronze/{run.id}", Outcome.SKIPPED, why="a rollback has withdrawn it")
         return
-    if _superseded(draft.state, table, manifest.partition, run):
+    if _superseded(transaction.state, table, manifest.partition, run):
         yield StepResult(table.name, Outcome.SKIPPED, manifest.partition or "", late)
         return
-    last = draft.state.versions.get((table.name, manifest.partition or ""))
+    last = transaction.state.versions.get((table.name, manifest.partition or ""))
     if manifest.area and last and last.complete:
         yield StepResult(table.name, Outcome.SKIPPED, last.partition, areas.ALREADY_WHOLE, last.rows)
         return
     try:
-        published = [version for version in draft.base.of(table.name) if run.id in version.bronze]
+        published = [version for version in transaction.base.of(table.name) if run.id in version.bronze]
         staged = stage(con, scratch, source, table, run, [version.partition for version in published])
         if staged.doubts:
             advice = "Its rows stay as they are. If they are wrong, roll the import back and repeat it"
             why = without_cpr(f"{staged.doubts[0]} {advice}")
             yield StepResult(source.name, Outcome.WAITING, f"bronze/{run.id}", why)
         if manifest.files and staged.partitions:
-            _drop_misfiled(draft, table, run, staged.partitions)
+            _drop_misfiled(transaction, table, run, staged.partitions)
         if manifest.files and not staged.partitions:
             return
         if table is source.filled_by(manifest.tables)[0] and manifest.rows not in (None, staged.rows):
             raise ReadError(
                 f"{table.name}: the fetch proved {manifest.rows:,} rows, but {staged.rows:,} could be read from "
-                f"bronze/{run.id}. Correct the reader and use `{draft.lake.replay}`."
+                f"bronze/{run.id}. Correct the reader and use `{transaction.lake.replay}`."
             )
         if manifest.area:
             staged = areas.add_earlier(con, scratch, source, table, run, staged, areas.fetched_areas(run, last))
         settle_repeats(con, table, without_copies(con, table) if len(staged.loaded) > 1 else "arrived")
         if manifest.area:
             areas.set_related_aside(con)
-        for partition in staged.partitions or _left_empty(draft.state, table, manifest.partition):
-            if _superseded(draft.state, table, partition, run):
+        for partition in staged.partitions or _left_empty(transaction.state, table, manifest.partition):
+            if _superseded(transaction.state, table, partition, run):
                 yield StepResult(table.name, Outcome.SKIPPED, partition, late)
             else:
                 report = load(
-                    con, draft, table, partition, run, staged, silver_fingerprint(source, table), accept_loss=forced
+                    con,
+                    transaction,
+                    table,
+                    partition,
+                    run,
+                    staged,
+                    silver_fingerprint(source, table),
+                    accept_loss=forced,
                 )
                 if not accepted and any(gate.overridden for gate in report.gates):
-                    run_status.note_forced(draft.lake, run.id)
+                    run_status.note_forced(transaction.lake, run.id)
                 notes = manifest.notes if table is source.filled_by(manifest.tables)[0] else []
                 gaps = (f"{source.name}: {note}" for note in notes if NOT_COVERED in note)
                 yield replace(report, notes=(*report.notes, *notes), advice=(*report.advice, *gaps))

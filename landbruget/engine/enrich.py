@@ -53,9 +53,11 @@ def enrich(
     The tables in `stale` count as absent, but a model that needs one is left as it stands.
     """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
-    with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
-        reports = add_gold(dataset, draft, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)
-        draft.commit("gold", read=tables_read(dataset))
+    with run_lock(lake, "gold"), LakeTransaction(lake) as transaction:
+        reports = add_gold(
+            dataset, transaction, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build
+        )
+        transaction.commit("gold", read=tables_read(dataset))
     return reports
 
 
@@ -68,7 +70,7 @@ def tables_read(dataset: Dataset) -> set[str]:
 
 def add_gold(
     dataset: Dataset,
-    draft: LakeTransaction,
+    transaction: LakeTransaction,
     *,
     force: bool = False,
     sources: Sequence[str] = (),
@@ -76,17 +78,17 @@ def add_gold(
     mend: bool = False,
     run_build: RunBuild = build_directly,
 ) -> list[StepResult]:
-    """Add gold to the draft, from its silver, committed or not."""
+    """Add gold to the transaction, from its silver, committed or not."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
     unusable, reports = set(stale), []
     for model in dataset.build_order:
-        planned = builds(dataset, draft.state.without(unusable), model)
+        planned = builds(dataset, transaction.state.without(unusable), model)
         if (needed := unusable & set(model.inputs)) and any(lacking(model, each) for each in planned.values()):
             unusable.add(model.table.name)
             reports.append(StepResult(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
         else:
             forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-            reports += _update(dataset, draft, model, planned, forced, mend or force, run_build)
+            reports += _update(dataset, transaction, model, planned, forced, mend or force, run_build)
     return reports
 
 
@@ -103,7 +105,7 @@ def model_code(model: Model) -> str:
 
 def _update(
     dataset: Dataset,
-    draft: LakeTransaction,
+    transaction: LakeTransaction,
     model: Model,
     planned: dict[str, dict[str, Input]],
     force: bool,
@@ -112,23 +114,23 @@ def _update(
 ) -> Iterator[StepResult]:
     """Drop the model's partitions that have lost their input, and build those that are out of date."""
     name, due = model.table.name, list[Callable[[], StepResult]]()
-    for old in draft.state.of(name):
+    for old in transaction.state.of(name):
         if old.partition not in planned or lacking(model, planned[old.partition]):
-            draft.drop(model.table, old.partition)
+            transaction.drop(model.table, old.partition)
             yield StepResult(name, Outcome.PUBLISHED, old.partition, "removed with its input", 0)
     for partition, inputs in planned.items():
         if absent := lacking(model, inputs):
             yield StepResult(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue
-        inputs = {key: _with_settings(dataset, draft.lake, each) for key, each in inputs.items()}
+        inputs = {key: _with_settings(dataset, transaction.lake, each) for key, each in inputs.items()}
         seen = [each.meaning for each in inputs.values()]
         sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
         recipe = REVISION + fingerprint(model.table, model.steps, sql, seen, model_code(model))
-        last = draft.base.versions.get((name, partition))
-        if last and last.recipe == recipe and not force and (not mend or draft.is_sound(last)):
+        last = transaction.base.versions.get((name, partition))
+        if last and last.recipe == recipe and not force and (not mend or transaction.is_sound(last)):
             yield StepResult(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
-            due.append(partial(_build, draft, model, partition, sql, inputs, recipe))
+            due.append(partial(_build, transaction, model, partition, sql, inputs, recipe))
     if due:
         yield from run_build(name, lambda: [build() for build in due])
 
@@ -141,10 +143,10 @@ def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
 
 
 def _build(
-    draft: LakeTransaction, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
+    transaction: LakeTransaction, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
 ) -> StepResult:
     """Write one partition into the transaction, and judge it by its gates."""
-    table, lake = model.table, draft.lake
+    table, lake = model.table, transaction.lake
     progress.advance("gold", f"building {table.short_name} {partition}")
     read = [version for each in inputs.values() for version in each.versions]
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
@@ -155,7 +157,7 @@ def _build(
             for step in model.steps:
                 step.run(con, scratch)
             version = replace(
-                draft.write(con, table, partition, f"{sql}\n"),
+                transaction.write(con, table, partition, f"{sql}\n"),
                 recipe=recipe,
                 complete=all(inputs[name].complete for name in model.requires),
                 as_of=min(version.as_of for version in read),
@@ -171,4 +173,4 @@ def _build(
     report = StepResult(table.name, Outcome.PUBLISHED, partition, rows=version.rows, gates=verdicts)
     report = replace(report, notes=(*notes, *advice), advice=tuple(advice))
     gates.enforce(report, "All of gold stays as it was. Correct the model or its input.")
-    return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
+    return report if transaction.accept(version) else replace(report, outcome=Outcome.UNCHANGED)

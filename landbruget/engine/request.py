@@ -89,10 +89,8 @@ def opened(
             folder, unread = lake.home.inbox / source.name, inbox.unread(source, lake, state)
             parts = feed.parts(session, replace(context, inbox=folder, unread=unread))
         parts = [part for part in parts if not chosen.layers.get(part.name, {}).get("skip")]
-        yield (
-            session,
-            [replace(p, download=settings.with_fields(p.download, chosen.layers.get(p.name, {}))) for p in parts],
-        )
+        parts = [replace(p, download=settings.with_fields(p.download, chosen.layers.get(p.name, {}))) for p in parts]
+        yield session, parts
 
 
 def check_range(source: Source, first: date | None, last: date | None) -> None:

@@ -69,32 +69,34 @@ def roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: i
 
 @redo_on_conflict
 def _roll_back(dataset: Dataset, lake: Lake, tables: Sequence[Table], snapshot: int) -> list[StepResult]:
-    with run_lock(lake, "gold"), LakeTransaction(lake) as draft:
+    with run_lock(lake, "gold"), LakeTransaction(lake) as transaction:
         history = VersionHistory.of(lake)
         history.snapshot(snapshot)  # which may have expired meanwhile
-        changed = differing(draft.base, tables, history, snapshot)
+        changed = differing(transaction.base, tables, history, snapshot)
         if not changed:
             return []
-        reports = [report for table in changed for report in _restore(draft, table, history, snapshot)]
+        reports = [report for table in changed for report in _restore(transaction, table, history, snapshot)]
         for table in changed:
-            _withdraw(draft, dataset.origins(table.name)[0], table, history, snapshot)
-        if not stale_tables(draft.state, dataset.sources):
-            reports += [report for report in add_gold(dataset, draft) if report.outcome is Outcome.PUBLISHED]
+            _withdraw(transaction, dataset.origins(table.name)[0], table, history, snapshot)
+        if not stale_tables(transaction.state, dataset.sources):
+            reports += [report for report in add_gold(dataset, transaction) if report.outcome is Outcome.PUBLISHED]
         message = f"rollback of {', '.join(table.name for table in changed)} to snapshot {snapshot}"
-        draft.commit(message, read=tables_read(dataset))
+        transaction.commit(message, read=tables_read(dataset))
     return reports
 
 
 def release(lake: Lake, sources: Sequence[Source]) -> list[str]:
     """Let runs fetch these sources again, and return the names of those that were held."""
-    with LakeTransaction(lake) as draft:
-        held = draft.base.held & {source.name for source in sources}
-        draft.state = replace(draft.state, held=draft.state.held - held)
-        draft.commit("release")
+    with LakeTransaction(lake) as transaction:
+        held = transaction.base.held & {source.name for source in sources}
+        transaction.state = replace(transaction.state, held=transaction.state.held - held)
+        transaction.commit("release")
     return sorted(held)
 
 
-def _restore(draft: LakeTransaction, table: Table, history: VersionHistory, snapshot: int) -> Iterator[StepResult]:
+def _restore(
+    transaction: LakeTransaction, table: Table, history: VersionHistory, snapshot: int
+) -> Iterator[StepResult]:
     for each in (table, table.rejects):
         then = {version.partition: version for version in history.at(each.name, snapshot)}
         for version in then.values():
@@ -103,16 +105,18 @@ def _restore(draft: LakeTransaction, table: Table, history: VersionHistory, snap
                     f"{each.name} had other columns at snapshot {snapshot}, so nothing was rolled back. "
                     "Choose a later snapshot, or use the release of landbruget that made that one."
                 )
-            if draft.restore(each, version) and each is table:
+            if transaction.restore(each, version) and each is table:
                 yield StepResult(table.name, Outcome.PUBLISHED, version.partition, "as it was", version.rows)
-        for version in draft.base.of(each.name):
+        for version in transaction.base.of(each.name):
             if version.partition not in then:
-                draft.drop(each, version.partition)
+                transaction.drop(each, version.partition)
                 if each is table:
                     yield StepResult(table.name, Outcome.PUBLISHED, version.partition, "removed: it came later", 0)
 
 
-def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: VersionHistory, snapshot: int) -> None:
+def _withdraw(
+    transaction: LakeTransaction, source: Source, table: Table, history: VersionHistory, snapshot: int
+) -> None:
     """Withdraw the runs that came after the snapshot.
 
     Going forward again, to a snapshot from before a rollback, takes back that rollback's withdrawals.
@@ -122,10 +126,10 @@ def _withdraw(draft: LakeTransaction, source: Source, table: Table, history: Ver
     if not of_files:
         # A fetch may have been under way at the snapshot, and a version remembers only the last that gave its rows.
         cut = min((version.as_of for version in then), default=datetime.min.replace(tzinfo=UTC))
-    later = {run.id for run in bronze.runs(draft.lake, source.name) if run.started > cut}
+    later = {run.id for run in bronze.runs(transaction.lake, source.name) if run.started > cut}
     later |= {run for version in history.since(table.name, snapshot) for run in version.bronze}
     restored = {(table.name, run) for version in then for run in version.bronze}
-    withdrawn = (draft.state.withdrawn | {(table.name, run) for run in later}) - restored
+    withdrawn = (transaction.state.withdrawn | {(table.name, run) for run in later}) - restored
     # A file that was taken is not taken again, so its source needs no hold.
     held = set() if of_files else {source.name}
-    draft.state = replace(draft.state, withdrawn=withdrawn, held=draft.state.held | held)
+    transaction.state = replace(transaction.state, withdrawn=withdrawn, held=transaction.state.held | held)

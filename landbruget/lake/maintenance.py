@@ -86,7 +86,7 @@ def carry_out(lake: Lake, shown: Plan) -> list[Removal]:
     if shown.snapshots or shown.versions:
         publish(lake, lambda con, _: _expire(con, shown.oldest or 0))
     agreed = {(each.store.address(each.file.key)) for each in shown.removals}
-    # On local disk this holds back the commit of a draft that is itself seven days old, which then finds its file gone.
+    # On local disk this holds back the commit of a transaction that is seven days old, which then finds its file gone.
     with slot(lake.folder("locks"), "catalog"):
         removals = [each for each in plan(lake).removals if each.store.address(each.file.key) in agreed]
         for each in removals:

@@ -108,11 +108,11 @@ def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_mainta
 def test_two_machines_at_once_lose_nothing(ministry, public, tmp_path, monkeypatch):
     both, add_gold, waited = Barrier(2, timeout=60), pipeline.add_gold, set()
 
-    def together(dataset, draft, **options):
-        if draft.lake not in waited:
-            waited.add(draft.lake)
+    def together(dataset, transaction, **options):
+        if transaction.lake not in waited:
+            waited.add(transaction.lake)
             both.wait()
-        return add_gold(dataset, draft, **options)
+        return add_gold(dataset, transaction, **options)
 
     monkeypatch.setattr(pipeline, "add_gold", together)
     with ThreadPoolExecutor() as pool:

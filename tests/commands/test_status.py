@@ -62,9 +62,9 @@ def test_rows_rejects_and_coverage_add_up_over_partitions(lake):
 def test_a_source_is_due_once_its_time_has_passed(lake):
     put_fields(lake, "2024", 1)
     then = datetime.now(UTC) - timedelta(days=7)
-    with LakeTransaction(lake) as draft:
-        draft.accept(replace(draft.base.versions["silver.fields", "2024"], as_of=then))
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        transaction.accept(replace(transaction.base.versions["silver.fields", "2024"], as_of=then))
+        transaction.commit("test")
     assert [status(lake)["silver.fields"][name] for name in ("fetched", "state")] == [then.isoformat(), "due"]
     lines = [line.split() for line in call(commands.status, lake.home).stdout.splitlines()]
     assert ["silver.fields", "1", "1", "0", "complete", "7d", "due"] in lines

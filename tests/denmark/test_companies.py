@@ -200,9 +200,9 @@ def test_additions_do_not_make_an_extract_complete(tmp_path, world, replicas):
     run(lake, "companies", replicas)
     put(lake, "silver.fields", world.farms.select(["cvr", "cvr_valid"]), partition="2025")
     (units,) = lake.state().of("silver.production_units")
-    with LakeTransaction(lake) as draft:
-        draft.accept(replace(units, complete=False))
-        draft.commit("an extract")
+    with LakeTransaction(lake) as transaction:
+        transaction.accept(replace(units, complete=False))
+        transaction.commit("an extract")
     run(lake, "companies", replicas)
     (added,) = lake.state().of("silver.production_units")
     assert (added.rows > units.rows, added.complete) == (True, False)

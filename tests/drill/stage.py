@@ -138,11 +138,13 @@ class Stage:
     def make_due(self, home, names):
         """As if their time-to-live had passed: the versions are dated back, and no download is recent any more."""
         lake = Lake(home)
-        with LakeTransaction(lake) as draft:
+        with LakeTransaction(lake) as transaction:
             for source in map(self.dataset.source, names):
                 age = source.cadence.value + timedelta(days=1)
-                versions = [version for table in source.tables for version in draft.base.of(table.name)]
-                draft.state = draft.state.updated(replace(each, as_of=each.as_of - age) for each in versions)
+                versions = [version for table in source.tables for version in transaction.base.of(table.name)]
+                transaction.state = transaction.state.updated(
+                    replace(each, as_of=each.as_of - age) for each in versions
+                )
                 for run in bronze.runs(lake, source.name):
                     resume.mark_unusable(run)
-            draft.commit("time passes")
+            transaction.commit("time passes")

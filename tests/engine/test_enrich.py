@@ -81,9 +81,9 @@ def test_gold_goes_when_what_it_needs_is_gone(lake, graph):
         load(lake, plots(3), year=year)
         put(lake, PRICES, [{"n": 10}], partition=year)
     build(lake, *graph)
-    with LakeTransaction(lake) as draft:
-        draft.drop(PRICES, "2023")
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        transaction.drop(PRICES, "2023")
+        transaction.commit("test")
     build(lake, *graph)
     assert query(lake, "FROM gold.value") == [{"year": 2024, "n": 30}]
     assert len(query(lake, "FROM gold.counts")) == 2

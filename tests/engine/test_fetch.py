@@ -38,10 +38,10 @@ def paged(replicas):
 
 
 def age(lake, days, **changes):
-    with LakeTransaction(lake) as draft:
-        for version in draft.base.versions.values():
-            draft.accept(replace(version, as_of=version.as_of - timedelta(days=days), **changes))
-        draft.commit("aged")
+    with LakeTransaction(lake) as transaction:
+        for version in transaction.base.versions.values():
+            transaction.accept(replace(version, as_of=version.as_of - timedelta(days=days), **changes))
+        transaction.commit("aged")
     # What was fetched that long ago would not be recent in bronze either.
     for path in lake.path.glob("bronze/*/*/*"):
         (lake.folder("spent") / "_".join(path.parts[-3:])).touch()

@@ -120,11 +120,11 @@ def piece(number, bfe, area_m2, share):
 
 
 def backdate(lake, table, day):
-    with LakeTransaction(lake) as draft:
-        draft.state = draft.state.updated(
-            replace(version, as_of=datetime(*day, tzinfo=UTC)) for version in draft.state.of(table)
+    with LakeTransaction(lake) as transaction:
+        transaction.state = transaction.state.updated(
+            replace(version, as_of=datetime(*day, tzinfo=UTC)) for version in transaction.state.of(table)
         )
-        draft.commit("test")
+        transaction.commit("test")
 
 
 @pytest.fixture(scope="module")

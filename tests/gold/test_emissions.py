@@ -69,15 +69,15 @@ def built(folder, **extent):
     land = [{"municipality_code": "0400", "farmed_ha": 32.5}, {"municipality_code": "0480", "farmed_ha": 17.5}]
     borders = [strip(0, 1, code="0400", name="Bornholm"), strip(1, 2, code="0480", name="Nordfyn")]
     lake = new_lake(folder)
-    with LakeTransaction(lake) as draft:
-        add(draft, "silver.fields", fields, partition=YEAR, **extent)
-        add(draft, "silver.livestock_snapshots", herds, partition=YEAR, **extent)
-        add(draft, "silver.fertiliser_accounts", accounts, partition=YEAR)
-        add(draft, "silver.dagi", borders, partition="municipality")
-        add(draft, "gold.field_environment", fields, partition=YEAR)
-        add(draft, "gold.field_municipalities", pieces, partition=YEAR)
-        add(draft, "gold.land_by_municipality", land, partition=YEAR)
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        add(transaction, "silver.fields", fields, partition=YEAR, **extent)
+        add(transaction, "silver.livestock_snapshots", herds, partition=YEAR, **extent)
+        add(transaction, "silver.fertiliser_accounts", accounts, partition=YEAR)
+        add(transaction, "silver.dagi", borders, partition="municipality")
+        add(transaction, "gold.field_environment", fields, partition=YEAR)
+        add(transaction, "gold.field_municipalities", pieces, partition=YEAR)
+        add(transaction, "gold.land_by_municipality", land, partition=YEAR)
+        transaction.commit("test")
     enrich(MODELS, lake)
     return lake
 

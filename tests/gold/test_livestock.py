@@ -235,14 +235,14 @@ def test_a_firm_with_a_site_that_was_not_fetched_has_only_lower_bounds(tmp_path)
         {**each, "animals": 3, "animal_doses": 7.0, "months_with_use": 1}
         for each in (*firsts, of(None, chr="5", sender_chr="5", **year))
     ]
-    with LakeTransaction(lake) as draft:
-        add(draft, "gold.herd_sizes", [of(cvr, chr=site, **year) for cvr, own in sites.items() for site in own])
-        add(draft, "gold.antibiotics", figures)
-        add(draft, "gold.animal_movements", figures)
-        add(draft, "silver.herds", [herd(number, CATTLE, str(number), 1) for number in range(1, 6)])
+    with LakeTransaction(lake) as transaction:
+        add(transaction, "gold.herd_sizes", [of(cvr, chr=site, **year) for cvr, own in sites.items() for site in own])
+        add(transaction, "gold.antibiotics", figures)
+        add(transaction, "gold.animal_movements", figures)
+        add(transaction, "silver.herds", [herd(number, CATTLE, str(number), 1) for number in range(1, 6)])
         periods = [asked("cattle_stays", number, CATTLE, "2025-01-01", "2025-12-31") for number in (1, 2, 4, 5)]
-        add(draft, "silver.chr_coverage", periods)
-        draft.commit("test")
+        add(transaction, "silver.chr_coverage", periods)
+        transaction.commit("test")
     enrich(only(model("gold.company_animals")), lake)
     columns = "cvr, animal_doses, animal_doses_at_least, animals_sent, animals_sent_at_least"
     assert values(lake, f"SELECT {columns} FROM gold.company_animals ORDER BY cvr") == [

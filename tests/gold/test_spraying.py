@@ -46,20 +46,20 @@ def built(tmp_path_factory):
     ]
     reported = [{"file_id": "1", "row_id": str(row), "product_l": 5.0} for row in range(1, 5)]
     mapped = [outline(0, 199, field_id="x"), outline(200, 300, field_id="y"), outline(5000, 5050, field_id="z")]
-    with LakeTransaction(lake) as draft:
+    with LakeTransaction(lake) as transaction:
         for year in ("2020", "2021"):
             numbered = [{**each, "row_number": number} for number, each in enumerate(shares)]
-            add(draft, f"{DATASET}_allocations", numbered, partition=year)
-            add(draft, f"{DATASET}_fields", fields, partition=year)
-            add(draft, f"{DATASET}_years", [{"allocations": 7, "placed_share_of_rows": 0.9}], partition=year)
-        add(draft, f"{DATASET}_products", products)
-        add(draft, "silver.dagi", borders, partition="municipality")
-        add(draft, "silver.fields", mapped, partition="2022")
-        add(draft, "gold.pesticide_applications", ours, partition="2021")
-        add(draft, "gold.pesticide_use", reported, partition="2021")
-        add(draft, "gold.pesticide_coverage", [{"allocated_share_of_rows": 0.75}], partition="2021")
-        add(draft, "gold.childrens_sites", [strip(-20, -10, site_id="school"), strip(9000, 9010, site_id="far")])
-        draft.commit("test")
+            add(transaction, f"{DATASET}_allocations", numbered, partition=year)
+            add(transaction, f"{DATASET}_fields", fields, partition=year)
+            add(transaction, f"{DATASET}_years", [{"allocations": 7, "placed_share_of_rows": 0.9}], partition=year)
+        add(transaction, f"{DATASET}_products", products)
+        add(transaction, "silver.dagi", borders, partition="municipality")
+        add(transaction, "silver.fields", mapped, partition="2022")
+        add(transaction, "gold.pesticide_applications", ours, partition="2021")
+        add(transaction, "gold.pesticide_use", reported, partition="2021")
+        add(transaction, "gold.pesticide_coverage", [{"allocated_share_of_rows": 0.75}], partition="2021")
+        add(transaction, "gold.childrens_sites", [strip(-20, -10, site_id="school"), strip(9000, 9010, site_id="far")])
+        transaction.commit("test")
     enrich(only(*SPRAYING), lake)
     return lake
 

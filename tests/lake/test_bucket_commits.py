@@ -92,11 +92,11 @@ commit(new_lake(pathlib.Path(sys.argv[1])), 2024, 2)"""
     assert counts(lake) == [(2024, 3)]
 
 
-def test_a_draft_that_is_given_up_leaves_nothing_in_the_bucket(gcs_bucket, tmp_path):
+def test_a_transaction_that_is_given_up_leaves_nothing_in_the_bucket(gcs_bucket, tmp_path):
     lake = lake_in(gcs_bucket, tmp_path / "a")
     commit(lake, 2024, 1)
-    with LakeTransaction(lake) as draft:
-        draft.restore(COUNTS, replace(lake.state().of(COUNTS.name)[0], partition="2025"))
+    with LakeTransaction(lake) as transaction:
+        transaction.restore(COUNTS, replace(lake.state().of(COUNTS.name)[0], partition="2025"))
     assert len(list(lake.published.store.files("data"))) == len(list(lake.data.rglob("*.parquet"))) == 1
 
 

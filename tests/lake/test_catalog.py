@@ -65,12 +65,12 @@ def test_a_reader_keeps_its_version_and_blocks_no_writer(lake):
 
 def test_a_commit_is_refused_when_what_it_read_has_moved(lake):
     load(lake, plots(3))
-    with LakeTransaction(lake) as draft:
+    with LakeTransaction(lake) as transaction:
         with workspace(lake.home) as (con, _):
-            draft.accept(draft.write(con, COUNTS, "2024", "SELECT 2024 AS year, 3 AS n"))
+            transaction.accept(transaction.write(con, COUNTS, "2024", "SELECT 2024 AS year, 3 AS n"))
         load(lake, plots(4))
         with pytest.raises(ConflictError, match=r"silver\.plots"):
-            draft.commit("stale", read=["silver.plots"])
+            transaction.commit("stale", read=["silver.plots"])
     assert lake.state().of("gold.counts") == []
     assert not list(lake.data.glob("gold/**/*.parquet"))
 

@@ -96,12 +96,12 @@ def test_a_reader_a_writer_and_a_rollback_outlast_an_expiry(lake, tmp_path, monk
     good = load_and_count(dataset, lake, 3)
     bad = load_and_count(dataset, lake, 9)
     age(lake, 30)
-    with open_lake(lake.home, "denmark", good) as reader, LakeTransaction(lake) as draft:
+    with open_lake(lake.home, "denmark", good) as reader, LakeTransaction(lake) as transaction:
         with duck.connect(preserve_insertion_order=False) as con:
-            draft.accept(draft.write(con, COUNTS, "2020", "SELECT 2020 AS year, 1 AS n"))
+            transaction.accept(transaction.write(con, COUNTS, "2020", "SELECT 2020 AS year, 1 AS n"))
         shown = maintenance.plan(lake, bad)
         assert (shown.versions, shown.waiting, maintenance.carry_out(lake, maintenance.plan(lake))) == (2, 2, [])
-        draft.commit("late")
+        transaction.commit("late")
         roll_back(dataset, lake, [PLOTS], good)
         maintenance.carry_out(lake, shown)
         assert tidy(lake) == []

@@ -102,9 +102,9 @@ def fill(lake):
             {"group_cvr": FORMULA_FIRM, "year": 2025, "firms": 2, "area_ha": 20.0, "area_ha_at_least": 20.0}
         ],
     }
-    with LakeTransaction(lake) as draft:
+    with LakeTransaction(lake) as transaction:
         for (table, partition), rows in tables.items():
-            add(draft, table, rows, partition=partition)
-        draft.commit("test")
+            add(transaction, table, rows, partition=partition)
+        transaction.commit("test")
     enrich(only(*(model for model in DENMARK.models if model.table.short_name in BUILT)), lake)
     return lake

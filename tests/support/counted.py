@@ -33,6 +33,6 @@ def counts(lake, table=COUNTS):
 
 
 def commit(lake, year, n, table=COUNTS):
-    with LakeTransaction(lake) as draft, duck.connect(preserve_insertion_order=False) as con:
-        draft.accept(draft.write(con, table, str(year), f"SELECT {year} AS year, {n} AS n"))
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction, duck.connect(preserve_insertion_order=False) as con:
+        transaction.accept(transaction.write(con, table, str(year), f"SELECT {year} AS year, {n} AS n"))
+        transaction.commit("test")

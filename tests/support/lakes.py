@@ -21,12 +21,12 @@ def new_lake(tmp_path):
 
 def put(lake, table, rows, *, partition="", complete=True, areas=()):
     """Publish dicts (or an Arrow table with WKB) as one partition. Columns left out are null."""
-    with LakeTransaction(lake) as draft:
-        add(draft, table, rows, partition=partition, complete=complete, areas=areas)
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        add(transaction, table, rows, partition=partition, complete=complete, areas=areas)
+        transaction.commit("test")
 
 
-def add(draft, table, rows, *, partition="", complete=True, areas=()):
+def add(transaction, table, rows, *, partition="", complete=True, areas=()):
     """As `put`, for several tables in one commit, which is quicker."""
     table = DENMARK.tables[table] if isinstance(table, str) else table
     if isinstance(rows, list):
@@ -43,11 +43,13 @@ def add(draft, table, rows, *, partition="", complete=True, areas=()):
             return "NULL"
         return "ST_Multi(ST_GeomFromWKB(geometry))" if column.shape else column.quoted
 
-    with workspace(draft.lake.home, spatial=bool(table.geometry), rules=False) as (con, _):
+    with workspace(transaction.lake.home, spatial=bool(table.geometry), rules=False) as (con, _):
         con.register("given", rows)
         query = f"SELECT {', '.join(f'{value(c)} AS {c.quoted}' for c in table.stored_columns)} FROM given"
-        version = draft.write(con, table, partition, query)
-        draft.accept(replace(version, complete=complete and not areas, areas=list(areas), as_of=datetime.now(UTC)))
+        version = transaction.write(con, table, partition, query)
+        transaction.accept(
+            replace(version, complete=complete and not areas, areas=list(areas), as_of=datetime.now(UTC))
+        )
 
 
 def query(lake, sql):

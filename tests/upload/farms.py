@@ -52,16 +52,16 @@ def plots(count, crop="Vårbyg"):
 
 
 def fill(lake, count=5, crop="Vårbyg"):
-    with LakeTransaction(lake) as draft:
-        add(draft, PLOTS, plots(count, crop), partition="2024")
-        add(draft, TOTALS, [{"cvr": "25052943", "area_ha": float(count)}])
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        add(transaction, PLOTS, plots(count, crop), partition="2024")
+        add(transaction, TOTALS, [{"cvr": "25052943", "area_ha": float(count)}])
+        transaction.commit("test")
 
 
 def cover(lake, table, partition, covers):
-    with LakeTransaction(lake) as draft:
-        draft.accept(replace(draft.base.versions[table.name, partition], covers=covers))
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        transaction.accept(replace(transaction.base.versions[table.name, partition], covers=covers))
+        transaction.commit("test")
 
 
 def contents(database):

@@ -84,10 +84,10 @@ def only(route):
 
 def firms(lake, count=4, name="Gård", table=FIRMS, **more):
     rows = [{"cvr": str(n), "name": name, "load": float(n), "owner": "private", **more} for n in range(count)]
-    with LakeTransaction(lake) as draft:
-        add(draft, table, rows, partition="2024")
-        add(draft, TOTALS, [{"cvr": "1", "area_ha": float(count)}])
-        draft.commit("test")
+    with LakeTransaction(lake) as transaction:
+        add(transaction, table, rows, partition="2024")
+        add(transaction, TOTALS, [{"cvr": "1", "area_ha": float(count)}])
+        transaction.commit("test")
 
 
 @pytest.fixture(scope="module")

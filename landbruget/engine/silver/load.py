@@ -32,7 +32,7 @@ MAX_LISTED = 20
 
 def load(
     con: duck.Connection,
-    draft: LakeTransaction,
+    transaction: LakeTransaction,
     table: Table,
     partition: str,
     run: Run,
@@ -41,8 +41,8 @@ def load(
     *,
     accept_loss: bool,
 ) -> StepResult:
-    manifest, lake = run.manifest, draft.lake
-    last = draft.state.versions.get((table.name, partition))
+    manifest, lake = run.manifest, transaction.lake
+    last = transaction.state.versions.get((table.name, partition))
     as_of = min(each.started for each in (run, *staged.areas))
     shortfall = staged.shortfall(partition) if manifest.complete else None
     complete = manifest.complete and not shortfall
@@ -54,14 +54,16 @@ def load(
 
     old = lake.rows(table, [onto] if onto else [])
     deletions = (
-        lake.rows(table.merge.deletions, draft.state.of(table.merge.deletions.name)) if table.merge.deletions else None
+        lake.rows(table.merge.deletions, transaction.state.of(table.merge.deletions.name))
+        if table.merge.deletions
+        else None
     )
     if patch := table.merge.patch:
-        requests = lake.rows(patch.requests, [draft.state.versions[patch.requests.name, partition]])
+        requests = lake.rows(patch.requests, [transaction.state.versions[patch.requests.name, partition]])
         query = patches.prepare(con, table, patch, old if onto else None, requests, run.id)
     else:
         query = merge.resulting_rows(table, "part", old, deletions, complete=complete, as_of=run.started)
-    written = draft.write(con, table, partition, query) if query else onto
+    written = transaction.write(con, table, partition, query) if query else onto
     assert written
     version = replace(
         written,
@@ -85,7 +87,7 @@ def load(
         key = ", ".join(map(duck.quote, table.key))
         (shared,) = duck.row(con, f"SELECT count(*) FROM {lake.rows(table, [last])} SEMI JOIN this USING ({key})")
     # A part that is already published as the whole loses nothing by being called an extract.
-    published = draft.base.versions.get((table.name, partition))
+    published = transaction.base.versions.get((table.name, partition))
     if not patch and not (shortfall and published and run.id in published.bronze):
         verdicts += gates.drift(table, version, last, accept_loss=accept_loss, shared=shared)
         # A damaged file has no years to lose.
@@ -111,9 +113,9 @@ def load(
     why_part = f"It is not complete, since {shortfall}. " if shortfall else ""
     gates.enforce(report, f"{why_part}The input is kept in bronze/{run.id}.", of_files=bool(manifest.files))
 
-    _upgrade_rejects(con, draft, table)
-    draft.accept(_rejects(con, draft, table, version, keep_earlier=bool(onto)))
-    return report if draft.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
+    _upgrade_rejects(con, transaction, table)
+    transaction.accept(_rejects(con, transaction, table, version, keep_earlier=bool(onto)))
+    return report if transaction.accept(version) else replace(report, outcome=Outcome.UNCHANGED)
 
 
 @dataclass
@@ -215,20 +217,24 @@ def _conservation(
         yield GateResult("rows add up", rows == version.rows + rejected, detail)
 
 
-def _upgrade_rejects(con: duck.Connection, draft: LakeTransaction, table: Table) -> None:
+def _upgrade_rejects(con: duck.Connection, transaction: LakeTransaction, table: Table) -> None:
     """Give the present columns to rejects of an earlier release, since not all partitions can be read anew."""
-    for old in draft.state.of(table.rejects.name):
+    for old in transaction.state.of(table.rejects.name):
         # A damaged file is left to its own run, which a replay reads again.
-        if list(old.columns) != [column.name for column in table.rejects.stored_columns] and draft.lake.is_sound(old):
-            new = draft.write(con, table.rejects, old.partition, f"FROM {draft.lake.rows(table.rejects, [old])}")
-            draft.accept(replace(new, as_of=old.as_of))
+        if list(old.columns) != [column.name for column in table.rejects.stored_columns] and transaction.lake.is_sound(
+            old
+        ):
+            new = transaction.write(
+                con, table.rejects, old.partition, f"FROM {transaction.lake.rows(table.rejects, [old])}"
+            )
+            transaction.accept(replace(new, as_of=old.as_of))
 
 
 def _rejects(
-    con: duck.Connection, draft: LakeTransaction, table: Table, kept: Version, *, keep_earlier: bool
+    con: duck.Connection, transaction: LakeTransaction, table: Table, kept: Version, *, keep_earlier: bool
 ) -> Version:
     query = rejected_rows(table, "part")
     if keep_earlier:
-        earlier = draft.state.versions[table.rejects.name, kept.partition]
-        query += f" UNION ALL BY NAME {still_rejected(table, draft.lake.rows(table.rejects, [earlier]), 'part')}"
-    return replace(draft.write(con, table.rejects, kept.partition, query), as_of=kept.as_of)
+        earlier = transaction.state.versions[table.rejects.name, kept.partition]
+        query += f" UNION ALL BY NAME {still_rejected(table, transaction.lake.rows(table.rejects, [earlier]), 'part')}"
+    return replace(transaction.write(con, table.rejects, kept.partition, query), as_of=kept.as_of)

@@ -71,14 +71,14 @@ def withdrawal(con: duck.Connection, table: Table, patch: Patch) -> GateResult:
     return GateResult("withdrawn", gone <= allowed, detail)
 
 
-def forget_requests(con: duck.Connection, draft: LakeTransaction, patch: Patch, run: str) -> None:
+def forget_requests(con: duck.Connection, transaction: LakeTransaction, patch: Patch, run: str) -> None:
     """Drop a refused run's requests, so that what it asked for is fetched again."""
-    for old in draft.state.of(patch.requests.name):
+    for old in transaction.state.of(patch.requests.name):
         if run in old.bronze:
-            rest = f"FROM {draft.lake.rows(patch.requests, [old])} WHERE _bronze_run <> {duck.literal(run)}"
-            new = draft.write(con, patch.requests, old.partition, rest)
+            rest = f"FROM {transaction.lake.rows(patch.requests, [old])} WHERE _bronze_run <> {duck.literal(run)}"
+            new = transaction.write(con, patch.requests, old.partition, rest)
             runs = [other for other in old.bronze if other != run]
-            draft.accept(replace(new, recipe=old.recipe, complete=old.complete, as_of=old.as_of, bronze=runs))
+            transaction.accept(replace(new, recipe=old.recipe, complete=old.complete, as_of=old.as_of, bronze=runs))
 
 
 def _has_value(patch: Patch) -> str:

@@ -46,13 +46,13 @@ def clean_files(
     """
     rules, table = file_rules.load(lake.home), feed.table
     with run_lock(lake, f"files-{source.name}"):
-        draft = LakeTransaction(lake)
+        transaction = LakeTransaction(lake)
         mine = [
             each
             for each in arrivals(lake)
-            if _source_of(each, rules) == source.name and (table.name, each.run) not in draft.base.withdrawn
+            if _source_of(each, rules) == source.name and (table.name, each.run) not in transaction.base.withdrawn
         ]
-        versions, recipe = draft.base.of(table.name), _recipe(source, rules, mine)
+        versions, recipe = transaction.base.of(table.name), _recipe(source, rules, mine)
         published = {run for version in versions for run in version.bronze}
         latest = max((version.as_of for version in versions), default=None)
         earlier = [each for each in mine if latest and _arrived(lake, each) <= latest]
@@ -60,12 +60,16 @@ def clean_files(
         due = mine if anew else mine[len(earlier) :]
         if not due and not (anew and versions):
             return [StepResult(source.name, Outcome.SKIPPED, why="bronze holds nothing to replay")] * replay
-        with draft, workspace(lake.home) as (con, scratch):
-            if not anew and _shares_rows(con, draft, table):
+        with transaction, workspace(lake.home) as (con, scratch):
+            if not anew and _shares_rows(con, transaction, table):
                 anew, due = True, mine
             # Where a file of the table is damaged, bronze alone must give all of its rows.
-            damaged = [v for v in (*versions, *draft.base.of(table.rejects.name)) if anew and not lake.is_sound(v)]
-            standing = {} if damaged else _published(con, draft, feed, [each for each in mine if each.run in published])
+            damaged = [
+                v for v in (*versions, *transaction.base.of(table.rejects.name)) if anew and not lake.is_sound(v)
+            ]
+            standing = (
+                {} if damaged else _published(con, transaction, feed, [each for each in mine if each.run in published])
+            )
             before = {} if anew else {held.file_id: held for held in standing.values()}
             years = _years_loaded(con, feed, mine, standing) if anew else {}
             loaded_files = LoadedFiles(con, scratch, lake, source, feed, rules, before, years)
@@ -76,8 +80,8 @@ def clean_files(
             loaded_files.count_once()
             files = list(loaded_files.files.values())
             recipe += UNSETTLED if any(held.is_unsettled for held in files) else ""
-            changed = _write(con, draft, table, files, standing.values(), recipe, anew=anew)
-            draft.commit(source.name)
+            changed = _write(con, transaction, table, files, standing.values(), recipe, anew=anew)
+            transaction.commit(source.name)
     removed = {file_id(entry.identity) for entry in drive_ledger.read(lake).values() if entry.gone}
     return list(_results_to_report(reports, loaded_files, batches, published, removed, changed=changed))
 
@@ -87,9 +91,9 @@ def _source_of(arrival: Arrival, rules: Rules) -> str:
     return mapped if mapped and not arrival.is_elsewhere else arrival.folder
 
 
-def _shares_rows(con: duck.Connection, draft: LakeTransaction, table: Table) -> bool:
+def _shares_rows(con: duck.Connection, transaction: LakeTransaction, table: Table) -> bool:
     """True if files share rows, so that the published rows are not all that each file has."""
-    rejects = draft.lake.rows(table.rejects, draft.base.of(table.rejects.name))
+    rejects = transaction.lake.rows(table.rejects, transaction.base.of(table.rejects.name))
     return bool(con.execute(f"FROM {rejects} WHERE reason = '{SHARED}' LIMIT 1").fetchall())
 
 
@@ -111,20 +115,22 @@ def _arrived(lake: Lake, arrival: Arrival) -> datetime:
 
 
 def _published(
-    con: duck.Connection, draft: LakeTransaction, feed: Spreadsheets, loaded: Sequence[Arrival]
+    con: duck.Connection, transaction: LakeTransaction, feed: Spreadsheets, loaded: Sequence[Arrival]
 ) -> dict[Arrival, LoadedFile]:
     """Return the rows that each file has in the published table."""
     table, files = feed.table, {}
-    ids = con.execute(f"SELECT DISTINCT file_id FROM {draft.lake.rows(table, draft.base.of(table.name))}").fetchall()
+    ids = con.execute(
+        f"SELECT DISTINCT file_id FROM {transaction.lake.rows(table, transaction.base.of(table.name))}"
+    ).fetchall()
     for arrival in loaded:
-        versions = [version for version in draft.base.of(table.name) if arrival.run in version.bronze]
-        rejects = [draft.base.versions[table.rejects.name, version.partition] for version in versions]
+        versions = [version for version in transaction.base.of(table.name) if arrival.run in version.bronze]
+        rejects = [transaction.base.versions[table.rejects.name, version.partition] for version in versions]
         is_remainder = (remainder_id(arrival),) in ids
         file = remainder_id(arrival) if is_remainder else arrival.file_id
         files[arrival] = LoadedFile(
             arrival,
-            f"(FROM {draft.lake.rows(table, versions)} WHERE file_id = '{file}')",
-            f"(FROM {draft.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{file}'))",
+            f"(FROM {transaction.lake.rows(table, versions)} WHERE file_id = '{file}')",
+            f"(FROM {transaction.lake.rows(table.rejects, rejects)} WHERE starts_with(row_key, '{file}'))",
             [version.partition for version in versions],
             is_remainder=is_remainder,
         )
@@ -194,7 +200,7 @@ def _added(loaded_files: LoadedFiles, arrival: Arrival) -> StepResult:
 
 def _write(
     con: duck.Connection,
-    draft: LakeTransaction,
+    transaction: LakeTransaction,
     table: Table,
     files: Sequence[LoadedFile],
     before: Collection[LoadedFile],
@@ -203,8 +209,8 @@ def _write(
     anew: bool,
 ) -> bool:
     """Write the partitions whose files are not the published ones. Return True if any rows have changed."""
-    lake, changed = draft.lake, False
-    published = {version.partition: version for version in draft.base.of(table.name)}
+    lake, changed = transaction.lake, False
+    published = {version.partition: version for version in transaction.base.of(table.name)}
     for partition in sorted({*published, *(partition for held in files for partition in held.partitions)}):
         parts, last = [held for held in files if partition in held.partitions], published.get(partition)
         runs = [held.arrival.run for held in parts]
@@ -212,21 +218,23 @@ def _write(
             continue
         if files and not parts:
             # An empty year would make the whole table pass for an extract.
-            draft.drop(table, partition)
-            draft.drop(table.rejects, partition)
+            transaction.drop(table, partition)
+            transaction.drop(table.rejects, partition)
             changed = True
             continue
         as_of = max((_arrived(lake, held.arrival) for held in parts), default=None) or published[partition].as_of
         rows = [f"FROM {held.rows} WHERE {table.holding(partition)}" for held in parts]
         rejects = [f"FROM {held.rejects} WHERE {table.rejects.holding(partition)}" for held in parts]
         dropped, version = (
-            draft.write(con, each, partition, " UNION ALL BY NAME ".join(queries) or f"FROM {lake.rows(each, [])}")
+            transaction.write(
+                con, each, partition, " UNION ALL BY NAME ".join(queries) or f"FROM {lake.rows(each, [])}"
+            )
             for each, queries in ((table.rejects, rejects), (table, rows))
         )
-        draft.accept(replace(dropped, as_of=as_of))
+        transaction.accept(replace(dropped, as_of=as_of))
         forced = any(held.arrival.forced for held in parts)
         # A table whose files have all been withdrawn says nothing, rather than that there is nothing.
-        changed |= draft.accept(
+        changed |= transaction.accept(
             replace(version, recipe=recipe, complete=bool(parts), as_of=as_of, forced=forced, bronze=runs)
         )
     return changed
