@@ -38,6 +38,7 @@ def with_params(url: httpx.URL, params: Params) -> httpx.URL:
 
 
 def origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    """Return the scheme, host and port of a URL."""
     return url.scheme, url.host, url.port
 
 

@@ -26,6 +26,8 @@ USUAL_CAP = 1000
 
 @dataclass(frozen=True)
 class ArcGis(Download):
+    """A download of one layer of an ArcGIS REST service."""
+
     url: str
     """The service, ending in MapServer or FeatureServer."""
     layer: int | str

@@ -60,6 +60,7 @@ class PageIndex:
 
 
 def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on_progress: ProgressCallback) -> Proof:
+    """Fetch every page of a layer and prove it complete. It starts again if the rows shift meanwhile."""
     for attempt in range(1, ROUNDS + 1):
         layer = open_layer()
         layer = replace(layer, may_drift=layer.may_drift and attempt == ROUNDS)
@@ -79,6 +80,7 @@ def download(session: Session, open_layer: Callable[[], Layer], pages: Pages, on
 
 
 def sample(session: Session, layer: Layer) -> list[Page]:
+    """Fetch a layer's first few rows."""
     params = layer.params(0, min(layer.page_size, SAMPLE_ROWS))
     reply = session.get(layer.url, params, check=lambda reply: layer.scan(reply.body), explain=layer.explain)
     return [as_page(layer, reply)]

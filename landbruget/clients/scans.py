@@ -40,6 +40,7 @@ class Scan:
 
 
 def scan_gml(body: bytes) -> Scan:
+    """Check that a GML page is whole, and return its features' ids and the stated total."""
     raise_if_report(body)
     root = ROOT.match(body)
     if root is None:
@@ -65,6 +66,7 @@ def scan_gml(body: bytes) -> Scan:
 
 
 def scan_geojson(body: bytes) -> Scan:
+    """Check that a GeoJSON page is whole, and return its features' ids and the stated total."""
     document, features = _features(body, "a GeoJSON FeatureCollection")
     returned, matched = document.get("numberReturned"), document.get("numberMatched")
     if isinstance(returned, int) and returned > len(features):
@@ -79,6 +81,7 @@ def scan_geojson(body: bytes) -> Scan:
 
 
 def scan_esri(body: bytes, id_field: str | None) -> Scan:
+    """Check that a page is Esri JSON, and return its features' ids."""
     _, features = _features(body, "Esri JSON features")
     attributes = [feature.get("attributes") or {} for feature in features]
     if not all(isinstance(each, dict) for each in attributes):

@@ -38,6 +38,8 @@ REFUSAL = re.compile(r'"(.*)"')
 
 @dataclass(frozen=True)
 class Wfs(Download):
+    """A download of one layer of a WFS."""
+
     url: str
     layer: str
     format: Literal["gml", "geojson"] = "gml"

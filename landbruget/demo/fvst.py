@@ -124,6 +124,7 @@ def tag(name: str, content: str, **attributes: object) -> str:
 
 
 def element(name: str, row: Row) -> str:
+    """Return a row as an XML element."""
     return tag(name, children(row))
 
 

@@ -22,6 +22,7 @@ GEOJSON_TYPES = {
 
 
 def gml(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
+    """Return each row as a GML feature."""
     prefix, name = layer.name.split(":")
     ids = text(f"{name}.", numbers)
     elements = [
@@ -43,6 +44,7 @@ def gml(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
 
 
 def geojson(layer: Layer, rows: pa.Table, numbers: Array) -> list[bytes]:
+    """Return each row as a GeoJSON feature."""
     points, levels = _ragged(layer, _geometries(rows))
     features = text(
         f'{{"type":"Feature","id":"{layer.name.partition(":")[2]}.',

@@ -24,7 +24,7 @@ Element = etree._Element
 
 
 class SecurityError(Exception):
-    pass
+    """A request's WS-Security header is not accepted."""
 
 
 def verify(envelope: Element, now: datetime | None = None) -> tuple[str, str]:

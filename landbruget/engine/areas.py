@@ -85,7 +85,11 @@ class AreaDownload(Download):
         return replace(self.layer, only=wanted)
 
     def _confirm_empty(self, session: Session) -> None:
-        """No rows will count as a true 0, but a server that misreads the box, or has lost the layer, says the same."""
+        """Raise RefusedError unless an area without rows can be believed.
+
+        Such an area counts as a true 0, but a server that misreads the box, or has lost the layer, gives the same
+        answer.
+        """
         west, south, east, north = map(int, DANISH_WATERS)
         if self._has_rows(self._only(Filter((west, south, east, north))).sample(session)):
             return

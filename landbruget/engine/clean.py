@@ -125,7 +125,7 @@ def _stale(state: State, source: Source, table: Table) -> list[Version]:
 def _plan(
     transaction: LakeTransaction, source: Source, table: Table, new: Sequence[Run], replay: bool
 ) -> Iterator[Run]:
-    """The runs to apply, in order. A table that must be built up again is emptied in the transaction."""
+    """Yield the runs to apply, in order. A table that must be rebuilt is first emptied in the transaction."""
 
     def in_order(runs: Iterable[Run], versions: Iterable[Version]) -> list[Run]:
         earlier = (Run(transaction.lake, run_id) for version in versions for run_id in version.bronze)
@@ -150,7 +150,10 @@ def _is_outdated(transaction: LakeTransaction, source: Source, table: Table, new
 
 
 def _has_bronze(lake: Lake, versions: Sequence[Version]) -> bool:
-    """A lake that is published apart from its bronze may have been filled by another machine. Its rows then stay."""
+    """True if this home has the bronze to rebuild these versions.
+
+    A lake in a public bucket may have been filled by another machine. Its rows then stay as they are.
+    """
     return not lake.public_bucket or all(Run(lake, run).finished for version in versions for run in version.bronze)
 
 
@@ -165,8 +168,10 @@ def _applied(run: Run, apply: Callable[[], Iterable[StepResult]]) -> list[StepRe
 def _replayed(
     transaction: LakeTransaction, run: Run, runs: Sequence[Run], apply: Callable[[], Iterable[StepResult]]
 ) -> list[StepResult]:
-    """A run that is refused leaves nothing behind. That is a failure unless it is history: an import that was
-    refused before, or a fetch that a later one follows."""
+    """Apply one run during a replay, and undo it if it is refused.
+
+    A refusal is a failure, unless the run is an import that was refused before, or a fetch that a later one follows.
+    """
     before = transaction.state
     try:
         return _applied(run, apply)
@@ -185,7 +190,10 @@ def _replayed(
 
 
 def _superseded(state: State, table: Table, partition: str | None, run: Run) -> bool:
-    """An extract that came while a fetch was under way is no reason to drop the fetch."""
+    """True if newer data has replaced the partition since this run began.
+
+    An extract that came while a fetch was under way is no reason to drop the fetch.
+    """
     last = state.versions.get((table.name, partition or ""))
     if not table.is_replaced or last is None or last.as_of <= run.started:
         return False
@@ -193,13 +201,16 @@ def _superseded(state: State, table: Table, partition: str | None, run: Run) -> 
 
 
 def _predates_history(state: State, table: Table, run: Run) -> bool:
-    """A history has gone on without this fetch. Forcing it in now would end rows that never ended."""
+    """True if newer versions of a history table were built without this run.
+
+    Applying it would close rows that are still current.
+    """
     later = [version for version in state.of(table.name) if version.as_of > run.started]
     return table.keeps_history and bool(later) and not any(run.id in version.bronze for version in later)
 
 
 def _retire_stand_ins(con: duck.Connection, transaction: LakeTransaction, source: Source, table: Table) -> None:
-    """A file of another name stands in for the declared layers only until all of them have been loaded whole."""
+    """Empty the partitions that were imported under other names, once all the declared layers are complete."""
     held = {version.partition: version for version in transaction.state.of(table.name)}
     layers = {layer: held.pop(layer, None) for layer in source.feed.layers}
     declared = [version for layer, version in layers.items() if layer not in source.feed.optional_layers]
@@ -219,7 +230,10 @@ def _retire_stand_ins(con: duck.Connection, transaction: LakeTransaction, source
 
 
 def _left_empty(state: State, table: Table, partition: str | None) -> list[str]:
-    """A fetch of no rows is gated like any other, unless it is a merge that had no news."""
+    """Return the partitions to write for a fetch of no rows.
+
+    It is gated like any other fetch, unless it is a merge, where no rows means no changes.
+    """
     return [] if table.is_merged and (table.partition or state.of(table.name)) else [partition or ""]
 
 

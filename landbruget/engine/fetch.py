@@ -27,12 +27,15 @@ from landbruget.schema.sources import Cadence, Source
 
 @dataclass(frozen=True)
 class Fetched:
+    """What a fetch of one source gave: its new bronze runs, and a result for each part that gave none."""
+
     runs: list[str]
     """The bronze runs to clean."""
     skipped: list[StepResult]
 
 
 def fetch(dataset: Dataset, source: Source, lake: Lake, request: Request) -> Fetched:
+    """Download the parts of a source that are due into bronze. A source that a rollback holds is skipped."""
     if source.name in lake.state().held:
         return Fetched([], [StepResult(source.name, Outcome.SKIPPED, why=held_note(dataset.name, lake, source.name))])
     try:
@@ -59,7 +62,10 @@ def _resumed(source: Source, lake: Lake, request: Request) -> Request:
 
 
 def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[FetchPart], request: Request) -> Fetched:
-    """Every part runs to its end even if another fails, so that the next run needs only the missing."""
+    """Fetch the parts side by side.
+
+    Each runs to its end even if another fails, so that the next run needs only the missing ones.
+    """
     counts: dict[str, tuple[int, int | None]] = {part.name: (0, 0) for part in parts}
     state = lake.state()
 
@@ -113,7 +119,10 @@ def _not_fetched(source: Source, state: State, part: FetchPart, error: FetchErro
 
 
 def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Sequence[Page]) -> None:
-    """Only a map's pages: they are slow to read, and no larger when read, which a compressed file can be."""
+    """Start parsing a map's pages while the fetch goes on.
+
+    Only maps gain by it: they are slow to read, and no larger when read, which a compressed file can be.
+    """
     if isinstance(source.feed, MapFeed):
         (table,), size = source.filled_by(part.tables), sum(len(page.body) for page in pages)
         prefetch.start(run, name, table, size, lambda: list(page_batches(source, table, run, name, pages)))
@@ -143,6 +152,9 @@ def _still_fresh(
 
 
 def _names_another_layer(source: Source, last: Run, part: FetchPart) -> bool:
-    """A revised map may have as many rows as the one that it replaces, so the total does not tell."""
+    """True if the part asks for another layer than the last run fetched.
+
+    A revised map may have as many rows as the one that it replaces, so the total does not tell.
+    """
     was_fetched = isinstance(source.feed, MapFeed) and last.finished and bool(last.manifest.download)
     return was_fetched and not resume.is_download_of(last, part.download)

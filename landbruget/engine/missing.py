@@ -77,7 +77,10 @@ def _install_subjects(con: duck.Connection, silver: list[Input]) -> None:
 
 
 def _install_areas(con: duck.Connection, lake: Lake, silver: list[Input]) -> None:
-    """Any firm may have rows beyond an area. Where the related rows were fetched, they tell which firms do not."""
+    """Record the areas that the inputs were fetched for, and the firms that lie wholly within them.
+
+    Any firm may have rows beyond an area. Where the related rows were fetched, they tell which firms do not.
+    """
     con.execute("CREATE TABLE fetched_areas (source VARCHAR, year BIGINT, area VARCHAR)")
     con.execute("CREATE TABLE firms_within (_of VARCHAR, _id VARCHAR)")
     for each in (each for each in silver if each.limited):

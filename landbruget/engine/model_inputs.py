@@ -46,7 +46,11 @@ class Input:
 
 
 def builds(dataset: Dataset, state: State, model: Model) -> dict[str, dict[str, Input]]:
-    """The inputs of each partition: those of the required inputs that are partitioned alike, or one nameless one."""
+    """Return the inputs of each partition that a model should have.
+
+    The partitions are those of the required inputs that are partitioned like the model. If there are none, the model
+    has one partition, whose name is empty.
+    """
     leading = model.requires or model.optional
     alike = [name for name in leading if _alike(dataset.tables[name], model) and name not in model.years_later]
     partitions = sorted({version.partition for name in alike for version in state.of(name)}) or [""]
@@ -54,6 +58,7 @@ def builds(dataset: Dataset, state: State, model: Model) -> dict[str, dict[str, 
 
 
 def lacking(model: Model, inputs: Mapping[str, Input]) -> list[str]:
+    """Return the inputs that a model needs and does not have, named for a message."""
     if not model.requires and not any(each.versions for each in inputs.values()):
         return ["one of its inputs"]
     return [inputs[name].label for name in model.requires if not inputs[name].versions]

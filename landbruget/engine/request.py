@@ -22,6 +22,8 @@ from landbruget.schema.sources import Source
 
 @dataclass(frozen=True)
 class Request:
+    """The options of one run of a source, with its credential."""
+
     years: tuple[int, ...] = ()
     url: str | None = None
     force: bool = False
@@ -51,6 +53,7 @@ class Request:
 def opened(
     dataset: Dataset, source: Source, lake: Lake, request: Request, listener: Listener | None = None
 ) -> Iterator[tuple[Session, Sequence[FetchPart]]]:
+    """Apply the operator's settings and credential to a source, and yield its HTTP session and the parts to fetch."""
     if lake.home.synthetic != bool(request.mirror):
         raise LandbrugetError("Synthetic and real rows never meet: only the demo's home uses the replicas.")
     check_range(source, request.first_day, request.last_day)
@@ -94,6 +97,7 @@ def opened(
 
 
 def check_range(source: Source, first: date | None, last: date | None) -> None:
+    """Raise UsageError unless the source can be fetched for this range of days."""
     if not (first or last):
         return
     if not (earliest := source.feed.earliest_day):
@@ -107,6 +111,7 @@ def check_range(source: Source, first: date | None, last: date | None) -> None:
 
 
 def url_change(source: Source, url: str | None) -> dict[str, str]:
+    """Validate `--url`, and return it as a change to the feed's fields."""
     if url is None:
         return {}
     if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:

@@ -52,6 +52,8 @@ WRITING: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Manifest:
+    """The record that finishes a bronze run: what it holds, and whether it is complete. Its fields are stored."""
+
     complete: bool
     """A proven fetch, or an import that the operator vouched for."""
     partition: str | None
@@ -100,7 +102,7 @@ class Run:
 
     @property
     def path(self) -> Path:
-        """On this machine. To read a file of a lake that may be in a bucket, ask `file` for it."""
+        """The run's folder on this machine. To read a file of a lake that may be in a bucket, use `file`."""
         return self.lake.path / self.key
 
     @property
@@ -196,7 +198,7 @@ class Run:
 
 
 def _bodies(pages: Sequence[Page]) -> pa.Array:
-    """A lone body, which may be large, is not copied."""
+    """Return the pages' bodies as one Arrow array. A lone body, which may be large, is not copied."""
     ends = array("q", accumulate((len(page.body) for page in pages), initial=0))
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(page.body for page in pages))]
     return pa.Array.from_buffers(pa.large_binary(), len(pages), buffers)
@@ -215,7 +217,10 @@ def runs(lake: Lake, source: str) -> Iterator[Run]:
 
 
 def runs_with(lake: Lake, name: str) -> list[Run]:
-    """Those of any source that begin with a file of this name, as all of a source's runs do or none."""
+    """Return the runs, of any source, that have a file of this name.
+
+    Either all of a source's runs have it or none has.
+    """
     if bucket := lake.private.bucket:
 
         def listed(source: str) -> list[Stored]:
@@ -230,5 +235,8 @@ def runs_with(lake: Lake, name: str) -> list[Run]:
 
 @cache
 def _begins_with(lake: Lake, source: str, name: str) -> bool:
-    """Spares listing the pages of the fetched sources, which are nearly all of bronze."""
+    """True if the source's newest run has a file of this name.
+
+    It spares listing the pages of the fetched sources, which are nearly all of bronze.
+    """
     return any(run.has(name) for run in islice(runs(lake, source), 1))

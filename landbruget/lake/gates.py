@@ -19,7 +19,7 @@ IF_FILE_IS_RIGHT = "(if that is right, give the file again with --accept-loss)"
 
 
 class GatesFailed(GateError):
-    """Carries the report, so that the run's account shows every gate and not just the message."""
+    """The error for a partition that failed a gate. It carries the result, so that the run can show every gate."""
 
     def __init__(self, report: StepResult) -> None:
         super().__init__(report)
@@ -32,7 +32,10 @@ class GatesFailed(GateError):
 def judge(
     con: duck.Connection, table: Table, version: Version, *, may_be_empty: bool, rejects: Collection[str] = ()
 ) -> Iterator[GateResult]:
-    """`rejects` are the reasons that rows were left out for."""
+    """Yield the result of each gate that judges a partition by itself.
+
+    `drift` has those that compare it with the last version. `rejects` are the reasons that rows were left out for.
+    """
     if not may_be_empty:
         why = f" (all were rejected: {', '.join(rejects)})" if rejects and not version.rows else ""
         yield GateResult("not empty", version.rows > 0, f"expected rows, saw {version.rows:,}{why}")
@@ -65,7 +68,10 @@ def drift(
 
 
 def years_kept(con: duck.Connection, table: Table, last: str, *, accept_loss: bool) -> Iterator[GateResult]:
-    """An import replaces its whole partition, which in a series holds several years. `last` are the rows so far."""
+    """Yield the gate that fails if an import would remove a year.
+
+    An import replaces its whole partition, which in a series holds several years. `last` are the rows so far.
+    """
     year = f"year({table.dated_by})" if table.dated_by else table.year_column
     if year and year != table.partition:
         query = f"SELECT {year} FROM {last} WHERE {year} IS NOT NULL EXCEPT SELECT {year} FROM this ORDER BY 1"
@@ -77,6 +83,7 @@ def years_kept(con: duck.Connection, table: Table, last: str, *, accept_loss: bo
 
 
 def overridable(verdict: GateResult, *, accept_loss: bool) -> GateResult:
+    """Let `accept_loss` pass a failed gate, or else add to its message that the option would."""
     if verdict.passed:
         return verdict
     if accept_loss:
@@ -85,6 +92,7 @@ def overridable(verdict: GateResult, *, accept_loss: bool) -> GateResult:
 
 
 def enforce(report: StepResult, advice: str, *, of_files: bool = False) -> None:
+    """Raise GatesFailed if any gate in the result has failed."""
     if failed := [verdict for verdict in report.gates if not verdict.passed]:
         reasons = "; ".join(f"gate '{verdict.gate}' failed: {verdict.detail}" for verdict in failed)
         reasons = reasons.replace(IF_RIGHT, IF_FILE_IS_RIGHT) if of_files else reasons
@@ -129,7 +137,10 @@ def _shrinkage(table: Table, version: Version, last: Version) -> GateResult:
 
 
 def _same_extract(last: Version, shared: int) -> GateResult:
-    """Whoever imports the east after the west means to have both."""
+    """Return the gate that fails if an extract shares no key with the one that it replaces.
+
+    Someone who imports the east after the west means to have both.
+    """
     passed = shared > 0 or last.rows <= DRIFT_ALLOWANCE_ROWS
     advice = "" if passed else "; to keep both, give all the files to one import"
     return GateResult(

@@ -29,7 +29,7 @@ def _marker(run: Run) -> str:
 
 
 def mark_unusable(run: Run) -> None:
-    """Its pages proved inconsistent or were refused, so the next run must fetch anew. Bronze keeps them."""
+    """Mark a run so that it is never resumed, when its pages were inconsistent or refused. Bronze keeps them."""
     run.lake.writable().store.write(_marker(run), b"")
 
 
@@ -42,7 +42,7 @@ def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
 
 
 def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> datetime:
-    """Now, or if an unpublished fetch has left something to resume, when that one began."""
+    """Return when this fetch began. That is now, unless it resumes an unpublished one."""
     store, key, now = lake.writable().store, f"began/{source}", datetime.now(UTC)
     if (stamp := store.read(key)) and any(_recent(lake, source, after)):
         moment, was_forced = json.loads(stamp)
@@ -54,7 +54,7 @@ def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> d
 
 
 def uncleaned(lake: Lake, source: str, download: object, after: datetime | None) -> Run | None:
-    """A recent, proven run of this download that is newer than what silver holds."""
+    """Return a recent, finished run of this download that is newer than what silver holds, if there is one."""
     finished = (run for run in _recent(lake, source, after) if run.finished)
     return next((run for run in finished if run.manifest.download == fingerprint(download)), None)
 

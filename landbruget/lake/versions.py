@@ -14,6 +14,8 @@ PartitionKey = tuple[str, str]
 
 @dataclass(frozen=True)
 class Version:
+    """One version of one partition: its file, and how it was made. Its field names are a stored format."""
+
     table: str
     partition: str
     file: str

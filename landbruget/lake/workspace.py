@@ -21,7 +21,10 @@ LEAN_MEMORY = "300MB"
 def workspace(
     home: Home, memory: str = MEMORY_PER_SLOT, *, spatial: bool = True, rules: bool = True
 ) -> Iterator[tuple[duck.Connection, Path]]:
-    """Wait for a slot. Yields a connection and an empty scratch folder. `rules` are the macros that clean values."""
+    """Yield a DuckDB connection and an empty scratch folder, once there is room for more heavy work.
+
+    With `rules`, the connection has the macros that clean values.
+    """
     with slot(home.folder("locks"), "heavy", SLOTS) as number, writing_in(home.path):
         scratch = home.folder("scratch") / str(number)
         shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run

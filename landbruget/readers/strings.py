@@ -96,8 +96,10 @@ def shortest(numbers: pa.Array) -> pa.Array:
 
 
 def empty_to_null(values: pa.Array) -> pa.Array:
+    """Return the texts with null for each empty one."""
     return null_where(values, pc.equal(pc.binary_length(values), 0))
 
 
 def null_where(values: pa.Array, where: pa.Array) -> pa.Array:
+    """Return the values with null wherever `where` is true."""
     return pc.if_else(where, None, values) if where.true_count else values

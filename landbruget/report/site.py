@@ -78,4 +78,5 @@ class Page:
 
 
 def write_json(path: Path, value: object) -> None:
+    """Write a value to a file as JSON."""
     path.write_bytes(orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS))

@@ -70,6 +70,8 @@ class UntrustedHost:
 
 
 class Options(TypedDict, total=False):
+    """The keywords that a session's requests take."""
+
     headers: Mapping[str, str]
     check: Check
     """Inspects an accepted reply inside the retry."""
@@ -135,7 +137,7 @@ class Pages(Protocol):
     def pack(self, name: str) -> Sequence[Page]: ...
 
     def abandon(self) -> None:
-        """These pages cannot make a whole, so never resume them. `begin` then starts afresh."""
+        """Give up these pages, so that they are never resumed. `begin` then starts afresh."""
 
 
 @dataclass(frozen=True)
@@ -153,8 +155,10 @@ class Proof:
 
 
 class ProgressCallback(Protocol):
+    """A function that is told how far a download has come."""
+
     def __call__(self, done: int, total: int | None) -> None:
-        """Hears how many rows have arrived."""
+        """Report the number of rows that have arrived, and the total if it is known."""
 
 
 class Download(ABC):
@@ -296,7 +300,7 @@ class Feed(ABC):
 
     @property
     def has_independent_parts(self) -> bool:
-        """If some of its parts cannot be fetched, the others are published all the same."""
+        """True if the other parts are published when some cannot be fetched."""
         return bool(self.layers)
 
     @property
@@ -306,12 +310,12 @@ class Feed(ABC):
 
     @property
     def suffixes(self) -> Collection[str]:
-        """Those of the files that can be imported."""
+        """The suffixes of the files that can be imported."""
         return ()
 
     @property
     def has_inbox(self) -> bool:
-        """It is fetched from the files that the operator leaves in its folder of the inbox."""
+        """True if it is fetched from the files that the operator leaves in its folder of the inbox."""
         return False
 
     @abstractmethod
@@ -321,7 +325,7 @@ class Feed(ABC):
     def read(self, table: str, page: Page) -> Iterable[Records]: ...
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
-        """Nothing, if the file holds another of the source's tables."""
+        """Read a table's rows from an imported file. There are none if it holds another of the source's tables."""
         return ()
 
     def partition_of(self, names: Sequence[str], attributes: Sequence[str]) -> str | None:

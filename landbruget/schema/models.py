@@ -32,7 +32,7 @@ class Sql:
 
 @dataclass(frozen=True)
 class Model:
-    """Built one partition at a time.
+    """The declaration of a gold table: its inputs, and the SQL that builds it one partition at a time.
 
     The SQL is one query. It sees each input under its own name, such as `silver.fields`; an input with
     the model's partition column shows that partition only, and an absent optional input has no rows.

@@ -17,6 +17,8 @@ DRIVE = "drive"
 
 @dataclass(frozen=True)
 class Licence:
+    """The terms on which a publisher's data may be used."""
+
     name: str
     note: str
 
@@ -25,7 +27,7 @@ UNKNOWN_LICENCE = Licence("unknown", "The publisher states none that we have see
 
 
 class Evidence(StrEnum):
-    """The best that a source's wire format has been checked against. None is the live service."""
+    """The best evidence for a source's wire format. No source has been checked against its live service."""
 
     REAL_FILE = "real file"
     DOCUMENTATION = "the publisher's guide"
@@ -34,7 +36,7 @@ class Evidence(StrEnum):
 
 
 class Cadence(Enum):
-    """A time-to-live, a little short of the period so that a weekly run never just misses it."""
+    """How long a source stays fresh. It is a little short of the period, so that a weekly run never just misses it."""
 
     DAILY = timedelta(hours=23)
     WEEKLY = timedelta(days=6)
@@ -45,6 +47,8 @@ class Cadence(Enum):
 
 @dataclass(frozen=True)
 class Credential:
+    """The login or key that a source needs, by name. It holds no secret."""
+
     name: str
     """As in `landbruget credentials set NAME`."""
     secrets: tuple[str, ...]
@@ -61,6 +65,8 @@ def _importing_module() -> str:
 
 @dataclass(frozen=True)
 class Source:
+    """The declaration of one publisher's data: how it is fetched, and the silver tables that it fills."""
+
     name: str
     title: str
     publisher: str

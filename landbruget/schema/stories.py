@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Story:
-    """The queries see only the public columns of the tables in `reads`, and `getvariable('year')`."""
+    """A prepared answer to a journalist's question, for `landbruget story`.
+
+    The queries see only the public columns of the tables in `reads`, and `getvariable('year')`.
+    """
 
     question: str
     reads: tuple[str, ...]

@@ -10,7 +10,7 @@ Extent = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Filled:
-    """At least this share of a complete partition's rows have a value in the column."""
+    """A gate: at least this share of a complete partition's rows have a value in the column."""
 
     column: str
     share: float
@@ -19,7 +19,7 @@ class Filled:
 
 @dataclass(frozen=True)
 class Holds:
-    """`sql` is true or null in every row."""
+    """A gate: `sql` is true or null in every row."""
 
     sql: str
     says: str
@@ -40,7 +40,7 @@ def unrepeated(column: str) -> Remark:
 
 @dataclass(frozen=True)
 class Within:
-    """The shapes lie in this box, in place of Denmark's land."""
+    """A gate: the shapes lie in this box, in place of Denmark's land."""
 
     extent: Extent
 
@@ -54,7 +54,7 @@ class MaxShrink:
 
 @dataclass(frozen=True)
 class Agrees:
-    """Two queries give the same single number. In them `this` is the partition, beside a model's inputs."""
+    """A gate: two queries give the same single number. In them `this` is the partition, beside a model's inputs."""
 
     left: str
     right: str
@@ -235,6 +235,7 @@ class Table:
 
     @property
     def public_columns(self) -> tuple[Column, ...]:
+        """The columns that may leave the lake: a public table's, except those that are personal or start with `_`."""
         return tuple(c for c in self.columns if self.public and not c.personal and not c.name.startswith("_"))
 
     @property

@@ -14,6 +14,8 @@ from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetc
 
 @dataclass(frozen=True)
 class Measurements(Feed):
+    """The feed of the ministry's readings, for the selected stations, pollutants and days."""
+
     url: str
     selection: Selection = field(default_factory=Selection)
 

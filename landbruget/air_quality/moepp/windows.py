@@ -24,6 +24,8 @@ BEFORE_JSON = b"\xef\xbb\xbf \t\r\n"
 
 @dataclass(frozen=True)
 class Window:
+    """One request: a range of days, for some stations and pollutants."""
+
     aggregation: int
     first_day: date
     last_day: date
@@ -83,6 +85,8 @@ def _check(reply: Page) -> None:
 
 @dataclass(frozen=True)
 class Windows(Download):
+    """A download of several windows, with one request for each."""
+
     url: str
     windows: tuple[Window, ...]
 

@@ -104,6 +104,7 @@ def _crop_name(name: str, year: int) -> str:
 
 
 def block_ids(block: Array) -> pa.Array:
+    """Return the id of each field block, such as `500012-34`."""
     return text(500_000 + block // 100, "-", padded(block % 100, 2))
 
 

@@ -35,6 +35,8 @@ MESSAGE = re.compile(rb"(?:MeddelelseTekst|faultstring)>[^<]+")
 
 @dataclass(frozen=True)
 class Answer:
+    """A SOAP service's reply: the page for bronze, and its parsed response."""
+
     page: Page
     response: Element | None
     """None if the service had nothing to give."""

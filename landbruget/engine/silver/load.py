@@ -41,6 +41,7 @@ def load(
     *,
     accept_loss: bool,
 ) -> StepResult:
+    """Write one partition's staged rows and rejects into the transaction, and judge them by the gates."""
     manifest, lake = run.manifest, transaction.lake
     last = transaction.state.versions.get((table.name, partition))
     as_of = min(each.started for each in (run, *staged.areas))
@@ -131,7 +132,7 @@ class Tally:
 
 
 def _tally(con: duck.Connection, table: Table, partition: str) -> Tally:
-    """All in one pass over the view `part`."""
+    """Count the rows, rejects, repairs and remarks of the view `part`, in one pass."""
     hint = f"nullif(({table.read.partition_hint or 'NULL'})::VARCHAR, {duck.literal(partition)})"
     tests = ["_repaired", *(f"NOT ({remark.sql})" for remark in table.remarks)]
     counts = ", ".join(f"count(CASE WHEN _reject IS NULL AND {test} THEN 1 END)" for test in tests)
@@ -155,7 +156,7 @@ def _tally(con: duck.Connection, table: Table, partition: str) -> Tally:
 def reading(
     con: duck.Connection, table: Table, partition: str, staged: Staged
 ) -> tuple[dict[str, int], list[GateResult], list[str]]:
-    """How the rows of the view `part` were read: the rejects by reason, the gates on that, and notes."""
+    """Return how the rows of the view `part` were read: the rejects by reason, the gates on that, and notes."""
     tally = _tally(con, table, partition)
     rejects = dict(tally.rejects)
     notes = [f"{counted(tally.repaired, 'shape')} repaired"] if tally.repaired else []
@@ -204,7 +205,10 @@ def _reading_gates(table: Table, partition: str, tally: Tally) -> Iterator[GateR
 
 
 def _allowed(rows: int, share: float) -> float:
-    """One stray value should not stop a layer of ten rows, and with it the whole source."""
+    """Return how many bad rows or values a gate lets pass.
+
+    One stray value should not stop a layer of ten rows, and with it the whole source.
+    """
     return max(rows * share, min(gates.DRIFT_ALLOWANCE_ROWS, rows // 4))
 
 

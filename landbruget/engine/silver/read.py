@@ -37,6 +37,8 @@ BLANKS = " \t\r\n\u00a0"
 
 @dataclass(frozen=True)
 class Batch:
+    """Rows of one layer as they were read from bronze, before they are typed."""
+
     rows: pa.Table
     attributes: list[str]
     origin: str
@@ -71,6 +73,8 @@ def naming(origin: str) -> Iterator[None]:
 
 
 def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Listener) -> Iterator[Batch]:
+    """Read a table's rows from a bronze run, in batches."""
+
     def read(name: str) -> Iterable[Batch]:
         if (ready := prefetch.take(run, name, table)) is not None:
             return ready
@@ -94,7 +98,10 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
 def page_batches(
     source: Source, table: Table, run: Run, name: str, pages: Sequence[Page], listener: Listener | None = None
 ) -> Iterator[Batch]:
-    """Small responses are prepared together, since that takes as long for one row as for a thousand."""
+    """Read a pack of pages into batches.
+
+    Small responses are prepared together, since that takes as long for one row as for a thousand.
+    """
 
     def pieces() -> Iterator[Piece]:
         for number, page in enumerate(pages, 1):
@@ -125,7 +132,10 @@ def _groups(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterat
 
 
 def _gathered(small: Iterable[Batch]) -> Iterator[Batch]:
-    """Each batch costs a query, which takes as long to plan as to run on 5,000 rows."""
+    """Join small batches into larger ones.
+
+    Each batch costs a query, which takes as long to plan as to run on 5,000 rows.
+    """
     for group in _groups(small, lambda batch: batch.rows.get_total_buffer_size() + BYTES_PER_BATCH, GATHERED_BYTES):
         rows = pa.concat_tables([batch.rows for batch in group], promote_options="default")
         # DuckDB is slow on many small chunks, but shares a few large ones among its threads.
@@ -164,7 +174,7 @@ def _attributes(rows: pa.Table) -> list[str]:
 
 
 def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
-    """The pieces share their coordinate system and layer."""
+    """Join pieces into one batch, and prepare its geometry. They must share their coordinate system and layer."""
     origin, records = pieces[0].origin, pieces[0].records
     rows, counts = records.rows, [piece.records.rows.num_rows for piece in pieces]
     if len(pieces) > 1:
@@ -195,6 +205,6 @@ def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
 
 
 def _trimmed(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Done here, since DuckDB's trim takes ten times as long."""
+    """Strip blanks from texts, and make empty ones null. DuckDB's trim takes ten times as long."""
     texts = pc.utf8_trim(texts.cast(pa.string()), BLANKS)
     return pc.if_else(pc.equal(texts, ""), None, texts)

@@ -60,7 +60,10 @@ def _identifier(table: Table, name: str) -> str:
 
 
 def _box(table: Table) -> list[str]:
-    """A shape that lies wholly outside the table's extent has wrong coordinates, so its place is unknown."""
+    """Return SQL for the sides of a rejected shape's bounding box.
+
+    A shape that lies wholly outside the table's extent has wrong coordinates, so its place is unknown.
+    """
     plausible = f"ST_Intersects_Extent(geometry, ST_MakeEnvelope{table.extent})"
     sides = zip(("ST_XMin", "ST_YMin", "ST_XMax", "ST_YMax"), BOX, strict=True)
     return [f"CASE WHEN {plausible} THEN {side}(ST_Extent(geometry)) END AS {column.name}" for side, column in sides]

@@ -35,6 +35,8 @@ ORDER = {"_row": "BIGINT", "_file_layer": "BIGINT"}
 
 @dataclass
 class Staged:
+    """What staging found in a bronze run, apart from the rows themselves."""
+
     partitions: list[str] = field(default_factory=list)
     rows: int = 0
     unknown: set[str] = field(default_factory=set)
@@ -55,6 +57,7 @@ class Staged:
     """For a fetch of an area: it and the earlier ones whose rows are staged with it, oldest first."""
 
     def note_warnings(self, origin: str, records: Records) -> None:
+        """Record what a reader left unread or doubts. A doubt refuses a run that is not yet published."""
         self.unread.update(dict.fromkeys((origin, part) for part in records.unread))
         if records.doubt and not self.published:
             raise AmbiguousError(records.doubt)
@@ -68,6 +71,7 @@ class Staged:
 def stage(
     con: duck.Connection, scratch: Path, source: Source, table: Table, run: Run, published: Sequence[str] = ()
 ) -> Staged:
+    """Type a bronze run's rows into the view `staged`, where `_reject` has the reason for each that is left out."""
     staged, given, folder = Staged(published=published), run.manifest.partition, scratch / "arrived"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -165,7 +169,11 @@ def _partition(
     given: str | None,
     staged: Staged,
 ) -> str:
-    """As given, else as the rows say, else as the names of the layer, its member of a zip and its file say."""
+    """Return a batch's partition.
+
+    It is the one given, or else the one that the rows state, or else the one in the names of the layer, its member of a
+    zip and its file.
+    """
     if not table.partition or given or table.partition in found.found or table.column(table.partition).sql:
         return given or ""
     hinted = None

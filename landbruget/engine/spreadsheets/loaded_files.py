@@ -64,6 +64,7 @@ class Handover:
 
 
 def remainder_id(arrival: Arrival) -> str:
+    """Return the file id for the rows that stay when a newer file takes over a file's other years."""
     return file_id(arrival.run)
 
 

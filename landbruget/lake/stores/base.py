@@ -136,6 +136,7 @@ class Bucket(Store):
 
 
 def opened(content: Content) -> BinaryIO:
+    """Open bytes or a file for reading."""
     return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
 

@@ -13,6 +13,7 @@ TOWNS, SITES = "gold.towns", "gold.childrens_sites"
 
 
 def write_search(site: Site) -> None:
+    """Write the site's search indexes of places and firms."""
     site.data("places", site.contents(TOWNS, SITES, OUTLINES), partial(_write_places, site.snapshot))
     site.data("firms", site.contents(COMPANIES, PROFILES), partial(_write_firms, site.snapshot))
 

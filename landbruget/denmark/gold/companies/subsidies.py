@@ -18,6 +18,7 @@ WITH_UNDATED_AID = f"""SELECT cvr FROM ({checks.DE_MINIMIS.query}) WHERE year IS
 
 
 def kroner(name: str, doc: str) -> Column:
+    """Declare a column of amounts in DKK."""
     return Number(name, doc=doc, unit="DKK")
 
 

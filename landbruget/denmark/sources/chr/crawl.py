@@ -30,6 +30,8 @@ STAYS_OVERLAP, ANTIBIOTICS_OVERLAP = timedelta(days=30), timedelta(days=365)
 
 @dataclass(frozen=True)
 class Snapshot(Download):
+    """A download of the livestock register as it stands today, with the movements and antibiotics that are due."""
+
     url: str
     today: date
     secrets: Mapping[str, str] = field(repr=False)

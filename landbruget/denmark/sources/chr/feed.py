@@ -41,6 +41,8 @@ HAD_OUTAGE = f"""
 
 @dataclass(frozen=True)
 class Register(Feed):
+    """The feed of the livestock register (CHR)."""
+
     url: str = fvst.SERVICES
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:

@@ -20,6 +20,8 @@ HELD = """SELECT date_trunc('month', day)::DATE, parameter, count(DISTINCT day),
 
 @dataclass(frozen=True)
 class ClimateGrid(Feed):
+    """The feed of DMI's climate grid."""
+
     url: str
     parameters: tuple[str, ...]
     page_size: int = 30_000

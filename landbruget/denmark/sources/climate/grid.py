@@ -21,10 +21,12 @@ Keys = set[tuple[str, str]]
 
 
 def days_in(month: date) -> int:
+    """Return the number of days in a month."""
     return monthrange(month.year, month.month)[1]
 
 
 def features(page: Page) -> "pa.Table":
+    """Return the attributes of a page's features, without their shapes."""
     from landbruget.readers.geojson import read_geojson
 
     return read_geojson(page.body).rows.drop_columns("_geometry")
@@ -32,6 +34,8 @@ def features(page: Page) -> "pa.Table":
 
 @dataclass(frozen=True)
 class GridMonths(Download):
+    """A download of some months of the grid's values."""
+
     url: str
     parameters: tuple[str, ...]
     months: tuple[date, ...]

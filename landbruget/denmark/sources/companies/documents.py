@@ -79,6 +79,7 @@ def newest(document: Document) -> Document:
 
 
 def company(document: Document) -> Document:
+    """Return a company's row, with its newest values and its legal owners."""
     return _pick_columns(COMPANIES, newest(document) | {ownership.RELATIONS: ownership.legal_owners(document)})
 
 
@@ -90,12 +91,14 @@ def unit(document: Document, forms: Mapping[str, str]) -> Document:
 
 
 def owners(document: Document) -> Iterator[Document]:
+    """Yield a row for each period in which a company owned a production unit."""
     for relation in document.get("virksomhedsrelation") or ():
         dated = {path: dig(relation, path) for path in ("cvrNummer", "periode.gyldigFra", "periode.gyldigTil")}
         yield {"pNummer": document.get("pNummer"), **dated}
 
 
 def employment(document: Document, key: str) -> Iterator[Document]:
+    """Yield the latest count of employees for each period."""
     entries = {
         (period, entry.get("aar"), entry.get(number) if number else 1): entry
         for series, (period, number) in SERIES.items()
@@ -110,6 +113,7 @@ def _annual_reports(hit: Document) -> list[Document]:
 
 
 def filing(hit: Document) -> Document:
+    """Return a filing's row, with the address of its annual report in XBRL."""
     urls = (
         each.get("dokumentUrl") for each in _annual_reports(hit) if each.get("dokumentMimeType") == "application/xml"
     )

@@ -47,6 +47,8 @@ class Batch(tuple[str, ...]):
 
 
 class Numbers(tuple[str, ...]):
+    """A tuple of ids whose `repr` is a short hash of them."""
+
     def __repr__(self) -> str:
         return short_hash(" ".join(self))
 
@@ -101,6 +103,8 @@ def _with_forms(page: Page, forms: Mapping[str, str]) -> Page:
 
 @dataclass(frozen=True)
 class Register(Search):
+    """A download of companies and their production units."""
+
     settled: Numbers
     """Units to leave alone. Adding to what the lake has of one would keep its ended ownership open."""
 
@@ -153,6 +157,8 @@ def _units(firm: documents.Document) -> list[str]:
 
 @dataclass(frozen=True)
 class Reports(Search):
+    """A download of companies' filings and annual reports."""
+
     held: Numbers
     """The filings whose figures the lake has. A filed report never changes."""
 

@@ -29,6 +29,8 @@ KEYS = {"companies": ("cvr", COMPANY, "cvrNummer"), "units": ("p_number", UNIT, 
 
 @dataclass(frozen=True)
 class Virk(Feed):
+    """The feed of the company register (CVR) and the annual reports."""
+
     url: str
     page_size: int = 100
 

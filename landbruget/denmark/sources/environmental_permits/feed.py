@@ -126,6 +126,8 @@ def _record_links(sites: Iterable[Page]) -> Iterator[str | None]:
 
 @dataclass(frozen=True)
 class Register(Feed):
+    """The feed of the environmental register (DMA): its list of sites, and their pages."""
+
     url: str = "https://dma.mst.dk"
 
     has_independent_parts = True

@@ -33,6 +33,7 @@ FORM = {
 
 
 def list_page(session: Session, url: str, number: int) -> Page:
+    """Fetch one page of the list of sites."""
     form = {**FORM, "page": number, "timestamp": time.time_ns() // 1_000_000}
     reply = session.post(f"{url.rstrip('/')}/soeg/page", form=form, check=_contents)
     return replace(noted(reply, page=str(number)), format=LIST)
@@ -57,14 +58,17 @@ def whole_list(session: Session, url: str) -> Iterator[Page]:
 
 
 def repeated_places(page: Page) -> set[int]:
+    """Return the positions, on a page of the list, of the sites that came before."""
     return set(map(int, page.format.split()[1:]))
 
 
 def sites(page: Page) -> list[dict[str, Any]]:
+    """Return the sites on a page of the list."""
     return _contents(page)[0]
 
 
 def site_links(page: Page) -> list[str | None]:
+    """Return the address of each site on a page of the list."""
     return [resolved(page, site.get("miljoeaktoerUrl")) for site in sites(page)]
 
 

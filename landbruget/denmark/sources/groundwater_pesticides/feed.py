@@ -84,6 +84,8 @@ def _check_whole(reply: Page) -> None:
 
 @dataclass(frozen=True)
 class Deposit(Feed):
+    """The feed of a Dataverse deposit, with one R data file for each layer."""
+
     url: str
     doi: str
     files: Mapping[str, tuple[int, str]]

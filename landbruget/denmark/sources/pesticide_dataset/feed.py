@@ -15,6 +15,8 @@ from landbruget.schema.feeds import Feed, FetchContext, FetchPart, Page, Records
 
 @dataclass(frozen=True)
 class ZenodoRecord(Feed):
+    """The feed of the zip in a Zenodo record's latest version."""
+
     url: str
     layer: int | str
     """The id of the record that stands for all versions."""

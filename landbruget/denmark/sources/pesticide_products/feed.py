@@ -90,6 +90,8 @@ def _check_workbook(export: Page) -> None:
 
 @dataclass(frozen=True)
 class Register(Feed):
+    """The feed of the pesticide register (BMD), which comes as a workbook."""
+
     url: str = "https://bmd.mst.dk"
 
     suffixes = (".xlsx",)

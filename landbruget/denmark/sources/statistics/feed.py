@@ -76,6 +76,8 @@ class StatbankTable(Download):
 
 @dataclass(frozen=True)
 class Statbank(Feed):
+    """The feed of some tables in Statistics Denmark's StatBank."""
+
     url: str
     tables: Mapping[str, tuple[str, ...]]
     """Each table's id, with its variables."""

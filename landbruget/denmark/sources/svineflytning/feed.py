@@ -128,6 +128,8 @@ def _keys(answer: "Answer") -> Keys:
 
 @dataclass(frozen=True)
 class Movements(Feed):
+    """The feed of the register of pig movements."""
+
     url: str = f"{fvst.SERVICES}/SvineflytningWS"
 
     earliest_day = EARLIEST

@@ -16,6 +16,7 @@ MAX_ZOOM = 14
 
 
 def base_map(site: Site) -> dict[str, object] | None:
+    """Return the map's background: a style's address, or the tiles of a local file, or None."""
     chosen = site.options.base_map
     if not isinstance(chosen, Path):
         return {"style": chosen} if chosen else None
