@@ -20,8 +20,8 @@ from landbruget.demo.world import World
 
 LAYER = "10kmGridValue"
 FIRST_DAY, LAST_DAY = date(2025, 12, 1), date(2026, 3, 30)
-LEACHING_FROM = date(2024, 9, 1)
-"""Leaching in 2025 needs the weather from this day. A small world does without, to save requests."""
+LEACHING_DAYS = date(2024, 9, 1), date(2026, 3, 31)
+"""Leaching in 2025 needs the weather of all these days. A small world does without, to save requests."""
 MEANS = {"acc_precip": 2.2, "pot_evaporation_makkink": 0.6, "mean_temp": 4.5, "mean_radiation": 3.5}
 NO_RADIATION = date(2026, 2, 1), date(2026, 3, 10)
 """Stands in for 2012 and 2013."""
@@ -34,7 +34,8 @@ def build(world: World) -> pa.Table:
     random, ground = world.random("climate"), world.once(land)
     (west, south), (east, north) = ground.corner // CELL, (ground.corner + ground.size) // CELL
     cells = [f"10km_{y}_{x}" for y, x in product(range(int(south), int(north) + 1), range(int(west), int(east) + 1))]
-    days = np.arange(np.datetime64(LEACHING_FROM if world.fields >= 1000 else FIRST_DAY), np.datetime64(LAST_DAY) + 1)
+    first, last = LEACHING_DAYS if world.fields >= 1000 else (FIRST_DAY, LAST_DAY)
+    days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
     day, parameter, cell = np.indices((len(days), len(MEANS), len(cells))).reshape(3, -1)
     weather = random.exponential(list(MEANS.values()), (len(days), len(MEANS)))
     weather[np.isin(days.astype("datetime64[M]").astype(int) % 12 + 1, range(4, 9)), 1:] *= 4
