@@ -1,0 +1,1 @@
+"""Field blocks, zones for new forest, and the weather, by municipality."""

@@ -1,0 +1,1 @@
+"""What is measured in groundwater, drinking water, streams and lakes. Nothing here says where a substance came from."""
