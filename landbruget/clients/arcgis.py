@@ -92,7 +92,7 @@ class ArcGis(Download):
         return self._address(f"/{number}/query"), about
 
     def _listing(self, session: Session) -> list[dict[str, Any]]:
-        """Groups hold no rows, and are left out."""
+        """Return the service's layers, without the groups, which hold no rows."""
         return [layer for layer in _ask(session, self._address(""), "layers")["layers"] if not layer.get("subLayerIds")]
 
     def _number(self, session: Session, name: str) -> int:
@@ -107,7 +107,10 @@ class ArcGis(Download):
         return numbers[0]
 
     def _address(self, path: str) -> str:
-        """A pasted URL may point at a layer or hold a filter. Only its service and credentials count."""
+        """Return the address of a path in the service.
+
+        A pasted URL may point at a layer or hold a filter. Only its service and credentials count.
+        """
         base, _, query = self.url.strip().partition("?")
         service = re.sub(r"(/\d+(/query)?)?/*$", "", base, count=1)
         kept = [pair for pair in query.split("&") if CREDENTIAL.fullmatch(unquote_plus(pair.split("=")[0]))]

@@ -96,7 +96,10 @@ def _name(start: int) -> str:
 
 
 def _passing(inspect: Callable[[Seen], Found], seen: Seen) -> Found:
-    """The server accepted this query when the layer was opened, so a refusal of one page may pass."""
+    """Inspect a reply, and turn a refusal into an error that is retried.
+
+    The server accepted this query when the layer was opened, so the refusal of one page may be temporary.
+    """
     try:
         return inspect(seen)
     except CredentialError:

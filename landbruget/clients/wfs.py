@@ -116,7 +116,7 @@ class Wfs(Download):
         )
 
     def _is_sorted(self, body: bytes) -> bool:
-        """On a whole number in GML, which a server may hold as text."""
+        """True if a GML page is in the order of its key, a whole number that the server may sort as text."""
         keys = keys_in(body, self.sort_by or "")
         return bool(keys) and keys in (sorted(keys, key=int), sorted(keys))
 
@@ -170,7 +170,10 @@ class Wfs(Download):
                 tried.append(other)
 
     def _alternative(self, session: Session, refusal: RefusedError) -> "Wfs":
-        """Order and format may be given up, because the proof depends on neither."""
+        """Return the download to try after a refusal: with another sort key, format or layer name.
+
+        The proof of completeness depends on neither the order nor the format.
+        """
         quoted = REFUSAL.search(str(refusal))
         said = quoted[1].replace(self.layer.rpartition(":")[2], "") if quoted else ""
         if NEEDS_SORTING.search(said):
