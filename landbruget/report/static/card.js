@@ -37,6 +37,17 @@ export function card({ id, title, period, kind = "", ...about }, ...body) {
   return element;
 }
 
+/** Cards, after a row of buttons that lead to them. Links would change the view, which is kept after the #. */
+export function withContents(...given) {
+  const cards = given.flat().filter(Boolean);
+  function jump(to) {
+    Object.assign(to, { tabIndex: -1 }).focus({ preventScroll: true });
+    to.scrollIntoView();
+  }
+  const buttons = cards.map((each) => el("button", { click: () => jump(each) }, each.querySelector("h2").textContent));
+  return [cards.length > 3 && el("nav", { class: "contents", "aria-label": t("card.contents") }, buttons), cards];
+}
+
 export function cardFoot(about, element) {
   const { id, title, credit, method } = about;
   return el("div", { class: "card-foot" },

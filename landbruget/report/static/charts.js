@@ -16,8 +16,8 @@ export function barChart({ title, unit, points, height = 220 }) {
   const values = {
     id: "values",
     afterDatasetsDraw({ ctx, chartArea, scales }) {
-      const isRoomy = chartArea.width / points.length > 38;
       Object.assign(ctx, { font: `600 12px ${Chart.defaults.font.family}`, fillStyle: INK, textAlign: "center" });
+      const isRoomy = points.every((point) => ctx.measureText(above(point)).width + 4 < chartArea.width / points.length);
       points.forEach((point, place) => {
         const top = scales.y.getPixelForValue(Math.max(point.value ?? point.at_least ?? 0, 0));
         if (isRoomy || above(point) === "?") ctx.fillText(above(point), scales.x.getPixelForValue(place), top - 6);

@@ -68,19 +68,22 @@ export function sections(facts, view, subject, remarks = () => []) {
     return card({ ...about, kind: "facts", span: unique([years[0], years.at(-1)]).join("–") },
       caveat && note(caveat),
       el("div", { class: "split" },
-        el("div", {}, groups.length ? groups.map((group) => figures(group, remarks(group))) : note(t("facts.none_in_year", { year: view.year }))),
+        el("div", {}, groups.length ? groups.map((group, place) => figures(group, remarks(group), groups[place - 1])) : note(t("facts.none_in_year", { year: view.year }))),
         history(id, own, shown, facts, view)));
   });
 }
 
-function figures(group, remarks) {
+const withoutCvr = (group = []) => Math.max(0, ...group.map((fact) => fact.share_without_cvr ?? 0));
+
+/** A share without CVR is not repeated from the group `before`. */
+function figures(group, remarks, before) {
   const [first] = group;
   const subjects = group.filter((fact) => fact.subject).sort((a, b) => a.figure.localeCompare(b.figure) || size(b) - size(a));
   const rows = [...group.filter((fact) => !fact.subject), ...subjects].map((fact) => el("tr", { "data-figure": keyOf(fact) },
     el("th", { scope: "row" }, labelOf(fact)),
     el("td", { class: "number" }, el("span", { class: "value" }, bounded(fact)), el("span", { class: "note" }, rank(fact)))));
   const cut = rows.length > ROWS_SHOWN + 3 ? ROWS_SHOWN : rows.length;
-  const unnamed = Math.max(...group.map((fact) => fact.share_without_cvr ?? 0));
+  const unnamed = withoutCvr(group);
   return el("div", { class: "group" },
     el("h3", {}, periodOf(first)),
     el("table", {}, el("tbody", {}, rows.slice(0, cut))),
@@ -88,7 +91,7 @@ function figures(group, remarks) {
       el("summary", {}, t("state.show_all", { count: rows.length })), el("table", {}, el("tbody", {}, rows.slice(cut)))),
     first.is_extract && el("p", { class: "note caution" }, t("facts.extract_long")),
     remarks.map((remark) => el("p", { class: "note caution" }, remark)),
-    note(t("facts.from", { sources: joined(group).sources.map(sourceName).join(" · ") }), " ", unnamed > 0 && t("facts.without_cvr", { share: amount(100 * unnamed, "%") })));
+    note(t("facts.from", { sources: joined(group).sources.map(sourceName).join(" · ") }), " ", unnamed > 0 && unnamed !== withoutCvr(before) && t("facts.without_cvr", { share: amount(100 * unnamed, "%") })));
 }
 
 function history(id, own, shown, facts, view) {

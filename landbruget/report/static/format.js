@@ -10,7 +10,10 @@ const formatter = (options) => new Intl.NumberFormat(LOCALE, options).format;
 const DECIMALS = [0, 1, 2, 3, 4, 5, 6].map((digits) => formatter({ minimumFractionDigits: digits, maximumFractionDigits: digits }));
 const [small, middling] = [formatter({ maximumSignificantDigits: 3 }), formatter({ maximumFractionDigits: 1 })];
 
-export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
+const abridged = formatter({ notation: "compact", maximumSignificantDigits: 3 });
+
+/** A number for a chart. Thousands are written out, since Danish abridges them to `t`, which is also tonnes. */
+export const compact = (value) => (Math.abs(value) >= 1e6 ? abridged : Math.abs(value) >= 100 ? DECIMALS[0] : small)(value);
 export const list = (words) => new Intl.ListFormat(LOCALE).format(words);
 export const alphabetical = new Intl.Collator(LOCALE, { numeric: true }).compare;
 
@@ -64,6 +67,9 @@ export function bounded({ value, at_least: least, at_most: most, unit }) {
 
 /** The year of spraying that goes with a year's fields. */
 export const sprayYear = (year) => phrase("periods", `${year - 1}-08-01 to ${year}-07-31`);
+
+/** The company register writes municipalities in capitals. */
+export const placeName = (name) => name?.replace(/\p{Lu}{2,}/gu, (word) => word[0] + word.slice(1).toLowerCase());
 
 /** A firm's name is null where it may be a person's. */
 export const firmName = (name, cvr) => name || `CVR ${cvr}`;

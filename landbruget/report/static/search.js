@@ -2,7 +2,7 @@
 
 import { addressPoint, findAddresses } from "./addresses.js";
 import { SITE, el, load, once, show } from "./dom.js";
-import { firmName, t } from "./format.js";
+import { firmName, placeName, t } from "./format.js";
 import { failure, href } from "./page.js";
 
 const [FIRST_HITS, MORE_HITS] = [8, 100];
@@ -36,7 +36,7 @@ const firms = () => once("search firms", async () => {
     numbers,
     hit: (place) => ({
       label: firmName(names[place], numbers[place]),
-      detail: [t("kinds.firm"), names[place] && `CVR ${numbers[place]}`, municipalities[registered[place]]].filter(Boolean).join(" · "),
+      detail: [t("kinds.firm"), names[place] && `CVR ${numbers[place]}`, placeName(municipalities[registered[place]])].filter(Boolean).join(" · "),
       cvr: numbers[place],
     }),
   };

@@ -1,7 +1,7 @@
-import { creditOf } from "../../static/card.js";
+import { creditOf, withContents } from "../../static/card.js";
 import { DATA, el, entry, load, record } from "../../static/dom.js";
 import { headlines, sections, yearChoice } from "../../static/facts.js";
-import { day, firmName, list, named, t } from "../../static/format.js";
+import { day, firmName, list, named, placeName, t } from "../../static/format.js";
 import { href, link, notice, page, remember } from "../../static/page.js";
 import { controls, lead, note } from "../../static/parts.js";
 import { searchBox } from "../../static/search.js";
@@ -46,7 +46,7 @@ function profile(firm, view) {
     el("p", { class: "kicker" }, link("companies", {}, t("firm.all"))),
     el("h1", {}, name),
     lead(described.filter(Boolean).join(" · ")),
-    note(located.filter(Boolean).join(" · "), code && [" · ", link("municipalities", { code }, t("firm.registered", { name: firm.municipality ?? code }))]),
+    note(located.filter(Boolean).join(" · "), code && [" · ", link("municipalities", { code }, t("firm.registered", { name: placeName(firm.municipality) ?? code }))]),
     firm.name == null && note(t(firm.in_register ? "firm.withheld" : "firm.not_fetched")),
     isProtected !== false && (isProtected ? notice(t("firm.protected")) : note(t("firm.protection_unknown"))),
     controls(
@@ -54,9 +54,10 @@ function profile(firm, view) {
       mapped && el("a", { class: "button", href: href("map", { cvr, year: mapped.year }) }, t("firm.on_map")),
       firm.groups.map(({ head, year }) => el("a", { class: "button", href: href("groups", { cvr: head }) }, t("firm.group", { year })))),
     headlines(facts, HEADLINES, view),
-    sections(facts, view, name, (group) => doubtsOf(firm, group)),
-    (firm.owners.length > 0 || firm.personal_owners > 0) && ownersCard(firm, name),
-    firm.support.length > 0 && supportCard(firm.support, name),
+    withContents(
+      sections(facts, view, name, (group) => doubtsOf(firm, group)),
+      firm.support.length > 0 && supportCard(firm.support, name),
+      (firm.owners.length > 0 || firm.personal_owners > 0) && ownersCard(firm, name)),
     note(t(facts.length ? "firm.absent_is_unknown" : "firm.no_figures")),
   ];
 }

@@ -64,6 +64,8 @@ async function route() {
     show(parts.chosen, state.point && chosenCard(state)).hidden = !state.point;
     if (before && state.point && `${state.point}` !== `${before.point}`) parts.chosen.querySelector("h2").focus({ preventScroll: true });
     else if (!focused.isConnected) (byId(focused.id) ?? drawing?.getCanvas())?.focus({ preventScroll: true });
+    // On a phone the card covers the lower half of the screen, so the map moves up.
+    if (state.point && getComputedStyle(parts.chosen).position === "fixed") parts.map.scrollIntoView();
     await once("map", openMap);
     if (mine !== turn) return;
     drawing.setStyle(styleFor(state, base, hosted, municipalities.length > 0));
@@ -95,8 +97,8 @@ async function openMap() {
   drawing.on("error", ({ error, sourceId }) => complain(t(/^(fields|zones|site)-/.test(sourceId) ? "map.tiles_failed" : "map.base_failed"))(error));
   drawing.on("click", (event) => choose(under(event), event.lngLat));
   drawing.on("mousemove", (event) => (drawing.getCanvas().style.cursor = under(event) ? "pointer" : ""));
-  drawing.on("dataloading", () => parts.map.classList.add("busy"));
-  drawing.on("idle", () => parts.map.classList.remove("busy"));
+  drawing.on("dataloading", () => (parts.map.dataset.state = "busy"));
+  drawing.on("idle", () => parts.map.dataset.state && (parts.map.dataset.state = "drawn"));
   drawing.on("moveend", moved);
   if (!hosted) showLabels(drawing, towns.length ? towns.map(([, name, , point]) => ({ name, point: parsePoint(point) })) : municipalities);
 }

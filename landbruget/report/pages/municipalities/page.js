@@ -1,4 +1,4 @@
-import { card } from "../../static/card.js";
+import { card, withContents } from "../../static/card.js";
 import { comparison, comparisonCard, sketchMap } from "../../static/compare.js";
 import { DATA, el, entry, load } from "../../static/dom.js";
 import { headlines, sections, yearChoice } from "../../static/facts.js";
@@ -64,8 +64,7 @@ async function municipality(view) {
       el("a", { class: "button", href: href("map", { bounds: `${bounds[code].map((edge) => edge.toFixed(3))}` }) }, t("municipalities.on_map")),
       el("a", { class: "button", href: href("rankings", { municipality: code }) }, t("pages.rankings"))),
     facts.length ? headlines(facts, HEADLINES, view) : notice(t("municipalities.no_figures")),
-    sections(facts, view, name),
-    el("div", { class: "pair" }, firms && firmsCard(firms, name), sites && sitesCard(sites, name)),
+    withContents(sections(facts, view, name), firms && firmsCard(firms, name), sites && sitesCard(sites, name)),
   ];
 }
 

@@ -10,7 +10,7 @@ import { locateButton, searchBox } from "../../static/search.js";
 const { maps, names } = DATA;
 const DISTANCES = [100, 250, 500, 1000, 2000];
 const COLOURS = { sprayed: "#e8873a", unsprayed: "#7fc4d8", unknown: null };
-const FIELDS_SHOWN = 25;
+const FIELDS_SHOWN = 15;
 const metres = (distance) => amount(Math.round(distance), "m");
 
 const start = () => [
@@ -23,7 +23,7 @@ const start = () => [
 
 /** The fields round the place, with north up. Those beyond the distance are faint. */
 function sketch(fields, within) {
-  const [reach, text] = [within * 1.15, within / 15];
+  const reach = within * 1.15;
   const shape = (field) => svg("path", {
     d: field.rings.map((ring) => `M${ring.map(([x, y]) => `${x.toFixed(1)},${(-y).toFixed(1)}`).join(" ")}z`).join(""),
     ...(field.distance > within ? { class: "beyond" } : { fill: COLOURS[field.use] ?? "url(#hatching)", id: `shape-${field.id}`, click: () => open(field) }),
@@ -32,8 +32,7 @@ function sketch(fields, within) {
     hatching(within / 28),
     fields.toReversed().map(shape),
     svg("circle", { class: "reach", r: within }),
-    svg("circle", { class: "here", r: within / 36 }),
-    svg("text", { y: -within - text * 0.6, "font-size": text, "stroke-width": text / 4 }, `↑ ${t("place.north")} · ${metres(within)}`));
+    svg("circle", { class: "here", r: within / 36 }));
 }
 
 function open({ id }) {
@@ -95,20 +94,21 @@ async function draw(view) {
   const about = { subject, credit, method: "near", period: t("place.period", { year: map.year, period: sprayYear(map.year) }), rows: () => fieldSheet(fields, map) };
   const [nearest] = having("sprayed");
   const count = (use) => ({ label: t(`place.count.${use}`), value: having(use).length });
-  const zoom = 14.5 - Math.log2(within / 500);
+  const at = `${(14 - Math.log2(within / 500)).toFixed(1)}/${point[1]}/${point[0]}`;
   return [
     el("p", { class: "kicker" }, link("place", {}, t("place.another"))),
     el("h1", {}, name),
     controls(
       choice("within", t("place.within"), DISTANCES.map((each) => [each, metres(each)]), within),
-      choice("year", t("facts.year"), mapOptions(maps), map.name, { field: null })),
+      choice("year", t("facts.year"), mapOptions(maps), map.name, { field: null }),
+      el("a", { class: "button", href: href("map", { year: map.name, by: "load", point: view.point, name: view.name, at }) }, t("place.on_map"))),
     el("p", { class: "answer" }, t(`place.${map.by_others ? "found_by_others" : fields.length ? "found" : "none"}`, { count: fields.length, distance: metres(within), year: map.year })),
     !fields.length && within < DISTANCES.at(-1) && el("p", {}, t("place.farther")),
     !map.complete && notice(t("place.incomplete")),
     map.by_others && notice(t("field.by_others")),
     fields.length > 0 && !measureIn(map, "load").known && notice(t("field.status.no_journals")),
     fields.length > 0 && [
-      stats([
+      measureIn(map, "load").known && stats([
         count("sprayed"),
         ...(map.by_others ? [] : [count("unsprayed"), count("unknown")]),
         nearest && { label: t("place.nearest"), value: Math.round(nearest.distance), unit: "m" },
@@ -118,11 +118,10 @@ async function draw(view) {
           card({ ...about, id: "sketch", title: t("place.sketch") },
             sketch(around, within),
             el("ul", { class: "key" }, Object.entries(COLOURS).map(([use, colour]) => el("li", {}, swatch(colour), t(`field.use.${use}`)))),
-            note(t("place.caveat"), " ", map.placed_share != null && t("field.placed", { share: amount(100 * map.placed_share, "%") }))),
+            note(t("place.circle", { distance: metres(within) }), " ", t("place.caveat"), " ", map.placed_share != null && t("field.placed", { share: amount(100 * map.placed_share, "%") }))),
           products(fields, about)),
         card({ ...about, id: "fields", title: t("place.fields") }, fieldList(fields, map, view.field))),
     ],
-    el("p", {}, link("map", { year: map.name, by: "load", point: view.point, at: `${zoom}/${point[1]}/${point[0]}` }, t("place.on_map"))),
   ];
 }
 

@@ -1,11 +1,12 @@
 import { card, creditOf } from "../../static/card.js";
 import { DATA, el, entry, grouped, load, record } from "../../static/dom.js";
 import { methodOf, periodOf } from "../../static/facts.js";
-import { alphabetical, amount, distinctly, firmName, list, named, phrase, t, unitName, withUnit } from "../../static/format.js";
+import { alphabetical, amount, distinctly, firmName, list, named, phrase, placeName, t, unitName, withUnit } from "../../static/format.js";
 import { link, notice, page } from "../../static/page.js";
 import { bar, choice, controls, lead, longTable, note, numeric } from "../../static/parts.js";
 
-const { lists, top, columns, names } = DATA;
+const { lists, top, columns } = DATA;
+const names = Object.fromEntries(Object.entries(DATA.names).map(([code, name]) => [code, placeName(name)]));
 const LEFT_OUT = ["at_most_zero", "too_small", "doubtful", "unknown", "in_range", "other_currency"];
 const title = ({ ranking }) => named("figures", ranking);
 
@@ -36,13 +37,14 @@ function ranking(heading, code) {
   const where = code ? names[code] : t(heading.is_extract ? "rankings.loaded" : "rankings.country");
   const period = [where, periodOf(heading), heading.rule && phrase("rules", heading.rule)].filter(Boolean).join(" · ");
   const empty = heading.firms_ranked ? "rankings.none_here" : heading.firms_at_most_zero + heading.firms_not_comparable ? "rankings.none_above_zero" : "rankings.no_data";
+  const all = code ? firms[0]?.municipal_firms : heading.firms_ranked;
   const caveat = named("caveats", heading.section, null);
   return card({ id: "list", title: title(heading), period, credit: creditOf(heading), method: methodOf(heading.section), rows: sheet },
     caveat && note(caveat),
     heading.is_extract && notice(t("rankings.extract")),
     firms.length ? longTable([t("columns.rank"), t("columns.firm"), t("columns.value")], firms.map(row), 25) : notice(t(empty, heading)),
     firms.some((firm) => firm.is_part_year) && note(`* ${t("facts.part_year")}`),
-    firms.length > 0 && note(t("rankings.shown", { count: firms.length, all: code ? firms[0].municipal_firms : heading.firms_ranked })),
+    firms.length < all && note(t("rankings.shown", { count: firms.length, all })),
     empty !== "rankings.no_data" && coverage(heading, code));
 }
 

@@ -57,6 +57,7 @@ card:
   source: "Kilde: {publishers}, hentet {day}."
   calculated: Beregnet af {site} {day}.
   method: Metode
+  contents: Gå til afsnit
   more: Se mere på {site}
   take: Hent og citér
   download: Hent som regneark (CSV)

@@ -63,13 +63,13 @@ place:
     unknown: Sprøjtning ukendt
   nearest: Nærmeste sprøjtede
   sketch: Omkring stedet
-  north: Nord
+  circle: Cirklen ligger {distance} fra stedet, og nord er opad.
   caveat: >-
     Sprøjtningen er et skøn ud fra virksomhedens samlede forbrug på afgrøden. Det siger ikke, om noget er nået frem til
     stedet.
   fields: Markerne, nærmeste først
   field_on_map: Se marken på kortet
-  on_map: Se stedet på det store kort
+  on_map: Se på det store kort
   products: Sprøjtemidler (skøn)
   products_note: De midler, som virksomhederne har indberettet for markernes afgrøder.
   product: Middel

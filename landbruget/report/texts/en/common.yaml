@@ -57,6 +57,7 @@ card:
   source: "Source: {publishers}, fetched {day}."
   calculated: Calculated by {site} on {day}.
   method: Method
+  contents: Go to a section
   more: More at {site}
   take: Download and cite
   download: Download a spreadsheet (CSV)

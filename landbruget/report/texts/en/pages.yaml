@@ -63,11 +63,11 @@ place:
     unknown: Spraying unknown
   nearest: Nearest sprayed
   sketch: Around the place
-  north: North
+  circle: The circle is {distance} from the place, and north is up.
   caveat: The spraying is an estimate from the firm's whole use on the crop. It does not say that anything reached the place.
   fields: The fields, nearest first
   field_on_map: See the field on the map
-  on_map: See the place on the large map
+  on_map: See the large map
   products: Pesticides (estimate)
   products_note: The products that the firms reported for the fields' crops.
   product: Product
