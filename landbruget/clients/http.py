@@ -289,7 +289,9 @@ def _transport_failure(error: httpx.HTTPError, host: Host) -> FetchError:
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
         return ConnectError(f"Could not connect: {error}. Check the address and the network, then run again.")
     if isinstance(error, httpx.TimeoutException):
-        return BrokenError(f"The response was not complete after {host.timeout_seconds:g} s. Run again later.")
+        return BrokenError(
+            f"The server did not send a complete response within {host.timeout_seconds:g} s. Run again later."
+        )
     if isinstance(error, httpx.LocalProtocolError):
         return RefusedError("A header holds a character that HTTP forbids. Check the credentials.")
     return BrokenError(f"The transfer broke off: {str(error).rstrip('.')}. Run again later.")
