@@ -65,12 +65,12 @@ def queries(fields: int, firms: int) -> dict[str, str]:
 def fill(home: Home, fields: int, firms: int) -> None:
     prepare_home(home, fields, 1)
     lake, tables = Lake(home), queries(fields, firms)
-    with LakeTransaction(lake) as draft, workspace(home) as (con, _):
+    with LakeTransaction(lake) as transaction, workspace(home) as (con, _):
         con.execute(f"CREATE TEMP TABLE fields AS {tables.pop('fields')}")
         for name, query in tables.items():
             table = DENMARK.tables[name]
             partition = {"year": str(YEAR), "plan_year": str(YEAR - 1)}.get(table.partition or "", "")
-            version = draft.write(con, table, partition, f"FROM {lake.rows(table, [])} UNION ALL BY NAME {query}")
-            draft.accept(replace(version, complete=True, as_of=datetime.now(UTC)))
-        draft.commit("benchmark")
+            version = transaction.write(con, table, partition, f"FROM {lake.rows(table, [])} UNION ALL BY NAME {query}")
+            transaction.accept(replace(version, complete=True, as_of=datetime.now(UTC)))
+        transaction.commit("benchmark")
     enrich(only(rankings.MODEL, ranking_lists.MODEL), lake)

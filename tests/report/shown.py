@@ -91,6 +91,8 @@ def fill(lake):
         ("gold.sprayed_field_products", "2020"): [{**sprayed, **used, "product_name": "Demomiddel", "quantity": 3.0}],
         ("gold.childrens_sites", ""): [{"site_id": "1/1", "school_buildings": 1, "geometry": TOWN.buffer(9)}],
         ("gold.childrens_site_drift", "2024"): [{"site_id": "1/1", "nearest_field_m": 111.0, "sprayed_fields_500m": 1}],
+        ("gold.company_emissions", ""): [{"cvr": SCRIPT_FIRM, "year": 2025, "peat_co2e_t_at_least": 55.5}],
+        ("gold.groundwater_findings", ""): [{"municipality_code": "0101", "year": 2025, "share_above_limit": 0.25}],
         ("gold.company_owners", ""): [
             {"cvr": PLAIN_FIRM, "owner_cvr": FORMULA_FIRM, "period_number": 1, "capital_band": "66.67-89.99%"}
         ],

@@ -13,7 +13,7 @@ from landbruget.denmark.gold.pesticides.columns import DOUBTS
 from landbruget.denmark.gold.pesticides.fields import STATUSES
 from landbruget.report.catalogue import own_texts
 from landbruget.report.data.fields import SHARES
-from landbruget.report.data.series import SERIES
+from landbruget.report.data.series import FIRM_SERIES, SERIES
 from landbruget.report.pages import downloads, groups, rankings
 from landbruget.report.pages.map.zones import LAYERS
 
@@ -40,7 +40,7 @@ def wording(text):
     return re.sub(r"(\{\}|\d{4})-\d\d-\d\d|\{\}|\d+", "#", text)
 
 
-ALL_SERIES = (*SERIES, *groups.SERIES)
+ALL_SERIES = (*SERIES, *FIRM_SERIES, *groups.SERIES)
 PERIODS = [re.fullmatch(r"(?:format\()?'([^']*)'(?:,.*)?", each.period) for each in (*TOPICS, *ALL_SERIES)]
 UNITS = [str(f.column.unit) for topic in TOPICS for f in topic.figures] + [
     u for s in ALL_SERIES for u in s.figures.values()

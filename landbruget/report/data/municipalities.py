@@ -7,7 +7,7 @@ from typing import Any
 
 from landbruget.export.documents import COMPANIES
 from landbruget.report.data import land, search
-from landbruget.report.data.facts import read_facts
+from landbruget.report.data.facts import FactReader
 from landbruget.report.data.series import LAND, PIECES, SERIES
 from landbruget.report.site import Site, write_json
 
@@ -31,7 +31,7 @@ def _write(site: Site, names: dict[str, str], folder: Path) -> dict[str, list[in
     facts: Facts = defaultdict(list)
     compared: dict[str, dict[int, dict[str, Any]]] = {figure: {} for series in SERIES for figure in series.mapped}
     for series in SERIES:
-        for code, fact in read_facts(site, series, "municipality_code"):
+        for code, fact in FactReader(site, series, "municipality_code").read():
             facts[code].append(fact)
             if fact["figure"] in series.mapped and code in names:
                 year = compared[fact["figure"]].setdefault(fact["year"], {**fact, "values": {}})

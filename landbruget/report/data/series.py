@@ -1,4 +1,7 @@
-"""Declares the figures on a municipality's page. To show another gold table, add a `Series` and its texts."""
+"""Declares the figures on a municipality's page, and those that a firm's has beyond its profile.
+
+To show another gold table, add a `Series` and its texts.
+"""
 
 from landbruget.denmark.gold.companies.topics import IN_ZONES, PLAN_YEAR
 from landbruget.report.data.facts import Series
@@ -8,6 +11,8 @@ from landbruget.report.data.measures import JOURNALS
 LAND, FIELDS, PIECES = "gold.land_by_municipality", "gold.field_environment", "gold.field_municipalities"
 ON_THE_MAP = ("fields", "dagi")
 CROPS_SHOWN = 8
+GASES = {f"{source}_co2e_t": "t CO2e" for source in ("peat", "livestock", "fertiliser")}
+GAS_SOURCES = ("fields", "wetlands", "farm_analyses", "fertiliser_accounts")
 
 
 def _whole(*columns: str) -> str:
@@ -97,4 +102,48 @@ SERIES = (
     _in_zone("organic_areas", "year::VARCHAR", organic_ha="organic_m2"),
     _in_zone("bnbo", bnbo_ha="bnbo_m2", bnbo_action_required_ha="bnbo_action_required_m2"),
     _in_zone("wetlands", wetland_ha="wetland_m2"),
+    Series(
+        "Fields in zones",
+        ("gold.afforestation_by_municipality",),
+        ("fields", "afforestation"),
+        {"forest_wanted_ha": "ha"},
+        "FROM afforestation_by_municipality",
+        IN_ZONES,
+        is_extract="field_map_is_extract OR may_lack_fields",
+    ),
+    Series(
+        "Groundwater",
+        ("gold.groundwater_findings",),
+        ("groundwater_pesticides",),
+        {
+            "intakes_above_percent": "%",
+            "intakes": "intakes",
+            "intakes_above_limit": "intakes",
+            "supply_intakes": "intakes",
+            "supply_intakes_above_limit": "intakes",
+        },
+        "SELECT *, 100 * share_above_limit AS intakes_above_percent FROM groundwater_findings",
+        is_extract="is_extract",
+        mapped=("intakes_above_percent",),
+    ),
+    Series(
+        "Greenhouse gases",
+        ("gold.emissions_by_municipality",),
+        GAS_SOURCES,
+        GASES,
+        "FROM emissions_by_municipality",
+        is_extract="field_map_is_extract",
+        mapped=(*GASES,),
+    ),
+    Series(
+        "Leaching",
+        ("gold.leaching_by_municipality",),
+        ("field_plans", "fertiliser_accounts", "catch_crops", "fields", "climate"),
+        {"leached_kg_n_per_ha": "kg N/ha", "leached_t_n": "t N", "leaching_covered_percent": "%"},
+        "SELECT *, 100 * covered_share AS leaching_covered_percent FROM leaching_by_municipality",
+        "format('{}-04-01 to {}-03-31', year, year + 1)",
+        is_extract="field_map_is_extract OR may_lack_fields",
+        mapped=("leached_kg_n_per_ha",),
+    ),
 )
+FIRM_SERIES = (Series("Greenhouse gases", ("gold.company_emissions",), GAS_SOURCES, GASES, "FROM company_emissions"),)

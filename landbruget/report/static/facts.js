@@ -16,9 +16,12 @@ const METHODS = {
   production: ["Production"],
   animals: ["Animals"],
   support: ["Subsidies"],
+  water: ["Groundwater"],
+  gases: ["Greenhouse gases"],
+  leaching: ["Leaching"],
 };
-/** A crop or species that is absent in a year is 0 if this figure is known, since the whole farm then is. */
-const NONE_IF = { crop_area_ha: "area_ha", production_t: "area_ha", straw_t: "area_ha", animals: "livestock_sites" };
+/** A crop or species that is absent in a year is 0 if one of these figures is known, since all the land or herds then are. */
+const NONE_IF = { crop_area_ha: ["area_ha", "farmed_ha"], production_t: ["area_ha"], straw_t: ["area_ha"], animals: ["livestock_sites"] };
 /** A crop or species with its value needs no further label. */
 const SAID_BY_SUBJECT = ["crop_area_ha", "animals"];
 const ROWS_SHOWN = 10;
@@ -124,7 +127,7 @@ function history(id, own, shown, facts, view) {
 function isKnownNone({ figure, subject }, year, facts) {
   const then = facts.filter((fact) => fact.year === year);
   return subject && !then.some((fact) => fact.subject === subject)
-    && then.some((fact) => fact.figure === NONE_IF[figure] && fact.value != null && !fact.is_extract);
+    && then.some((fact) => NONE_IF[figure]?.includes(fact.figure) && fact.value != null && !fact.is_extract);
 }
 
 const sheet = (facts) => [

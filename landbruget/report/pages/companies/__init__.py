@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from landbruget.denmark.gold.companies.topics import TOPICS
 from landbruget.export.documents import COMPANIES, public_profiles
-from landbruget.export.snapshot import Snapshot
 from landbruget.query.company import Fact, Profile
+from landbruget.report.data.facts import FactReader
+from landbruget.report.data.series import FIRM_SERIES
 from landbruget.report.site import Page, Site, write_json
 from landbruget.runtime import duck
 
@@ -43,15 +44,16 @@ def prepare(site: Site) -> dict[str, object]:
     read = [(v.key, v.meaning, v.as_of.date()) for _, v in sorted(snapshot.state.versions.items())]
     paying = ("cap_payments", "slaughter_premiums", "de_minimis", "project_grants")
     return {
-        "starts": site.data("companies", read, partial(_write, snapshot)),
+        "starts": site.data("companies", read, partial(_write, site)),
         "support": site.credit("gold.company_support", paying),
         "register": site.credit(COMPANIES, ["companies"]),
         "origins": {table.name: source.name for source in snapshot.dataset.sources for table in source.tables},
     }
 
 
-def _write(snapshot: Snapshot, folder: Path) -> list[str]:
+def _write(site: Site, folder: Path) -> list[str]:
     """Write the profiles in batches, and return the first CVR in each file."""
+    snapshot, readers = site.snapshot, [FactReader(site, series, "cvr") for series in FIRM_SERIES]
     remaining, starts = public_profiles(snapshot, all_years=True), []
     for name, (table, query) in LISTS.items():
         rows = query.format(snapshot.rows(table))
@@ -60,14 +62,23 @@ def _write(snapshot: Snapshot, folder: Path) -> list[str]:
         if not (batch := list(islice(remaining, FIRMS_A_FILE))):
             break
         starts.append(batch[0].company["cvr"])
-        write_json(folder / f"{number}.json", _pack(batch, _lists(snapshot.con, starts[-1], batch[-1].company["cvr"])))
+        among = f"cvr BETWEEN '{starts[-1]}' AND '{batch[-1].company['cvr']}'"
+        facts = {profile.company["cvr"]: profile.facts for profile in batch}
+        for cvr, fact in chain.from_iterable(reader.read(among) for reader in readers):
+            facts.get(cvr, []).append(_as_profile_fact(fact))
+        write_json(folder / f"{number}.json", _pack(batch, _lists(snapshot.con, among)))
     return starts
 
 
-def _lists(con: duck.Connection, first: str, last: str) -> Lists:
+def _as_profile_fact(fact: dict[str, Any]) -> Fact:
+    origin = {"label": fact["subject"] or "", "source": ", ".join(fact["sources"]), "source_date": fact["fetched"]}
+    return Fact._make({**fact, **origin}.get(name) for name in Fact._fields)
+
+
+def _lists(con: duck.Connection, among: str) -> Lists:
     found: Lists = defaultdict(lambda: {name: [] for name in LISTS})
     for name in LISTS:
-        for row in duck.records(con, f"FROM {name} WHERE cvr BETWEEN '{first}' AND '{last}'"):
+        for row in duck.records(con, f"FROM {name} WHERE {among}"):
             found[row.pop("cvr")][name].append(row)
     return found
 
@@ -93,7 +104,7 @@ def _pack(batch: list[Profile], lists: Lists) -> dict[str, object]:
 def _with_subject(row: tuple[Any, ...]) -> tuple[Any, ...]:
     """Replace a fact's English label by the crop or species that it names, if any. The page has its own labels."""
     section, figure, label, *rest = row
-    return section, figure, label.removesuffix(LABELS[figure]).removesuffix(": ") or None, *rest
+    return section, figure, label.removesuffix(LABELS.get(figure, "")).removesuffix(": ") or None, *rest
 
 
 PAGE = Page(20, prepare)

@@ -19,6 +19,11 @@ TABLES = (
     "rankings",
     "pesticide_coverage",
     "childrens_site_drift",
+    "emissions_by_municipality",
+    "leaching_by_municipality",
+    "groundwater_findings",
+    "waterworks_findings",
+    "surface_water_findings",
 )
 """The gold tables that are offered. Each is described by the text `downloads.tables.<name>`."""
 WORKBOOK_CELLS = 1_000_000

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from landbruget.denmark.gold.companies.topics import FIGURES, PLAN_YEAR, TOPIC_OF
 from landbruget.export.documents import COMPANIES, PROFILES
-from landbruget.report.data.facts import Series, read_facts
+from landbruget.report.data.facts import FactReader, Series
 from landbruget.report.site import Page, Site, write_json
 
 GROUPS, MEMBERS = "gold.group_profiles", "gold.company_groups"
@@ -50,7 +50,7 @@ def _write(site: Site, folder: Path) -> int | None:
     """Write each group, and the list of them. Return the year of the list: the newest in which any group has land."""
     snapshot, facts, members = site.snapshot, defaultdict(list), defaultdict(list)
     for series in SERIES:
-        for head, fact in read_facts(site, series, "group_cvr"):
+        for head, fact in FactReader(site, series, "group_cvr").read():
             facts[head].append(fact)
     for head, *member in snapshot.con.execute(f"""
         SELECT group_cvr, year, cvr, name, parent_cvr, area_ha FROM {snapshot.rows(MEMBERS)}

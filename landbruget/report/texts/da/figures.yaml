@@ -15,6 +15,9 @@ sections:
   Estimated spraying: Sprøjtning (skøn)
   Estimate by others: Sprøjtning (Landbruget.dk's skøn)
   Fields in zones: Økologi, drikkevand og lavbund
+  Groundwater: Pesticider i grundvandet
+  Greenhouse gases: Drivhusgasser (skøn)
+  Leaching: Udvaskning af kvælstof (skøn)
 caveats:
   Production: Areal gange egnens gennemsnitlige udbytte. Det er ikke virksomhedens faktiske høst.
   Pesticides: >-
@@ -27,6 +30,15 @@ caveats:
     For år, hvor vi ikke selv har sprøjtejournaler. Kun det forbrug, der kunne fordeles på marker, tæller med, og
     andelen skifter fra år til år.
   Fields in zones: En mark tæller med i den kommune, hvor det meste af den ligger.
+  Largest crops: De afgrøder, der i mindst ét år har været blandt kommunens otte største.
+  Groundwater: >-
+    Boringerne er ikke et tilfældigt udvalg, og få prøver giver store udsving. Et fund viser ikke, hvor stoffet stammer
+    fra, eller hvad der er i drikkevandet.
+  Greenhouse gases: >-
+    Landsgennemsnit ganget med areal, dyr og gødning. Tallene er ikke målt og viser ikke, hvor godt et landbrug drives.
+  Leaching: >-
+    Et modelskøn for det, der forlader rodzonen, og ikke for det, der når vandløb og boringer. Det bygger på mange
+    antagelser, kan være for højt og dækker kun en del af jorden.
 figures:
   area_ha: Dyrket areal
   fields: Marker
@@ -139,6 +151,18 @@ figures:
   estimated_pfas_kg: Skønnet forbrug af PFAS-aktivstoffer
   estimated_glyphosate_kg: Skønnet forbrug af glyphosat
   known_use_percent: Andel af jorden med kendt sprøjtning
+  forest_wanted_ha: Hvor kommunen ønsker ny skov
+  intakes_above_percent: Andel af undersøgte indtag over grænseværdien
+  intakes: Undersøgte indtag i boringer
+  intakes_above_limit: Indtag over 0,1 µg/l
+  supply_intakes: Undersøgte indtag hos vandforsyninger
+  supply_intakes_above_limit: Vandforsyningers indtag over 0,1 µg/l
+  peat_co2e_t: Drivhusgasser fra lavbundsjord
+  livestock_co2e_t: Drivhusgasser fra husdyr
+  fertiliser_co2e_t: Drivhusgasser fra gødning
+  leached_kg_n_per_ha: Skønnet udvaskning pr. hektar
+  leached_t_n: Udvaskning fra den jord, skønnet dækker
+  leaching_covered_percent: Andel af jorden, som skønnet dækker
   others_load_per_ha: Belastning pr. sprøjtet hektar (Landbruget.dk)
   others_sprayed_ha: Sprøjtet areal (Landbruget.dk)
   others_placed_percent: Andel af landets indberetninger, der er fordelt

@@ -63,6 +63,33 @@ methods:
       en zone, betyder ikke, at nogen har gjort noget forkert.
 
       En mark er økologisk, hvis over halvdelen var omlagt eller under omlægning hele året.
+  water:
+    heading: Fund i grundvandet
+    text: >-
+      Vi tæller de indtag i boringer, hvor årets gennemsnit for ét pesticid eller nedbrydningsprodukt er over
+      grænseværdien på 0,1 µg/l. Forurenede grunde er ikke med. Et år uden tal er et år uden prøver.
+
+      Et fund viser ingen årsag. Grundvand kan være årtier gammelt, mange af stofferne er for længst forbudt, og nogle
+      er også brugt på veje, i haver og i maling.
+  gases:
+    heading: Drivhusgasser
+    text: >-
+      Vi ganger lavbundsjord, husdyr og gødning med landsgennemsnit, mest fra Klimastatus og -fremskrivning 2025. År
+      efter 2023 bruger faktorerne for 2023. Tallene er hverken en måling, et klimaaftryk eller et afgiftsgrundlag, og
+      ingen virksomheder rangeres efter dem.
+
+      Al lavbundsjord regnes som drænet, og jordkortet er det samme alle år. Fjerkræ, mink, brændstof og indkøbt foder
+      er ikke med. Kommunernes tal er mindstetal.
+  leaching:
+    heading: Udvaskning af kvælstof
+    text: >-
+      Vi bruger Aarhus Universitets model NLES5 på hver mark og viser kun summer for kommuner. Marker, der mangler en
+      oplysning, er udeladt, så summen må ikke ganges op. Den vises ikke, hvis den dækker under fem virksomheder, eller
+      hvis én driver over halvdelen af jorden.
+
+      Modellens input er mest antagelser. Gødningen fordeles efter markernes kvoter og regnes som spredt om foråret,
+      jorden er typisk for sin klasse, og afstrømningen er nedbør minus fordampning. Registret mangler nogle
+      efterafgrøder, så tallene kan være for høje.
   firms:
     heading: Virksomheder og toplister
     text: >-

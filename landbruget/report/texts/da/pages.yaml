@@ -282,6 +282,21 @@ downloads:
     pesticide_coverage:
       title: Sprøjteskønnets dækning
       text: Hvor meget af det indberettede forbrug der kunne fordeles på marker.
+    emissions_by_municipality:
+      title: Drivhusgasser
+      text: Skøn for lavbundsjord, husdyr og gødning pr. kommune og år.
+    leaching_by_municipality:
+      title: Udvaskning af kvælstof
+      text: Modelskøn pr. kommune og år, med dækning og antagelser.
+    groundwater_findings:
+      title: Fund i grundvand
+      text: Pesticider over grænseværdien pr. kommune og år.
+    waterworks_findings:
+      title: Fund hos vandværker
+      text: Den seneste analyse pr. kommune og stof.
+    surface_water_findings:
+      title: Fund i vandløb og søer
+      text: Målinger pr. kommune, år og stof.
     childrens_site_drift:
       title: Sprøjtning nær børn
       text: Skøn for markerne omkring skoler og daginstitutioner.

@@ -4,6 +4,9 @@ units:
   t: ton
   ADD: doser
   ADD per 100 animals a day: pr. 100 dyr om dagen
+  t CO2e: ton CO₂e
+  t N: ton N
+  intakes: ""
   tablets: stk.
   unknown currency: (ukendt valuta)
   decisions: ""

@@ -62,6 +62,33 @@ methods:
       does not mean that anyone has done wrong.
 
       A field is organic if over half of it was converted or in conversion for the whole year.
+  water:
+    heading: Findings in groundwater
+    text: >-
+      We count the intakes of wells where a year's mean of one pesticide or breakdown product is above the limit of 0.1
+      µg/l. Contaminated sites are left out. A year without figures is a year without samples.
+
+      A finding shows no cause. Groundwater may be decades old, many of the substances are long banned, and some were
+      also used on roads, in gardens and in paint.
+  gases:
+    heading: Greenhouse gases
+    text: >-
+      We multiply peat, livestock and fertiliser by national averages, mostly from the climate ministry's status report
+      of 2025. Years after 2023 use the factors of 2023. The figures are no measurement, footprint or tax base, and no
+      firm is ranked by them.
+
+      All peat is taken to be drained, and the soil map is the same in every year. Poultry, mink, fuel and bought feed
+      are left out. A municipality's figures are lower bounds.
+  leaching:
+    heading: Nitrogen leaching
+    text: >-
+      We apply Aarhus University's model NLES5 to each field, and show only sums for municipalities. Fields that lack an
+      input are left out, so do not scale a sum up. It is withheld if it covers fewer than five firms, or if one farms
+      over half the land.
+
+      The model's inputs are mostly assumptions. Fertiliser is shared by the fields' quotas and taken to be spread in
+      spring, the soil is typical of its class, and percolation is rain less evaporation. The register lacks some catch
+      crops, so the figures may be too high.
   firms:
     heading: Firms and rankings
     text: >-

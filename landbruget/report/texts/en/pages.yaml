@@ -278,6 +278,21 @@ downloads:
     pesticide_coverage:
       title: Coverage of the spraying estimate
       text: How much of the reported use could be placed on fields.
+    emissions_by_municipality:
+      title: Greenhouse gases
+      text: Estimates for peat, livestock and fertiliser, by municipality and year.
+    leaching_by_municipality:
+      title: Nitrogen leaching
+      text: Model estimates by municipality and year, with their coverage and assumptions.
+    groundwater_findings:
+      title: Findings in groundwater
+      text: Pesticides above the limit, by municipality and year.
+    waterworks_findings:
+      title: Findings at waterworks
+      text: The latest analysis, by municipality and substance.
+    surface_water_findings:
+      title: Findings in streams and lakes
+      text: Results by municipality, year and substance.
     childrens_site_drift:
       title: Spraying near children
       text: Estimates for the fields around schools and day care centres.

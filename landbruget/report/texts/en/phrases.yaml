@@ -4,6 +4,9 @@ units:
   t: t
   ADD: doses
   ADD per 100 animals a day: per 100 animals a day
+  t CO2e: t CO₂e
+  t N: t N
+  intakes: ""
   tablets: tablets
   unknown currency: (unknown currency)
   decisions: ""
