@@ -251,6 +251,15 @@ deployments:
     name: landbruget
   schedules: []
 - name: refresh
+  entrypoint: flows.sources.playgrounds
+  description: Fetch playgrounds now, build gold, and upload.
+  parameters:
+    refresh: true
+  concurrency_limit: 1
+  work_pool:
+    name: landbruget
+  schedules: []
+- name: refresh
   entrypoint: flows.sources.small_biotopes
   description: Fetch small_biotopes now, build gold, and upload.
   parameters:

@@ -20,6 +20,7 @@ NEED_DATA = (
     "diff",
     "export",
     "maintain",
+    "near",
     "report",
     "rollback",
     "sources",

@@ -16,6 +16,7 @@ PLAIN = "typer.core:TyperCommand"
 COMMANDS = {
     "demo": ("run:demo", PLAIN),
     "company": ("company:company", USES_LAKE),
+    "near": ("near:near", USES_LAKE),
     "sql": ("query:sql", USES_LAKE),
     "story": ("story:story", USES_LAKE),
     "diff": ("diff:diff", USES_LAKE),

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cli.near import find_place
 from cli.options import Overwrite
 from cli.output import show_table
 from cli.progress import refresh
@@ -20,7 +21,7 @@ from landbruget.runtime.text import counted
 def story(
     ctx: typer.Context,
     name: Annotated[str | None, typer.Argument(help="The story. Without one, they are listed.")] = None,
-    subject: Annotated[str | None, typer.Argument(help="What it is about, if the story asks for that.")] = None,
+    subject: Annotated[str | None, typer.Argument(help="An address or LON,LAT, if the story is about a place.")] = None,
     year: Annotated[int | None, typer.Option(help="By default, the latest of the best covered years.")] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE.xlsx", help="Write a workbook.")] = None,
     overwrite: Overwrite = False,
@@ -45,7 +46,8 @@ def story(
     lake = Lake(ctx.obj)
     refresh(lake)
     with open_snapshot(DENMARK, lake) as snapshot:
-        found = stories.answer(snapshot, chosen, year, subject)
+        place = find_place(ctx.obj, snapshot.con, subject) if subject else None
+        found = stories.answer(snapshot, chosen, year, place)
     if out:
         stories.save(found, name, out, overwrite=overwrite)
         print(plain(f"{out}: {counted(len(found.rows), 'row')}"))

@@ -26,6 +26,7 @@ SIZES = {
     "organic_areas": Size(200, years=3),
     "pesticide_dataset": Size(8600, requests=2, download_mb=2625),
     "pesticide_products": Size(5, requests=3, download_mb=3),
+    "playgrounds": Size(10, requests=1, download_mb=30),
     "small_biotopes": Size(10),
     "soil_types": Size(50),
     "spf_health": Size(10, requests=6000, download_mb=20),

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,6 +44,7 @@ class Settings:
     allow_unencrypted_login: bool = False
     """The source's own server is called over plain HTTP, password and all."""
     check_disk: bool = True
+    address_token: str = field(default="", repr=False)
 
     def applied_to(self, feed: Feed) -> Feed:
         """Return the feed with these settings.
@@ -78,7 +79,9 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
                 raise UsageError(f"{path}: expected {kind} for {key} in [{name}]. Correct it.")
         return section
 
-    checked(file, "top level", {"sources": dict, "hosts": dict, "drive": dict, "check_disk": bool})
+    checked(
+        file, "top level", {"sources": dict, "hosts": dict, "drive": dict, "check_disk": bool, "address_token": str}
+    )
     drive = checked(file.get("drive", {}), "drive", FOLDER)
     if len(drive) > 1:
         raise UsageError(f"{path}: [drive] has both folder_id and folder. Keep one.")
@@ -105,6 +108,7 @@ def load(home: Home, dataset: Dataset, source: str) -> Settings:
         mine.get("allow_unplaced", 0),
         mine.get("allow_unencrypted_login", False),
         file.get("check_disk", True),
+        address_token=file.get("address_token", ""),
     )
 
 

@@ -10,6 +10,7 @@ from landbruget.export.delivery import deliver
 from landbruget.export.snapshot import Snapshot
 from landbruget.export.workbook import Book
 from landbruget.lake.stores import Folder
+from landbruget.query.near.places import Place
 from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.schema.stories import Story
@@ -27,17 +28,17 @@ class Answer:
     attribution: Attribution
 
 
-def answer(snapshot: Snapshot, story: Story, year: int | None = None, subject: str | None = None) -> Answer:
+def answer(snapshot: Snapshot, story: Story, year: int | None = None, place: Place | None = None) -> Answer:
     """Run a story's queries for a year, by default the first that it offers."""
     con, main = snapshot.con, story.reads[0]
     con.execute("CREATE SCHEMA gold; SET preserve_insertion_order = true")
     for name in story.reads:
         con.execute(f"CREATE VIEW {name} AS FROM {snapshot.rows(name)}")
-    con.execute("SET VARIABLE subject = ?::VARCHAR", [subject])
+    con.execute("SET VARIABLE subject = ?", [place and place._asdict()])
     years = [each for (each,) in con.execute(story.years).fetchall()]
     if not years:
         raise LandbrugetError(
-            f"{main} has no figures for this{' subject' * bool(subject)}. It is built from {', '.join(story.sources)}, "
+            f"{main} has no figures for this. It is built from {', '.join(story.sources)}, "
             "and `landbruget status` shows what is loaded."
         )
     if year not in (None, *years):

@@ -22,4 +22,4 @@ class Story:
     about: str
     """A query for one row of text: `title`, `period`, `coverage`, and then any further notes."""
     subject: str = ""
-    """What the user must name, if anything, such as `a school's site id`. It is `getvariable('subject')`."""
+    """The place that the user must give, if any. `getvariable('subject')` has its `name`, `x` and `y`."""

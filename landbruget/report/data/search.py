@@ -22,8 +22,8 @@ def childrens_sites(snapshot: Snapshot) -> str:
     """Return a table expression over the children's sites, each with its kind, point, municipality and nearest town."""
     return f"""(
         WITH sites AS (
-            SELECT site_id, if(school_buildings > 0, 'school', 'day_care') AS kind, NULL::VARCHAR AS name,
-                ST_PointOnSurface(geometry) AS point
+            SELECT site_id, NULL::VARCHAR AS name, ST_PointOnSurface(geometry) AS point,
+                if(school_buildings > 0, 'school', if(day_care_buildings > 0, 'day_care', 'playground')) AS kind
             FROM {snapshot.rows(SITES)} WHERE geometry IS NOT NULL),
         towns AS (SELECT name AS town, ST_X(geometry) AS x, ST_Y(geometry) AS y FROM {snapshot.rows(TOWNS)}),
         nearest AS (

@@ -34,7 +34,7 @@ favourites AS (
     GROUP BY base
 )
 SELECT
-    plan_year, site_id, basis, school_buildings, day_care_buildings, top_products, _fields,
+    plan_year, site_id, basis, school_buildings, day_care_buildings, playgrounds, top_products, _fields,
     nearest_m AS nearest_field_m,
     basis != 'unlocated' AND is_known_at('silver.fields', gaps) AS has_all_fields,
     CASE

@@ -1,5 +1,5 @@
 SELECT
-    labels.*, site_id, school_buildings, day_care_buildings, drift_load_per_ha,
+    labels.*, site_id, school_buildings, day_care_buildings, playgrounds, drift_load_per_ha,
     len(sources) AS sprayed_fields,
     nearest_m AS nearest_field_m,
     sources AS _fields

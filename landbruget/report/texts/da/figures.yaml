@@ -192,6 +192,7 @@ sources:
   organic_areas: Økologiske arealer
   pesticide_dataset: Pesticides on 2.7 Million Danish Fields (et skøn, https://zenodo.org/records/21072130)
   pesticide_products: Bekæmpelsesmiddeldatabasen (BMD)
+  playgrounds: Legepladser og andre friluftsfaciliteter (GeoFA)
   project_grants: Projekttilskud
   slaughter_premiums: Slagtepræmier
   small_biotopes: Småbiotoper

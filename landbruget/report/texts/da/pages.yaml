@@ -299,7 +299,7 @@ downloads:
       text: Målinger pr. kommune, år og stof.
     childrens_site_drift:
       title: Sprøjtning nær børn
-      text: Skøn for markerne omkring skoler og daginstitutioner.
+      text: Skøn for markerne omkring skoler, daginstitutioner og legepladser.
 health:
   lead: >-
     Hvor gammel hver tabel er, hvad der er sorteret fra, og hvad der er ændret den seneste uge. Tabellernes navne er på

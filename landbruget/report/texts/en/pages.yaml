@@ -295,7 +295,7 @@ downloads:
       text: Results by municipality, year and substance.
     childrens_site_drift:
       title: Spraying near children
-      text: Estimates for the fields around schools and day care centres.
+      text: Estimates for the fields around schools, day care centres and playgrounds.
 health:
   lead: How old each table is, what was left out of it, and what has changed in the last week.
   current: Source tables up to date

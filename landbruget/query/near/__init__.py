@@ -1,0 +1,1 @@
+"""What lies near a place. It imports no declarations, so that it answers within a second."""
