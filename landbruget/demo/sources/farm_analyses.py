@@ -108,7 +108,7 @@ def sites(year: int, world: World) -> pa.Table:
             "BRUGKODE": "usage_code",
             "BRUGTEKST": "usage_name",
             "VIRKART": constant("Demo besætning", len(truth)),
-            "Kommune": constant("Demo Kommune 1", len(truth)),
+            "Kommune": text("Demo Kommune ", truth["stated_chr"].to_numpy() % 14 + 1),
             "Postnr": constant(1000, len(truth)),
         },
     )
