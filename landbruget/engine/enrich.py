@@ -136,10 +136,12 @@ def _update(
 
 
 def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
-    if not (each.rejects and each.table.geometry):
+    if not ((each.rejects and each.table.geometry) or each.absent_layers):
         return each
     source = dataset.origins(each.table.name)[0].name
-    return replace(each, source=source, allow_unplaced=settings.load(lake.home, dataset, source).allow_unplaced)
+    chosen = settings.load(lake.home, dataset, source)
+    absent = frozenset(name for name in each.absent_layers if not chosen.layers.get(name, {}).get("skip"))
+    return replace(each, source=source, allow_unplaced=chosen.allow_unplaced, absent_layers=absent)
 
 
 def _build(
@@ -163,7 +165,7 @@ def _build(
                 as_of=min(version.as_of for version in read),
                 inputs=[(v.table, v.partition, v.snapshot) for v in read],
                 covers=sorted({name for each in inputs.values() for name in each.covers}),
-                areas=list(dict.fromkeys(area for version in read for area in version.areas)),
+                areas=list(dict.fromkeys(area for each in inputs.values() for area in each.areas)),
             )
             con.execute(f"CREATE VIEW this AS FROM {lake.rows(table, [version])}")
             may_be_empty = table.may_be_empty or not version.complete

@@ -7,6 +7,7 @@ from landbruget.lake.lake import Lake
 from landbruget.runtime import duck
 from landbruget.runtime.text import counted
 from landbruget.schema import areas
+from landbruget.schema.names import listed
 
 # The inner names start with an underscore, or they would hide the caller's columns in the arguments.
 MAY_LACK = """
@@ -73,6 +74,8 @@ def _install_subjects(con: duck.Connection, silver: list[Input]) -> None:
         if each.rejects:
             year = each.table.year_column or "NULL"
             con.execute(f"INSERT INTO lost_subjects SELECT DISTINCT '{label}', {name}, {year} FROM {_lost(each)}")
+        if each.absent_layers:
+            con.execute(f"INSERT INTO lost_subjects VALUES ('{label}', NULL, NULL)")
     con.execute(MAY_LACK.format(askable=_list(list(subjects))))
 
 
@@ -117,13 +120,16 @@ def _install_places(con: duck.Connection, maps: list[Input]) -> dict[str, int]:
         # Where rows need no location, a model decides for itself what those without one leave unknown.
         if count > each.allow_unplaced and each.table.geometry and each.table.geometry.required:
             unplaced[each.table.name] = count
-    con.execute(PLACES.format(unplaced=_list(list(unplaced))))
+    anywhere = [each.table.name for each in maps if each.absent_layers or each.table.name in unplaced]
+    con.execute(PLACES.format(unplaced=_list(anywhere)))
     return unplaced
 
 
 def _notes(con: duck.Connection, each: Input) -> Iterator[str]:
-    if each.limited and each.has_known_extent:
-        yield f"only {areas.names(area for version in each.limited for area in version.areas)}"
+    if each.absent_layers:
+        yield f"{each.label} lacks {listed(sorted(each.absent_layers), 5)}"
+    elif each.limited and each.has_known_extent:
+        yield f"only {areas.names(each.areas)}"
     elif not each.complete:
         yield f"{each.label} is an extract" if each.versions else f"{each.label} is absent, so its columns are null"
     if each.rejects and (lost := duck.row(con, f"SELECT count(*) FROM {_lost(each)}")[0]):

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from landbruget.denmark.gold.companies.figures import Topic
+from landbruget.engine.model_inputs import is_whole
 from landbruget.lake.versions import State, Version
 from landbruget.runtime import duck
 from landbruget.schema import areas
@@ -38,8 +39,10 @@ class Provenance:
         versions = self._versions(tables, year) or self._versions(otherwise, year)
         names = dict.fromkeys(source.name for v in versions for source in self._dataset.origins(v.table))
         oldest = min((version.as_of.date() for version in versions), default=None)
-        limited = areas.names(area for version in versions for area in version.areas)
-        return FetchOrigin(", ".join(names), oldest, not all(version.complete for version in versions), limited or None)
+        read = {version.table: [each for each in versions if each.table == version.table] for version in versions}
+        partial = [name for name in read if not is_whole(self._dataset, self._dataset.tables[name], read[name])]
+        limited = areas.names(area for name in partial for version in read[name] for area in version.areas)
+        return FetchOrigin(", ".join(names), oldest, bool(partial), limited or None)
 
     def _versions(self, tables: Sequence[str], year: int | None) -> list[Version]:
         # A plan year counts in the year in which it ends.

@@ -53,6 +53,7 @@ class Model:
       complete one. All beyond its areas is a gap, and inside them `is_known_at` holds. `may_lack` is true for every
       `cvr`, except in `silver.fields`, where `may_lie_beyond_area('silver.fields', cvr)` tells the firms apart.
       The table `fetched_areas` has each such `source`, its `year` if it has one, and the `area`'s name.
+    - A layer that could not be fetched counts as a rejected row that may lie anywhere, and be about anyone.
     - `lost.catch_crops`: the rejected rows themselves, as in `Table.rejects`, without the harmless ones.
 
     Rejects are known for the model's own silver inputs only. A change in them rebuilds the model.
