@@ -3,10 +3,12 @@
 import pytest
 
 from landbruget.denmark import DENMARK
+from landbruget.denmark.gold.spraying import municipalities
 from landbruget.engine.enrich import enrich
 from landbruget.engine.model_inputs import builds, lacking
 from landbruget.lake.transaction import LakeTransaction
-from tests.support.lakes import add, new_lake, only, values
+from landbruget.schema.areas import Area
+from tests.support.lakes import add, new_lake, only, put, values
 from tests.support.models import strip
 
 SPRAYING = [model for model in DENMARK.models if model.sql_file.parent.name == "spraying"]
@@ -96,6 +98,16 @@ def test_a_field_is_split_by_the_borders_and_beyond_them_lies_where_the_dataset_
         ("0002", "Øst", 2.5, 7 * 3 / 4 + 0.5, 6 * 3 / 4),
         ("0665", "Lemvig", 1, 2, 0),
     ]
+
+
+def test_a_field_that_reaches_beyond_the_borders_of_an_area_is_not_counted_whole_within_them(lake):
+    borders, area = [strip(-100, 50, code="0001", name="Vest")], Area("Vest", strip(-100, 20)["geometry"].bounds)
+    put(lake, "silver.dagi", borders, partition="municipality", complete=False, areas=[area])
+    fields = [outline(0, 200, field_key="a", _municipality="Lemvig"), outline(-50, 30, field_key="b")]
+    put(lake, "gold.sprayed_fields", fields, partition="2020")
+    enrich(only(municipalities.MODEL), lake)
+    sprayed = "SELECT municipality_name, sprayed_ha FROM gold.spraying_by_municipality ORDER BY 1"
+    assert values(lake, sprayed) == [("Lemvig", 2), ("Vest", 0.8)]
 
 
 def test_drift_at_a_school_follows_the_years_basis(built):

@@ -1,7 +1,12 @@
 WITH placed AS (
     SELECT base AS field_key, class AS code, area_m2 / sum(area_m2) OVER (PARTITION BY base) AS share
     FROM inside
+    JOIN (SELECT field_key AS base, ST_Area(geometry) AS field_m2 FROM gold.sprayed_fields) USING (base)
+    LEFT JOIN (SELECT field_key AS base, gaps FROM gaps_near('gold.sprayed_fields', 'field_key')) USING (base)
     WHERE area_m2 > 0
+    -- The rest of a field may lie in a municipality that the lake lacks.
+    QUALIFY is_complete('silver.dagi', 'municipality') OR is_known_at('silver.dagi', gaps)
+        OR sum(area_m2) OVER (PARTITION BY base) > 0.999 * field_m2
 ),
 spellings AS (
     SELECT DISTINCT code AS stated_code, unnest([lower(name), code, ltrim(code, '0')]) AS spelling FROM known_names
