@@ -25,9 +25,10 @@ PROTOCOL = re.compile(
 )
 PROSE = re.compile(
     r"/(ExceptionText|ServiceException|faultstring|Reason/Text|errors?/(message|reason|details|type))$"
-    r"|^/(error|message|detail|query)$"
+    r"|^/(error|message|detail)$"
 )
-"""A server's error message, or our own GraphQL query. Only identifiers are masked in these."""
+"""A server's error message. Only identifiers and names are masked in these."""
+GRAPHQL_QUERY = "/query"
 COORDINATES = re.compile(r"/(pos|posList|lowerCorner|upperCorner|coordinates|rings|paths|bbox|geometry/[xy])$")
 SECURITY = re.compile(r"/Security/")
 ATTRIBUTE = re.compile(r"""([\w:.-]+)(\s*=\s*)("[^"<]*"|'[^'<]*')""")
@@ -40,6 +41,13 @@ MARKUP = re.compile(
 IDENTIFIER = re.compile(r"[\w.+-]{1,64}@[\w.-]+|(?<!EPSG:)(?<!\d)\d(?:[ .-]?\d){4,}")
 """An e-mail address, or a number long enough to be that of a person, firm, herd or telephone."""
 FULL_NAME = re.compile(r"\b[A-ZÆØÅ][a-zæøåäöüé]+(?:[ -][A-ZÆØÅ][a-zæøåäöüé]+)+")
+LONE_NAME = re.compile(r"(?<=[\w,:;=])[ '\"(]+[A-ZÆØÅ][a-zæøåäöüé]+(?![\w]|:\w)")
+"""A capitalised word inside a sentence, unless it is part of a name such as `Marker:Marker_2026`."""
+STREET = re.compile(
+    r"\b\w*(vej|gade|allé|stræde|vænge|boulevard|plads|torv)(en|et)?\b(?: \d+\w?)?"
+    r"|\b[A-ZÆØÅ]{2,}(?: [A-ZÆØÅ]{2,})+\b"
+)
+"""A street with its house number, or several words in capitals, as registers write names."""
 
 
 def mask(value: str) -> str:
@@ -57,6 +65,14 @@ def mask(value: str) -> str:
 def mask_identifiers(text: str) -> str:
     """Return a message with its long numbers, e-mail addresses and what looks like a full name masked."""
     for pattern in (IDENTIFIER, FULL_NAME):
+        text = pattern.sub(lambda found: mask(found[0]), text)
+    return text
+
+
+def mask_message(text: str) -> str:
+    """Return a server's message with its identifiers masked, and every word that may be a name or a street."""
+    text = mask_identifiers(text[:2000])
+    for pattern in (STREET, LONE_NAME):
         text = pattern.sub(lambda found: mask(found[0]), text)
     return text
 
@@ -84,7 +100,8 @@ def mask_body(body: bytes, attributes: Collection[str] = (), *, is_error: bool =
             return mask(text)
     first, newline, rest = text.partition("\n")
     is_header = any(cell.strip('" \r') in attributes for cell in re.split(r"[;,\t]", first))
-    return (mask_identifiers(first[:2000]) if is_header or is_error else mask(first)) + newline + mask(rest)
+    masked = mask_identifiers if is_header else mask_message if is_error else mask
+    return masked(first[:2000] if is_header else first) + newline + mask(rest)
 
 
 def _value(value: str, path: str) -> str:
@@ -95,6 +112,8 @@ def _value(value: str, path: str) -> str:
     if SECURITY.search(path) or CREDENTIAL.fullmatch(path.rpartition("/")[2].lstrip("@")):
         return BLANK
     if PROSE.search(path):
+        return mask_message(value)
+    if path == GRAPHQL_QUERY:
         return mask_identifiers(value[:2000])
     if COORDINATES.search(path):
         # Two digits tell the coordinate system and the order of the axes, and no place within 10 km.

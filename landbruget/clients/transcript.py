@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from landbruget.clients.exchanges import Exchange
-from landbruget.clients.masking import mask, mask_body, mask_identifiers
+from landbruget.clients.masking import mask, mask_body, mask_identifiers, mask_message
 from landbruget.clients.redaction import BLANK, CREDENTIAL, Secrets
 
 LONGEST_BODY = 300_000
@@ -21,6 +21,8 @@ PARAMETERS = re.compile(
     re.IGNORECASE,
 )
 PATH_WORD = re.compile(r"[A-Za-z_.]*\d{0,2}[A-Za-z_.]*")
+QUOTED = re.compile(r'".*"|(said|reported): [^"].*')
+"""A server's words in one of our messages. They may hold quotation marks of their own."""
 URL = re.compile(r"(https?://[^\s\"\]]*[^\s\"\].,])")
 
 
@@ -56,7 +58,8 @@ class Transcript:
     def sentence(self, text: str) -> str:
         """Return one of our own messages, which may quote a server, an address or a path."""
         pieces = URL.split(self._secrets.hide(text).replace(f"{Path.home()}/", "~/"))
-        return "".join(self._url(piece) if at % 2 else mask_identifiers(piece) for at, piece in enumerate(pieces))
+        masked = "".join(self._url(piece) if at % 2 else mask_identifiers(piece) for at, piece in enumerate(pieces))
+        return QUOTED.sub(lambda found: mask_message(found[0]), masked)
 
     def _message(self, headers: Mapping[str, str], body: bytes, *, is_error: bool) -> dict[str, Any]:
         message: dict[str, Any] = {"headers": {n.lower(): self._header(n.lower(), v) for n, v in headers.items()}}

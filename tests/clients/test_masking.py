@@ -5,6 +5,7 @@ import json
 import pytest
 
 from landbruget.clients.masking import mask_body
+from landbruget.clients.transcript import Transcript
 
 PRIVATE = ("Søren", "Kjær", "0101901234", "010190-1234", "soeren@gaard.dk", "Møllevej", "512345", "6234567")
 PERSON = "Søren Kjær, 010190-1234, soeren@gaard.dk"
@@ -19,6 +20,7 @@ BODIES = {
     "CSV": f"CVR;Ejer\r\n0101901234;{PERSON}",
     "CSV without a header": "Søren;Kjær;Møllevej\n",
     "a fault": f"<Fault><faultstring>Ingen adgang for {PERSON}</faultstring></Fault>",
+    "a lone name": json.dumps({"error": "Møllevej 12 tilhører Kjær, ikke 'Søren'"}),
 }
 
 
@@ -43,3 +45,9 @@ def test_no_personal_value_is_left(kind, encoding):
 )
 def test_the_layout_and_the_protocols_own_values_are_kept(body, masked):
     assert mask_body(body.encode(), {"CVR"}) == masked
+
+
+@pytest.mark.parametrize("quoted", ['"ejer er Kjær"', "ejer er Kjær"])
+def test_only_the_servers_words_in_a_finding_lose_their_names(quoted):
+    finding = f"Expected a Response, but the server said: {quoted}. Run again."
+    assert Transcript((), (), {}, ()).sentence(finding) == finding.replace("Kjær", "Xxøx")
