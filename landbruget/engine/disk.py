@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from landbruget.engine import settings
 from landbruget.engine.areas import can_cut
 from landbruget.engine.request import Request
-from landbruget.lake import storage
+from landbruget.lake import resume, storage
+from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
 from landbruget.lake.versions import State
 from landbruget.runtime.errors import LandbrugetError
@@ -43,10 +44,12 @@ def check(
 def needed_mb(dataset: Dataset, lake: Lake, requests: Mapping[str, Request], scale: float = 1) -> dict[str, float]:
     """Return the room that each source needs if it is due, scratch files included. It asks no server."""
     state, needs = lake.state(), {}
-    kept = 0 if storage.chosen(lake.home) else 1
+    in_bucket = storage.chosen(lake.home)
     for name, request in requests.items():
         if (size := dataset.sizes.get(name)) and (share := _share(dataset.source(name), size.years, state, request)):
-            needs[name] = size.disk_mb * scale * share * (kept + WORKING_ROOM)
+            whole = size.disk_mb * scale * share
+            to_keep = 0 if in_bucket else max(0, whole - _resumed_mb(dataset.source(name), lake, state, request))
+            needs[name] = to_keep + whole * WORKING_ROOM
     return needs
 
 
@@ -61,6 +64,12 @@ def amount(megabytes: float) -> str:
     return f"{megabytes / 1000:,.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 1):.0f} MB"
 
 
+def _resumed_mb(source: Source, lake: Lake, state: State, request: Request) -> float:
+    """Return what an interrupted fetch has on the disk already. A forced one starts afresh."""
+    published = (Run(lake, run).started for t in source.tables for v in state.of(t.name) for run in v.bronze[-1:])
+    return 0 if request.force else resume.unpublished_bytes(lake, source.name, max(published, default=None)) / 1e6
+
+
 def _share(source: Source, usual_years: int, state: State, request: Request) -> float:
     """Return how much of a source's first national fetch this run will make."""
     whole = [version for version in state.of(source.tables[0].name) if version.complete]
@@ -68,8 +77,9 @@ def _share(source: Source, usual_years: int, state: State, request: Request) -> 
         return 0
     newest = max((version.as_of for version in whole), default=None)
     is_fresh = newest and not request.refresh and datetime.now(UTC) < newest + source.cadence.value
-    # A static source is seldom fetched again, even when its time has passed.
-    settled = newest and (is_fresh or source.cadence is Cadence.STATIC) and not request.force
+    # When its time has passed, a static source is seldom fetched again, and a merged one adds only the latest days.
+    adds_little = source.cadence is Cadence.STATIC or source.tables[0].is_merged
+    settled = newest and (is_fresh or adds_little) and not request.force
     share = 0.0 if settled else 1.0
     if request.years and source.tables[0].partition == "year":
         held = {version.partition for version in whole if settled}

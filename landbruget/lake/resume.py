@@ -41,6 +41,11 @@ def _recent(lake: Lake, source: str, after: datetime | None) -> Iterator[Run]:
     return (run for run in young if run.id not in withdrawn and not lake.private.store.exists(_marker(run)))
 
 
+def unpublished_bytes(lake: Lake, source: str, after: datetime | None) -> int:
+    """Return the size of the pages that the next fetch may pick up. `after` is when the last published one began."""
+    return sum(file.size for run in _recent(lake, source, after) for file in lake.private.store.files(run.key))
+
+
 def began(lake: Lake, source: str, after: datetime | None, *, forced: bool) -> datetime:
     """Return when this fetch began. That is now, unless it resumes an unpublished one."""
     store, key, now = lake.writable().store, f"began/{source}", datetime.now(UTC)

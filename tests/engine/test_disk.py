@@ -7,10 +7,11 @@ import pytest
 from landbruget.denmark import DENMARK
 from landbruget.engine import disk
 from landbruget.engine.request import Request
+from landbruget.lake.bronze import Run
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.areas import Area
 from landbruget.schema.datasets import Size
-from tests.support.lakes import new_lake
+from tests.support.lakes import new_lake, put
 from tests.support.pipeline import demo_lake, run
 
 SIZED = replace(DENMARK, sizes={"fields": Size(3000, years=3), "bnbo": Size(100), "climate": Size(500)})
@@ -39,6 +40,14 @@ def test_a_fresh_source_needs_no_room(tmp_path, replicas):
     assert set(disk.needed_mb(SIZED, lake, ALL)) == {"fields", "climate"}
     for again in (Request(force=True), Request(refresh=True)):
         assert disk.needed_mb(SIZED, lake, {"bnbo": again}) == pytest.approx({"bnbo": 140})
+
+
+def test_an_interrupted_fetch_and_a_source_that_only_adds_days_need_less(tmp_path):
+    lake = new_lake(tmp_path)
+    Run.start(lake, "bnbo").note("page", "x" * 2_000_000)
+    put(lake, "silver.climate", [], partition="2025")
+    again = dict.fromkeys(("bnbo", "climate"), Request(refresh=True))
+    assert disk.needed_mb(SIZED, lake, again) == pytest.approx({"bnbo": 138})
 
 
 def test_every_size_is_that_of_a_source():
