@@ -35,9 +35,10 @@ def print_next_steps(home: Home, area: Area) -> None:
         "report": "a map of the fields, and the firms",
         **({f"company {largest[0]}": "the firm with the most land there"} if largest else {}),
         "run --area NAME": "adds another area",
-        "run": "fetches all of Denmark",
+        "run pesticide_dataset": "an estimate of the spraying on each field in Denmark; 2.6 GB",
     }
     lines = [f"\n{place} has {fields:,} fields in {year}.{partial} Try next:"]
-    lines += [f"  {command} {step:18} # {what}" for step, what in steps.items()]
+    lines += [f"  {command} {step:21} # {what}" for step, what in steps.items()]
     lines.insert(-2, f'  {command} sql "{QUERY.format(year=year)}"')
+    lines.append("The area is not remembered: `run` without --area, and `serve`, fetch all of Denmark.")
     print(plain("\n".join(lines)))

@@ -135,6 +135,7 @@ def test_the_closing_lines_count_the_fields_and_say_what_to_try(west, inside, ca
     said = capsys.readouterr().out
     assert f"The box around West has {len(inside)} fields in 2026. Firms' totals and ranks cover only" in said
     assert "report" in said
+    assert "`run` without --area, and `serve`, fetch all of Denmark" in said
     print_next_steps(west.home, Area("Beside the land", (*WEST.box[:2], WEST.box[0] + 1, WEST.box[1] + 1)))
     assert "has no fields in 2026" in capsys.readouterr().out
     print_next_steps(west.home, Area("Not fetched", (700_000, 6_300_000, 701_000, 6_301_000)))
