@@ -12,14 +12,16 @@ from landbruget.demo.farms import CPR_SHAPED
 from landbruget.demo.fvst import MessageError, tag, today
 from landbruget.denmark import DENMARK, fvst
 from landbruget.denmark.fvst.client import Client
+from landbruget.denmark.gold.livestock import herd_sizes
 from landbruget.denmark.sources.chr.asks import Ask
 from landbruget.denmark.sources.chr.calls import Calls
 from landbruget.engine.clean import clean
+from landbruget.engine.enrich import enrich
 from landbruget.runtime.errors import FetchError
 from landbruget.schema.feeds import Page
 from landbruget.schema.results import Outcome
 from tests.support.fvst import login, no_waiting, stored  # noqa: F401
-from tests.support.lakes import query
+from tests.support.lakes import only, query
 from tests.support.pipeline import demo_lake, run
 from tests.support.truth import assert_same_rows
 
@@ -226,6 +228,23 @@ def test_a_register_that_lists_no_herd_at_all_fails_with_its_own_words(lake, rep
     replicas.change("chr:herds", "DatoOphoer", "2026-01-01", rows=len(world.layer("chr")))
     with pytest.raises(FetchError, match="Ingen data fundet"):
         run(lake, "chr", replicas)
+
+
+def test_a_list_that_always_fails_leaves_only_its_species_unknown(lake, replicas, world, monkeypatch):
+    herds = [herd for herd in world.layer("chr").to_pylist() if herd["species_code"] == 12]
+    broken, find = (12, herds[0]["usage_code"]), Calls.herd_list
+
+    def herd_list(calls, ask):
+        if (ask.species, ask.usage) == broken:
+            raise FetchError("SYSTEMFEJL")
+        return find(calls, ask)
+
+    monkeypatch.setattr(Calls, "herd_list", herd_list)
+    run(lake, "chr", replicas)
+    assert values(lake, "SELECT item FROM silver.chr_gaps") == [(f"the list of herds (species 12, usage {broken[1]})",)]
+    enrich(only(herd_sizes.MODEL), lake)
+    known = "SELECT species_code, count(animals) > 0 FROM gold.herd_sizes WHERE species_code IN (12, 15) GROUP BY 1"
+    assert values(lake, known) == [(12, False), (15, True)]
 
 
 def test_an_outage_publishes_nothing_names_the_sites_and_is_resumed(lake, replicas):

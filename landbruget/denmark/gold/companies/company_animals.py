@@ -3,7 +3,7 @@ from pathlib import Path
 from landbruget.denmark import forms
 from landbruget.denmark.gold.companies.keys import CALENDAR_YEAR, FIRM, SAME_FIRM
 from landbruget.denmark.gold.livestock.antibiotics import DOUBTFUL_ROWS, KNOWN_DOSES, RATE, USE
-from landbruget.denmark.gold.livestock.register import IS_UNANSWERED, SPECIES
+from landbruget.denmark.gold.livestock.register import IS_UNANSWERED, SPECIES, UNLISTED_SPECIES
 from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.schema.columns import Flag, Integer, Text
 from landbruget.schema.forms import OWN
@@ -64,7 +64,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=("gold.herd_sizes", "gold.antibiotics", "gold.animal_movements", *COVERAGE),
-    steps=(WHOLE_SUM, RATE, IS_UNANSWERED),
+    steps=(WHOLE_SUM, RATE, IS_UNANSWERED, UNLISTED_SPECIES),
     uses={
         **dict.fromkeys(("gold.herd_sizes", "gold.antibiotics"), f"{SAME_SPECIES} AND that.year = this.year"),
         "gold.animal_movements": f"{SAME_SPECIES} AND year(that.moved_on) = this.year",

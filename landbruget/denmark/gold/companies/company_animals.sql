@@ -74,8 +74,9 @@ gaps AS (
         cvr,
         year,
         species_code,
-        bool_or(has_use IS NOT TRUE) AS lacks_use,
+        bool_or(has_use IS NOT TRUE OR species_code IN (FROM unlisted_species)) AS lacks_use,
         bool_or(has_no_sender IS TRUE OR species_code = 12 AND has_stays IS NOT TRUE
+            OR basis = 'register' AND species_code IN (FROM unlisted_species)
             OR species_code = 15 AND may_lack('silver.svineflytning', 'sender_chr', chr)) AS lacks_moves
     FROM gold.herd_sizes
     LEFT JOIN use_known USING (year, chr, species_code)

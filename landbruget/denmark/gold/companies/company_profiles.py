@@ -11,6 +11,7 @@ from landbruget.denmark.gold.companies import (
 from landbruget.denmark.gold.companies.figures import PROFILES, columns_of
 from landbruget.denmark.gold.companies.keys import FIRM, PROTECTED, REGISTERED_FIRM, SAME_FIRM_AND_YEAR
 from landbruget.denmark.gold.companies.topics import FIGURES
+from landbruget.denmark.gold.livestock.register import UNLISTED_SPECIES
 from landbruget.denmark.gold.pesticides.companies import MODEL as PESTICIDES
 from landbruget.denmark.gold.sums import sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
@@ -84,7 +85,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=("gold.companies",),
     optional=(*YEARLY, "gold.company_pesticides", "gold.company_support", *COVERAGE),
-    steps=(support.SUPPORT_BY_YEAR,),
+    steps=(support.SUPPORT_BY_YEAR, UNLISTED_SPECIES),
     uses={
         "gold.companies": REGISTERED_FIRM,
         "gold.company_pesticides": "that.cvr = this.cvr AND that.plan_year = this.year - 1",

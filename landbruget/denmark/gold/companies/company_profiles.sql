@@ -34,7 +34,12 @@ harvested AS (
     FROM gold.company_crops
     GROUP BY cvr, year
 ),
-sites AS (SELECT cvr, year, count(DISTINCT chr) AS known_sites FROM gold.herd_sizes GROUP BY cvr, year),
+sites AS (
+    SELECT cvr, year, count(DISTINCT chr) AS known_sites,
+        bool_or(basis = 'register') AND EXISTS (FROM unlisted_species) AS may_have_more
+    FROM gold.herd_sizes
+    GROUP BY cvr, year
+),
 counted AS (SELECT cvr, year, min(animals_period) AS animals_period FROM gold.company_animals GROUP BY cvr, year),
 pigs AS (SELECT cvr, year, COLUMNS(* EXCLUDE (cvr, year)) AS 'pig_\0' FROM gold.company_animals WHERE species_code = 15),
 cattle AS (
@@ -74,7 +79,7 @@ holdings AS (
         year,
         census_period,
         coalesce(known_sites, if(kinds IS NULL AND census_period IS NOT NULL, 0, NULL)) AS livestock_sites_at_least,
-        if(lacks_herd, NULL, livestock_sites_at_least) AS livestock_sites,
+        if(lacks_herd OR may_have_more, NULL, livestock_sites_at_least) AS livestock_sites,
         counts_pigs AND NOT lacks_herd AND list_has_any(kinds, [15, -1]) IS NOT TRUE AS has_no_pigs,
         counts_cattle AND NOT lacks_herd AND list_has_any(kinds, [12, -1]) IS NOT TRUE AS has_no_cattle
     FROM (SELECT *, may_lack('silver.livestock_snapshots', 'cvr', cvr, in_year := year) AS lacks_herd FROM firm_years)

@@ -63,7 +63,7 @@ MODEL = Model(
     Path(__file__).with_suffix(".sql"),
     requires=(),
     optional=("silver.livestock_snapshots", "silver.herds", "silver.herd_holders"),
-    steps=(WHOLE_SUM, UNCOUNTED, IMPOSSIBLE, register.AS_IT_STOOD),
+    steps=(WHOLE_SUM, UNCOUNTED, IMPOSSIBLE, register.AS_IT_STOOD, register.UNLISTED_SPECIES),
     uses={
         "silver.livestock_snapshots": "that.year = this.year AND that.chr = this.chr "
         f"AND coalesce(that.species_code, -1) = this.species_code AND {register.SAME_HOLDER}",

@@ -35,6 +35,7 @@ SELECT
         WHEN basis = 'snapshot' AND may_lack('silver.livestock_snapshots', 'chr', sizes.chr, in_year := sizes.year) THEN NULL
         -- A rejected state of a known herd leaves its last one standing.
         WHEN basis = 'register' AND sizes.chr IN (SELECT chr FROM lost.herds ANTI JOIN silver.herds USING (herd_number)) THEN NULL
+        WHEN basis = 'register' AND sizes.species_code IN (FROM unlisted_species) THEN NULL
         ELSE heads
     END AS animals,
     _herds

@@ -13,6 +13,11 @@ IS_UNANSWERED = Sql(
     # A request that had no answer is a gap in `silver.chr_coverage`, and takes nothing from the days that are covered.
     f"CREATE MACRO is_unanswered(reason) AS starts_with(reason, '{UNANSWERED}')"
 )
+UNLISTED_SPECIES = Sql(
+    # One of the register's lists had no answer, so any firm may have more herds of the species, which is all its key.
+    f"""CREATE TEMP TABLE unlisted_species AS
+        SELECT row_key::INTEGER FROM lost.herds WHERE herd_number IS NULL AND starts_with(reason, '{UNANSWERED}')"""
+)
 
 YEAR = Column("year", "INTEGER", "The calendar year.")
 SPECIES = Integer("species_code", doc="12 is cattle and 15 pigs; -1 is unknown. Never add species together.")

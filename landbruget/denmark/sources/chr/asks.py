@@ -18,7 +18,7 @@ CATTLE, PIGS = 12, 15
 
 @dataclass(frozen=True)
 class Ask:
-    """One request about a herd or a site. Its field names are stored in bronze, in the note of a gap."""
+    """One request about a herd, a site or a list. Its field names are stored in bronze, in the note of a gap."""
 
     subject: str
     """The short name of the table that it mainly fills."""
@@ -28,8 +28,12 @@ class Ask:
     since: date | None = None
     listed: bool = True
     """The register lists the herd as active, so it cannot be gone."""
+    usage: int | None = None
+    """Set for the list of all herds of a species and usage."""
 
     def __str__(self) -> str:
+        if self.usage is not None:
+            return f"the list of herds (species {self.species}, usage {self.usage})"
         name = f"site {self.site}" if self.herd is None else f"herd {self.herd}"
         return name if self.species is None else f"{name} (species {self.species})"
 
@@ -42,6 +46,7 @@ class Ask:
     def gap(self, reason: str, format: str) -> Page:
         """Return a page that records this request's failure, to be stored in bronze in place of the response."""
         note = {"subject": self.subject, "herd": self.herd, "species": self.species, "site": self.site}
+        note |= {} if self.usage is None else {"usage": self.usage}
         return Page(orjson.dumps([note, reason]), f"{self.subject} of {self}", datetime.now(UTC), format)
 
     @classmethod

@@ -47,9 +47,10 @@ class Calls:
     def species(self) -> Page:
         return self.client.call(self._at("CHR_stamdataWS"), "ListDyrearterMedBrugsarter", "species_usages", {}).page
 
-    def herd_list(self, pair: tuple[int, int], *, whole: bool = True) -> list[Page]:
+    def herd_list(self, ask: Ask, *, whole: bool = True) -> list[Page]:
         """Fetch the herd numbers for a species and usage: every page, or only the first unless `whole`."""
-        fields, pages = {"DyreArtKode": pair[0], "BrugsArtKode": pair[1]}, list[Page]()
+        assert ask.species is not None and ask.usage is not None
+        fields, pages = {"DyreArtKode": ask.species, "BrugsArtKode": ask.usage}, list[Page]()
         while True:
             answer = self.client.call(
                 self._at("CHR_besaetningWS"),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from landbruget.clients.crawl import Crawl
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.chr.asks import CATTLE, GAP, PIGS, Ask, active_herds, numbers
-from landbruget.denmark.sources.chr.gaps import answers, gather, gather_optional
+from landbruget.denmark.sources.chr.gaps import answers, gather, gather_optional, herd_lists
 from landbruget.denmark.sources.chr.tables import ANTIBIOTICS, CATTLE_STAYS, CONTACTS, HERDS, SITES
 from landbruget.readers.elements import parse
 from landbruget.runtime.errors import RefusedError
@@ -48,7 +48,7 @@ class Snapshot(Download):
         """One call to each service, about the first herd of cattle."""
         calls = self._calls(session)
         species = calls.species()
-        cattle = (calls.herd_list(pair, whole=False) for pair in _pairs(species) if pair[0] == CATTLE)
+        cattle = (calls.herd_list(ask, whole=False) for ask in _lists(species) if ask.species == CATTLE)
         herd = next((herd for pages in cattle for herd in sorted(_listed(pages))), None)
         if herd is None:
             raise RefusedError("Expected herds of cattle, but the register lists none. Check the account's access.")
@@ -64,7 +64,7 @@ class Snapshot(Download):
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         calls, crawl = self._calls(session), Crawl(session, pages, on_progress)
         (species,) = crawl.each("species", self.url, ["the list of species"], lambda _: [calls.species()])
-        lists = list(crawl.each("lists", self.url, _pairs(species), calls.herd_list, pack=20))
+        lists, unlisted = herd_lists(crawl, self.url, _lists(species), calls.herd_list)
         listed, said = _listed(lists), fvst.tally(map(fvst.message, lists))
         if not listed:
             pages.abandon()
@@ -97,8 +97,8 @@ class Snapshot(Download):
             notes = gather_optional(crawl, self.url, contacts, calls.contacts, 100, "Flytninger")
             notes += gather_optional(crawl, self.url, stays, cattle, 25, "Enkeltdyrsoplysninger")
         notes += [f"in place of a list of herds, the register said {said}"] * bool(said)
-        how = "each list was paged to its end, and each herd and site answered or is named as a gap"
-        return crawl.proof(how, notes=[*on_use.result(), *notes])
+        how = "each list was paged to its end and each herd and site answered, or it is named as a gap"
+        return crawl.proof(how, notes=[*unlisted, *on_use.result(), *notes])
 
     def _calls(self, session: Session) -> "Calls":
         from landbruget.denmark.fvst.client import Client
@@ -123,12 +123,13 @@ class Snapshot(Download):
         return Ask(ANTIBIOTICS.short_name, species=species, site=site, since=since)
 
 
-def _pairs(species: Page) -> list[tuple[int, int]]:
+def _lists(species: Page) -> list[Ask]:
     root = parse(species.body)
     kinds, usages = numbers(root, "DyreArtKode"), numbers(root, "BrugsArtKode")
     if not kinds or len(kinds) != len(usages):
         raise RefusedError(f"Expected pairs of species and usage, but got {len(kinds)} and {len(usages)} codes.")
-    return sorted(set(zip(kinds, usages, strict=True)))
+    pairs = sorted(set(zip(kinds, usages, strict=True)))
+    return [Ask(HERDS.short_name, species=kind, usage=usage) for kind, usage in pairs]
 
 
 def _listed(lists: Iterable[Page]) -> set[Herd]:

@@ -32,9 +32,10 @@ HELD_USE = f"""
             greatest(max(last_day) - {ANTIBIOTICS_OVERLAP.days}, DATE '{{today}}' - 1750) AS since
         FROM {tables.COVERAGE.name} WHERE subject = '{ANTIBIOTICS}' GROUP BY ALL) USING (number, species_code)
     WHERE month > year(since) * 12 + month(since) GROUP BY ALL"""
-# A service was given up on, or VetStat covered no site in the latest run.
+# A service was given up on, a list of herds did not answer, or VetStat covered no site in the latest run.
 HAD_OUTAGE = f"""
-    SELECT count(*) > 0 FROM {tables.GAPS.name} WHERE reason ^@ '{NOT_ASKED}' OR subject = '{ANTIBIOTICS}'
+    SELECT count(*) > 0 FROM {tables.GAPS.name} WHERE reason ^@ '{NOT_ASKED}' OR number IS NULL
+        OR subject = '{ANTIBIOTICS}'
         AND '{ANTIBIOTICS}' NOT IN (
             SELECT subject FROM {tables.COVERAGE.name} QUALIFY last_day = max(last_day) OVER ())"""
 

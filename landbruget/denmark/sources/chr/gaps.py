@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from landbruget.clients.crawl import MAX_FAILURES_IN_A_ROW, Crawl
 from landbruget.clients.replies import CredentialError
 from landbruget.denmark import fvst
-from landbruget.denmark.sources.chr.asks import FAILED_ONCE, GAP, Ask
+from landbruget.denmark.sources.chr.asks import FAILED_ONCE, GAP, HERD_LIST, Ask
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import NOT_COVERED, Page
+from landbruget.schema.names import listed
 
 GAP_SHARE = 0.005
 GAPS_ALWAYS_ALLOWED = 3
@@ -42,6 +43,14 @@ def answers(
             yield page
     again = [ask for ask in asks if str(ask) in missed]
     yield from _round(crawl, url, again, answer, pack if optional else len(again), allowed, GAP)
+
+
+def herd_lists(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer) -> tuple[list[Page], list[str]]:
+    """Return the pages of the lists that answered, and a note if a few did not. More than a few fail the run."""
+    pages = list(answers(crawl, url, asks, answer, 20))
+    missed = listed([str(Ask.of_gap(page)[0]) for page in pages if page.format == GAP], GAPS_ALWAYS_ALLOWED)
+    notes = [f"{missed}: {NOT_COVERED}, so that species' totals are unknown; see silver.chr_gaps"] * bool(missed)
+    return [page for page in pages if page.format != GAP], notes
 
 
 def gather(crawl: Crawl, url: str, asks: Sequence[Ask], answer: Answer, pack: int) -> None:
@@ -100,7 +109,7 @@ def _round(
 ) -> Iterator[Page]:
     if not asks:
         return iter(())
-    subject = asks[0].subject
+    subject = asks[0].subject if asks[0].usage is None else HERD_LIST
     stage = subject + "-again" * (failure == GAP)
     if allowed is None:
         return crawl.each(stage, url, asks, _or_gap(answer, failure), pack)

@@ -259,7 +259,7 @@ GAPS = Table(
     "The requests that failed in the latest run. Their earlier rows stand, and what is missing is unknown.",
     columns=(
         SUBJECT,
-        Code("item", "item", doc="The herd or site, with any species."),
+        Code("item", "item", doc="The herd, site or list of herds, with any species."),
         Integer("number", "number", doc="That herd's or site's number."),
         Text("reason", "reason", doc="The last error."),
     ),
