@@ -73,5 +73,7 @@ def _replicas(world):
 
 @pytest.fixture
 def replicas(_replicas):
+    # A module's own fixture may have fetched since the last reset.
+    _replicas.clear_requests()
     yield _replicas
     _replicas.reset()
