@@ -71,7 +71,7 @@ class Surroundings:
         mapped = chosen if year or chosen in maps or not maps else max(maps)
         estimate = estimates.get(chosen)
         (label,) = self._rows(estimate, "basis, placed_share_of_rows", "true LIMIT 1") or [{}]
-        things, notes = [], []
+        things, notes = list[Thing](), list[str]()
         if mapped in maps:
             things += self._fields(maps[mapped], is_estimated=mapped == chosen and label.get("basis") == OURS)
             notes += [
