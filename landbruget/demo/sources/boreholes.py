@@ -25,7 +25,12 @@ SUBSTANCES = (
     (322, "Mangan", "mg/l", False),
 )
 """Number, name, unit, and whether that makes a pesticide concentration."""
-FINDINGS = {"Intet nu og intet tidligere": 20, "Tidligere fund": 3, "Aktuelt fund under kravværdi": 3}
+FINDINGS = {
+    "Intet nu og intet tidligere": 20,
+    "Tidligere fund": 3,
+    "Aktuelt fund under kravværdi": 3,
+    "Aktuelt over kravværdi": 3,
+}
 NORTH_SEA = (-45_855, 6_200_000)
 PRIVATE_WORKS = "V02 - Private fælles vandforsyningsanlæg"
 

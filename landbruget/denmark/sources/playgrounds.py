@@ -1,21 +1,11 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from landbruget.clients.replies import BrokenError, json_object
+from landbruget.engine.feeds import MapFeed
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.columns import CRS, Code, Flag, Integer, Text, geometry
-from landbruget.schema.feeds import (
-    Download,
-    Feed,
-    FetchContext,
-    FetchPart,
-    Page,
-    Pages,
-    ProgressCallback,
-    Proof,
-    Records,
-    Session,
-)
+from landbruget.schema.feeds import Download, FetchContext, FetchPart, Page, Pages, ProgressCallback, Proof, Session
 from landbruget.schema.identifiers import MUNICIPALITY_CODE
 from landbruget.schema.sources import UNKNOWN_LICENCE, Cadence, Evidence, Source
 from landbruget.schema.tables import Table
@@ -45,7 +35,7 @@ FACILITIES = Table(
 
 
 @dataclass(frozen=True)
-class Facilities(Download, Feed):
+class Facilities(Download, MapFeed):
     """The whole layer in one request, since the server is not known to page."""
 
     url: str
@@ -75,11 +65,6 @@ class Facilities(Download, Feed):
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         return [FetchPart("facilities", self)]
-
-    def read(self, table: str, page: Page) -> Iterable[Records]:
-        from landbruget.readers.pages import read_page
-
-        return [read_page(page)]
 
 
 SOURCE = Source(
