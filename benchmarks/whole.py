@@ -79,6 +79,7 @@ def _commands(home: Home, replicas: Playing) -> Iterator[tuple[str, Watched]]:
     yield run("status", "status")
     yield run("sql, a sum over all fields", "sql", QUESTION)
     yield run("company", "company", cvr)
+    yield run("near", "near", "9.32,56.18")
     yield run("diff of a company table", "diff", "gold.company_environment")
     yield run("diff of all fields", "diff", "gold.field_environment")
     yield run("trace of a field", "trace", "gold.field_environment", YEAR, field)

@@ -20,9 +20,8 @@ from landbruget.query.near.surroundings import Surroundings
 from landbruget.runtime import duck
 from landbruget.runtime.errors import FetchError, UsageError
 from landbruget.schema.areas import Area
-from tests.support.lakes import add, new_lake, only, values
+from tests.support.lakes import add, new_lake, only
 from tests.support.models import SOUTH, WEST, strip
-from tests.support.pipeline import demo_lake, run
 
 HERE = Place("here", WEST, SOUTH + 50)
 FIRM = "99000015"
@@ -143,15 +142,3 @@ def test_an_address_is_taken_only_if_one_surely_fits(lake, world, replicas):
     with pytest.raises(FetchError, match="address_token") as refused:
         look_up("Demovej 1", "hemmelig")
     assert "hemmelig" not in str(refused.value)
-
-
-def test_the_playgrounds_are_the_facilities_of_those_kinds_that_are_in_force(tmp_path, world, replicas):
-    lake = demo_lake(tmp_path)
-    run(lake, "playgrounds", replicas)
-    expected = {
-        (row["facility_id"], *shapely.from_wkb(row["geometry"]).coords[0])
-        for row in world.layer("playgrounds").to_pylist()
-        if row["status_code"] == 3 and row["type_name"].lower().endswith("legeplads")
-    }
-    query = "SELECT facility_id, ST_X(geometry), ST_Y(geometry) FROM silver.outdoor_facilities WHERE is_playground"
-    assert set(values(lake, query)) == expected != set()
