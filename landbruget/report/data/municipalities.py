@@ -73,7 +73,7 @@ def _largest_firms(site: Site) -> dict[str, dict[str, Any]]:
 
 
 def _childrens_sites(site: Site) -> dict[str, dict[str, Any]]:
-    """Return each municipality's schools and day care centres, with the spraying round them in the newest year."""
+    """Return each municipality's children's sites, with the spraying round them in the newest year."""
     snapshot = site.snapshot
     if own := [version for version in snapshot.versions(NEAR_SITES) if version.filled.get("nearest_field_m")]:
         version, counts, sources = own[-1], "sprayed_fields_500m, unknown_fields_500m", ("spray_journals", "fields")
@@ -83,9 +83,9 @@ def _childrens_sites(site: Site) -> dict[str, dict[str, Any]]:
         return {}
     table, year = version.table, version.partition
     rows = snapshot.con.execute(f"""
-        SELECT municipality_code, list((kind, site.name, town, point, nearest_field_m, {counts})
+        SELECT municipality_code, list((kind, town, point, nearest_field_m, {counts})
             ORDER BY nearest_field_m NULLS LAST, site_id)
-        FROM {search.childrens_sites(snapshot)} site JOIN {snapshot.rows(table, year)} USING (site_id)
+        FROM {search.childrens_sites(snapshot)} JOIN {snapshot.rows(table, year)} USING (site_id)
         GROUP BY municipality_code""").fetchall()
     shared = {"year": int(year) + 1, **site.credit(table, ("buildings", *sources), year)}
     return {code: {**shared, "rows": sites} for code, sites in rows}

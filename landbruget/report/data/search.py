@@ -22,7 +22,7 @@ def childrens_sites(snapshot: Snapshot) -> str:
     """Return a table expression over the children's sites, each with its kind, point, municipality and nearest town."""
     return f"""(
         WITH sites AS (
-            SELECT site_id, NULL::VARCHAR AS name, ST_PointOnSurface(geometry) AS point,
+            SELECT site_id, ST_PointOnSurface(geometry) AS point,
                 if(school_buildings > 0, 'school', if(day_care_buildings > 0, 'day_care', 'playground')) AS kind
             FROM {snapshot.rows(SITES)} WHERE geometry IS NOT NULL),
         towns AS (SELECT name AS town, ST_X(geometry) AS x, ST_Y(geometry) AS y FROM {snapshot.rows(TOWNS)}),
@@ -41,15 +41,15 @@ def _point(geometry: str) -> str:
 
 
 def _write_places(snapshot: Snapshot, folder: Path) -> None:
-    """Write a row for each place: its kind, name, where it is, and its code or point. Larger places come first."""
+    """Write a row for each place: its kind, its name if it has one, where it is, and its code or point. Larger places come first."""
     queries = {
         "municipalities": f"""
             SELECT 'municipality', coalesce(municipality_name, municipality_code), NULL, municipality_code
             FROM {snapshot.rows(OUTLINES)} ORDER BY 2""",
         "towns": f"""SELECT 'town', name, postcode, {_point("geometry")}
             FROM {snapshot.rows(TOWNS)} ORDER BY homes DESC NULLS LAST, postcode""",
-        "sites": f"""SELECT kind, name, concat_ws(', ', town, nullif(municipality, town)), point
-            FROM {childrens_sites(snapshot)} ORDER BY name IS NULL, kind DESC, name, town, site_id""",
+        "sites": f"""SELECT kind, NULL, concat_ws(', ', town, nullif(municipality, town)), point
+            FROM {childrens_sites(snapshot)} ORDER BY kind <> 'school', kind, town, site_id""",
     }
     found = {name: snapshot.con.execute(query).fetchall() for name, query in queries.items()}
     write_json(folder / "towns.json", found["towns"])

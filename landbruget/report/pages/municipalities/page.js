@@ -37,12 +37,12 @@ function firmsCard({ rows, year, share_without_cvr: unnamed, is_extract: isExtra
 
 function sitesCard({ rows, year, ...credit }, subject) {
   const heads = ["site", "nearest", "sprayed", "unknown"].map((name) => t(`municipalities.sites.${name}`));
-  const label = (kind, name, where) => name ?? (where ? t("search.unnamed", { kind: t(`kinds.${kind}`), where }) : t(`kinds.${kind}`));
-  const sheet = () => [[...heads, t("kinds.point")], ...rows.map(([kind, name, town, point, ...counts]) => [label(kind, name, town), ...counts, point])];
+  const label = (kind, where) => (where ? t("search.unnamed", { kind: t(`kinds.${kind}`), where }) : t(`kinds.${kind}`));
+  const sheet = () => [[...heads, t("kinds.point")], ...rows.map(([kind, town, point, ...counts]) => [label(kind, town), ...counts, point])];
   return card({ id: "sites", title: t("municipalities.sites.title"), subject, period: sprayYear(year), credit, method: "near", rows: sheet },
     note(t("municipalities.sites.note")),
-    longTable(heads, rows.map(([kind, name, town, point, nearest, sprayed, unknown]) => [
-      link("place", { point, name: label(kind, name, town), year }, label(kind, name, town)),
+    longTable(heads, rows.map(([kind, town, point, nearest, sprayed, unknown]) => [
+      link("place", { point, name: label(kind, town), year }, label(kind, town)),
       nearest == null ? numeric("–") : Math.round(nearest), sprayed, unknown,
     ]), 8));
 }
