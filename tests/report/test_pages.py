@@ -134,7 +134,10 @@ def test_a_ranking_tells_close_values_apart_and_an_empty_one_says_why(page):
     expect(page.locator(".notice")).to_contain_text("We have this figure for no firm")
 
 
-def test_a_card_can_be_downloaded_cited_and_embedded(page):
+def test_a_card_can_be_downloaded_cited_and_embedded(page, site):
+    page.goto("")
+    page.get_by_role("button", name="Hent og citér").click()
+    expect(page.get_by_label("Link")).to_have_value(f"{site}municipalities.html#by=farmed_percent&year=2025")
     page.goto("rankings.html#ranking=area_ha&year=2024")
     page.get_by_role("button", name="Hent og citér").click()
     assert_usable(page)

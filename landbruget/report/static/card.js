@@ -52,14 +52,18 @@ export function cardFoot(about, element) {
   const { id, title, credit, method } = about;
   return el("div", { class: "card-foot" },
     el("p", { class: "note source" }, sourceLine(credit), " ",
-      method && SITE.files.methods && el("a", { href: `${href("methods")}#${method}` }, t("card.method")), " ",
-      el("a", { class: "embedded-only", href: addressOf({ embed: null }), target: "_blank" }, t("card.more", { site: t(`brand.${SITE.lake}`) }))),
+      method && SITE.files.methods && el("a", { href: `${href("methods")}#${method}` }, t("card.method")),
+      el("span", { class: "embedded-only" }, " · "),
+      el("a", { class: "embedded-only", href: addressOf(about) }, t("card.more", { site: t(`brand.${SITE.lake}`) }))),
     el("button", { id: `take-${id}`, class: "button take", "aria-label": `${t("card.take")}: ${title}`, click: () => offer(about, element) }, t("card.take")));
 }
 
-const addressOf = (changes) => `${location.origin}${location.pathname}${hashOf({ ...currentView(), ...changes })}`;
+/** A card's `view` names the year and whatever else was left to a default, so that a citation outlasts newer data. */
+const addressOf = ({ page, view }, embed) =>
+  `${new URL(page ? href(page) : location.pathname, location.href)}${hashOf({ ...currentView(), ...view, embed })}`;
 
-function citation({ title, subject, period, span, credit }) {
+function citation(about) {
+  const { title, subject, period, span, credit } = about;
   const sources = credit.sources.map((source) => `${sourceName(source)} (${publisher(source)})`);
   return [
     SITE.synthetic && `${t("frame.synthetic")}. ${t("frame.invented")}`,
@@ -67,7 +71,7 @@ function citation({ title, subject, period, span, credit }) {
     SITE.limited_to && t("frame.limited", { areas: SITE.limited_to.replaceAll(" and ", ", ") }),
     sources.length > 0 && t("card.source", { publishers: list(sources), day: day(credit.fetched) }),
     t("card.calculated", { site: t(`brand.${SITE.lake}`), day: day(SITE.built) }),
-    addressOf({ embed: null }),
+    addressOf(about),
   ].filter(Boolean).join(" ");
 }
 
@@ -105,7 +109,7 @@ function offer(about, element) {
   const name = [subject, title].filter(Boolean).join(" ");
   // On a phone the card is taller than where it was measured, and then scrolls within its frame.
   const height = element ? Math.min(Math.ceil(element.offsetHeight / 20) * 20 + 100, 900) : 640;
-  const frame = el("iframe", { src: addressOf({ embed: id }), title: name, width: "100%", height, loading: "lazy", frameborder: 0 });
+  const frame = el("iframe", { src: addressOf(about, id), title: name, width: "100%", height, loading: "lazy", frameborder: 0 });
   const download = async () => save(
     spreadsheet([...(await rows()), [], [citation(about)], [t("card.empty_is_unknown")]]),
     `${name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-")}.csv`);
@@ -115,7 +119,7 @@ function offer(about, element) {
       el("button", { class: "close", "aria-label": t("state.close"), click: () => dialog.close() }, "×"),
       el("button", { class: "button primary", click: download }, t("card.download")),
       copyable("citation", t("card.citation"), citation(about), 6),
-      copyable("address", t("card.link"), addressOf({ embed: null }), 2),
+      copyable("address", t("card.link"), addressOf(about), 2),
       copyable("embedding", t("card.embed"), frame.outerHTML, 3)));
   document.body.append(dialog);
   dialog.showModal();

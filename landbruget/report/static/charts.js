@@ -28,7 +28,7 @@ export function barChart({ title, unit, points, height = 220 }) {
   const backgroundColor = points.map(({ value }) => (value == null ? PALE : value < 0 ? COLOURS[5] : COLOURS[0]));
   return chart(`${title}. ${points.map(({ label }, place) => `${label}: ${said[place]}`).join("; ")}`, height, {
     type: "bar",
-    data: { labels: points.map(({ label }) => label), datasets: [{ data, backgroundColor, maxBarThickness: 56, borderRadius: 2 }] },
+    data: { labels: points.map(({ label }) => label.split(/ (?=\()/)), datasets: [{ data, backgroundColor, maxBarThickness: 56, borderRadius: 2 }] },
     plugins: [values],
     options: options(unit, {}, { label: ({ dataIndex }) => said[dataIndex] }),
   });

@@ -4,7 +4,7 @@ import { card } from "./card.js";
 import { DATA, el, entry, load, svg } from "./dom.js";
 import { labelOf, methodOf, periodOf } from "./facts.js";
 import { alphabetical, bounded, named, number, t, unitName, withUnit } from "./format.js";
-import { href } from "./page.js";
+import { currentView, href } from "./page.js";
 import { note, swatch } from "./parts.js";
 
 const SHADES = ["#e3eecf", "#b1d39c", "#6fae7a", "#357f58", "#124734"];
@@ -29,7 +29,7 @@ export function sketchMap({ size: [width, height], paths }, label, paint) {
     hatching(12),
     Object.entries(paths).map(([code, d]) => {
       const [colour, words] = paint(code);
-      const click = () => (top.location.href = new URL(href("municipalities", { code }), location.href));
+      const click = () => open(href("municipalities", { code }), "embed" in currentView() ? "_blank" : "_self");
       return svg("path", { d, fill: colour ?? "url(#hatching)", click }, svg("title", {}, words));
     }));
 }
@@ -67,7 +67,8 @@ export function comparisonCard(found, ...more) {
     ...rows.map((row) => [row.code, row.name, periodOf(found), row.value, row.at_least, unitName(unit)]),
   ];
   const caveat = named("caveats", section, null);
-  return card({ id: "compared", title, period: periodOf(found), credit: found, method: methodOf(section), rows: sheet },
+  const own = { id: "compared", page: "municipalities", view: { by: found.figure, year: found.year } };
+  return card({ ...own, title, period: periodOf(found), credit: found, method: methodOf(section), rows: sheet },
     caveat && note(caveat),
     found.is_extract && el("p", { class: "note caution" }, t("facts.extract_long")),
     el("div", { class: more.length ? "split" : null },
@@ -75,6 +76,7 @@ export function comparisonCard(found, ...more) {
         sketchMap(found.sketch, t("municipalities.map_of", { title }), paint),
         el("ul", { class: "key" },
           labels.map((label, place) => el("li", {}, swatch(SHADES[place]), label)),
-          rows.some((row) => size(row) == null) && el("li", {}, swatch(), t("legend.unknown")))),
+          rows.some((row) => size(row) == null) && el("li", {}, swatch(), t("legend.unknown"))),
+        rows.some((row) => row.at_least != null) && note(t("legend.lower_bounds"))),
       more.length > 0 && el("div", {}, more)));
 }

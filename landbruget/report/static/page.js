@@ -69,6 +69,8 @@ function followView() {
   document.body.classList.toggle("embedded", "embed" in currentView());
 }
 
+// A link in an embedded card opens beside the article, and not within its frame.
+addEventListener("click", ({ target }) => "embed" in currentView() && target.closest("a")?.setAttribute("target", "_blank"));
 addEventListener("hashchange", followView);
 followView();
 byId("skip").addEventListener("click", () => document.querySelector("main").focus());

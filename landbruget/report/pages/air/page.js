@@ -39,7 +39,8 @@ async function content(view, from, to, station, pollutant) {
   const rows = (await rowsOf(view, from, to)).filter((row) => !station || row.station === station);
   if (!rows.length) return notice("Nothing was measured in this period.");
   const period = truePeriod(view, rows);
-  const block = (id, title, sheet, ...body) => card({ id, title, period, subject: station ?? "North Macedonia", credit, rows: () => sheet }, body);
+  const block = (id, title, sheet, ...body) =>
+    card({ id, title, period, view: { from, to }, subject: station ?? "North Macedonia", credit, rows: () => sheet }, body);
   return [el("p", { id: "period" }, el("b", {}, `${station ?? "All stations"}, ${period}. `), view.note), view.draw(rows, { pollutant, pollutants, block })];
 }
 

@@ -17,7 +17,9 @@ SOURCES = ("irs990", "propublica", "candid", "websites")
 
 def prepare(site: Site) -> dict[str, object]:
     charities = site.data("charities", site.contents(CHARITIES), partial(_write, site.snapshot))
-    return {"charities": charities, "credit": site.credit(CHARITIES, SOURCES)}
+    state, sources = site.snapshot.state, map(site.snapshot.dataset.source, SOURCES)
+    days = {source.name: version.as_of.date() for source in sources for version in state.of(source.tables[0].name)}
+    return {"charities": charities, "credit": {"sources": list(days), "fetched": min(days.values(), default=None)}}
 
 
 def _write(snapshot: Snapshot, folder: Path) -> list[dict[str, Any]]:

@@ -49,7 +49,6 @@ async function drawPicture() {
   try {
     const found = await comparison({});
     show(picture, found && comparisonCard(found));
-    if (found && "embed" in currentView()) show(byId("view"), picture);
   } catch (error) {
     show(picture, failure(error, drawPicture));
   }

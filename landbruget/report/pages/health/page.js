@@ -10,7 +10,10 @@ const sum = (numbers) => numbers.reduce((all, each) => all + (each ?? 0), 0);
 const english = (words, attributes) => el("span", { lang: "en", ...attributes }, words);
 const section = (id, title, ...body) => el("section", { class: "card", id }, el("h2", {}, title), body);
 
-const standings = (rows, dated) => longTable([t("health.table"), t("health.state"), t("health.rows")], rows.map((row) => [
+const urgency = ({ state }) => ["good", undefined, "warn", "bad"].indexOf(TONES[state]);
+const worstFirst = (rows) => rows.toSorted((a, b) => urgency(b) - urgency(a));
+
+const standings = (rows, dated) => longTable([t("health.table"), t("health.state"), t("health.rows")], worstFirst(rows).map((row) => [
   [
     english(row.table.split(".")[1].replaceAll("_", " ")),
     row.fetched && el("span", { class: "note" }, `${dated} ${day(row.fetched)} · ${named("health.coverage", row.coverage)}`),
@@ -44,7 +47,7 @@ page((view) => {
     ]),
     failed.length > 0 && notice(t("health.failed", { names: list(failed) })),
     el("div", { class: "pair" },
-      section("sources", t("health.sources"), standings(silver.toSorted((a, b) => isAbsent(a) - isAbsent(b)), t("health.fetched"))),
+      section("sources", t("health.sources"), standings(silver, t("health.fetched"))),
       section("analyses", t("health.analyses"), standings(gold, t("health.oldest_input"))),
       section("changes", t("health.changes"),
         changes.length

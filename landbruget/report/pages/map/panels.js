@@ -34,6 +34,7 @@ export function legend({ map, measure, zones, firm }) {
   const [rows, isLoad] = [legendRows(measure), measure.name === "load"];
   const [title, period] = [t(`measures.${measure.name}.title`), isLoad ? sprayYear(map.year) : `${map.year}`];
   const sheet = () => [[title, t("columns.area")], ...rows.map((row) => row.slice(0, 2))];
+  const credit = joined([measure, ...zones].map((each) => each.credit));
   const toggled = (zone) => allZones.filter((each) => zones.includes(each) !== (each === zone)).map(({ name }) => name).join(",");
   return [
     el("h1", {}, title, " ", isLoad && estimate()),
@@ -52,7 +53,7 @@ export function legend({ map, measure, zones, firm }) {
         el("input", { type: "checkbox", id: `zone-${zone.name}`, checked: zones.includes(zone), change: () => go({ zones: toggled(zone) }) }),
         swatch(zone.colour), t(`zones.${zone.name}`), !zone.complete && ` (${t("map.partial")})`)))),
     el("ul", { class: "key embedded-only" }, zones.map((zone) => el("li", {}, swatch(zone.colour), t(`zones.${zone.name}`)))),
-    cardFoot({ id: "map", title, period, credit: joined([measure, ...zones].map(({ credit }) => credit)), method: METHODS[measure.name], rows: sheet }),
+    cardFoot({ id: "map", view: { year: map.name, by: measure.name }, title, period, credit, method: METHODS[measure.name], rows: sheet }),
   ];
 }
 
@@ -69,7 +70,7 @@ export function chosenCard({ map, field, point, name }) {
     el("h2", { tabindex: -1 }, title),
     fieldFacts(field, map, municipalities.find(({ code }) => code === field.municipality)?.name),
     el("p", {}, near),
-    cardFoot({ id: "field", title, period: sprayYear(map.year), credit, method: "spraying", rows: () => fieldSheet([field], map) }),
+    cardFoot({ id: "field", view: { year: map.name }, title, period: sprayYear(map.year), credit, method: "spraying", rows: () => fieldSheet([field], map) }),
   ];
 }
 

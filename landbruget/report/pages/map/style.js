@@ -38,7 +38,7 @@ function background(base, hosted, hasLand) {
   };
 }
 
-function fieldLayers(source, measure, { field, firm }, opacity) {
+function fieldLayers(source, measure, { field, firm, zones }, opacity) {
   const known = ["has", measure.name];
   const colours = ["match", ["get", measure.name], ...measure.colours.flatMap((colour, place) => [place, colour]), "#000"];
   const layer = (id, type, shapes, filter, paint) => ({ id, type, source, "source-layer": shapes, filter, paint });
@@ -49,6 +49,7 @@ function fieldLayers(source, measure, { field, firm }, opacity) {
       layer(shapes, "fill", shapes, known, { "fill-color": colours, ...plain }),
     ]),
     layer("edges", "line", "fields", true, { "line-color": "#3a3526", "line-opacity": grows(10, 0.12, 13, 0.4), "line-width": grows(10, 0.4, 15, 1) }),
+    ...zones.flatMap(zoneLayers),
     layer("firm", "line", "fields", ["==", ["get", "cvr"], firm?.cvr ?? ""], { "line-color": "#111", "line-width": 2 }),
     layer("chosen", "line", "fields", ["==", ["get", "id"], field?.id ?? ""], { "line-color": "#111", "line-width": 4 }),
   ];
@@ -58,7 +59,7 @@ function zoneLayers({ name, colour }) {
   const layer = (shapes, type, paint) => ({ id: `${name}-${shapes}-${type}`, type, source: `zones-${name}`, "source-layer": shapes, paint });
   return [
     layer("overview", "fill", { "fill-color": colour, "fill-opacity": 0.6, "fill-antialias": false }),
-    layer("zones", "fill", { "fill-color": colour, "fill-opacity": 0.35, "fill-antialias": false }),
+    layer("zones", "fill", { "fill-color": colour, "fill-opacity": 0.25, "fill-antialias": false }),
     layer("zones", "line", { "line-color": colour, "line-width": grows(10, 0.5, 15, 1.5) }),
   ];
 }
@@ -86,7 +87,6 @@ export function styleFor(state, base, hosted, hasLand) {
     layers: [
       ...under,
       ...fieldLayers(source, measure, state, hosted ? 0.8 : 1),
-      ...zones.flatMap(zoneLayers),
       { id: "site-borders", type: "line", source: "site-land", paint: { "line-color": "#3d4a44", "line-opacity": 0.45, "line-width": 0.8 } },
       ...over,
       { id: "dots", type: "circle", source: "site-firm", maxzoom: map.tiling.detail_zoom + 1, paint: dots(3.5) },

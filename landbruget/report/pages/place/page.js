@@ -91,7 +91,8 @@ async function draw(view) {
   const name = view.name ?? t("place.chosen");
   const subject = t("place.subject", { name, distance: metres(within) });
   const credit = joined(["crop", "load"].map((each) => measureIn(map, each).credit));
-  const about = { subject, credit, method: "near", period: t("place.period", { year: map.year, period: sprayYear(map.year) }), rows: () => fieldSheet(fields, map) };
+  const period = t("place.period", { year: map.year, period: sprayYear(map.year) });
+  const about = { subject, credit, period, method: "near", view: { year: map.name, within }, rows: () => fieldSheet(fields, map) };
   const [nearest] = having("sprayed");
   const count = (use) => ({ label: t(`place.count.${use}`), value: having(use).length });
   const at = `${(14 - Math.log2(within / 500)).toFixed(1)}/${point[1]}/${point[0]}`;

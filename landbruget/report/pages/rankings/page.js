@@ -39,7 +39,8 @@ function ranking(heading, code) {
   const empty = heading.firms_ranked ? "rankings.none_here" : heading.firms_at_most_zero + heading.firms_not_comparable ? "rankings.none_above_zero" : "rankings.no_data";
   const all = code ? firms[0]?.municipal_firms : heading.firms_ranked;
   const caveat = named("caveats", heading.section, null);
-  return card({ id: "list", title: title(heading), period, credit: creditOf(heading), method: methodOf(heading.section), rows: sheet },
+  const view = { ranking: heading.ranking, year: heading.year };
+  return card({ id: "list", view, title: title(heading), period, credit: creditOf(heading), method: methodOf(heading.section), rows: sheet },
     caveat && note(caveat),
     heading.is_extract && notice(t("rankings.extract")),
     firms.length ? longTable([t("columns.rank"), t("columns.firm"), t("columns.value")], firms.map(row), 25) : notice(t(empty, heading)),

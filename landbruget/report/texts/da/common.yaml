@@ -52,6 +52,7 @@ legend:
   under: Under {high}
   over: "{low} eller mere"
   unknown: Ukendt
+  lower_bounds: Farverne viser mindstetal.
   other_crops: Andre afgrøder
 card:
   source: "Kilde: {publishers}, hentet {day}."

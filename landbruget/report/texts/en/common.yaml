@@ -52,6 +52,7 @@ legend:
   under: Under {high}
   over: "{low} or more"
   unknown: Unknown
+  lower_bounds: The colours show lower bounds.
   other_crops: Other crops
 card:
   source: "Source: {publishers}, fetched {day}."
