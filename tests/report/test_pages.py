@@ -5,10 +5,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from landbruget.denmark import DENMARK
+from landbruget.engine.enrich import enrich
+from landbruget.lake.transaction import LakeTransaction
+from landbruget.schema.areas import Area
 from tests.report.reading import assert_usable, card, chart, download, figure
+from tests.report.serving import build, plain_server
 from tests.report.shown import SMALL_FIRMS, TOWN, degrees
 from tests.support import showcase
-from tests.support.lakes import values
+from tests.support.lakes import add, only, values
 from tests.support.showcase import FORMULA, FORMULA_FIRM, PERSON, PLAIN_FIRM, SCRIPT, SCRIPT_FIRM
 
 POINT = "{:.6f},{:.6f}".format(*degrees(TOWN))
@@ -158,6 +163,29 @@ def test_a_card_can_be_downloaded_cited_and_embedded(page, site):
     expect(frame.locator(".value").first).to_have_text("1.234,500 ha")
     expect(frame.get_by_text("Opdigtede data.")).to_be_visible()
     expect(frame.locator("select, .masthead").filter(visible=True)).to_have_count(0)
+
+
+def test_the_pages_of_an_empty_lake_say_that_nothing_is_published(page, allowed, lake):
+    with plain_server(build(lake).folder) as address:
+        allowed.append(address)
+        for name in ("index", "place", "map", "municipalities", "companies", "rankings", "downloads", "health"):
+            page.goto(f"{address}{name}.html")
+            expect(page.locator(".notice")).to_contain_text("endnu ikke")
+
+
+def test_a_lake_for_one_area_says_so_and_claims_no_national_rank(page, allowed, lake):
+    lemvig = Area("Lemvig", (500_000, 6_200_000, 540_000, 6_240_000))
+    with LakeTransaction(lake) as transaction:
+        for table in ("silver.fields", "gold.field_environment"):
+            add(transaction, table, showcase.fields(), partition="2025", complete=False, areas=(lemvig,))
+        transaction.commit("test")
+    enrich(only(*(model for model in DENMARK.models if model.table.short_name in showcase.BUILT)), lake)
+    with plain_server(build(lake).folder) as address:
+        allowed.append(address)
+        page.goto(f"{address}place.en.html#point=12,55.5")
+        expect(page.locator(".notice")).to_contain_text(["only for Lemvig", "there may be more fields here"])
+        page.goto(f"{address}rankings.en.html#ranking=area_ha")
+        expect(card(page, "list")).to_contain_text("its ranks are not national")
 
 
 def test_data_that_fails_to_load_says_so_and_can_be_tried_again(page):
