@@ -16,7 +16,7 @@ SCALE = 100_000
 CELL = (5000, 3000)
 """A cell's width and height in those numbers."""
 TOLERANCE_M = 0.5
-FIELDS_A_PASS = 100_000
+FIELDS_A_PASS = 80_000
 
 
 def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path) -> None:
@@ -30,32 +30,17 @@ def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path
         if name not in ("crop_name", "geometry")
     }
     values = ", ".join(_short(name) if kind == "DOUBLE" else name for name, kind in kinds.items())
-    count = duck.row(con, "SELECT count(*) FROM mapped")[0]
-    con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE described AS
-        WITH uses AS (
-            SELECT id, list((product, unit, quantity) ORDER BY product, unit) AS uses
-            FROM (SELECT id, product, unit,
-                    if(count(quantity) = count(*), {_short("sum(quantity)")}, NULL) AS quantity
-                FROM used GROUP BY ALL) GROUP BY id),
-        placed AS (
-            SELECT *, {in_degrees(f"ST_Simplify(geometry, {TOLERANCE_M})")} AS simple,
-                if(ST_IsEmpty(simple), {in_degrees("geometry")}, simple) AS shape,
-                ST_AsGeoJSON(ST_Multi(ST_Boundary(shape))) AS outline,
-                round(ST_XMin(shape) * {SCALE})::INT AS west, round(ST_YMin(shape) * {SCALE})::INT AS south
-            FROM mapped LEFT JOIN uses USING (id) WHERE NOT ST_IsEmpty(geometry))
-        SELECT id, west, south,
-            ceil(ST_XMax(shape) * {SCALE})::INT AS east, ceil(ST_YMax(shape) * {SCALE})::INT AS north,
-            json_array({values}, [json_array(use[1], use[2], use[3]) FOR use IN uses], west, south, [
-                flatten([[(p[1] * {SCALE})::INT - west, (p[2] * {SCALE})::INT - south] FOR p IN ring])[3:]
-                FOR ring IN json_extract(outline, 'coordinates')::DOUBLE[][][]
-            ])::VARCHAR AS row
-        FROM placed""")
-    (folder / "cells").mkdir()
-    names, passes = [], ceil(count / FIELDS_A_PASS)
-    # DuckDB cannot spill the texts that it is joining, so each pass writes only every so many columns of cells.
+    # DuckDB cannot spill the lists and texts that it is joining, so each step is made in several passes.
+    passes = ceil(duck.row(con, "SELECT count(*) FROM mapped")[0] / FIELDS_A_PASS)
+    con.execute("CREATE OR REPLACE TEMP TABLE described (west INT, south INT, east INT, north INT, row VARCHAR)")
     for number in range(passes):
         progress.advance("files", "describing fields", number, passes)
+        for view in ("mapped", "used"):
+            con.execute(f"CREATE OR REPLACE TEMP TABLE some_{view} AS FROM {view} WHERE hash(id) % {passes} = {number}")
+        con.execute(f"INSERT INTO described {_described(values)}")
+    (folder / "cells").mkdir()
+    names = []
+    for number in range(passes):
         result = con.execute(f"""
             WITH across AS (
                 SELECT *, unnest(generate_series(west // {CELL[0]}, east // {CELL[0]})) AS x FROM described),
@@ -66,7 +51,7 @@ def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path
         for name, text in iter(result.fetchone, None):
             (folder / "cells" / f"{name}.json").write_text(text, encoding="utf-8")
             names.append(name)
-    con.execute("DROP TABLE described")
+    con.execute("DROP TABLE described; DROP TABLE some_mapped; DROP TABLE some_used")
     products = con.execute("SELECT product, min(name) FROM product_names WHERE product IS NOT NULL GROUP BY 1")
     index = {
         "scale": SCALE,
@@ -75,6 +60,28 @@ def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path
         "cells": sorted(names),
     }
     write_json(folder / "index.json", {**index, "crops": crops, "products": dict(products.fetchall())})
+
+
+def _described(values: str) -> str:
+    """Return a query for one pass: each field's bounding box, and its row as JSON."""
+    return f"""
+        WITH summed AS (
+            SELECT id, product, unit, if(count(quantity) = count(*), sum(quantity), NULL) AS quantity
+            FROM some_used GROUP BY id, product, unit),
+        uses AS (SELECT id, list(json_array(product, unit, {_short("quantity")})) AS uses FROM summed GROUP BY id),
+        simplified AS (
+            SELECT *, ST_Simplify(geometry, {TOLERANCE_M}) AS simple FROM some_mapped WHERE NOT ST_IsEmpty(geometry)),
+        projected AS (SELECT *, {in_degrees("if(ST_IsEmpty(simple), geometry, simple)")} AS shape FROM simplified),
+        boxed AS (
+            SELECT *, floor(ST_XMin(shape) * {SCALE})::INT AS west, floor(ST_YMin(shape) * {SCALE})::INT AS south,
+                json_extract(ST_AsGeoJSON(ST_Multi(ST_Boundary(shape))), 'coordinates')::DOUBLE[][][] AS rings
+            FROM projected)
+        SELECT west, south, ceil(ST_XMax(shape) * {SCALE}), ceil(ST_YMax(shape) * {SCALE}),
+            json_array({values}, list_sort(uses), west, south, [
+                flatten([[(p[1] * {SCALE})::INT - west, (p[2] * {SCALE})::INT - south] FOR p IN ring])[3:]
+                FOR ring IN rings
+            ])
+        FROM boxed LEFT JOIN uses USING (id)"""
 
 
 def _short(value: str) -> str:

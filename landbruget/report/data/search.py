@@ -41,7 +41,7 @@ def _point(geometry: str) -> str:
 
 
 def _write_places(snapshot: Snapshot, folder: Path) -> None:
-    """Write a row for each place: its kind, its name if it has one, where it is, and its code or point. Larger places come first."""
+    """Write a row for each place: its kind, any name, where it is, and its code or point."""
     queries = {
         "municipalities": f"""
             SELECT 'municipality', coalesce(municipality_name, municipality_code), NULL, municipality_code
