@@ -1,7 +1,7 @@
 """The `report` command."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,7 +9,11 @@ from cli.destination import destination
 from cli.options import LakeOption, Overwrite
 from cli.terminal import plain, say
 from landbruget.lake.lake import Lake
+from landbruget.runtime.home import Home
 from landbruget.schema.datasets import DEFAULT
+
+if TYPE_CHECKING:
+    from landbruget.report.options import AddressLookup
 
 
 def report(
@@ -40,10 +44,10 @@ def report(
     from landbruget.export.delivery import refuse_overwriting
     from landbruget.query.licences import licence_caution
     from landbruget.report import build, server
-    from landbruget.report.options import AddressLookup, Options, choose_base_map
+    from landbruget.report.options import Options, choose_base_map
 
     shown = Lake(ctx.obj, lake)
-    options = Options(tuple(year or ()), choose_base_map(base_map), AddressLookup() if addresses else None)
+    options = Options(tuple(year or ()), choose_base_map(base_map), _address_lookup(ctx.obj) if addresses else None)
     refresh(shown)
     if out is not None:
         place = destination(ctx.obj, out)
@@ -65,3 +69,14 @@ def report(
         say("Open that address in a browser. Ctrl-C stops the server.")
         with suppress(KeyboardInterrupt):
             server.server(folder).run([listening])
+
+
+def _address_lookup(home: Home) -> "AddressLookup":
+    from landbruget.denmark import DENMARK
+    from landbruget.engine import settings
+    from landbruget.report.options import AddressLookup
+
+    if token := settings.load(home, DENMARK, "").address_token:
+        say("The pages hold `address_token` from settings.toml, so every reader can see it.")
+        return AddressLookup(token=token)
+    return AddressLookup()

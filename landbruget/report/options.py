@@ -5,6 +5,7 @@ from pathlib import Path
 
 import httpx
 
+from landbruget.denmark import addresses
 from landbruget.runtime.errors import UsageError
 
 OPENFREEMAP = "https://tiles.openfreemap.org/styles/positron"
@@ -14,8 +15,8 @@ OPENFREEMAP = "https://tiles.openfreemap.org/styles/positron"
 class AddressLookup:
     """The service that the reader's browser asks for addresses. Every reader can see the token."""
 
-    url: str = "https://adressevaelger.dk"
-    token: str = "adressevaelger123"
+    url: str = f"https://{addresses.HOST}"
+    token: str = addresses.PUBLIC_TOKEN
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,14 @@ def test_the_map_has_every_year_or_those_asked_for(copy):
         build(copy, years=(1999,))
 
 
+def test_addresses_are_looked_up_only_when_asked_for_and_with_the_operators_token(copy, tmp_path):
+    (copy.home.path / "settings.toml").write_text('address_token = "my-own-token"')
+    for words in ([], ["--addresses"]):
+        said = call(command, copy.home, "-o", tmp_path / "site", "--overwrite", *words).stderr
+        front = (tmp_path / "site/index.html").read_text()
+        assert {"my-own-token" in front, "https://adressevaelger.dk;" in front, "every reader" in said} == {bool(words)}
+
+
 def test_a_base_map_that_is_no_map_is_refused(copy, tmp_path):
     with pytest.raises(UsageError, match="--base-map takes"):
         call(command, copy.home, "--base-map", tmp_path / "absent.pmtiles")

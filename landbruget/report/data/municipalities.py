@@ -87,5 +87,5 @@ def _childrens_sites(site: Site) -> dict[str, dict[str, Any]]:
             ORDER BY nearest_field_m NULLS LAST, site_id)
         FROM {search.childrens_sites(snapshot)} JOIN {snapshot.rows(table, year)} USING (site_id)
         GROUP BY municipality_code""").fetchall()
-    shared = {"year": int(year) + 1, **site.credit(table, ("buildings", *sources), year)}
+    shared = {"year": int(year) + 1, **site.credit(table, ("buildings", "playgrounds", *sources), year)}
     return {code: {**shared, "rows": sites} for code, sites in rows}

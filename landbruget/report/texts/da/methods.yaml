@@ -49,7 +49,7 @@ methods:
       Siden »Nær dig« måler fra ét punkt til markens nærmeste kant, med et par meters nøjagtighed. En bys punkt er der,
       hvor boligerne ligger tættest i postnummeret.
 
-      Kommunens liste over skoler og daginstitutioner måler fra grundens kant, hvor den kendes, og kan derfor vise
+      Kommunens liste over børnenes steder måler fra grundens kant, hvor den kendes, og kan derfor vise
       kortere afstande. Bygningsregistret har ingen navne, så de er opkaldt efter nærmeste by.
 
       At en mark ligger tæt på, viser ikke, at nogen har været udsat for sprøjtemidler. Vi kender ikke vind, læhegn,

@@ -47,7 +47,7 @@ methods:
       The page “Near you” measures from one point to the field's nearest edge, to within a couple of metres. A town's
       point is where the homes of its postcode lie closest together.
 
-      A municipality's list of schools and day care centres measures from the edge of the grounds where that is known,
+      A municipality's list of children's sites measures from the edge of the grounds where that is known,
       so its distances may be shorter. The building register has no names, so they are named after the nearest town.
 
       That a field is near does not show that anyone was exposed. We know nothing of wind, hedges, nozzles or buffer
