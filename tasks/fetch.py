@@ -11,6 +11,7 @@ from landbruget.engine.request import Request
 from landbruget.schema.areas import Area
 from landbruget.schema.datasets import DEFAULT
 from tasks.support.context import current_lake, load_secrets, replicas_url, source_url
+from tasks.support.processes import fetch_source
 from tasks.support.step import has_retries_left, step
 
 Days = tuple[date | None, date | None]
@@ -29,13 +30,12 @@ def fetch(
     area: Area | None = None,
 ) -> engine.Fetched:
     """Download what is due of a source into bronze."""
-    declared = datasets.load()
-    source = declared.source(name)
+    source = datasets.load().source(name)
     url, secrets, mirror = source_url(), load_secrets(source.credential), replicas_url()
     request = Request(
         tuple(years), url, force, refresh, secrets, mirror, years_optional, *days, accept_loss=accept_loss, area=area
     )
-    return engine.fetch(declared, source, current_lake(), replace(request, will_retry=has_retries_left()))
+    return fetch_source(current_lake(), name, replace(request, will_retry=has_retries_left()))
 
 
 @step("store files for {name}")
