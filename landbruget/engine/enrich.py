@@ -1,6 +1,8 @@
 """Builds gold from silver: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
+import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -14,11 +16,12 @@ from landbruget.lake.lake import Lake
 from landbruget.lake.locks import run_lock
 from landbruget.lake.transaction import LakeTransaction, redo_on_conflict
 from landbruget.lake.versions import State
-from landbruget.lake.workspace import workspace
+from landbruget.lake.workspace import SLOTS, workspace
 from landbruget.runtime import progress
 from landbruget.runtime.errors import LandbrugetError
+from landbruget.runtime.threads import when_ready
 from landbruget.schema.datasets import Dataset
-from landbruget.schema.models import Model
+from landbruget.schema.models import Model, Sql
 from landbruget.schema.results import Outcome, StepResult
 
 REVISION = "2:"
@@ -28,6 +31,9 @@ Build = Callable[[], list[StepResult]]
 """Builds the partitions of one model that are out of date."""
 RunBuild = Callable[[str, Build], list[StepResult]]
 """Runs the build of the named table. A flow passes one that shows it as a task."""
+
+_outside_budget = threading.Lock()
+"""Held by a model with a step in Python, such as an overlay, whose memory comes on top of DuckDB's budget."""
 
 
 def build_directly(table: str, build: Build) -> list[StepResult]:
@@ -78,18 +84,21 @@ def add_gold(
     mend: bool = False,
     run_build: RunBuild = build_directly,
 ) -> list[StepResult]:
-    """Add gold to the transaction, from its silver, committed or not."""
+    """Add gold to the transaction, from its silver, committed or not. Each model starts once its inputs are ready."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
-    unusable, reports = set(stale), []
-    for model in dataset.build_order:
+    models, unusable = {model.table.name: model for model in dataset.build_order}, set(stale)
+
+    def update(name: str) -> list[StepResult]:
+        model = models[name]
         planned = builds(dataset, transaction.state.without(unusable), model)
         if (needed := unusable & set(model.inputs)) and any(lacking(model, each) for each in planned.values()):
-            unusable.add(model.table.name)
-            reports.append(StepResult(model.table.name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}"))
-        else:
-            forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-            reports += _update(dataset, transaction, model, planned, forced, mend or force, run_build)
-    return reports
+            unusable.add(name)
+            return [StepResult(name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}")]
+        forced = force and (not sources or not theirs.isdisjoint(model.inputs))
+        return list(_update(dataset, transaction, model, planned, forced, mend or force, run_build))
+
+    needs = {name: [each for each in model.inputs if each in models] for name, model in models.items()}
+    return [report for reports in when_ready(needs, update, SLOTS).values() for report in reports]
 
 
 def outdated_gold(dataset: Dataset, state: State) -> list[str]:
@@ -132,7 +141,9 @@ def _update(
         else:
             due.append(partial(_build, transaction, model, partition, sql, inputs, recipe))
     if due:
-        yield from run_build(name, lambda: [build() for build in due])
+        with nullcontext() if all(isinstance(step, Sql) for step in model.steps) else _outside_budget:
+            results = run_build(name, lambda: [build() for build in due])
+        yield from results
 
 
 def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:

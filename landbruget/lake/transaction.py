@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 import uuid
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -38,6 +39,7 @@ class LakeTransaction:
         self._files: set[Path] = set()
         self._dropped: set[PartitionKey] = set()
         self._sound: dict[str, bool] = {}
+        self._changing = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +102,8 @@ class LakeTransaction:
             if self.is_sound(published):
                 checksum = published.checksum or checksums.checksum(self.lake.sound_file(published))
                 version = replace(version, file=published.file, checksum=checksum)
-        self.state = self.state.updated([version])
+        with self._changing:
+            self.state = self.state.updated([version])
         return not published or (published.meaning, published.file) != (version.meaning, version.file)
 
     def restore(self, table: Table, old: Version) -> bool:
@@ -119,7 +122,8 @@ class LakeTransaction:
         key = table.name, partition
         self._tables[table.name] = table
         self._dropped.add(key)
-        self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != key})
+        with self._changing:
+            self.state = replace(self.state, versions={s: v for s, v in self.state.versions.items() if s != key})
 
     def commit(self, message: str, read: Collection[str] = ()) -> None:
         """Publish the change, unless a table that it writes or `read` has changed meanwhile."""
