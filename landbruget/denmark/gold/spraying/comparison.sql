@@ -27,6 +27,8 @@ same_fields AS (
     WHERE area_m2 >= 0.95 * 10000 * greatest(one.area_ha, other.area_ha)
     QUALIFY count(*) OVER (PARTITION BY field_id) = 1 AND count(*) OVER (PARTITION BY field_uuid) = 1
 ),
+-- Joined first, or DuckDB may pair all of ours with all of theirs by `measure` alone.
+matched AS MATERIALIZED (FROM same_fields JOIN ours USING (field_id)),
 shared AS (
     SELECT
         measure,
@@ -34,8 +36,7 @@ shared AS (
         sum(theirs.amount) AS theirs_on_shared_fields,
         avg((abs(ours.amount - theirs.amount)::DOUBLE <= 0.05 * greatest(ours.amount, theirs.amount)::DOUBLE)::INTEGER)
             FILTER (measure <> 'fields' AND greatest(ours.amount, theirs.amount) > 0) AS agreeing_share
-    FROM same_fields
-    JOIN ours USING (field_id)
+    FROM matched AS ours
     JOIN theirs USING (field_uuid, measure)
     GROUP BY measure
 )
