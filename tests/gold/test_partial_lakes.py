@@ -84,3 +84,15 @@ def test_complete_layers_that_miss_every_field_stop_nothing(lake):
     put(lake, "silver.soil_types", [strip(900, 1000, polygon_id="1")])
     enrich(only(*map(model, ("gold.field_properties", "gold.field_soil"))), lake)
     assert values(lake, "FROM gold.field_properties") == values(lake, "FROM gold.field_soil") == []
+
+
+def test_a_gap_in_the_cadastre_makes_only_its_own_firms_properties_unknown(tmp_path):
+    lake = new_lake(tmp_path)
+    fields = [{"field_id": cvr, "area_m2": 10_000, **of(cvr)} for cvr in ("gap", "whole")]
+    put(lake, "gold.field_environment", fields, partition="2024")
+    put(lake, "gold.field_properties", [{**field, "bfe": 1} for field in fields], partition="2024")
+    covered = [{"field_id": "gap", "properties": None}, {"field_id": "whole", "properties": 1}]
+    put(lake, "gold.field_property_coverage", covered, partition="2024")
+    enrich(only(model("gold.company_land")), lake)
+    counts = "SELECT cvr, properties, properties_at_least FROM gold.company_land ORDER BY cvr"
+    assert values(lake, counts) == [("gap", None, 1), ("whole", 1, 1)]

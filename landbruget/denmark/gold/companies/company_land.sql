@@ -37,7 +37,8 @@ FROM land
 FULL JOIN firms_lacking_fields USING (year, cvr)
 LEFT JOIN (SELECT cvr, count(*) AS properties_at_least FROM farmed GROUP BY cvr) USING (cvr)
 LEFT JOIN (
-    SELECT cvr, bool_or(properties IS NULL) AS has_gap
-    FROM gold.field_property_coverage
-    GROUP BY cvr
+    SELECT field.cvr, bool_or(coverage.properties IS NULL) AS has_gap
+    FROM gold.field_property_coverage AS coverage
+    JOIN sound_fields AS field USING (field_id)
+    GROUP BY field.cvr
 ) USING (cvr)
