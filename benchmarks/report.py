@@ -19,7 +19,7 @@ COMMAND = str(Path(sys.executable).with_name("landbruget"))
 
 def measure(label: str, out: Path, *arguments: str) -> None:
     began = time.monotonic()
-    process = subprocess.Popen([COMMAND, *arguments, "-o", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([COMMAND, *arguments, "-o", out], stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(process.pid, 0)
     assert status == 0, f"{label} failed"
     seconds, sizes = time.monotonic() - began, [path.stat().st_size for path in out.rglob("*") if path.is_file()]

@@ -11,8 +11,12 @@ from landbruget.report.data.measures import JOURNALS
 LAND, FIELDS, PIECES = "gold.land_by_municipality", "gold.field_environment", "gold.field_municipalities"
 ON_THE_MAP = ("fields", "dagi")
 CROPS_SHOWN = 8
-GASES = {f"{source}_co2e_t": "t CO2e" for source in ("peat", "livestock", "fertiliser")}
-GAS_SOURCES = ("fields", "wetlands", "farm_analyses", "fertiliser_accounts")
+GASES = {
+    "peat_co2e_t": ("fields", "wetlands"),
+    "livestock_co2e_t": ("farm_analyses",),
+    "fertiliser_co2e_t": ("fertiliser_accounts",),
+}
+"""Each with its sources, which end in different years."""
 
 
 def _whole(*columns: str) -> str:
@@ -36,6 +40,13 @@ def _in_zone(source: str, period: str = IN_ZONES, **columns: str) -> Series:
     return Series(
         "Fields in zones", (FIELDS, LAND), ("fields", source), figures, query, period, "NULL", "is_partial", (*figures,)
     )
+
+
+def _gases(table: str) -> list[Series]:
+    return [
+        Series("Greenhouse gases", (f"gold.{table}",), sources, {name: "t CO2e"}, f"FROM {table}", mapped=(name,))
+        for name, sources in GASES.items()
+    ]
 
 
 SERIES = (
@@ -126,15 +137,7 @@ SERIES = (
         is_extract="is_extract",
         mapped=("intakes_above_percent",),
     ),
-    Series(
-        "Greenhouse gases",
-        ("gold.emissions_by_municipality",),
-        GAS_SOURCES,
-        GASES,
-        "FROM emissions_by_municipality",
-        is_extract="field_map_is_extract",
-        mapped=(*GASES,),
-    ),
+    *_gases("emissions_by_municipality"),
     Series(
         "Leaching",
         ("gold.leaching_by_municipality",),
@@ -146,4 +149,4 @@ SERIES = (
         mapped=("leached_kg_n_per_ha",),
     ),
 )
-FIRM_SERIES = (Series("Greenhouse gases", ("gold.company_emissions",), GAS_SOURCES, GASES, "FROM company_emissions"),)
+FIRM_SERIES = _gases("company_emissions")

@@ -110,9 +110,11 @@ function offer(about, element) {
   // On a phone the card is taller than where it was measured, and then scrolls within its frame.
   const height = element ? Math.min(Math.ceil(element.offsetHeight / 20) * 20 + 100, 900) : 640;
   const frame = el("iframe", { src: addressOf(about, id), title: name, width: "100%", height, loading: "lazy", frameborder: 0 });
-  const download = async () => save(
-    spreadsheet([...(await rows()), [], [citation(about)], [t("card.empty_is_unknown")]]),
-    `${name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-")}.csv`);
+  function download() {
+    const table = rows();
+    const notes = [citation(about), t("card.empty_is_unknown"), ...(table[0].includes(t("columns.cvr")) ? [t("card.no_marketing")] : [])];
+    save(spreadsheet([...table, [], ...notes.map((line) => [line])]), `${name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-")}.csv`);
+  }
   const dialog = el("dialog", { "aria-labelledby": "taking", close: () => dialog.remove(), click: ({ target }) => target === dialog && dialog.close() },
     el("div", {},
       el("h2", { id: "taking" }, title),

@@ -4,7 +4,7 @@
 import { card, joined, publisher, sourceName } from "./card.js";
 import { barChart } from "./charts.js";
 import { el, grouped, unique } from "./dom.js";
-import { amount, bounded, list, named, phrase, t, unitName } from "./format.js";
+import { amount, bounded, dated, list, named, phrase, t, unitName } from "./format.js";
 import { link } from "./page.js";
 import { choice, note, stats } from "./parts.js";
 
@@ -27,7 +27,13 @@ const SAID_BY_SUBJECT = ["crop_area_ha", "animals"];
 const ROWS_SHOWN = 10;
 
 export const methodOf = (section) => Object.keys(METHODS).find((method) => METHODS[method].includes(section)) ?? "firms";
-export const periodOf = (fact) => `${phrase("periods", fact.period ?? `${fact.year}`)}${fact.is_part_year ? ` (${t("facts.part_year")})` : ""}`;
+
+export function periodOf({ period, year, is_part_year: isPart }) {
+  const month = period?.match(/^month (\d+) of/)?.[1];
+  const words = month ? dated({ month: "long", year: "numeric" })(Date.UTC(year, month - 1)) : phrase("periods", period ?? `${year}`);
+  return isPart ? `${words} (${t("facts.part_year")})` : words;
+}
+
 export const labelOf = ({ figure, subject }) =>
   [subject && phrase("subjects", subject), !SAID_BY_SUBJECT.includes(figure) && named("figures", figure)].filter(Boolean).join(": ");
 const keyOf = ({ figure, subject }) => (subject ? `${figure}:${subject}` : figure);
@@ -100,7 +106,7 @@ function figures(group, remarks, before) {
 function history(id, own, shown, facts, view) {
   const histories = grouped(own.filter((fact) => fact.year != null), keyOf).filter((each) => each.length > 1 || each[0].subject);
   const years = unique(own.map(({ year }) => year).filter(Boolean));
-  if (!histories.length || years.length < 2) return null;
+  if (!histories.some((each) => each.some(size)) || years.length < 2) return null;
   const largest = shown.filter((fact) => fact.subject).sort((a, b) => size(b) - size(a))[0];
   const chosen = histories.find(([fact]) => keyOf(fact) === view[id])
     ?? histories.find((each) => each.some(size) && (!each[0].subject || each.includes(largest))) ?? histories[0];

@@ -68,6 +68,7 @@ card:
   copy: Kopiér
   copied: Kopieret
   selected: Markeret
+  no_marketing: Nogle virksomheder kan være reklamebeskyttede og må ikke bruges til markedsføring. Det står på deres side.
   empty_is_unknown: En tom celle betyder ukendt, ikke nul.
 columns:
   figure: Opgørelse

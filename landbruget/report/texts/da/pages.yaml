@@ -209,7 +209,7 @@ groups:
   not_found: Vi kender ingen koncern med det CVR-nummer øverst.
   largest: Koncerner med mest jord
   all: Alle koncerner
-  name: Koncernen bag {name}
+  name: Koncernen {name}
   group: Koncern
   firms: Firmaer
   head: Se moderselskabet

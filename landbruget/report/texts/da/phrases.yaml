@@ -43,7 +43,6 @@ periods:
   over the life of its projects: hele projekternes løbetid
   "as last fetched in #": som senest hentet i {0}
   "quarter # of #": "{0}. kvartal {1}"
-  "month # of #": "{0}. måned af {1}"
 rules:
   accounts in DKK: regnskaber i kroner
   "farms over # ha": landbrug over {0} ha

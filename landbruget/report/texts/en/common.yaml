@@ -68,6 +68,7 @@ card:
   copy: Copy
   copied: Copied
   selected: Selected
+  no_marketing: Some firms may be protected against advertising, and must not be used for marketing. Their pages say so.
   empty_is_unknown: An empty cell is unknown, not zero.
 columns:
   figure: Figure

@@ -43,7 +43,6 @@ periods:
   over the life of its projects: over the life of its projects
   "as last fetched in #": as last fetched in {0}
   "quarter # of #": quarter {0} of {1}
-  "month # of #": month {0} of {1}
 rules:
   accounts in DKK: accounts in DKK
   "farms over # ha": farms over {0} ha
