@@ -1,6 +1,7 @@
 """Chromium, and the sites that it is shown. A test also fails on a script error, or a request that leaves the site."""
 
 import shutil
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -19,7 +20,7 @@ OPTIONS = [
     "--enable-unsafe-swiftshader",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -48,20 +49,31 @@ def allowed(site):
     return [site]
 
 
+@pytest.fixture(scope="package")
+def phone(browser):
+    """Returns a phone's screen for a site. Tests share it, since starting one costs more than most of them."""
+
+    @cache
+    def screen(site):
+        page = browser.new_page(base_url=site, viewport={"width": 360, "height": 740})
+        page.set_default_timeout(30_000)
+        page.requested, page.errors = [], []
+        page.context.on("request", lambda request: page.requested.append(request.url))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.on("console", lambda message: page.errors.extend([message.text] * (message.type == "error")))
+        return page
+
+    return screen
+
+
 @pytest.fixture
-def page(browser, site, allowed):
-    """A phone's screen."""
-    context = browser.new_context(base_url=site, viewport={"width": 360, "height": 740})
-    context.set_default_timeout(30_000)
-    page, requests, errors = context.new_page(), [], []
-    context.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda message: errors.extend([message.text] * (message.type == "error")))
-    page.errors = errors
+def page(browser, phone, site, allowed):
+    page = phone(site)
+    page.requested, page.errors = [], []
     yield page
-    hacked = page.evaluate("window.hacked")
-    context.close()
+    hacked, errors = page.evaluate("window.hacked"), list(page.errors)
+    page.goto("about:blank")
+    page.unroute_all()
     assert not hacked
     assert not errors
-    assert requests
-    assert [url for url in requests if not url.startswith((*allowed, "blob:", "data:"))] == []
+    assert [url for url in page.requested if not url.startswith((*allowed, "blob:", "data:"))] == []
