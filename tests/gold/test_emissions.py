@@ -41,7 +41,7 @@ def herd(cvr, species, labels, heads, usage="11", municipality="Bornholms Region
     return of(cvr, species_code=species, usage_code=usage, municipality=municipality, animals=sum(heads), **groups)
 
 
-def built(folder, **extent):
+def built(folder, without_species=None, **extent):
     fields, pieces = [], []
     for name, (cvr, crop, over, under, west) in FIELDS.items():
         field = of(cvr, field_id=name, crop_code=crop, **strip(0, 1000))
@@ -59,6 +59,7 @@ def built(folder, **extent):
         herd("pigs", 15, PIGS, (6000, 0, 500)),
         *[herd(None, 15, PIGS, (99_000, 1, 0), municipality="Atlantis")] * 6,
     )
+    herds = [each for each in herds if each["species_code"] != without_species]
     accounts = numbered(
         # Its empty box is 0, since the others add up.
         of("dairy", mineral_kg_n=1000, manure_kg_n=2000, manure_counted_kg_n=1500, used_kg_n=2500),
@@ -141,6 +142,12 @@ def test_an_area_gives_only_lower_bounds_and_shares_out_no_pigs_or_nitrogen(tmp_
     assert firms["pigs"][2:4] == firms["landless"][2:4] == (None, None)
     placed = "SELECT municipality_code FROM gold.emissions_by_municipality WHERE applied_kg_n_at_least NOTNULL"
     assert values(lake, placed) == [("unknown",)]
+
+
+def test_a_list_of_herds_without_pigs_does_not_show_that_a_firm_has_no_animals(tmp_path):
+    firms = by_first(built(tmp_path, without_species=15), FIRMS)
+    assert firms["pigs"][2:4] == (None, None)
+    assert firms["dairy"][2:4] == near(None, DAIRY_HERD)
 
 
 def test_a_field_that_counts_in_full_in_two_municipalities_stops_gold(lake, tmp_path):

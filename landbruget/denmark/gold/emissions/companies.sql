@@ -19,11 +19,16 @@ livestock AS (
     WHERE cvr NOTNULL
     GROUP BY cvr, year
 ),
+-- A list that lacks all cattle or all pigs is not the whole register, and cannot show that a firm has none.
+censuses AS (
+    SELECT year FROM silver.livestock_snapshots
+    GROUP BY year HAVING bool_or(species_code = 12) AND bool_or(species_code = 15)
+),
 firms AS (
     SELECT
         *,
         (year, cvr) IN (SELECT (year, cvr) FROM whole_farms) AS has_all_fields,
-        is_complete('silver.livestock_snapshots', year)
+        is_complete('silver.livestock_snapshots', year) AND year IN (FROM censuses)
             AND NOT may_lack('silver.livestock_snapshots', 'cvr', cvr, in_year := year) AS has_all_herds
     FROM peat
     FULL JOIN livestock USING (cvr, year)
