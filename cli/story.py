@@ -17,6 +17,9 @@ from landbruget.lake.stores import Folder
 from landbruget.runtime.errors import UsageError
 from landbruget.runtime.text import counted
 
+WIDEST_COLUMN = 80
+"""A column with longer text is printed under its row."""
+
 
 def story(
     ctx: typer.Context,
@@ -54,5 +57,6 @@ def story(
     else:
         print(plain(found.title), end="\n\n")
         rows = [[int(v) if isinstance(v, float) and v.is_integer() else v for v in row] for row in found.rows]
-        show_table(found.columns, rows, null="-")
+        long = {name for row in rows for name, v in zip(found.columns, row, strict=True) if len(str(v)) > WIDEST_COLUMN}
+        show_table(found.columns, rows, below=long, null="-")
     say("\n".join(["", *found.notes]))

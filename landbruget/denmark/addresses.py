@@ -16,6 +16,7 @@ PUBLIC_TOKEN = "adressevaelger123"
 """The value that the agency asks everyone to send, until it gives out personal ones."""
 LONGEST_TEXT = 73
 MOST_HITS = 20
+ADVICE = "Give its street, number and postcode, or LON,LAT. A school or a firm cannot be found by its name."
 CREDIT = "Danmarks Adresseregister (Klimadatastyrelsen, CC BY 4.0)"
 
 
@@ -28,6 +29,8 @@ def look_up(home: Home, text: str, token: str = "", mirror: str | None = None) -
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > LONGEST_TEXT:
         raise UsageError(f"Expected an address of at most {LONGEST_TEXT} characters: street, number and postcode.")
+    if not re.search(r"\d", text):
+        raise UsageError(f"Expected an address, but {text!r} has no house number. {ADVICE}")
     with HttpSession(
         {HOST: Host(timeout_seconds=15)},
         home.folder("locks"),
@@ -74,8 +77,6 @@ def _chosen(text: str, hits: list[dict[str, Any]]) -> dict[str, Any]:
     if len(fitting) == 1 and (len(hits) < MOST_HITS or re.search(r"\b\d{4}\b", text)):
         return fitting[0]
     if not hits:
-        raise UsageError(
-            f"The register has no address like {text!r}. Give its street, number and postcode, or LON,LAT."
-        )
+        raise UsageError(f"The register has no address like {text!r}. {ADVICE}")
     candidates = "".join(f"\n  {hit['titel']}" for hit in (fitting if len(fitting) > 1 else hits))
-    raise UsageError(f"{text!r} is not one certain address. Give its street, number and postcode. Like it:{candidates}")
+    raise UsageError(f"{text!r} is not one certain address. {ADVICE} Like it:{candidates}")

@@ -34,6 +34,9 @@ def answer(snapshot: Snapshot, story: Story, year: int | None = None, place: Pla
     con.execute("CREATE SCHEMA gold; SET preserve_insertion_order = true")
     for name in story.reads:
         con.execute(f"CREATE VIEW {name} AS FROM {snapshot.rows(name)}")
+    for name in story.details:
+        rows = snapshot.lake.rows(snapshot.dataset.tables[name], snapshot.state.of(name))
+        con.execute(f"CREATE VIEW {name} AS FROM {rows}")
     con.execute("SET VARIABLE subject = ?", [place and place._asdict()])
     years = [each for (each,) in con.execute(story.years).fetchall()]
     if not years:
@@ -46,7 +49,8 @@ def answer(snapshot: Snapshot, story: Story, year: int | None = None, place: Pla
     con.execute(f"SET VARIABLE year = {year or years[0]:d}")
     (about,), table = duck.records(con, story.about), con.sql(story.answer)
     attribution = Attribution.of(snapshot, story.reads)
-    titles = [snapshot.dataset.source(name).title for name in story.sources]
+    unused = about.pop("unused_sources", None) or ()
+    titles = [snapshot.dataset.source(name).title for name in story.sources if name not in unused]
     attribution = replace(attribution, sources=[each for each in attribution.sources if each.title in titles])
     credited = "; ".join(f"{each.title} ({each.publisher}, fetched {each.fetched})" for each in attribution.sources)
     title = "SYNTHETIC: " * attribution.synthetic + about.pop("title")

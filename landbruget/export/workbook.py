@@ -25,6 +25,7 @@ STYLES = {
     "header": {"bold": True, "bottom": 1},
     # The prefix keeps text from becoming a formula or a number even when its cell is edited.
     "text": {"num_format": "@", "quote_prefix": True},
+    "wrapped": {"num_format": "@", "quote_prefix": True, "text_wrap": True},
     "title": {"bold": True, "font_size": 14},
     "note": {"text_wrap": True, "valign": "top"},
     "whole": {"num_format": "#,##0"},
@@ -87,7 +88,9 @@ class Book:
 
     def add_page(self, name: str, title: str, table: Sequence[Sequence[Any]], notes: Sequence[str]) -> None:
         """Write a sheet for reading: a title, a small table whose first row has the headers, and notes below it."""
-        sheet, styles = self.file.add_worksheet(name[:31]), self._styles
+        sheet, styles = self.file.add_worksheet(name[:31]), self._styles | {"text": self._styles["wrapped"]}
+        sheet.freeze_panes(3, 0)
+        sheet.repeat_rows(2)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         widths = [min(max(len(str(cell)) for cell in cells) + 3, WIDEST_COLUMN) for cells in zip(*table, strict=True)]
@@ -95,10 +98,13 @@ class Book:
             sheet.set_column(place, place, width)
         sheet.write_string(0, 0, title, styles["title"])
         sheet.write_row(2, 0, table[0], styles["header"])
+        with_decimals = {
+            place for row in table for place, value in enumerate(row) if type(value) is float and value % 1
+        }
         for number, row in enumerate(table[1:], 3):
             for place, value in enumerate(row):
                 if type(value) is float and isfinite(value):
-                    sheet.write_number(number, place, value, styles["whole" if value.is_integer() else "decimal"])
+                    sheet.write_number(number, place, value, styles["decimal" if place in with_decimals else "whole"])
                 elif value is not None:
                     _write(sheet, number, place, value, styles)
         for number, note in enumerate(notes, len(table) + 3):

@@ -79,7 +79,7 @@ def test_the_command_lists_the_latest_estimate_with_unknown_fields_and_sites(bui
     rows = json.loads(CliRunner().invoke(application("near"), [*words, "--format", "json"]).stdout)
     names = ("kind", "id", "distance_m", "year", "firm", "pesticide_use", "zones")
     assert [tuple(row[name] for name in names) for row in rows] == [
-        ("field", "sprayed", 100, 2024, "Demo ApS", "estimated", "well protection zone"),
+        ("field", "sprayed", 100, 2024, "Demo ApS", "estimated", "well protection zone (under 1%)"),
         ("field", "clean", 300, 2024, None, "none reported", None),
         ("field", "silent", 500, 2024, None, "unknown", None),
         ("school and playground", "7/1", 0, None, None, None, None),
@@ -116,6 +116,8 @@ def test_the_story_measures_from_the_schools_grounds_if_there_is_a_school(built,
         found = answer(snapshot, STORIES["school"], None, HERE._replace(x=WEST + east))
     assert found.title.endswith(f"{title}, 2024")
     assert [(row[0], row[4]) for row in found.rows] == fields
+    products = {row[1]: row[-1] for row in found.rows if row[-1]}
+    assert products == ({} if east > 0 else {"sprayed": "Boxer (1-211); unknown product (no number)"})
 
 
 def test_coordinates_are_read_as_people_write_them():
@@ -139,6 +141,8 @@ def test_an_address_is_taken_only_if_one_surely_fits(lake, world, replicas):
         look_up("Demo 12, 9998")
     with pytest.raises(UsageError, match="no address like"):
         look_up("Ingenvej 1")
+    with pytest.raises(UsageError, match=r"no house number\. Give its street.*cannot be found by its name"):
+        look_up("Demoby Skole")
     with pytest.raises(FetchError, match="address_token") as refused:
         look_up("Demovej 1", "hemmelig")
     assert "hemmelig" not in str(refused.value)

@@ -10,12 +10,16 @@ import pytest
 import shapely
 
 from landbruget.denmark import DENMARK
+from landbruget.denmark.gold import field_environment
 from landbruget.engine.clean import clean
 from landbruget.engine.enrich import enrich
+from landbruget.query.near.places import from_coordinates
+from landbruget.query.near.surroundings import Surroundings
+from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError, ReadError, UsageError
 from landbruget.schema.results import Outcome
 from landbruget.upload.postgres import upload
-from tests.support.lakes import new_lake, query
+from tests.support.lakes import new_lake, only, query
 from tests.support.mapserver import mapserver
 from tests.support.pipeline import import_files, run
 
@@ -49,6 +53,22 @@ def test_the_zip_named_2024_holds_the_fields_of_2023(imported):
     ]
     assert {"Vårbyg", "Brak, sommerslåning"} <= {row["crop_name"] for row in query(imported, ROWS)}
     assert not imported.state().of("silver.fields")[0].complete
+
+
+def test_near_finds_the_fields_and_distances_that_geos_does(imported, frame):
+    enrich(only(field_environment.MODEL), imported)
+    centre = max(frame.centroid, key=lambda point: (frame.distance(point) <= 1000).sum())
+    degrees = geopandas.GeoSeries([centre], crs=frame.crs).to_crs(4326)[0]
+    within = frame.assign(metres=frame.distance(centre)).query("metres <= 1000").sort_values("metres")
+    with duck.connect("spatial") as con:
+        place = from_coordinates(con, f"{degrees.x:.9f},{degrees.y:.9f}")
+        found, notes = Surroundings(con, imported, imported.state(), place, 1000).find(None)
+    assert 3 < len(found) < len(frame)
+    assert [field.distance_m for field in found] == pytest.approx(list(within.metres), abs=0.51)
+    assert [field.area_ha for field in found] == pytest.approx(list(within.area / 1e4), abs=0.0051)
+    assert [(field.crop, field.cvr) for field in found] == list(zip(within.Afgroede, within.CVR, strict=True))
+    assert {(field.pesticide_use, field.zones) for field in found} == {("unknown", None)}
+    assert "The field map is an extract, so fields may be missing here." in notes
 
 
 @pytest.mark.parametrize("options", [{}, {"json": True, "feature_id": "fid"}], ids=["gml without ids", "json"])

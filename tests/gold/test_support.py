@@ -103,7 +103,10 @@ def test_the_workbook_has_titles_period_coverage_and_sources_and_no_person(paid,
 
 
 def test_a_story_without_its_data_says_so(paid, lake):
-    assert "recipients of slaughter premiums, 2022" in call(story, paid.home, "support", "--year", 2022).stdout
+    earlier = call(story, paid.home, "support", "--year", 2022)
+    assert "recipients of slaughter premiums, 2022" in earlier.stdout
+    assert "Source: Slaughter premiums" in earlier.stderr
+    assert "Recipients of EU" not in earlier.stderr
     with pytest.raises(UsageError, match="one of 2022, 2023"):
         call(story, paid.home, "support", "--year", 2001)
     with pytest.raises(LandbrugetError, match="has no figures"):

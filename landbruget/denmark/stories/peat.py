@@ -15,7 +15,7 @@ STORY = Story(
         SELECT
             coalesce(municipality_name, '(' || municipality_code || ')') AS "Municipality",
             round(farmed_ha) AS "Farmland (ha)",
-            round(peat_ha_at_least, 1) AS "On peat (ha)",
+            round(peat_ha_at_least, 1) AS "On peat, at least (ha)",
             round(peat_without_factor_ha, 1) AS "Peat without an estimate (ha)",
             round(peat_in_project_ha_at_least, 1) AS "Peat in water projects (ha)",
             round(peat_co2_t_at_least) AS "CO2, at least (t)",
@@ -29,7 +29,8 @@ STORY = Story(
         WITH sums AS (
             SELECT any_value(year) AS year, any_value(factor_year) AS factor_year,
                 bool_or(field_map_is_extract) AS is_extract, sum(peat_ha_at_least) AS peat_ha,
-                sum(peat_without_factor_ha) AS left_out_ha, sum(peat_known_share * farmed_ha) / sum(farmed_ha) AS known
+                sum(peat_without_factor_ha) AS left_out_ha, sum(peat_known_share * farmed_ha) / sum(farmed_ha) AS known,
+                sum(peat_co2e_t_at_least) AS all_gases_t
             {PLACES}
         )
         SELECT
@@ -40,7 +41,8 @@ STORY = Story(
                 if(is_extract, 'The field map is an extract, so a municipality may have more. ', ''),
                 format('There is an estimate for {{:.1f}}% of the farmland. ', floor(1000 * known) / 10),
                 format('Of {{:,.0f}} ha of known peat, {{:,.0f}} ha have none. ', peat_ha, left_out_ha),
-                format('CO2 and CH4 come to {{:,.0f}} t CO2e, which is {{:.1f}}% of the {{:,.0f}} t in the national '
+                format('The three gases add up to {{:,.0f}} t CO2e. ', all_gases_t),
+                format('CO2 and CH4 alone are {{:,.0f}} t CO2e, which is {{:.1f}}% of the {{:,.0f}} t in the national '
                     || 'inventory for {{}}.', co2e_t_at_least, 100 * share_of_inventory, inventory_co2e_t,
                     sums.factor_year)
             ) AS coverage,

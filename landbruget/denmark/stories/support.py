@@ -44,6 +44,7 @@ STORY = Story(
         loaded AS (
             SELECT
                 getvariable('year') AS year,
+                list(source) AS used,
                 bool_or(source = 'silver.cap_payments') AS has_eu_list,
                 regexp_replace(string_agg(kind, ', ' ORDER BY kind), ', ([^,]+)$', ' and \\1') AS names,
                 string_agg(format(kinds.period, year - 1, year), '; ' ORDER BY kind) AS periods,
@@ -63,7 +64,9 @@ STORY = Story(
             ) AS coverage,
             'Amounts are what was paid under each number, less what was claimed back. Firms of one group are not added '
                 || 'up, a recipient may pass support on to others, and support is not profit. A firm that is protected '
-                || 'against advertising must not be used for marketing.' AS note
+                || 'against advertising must not be used for marketing.' AS note,
+            (SELECT list(replace(source, 'silver.', '')) FROM kinds WHERE NOT list_contains(loaded.used, source))
+                AS unused_sources
         FROM loaded, (
             SELECT count(paid) AS compared, count(*) - count(paid) AS unknown,
                 max(known) FILTER (paid IS NULL) AS largest

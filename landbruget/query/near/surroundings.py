@@ -46,6 +46,7 @@ class Thing:
     estimated_products: str | None = None
     basis: str | None = None
     zones: str | None = None
+    """Each with the share of the field that lies in it, since a corner in a zone may well be left unsprayed."""
     unknown_zones: str | None = None
 
 
@@ -148,7 +149,7 @@ class Surroundings:
                 pesticide_use=uses.get(key) or "unknown",
                 estimated_products=products.get(key),
                 basis=OURS if uses.get(key) else None,
-                zones="; ".join(name for column, name in ZONES.items() if row[column]) or None,
+                zones=_zones(row),
                 unknown_zones="; ".join(name for column, name in ZONES.items() if row[column] is None) or None,
             )
 
@@ -193,6 +194,12 @@ class Surroundings:
         where = f"is_lost IS NOT FALSE AND coalesce({reaches}, true)"
         if lost := self._rows(self._version("rejects.fields", version.partition), "reason", where):
             yield f"{counted(len(lost), 'rejected field')} may also lie here. See rejects.fields."
+
+
+def _zones(field: Row) -> str | None:
+    shares = {name: field[column] / field["area_m2"] for column, name in ZONES.items() if field[column]}
+    named = (f"{name} ({'under 1%' if share < 0.01 else f'{share:.0%}'})" for name, share in shares.items())
+    return "; ".join(named) or None
 
 
 def _coded(crop: int | None) -> str | None:
