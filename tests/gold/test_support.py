@@ -33,6 +33,7 @@ def paid(tmp_path_factory):
         of("listed", year=2021, paid_on=date(2022, 10, 15), amount_dkk=100.0),
         of("listed", year=2021, paid_on=date(2022, 10, 16), amount_dkk=200.0),
         of("unlisted", year=2022, amount_dkk=400.0),
+        of(None, year=2022, amount_dkk=5.0),
     )
     put(lake, "silver.slaughter_premiums", premiums)
     grants = numbered(
@@ -61,7 +62,7 @@ def test_a_premium_counts_once_and_granted_stands_apart_from_paid(paid):
     assert values(paid, "SELECT COLUMNS('_dkk') FROM gold.support_coverage WHERE year = 2023 ORDER BY source") == [
         (3037, 3030, 0, 7, 0),
         (6e8 + 5000, 5000, 0, 0, 6e8),
-        (600, 400, 200, 0, 0),
+        (605, 400, 205, 0, 0),
     ]
 
 

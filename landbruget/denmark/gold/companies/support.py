@@ -81,8 +81,10 @@ STEPS = (
             may_lack_rows OR source = 'silver.de_minimis' AND paid_in IS NOT NULL AND cvr IN ({WITH_UNDATED_AID})
                 AS may_lack_rows,
             -- The EU pays the premiums, so they are taken to be among the payments that its list gives the firm.
-            source = '{PREMIUMS}' AND EXISTS (
-                FROM {EU_LIST} AS listed WHERE listed.cvr = entry.cvr AND listed.year = entry.paid_in
+            -- Those that name no firm are taken to be anywhere in it.
+            source = '{PREMIUMS}' AND (
+                EXISTS (FROM {EU_LIST} AS listed WHERE listed.cvr = entry.cvr AND listed.year = entry.paid_in)
+                OR entry.cvr IS NULL AND coalesce(is_complete('{EU_LIST}', paid_in), false)
             ) AS is_in_eu_list
         FROM ({" UNION ALL ".join(ledger.entries for ledger in LEDGERS)}) AS entry"""),
 )

@@ -4,8 +4,8 @@ WITH reported AS (
         period,
         year,
         coalesce(sum(stated), 0) AS reported_dkk,
-        coalesce(sum(stated) FILTER (cvr IS NOT NULL AND is_in_eu_list), 0) AS in_eu_list_dkk,
-        coalesce(sum(stated) FILTER (cvr IS NULL), 0) AS without_cvr_dkk,
+        coalesce(sum(stated) FILTER (is_in_eu_list), 0) AS in_eu_list_dkk,
+        coalesce(sum(stated) FILTER (cvr IS NULL AND NOT is_in_eu_list), 0) AS without_cvr_dkk,
         coalesce(sum(stated) FILTER (cvr IS NOT NULL AND NOT is_in_eu_list AND paid IS NULL), 0) AS left_out_dkk
     FROM entries
     GROUP BY ALL
