@@ -42,15 +42,21 @@ const firms = () => once("search firms", async () => {
   };
 });
 
+function hasAll(text, words) {
+  for (const word of words) if (!text.includes(word)) return false;
+  return true;
+}
+
 /** The places in an index that hold every word. Those that start with the query come first. */
 function matches({ texts, numbers }, query) {
   const digits = query.replace(/^\s*(cvr|se)?[\s.:-]*(nr|nummer|no|number)?[\s.:-]*(dk)?/i, "").replace(/[\s.-]/g, "");
   const isNumber = numbers && /^\d{4,8}$/.test(digits);
   const words = fold(query).split(/[\s,]+/).filter(Boolean);
-  const [whole, leading, rest] = [words.join(" "), [], []];
+  const [whole, [first = "", ...others], leading, rest] = [words.join(" "), words, [], []];
   for (let place = 0; place < texts.length; place++) {
+    const text = texts[place];
     if (isNumber && numbers[place].startsWith(digits)) leading.push(place);
-    else if (words.every((word) => texts[place].includes(word))) (texts[place].startsWith(whole) ? leading : rest).push(place);
+    else if (text.includes(first) && hasAll(text, others)) (text.startsWith(whole) ? leading : rest).push(place);
   }
   return leading.concat(rest);
 }
