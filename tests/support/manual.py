@@ -19,7 +19,6 @@ def prose(page):
 
 def command_lines(page):
     """The arguments of each `landbruget` call in a shell block."""
-    calls = re.findall(
-        r"(?m)^(?:\w+=\S+ |uv run |eval \"\$\()*landbruget (.*?)(?:\)\"| > .*)?$", "".join(blocks(page, "sh"))
-    )
+    text = re.sub(r'eval "\$\((.*)\)"', r"\1", "".join(blocks(page, "sh")))
+    calls = re.findall(r"(?m)^(?:\w+=\S+ |uv run )*landbruget (.*?)(?: > .*)?$", text)
     return [shlex.split(call, comments=True) for call in calls]
