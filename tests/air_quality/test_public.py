@@ -80,6 +80,7 @@ def test_a_new_machine_with_newer_code_goes_on_from_the_catalog_alone(
         assert private not in told
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_any_step_leaves_the_public_catalog_as_it_was_and_maintain_sweeps_up(
     ministry, home, public, s3_bucket, monkeypatch
 ):

@@ -163,7 +163,8 @@ def test_the_command_and_the_site_show_the_same_figure(lake):
     assert {row["figure"]: row["value"] for row in shown}["de_minimis_paid_dkk"] == "112009.25"
     files = (build(lake).folder / "data" / "companies").glob("[0-9]*.json")
     (packed,) = (json.loads(text) for file in files if f'"{REBOOKED}":' in (text := file.read_text("utf-8")))
-    facts = [(packed["sets"][place], value) for place, value, *_ in packed["firms"][REBOOKED]["facts"]]
+    sets = [[packed["values"][code] for code in coded] for coded in packed["sets"]]
+    facts = [(sets[place], value) for place, value, *_ in packed["firms"][REBOOKED]["facts"]]
     assert [value for about, value in facts if "de_minimis_paid_dkk" in about and 2018 in about] == [112_009.25]
 
 

@@ -38,6 +38,7 @@ def judge(stage):
     return checks.WholeVersions(MINIATURE, stage.first["tables"], stage.second["tables"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", SHORT, ids=lambda plan: plan.kind)
 def test_readers_see_whole_versions_bronze_stays_and_the_next_run_gives_the_same_gold(stage, plan):
     run(stage, plan)
@@ -92,6 +93,7 @@ def test_an_unclear_ending_is_reported(code, output):
         checks.clear_ending(code, output, [1], "FAILED bnbo")
 
 
+@pytest.mark.slow
 def test_a_fault_that_no_request_meets_does_not_count(stage, tmp_path):
     with pytest.raises(MissedError), Trial(stage, tmp_path, Random(1), first=False, lasting=True) as trial:
         faults.on_the_wire("reset", trial, host="spfsus.dk")

@@ -16,7 +16,8 @@ def demo(tmp_path_factory):
     """A home in which `demo` has run, and what that printed. No other test runs every source."""
     home = Home(tmp_path_factory.mktemp("demo") / "the demo's home")
     prepare_home(home, 400)
-    return home, landbruget(home, "demo")
+    # DuckDB gets several threads here, as it does for a user.
+    return home, landbruget(home, "demo", SLURM_CPUS_ON_NODE="2")
 
 
 @pytest.fixture(scope="package")

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from deployments.local import embedded, environment
 from landbruget.demo import google
 from landbruget.runtime.home import Home
@@ -16,6 +18,7 @@ assert landbruget.connect().sql("SELECT area_ha FROM silver.catch_crops").fetcha
 assert "prefect" not in sys.modules"""
 
 
+@pytest.mark.slow
 def test_a_worker_finds_the_bucket_in_the_block_and_a_reader_needs_no_prefect(home, tmp_path, s3_bucket, gcs_bucket):
     worker, file, key = Home(tmp_path / "worker"), tmp_path / "crops.csv", tmp_path / "key.json"
     file.write_text(

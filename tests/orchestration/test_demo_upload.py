@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 import pytest
 
 from landbruget.demo.farms import CPR_SHAPED
+from landbruget.demo.sources.companies import register
 from landbruget.demo.virk import PERSON
 from landbruget.demo.world import World
 from landbruget.denmark import DENMARK
@@ -46,7 +47,7 @@ def test_the_api_takes_companies_and_rankings_and_the_direct_route_the_rest(demo
 
 def test_no_private_persons_name_or_address_is_uploaded(uploaded):
     database, world = uploaded[0], World(fields=400)
-    companies = world.layer("companies")
+    companies = world.once(register)
     firms = companies.filter(pc.invert(companies["is_personal"]))
     private = set(world.farms["name"].to_pylist()) - set(firms["name"].to_pylist())
     rows = [row for table in PUBLIC for (row,) in database.sql(f"SELECT t::text FROM {table.short_name} t")]

@@ -54,6 +54,7 @@ def test_the_demo_sees_a_file_that_is_dropped_in_its_inbox(demo, replicas):
     assert after - before == {"dropped.csv"}
 
 
+@pytest.mark.slow
 def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_up_after_a_kill(demo, replicas):
     home, _ = demo
     before = Lake(home).state().snapshot

@@ -95,6 +95,7 @@ def test_the_weekly_deployment_refreshes_the_weekly_sources_only(served, replica
     assert Lake(served).state().snapshot == before
 
 
+@pytest.mark.slow
 def test_prefect_yaml_deploys_and_each_datasets_deployment_then_fills_its_own_lake(served, replicas):
     api = Api.of(served)
     prefect(served, "--no-prompt deploy --all", Path(__file__).parents[2])

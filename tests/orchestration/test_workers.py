@@ -15,6 +15,8 @@ from deployments.local import embedded, environment
 from landbruget.lake.lake import Lake
 from tests.support.commands import BIN, Api, eventually, finished, started, variables
 
+pytestmark = pytest.mark.slow
+
 BNBO = "dai:status_bnbo"
 ALARMS = """
 import sys, time

@@ -114,6 +114,7 @@ def test_a_tile_that_is_missing_is_an_error_and_not_empty_land(page):
     page.route("**/*.mvt", lambda route: route.fulfill(status=404))
     page.goto("map.en.html")
     expect(page.get_by_role("alert")).to_contain_text("fields or zones are missing")
+    page.goto("about:blank")  # or more tiles would fail after the errors are cleared
     assert all("404" in error for error in page.errors)
     page.errors.clear()
 

@@ -20,8 +20,8 @@ WITHHELD = ("PREFECT_", "DO_NOT_TRACK", "DATAFORDELER_", "SUPABASE_", "GOOGLE_",
 
 
 def variables(home, **extra):
-    """Return a command's environment. DuckDB gets all its threads there, as it does for a user."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith((*WITHHELD, "SLURM_"))}
+    """Return a command's environment."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(WITHHELD)}
     return {**inherited, "LANDBRUGET_HOME": str(home.path), "LANDBRUGET_RETRY_SECONDS": "0", **extra}
 
 
