@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from landbruget.clients.arcgis import ArcGis
 from landbruget.clients.wfs import Wfs
-from landbruget.engine.feeds import MapFeed
+from landbruget.engine.feeds import ByTable, Layers, Yearly
 from landbruget.engine.silver.areas import ALREADY_WHOLE
 from landbruget.lake.bronze import Run
 from landbruget.lake.lake import Lake
@@ -25,7 +25,7 @@ VALUES_IN_A_REQUEST = 40
 
 def can_cut(source: Source) -> bool:
     """Return whether the source's server can be asked for an area."""
-    return isinstance(source.feed, MapFeed) and all(table.is_replaced for table in source.tables)
+    return isinstance(source.feed, Layers | Yearly | ByTable) and all(table.is_replaced for table in source.tables)
 
 
 def require_fetchable(source: Source, state: State) -> None:

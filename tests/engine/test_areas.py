@@ -1,6 +1,7 @@
 """How fetches of areas make up a partition, and what is made of a server that filters badly."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,14 +13,18 @@ from hypothesis import strategies as st
 from landbruget.clients import arcgis
 from landbruget.clients.wfs import Wfs
 from landbruget.demo import wfs
+from landbruget.demo.credentials import secrets_for
 from landbruget.demo.store import Filter
 from landbruget.denmark import DENMARK
+from landbruget.engine.areas import AreaDownload, limited
 from landbruget.engine.clean import clean
+from landbruget.engine.feeds import MapFeed
+from landbruget.engine.request import Request, opened
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.runtime.errors import GateError, RefusedError
 from landbruget.schema import areas
 from landbruget.schema.areas import Area
-from landbruget.schema.feeds import Page
+from landbruget.schema.feeds import NothingToFetch, Page
 from landbruget.schema.results import Outcome
 from tests.support.lakes import values
 from tests.support.pipeline import demo_lake, run
@@ -146,6 +151,19 @@ def test_a_large_source_that_cannot_be_cut_is_skipped_and_a_small_one_is_whole(t
     assert not replicas.requests()
     run(lake, "statistics", replicas, area=WEST)
     assert {version.complete for version in lake.state().of("silver.statistics")} == {True}
+
+
+def test_every_source_is_either_cut_fetched_whole_or_skipped(tmp_path, replicas):
+    lake, cut = demo_lake(tmp_path), set()
+    for source in DENMARK.sources:
+        request = Request(mirror=replicas.url, secrets=source.credential and secrets_for(source.credential))
+        with suppress(NothingToFetch), opened(DENMARK, source, lake, request) as (_, parts):
+            downloads = [limited(source, part, WEST).download for part in parts]
+            cut |= {source.name for each in downloads if isinstance(each, AreaDownload)}
+    maps = {source.name for source in DENMARK.sources if isinstance(source.feed, MapFeed)}
+    assert maps - cut == {"playgrounds"}
+    assert [report.outcome for report in run(lake, "playgrounds", replicas, area=WEST)] == [Outcome.PUBLISHED]
+    assert lake.state().of("silver.outdoor_facilities")[0].complete
 
 
 def test_values_stay_text_in_a_filter():

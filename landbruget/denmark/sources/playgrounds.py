@@ -76,5 +76,6 @@ SOURCE = Source(
     cadence=Cadence.MONTHLY,
     feed=Facilities("https://geofa.geodanmark.dk/ows/fkg/fkg", "fkg:fkg.t_5800_fac_pkt"),
     tables=(FACILITIES,),
+    is_small=True,
     unconfirmed="Whether the server caps a request or states a total, and that type 1211 is a water playground.",
 )
