@@ -18,7 +18,9 @@ from landbruget.demo.sources.groundwater_zones import catchments
 from landbruget.denmark import DENMARK
 from landbruget.denmark.sources.bnbo import STATUS_GROUP
 from landbruget.denmark.sources.water_projects import STAGE
+from landbruget.engine import missing
 from landbruget.engine.enrich import enrich
+from landbruget.engine.model_inputs import builds
 from landbruget.geometry.overlay import Overlay
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.lake import Lake
@@ -29,6 +31,7 @@ from landbruget.runtime.home import Home
 NAMES = ("field_organic", "field_environment", "field_properties", "field_property_coverage", "field_soil")
 TABLES = replace(DENMARK, models=tuple(model for model in DENMARK.models if model.table.short_name in NAMES))
 HASH = "md5(n::VARCHAR)[:16]"
+LAYERS_STAGE = STAGE.replace("layer", "lower(layer)").replace("lower(status)", "NULL")
 SILVER = {
     "fields": ("2026", "2026 AS year, '26-' || lpad(n::VARCHAR, 7, '0') || '/' || field_number AS field_id"),
     "organic_areas": ("2026", f"2026 AS year, {HASH} AS row_id"),
@@ -36,7 +39,7 @@ SILVER = {
     "wetlands": ("", f"{HASH} AS polygon_id"),
     "soil_types": ("", "n AS polygon_id, soil_code AS soil_class"),
     "bnbo": ("", f"{STATUS_GROUP} AS status_group, true AS in_force"),
-    "water_projects": ("all", f"n AS project_id, {STAGE.replace('layer', 'lower(layer)')} AS stage"),
+    "water_projects": ("all", f"n AS project_id, {LAYERS_STAGE} AS stage"),
     "dagi": ("all", "kind AS layer"),
     "groundwater_action_areas": ("", f"{HASH} AS row_id"),
     "groundwater_catchments": ("", f"{HASH} AS row_id"),
@@ -74,15 +77,28 @@ def ours(world: Path, out: Path) -> dict[str, float]:
 def duckdb(world: Path, out: Path) -> dict[str, float]:
     lake, con = Lake(Home(world / "home")), duck.connect("spatial", preserve_insertion_order=False)
     lake.show(con, [(DENMARK.tables[f"silver.{name}"], lake.state().of(f"silver.{name}")) for name in SILVER])
-    con.execute("CREATE SCHEMA gold; CREATE MACRO is_complete(name) AS true")
+    con.execute("CREATE SCHEMA gold")
+    # The models' queries ask what their inputs lack.
+    inputs = {
+        name: each for model in TABLES.models for name, each in builds(TABLES, lake.state(), model)["2026"].items()
+    }
+    missing.install(
+        con,
+        lake,
+        {name: replace(each, complete=each.complete or name.startswith("gold.")) for name, each in inputs.items()},
+    )
     clipper = Clipper(con)
 
     def build() -> None:
         for model in TABLES.build_order:
-            con.execute("DROP MACRO TABLE IF EXISTS with_zones")
+            for macro in ("TABLE IF EXISTS with_zones", "IF EXISTS area_in", "IF EXISTS area_in_project"):
+                con.execute(f"DROP MACRO {macro}")
             for step in model.steps:
                 clipper.run(step) if isinstance(step, Overlay) else step.run(con, out)
-            typed = ", ".join(f"{c.quoted}::{c.type} AS {c.quoted}" for c in model.table.stored_columns)
+            typed = ", ".join(
+                f"{c.public_value if model.table.public else c.quoted}::{c.type} AS {c.quoted}"
+                for c in model.table.stored_columns
+            )
             file = duck.literal(out / f"{model.table.short_name}.parquet")
             con.execute(f"COPY (SELECT {typed} FROM ({model.sql_file.read_text()})) TO {file} ({PARQUET})")
             con.execute(f"CREATE VIEW {model.table.name} AS FROM {file}")
