@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Collection
+from functools import lru_cache
 
 import httpx
 
@@ -9,7 +10,10 @@ from landbruget.clients.redaction import redact
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Params
 
+Origin = tuple[str, str, int | None]
 
+
+@lru_cache
 def parse(url: str) -> httpx.URL:
     """Parse a URL, and refuse any that is not HTTP or HTTPS."""
     try:
@@ -32,26 +36,33 @@ def without(url: httpx.URL, names: Collection[str]) -> httpx.URL:
 
 def with_params(url: httpx.URL, params: Params) -> httpx.URL:
     """Return the URL with these parameters set. A value of None removes one."""
+    if not params:
+        return url
     given = {name: value for name, value in params.items() if value is not None}
     url = without(url, params)
     return url.copy_merge_params(given) if given else url
 
 
-def origin(url: httpx.URL) -> tuple[str, str, int | None]:
+def origin(url: httpx.URL) -> Origin:
     """Return the scheme, host and port of a URL."""
     return url.scheme, url.host, url.port
 
 
 def is_loopback(url: httpx.URL) -> bool:
     """True if the URL names this machine."""
+    return _is_loopback(url.host)
+
+
+@lru_cache
+def _is_loopback(host: str) -> bool:
     try:
-        return ipaddress.ip_address(url.host).is_loopback
+        return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return url.host == "localhost"
+        return host == "localhost"
 
 
 def mirrored(url: httpx.URL, mirror: httpx.URL | None) -> httpx.URL:
     """Return the URL's address on the demo's mirror, if there is a mirror."""
     if mirror is None or is_loopback(url):
         return url
-    return mirror.copy_with(raw_path=mirror.raw_path.rstrip(b"/") + b"/" + url.netloc + url.raw_path)
+    return parse(f"{str(mirror).rstrip('/')}/{(url.netloc + url.raw_path).decode()}")

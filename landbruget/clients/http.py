@@ -2,21 +2,21 @@
 
 import io
 import logging
-import ssl
+import random
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-import certifi
 import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
-from landbruget.clients import addresses, limits, public
+from landbruget.clients import addresses, limits
+from landbruget.clients.connections import Connections
 from landbruget.clients.exchanges import Exchange, Listener
 from landbruget.clients.redaction import CREDENTIAL, Secrets, redact
 from landbruget.clients.replies import BrokenError, BusyError, ConnectError, CredentialError, DoubtfulError, quote
@@ -26,10 +26,10 @@ from landbruget.schema.feeds import Check, Host, Options, Params, Reply, Session
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 5
 BACKOFF_SECONDS = 0.5
+LONGEST_BACKOFF_SECONDS = 30
 DOUBTFUL_ATTEMPTS = 3
 DIVISIBLE_ATTEMPTS = 2
-OP_LEGACY_SERVER_CONNECT = 0x4  # The ssl module names it from Python 3.12.
-LOGGERS = ("httpx", "httpcore.http11", "httpcore.proxy")
+LOGGERS = ("httpcore.http11", "httpcore.proxy")
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,19 +62,14 @@ class HttpSession(Session):
         self._hosts, self._locks, self._listener = hosts, locks, listener
         self._secret_query, self._secret_host = secret_query, secret_host
         self._unencrypted_host, self._attempts = unencrypted_host, attempts
-        self._backoff = wait_exponential(backoff_seconds, max=30) + wait_random(0, backoff_seconds)
+        self._backoff_seconds = backoff_seconds
         self._mirror = addresses.parse(mirror) if mirror else None
         if self._mirror and not addresses.is_loopback(self._mirror):
             raise UsageError(f"A mirror must be on loopback, but this one is on {self._mirror.host}.")
         self._secrets = Secrets()
         for name, value in secret_query.items():
             self._secrets.learn(name, value)
-        tls = _tls(ca_bundle, legacy_renegotiation)
-        headers = {"User-Agent": "landbruget", "Accept-Encoding": "gzip"}
-        # httpx sends even loopback through a proxy from the environment, and keys go there unencrypted.
-        self._local_client = httpx.Client(verify=tls, headers=headers, trust_env=False)
-        self._client = self._local_client if mirror else httpx.Client(verify=tls, headers=headers)
-        self._public_client = public.client(tls, self._client.headers)
+        self._connections = Connections(ca_bundle, legacy_renegotiation)
         for name in LOGGERS:
             logging.getLogger(name).addFilter(self._secrets)
 
@@ -82,8 +77,7 @@ class HttpSession(Session):
         return self
 
     def __exit__(self, *error: object) -> None:
-        for client in (self._client, self._local_client, self._public_client):
-            client.close()
+        self._connections.close()
         for name in LOGGERS:
             logging.getLogger(name).removeFilter(self._secrets)
 
@@ -112,21 +106,22 @@ class HttpSession(Session):
     def _exchange(self, method: str, url: str, params: Params, body: Mapping[str, Any], options: Options) -> Reply:
         request = self._prepare(method, addresses.with_params(addresses.parse(url), params), body, options)
         shown = self._secrets.hide(redact(str(request.url)), is_data=True)
-        retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, FetchError)),
-            stop=lambda state: state.attempt_number >= self._allowed(_failure(state), options),
-            wait=lambda state: max(self._backoff(state), getattr(_failure(state), "seconds", 0)),
-            reraise=True,
-        )
-        try:
-            return retrying(self._attempt, request, shown, options)
-        except FetchError as error:
-            kind, problem = type(error), self._secrets.hide(str(error))
-        tries = retrying.statistics["attempt_number"]
+        for tries in count(1):
+            try:
+                return self._attempt(request, shown, options)
+            except FetchError as error:
+                if tries >= self._allowed(error, options):
+                    kind, problem = type(error), self._secrets.hide(str(error))
+                    break
+                time.sleep(max(self._backoff(tries), getattr(error, "seconds", 0)))
         # Raised out here so that it has no chained cause, which would hold the URL with its key.
         raise kind(f"{problem} [{method} {shown}{f', tried {tries} times' if tries > 1 else ''}]")
 
-    def _allowed(self, error: BaseException | None, options: Options) -> int:
+    def _backoff(self, tries: int) -> float:
+        doubled = min(self._backoff_seconds * 2.0 ** (tries - 1), LONGEST_BACKOFF_SECONDS)
+        return doubled + random.uniform(0, self._backoff_seconds)
+
+    def _allowed(self, error: FetchError, options: Options) -> int:
         if isinstance(error, DoubtfulError):
             return min(self._attempts, DOUBTFUL_ATTEMPTS)
         if isinstance(error, BrokenError) and options.get("divisible"):
@@ -146,7 +141,7 @@ class HttpSession(Session):
             headers["Authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
             url = url.copy_with(username="", password="")
         tokens = [(name, value.rpartition(" ")[2]) for name, value in headers.items()]
-        for name, value in [*url.params.multi_items(), *tokens]:
+        for name, value in [*url.params.multi_items(), *tokens] if url.query else tokens:
             if CREDENTIAL.fullmatch(name):
                 self._secrets.learn(name, value)
         is_owner = self._secret_host in (url.host, f"{url.host}:{url.port}")
@@ -181,18 +176,14 @@ class HttpSession(Session):
         untrusted = options.get("untrusted")
         host = self._hosts.get(request.url.host, untrusted.limits if untrusted else Host())
         is_mirrored = self._mirror and not addresses.is_loopback(request.url)
-        usual = self._local_client if addresses.is_loopback(request.url) else self._client
-        client = self._public_client if untrusted and not is_mirrored else usual
-        extensions = {public.ADMIT_LOOPBACK: untrusted and untrusted.allow_loopback}
         url = addresses.mirrored(addresses.with_params(request.url, request.secret_query), self._mirror)
         with limits.rate_limit(self._locks, request.url.host, host):
             began, response, received, failure = time.monotonic(), None, b"", None
             deadline = began + host.timeout_seconds
-            timeout = httpx.Timeout(host.timeout_seconds, connect=min(30, host.timeout_seconds))
             body = {name: value() if callable(value) else value for name, value in request.body.items()}
             try:
-                with client.stream(
-                    request.method, url, headers=request.headers, timeout=timeout, extensions=extensions, **body
+                with self._connections.stream(
+                    request.method, url, request.headers, body, host.timeout_seconds, None if is_mirrored else untrusted
                 ) as response:
                     if (receive := options.get("receive")) and response.is_success:
                         receive(response.headers, _chunks(response, host))
@@ -203,14 +194,14 @@ class HttpSession(Session):
                 failure = error if isinstance(error, FetchError) else _transport_failure(error, host)
                 raise failure from None
             finally:
-                self._tell(replace(request, body=body), response, received, failure, time.monotonic() - began)
+                if self._listener:
+                    self._tell(replace(request, body=body), response, received, failure, time.monotonic() - began)
 
     def _tell(
         self, request: _Request, response: httpx.Response | None, body: bytes, failure: Exception | None, seconds: float
     ) -> None:
         """Give the listener an attempt, with the session's credentials blanked."""
-        if not self._listener:
-            return
+        assert self._listener
         hide, blank = self._secrets.hide, partial(self._secrets.blank, is_data=False)
         sent = httpx.Request(request.method, request.url, headers=request.headers, **request.body)
         asked = {name: hide(value) for name, value in sent.headers.items()}
@@ -222,7 +213,10 @@ class HttpSession(Session):
         self._listener(replace(exchange, problem=hide(str(failure)) if failure else None))
 
     def _redirected(self, request: _Request, response: httpx.Response) -> _Request:
-        url = addresses.parse(str(request.url.join(response.headers["Location"])))
+        try:
+            url = addresses.parse(str(request.url.join(response.headers["Location"])))
+        except (httpx.InvalidURL, ValueError):
+            raise RefusedError("The server redirected to something that is no address. Check the address.") from None
         if request.url.scheme == "https" and url.scheme == "http":
             raise RefusedError(f"The server redirected to unencrypted http://{url.host}. Check the address.")
         if response.status_code not in (307, 308):
@@ -239,22 +233,6 @@ class HttpSession(Session):
         ]
         cleaned = self._secrets.hide(str(addresses.without(url, echoes)), is_data=True)
         return _Request("GET", httpx.URL(cleaned).copy_with(username="", password=""))
-
-
-def _tls(ca_bundle: Path | None, legacy_renegotiation: bool) -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=certifi.where())
-    if ca_bundle:
-        try:
-            context.load_verify_locations(ca_bundle)
-        except OSError as error:
-            raise UsageError(f"Expected PEM certificates in {ca_bundle}, but: {error}.") from None
-    if legacy_renegotiation:
-        context.options |= OP_LEGACY_SERVER_CONNECT
-    return context
-
-
-def _failure(state: RetryCallState) -> BaseException | None:
-    return state.outcome.exception() if state.outcome else None
 
 
 def _chunks(response: httpx.Response, host: Host) -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """Rate limits for servers, and the pauses that they ask for."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from landbruget.schema.feeds import Host
 
 DEFAULT_PAUSE_SECONDS = 5.0
 LONGEST_PAUSE_SECONDS = 120.0
+STAMP_BYTES = 32
 
 
 @contextmanager
@@ -26,10 +28,15 @@ def rate_limit(locks: Path, hostname: str, host: Host) -> Iterator[None]:
 
 
 def _pace(stamp: Path, interval: float) -> None:
-    with suppress(FileNotFoundError, ValueError):
-        since = time.time() - float(stamp.read_bytes())
-        time.sleep(min(max(interval - since, 0), interval))
-    stamp.write_text(repr(time.time()))
+    """Sleep until `interval` after the time in `stamp`, and write the new time over it. Emptying a file is slow."""
+    descriptor = os.open(stamp, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        with suppress(ValueError):
+            if (since := time.time() - float(os.read(descriptor, STAMP_BYTES))) < interval:
+                time.sleep(min(interval - since, interval))
+        os.pwrite(descriptor, repr(time.time()).encode().ljust(STAMP_BYTES), 0)
+    finally:
+        os.close(descriptor)
 
 
 def pause(retry_after: str) -> float:

@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
@@ -63,12 +62,7 @@ class PublicTransport(httpx.BaseTransport):
         self._inner.close()
 
 
-def client(tls: ssl.SSLContext, headers: httpx.Headers) -> httpx.Client:
-    """Return an HTTP client for untrusted hosts.
-
-    It uses no proxy, which would resolve the name itself, and keeps no cookies.
-    """
+def transport(tls: ssl.SSLContext) -> httpx.BaseTransport:
+    """Return a transport for untrusted hosts. It uses no proxy, which would resolve the name itself."""
     # Sites share addresses, and a connection that was kept would carry one site's request under another's certificate.
-    inner = httpx.HTTPTransport(verify=tls, limits=httpx.Limits(max_keepalive_connections=0))
-    cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-    return httpx.Client(transport=PublicTransport(inner), headers=headers, cookies=cookies, trust_env=False)
+    return PublicTransport(httpx.HTTPTransport(verify=tls, limits=httpx.Limits(max_keepalive_connections=0)))

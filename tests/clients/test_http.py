@@ -10,13 +10,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
+import httpx
 import pytest
 import trustme
 
-from landbruget.clients import limits
+from landbruget.clients import connections, limits
 from landbruget.clients.replies import BrokenError
 from landbruget.runtime.errors import FetchError, RefusedError, UsageError
-from landbruget.schema.feeds import Host
+from landbruget.schema.feeds import Host, UntrustedHost
 
 
 @pytest.fixture
@@ -42,6 +43,7 @@ def test_a_passing_fault_is_retried(serve, session, fault):
         ((403, b"no"), 1, False, "HTTP 403"),
         ((404, b"\x1b[2Jno 010170-1234"), 1, False, r'HTTP 404 with "\[2Jno \[CPR\]"'),
         ((302, b"", {"Location": "/again"}), 6, False, "redirected more than"),
+        ((302, b"", {"Location": "http://127.0.0.1:port/"}), 1, False, "no address"),
     ],
 )
 def test_a_lasting_fault_is_one_line_after_bounded_tries(serve, session, answer, tries, retryable, said):
@@ -239,3 +241,28 @@ def test_a_key_for_a_local_server_does_not_go_through_the_proxy(serve, connect, 
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     assert connect().get(local.url, headers={"Authorization": "Bearer a-long-secret"}).body == b"local"
+
+
+def test_other_hosts_go_through_the_proxy_unless_they_are_excepted(serve, connect, monkeypatch):
+    proxy = serve([b"proxy"])
+    monkeypatch.setenv("http_proxy", proxy.url.removeprefix("http://"))
+    monkeypatch.setenv("no_proxy", "b.invalid")
+    assert connect().get("http://a.invalid/x").body == b"proxy"
+    assert proxy.seen[0].path == "http://a.invalid/x"
+    assert connections._proxy(httpx.URL("http://www.b.invalid/")) is None
+
+
+def test_a_connection_is_used_again(serve, session, monkeypatch):
+    server = serve([(200, b"ok", {"Content-Length": "2"})])
+    monkeypatch.setattr(server.RequestHandlerClass, "protocol_version", "HTTP/1.1")
+    with session:
+        assert [session.get(server.url).body for _ in range(3)] == [b"ok"] * 3
+    assert len({request.client_address for request in server.seen}) == 1
+
+
+def test_an_untrusted_host_neither_gets_nor_sets_cookies(serve, session):
+    server = serve([(200, b"", {"Set-Cookie": f"{name}=1"}) for name in ("own", "foreign")])
+    session.get(server.url)
+    session.get(server.url, untrusted=UntrustedHost(Host(), allow_loopback=True))
+    session.get(server.url)
+    assert [request.headers["Cookie"] for request in server.seen] == [None, None, "own=1"]
