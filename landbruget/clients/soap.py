@@ -1,6 +1,7 @@
 """A SOAP 1.1 service. zeep builds each request from the service's own WSDL, and a Session sends it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from datetime import date
 from typing import Any, Unpack
 
 from lxml import etree
@@ -11,11 +12,12 @@ from zeep.wsdl.bindings import Soap11Binding
 
 from landbruget.clients import addresses
 from landbruget.clients.replies import BrokenError, describe
-from landbruget.clients.wsse import Signer
+from landbruget.clients.wsse import Signer, mark_body
 from landbruget.runtime.errors import RefusedError
 from landbruget.schema.feeds import Options, Reply, Session
 
 MAX_WSDL_BYTES = 8 * 2**20
+PLAIN = (str, int, date)
 
 
 class _Documents(Transport):
@@ -48,6 +50,7 @@ class Service:
         if signer and address.scheme != "https" and not addresses.is_loopback(address):
             raise RefusedError(f"A password is not sent unencrypted to {address.host}. Use an https:// address.")
         self._session, self._url, self._signer = session, url, signer
+        self._built: dict[object, tuple[bytes, list[int]]] = {}
         try:
             bindings = Document(f"{url}?wsdl", _Documents(session, url)).bindings.values()  # type: ignore[arg-type]
         except ZeepError as error:
@@ -68,20 +71,58 @@ class Service:
         operation = self._operations[name]
 
         def message() -> bytes:
-            try:
-                several = len(operation.input.body.type.elements) > 1
-                envelope = (operation.create(**argument) if several else operation.create(argument)).content
-            except (ZeepError, TypeError) as error:
-                raise RefusedError(f"The WSDL no longer fits the request for {name}: {error}.") from None
-            # zeep leaves out a nested field that it does not know, and the request would then mean something else.
-            if lost := _names(argument) - {str(element.tag).rpartition("}")[2] for element in envelope.iter()}:
-                raise RefusedError(f"The WSDL no longer fits the request for {name}: it lacks {', '.join(lost)}.")
-            if self._signer:
-                self._signer.sign(envelope)
-            return etree.tostring(envelope, encoding="utf-8")
+            envelope = self._envelope(name, argument)
+            return self._signer.sign(envelope) if self._signer else etree.tostring(envelope, encoding="utf-8")
 
         options["headers"] = {"Content-Type": "text/xml;charset=UTF-8", "SOAPAction": f'"{operation.soapaction or ""}"'}
         return self._session.post(self._url, content=message, **options)
+
+    def _envelope(self, name: str, argument: Mapping[str, Any]) -> etree._Element:
+        """Return a request's envelope. zeep is slow, so one that it built for the same fields is filled in anew.
+
+        That is done only where zeep wrote every value as its plain text, in the one element of its name.
+        """
+        fields = dict(_leaves(argument))
+        kind = name, frozenset(_names(argument)), tuple(fields), tuple(map(type, fields.values()))
+        if kind in self._built:
+            xml, places = self._built[kind]
+            elements = list(etree.fromstring(xml).iter())
+            for place, value in zip(places, fields.values(), strict=True):
+                elements[place].text = str(value)
+            return elements[0]
+        envelope = self._build(name, argument)
+        names, elements = _local_names(envelope), list(envelope.iter())
+        places = [names.index(path[-1]) for path in fields if names.count(path[-1]) == 1]
+        is_plain = all(type(value) in PLAIN for value in fields.values()) and len(set(places)) == len(fields)
+        if is_plain and [elements[place].text for place in places] == list(map(str, fields.values())):
+            self._built[kind] = etree.tostring(envelope), places
+        return envelope
+
+    def _build(self, name: str, argument: Mapping[str, Any]) -> etree._Element:
+        operation = self._operations[name]
+        try:
+            several = len(operation.input.body.type.elements) > 1
+            envelope: etree._Element = (operation.create(**argument) if several else operation.create(argument)).content
+        except (ZeepError, TypeError) as error:
+            raise RefusedError(f"The WSDL no longer fits the request for {name}: {error}.") from None
+        # zeep leaves out a nested field that it does not know, and the request would then mean something else.
+        if lost := _names(argument) - set(_local_names(envelope)):
+            raise RefusedError(f"The WSDL no longer fits the request for {name}: it lacks {', '.join(lost)}.")
+        if self._signer:
+            mark_body(envelope)
+        return envelope
+
+
+def _local_names(envelope: etree._Element) -> list[str]:
+    return [str(element.tag).rpartition("}")[2] for element in envelope.iter()]
+
+
+def _leaves(fields: Mapping[str, Any], *parents: str) -> Iterator[tuple[tuple[str, ...], object]]:
+    for name, value in fields.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, *parents, name)
+        else:
+            yield (*parents, name), value
 
 
 def _names(fields: Mapping[str, Any]) -> set[str]:

@@ -51,55 +51,67 @@ class Signer:
         if public.not_valid_after_utc < datetime.now(UTC):
             raise UsageError(f"The certificate expired on {public.not_valid_after_utc:%Y-%m-%d}. Set a new one.")
         self._key = key
-        self._blank = etree.tostring(_blank_header(username, password, public.public_bytes(Encoding.DER)))
+        # The header is made into XML once, with places for `%` to fill. Exclusive canonical XML is the same anywhere.
+        login = username.replace("%", "%%"), password.replace("%", "%%")
+        security = _blank_header(*login, public.public_bytes(Encoding.DER))
+        token, user, timestamp, (signed, *_) = security
+        self._header, self._token_digest = etree.tostring(security, encoding="utf-8"), _digest(_canonical(token))
+        self._user, self._timestamp, self._signed = map(_canonical, (user, timestamp, signed))
 
-    def sign(self, envelope: etree._Element) -> None:
-        """Add the signed header to an envelope, which must not be reformatted afterwards."""
+    def sign(self, envelope: etree._Element) -> bytes:
+        """Return an envelope with the signed header, as it must be sent. The element is changed on the way."""
         if len(envelope) == 1:
             envelope.insert(0, etree.Element(f"{{{etree.QName(envelope).namespace}}}Header"))
         header, body = envelope
-        body.set(ID, "Body")
-        header.append(security := etree.fromstring(self._blank))
-        token, user, timestamp, (signed, value, _) = security
-        (*_, nonce, user_created), (created, expires), now = user, timestamp, datetime.now(UTC)
-        nonce.text = _base64(os.urandom(16))
-        user_created.text = created.text = f"{now:%Y-%m-%dT%H:%M:%SZ}"
-        expires.text = f"{now + LIFETIME:%Y-%m-%dT%H:%M:%SZ}"
-        for digest, part in zip(signed.iter(f"{{{DS}}}DigestValue"), (body, timestamp, user, token), strict=True):
-            digest.text = _base64(hashlib.sha256(_canonical(part)).digest())
-        value.text = _base64(self._key.sign(_canonical(signed), PKCS1v15(), SHA1()))
+        mark_body(envelope)
+        header.append(etree.Comment("Security"))
+        now = datetime.now(UTC)
+        values = {b"nonce": base64.b64encode(os.urandom(16)), b"created": _time(now), b"expires": _time(now + LIFETIME)}
+        values |= {
+            b"Body": _digest(_canonical(body)),
+            b"Timestamp": _digest(self._timestamp % values),
+            b"UsernameToken": _digest(self._user % values),
+            b"BinarySecurityToken": self._token_digest,
+        }
+        values[b"signature"] = base64.b64encode(self._key.sign(self._signed % values, PKCS1v15(), SHA1()))
+        return etree.tostring(envelope, encoding="utf-8").replace(b"<!--Security-->", self._header % values, 1)
+
+
+def mark_body(envelope: etree._Element) -> None:
+    """Give the body the id that the signature refers to. Copies of a marked envelope keep its prefix for the id."""
+    envelope[-1].set(ID, "Body")
 
 
 def _blank_header(username: str, password: str, certificate: bytes) -> etree._Element:
-    """Build the parts of the header that are the same in every request."""
+    """Build the header, with a placeholder for each value that differs between requests."""
     references = (
         ds.Reference(
             ds.Transforms(ds.Transform(Algorithm=EXCLUSIVE)),
             ds.DigestMethod(Algorithm=SHA256),
-            ds.DigestValue(),
+            ds.DigestValue(f"%({name})s"),
             URI=f"#{name}",
         )
         for name in SIGNED
     )
     return wsse.Security(
         wsse.BinarySecurityToken(
-            _base64(certificate), {ID: "BinarySecurityToken"}, EncodingType=BASE64, ValueType=X509
+            base64.b64encode(certificate).decode(), {ID: "BinarySecurityToken"}, EncodingType=BASE64, ValueType=X509
         ),
         wsse.UsernameToken(
             {ID: "UsernameToken"},
             wsse.Username(username),
             wsse.Password(password, Type=PASSWORD_TEXT),
-            wsse.Nonce(EncodingType=BASE64),
-            wsu.Created(),
+            wsse.Nonce("%(nonce)s", EncodingType=BASE64),
+            wsu.Created("%(created)s"),
         ),
-        wsu.Timestamp({ID: "Timestamp"}, wsu.Created(), wsu.Expires()),
+        wsu.Timestamp({ID: "Timestamp"}, wsu.Created("%(created)s"), wsu.Expires("%(expires)s")),
         ds.Signature(
             ds.SignedInfo(
                 ds.CanonicalizationMethod(Algorithm=EXCLUSIVE),
                 ds.SignatureMethod(Algorithm=f"{DS}rsa-sha1"),
                 *references,
             ),
-            ds.SignatureValue(),
+            ds.SignatureValue("%(signature)s"),
             ds.KeyInfo(wsse.SecurityTokenReference(wsse.Reference(URI="#BinarySecurityToken", ValueType=X509))),
         ),
     )
@@ -109,5 +121,9 @@ def _canonical(part: etree._Element) -> bytes:
     return etree.tostring(part, method="c14n", exclusive=True, with_comments=False)
 
 
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+def _digest(canonical: bytes) -> bytes:
+    return base64.b64encode(hashlib.sha256(canonical).digest())
+
+
+def _time(moment: datetime) -> bytes:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z").encode()

@@ -35,15 +35,13 @@ def ask(client, **fields):
     return client.call(URL, "listAlleFlytningerIPerioden", "", {**DAY, **fields})
 
 
-def signed(password="p<&>ø"):
-    envelope = etree.fromstring(ENVELOPE)
-    Signer("user", password, certificate(), API_KEY).sign(envelope)
-    return etree.fromstring(etree.tostring(envelope))
+def signed(password="p<&>ø%(nonce)s\r"):
+    return etree.fromstring(Signer("us%er", password, certificate(), API_KEY).sign(etree.fromstring(ENVELOPE)))
 
 
 def test_the_header_is_verified_and_is_in_the_publishers_order():
     envelope = signed()
-    assert verify(envelope) == ("user", "p<&>ø")
+    assert verify(envelope) == ("us%er", "p<&>ø%(nonce)s\r")
     names = [etree.QName(part).localname for part in envelope[0][0]]
     assert names == ["BinarySecurityToken", "UsernameToken", "Timestamp", "Signature"]
 
@@ -91,13 +89,33 @@ def test_each_attempt_is_signed_afresh(session, replicas, monkeypatch):
     nonces, sign = [], Signer.sign
 
     def recording(self, envelope):
-        sign(self, envelope)
-        nonces.append(envelope.findtext(".//{*}Nonce"))
+        message = sign(self, envelope)
+        nonces.append(etree.fromstring(message).findtext(".//{*}Nonce"))
+        return message
 
     monkeypatch.setattr(Signer, "sign", recording)
     replicas.fault("truncate", asks="page", times=2)
     assert ask(Client(session, login())).response.get("antal") == "0"
     assert len(set(nonces)) == 3
+
+
+def test_a_later_request_is_byte_for_byte_what_zeep_builds(session, monkeypatch):
+    monkeypatch.setattr(session, "post", lambda _, content, **__: content().partition(b":Header><soap-env:Body")[2])
+    operation, signer = "listAlleFlytningerIPerioden", Signer("user", "password", certificate(), API_KEY)
+    service = Service(session, URL, [operation], signer)
+    for client, fields in [
+        ("a", DAY),
+        ("<b> & ø", {**DAY, "RegistreringsDatoTil": date(2020, 1, 3)}),
+        ("c", {**DAY, "FraFlytningNr": 7}),
+        ("", {**DAY, "FraFlytningNr": 1001}),
+        ("e", {**DAY, "RegistreringsDatoFra": datetime(2019, 12, 30, 8, tzinfo=UTC)}),
+        ("f", {**DAY, "RegistreringsDatoFra": datetime(2019, 12, 31, 9, tzinfo=UTC)}),
+    ]:
+        sender = {"KlientId": client, "BrugerNavn": "user", "SessionId": "1"}
+        argument = {"GLRCHRWSInfoInbound": sender, "Request": fields}
+        built = Service(session, URL, [operation], signer).call(operation, argument)
+        assert b"KlientId" in built
+        assert service.call(operation, argument) == built
 
 
 def test_an_unsigned_request_is_refused_by_the_service(session):
