@@ -81,7 +81,8 @@ def _changed_copy(lake: Lake, published: Path, now: State, change: Change, commi
     draft = lake.folder("draft") / f"{uuid.uuid4().hex}.ducklake"
     for leftover in draft.parent.iterdir():
         leftover.unlink()
-    with writing_in(lake.path), duck.connect("ducklake") as con:
+    # A commit is dozens of tiny queries. A second thread only spins beside them, and nearly doubles their CPU time.
+    with writing_in(lake.path), duck.connect("ducklake", threads=1) as con:
         if now.id:
             shutil.copyfile(published, draft)
         lake.attach(con, draft, *WRITE_OPTIONS)
