@@ -14,7 +14,7 @@ from tests.drill.stage import Stage
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.drill", description=__doc__)
-    parser.add_argument("--runs", type=int, default=40, help="every nine trials have each kind of fault once")
+    parser.add_argument("--runs", type=int, default=40, help="every eleven trials have each kind of fault once")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--trial", type=int, nargs="+", metavar="N", help="run only these trials of the seed")
     parser.add_argument("--jobs", type=int, default=1, help="trials side by side")

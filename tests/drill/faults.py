@@ -1,20 +1,24 @@
-"""The nine faults. Each disturbs a trial's run, proves that it struck, and has the outcome checked."""
+"""The eleven faults. Each disturbs a trial's run, proves that it struck, and has the outcome checked."""
 
 import os
 import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 import psutil
 
 from landbruget.demo import sources
 from landbruget.demo.sources.water_projects import NST_LAYER
+from landbruget.engine.feeds import MapFeed
 from landbruget.lake.lake import Lake
+from landbruget.runtime import processes
 from landbruget.runtime.home import Home
 from landbruget.schema.sources import DRIVE, Cadence
 from landbruget.upload.postgres import upload
@@ -26,6 +30,9 @@ from tests.support import postgres
 NO_ROOM = "No space left on device|disk is full|File too large"
 MAY_DRIFT = "data.geus.dk"
 """Its layers are published with a note if a few rows keep moving."""
+IN_WORKER = sys.executable, "-m", "tests.drill.in_worker"
+ATTEMPTS = 3
+"""Of a step."""
 SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.layers(name)}
 
 
@@ -99,6 +106,60 @@ def kill(trial):
         raise MissedError("the run ended before the kill")
     trial.ended(command, [-signal.SIGKILL])
     trial.recover()
+
+
+def killed_worker(step, trial):
+    """The process of one source's fetch or clean is killed at work. If the fault lasts, so is that of each retry."""
+    names = {source.name for source in trial.stage.dataset.sources if not isinstance(source.feed, MapFeed)}
+    source, request = _target(trial, lambda request: SOURCE_OF.get(request["layer"]) in names)
+    trial.open(due=[source])
+    trial.keep_prefect_up()
+    progress, lock = _fetching(trial, source, request) if step == "fetch" else _cleaning(trial, source)
+    command, kills = trial.start(step, source, "demo", program=IN_WORKER), 0
+    with suppress(MissedError):
+        while kills < (ATTEMPTS if trial.lasting else 1):
+            seen = progress()
+            trial.until(command, lambda seen=seen: progress() - seen and _kill_worker(command, lock), "the kill")
+            kills += 1
+    trial.replicas.clear_faults()
+    if kills < (ATTEMPTS if trial.lasting else 1):
+        raise MissedError("a worker ended before the kill")
+    trial.story.append(f"{kills} killed")
+    trial.ended(command, [1] if trial.lasting else [0], f"FAILED {source}: A worker process ended with code -9")
+    trial.recover()
+
+
+def _fetching(trial, source, request):
+    """Stalls some of the source's requests. Gives what shows a worker to have got that far, and the lock it holds."""
+    aim = {"layer": request["layer"], "asks": request["asks"]}
+    sent = sum(aim.items() <= each.items() for each in trial.stage.first["requests"])
+    trial.replicas.fault("stall", **aim, skip=(skip := trial.random.randint(0, (sent - 1) // 2)), times=None)
+    trial.story.append(f"as {source} is fetched, after {skip} requests for {aim['layer']}")
+
+    def stalled():
+        time.sleep(0.2)
+        return {number for number, each in enumerate(trial.replicas.requests()) if each["faults"]}
+
+    return stalled, f"fetch-{source}."
+
+
+def _cleaning(trial, source):
+    table = trial.random.choice(trial.stage.dataset.source(source).tables[:2])
+    trial.story.append(f"as {table.name} is written")
+    return lambda: set(trial.lake.data.glob(f"silver/{table.short_name}/**/*.parquet")), "heavy."
+
+
+def _kill_worker(command, lock):
+    """Kills the command's worker if it holds this lock, and so has not yet sent its result."""
+    with suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(command.process.pid).children():
+            with suppress(psutil.Error):
+                if processes.__name__ in child.cmdline():
+                    child.suspend()
+                    is_at_work = any(Path(file.path).name.startswith(lock) for file in child.open_files())
+                    child.kill() if is_at_work else child.resume()
+                    return is_at_work
+    return False
 
 
 def full_disk(trial):
@@ -227,6 +288,8 @@ FAULTS = {
     "error inside a 200": lambda trial: on_the_wire(trial.random.choice(["error", "html"]), trial, must_heal=False),
     "shifting pages": shifting_pages,
     "kill -9": kill,
+    "worker killed in a fetch": partial(killed_worker, "fetch"),
+    "worker killed in a clean": partial(killed_worker, "clean"),
     "full disk": full_disk,
     "database gone": database_gone,
     "second run": second_run,

@@ -76,8 +76,8 @@ class Stage:
     program: Sequence[object] = (BIN / "landbruget",)
     news: Sequence[str] = ("bnbo", "soil_types", "spf_health")
 
-    def start(self, home, *arguments):
-        return Command([*self.program, *arguments], home)
+    def start(self, home, *arguments, program=None):
+        return Command([*(program or self.program), *arguments], home)
 
     @cached_property
     def kept(self):

@@ -46,9 +46,9 @@ def test_readers_see_whole_versions_bronze_stays_and_the_next_run_gives_the_same
 
 def test_forty_trials_have_every_kind_both_lasting_and_passing_and_some_first_runs():
     plans = [draw(7, number) for number in range(1, 41)]
-    assert min(Counter((plan.kind, plan.lasting) for plan in plans).values()) >= 2
-    assert len({(plan.kind, plan.lasting) for plan in plans}) == 18
-    assert len({plan.kind for plan in plans if plan.first}) >= 4
+    assert min(Counter(plan.kind for plan in plans).values()) >= 3
+    assert len({(plan.kind, plan.lasting) for plan in plans}) == 22
+    assert len({plan.kind for plan in plans if plan.first}) >= 3
 
 
 def test_a_polling_reader_reports_half_a_table_although_it_is_whole_again_in_the_end(stage, judge, tmp_path):

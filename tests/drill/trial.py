@@ -69,8 +69,8 @@ class Trial(ExitStack):
         with presence.guard():
             self.enter_context(presence.new_lock("user"))
 
-    def start(self, *arguments):
-        command = self.stage.start(self.home, *arguments or ["demo"])
+    def start(self, *arguments, program=None):
+        command = self.stage.start(self.home, *arguments or ["demo"], program=program)
         self.commands.append(command)
         self.callback(command.process.kill)
         return command
