@@ -32,24 +32,23 @@ def use_url(home: Home, url: str | None) -> None:
 
 
 def launch(
-    home: Home, entrypoint: str, *, fetches: bool = False, then: Callable[[], None] | None = None, **parameters: Any
+    home: Home,
+    entrypoint: str,
+    *,
+    fetches: bool = False,
+    check: Callable[[], RunResults | None] | None = None,
+    then: Callable[[], None] | None = None,
+    **parameters: Any,
 ) -> None:
-    """Run a flow and print its summary, and what `then` adds. Exits with 1 if any part of it failed."""
-    from cli.progress import show_progress
-    from deployments.local.connection import connected
+    """Run a flow and print its summary, and what `then` adds. Exits with 1 if any part of it failed.
 
+    If `check` can give the flow's results, Prefect is not started.
+    """
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        with (
-            show_progress("starting Prefect"),
-            connected(home) as ready,
-            replicas.running(home) if fetches and home.synthetic else nullcontext(),
-        ):
-            flow = resolve_name(entrypoint)
-            ready()
-            _reach_bucket(home)
-            results = _interruptible(home, flow, parameters)
+        with replicas.running(home) if fetches and home.synthetic else nullcontext():
+            results = (check and check()) or _in_prefect(home, entrypoint, parameters)
     except KeyboardInterrupt:
         say("Stopped. What was published stands, and the next run resumes.")
         # Threads cannot be interrupted, and would be waited for. The lake is safe against any sudden end.
@@ -61,6 +60,17 @@ def launch(
     if failures:
         say("\n".join(failures))
         raise typer.Exit(1)
+
+
+def _in_prefect(home: Home, entrypoint: str, parameters: Mapping[str, Any]) -> RunResults:
+    from cli.progress import show_progress
+    from deployments.local.connection import connected
+
+    with show_progress("starting Prefect"), connected(home) as ready:
+        flow = resolve_name(entrypoint)
+        ready()
+        _reach_bucket(home)
+        return _interruptible(home, flow, parameters)
 
 
 def _reach_bucket(home: Home) -> None:

@@ -12,6 +12,7 @@ from cli.lakes import RETURNS
 from cli.launch import launch, use_url
 from cli.next_steps import print_next_steps
 from cli.options import AcceptLoss, Force, Replay, day
+from cli.shortcut import without_prefect
 from cli.terminal import announce, as_called, plain, say
 from flows.support import plan
 from landbruget.demo.replicas import prepare_home
@@ -35,7 +36,9 @@ def demo(
     prepare_home(ctx.obj, fields, seed)
     announce(ctx.obj, f"Lake: {Lake(ctx.obj).address}")
     command = as_called(ctx.obj)
-    launch(ctx.obj, UNIFIED, fetches=True, sources=plan.PIPELINES)
+    launch(
+        ctx.obj, UNIFIED, fetches=True, check=partial(without_prefect, ctx.obj, plan.PIPELINES), sources=plan.PIPELINES
+    )
     advice = [
         "\nAll of this is synthetic. Try next:",
         f"  {command} status",
@@ -84,9 +87,11 @@ def run(
     first, last = (moment.date() if moment else None for moment in (from_date, to_date))
     options.check_run(sources, year or (), first, last, replay=replay)
     place = options.checked_area(area, replay=replay)
+    is_plain = not (force or accept_loss or replay or url or first or last)
     launch(
         ctx.obj,
         UNIFIED,
+        check=partial(without_prefect, ctx.obj, names or (), tuple(year or ()), place) if is_plain else None,
         then=partial(print_next_steps, ctx.obj, place) if place else None,
         area=area,
         fetches=not replay,

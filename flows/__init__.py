@@ -2,3 +2,5 @@
 
 FINISHED = "finished"
 """The last progress message of a source, of gold and of the upload."""
+RUNNING = "prefect/running"
+"""The home's folder with a file for each flow run that has not ended."""

@@ -88,10 +88,8 @@ def unified(
     for name, needs in plan.subflows(sources, replay=replay).items():
         parameters: dict[str, Any] = {"force": force, "accept_loss": accept_loss}
         if name != DRIVE:
-            source = DENMARK.source(name)
             parameters |= {
-                "years": years if source.tables[0].partition == "year" else (),
-                "years_optional": name not in sources,
+                **plan.year_options(DENMARK.source(name), sources, years),
                 "refresh": name in refreshed,
                 "replay": replay,
                 "from_date": from_date,

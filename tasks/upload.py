@@ -6,7 +6,7 @@ from landbruget import datasets
 from landbruget.runtime.errors import LandbrugetError
 from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.results import Outcome, StepResult
-from tasks.support.addresses import UPLOAD_TARGET
+from tasks.support.addresses import UPLOAD_TARGET, no_target
 from tasks.support.context import current_lake
 from tasks.support.step import hide, step
 
@@ -15,14 +15,12 @@ from tasks.support.step import hide, step
 def upload(replace: bool, required: bool, dataset: str = DEFAULT) -> list[StepResult]:
     """Upload what has changed. With no database set, it fails if it is `required` and is otherwise skipped."""
     lake, target = current_lake(dataset), UPLOAD_TARGET.get()
-    why = "the demo uploads only with `upload --database-url URL` or `--project-url URL`"
     if not target and not lake.home.synthetic:
-        why = "no database; set one with `landbruget credentials set supabase`"
         target = credentials.load(SUPABASE)
     if not target or not any(target.values()):
         if required:
-            raise LandbrugetError(why)
-        return [StepResult("upload", Outcome.SKIPPED, why=why)]
+            raise LandbrugetError(no_target(lake.home))
+        return [StepResult("upload", Outcome.SKIPPED, why=no_target(lake.home))]
     hide(target)
     # Each route's client is slow to import, and most runs need at most one.
     from landbruget.upload.run import add_note

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from contextlib import nullcontext
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -15,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from deployments.local import prefect_internals
 from deployments.local.block_check import refuse_incomplete_blocks
+from deployments.local.environment import DATABASE
 
 REQUESTS_AT_ONCE = 2
 
@@ -62,7 +64,9 @@ async def report_full_disk(_: Request, error: Exception) -> JSONResponse:
 
 def serve(listener: socket.socket, *, lean: bool) -> None:
     """Run the server on this socket. A lean one records runs, and has no UI and no scheduler."""
-    prefect_internals.use_immediate_transactions("sqlite+aiosqlite:///prefect.db")
+    prefect_internals.use_immediate_transactions(f"sqlite+aiosqlite:///{DATABASE}")
+    if not Path(DATABASE).exists():
+        prefect_internals.create_database(Path(DATABASE))
     prefect = create_app(ephemeral=lean)
     prefect_internals.handle_api_errors(prefect, OperationalError, report_full_disk)
     prefect_internals.wrap_api(prefect, refuse_incomplete_blocks)

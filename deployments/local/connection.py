@@ -23,7 +23,8 @@ def connected(home: Home) -> Iterator[Callable[[], None]]:
     """
     with nullcontext() if environment.chosen_server() else embedded.shared(home) as url:
         settings = environment.for_client(home, url)
-        os.environ.clear()
+        for name in os.environ.keys() - settings.keys():
+            del os.environ[name]
         os.environ.update(settings)
         # Otherwise each batch of logs that the server cannot store prints a traceback before the real error.
         logging.raiseExceptions = False

@@ -14,6 +14,8 @@ from landbruget.runtime.home import HOME_VARIABLE, Home
 EXPORTED = "LANDBRUGET_EXPORTED_API_URL"
 """Set by `landbruget env`, so that the address which it exports is not mistaken for the operator's own server."""
 
+DATABASE = "prefect.db"
+
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",

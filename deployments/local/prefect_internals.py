@@ -3,8 +3,12 @@
 Prefect's server is slow to import, and a command only needs `flush_client`, so each function imports its own.
 """
 
+import sqlite3
+import warnings
 from collections.abc import Callable
-from typing import Any
+from contextlib import closing
+from pathlib import Path
+from typing import Any, cast
 from uuid import UUID
 
 
@@ -15,6 +19,39 @@ def flush_client() -> None:
 
     APILogWorker.drain_all()
     EventsWorker.drain_all()
+
+
+def block_names(database: Path) -> set[str]:
+    """Return the names of the blocks in a server's database, without the server. Raises sqlite3.Error."""
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as connection:
+        return {name for (name,) in connection.execute("SELECT name FROM block_document")}
+
+
+def create_database(path: Path) -> None:
+    """Write an empty database for the server, by running Prefect's migrations in memory.
+
+    The server would run them itself, but its asynchronous driver hands each of their many queries to another thread.
+    """
+    from alembic.config import Config
+    from alembic.runtime.environment import EnvironmentContext
+    from alembic.script import ScriptDirectory
+    from prefect.server.database.orm_models import AioSqliteORMConfiguration, Base
+    from sqlalchemy import create_engine
+    from sqlalchemy.exc import SAWarning
+
+    versions = AioSqliteORMConfiguration().versions_dir
+    scripts = ScriptDirectory(versions.parents[1], version_locations=[versions])
+    context = EnvironmentContext(Config(), scripts, fn=lambda now, _: scripts._upgrade_revs("head", now))
+    with (
+        create_engine("sqlite://").connect() as connection,
+        context,
+        warnings.catch_warnings(action="ignore", category=SAWarning),
+    ):
+        context.configure(connection, target_metadata=Base.metadata, transaction_per_migration=True)
+        context.run_migrations()
+        connection.commit()
+        with closing(sqlite3.connect(path)) as file:
+            cast(sqlite3.Connection, connection.connection.driver_connection).backup(file)
 
 
 def use_immediate_transactions(url: str) -> None:

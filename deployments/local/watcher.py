@@ -6,13 +6,14 @@ from contextlib import suppress
 from prefect.events import emit_event
 from prefect.logging import get_logger
 
+from blocks import google
 from deployments.catalogue import FILES_ARRIVED
 from landbruget.denmark import DENMARK
 from landbruget.engine.drive.watch import Watcher
 from landbruget.lake.lake import Lake
 from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
-from tasks.drive import opened
+from tasks.support.drive import opened
 
 # After this long the watcher starts afresh, and so reports again any file whose event or run was lost.
 RESTART_SECONDS = 900
@@ -40,7 +41,7 @@ def watch(home: Home) -> None:
 def _watch_until_restart(home: Home) -> None:
     """Watch for `RESTART_SECONDS`, or until the settings change, since they may name another folder."""
     ends, settings = time.monotonic() + RESTART_SECONDS, _settings(home)
-    with opened(home) as folder:
+    with opened(home, google.load) as folder:
         watcher = Watcher(DENMARK, Lake(home), folder)
         while time.monotonic() < ends and _settings(home) == settings:
             if (path := watcher.news()) is not None:

@@ -12,6 +12,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.runtime import flow_run
 from prefect.states import Crashed
 
+from flows import RUNNING
 from landbruget.runtime.home import Home
 
 MESSAGE = "Its process was stopped. Nothing published was lost, and the next run resumes."
@@ -54,7 +55,7 @@ def crash(client: SyncPrefectClient, ids: list[UUID]) -> None:
 
 
 def _folder(home: Home) -> Path:
-    return home.folder("prefect/running")
+    return home.folder(RUNNING)
 
 
 def _guard(home: Home) -> FileLock:

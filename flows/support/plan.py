@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
+from typing import Any
 
 from landbruget.denmark import DENMARK
 from landbruget.schema.sources import DRIVE, UNIFIED, Source
@@ -19,6 +20,11 @@ def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
         members = [s for s in DENMARK.sources if s.pipeline == name] if name in PIPELINES else [DENMARK.source(name)]
         sources.update({source.name: source for source in members})
     return list(sources.values())
+
+
+def year_options(source: Source, names: Sequence[str], years: tuple[int, ...]) -> dict[str, Any]:
+    """Return the years to ask of a source in a run of these names. One that is not named itself may lack a year."""
+    return {"years": years if source.tables[0].partition == "year" else (), "years_optional": source.name not in names}
 
 
 def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:

@@ -81,6 +81,7 @@ def _fetch_all(source: Source, lake: Lake, session: Session, parts: Sequence[Fet
         last = max(held, key=lambda version: version.as_of, default=None)
         if last and not part.due and (why := _still_fresh(source, lake, session, part, last, request)):
             return StepResult(table, Outcome.SKIPPED, part.partition, why, sum(version.rows for version in held))
+        lake.home.begin_work()
         # A partition of several areas is as old as the first, but holds all runs up to the last.
         after = (Run(lake, last.bronze[-1]).started if last.areas else last.as_of) if last else None
         # A forced fetch starts afresh, and resumes only what an earlier attempt of its own has left.

@@ -127,6 +127,8 @@ class LakeTransaction:
 
     def commit(self, message: str, read: Collection[str] = ()) -> None:
         """Publish the change, unless a table that it writes or `read` has changed meanwhile."""
+        if self.state is not self.base:
+            self.lake.home.begin_work()
         dropped = self._dropped - self.state.versions.keys()
         catalog.commit(self.lake, self.base, self.state, dropped, self._tables, message, read)
         self._keep_only(self.state.versions.values())

@@ -25,6 +25,7 @@ def workspace(
 
     With `rules`, the connection has the macros that clean values.
     """
+    home.begin_work()
     with slot(home.folder("locks"), "heavy", SLOTS) as number, writing_in(home.path):
         scratch = home.folder("scratch") / str(number)
         shutil.rmtree(scratch, ignore_errors=True)  # left by a killed run

@@ -11,6 +11,10 @@ class LandbrugetError(Exception):
     retryable = False
 
 
+class WorkIsDueError(Exception):
+    """A step has work to do, in a home that is only being checked. It is no failure, so no step reports it."""
+
+
 class UsageError(LandbrugetError):
     """The call itself is wrong."""
 

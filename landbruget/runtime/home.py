@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
+from landbruget.runtime.errors import WorkIsDueError
+
 HOME_VARIABLE = "LANDBRUGET_HOME"
 DEMO_FILE = "demo.csv"
 """The only file that the demo's home takes from an inbox, since any other may be real."""
@@ -20,6 +22,8 @@ class Home:
     """The paths in a home folder."""
 
     path: Path
+    only_checking: bool = False
+    """The steps run as usual, but stop where they would download, build or publish anything."""
 
     @classmethod
     def locate(cls, *, demo: bool = False) -> "Home":
@@ -58,6 +62,11 @@ class Home:
             (path := path / part).mkdir(mode=0o700, exist_ok=True)
             _close(path)
         return path
+
+    def begin_work(self) -> None:
+        """Raise WorkIsDueError if the home is only being checked."""
+        if self.only_checking:
+            raise WorkIsDueError
 
     def close(self) -> None:
         """Close a home that holds lakes to other users. Any other folder is left as it is."""

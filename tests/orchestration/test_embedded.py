@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from deployments.local import embedded
+from deployments.local import embedded, prefect_internals
 from landbruget.denmark import DENMARK
 from landbruget.lake.lake import Lake
-from tasks.drive import opened
+from tasks.support.drive import opened
 from tests.support.commands import Api, eventually, finished, landbruget, started, variables
 from tests.support.lakes import query
 
@@ -42,9 +42,15 @@ def test_what_the_demo_suggests_works_as_printed(demo):
     assert shlex.split(report)[-2:] == ["--demo", "report"]
 
 
+def test_a_second_demo_has_nothing_to_do_and_starts_no_flow(demo):
+    printed = landbruget(demo[0], "demo")
+    assert "no flow was started" in printed.stderr
+    assert printed.stdout.startswith("Up to date")
+
+
 def test_the_demo_sees_a_file_that_is_dropped_in_its_inbox(demo, replicas):
     def paths():
-        with opened(demo[0]) as folder:
+        with opened(demo[0], lambda: None) as folder:
             return {entry.path for entry in folder.entries()}
 
     before, dropped = paths(), demo[0].inbox / "dropped.csv"
@@ -96,6 +102,7 @@ def test_overlapping_commands_share_a_server_that_outlives_the_first_and_clears_
 def test_a_brief_command_ends_its_server_without_a_complaint(home):
     assert landbruget(home, "credentials", "set", "datafordeler", DATAFORDELER_API_KEY="k").stderr.count("\n") == 1
     assert eventually(lambda: embedded.wait_until_down(home))
+    assert prefect_internals.block_names(home.path / "prefect" / "prefect.db") == {"datafordeler"}
 
 
 def test_a_busy_port_is_a_clear_error(home):

@@ -1,4 +1,7 @@
-"""Each use of Prefect's private API. test_dropped_files.py covers `flush_client` and the two readers of blocks."""
+"""Each use of Prefect's private API.
+
+test_dropped_files.py covers `flush_client` and the two readers of one block, and test_embedded.py `block_names`.
+"""
 
 import asyncio
 import sqlite3
@@ -46,6 +49,25 @@ def test_a_transaction_that_only_reads_holds_the_write_lock(database):
         await (await server.engine()).dispose()
 
     asyncio.run(read())
+
+
+@pytest.mark.slow
+def test_a_new_database_has_the_schema_that_the_server_would_give_it(database):
+    from prefect.server.database import provide_database_interface
+
+    async def migrate():
+        server = provide_database_interface()
+        await server.create_db()
+        await (await server.engine()).dispose()
+
+    def lines(path):
+        with closing(sqlite3.connect(path)) as connection:
+            # A table's constraints come in no fixed order.
+            return sorted(line.rstrip(", ") for statement in connection.iterdump() for line in statement.splitlines())
+
+    asyncio.run(migrate())
+    prefect_internals.create_database(ours := database.with_name("ours.db"))
+    assert lines(ours) == lines(database)
 
 
 def test_an_event_counts_as_queued_until_it_is_taken():

@@ -112,6 +112,7 @@ class Collection:
             for name in sources or [FILES]:
                 self.results[name] = [StepResult(name, Outcome.UNCHANGED, why="a refused file has left the folder")]
         if gone:
+            self.lake.home.begin_work()
             drive_ledger.write(self.lake, self.ledger)
 
     def load(self, entries: Sequence[Entry], loader: Callable[[list[IncomingFile]], RunResults]) -> None:
@@ -138,6 +139,7 @@ class Collection:
                 self._tell(Outcome.WAITING, each.path, each.problem)
 
     def _copy(self, entry: Entry) -> IncomingFile | None:
+        self.lake.home.begin_work()
         key, path, name = key_of(entry), shown(entry.path), entry.path.rpartition("/")[2]
         progress.advance(DRIVE, f"reading {path}")
         self.tried.add(key)
