@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import nullcontext
 from contextvars import copy_context
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
@@ -18,6 +19,7 @@ from cli.terminal import plain, say
 from landbruget.demo import replicas
 from landbruget.lake import storage
 from landbruget.lake.stores import open_bucket
+from landbruget.runtime import duck
 from landbruget.runtime.errors import LandbrugetError, UsageError
 from landbruget.runtime.home import Home
 from landbruget.schema.results import RunResults
@@ -68,9 +70,17 @@ def _in_prefect(home: Home, entrypoint: str, parameters: Mapping[str, Any]) -> R
 
     with show_progress("starting Prefect"), connected(home) as ready:
         flow = resolve_name(entrypoint)
+        _warm_up()
         ready()
         _reach_bucket(home)
         return _interruptible(home, flow, parameters)
+
+
+def _warm_up() -> None:
+    """Load what every flow needs as soon as it runs, in the time that the server takes to start."""
+    for module in ("prefect.flow_engine", "prefect.task_engine", "fastapi.encoders", "pandas"):
+        import_module(module)
+    duck.connect("spatial", "ducklake").close()
 
 
 def _reach_bucket(home: Home) -> None:

@@ -13,6 +13,7 @@ from flows.support import options
 from flows.support.decorator import our_flow
 from flows.support.results import conclude, gold_and_upload, run_and_record
 from landbruget.denmark import DENMARK
+from landbruget.engine import import_files
 from landbruget.engine.failures import report_source_failure
 from landbruget.engine.request import Request
 from landbruget.engine.spreadsheets import Spreadsheets
@@ -119,8 +120,6 @@ def _check_import(
     source: Source, files: Sequence[str], years: Sequence[int], layer: str | None, *, has_fetch_options: bool
 ) -> None:
     """Raise UsageError for a mistake in the form, before it can count as a failure of the source."""
-    from landbruget.engine import import_files  # It brings GDAL and pandas, which take a second.
-
     if has_fetch_options:
         raise UsageError("`files` are imported instead of fetching. Leave out `replay`, `area` and the dates.")
     if len(years) > 1:

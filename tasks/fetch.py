@@ -7,6 +7,7 @@ from pathlib import Path
 
 from landbruget import datasets
 from landbruget.engine import fetch as engine
+from landbruget.engine import import_files
 from landbruget.engine.request import Request
 from landbruget.schema.areas import Area
 from landbruget.schema.datasets import DEFAULT
@@ -49,8 +50,6 @@ def store(
     dataset: str = DEFAULT,
 ) -> str:
     """Copy files into bronze, and return the run to clean."""
-    from landbruget.engine import import_files  # It brings GDAL and pandas, which take a second.
-
     return import_files.store_files(
         datasets.load(dataset).source(name),
         current_lake(dataset),

@@ -10,7 +10,7 @@ from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.spreadsheets.intake import CHUNK_BYTES, IncomingFile, Intake
 from landbruget.lake.bronze import Manifest, Run
 from landbruget.lake.lake import Lake
-from landbruget.readers.files import companions, is_metadata, names_beside
+from landbruget.readers.sidecars import companions, is_metadata, names_beside
 from landbruget.runtime import progress
 from landbruget.runtime.errors import UsageError
 from landbruget.schema.feeds import Page

@@ -1,15 +1,16 @@
 """Reads map files of any size, as batches of the same rows that pages give."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from landbruget.readers.archives import member_names, unpack
-from landbruget.readers.gdal_files import FORMATS, SIDECARS, gdal_layers, sidecars
+from landbruget.readers.gdal_files import FORMATS, gdal_layers
 from landbruget.readers.geoparquet import parquet_layers
 from landbruget.readers.layers import Layer
+from landbruget.readers.sidecars import SIDECARS, is_metadata, names_beside
 from landbruget.readers.text_files import gml_layers, json_layers
 from landbruget.readers.tree import NotFeaturesError
 from landbruget.runtime.errors import ReadError
@@ -24,29 +25,7 @@ READERS = {
 SUFFIXES = (".zip", *READERS)
 """The suffixes of map files, in lower case."""
 
-BESIDE = (".shp.xml", ".sbn", ".sbx", ".qix", ".qmd", ".qml", ".qpj", ".gfs", ".xsd", ".gpkg-shm")
-"""What GIS programs leave beside a map: indexes, styles and metadata."""
-
 MAX_LAYERS = 500
-
-
-def companions(path: Path) -> list[Path]:
-    """Return the files beside `path` that `read_file` needs with it."""
-    return sorted(sidecars(path).values())
-
-
-def names_beside(maps: Iterable[PurePath]) -> set[str]:
-    """Return the paths, in lower case, that the other files of these maps would have."""
-    return {
-        f"{path.parent / path.stem}{ending}".lower()
-        for path in maps
-        for ending in (*SIDECARS.get(path.suffix.lower(), ()), *BESIDE)
-    }
-
-
-def is_metadata(path: Path) -> bool:
-    """True for ArcGIS's `.shp.xml`, which would otherwise pass for GML."""
-    return path.name.lower().endswith(".shp.xml")
 
 
 def read_file(path: Path, *, layers: Sequence[str] = (), typed: bool = False) -> Iterator[Records]:

@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 from landbruget.readers.crs import crs_name
 from landbruget.readers.layers import BATCH_ROWS, Layer, typed_rows
 from landbruget.readers.rings import with_holes
+from landbruget.readers.sidecars import sidecars
 from landbruget.readers.strings import rewrite, shortest, stated_encoding, text
 from landbruget.runtime.errors import ReadError
 from landbruget.schema.feeds import Records
@@ -29,7 +30,6 @@ FORMATS = {
     ".gpkg": ("a GeoPackage", rb"(?s)SQLite format 3\x00.{52}GP"),
     ".fgb": ("FlatGeobuf", rb"(?s)fgb\x03fgb.{4}\x00"),
 }
-SIDECARS = {".shp": (".shx", ".dbf", ".prj", ".cpg", ".cst"), ".gpkg": (".gpkg-wal",)}
 # The language drivers of a .dbf that mean none or Windows-1252, which programs write whatever the bytes are.
 USUAL_DRIVERS = (b"\x00", b"\x03", b"\x57", b"\x58", b"\x59")
 EXACT_BELOW = 2**53
@@ -40,13 +40,6 @@ UNDEFINED = re.compile(r"Undefined (geographic |cartesian )?SRS", re.IGNORECASE)
 
 # GDAL corrects this itself, and its notice would name a scratch file.
 warnings.filterwarnings("ignore", ".*linked-layer.* invalid winding order", RuntimeWarning)
-
-
-def sidecars(path: Path) -> dict[str, Path]:
-    """Return the files that belong to `path`, by suffix. Windows ignores case, so archives mix it."""
-    wanted = {f"{path.stem}{suffix}".lower(): suffix for suffix in SIDECARS.get(path.suffix.lower(), ())}
-    beside = sorted(path.parent.iterdir(), key=lambda other: other.stem == path.stem) if wanted else []
-    return {wanted[other.name.lower()]: other for other in beside if other.name.lower() in wanted}
 
 
 def gdal_layers(path: Path, *, typed: bool) -> list[Layer]:

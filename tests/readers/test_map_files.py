@@ -13,9 +13,10 @@ import pytest
 import shapely
 
 from landbruget.readers import tree
-from landbruget.readers.files import companions, read_file
+from landbruget.readers.files import read_file
 from landbruget.readers.geojson import read_geojson
 from landbruget.readers.gml import read_gml
+from landbruget.readers.sidecars import companions
 from landbruget.runtime import duck
 from landbruget.runtime.errors import ReadError
 from tests.readers.writers import UTM, column, geojson_page, gml_geometry, gml_page, named_crs, shapes, tag
