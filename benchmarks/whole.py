@@ -72,9 +72,12 @@ def _commands(home: Home, replicas: Playing) -> Iterator[tuple[str, Watched]]:
         (zones,) = duck.row(con, "SELECT count(*) FROM silver.bnbo")
     with server("-c shared_preload_libraries=postgis-3") as postgres, postgres.copy() as database:
         yield run("upload, the first", "upload", "--database-url", database.url)
+        yield run("report, the first", "report", "-o", site := home.path.with_name("site"), "--overwrite")
         replicas.drop_last("dai:status_bnbo", max(zones // 50, 1))
         yield run("run bnbo, with 2% of the zones gone", "run", "bnbo", "--force")
         yield run("upload after that", "upload", "--database-url", database.url)
+    yield run("report after that", "report", "-o", site, "--overwrite")
+    shutil.rmtree(site)
     yield run("sources", "sources")
     yield run("status", "status")
     yield run("sql, a sum over all fields", "sql", QUESTION)
@@ -91,7 +94,6 @@ def _commands(home: Home, replicas: Playing) -> Iterator[tuple[str, Watched]]:
             year = "gold.field_environment", "--year", YEAR
             yield run(f"export of a year's fields, {kind}", "export", *year, "-o", Path(out, f"fields.{kind}"))
         yield run("export of the profiles, xlsx", "export", "gold.company_profiles", "-o", Path(out, "firms.xlsx"))
-        yield run("report", "report", "-o", Path(out, "site"))
 
 
 def _cpu(pid: int) -> float:

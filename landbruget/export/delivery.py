@@ -37,21 +37,25 @@ def _in_folder(folder: Path, names: Collection[str]) -> set[str]:
     return existing
 
 
-def deliver(staged: Path, place: Place, *, overwrite: bool, listed: Collection[str] = ()) -> None:
+def deliver(
+    staged: Path, place: Place, *, overwrite: bool, listed: Collection[str] = (), kept: Collection[str] = ()
+) -> None:
     """Move or upload all files in `staged` to `place`.
 
     Each folder in `listed` (with its closing slash, or empty for the top) keeps a list of the files delivered to it.
     Files on its previous list that are not delivered again are deleted, so that no company's page outlives its row.
+    The files in `kept` are there already, and count as delivered.
     """
     names = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     progress.advance("files", f"handing over {counted(len(names), 'file')}")
-    own = {folder: [name.removeprefix(folder) for name in names if name.startswith(folder)] for folder in listed}
-    stale = {folder: sorted(_read_listing(place, folder).difference(own[folder], [LISTING])) for folder in listed}
+    every = sorted([*names, *kept])
+    own = {folder: [name.removeprefix(folder) for name in every if name.startswith(folder)] for folder in listed}
+    stale = {folder: _stale(place, folder, own[folder]) for folder in listed}
     for folder in listed:
         # Stale files stay on the list until they are deleted, in case this is interrupted.
         (staged / folder / LISTING).write_text("\n".join(own[folder] + stale[folder]), encoding="utf-8")
         names.insert(0, folder + LISTING)
-    refuse_overwriting(place, names, overwrite=overwrite)
+    refuse_overwriting(place, names if overwrite else [*names, *kept], overwrite=overwrite)
     if isinstance(place, Folder):
         _move(staged, names, place.path)
     else:
@@ -62,9 +66,10 @@ def deliver(staged: Path, place: Place, *, overwrite: bool, listed: Collection[s
         place.write(folder + LISTING, "\n".join(own[folder]).encode())
 
 
-def _read_listing(place: Place, folder: str) -> set[str]:
-    earlier = place.read(folder + LISTING)
-    return set(filter(_is_inside, decode(earlier).splitlines())) if earlier else set()
+def _stale(place: Place, folder: str, delivered: Collection[str]) -> list[str]:
+    """Return the files on a folder's list that are not delivered again."""
+    earlier = set(decode(place.read(folder + LISTING) or b"").splitlines())
+    return sorted(filter(_is_inside, earlier.difference(delivered, [LISTING])))
 
 
 def _move(staged: Path, names: Sequence[str], folder: Path) -> None:

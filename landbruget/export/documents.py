@@ -1,6 +1,6 @@
 """Writes static JSON: a file for each company and for each ranking, which any web server can offer as an API."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +23,15 @@ NOTICE = (
 )
 
 
-def public_profiles(snapshot: Snapshot, year: int | None = None, *, all_years: bool = False) -> Iterator[Profile]:
-    """Yield every firm's profile in CVR order, with only its public columns."""
+def public_profiles(snapshot: Snapshot, cvrs: Collection[str] | None = None, **options: Any) -> Iterator[Profile]:
+    """Yield what `profiles` does, with only the public columns."""
     # Profiles are read through the catalog, which checks no file.
     for version in snapshot.state.versions.values():
         if version.table.startswith("gold."):
             snapshot.lake.sound_file(version)
     shown = [*(column.name for column in snapshot.tables[COMPANIES].public_columns), "source_date"]
-    total = sum(version.rows for version in snapshot.versions(COMPANIES))
-    for done, profile in enumerate(profiles(snapshot.lake, year=year, all_years=all_years)):
+    total = len(cvrs or ()) or sum(version.rows for version in snapshot.versions(COMPANIES))
+    for done, profile in enumerate(profiles(snapshot.lake, cvrs, **options)):
         progress.advance("files", "writing profiles", done, total)
         yield Profile({name: profile.company[name] for name in shown}, profile.facts)
 
@@ -52,7 +52,7 @@ def write_companies(snapshot: Snapshot, folder: Path, year: int | None) -> int:
     attribution, index = Attribution.of(snapshot, [COMPANIES, PROFILES]), []
     head = _head(attribution)
     folder.mkdir()
-    for profile in public_profiles(snapshot, year):
+    for profile in public_profiles(snapshot, year=year):
         firm, facts = profile.company, [fact._asdict() for fact in profile.facts]
         (folder / f"{firm['cvr']}.json").write_bytes(orjson.dumps({**head, "company": firm, "facts": facts}))
         index.append({name: firm[name] for name in ("cvr", "name", "municipality", "advertising_protected")})

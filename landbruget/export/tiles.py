@@ -1,14 +1,16 @@
 """Writes vector tiles. At low zooms small shapes are not dropped, but summed up in overview squares."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil, log2, pi
 from pathlib import Path
 
 from landbruget.runtime import duck, progress
 from landbruget.schema.columns import CRS
 
-WORLD = 2 * pi * 6_378_137
+EARTH_RADIUS = 6_378_137
+WORLD = 2 * pi * EARTH_RADIUS
 """The width of the Web Mercator plane."""
 TILE_PIXELS = 512
 EXTENT = 4096
@@ -23,6 +25,8 @@ COUNTRY_ZOOM = 6
 SHAPES_A_PASS = 150_000
 OVERVIEW = "overview"
 TOTALS = {"features": "count(*)", "area_ha": "round(sum(_area_m2) / 10000, 2)"}
+Choose = Callable[[dict[str, str]], Collection[str]]
+"""Is given each tile's file name with a digest of what it shows, and returns the names of those to write."""
 
 
 @dataclass(frozen=True)
@@ -38,39 +42,51 @@ class Tiling:
 
 
 def write_tiles(
-    con: duck.Connection, query: str, layer: str, folder: Path, summary: Mapping[str, str] | None = None
+    con: duck.Connection,
+    query: str,
+    layer: str,
+    folder: Path,
+    summary: Mapping[str, str] | None = None,
+    choose: Choose = set,
 ) -> Tiling | None:
     """Write `folder/z/x/y.mvt` from a query whose `geometry` is in the lake's CRS. Return None if it has no shapes.
 
     `summary` names further properties of an overview square: aggregates over the query's columns and `_area_m2`.
     """
+    names = [name for name in con.sql(query).columns if name != "geometry" and not name.startswith("_")]
+    rows = f"(SELECT *, {_digest(names, 'geometry')} AS _digest FROM ({query}) WHERE NOT ST_IsEmpty(geometry))"
     con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE shapes AS
-        SELECT *, ST_XMin(_shape) AS _west, ST_XMax(_shape) AS _east, ST_YMin(_shape) AS _south,
-            ST_YMax(_shape) AS _north
+        CREATE OR REPLACE TEMP TABLE boxes AS
+        SELECT * EXCLUDE (_box), ST_XMin(_box) AS _west, ST_XMax(_box) AS _east, ST_YMin(_box) AS _south,
+            ST_YMax(_box) AS _north
         FROM (
-            SELECT * EXCLUDE (geometry), ST_Area(geometry) AS _area_m2,
-                ST_Transform(geometry, '{CRS}', 'EPSG:3857', always_xy := true) AS _shape
-            FROM ({query}) WHERE NOT ST_IsEmpty(geometry))""")
+            SELECT * EXCLUDE (geometry), ST_Area(geometry) AS _area_m2, {_mercator(surroundings("geometry"))} AS _box
+            FROM {rows})""")
     if tiling := _tiling(con):
-        for zoom in range(LOWEST_ZOOM, tiling.max_zoom + 1):
-            progress.advance(
-                "files", f"drawing {layer}, zoom level", zoom - LOWEST_ZOOM, tiling.max_zoom + 1 - LOWEST_ZOOM
-            )
-            if zoom < tiling.detail_zoom:
-                grid = min(zoom + (zoom <= COUNTRY_ZOOM), tiling.detail_zoom - 2)
-                squares = _squares(grid, {**TOTALS, **(summary or {})})
-                _write_zoom(con, squares, OVERVIEW, zoom, folder, tolerance=0)
-            else:
-                # The last zoom is magnified as the reader goes further in, so it keeps all that its grid can hold.
-                _write_zoom(con, "shapes", layer, zoom, folder, tolerance=0.7 if zoom == tiling.max_zoom else 3)
-    con.execute("DROP TABLE shapes")
+        _write_overview(con, {**TOTALS, **(summary or {})}, tiling, folder, choose)
+        _write_shapes(con, rows, names, layer, tiling, folder, choose)
+    con.execute("DROP TABLE boxes")
     return tiling
 
 
+def surroundings(geometry: str, metres: float = 0) -> str:
+    """Return SQL for a box that still holds a shape when both are reprojected, which bends the box's edges."""
+    width, height = (f"(ST_{axis}Max({geometry}) - ST_{axis}Min({geometry}))" for axis in "XY")
+    return f"ST_Expand({geometry}, {metres} + ({width} ** 2 + {height} ** 2) / {EARTH_RADIUS})"
+
+
+def _mercator(geometry: str) -> str:
+    return f"ST_Transform({geometry}, '{CRS}', 'EPSG:3857', always_xy := true)"
+
+
+def _digest(names: Sequence[str], *others: str) -> str:
+    return f"hash(hash({', '.join([*map(duck.quote, names), *others])}))"
+
+
 def _tiling(con: duck.Connection) -> Tiling | None:
+    middling = f"median(sqrt(_area_m2) * cosh(_south / {EARTH_RADIUS}))"
     side, west, south, east, north = duck.row(
-        con, "SELECT median(sqrt(ST_Area(_shape))), min(_west), min(_south), max(_east), max(_north) FROM shapes"
+        con, f"SELECT {middling}, min(_west), min(_south), max(_east), max(_north) FROM boxes"
     )
     if side is None:
         return None
@@ -81,51 +97,106 @@ def _tiling(con: duck.Connection) -> Tiling | None:
     return Tiling(detail, max(detail + 2, 10), bounds)
 
 
-def _squares(zoom: int, summary: Mapping[str, str]) -> str:
-    """Return a table expression over the overview squares. Each shape counts in the square that holds its centre."""
-    side = WORLD / 2**zoom / TILE_PIXELS * SQUARE_PIXELS
+def _write_overview(
+    con: duck.Connection, summary: Mapping[str, str], tiling: Tiling, folder: Path, choose: Choose
+) -> None:
+    """Write the zoom levels that show squares. Each shape counts in the square that holds its centre."""
     values = ", ".join(f"{sql} AS {duck.quote(name)}" for name, sql in summary.items())
-    return f"""(
-        SELECT *, _west AS _east, _south AS _north,
-            ST_MakeEnvelope(_west - {side / 2}, _south - {side / 2}, _west + {side / 2}, _south + {side / 2}) AS _shape
-        FROM (
-            SELECT (_column + 0.5) * {side} AS _west, (_row + 0.5) * {side} AS _south, {values}
-            FROM (
-                SELECT floor((_west + _east) / 2 / {side}) AS _column, floor((_south + _north) / 2 / {side}) AS _row,
-                    * EXCLUDE (_shape, _west, _east, _south, _north)
-                FROM shapes)
-            GROUP BY _column, _row))"""
+    zooms = range(LOWEST_ZOOM, tiling.detail_zoom)
+    for grid, alike in groupby(zooms, lambda zoom: min(zoom + (zoom <= COUNTRY_ZOOM), tiling.detail_zoom - 2)):
+        side = WORLD / 2**grid / TILE_PIXELS * SQUARE_PIXELS
+        con.execute(f"""
+            CREATE OR REPLACE TEMP TABLE squares AS
+            SELECT floor(((_west + _east) / 2 + {WORLD / 2}) / {side})::INT AS _column,
+                floor(({WORLD / 2} - (_south + _north) / 2) / {side})::INT AS _row, {values}
+            FROM boxes GROUP BY _column, _row""")
+        for zoom in alike:
+            # Squares divide a tile evenly, so they need no cutting.
+            across = (TILE_PIXELS // SQUARE_PIXELS << grid) >> zoom
+            size = EXTENT // across
+            placed = f"""(
+                SELECT *, _column // {across} AS _x, _row // {across} AS _y,
+                    _column % {across} * {size} AS _left, _row % {across} * {size} AS _top,
+                    {_digest(list(summary), "_column", "_row")} AS _digest
+                FROM squares)"""
+            _choose(con, placed, zoom, f"grid {grid}", choose)
+            corners = [("_left", "_top"), (f"_left + {size}", "_top"), (f"_left + {size}", f"_top + {size}")]
+            corners += [("_left", f"_top + {size}"), corners[0]]
+            ring = f"ST_MakeLine([{', '.join(f'ST_Point({x}, {y})' for x, y in corners)}])"
+            cut = f"SELECT *, ST_MakePolygon({ring}) AS _cut FROM {placed} SEMI JOIN tiles_{zoom} USING (_x, _y)"
+            _encode(con, cut, list(summary), OVERVIEW, folder / str(zoom))
+    con.execute("DROP TABLE IF EXISTS squares")
 
 
-def _write_zoom(con: duck.Connection, rows: str, layer: str, zoom: int, folder: Path, tolerance: float) -> None:
-    """Write the tiles of one zoom level. `tolerance` is how far an outline may move, in units of the tile's grid."""
-    width = WORLD / 2**zoom
-    margin = width / EXTENT * BUFFER * (layer != OVERVIEW)
-    names = ", ".join(duck.quote(name) for name in con.sql(f"FROM {rows}").columns if not name.startswith("_"))
-
-    def tiles(low: str, high: str) -> str:
-        first, last = (f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in (low, high))
-        return f"unnest(generate_series({first}, {last}))"
-
+def _write_shapes(
+    con: duck.Connection, rows: str, names: Sequence[str], layer: str, tiling: Tiling, folder: Path, choose: Choose
+) -> None:
+    """Write the zoom levels that show the shapes themselves. Only those in the chosen tiles are reprojected."""
+    zooms = range(tiling.detail_zoom, tiling.max_zoom + 1)
+    # How far an outline may move, in units of the tile's grid. The last zoom is magnified as the reader goes further
+    # in, so it keeps all that its grid can hold.
+    tolerances = {zoom: 0.7 if zoom == tiling.max_zoom else 3 for zoom in zooms}
+    for zoom, tolerance in tolerances.items():
+        _choose(con, _placed(zoom), zoom, f"tolerance {tolerance}", choose)
+        con.execute(f"""
+            CREATE OR REPLACE TEMP TABLE placed_{zoom} AS
+            SELECT DISTINCT _digest, _x, _y FROM {_placed(zoom)} SEMI JOIN tiles_{zoom} USING (_x, _y)""")
+    needed = " UNION ALL ".join(f"SELECT _digest FROM placed_{zoom}" for zoom in zooms)
+    columns = ", ".join([*map(duck.quote, names), "_digest"])
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE shapes AS
+        SELECT {columns}, {_mercator("geometry")} AS _shape FROM {rows} SEMI JOIN ({needed}) USING (_digest)""")
     # Simplifying without regard to topology is eight times as fast. A shape that it makes invalid is drawn
     # unsimplified.
     sound = "if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))"
-    box = f"ST_Extent(ST_TileEnvelope({zoom}, _x::INT, _y::INT))"
-    # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
-    passes = 1 if layer == OVERVIEW else ceil(duck.row(con, f"SELECT count(*) FROM {rows}")[0] / SHAPES_A_PASS)
-    for pass_number in range(passes):
-        result = con.execute(f"""
-            WITH across AS (SELECT *, {tiles(f"_west - {margin}", f"_east + {margin}")} AS _x FROM {rows}),
-            simple AS (
-                SELECT *, ST_Simplify(_shape, {tolerance * width / EXTENT}) AS _simple
-                FROM across WHERE _x % {passes} = {pass_number}),
-            placed AS (
-                SELECT *, {sound} AS _sound, {tiles(f"-_north - {margin}", f"-_south + {margin}")} AS _y FROM simple),
-            cut AS (SELECT _x, _y, {names}, ST_AsMVTGeom(_sound, {box}, {EXTENT}, {BUFFER}) AS _cut FROM placed)
-            -- As a WHERE, the condition would have each shape cut twice.
-            SELECT _x, _y, ST_AsMVT(struct_pack(_cut, {names}), {duck.literal(layer)}, {EXTENT}, '_cut')
-                FILTER (NOT ST_IsEmpty(_cut))
-            FROM cut GROUP BY _x, _y HAVING bool_or(NOT ST_IsEmpty(_cut))""")
-        for x, y, data in iter(result.fetchone, None):
-            (folder / str(zoom) / str(x)).mkdir(parents=True, exist_ok=True)
-            (folder / str(zoom) / str(x) / f"{y}.mvt").write_bytes(data)
+    for zoom, tolerance in tolerances.items():
+        progress.advance("files", f"drawing {layer}, zoom level", zoom - tiling.detail_zoom, len(zooms))
+        box = f"ST_Extent(ST_TileEnvelope({zoom}, _x, _y))"
+        # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
+        passes = ceil(duck.row(con, f"SELECT count(*) FROM placed_{zoom}")[0] / SHAPES_A_PASS)
+        for number in range(passes):
+            cut = f"""
+                WITH simple AS (
+                    SELECT *, ST_Simplify(_shape, {tolerance * WORLD / 2**zoom / EXTENT}) AS _simple
+                    FROM shapes JOIN (FROM placed_{zoom} WHERE _x % {passes} = {number}) USING (_digest))
+                SELECT *, ST_AsMVTGeom({sound}, {box}, {EXTENT}, {BUFFER}) AS _cut FROM simple"""
+            _encode(con, cut, names, layer, folder / str(zoom))
+        con.execute(f"DROP TABLE placed_{zoom}")
+    con.execute("DROP TABLE shapes")
+
+
+def _placed(zoom: int) -> str:
+    """Return a table expression with a row for each shape and each tile that its box touches."""
+    width = WORLD / 2**zoom
+    margin = width / EXTENT * BUFFER
+
+    def tiles(low: str, high: str) -> str:
+        edges = (
+            f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in (f"{low} - {margin}", f"{high} + {margin}")
+        )
+        return f"unnest(generate_series({', '.join(edges)}))::INT"
+
+    across = f"SELECT _digest, _south, _north, {tiles('_west', '_east')} AS _x FROM boxes"
+    return f"(SELECT _digest, _x, {tiles('-_north', '-_south')} AS _y FROM ({across}))"
+
+
+def _choose(con: duck.Connection, placed: str, zoom: int, manner: str, choose: Choose) -> None:
+    """Leave the table `tiles_<zoom>`, of the tiles to write."""
+    digests = con.execute(f"SELECT _x, _y, sum(_digest) FROM {placed} GROUP BY _x, _y").fetchall()
+    chosen = choose({f"{zoom}/{x}/{y}.mvt": f"{manner}: {digest:x}" for x, y, digest in digests})
+    tiles = [(x, y) for x, y, _ in digests if f"{zoom}/{x}/{y}.mvt" in chosen]
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE tiles_{zoom} AS
+        SELECT unnest({[x for x, _ in tiles]}::INT[]) AS _x, unnest({[y for _, y in tiles]}::INT[]) AS _y""")
+
+
+def _encode(con: duck.Connection, cut: str, names: Sequence[str], layer: str, folder: Path) -> None:
+    """Write a tile for each `_x` and `_y` of a query, with the shapes `_cut` in the tile's own grid."""
+    feature = f"struct_pack({', '.join(['_cut', *map(duck.quote, names)])})"
+    # As a WHERE, the condition would have each shape cut twice.
+    result = con.execute(f"""
+        SELECT _x, _y, ST_AsMVT({feature}, {duck.literal(layer)}, {EXTENT}, '_cut') FILTER (NOT ST_IsEmpty(_cut))
+        FROM ({cut}) GROUP BY _x, _y HAVING bool_or(NOT ST_IsEmpty(_cut))""")
+    for x, y, data in iter(result.fetchone, None):
+        (folder / str(x)).mkdir(parents=True, exist_ok=True)
+        (folder / str(x) / f"{y}.mvt").write_bytes(data)

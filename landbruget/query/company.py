@@ -1,7 +1,7 @@
 """Reads company profiles as quotable facts, each with its label, unit, period, source and source date."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
@@ -76,13 +76,14 @@ class Profile:
 
 def profiles(
     lake: Lake,
-    cvr: str | None = None,
+    cvr: str | Collection[str] | None = None,
     *,
     year: int | None = None,
     all_years: bool = False,
     topics: Sequence[Topic] = TOPICS,
+    ranked: bool = True,
 ) -> Iterator[Profile]:
-    """Yield the profile of one firm, or of every firm in CVR order. Each topic defaults to its latest year."""
+    """Yield the profile of one firm, or of several or all in CVR order. Each topic defaults to its latest year."""
     state = lake.state()
     with lake.connect() as con:
         _require_companies(state)
@@ -91,18 +92,20 @@ def profiles(
         topics = [topic for topic in topics if state.of(topic.table)]
         for table in {"gold.companies", "gold.rankings", *(topic.table for topic in topics)}:
             lake.rows(DENMARK.tables[table], state.of(table))  # Refuses a damaged file.
-        wanted = "true" if cvr is None else f"cvr = {duck.literal(cvr)}"
+        chosen = ", ".join(map(duck.literal, [cvr] if isinstance(cvr, str) else cvr or ()))
+        wanted = "true" if cvr is None else f"cvr IN (SELECT unnest([{chosen}]::VARCHAR[]))"
         firms = duck.records(con, f"SELECT COLUMNS('^[^_]') FROM gold.companies WHERE {wanted} ORDER BY cvr")
         shares = _shares(con, state)
         for start in range(0, len(firms), FIRMS_AT_A_TIME):
             batch = firms[start : start + FIRMS_AT_A_TIME]
-            among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}'"
+            among = f"WHERE cvr BETWEEN '{batch[0]['cvr']}' AND '{batch[-1]['cvr']}' AND {wanted}"
             for table in {topic.table for topic in topics}:
                 columns = "*" if "year" in DENMARK.tables[table].key else "*, NULL::INTEGER AS year"
                 con.execute(
                     f"CREATE OR REPLACE TEMP TABLE {duck.quote(table)} AS SELECT {columns} FROM {table} {among}"
                 )
-            context, facts = Context(_ranks(con, among), shares, _notes(con, state, among)), defaultdict(list)
+            context = Context(_ranks(con, among) if ranked else {}, shares, _notes(con, state, among))
+            facts = defaultdict(list)
             for topic in topics:
                 for firm, fact in _facts(con, topic, provenance, context, year, all_years):
                     facts[firm].append(fact)

@@ -1,5 +1,6 @@
 """Builds a lake's site in the home. Each build regenerates only the data whose inputs have changed."""
 
+import os
 import posixpath
 import re
 import shutil
@@ -18,9 +19,11 @@ from landbruget import datasets
 from landbruget.export.delivery import Place, deliver
 from landbruget.export.snapshot import open_snapshot
 from landbruget.lake.lake import Lake
+from landbruget.lake.stores import Folder
 from landbruget.report import catalogue, pages
+from landbruget.report.draft import files_in
 from landbruget.report.options import Options
-from landbruget.report.site import Page, Site
+from landbruget.report.site import DIGESTS, Page, Site
 from landbruget.runtime.files import atomic_write
 from landbruget.runtime.slots import slot
 from landbruget.schema import areas
@@ -53,9 +56,27 @@ def build_site(lake: Lake, options: Options) -> Iterator[Site]:
 
 
 def publish(site: Site, place: Place, *, overwrite: bool) -> None:
-    """Copy the built site to a folder or bucket."""
-    copy = shutil.copytree(site.folder, site.snapshot.scratch / "site", copy_function=shutil.copyfile)
-    deliver(copy, place, overwrite=overwrite, listed=[""])
+    """Copy the built site to a folder or bucket. A folder keeps the files that have the same size and time."""
+    copy, kept = site.snapshot.scratch / "site", []
+    for name in files_in(site.folder):
+        source, target = site.folder / name, copy / name
+        if source.name == DIGESTS:
+            continue
+        seen = source.stat()
+        if isinstance(place, Folder) and _is_copy(place.path / name, seen):
+            kept.append(name)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            os.utime(shutil.copyfile(source, target), ns=(seen.st_atime_ns, seen.st_mtime_ns))
+    deliver(copy, place, overwrite=overwrite, listed=[""], kept=kept)
+
+
+def _is_copy(path: Path, original: os.stat_result) -> bool:
+    try:
+        seen = path.stat()
+    except OSError:
+        return False
+    return (seen.st_size, seen.st_mtime_ns) == (original.st_size, original.st_mtime_ns)
 
 
 def _pages(lake: str) -> dict[str, Page]:
@@ -138,6 +159,8 @@ def _imported(script: str) -> list[str]:
 def _replace_files(site: Site, files: dict[str, bytes]) -> None:
     """Write the files, and delete what an earlier build left."""
     for name, content in files.items():
+        if (site.folder / name).is_file() and (site.folder / name).read_bytes() == content:
+            continue
         (site.folder / name).parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(site.folder / name) as temporary:
             temporary.write_bytes(content)

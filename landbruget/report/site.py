@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ import orjson
 from landbruget.export.attribution import Attribution
 from landbruget.export.snapshot import Snapshot
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
+from landbruget.report.draft import Draft
 from landbruget.report.options import Options
 from landbruget.schema.datasets import DEFAULT
 
-RECEIPT = "built.json"
+RECEIPT, DIGESTS = "built.json", "digests.json"
 
 
 @dataclass
@@ -32,22 +34,39 @@ class Site:
 
         Return what `write` returned, in this build or the last, after a round trip through JSON.
         """
+        return self._made(name, inputs, write, lambda draft: write(draft.path))
+
+    def update(self, name: str, inputs: object, write: Callable[[Draft], Any]) -> Any:
+        """As `data`, but `write` is given a `Draft`, and so can leave out the files that are as they were."""
+        return self._made(name, inputs, write, write)
+
+    def _made(self, name: str, inputs: object, author: object, write: Callable[[Draft], Any]) -> Any:
         folder = self.folder / "data" / name
-        receipt = folder / RECEIPT
+        receipt, digests = folder / RECEIPT, folder / DIGESTS
         if name not in self.rebuilt:
-            code = code_fingerprint(__name__, getattr(write, "func", write).__module__)
-            # The declarations say what is public, and what a page calls it.
-            digest = fingerprint(inputs, self.snapshot.lake.home.synthetic, code, self.snapshot.dataset.tables)
-            self.rebuilt[name] = not receipt.exists() or orjson.loads(receipt.read_bytes())["recipe"] != digest
+            module = getattr(author, "func", author).__module__
+            code = fingerprint(code_fingerprint(__name__, module), self._declarations)
+            recipe, last = fingerprint(inputs, code), orjson.loads(receipt.read_bytes()) if receipt.exists() else {}
+            self.rebuilt[name] = last.get("recipe") != recipe
             if self.rebuilt[name]:
-                staged = self.snapshot.scratch / f"data-{name}"
-                staged.mkdir()
-                write_json(staged / RECEIPT, {"recipe": digest, "result": write(staged)})
-                folder.parent.mkdir(exist_ok=True)
-                if folder.exists():
-                    folder.rename(self.snapshot.scratch / f"old-{name}")
-                shutil.move(staged, folder)
+                earlier = orjson.loads(digests.read_bytes()) if last.get("code") == code and digests.exists() else {}
+                draft = Draft(self.snapshot.scratch / f"data-{name}", folder, earlier)
+                draft.path.mkdir()
+                result = write(draft)
+                if draft.digests:
+                    write_json(draft.path / DIGESTS, draft.digests)
+                # Without its receipt, a folder that is left half updated is made anew.
+                receipt.unlink(missing_ok=True)
+                folder.mkdir(parents=True, exist_ok=True)
+                draft.apply()
+                write_json(draft.path / RECEIPT, {"recipe": recipe, "code": code, "result": result})
+                shutil.move(draft.path / RECEIPT, receipt)
         return orjson.loads(receipt.read_bytes())["result"]
+
+    @cached_property
+    def _declarations(self) -> str:
+        """A fingerprint of the declarations, which say what is public, and what a page calls it."""
+        return fingerprint(self.snapshot.lake.home.synthetic, self.snapshot.dataset.tables)
 
     def contents(self, *tables: str, partition: str | None = None) -> list[object]:
         """Return what identifies the rows of some public tables, as the `inputs` of `data`."""

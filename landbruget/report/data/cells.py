@@ -5,9 +5,10 @@ which cells, of some 3 by 3 km, a reader has looked at.
 """
 
 from math import ceil
-from pathlib import Path
 
 from landbruget.export.selection import in_degrees
+from landbruget.export.tiles import surroundings
+from landbruget.report.draft import Draft
 from landbruget.report.site import write_json
 from landbruget.runtime import duck, progress
 
@@ -15,11 +16,13 @@ SCALE = 100_000
 """Outlines are in whole numbers, of which so many make a degree."""
 CELL = (5000, 3000)
 """A cell's width and height in those numbers."""
+ROUNDING_M = 3
+"""More than an outline can grow by being rounded to whole numbers."""
 TOLERANCE_M = 0.5
 FIELDS_A_PASS = 80_000
 
 
-def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path) -> None:
+def write_cells(con: duck.Connection, crops: dict[int, str | None], draft: Draft) -> None:
     """Write the views `mapped` and `used`. A field is in every cell that its bounding box touches.
 
     `index.json` lists the cells, and names the crops, the products and the columns of a field's row.
@@ -30,36 +33,62 @@ def write_cells(con: duck.Connection, crops: dict[int, str | None], folder: Path
         if name not in ("crop_name", "geometry")
     }
     values = ", ".join(_short(name) if kind == "DOUBLE" else name for name, kind in kinds.items())
+    (draft.path / "cells").mkdir()
+    _choose(con, list(kinds), draft)
     # DuckDB cannot spill the lists and texts that it is joining, so each step is made in several passes.
-    passes = ceil(duck.row(con, "SELECT count(*) FROM mapped")[0] / FIELDS_A_PASS)
+    passes = ceil(duck.row(con, "SELECT count(*) FROM chosen")[0] / FIELDS_A_PASS)
     con.execute("CREATE OR REPLACE TEMP TABLE described (west INT, south INT, east INT, north INT, row VARCHAR)")
     for number in range(passes):
         progress.advance("files", "describing fields", number, passes)
+        some = f"SEMI JOIN (FROM chosen WHERE hash(id) % {passes} = {number}) USING (id)"
         for view in ("mapped", "used"):
-            con.execute(f"CREATE OR REPLACE TEMP TABLE some_{view} AS FROM {view} WHERE hash(id) % {passes} = {number}")
-        con.execute(f"INSERT INTO described {_described(values)}")
-    (folder / "cells").mkdir()
-    names = []
+            con.execute(f"CREATE OR REPLACE TEMP TABLE some_{view} AS FROM {view} {some}")
+        con.execute(f"INSERT INTO described {_described(values)}; DROP TABLE some_mapped; DROP TABLE some_used")
     for number in range(passes):
         result = con.execute(f"""
-            WITH across AS (
-                SELECT *, unnest(generate_series(west // {CELL[0]}, east // {CELL[0]})) AS x FROM described),
-            placed AS (
-                SELECT *, unnest(generate_series(south // {CELL[1]}, north // {CELL[1]})) AS y
-                FROM across WHERE x % {passes} = {number})
-            SELECT x || '_' || y, '[' || string_agg(row, ',') || ']' FROM placed GROUP BY x, y""")
+            SELECT file, '[' || string_agg(row, ',' ORDER BY row) || ']'
+            FROM {_placed("described", f"x % {passes} = {number}")} SEMI JOIN changed USING (file) GROUP BY file""")
         for name, text in iter(result.fetchone, None):
-            (folder / "cells" / f"{name}.json").write_text(text, encoding="utf-8")
-            names.append(name)
-    con.execute("DROP TABLE described; DROP TABLE some_mapped; DROP TABLE some_used")
-    products = con.execute("SELECT product, min(name) FROM product_names WHERE product IS NOT NULL GROUP BY 1")
+            (draft.path / name).write_text(text, encoding="utf-8")
+    con.execute("DROP TABLE described; DROP TABLE chosen; DROP TABLE changed")
+    names = [name.removeprefix("cells/").removesuffix(".json") for name in draft.files() if name.startswith("cells/")]
+    products = con.execute("SELECT product, min(name) FROM product_names WHERE product NOTNULL GROUP BY 1 ORDER BY 1")
     index = {
         "scale": SCALE,
         "cell": CELL,
         "columns": [*kinds, "uses", "west", "south", "rings"],
         "cells": sorted(names),
     }
-    write_json(folder / "index.json", {**index, "crops": crops, "products": dict(products.fetchall())})
+    write_json(draft.path / "index.json", {**index, "crops": crops, "products": dict(products.fetchall())})
+
+
+def _choose(con: duck.Connection, columns: list[str], draft: Draft) -> None:
+    """Leave the tables `changed`, of the cells to write, and `chosen`, of the fields that may lie in them."""
+    sides = {"west": "XMin", "south": "YMin", "east": "XMax", "north": "YMax"}
+    box = ", ".join(f"round(ST_{edge}(box) * {SCALE})::INT AS {side}" for side, edge in sides.items())
+    con.execute(f"""
+        CREATE OR REPLACE TEMP TABLE near AS
+        WITH uses AS (SELECT id, sum(hash(hash(product, unit, quantity))) AS uses FROM used GROUP BY id),
+        boxed AS (
+            SELECT id, hash(hash({", ".join(columns)}, geometry, uses)) AS digest,
+                {in_degrees(surroundings("geometry", ROUNDING_M))} AS box
+            FROM mapped LEFT JOIN uses USING (id) WHERE NOT ST_IsEmpty(geometry))
+        SELECT id, digest, file FROM {_placed(f"(SELECT id, digest, {box} FROM boxed)")}""")
+    digests = dict(con.execute("SELECT file, sum(digest)::VARCHAR FROM near GROUP BY file").fetchall())
+    con.execute(
+        "CREATE OR REPLACE TEMP TABLE changed AS SELECT unnest(?::VARCHAR[]) AS file", [[*draft.changed(digests)]]
+    )
+    con.execute("CREATE OR REPLACE TEMP TABLE chosen AS SELECT DISTINCT id FROM near SEMI JOIN changed USING (file)")
+    con.execute("DROP TABLE near")
+
+
+def _placed(boxes: str, where: str = "true") -> str:
+    """Return a table expression with a row for each box and the `file` of each cell that it touches."""
+    return f"""(
+        WITH across AS (SELECT *, unnest(generate_series(west // {CELL[0]}, east // {CELL[0]})) AS x FROM {boxes}),
+        placed AS (
+            SELECT *, unnest(generate_series(south // {CELL[1]}, north // {CELL[1]})) AS y FROM across WHERE {where})
+        SELECT *, 'cells/' || x || '_' || y || '.json' AS file FROM placed)"""
 
 
 def _described(values: str) -> str:

@@ -1,12 +1,12 @@
 """Writes one map of fields: its tiles, its cells, each firm's points and its legends."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 from landbruget.export.selection import in_degrees
 from landbruget.report.data import cells
 from landbruget.report.data.measures import AMOUNTS, Measure, crops
 from landbruget.report.data.tiles import write_layer
+from landbruget.report.draft import Draft
 from landbruget.runtime import duck
 
 # SQL has no weighted mode. A square may hold thousands of fields, but few crops.
@@ -15,7 +15,7 @@ MAIN_CROP = """CREATE OR REPLACE TEMP MACRO main_crop(fields) AS list_max([
     FOR kind IN list_distinct([field.code FOR field IN fields])]).code"""
 
 
-def write_map(con: duck.Connection, folder: Path) -> dict[str, object] | None:
+def write_map(con: duck.Connection, draft: Draft) -> dict[str, object] | None:
     """Write the views `mapped`, `used` and `product_names`. Return the legends, or None if there are no shapes."""
     con.execute(MAIN_CROP)
     names = dict(
@@ -28,23 +28,33 @@ def write_map(con: duck.Connection, folder: Path) -> dict[str, object] | None:
     values = ", ".join(f"{m.class_sql(f'mapped.{m.name}')} AS {m.name}, mapped.{m.name} AS _{m.name}" for m in measures)
     means = {"crop": "main_crop(list({code: _crop, area: _area_m2}))", **{m.name: _mean(f"_{m.name}") for m in AMOUNTS}}
     summary = {measure.name: measure.class_sql(means[measure.name]) for measure in measures}
-    if not (tiling := write_layer(con, f"SELECT id, cvr, {values}, geometry FROM mapped", "fields", folder, summary)):
+    if not (tiling := write_layer(con, f"SELECT id, cvr, {values}, geometry FROM mapped", "fields", draft, summary)):
         return None
-    cells.write_cells(con, names, folder)
-    _write_firms(con, folder / "firms")
+    cells.write_cells(con, names, draft)
+    _write_firms(con, draft)
     return {"tiling": tiling, "measures": [_legend(con, measure, names) for measure in measures]}
 
 
-def _write_firms(con: duck.Connection, folder: Path) -> None:
+def _write_firms(con: duck.Connection, draft: Draft) -> None:
     """Write a point in each of a firm's fields, to a file named after the last two digits of its CVR."""
-    folder.mkdir()
-    points = f"SELECT cvr, {in_degrees('ST_PointOnSurface(geometry)')} AS point FROM mapped WHERE cvr IS NOT NULL"
-    firms = f"SELECT cvr, list([round(ST_X(point), 5), round(ST_Y(point), 5)]) AS points FROM ({points}) GROUP BY cvr"
-    files = dict(
-        con.execute(f"SELECT right(cvr, 2), json_group_object(cvr, points) FROM ({firms}) GROUP BY 1").fetchall()
-    )
-    for ending in (f"{number:02}" for number in range(100)):
-        (folder / f"{ending}.json").write_text(files.get(ending, "{}"))
+    (draft.path / "firms").mkdir()
+    placed = "(SELECT 'firms/' || right(cvr, 2) || '.json' AS file, cvr, geometry FROM mapped WHERE cvr IS NOT NULL)"
+    digests = con.execute(
+        f"SELECT file, sum(hash(hash(cvr, geometry)))::VARCHAR FROM {placed} GROUP BY file"
+    ).fetchall()
+    if not (changed := draft.changed({f"firms/{number:02}.json": "" for number in range(100)} | dict(digests))):
+        return
+    query = f"""
+        WITH points AS (
+            SELECT file, cvr, {in_degrees("ST_PointOnSurface(geometry)")} AS point FROM {placed}
+            WHERE file IN (SELECT unnest(?))),
+        firms AS (
+            SELECT file, cvr, list_sort(list([round(ST_X(point), 5), round(ST_Y(point), 5)])) AS points
+            FROM points GROUP BY file, cvr)
+        SELECT file, to_json(map_from_entries(list((cvr, points) ORDER BY cvr))) FROM firms GROUP BY file"""
+    files = dict(con.execute(query, [list(changed)]).fetchall())
+    for name in changed:
+        (draft.path / name).write_text(files.get(name, "{}"))
 
 
 def _mean(name: str) -> str:

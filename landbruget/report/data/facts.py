@@ -40,7 +40,7 @@ class FactReader:
         self._series, self._key, self._con = series, key, snapshot.con
         self._table = f"facts_{uuid.uuid4().hex}" if main in snapshot.tables else None
         by_year = snapshot.dataset.tables[main].partition == "year"
-        self._credit = cache(lambda year: site.credit(main, series.sources, str(year) if by_year else None))
+        self.credit = cache(lambda year: site.credit(main, series.sources, str(year) if by_year else None))
         if self._table:
             tables = ", ".join(
                 f"{name.removeprefix('gold.')} AS (FROM {snapshot.rows(name)})" for name in series.tables
@@ -54,7 +54,7 @@ class FactReader:
         query = f"FROM {self._table} WHERE {where} ORDER BY year DESC, _subject"
         for row in duck.records(self._con, query) if self._table else ():
             shared = {"section": self._series.section, "year": row["year"], "period": row["_period"]}
-            shared |= {"subject": row["_subject"], "is_extract": bool(row["_is_extract"]), **self._credit(row["year"])}
+            shared |= {"subject": row["_subject"], "is_extract": bool(row["_is_extract"]), **self.credit(row["year"])}
             for figure, unit in self._series.figures.items():
                 value, bound = (_number(row.get(name)) for name in (figure, f"{figure}_at_least"))
                 if value is not None or bound is not None:

@@ -1,11 +1,11 @@
 """Selects each year's fields, with their zones and estimated spraying, for the map and the pages about places."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from landbruget.export.snapshot import Snapshot
 from landbruget.report.data.drawing import write_map
+from landbruget.report.draft import Draft
 from landbruget.report.site import Site
 from landbruget.runtime import duck
 from landbruget.runtime.errors import UsageError
@@ -49,7 +49,7 @@ def _own_map(site: Site, year: int) -> dict[str, Any] | None:
         site.contents(FIELDS, partition=now),
         site.contents(PESTICIDES, APPLICATIONS, USE, COVERAGE, partition=before),
     )
-    if written := site.data(f"fields-{year}", read, partial(_write_year, site.snapshot, year)):
+    if written := site.update(f"fields-{year}", read, partial(_write_year, site.snapshot, year)):
         for measure in written["measures"]:
             table, partition = (PESTICIDES, before) if measure["name"] == "load" else (FIELDS, now)
             measure["credit"] = site.credit(table, measure.pop("sources"), partition)
@@ -62,13 +62,13 @@ def _others_map(site: Site, year: int) -> dict[str, Any] | None:
         SELECT crop_code, max(crop_name) FROM {snapshot.rows(FIELDS)}
         WHERE crop_name IS NOT NULL AND crop_code IS NOT NULL GROUP BY 1 ORDER BY 1""").fetchall()
     read = site.contents(SPRAYED, partition=before), names
-    if written := site.data(f"fields-{year}-others", read, partial(_write_others, snapshot, year, dict(names))):
+    if written := site.update(f"fields-{year}-others", read, partial(_write_others, snapshot, year, dict(names))):
         for measure in written["measures"]:
             measure["credit"] = site.credit(SPRAYED, ["pesticide_dataset"], before)
     return written
 
 
-def _write_others(snapshot: Snapshot, year: int, crop_names: dict[int, str], folder: Path) -> dict[str, object] | None:
+def _write_others(snapshot: Snapshot, year: int, crop_names: dict[int, str], draft: Draft) -> dict[str, object] | None:
     con, before = snapshot.con, str(year - 1)
     # The table of products is kept in the lake only for its size.
     versions = [version for version in snapshot.state.of(SPRAYED_PRODUCTS) if version.partition == before]
@@ -98,11 +98,11 @@ def _write_others(snapshot: Snapshot, year: int, crop_names: dict[int, str], fol
         "complete": not is_extract,
         "placed_share": placed,
     }
-    written = write_map(con, folder)
+    written = write_map(con, draft)
     return written and {**about, **written}
 
 
-def _write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object] | None:
+def _write_year(snapshot: Snapshot, year: int, draft: Draft) -> dict[str, object] | None:
     con, before = snapshot.con, str(year - 1)
     shares = ", ".join(f"100 * {column} / nullif(area_m2, 0) AS {name}" for name, column in SHARES.items())
     con.execute(f"""
@@ -122,5 +122,5 @@ def _write_year(snapshot: Snapshot, year: int, folder: Path) -> dict[str, object
         SELECT product_id AS product, product_name AS name FROM {snapshot.rows(USE, before)}""")
     placed = duck.row(con, f"SELECT max(allocated_share_of_rows) FROM {snapshot.rows(COVERAGE, before)}")[0]
     complete = all(version.complete for version in snapshot.versions(FIELDS, str(year)))
-    written = write_map(con, folder)
+    written = write_map(con, draft)
     return written and {"name": str(year), "year": year, "complete": complete, "placed_share": placed, **written}

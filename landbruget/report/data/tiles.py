@@ -2,25 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
 
 from landbruget.export.tiles import Tiling, write_tiles
+from landbruget.report.draft import Draft
 from landbruget.report.site import write_json
 from landbruget.runtime import duck
 
 
 def write_layer(
-    con: duck.Connection, query: str, layer: str, folder: Path, summary: Mapping[str, str] | None = None
+    con: duck.Connection, query: str, layer: str, draft: Draft, summary: Mapping[str, str] | None = None
 ) -> Tiling | None:
-    """Write tiles as `write_tiles` does, and their list."""
-    tiling = write_tiles(con, query, layer, folder, summary)
-    list_tiles(folder)
+    """Write the tiles that have changed, as `write_tiles` does, and the list of all."""
+    tiling = write_tiles(con, query, layer, draft.path, summary, draft.changed)
+    list_tiles(draft)
     return tiling
 
 
-def list_tiles(folder: Path) -> None:
+def list_tiles(draft: Draft) -> None:
     """Write `tiles.json`, with the rows of each `zoom/column`. By it the map tells empty land from a failed request."""
     rows = defaultdict(list)
-    for tile in sorted(folder.glob("*/*/*.mvt")):
-        rows[tile.parent.relative_to(folder).as_posix()].append(int(tile.stem))
-    write_json(folder / "tiles.json", rows)
+    for tile in sorted(name for name in draft.files() if name.endswith(".mvt")):
+        column, _, row = tile.removesuffix(".mvt").rpartition("/")
+        rows[column].append(int(row))
+    write_json(draft.path / "tiles.json", rows)

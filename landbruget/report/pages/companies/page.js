@@ -20,12 +20,18 @@ const finder = (view, problem) => [
 ];
 
 async function loadFirm(cvr) {
-  const file = DATA.starts.findLastIndex((start) => start <= cvr);
-  if (file < 0) return null;
-  const { own, shared, values, sets, firms } = await load(`companies/${file}`);
+  const file = DATA.starts.findLast((start) => start <= cvr);
+  if (!file) return null;
+  const [{ own, shared, values, sets, firms }, ranks, days] = await Promise.all([file, `${file}-ranks`, "days"].map((name) => load(`companies/${name}`)));
   const firm = entry(firms, cvr);
   const unpack = ([set, ...rest]) => ({ ...record(shared, sets[set].map((code) => values[code])), ...record(own, rest) });
-  return firm && { ...firm, facts: firm.facts.map(unpack).map((fact) => ({ ...fact, ...creditOf(fact) })) };
+  const completed = (fact) => {
+    const [, , fetched] = days.find(([section, figures]) => section === fact.section && figures.includes(fact.figure));
+    const rank = fact.is_extract ? null : entry(ranks, cvr)?.find(([ranking, year]) => ranking === fact.figure && year === fact.year);
+    const [, , national_rank, national_ties, national_firms] = rank ?? [];
+    return { ...fact, national_rank, national_ties, national_firms, ...creditOf({ ...fact, source_date: fetched[fact.year] ?? null }) };
+  };
+  return firm && { ...firm, facts: firm.facts.map(unpack).map(completed) };
 }
 
 /** What a group of figures leaves out as doubtful. */

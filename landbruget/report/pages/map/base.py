@@ -8,6 +8,7 @@ from pmtiles.reader import MmapSource, Reader, all_tiles
 from pmtiles.tile import Compression, MagicNumberNotFound, TileType
 
 from landbruget.report.data.tiles import list_tiles
+from landbruget.report.draft import Draft
 from landbruget.report.site import Site
 from landbruget.runtime.errors import UsageError
 
@@ -20,11 +21,13 @@ def base_map(site: Site) -> dict[str, object] | None:
     chosen = site.options.base_map
     if not isinstance(chosen, Path):
         return {"style": chosen} if chosen else None
-    return {"tiling": site.data("base", (chosen.stat().st_size, chosen.stat().st_mtime_ns), partial(_unpack, chosen))}
+    read = chosen.stat().st_size, chosen.stat().st_mtime_ns
+    return {"tiling": site.update("base", read, partial(_unpack, chosen))}
 
 
-def _unpack(archive: Path, folder: Path) -> dict[str, object]:
+def _unpack(archive: Path, draft: Draft) -> dict[str, object]:
     """Write each tile as a file, since a plain web server may not answer requests for a part of one."""
+    folder = draft.path
     with archive.open("rb") as file:
         try:
             reader = Reader(source := MmapSource(file))
@@ -39,6 +42,6 @@ def _unpack(archive: Path, folder: Path) -> dict[str, object]:
             (folder / str(zoom) / str(x)).mkdir(parents=True, exist_ok=True)
             packed = header["tile_compression"] == Compression.GZIP
             (folder / str(zoom) / str(x) / f"{y}.mvt").write_bytes(gzip.decompress(tile) if packed else tile)
-    list_tiles(folder)
+    list_tiles(draft)
     bounds = [header[f"{side}_e7"] / 1e7 for side in ("min_lon", "min_lat", "max_lon", "max_lat")]
     return {"lowest_zoom": header["min_zoom"], "max_zoom": min(header["max_zoom"], MAX_ZOOM), "bounds": bounds}

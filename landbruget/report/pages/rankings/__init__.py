@@ -4,9 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from landbruget.denmark.gold.companies.lists import RANKINGS as DECLARED
 from landbruget.denmark.gold.companies.topics import FIGURES, TOPIC_OF
-from landbruget.export.documents import COMPANIES, LISTS, RANKINGS, ranking_lists, ranking_rows
+from landbruget.export.documents import COMPANIES, LISTS, RANKINGS, ranking_lists
 from landbruget.query.provenance import Provenance
 from landbruget.report.data.land import municipalities
 from landbruget.report.site import Page, Site, write_json
@@ -35,19 +37,21 @@ def _write(site: Site, folder: Path) -> list[dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     if not (headings := [each for each in ranking_lists(snapshot) if each["ranking"] in RULES]):
         return []
+    top = snapshot.con.execute(f"""
+        SELECT ranking, year,
+            '[' || string_agg(json_array({", ".join(COLUMNS)}), ',' ORDER BY national_rank, cvr) || ']'
+        FROM {snapshot.rows(RANKINGS)} WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
+        GROUP BY ranking, year""")
+    tops = {(name, year): firms for name, year, firms in top.fetchall()}
     with snapshot.lake.connect() as con:
         provenance = Provenance(snapshot.dataset, con, snapshot.state)
         for heading in headings:
-            name, year, firms = heading["ranking"], heading["year"], []
+            name, year = heading["ranking"], heading["year"]
             entry = found.setdefault(name, {"ranking": name, "section": heading["section"], "years": [], "empty": []})
             entry["years" if heading["firms_ranked"] else "empty"].append(year)
-            if heading["firms_ranked"]:
-                firms = snapshot.con.execute(f"""
-                    SELECT {", ".join(COLUMNS)} FROM {ranking_rows(snapshot, heading)}
-                    WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
-                    ORDER BY national_rank, cvr""").fetchall()
             origin = provenance.of(TOPIC_OF[name], year)
             credit = {"source": origin.sources, "source_date": origin.fetched_on, "is_extract": origin.is_extract}
+            firms = orjson.Fragment(tops.get((name, year), "[]"))
             write_json(folder / f"{name}_{year}.json", {**heading, **credit, "rule": RULES[name], "firms": firms})
     return [found[name] for name in FIGURES if name in found]
 
