@@ -168,12 +168,19 @@ class Run:
         columns = ["request", FETCHED, "sha256", "format"]
         return [tuple(row[column] for column in columns) for row in self._rows(name, columns)]
 
-    def _rows(self, name: str, columns: list[str] | None = None) -> list[dict[str, Any]]:
+    def formats(self, name: str) -> list[str]:
+        """The distinct formats of the responses in a pack."""
+        return self._table(name, ["format"])["format"].unique().to_pylist()
+
+    def _table(self, name: str, columns: list[str] | None) -> pa.Table:
         try:
             with pq.ParquetFile(self.file(f"{name}.parquet")) as file:
-                table = file.read(columns, use_threads=False)
+                return file.read(columns, use_threads=False)
         except (OSError, pa.ArrowException) as error:
             raise self._damaged(name, str(error)) from None
+
+    def _rows(self, name: str, columns: list[str] | None = None) -> list[dict[str, Any]]:
+        table = self._table(name, columns)
         # Arrow would import pandas to make a datetime, which takes a quarter of a second.
         times = (EPOCH + timedelta(microseconds=us) for us in table[FETCHED].combine_chunks().view("int64").to_pylist())
         return [{**row, FETCHED: at} for row, at in zip(table.drop_columns(FETCHED).to_pylist(), times, strict=True)]

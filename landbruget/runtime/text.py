@@ -1,5 +1,6 @@
 """Decodes and formats text."""
 
+from contextlib import suppress
 from math import inf
 
 from charset_normalizer import from_bytes
@@ -14,6 +15,8 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 def decode(data: bytes) -> str:
     """Decode bytes by detecting their encoding. Danish servers label ISO-8859-1 as UTF-8, so no label is trusted."""
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
     if not matches:
         raise ReadError("Expected text in UTF-8, UTF-16 or Windows-1252, but the bytes are none of these.")

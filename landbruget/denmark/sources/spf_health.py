@@ -5,13 +5,13 @@ from typing import Any
 
 from landbruget.clients.crawl import Crawl, tolerated_failures
 from landbruget.clients.replies import json_object
+from landbruget.readers.row_feed import Row, RowFeed
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.hashing import short_hash
 from landbruget.schema.columns import Date, Flag, Integer, Text
 from landbruget.schema.feeds import (
     UNANSWERED,
     Download,
-    Feed,
     FetchContext,
     FetchPart,
     NothingToFetch,
@@ -19,7 +19,6 @@ from landbruget.schema.feeds import (
     Pages,
     ProgressCallback,
     Proof,
-    Records,
     Reply,
     Session,
 )
@@ -130,7 +129,7 @@ def _unanswered(number: int) -> Page:
 
 
 @dataclass(frozen=True)
-class Scheme(Feed):
+class Scheme(RowFeed):
     url: str = "https://spfsus.dk/api/farm"
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
@@ -143,20 +142,18 @@ class Scheme(Feed):
         ((known,),) = context.lake.execute(held).fetchall()
         return [FetchPart("", Herds(self.url, short_hash(repr(herds)), herds, known))]
 
-    def read(self, table: str, page: Page) -> Iterable[Records]:
-        from landbruget.readers.rows import records
-
+    def rows(self, table: str, page: Page) -> Iterable[Row]:
         if page.format == UNKNOWN_HERD:
             return []
         # A rejected row that names the herd keeps its last known state standing.
         asked = page.format.rpartition(" ")[2]
         if page.format.startswith(UNANSWERED):
-            return [records([{"herdNumber": asked, "_problem": page.format}])]
+            return [{"herdNumber": asked, "_problem": page.format}]
         reply = json_object(page, "ownerDetailInfo")
         row = dict(_leaves({**reply.pop("ownerDetailInfo"), **(reply.pop("healthStatus", None) or {}), **reply}))
         if str(row.get("herdNumber", asked)).strip().lstrip("0") != asked:
             row |= {"herdNumber": asked, "_problem": "a reply that is not for the herd asked about"}
-        return [records([row])]
+        return [row]
 
 
 def _leaves(members: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

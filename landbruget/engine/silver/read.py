@@ -19,6 +19,8 @@ from landbruget.engine.silver import prefetch
 from landbruget.geometry.prepare import prepare, with_envelopes
 from landbruget.lake.bronze import Run
 from landbruget.readers.file_layers import FileLayer
+from landbruget.readers.row_feed import Row, RowFeed
+from landbruget.readers.rows import records as as_records
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.threads import ahead
 from landbruget.schema.feeds import Page, Records
@@ -56,6 +58,14 @@ class Piece:
     origin: str = ""
     page: str = ""
     first: int = 1
+    responses: Sequence[tuple[str, int]] = ()
+    """In place of `page`, for the rows of several whole responses: each one's page and number of rows."""
+
+    @property
+    def spans(self) -> list[tuple[str, int, int]]:
+        """Each page, with the position of the first of its rows here and their number."""
+        whole = [(page, 1, rows) for page, rows in self.responses]
+        return whole or [(self.page, self.first, self.records.rows.num_rows)]
 
 
 Job = Callable[[], Iterable[Batch]]
@@ -78,6 +88,8 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
     def read(name: str) -> Iterable[Batch]:
         if (ready := prefetch.take(run, name, table)) is not None:
             return ready
+        if not _may_fill(source, table, run, name):
+            return ()
         if table.read.of_requests:
             pages = [Page(b"", request, fetched, form) for request, fetched, _, form in run.describe(name)]
         else:
@@ -95,6 +107,13 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
             yield from _gathered(alike)
 
 
+def _may_fill(source: Source, table: Table, run: Run, pack: str) -> bool:
+    """False if a pack can be passed over. The first table reads them all, so that every hash is checked."""
+    if not isinstance(feed := source.feed, RowFeed) or table is source.filled_by(run.manifest.tables)[0]:
+        return True
+    return any(feed.may_fill(table.name, format) for format in run.formats(pack))
+
+
 def page_batches(
     source: Source, table: Table, run: Run, name: str, pages: Sequence[Page], listener: Listener | None = None
 ) -> Iterator[Batch]:
@@ -102,10 +121,11 @@ def page_batches(
 
     Small responses are prepared together, since that takes as long for one row as for a thousand.
     """
+    labelled = [(f"{name}#{number}" if len(pages) > 1 else name, page) for number, page in enumerate(pages, 1)]
 
     def pieces() -> Iterator[Piece]:
-        for number, page in enumerate(pages, 1):
-            label, first = f"{name}#{number}" if len(pages) > 1 else name, 1
+        for label, page in labelled:
+            first = 1
             with naming(page.request):
                 for records in source.feed.read(table.name, page):
                     if listener:
@@ -113,11 +133,28 @@ def page_batches(
                     yield Piece(records, page.request, label, first)
                     first += records.rows.num_rows
 
-    filled = (piece for piece in pieces() if piece.records.rows.num_rows)
+    found = _picked(source.feed, table, labelled) if isinstance(source.feed, RowFeed) else pieces()
+    filled = (piece for piece in found if piece.records.rows.num_rows)
     for _, alike in groupby(filled, lambda piece: (piece.records.crs, piece.records.layer)):
         for group in _groups(alike, lambda piece: piece.records.rows.num_rows, PREPARED_ROWS):
             with naming(group[0].origin):
                 yield as_batch(table, run.id, group)
+
+
+def _picked(feed: RowFeed, table: Table, pages: Iterable[tuple[str, Page]]) -> Iterator[Piece]:
+    """Turn the rows of many responses into one piece at a time."""
+
+    def responses() -> Iterator[tuple[str, str, list[Row]]]:
+        for label, page in pages:
+            with naming(page.request):
+                picked = list(feed.rows(table.name, page))
+            if picked:
+                yield page.request, label, picked
+
+    for group in _groups(responses(), lambda response: len(response[2]), PREPARED_ROWS):
+        requests, labels, lists = zip(*group, strict=True)
+        counts = list(zip(labels, map(len, lists), strict=True))
+        yield Piece(as_records(chain.from_iterable(lists)), requests[0], responses=counts)
 
 
 def _groups(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterator[list[T]]:
@@ -176,7 +213,7 @@ def _attributes(rows: pa.Table) -> list[str]:
 def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
     """Join pieces into one batch, and prepare its geometry. They must share their coordinate system and layer."""
     origin, records = pieces[0].origin, pieces[0].records
-    rows, counts = records.rows, [piece.records.rows.num_rows for piece in pieces]
+    rows, (pages, firsts, counts) = records.rows, zip(*(span for piece in pieces for span in piece.spans), strict=True)
     if len(pieces) > 1:
         rows = pa.concat_tables([piece.records.rows for piece in pieces], promote_options="permissive").combine_chunks()
     attributes, count = _attributes(rows), rows.num_rows
@@ -197,8 +234,8 @@ def as_batch(table: Table, run: str, pieces: Sequence[Piece]) -> Batch:
         "_repaired": repaired,
         "_geometry": geometry,
         "_bronze_run": pa.repeat(run, count),
-        "_bronze_page": pa.array([piece.page for piece in pieces]).take(np.arange(len(pieces)).repeat(counts)),
-        "_bronze_row": np.concatenate([piece.first + np.arange(n) for piece, n in zip(pieces, counts, strict=True)]),
+        "_bronze_page": pa.array(pages).take(np.arange(len(pages)).repeat(counts)),
+        "_bronze_row": np.arange(count) + (firsts - np.cumsum(counts) + counts).repeat(counts),
     }
     values = {name: rows[name] if records.typed else _trimmed(rows[name]) for name in attributes}
     return Batch(pa.table({**values, **own}), attributes, origin, records.layer)

@@ -1,7 +1,7 @@
 """Starts the crawl from what the lake holds, and reads each kind of answer into its tables' rows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from landbruget.denmark import fvst
@@ -10,7 +10,8 @@ from landbruget.denmark.sources.chr.asks import CATTLE, EARLIER_STAYS, GAP, Ask,
 from landbruget.denmark.sources.chr.crawl import ANTIBIOTICS_OVERLAP, STAYS_OVERLAP, Snapshot
 from landbruget.denmark.sources.chr.gaps import NOT_ASKED
 from landbruget.readers.elements import Element, leaves, parse
-from landbruget.schema.feeds import UNANSWERED, Feed, FetchContext, FetchPart, Page, Records, Session
+from landbruget.readers.row_feed import RowFeed
+from landbruget.schema.feeds import UNANSWERED, FetchContext, FetchPart, Page, Session
 from landbruget.schema.tables import Table
 
 Rows = Iterator[Mapping[str, object]]
@@ -41,7 +42,7 @@ HAD_OUTAGE = f"""
 
 
 @dataclass(frozen=True)
-class Register(Feed):
+class Register(RowFeed):
     """The feed of the livestock register (CHR)."""
 
     url: str = fvst.SERVICES
@@ -56,26 +57,23 @@ class Register(Feed):
         ((had_outage,),) = context.lake.execute(HAD_OUTAGE).fetchall()
         return [FetchPart("", Snapshot(self.url, today, context.secrets, known, covered, present, use), due=had_outage)]
 
-    def read(self, table: str, page: Page) -> Iterable[Records]:
-        from landbruget.readers.rows import records
+    def may_fill(self, table: str, format: str) -> bool:
+        subject = STAYS if format == EARLIER_STAYS else format
+        if table == tables.COVERAGE.name:
+            return subject in (STAYS, ANTIBIOTICS)
+        return subject == GAP or (table in READERS and subject == READERS[table][0])
 
-        rows = list(_rows(table, page))
-        return [records(rows)] if rows else []
-
-
-def _rows(table: str, page: Page) -> Rows:
-    if table == tables.COVERAGE.name:
-        yield from _coverage(page)
-    elif page.format == GAP:
-        ask, reason = Ask.of_gap(page)
-        if table == tables.GAPS.name:
-            yield {"subject": ask.subject, "item": str(ask), "number": ask.herd or ask.site, "reason": reason}
-        elif ask.subject == READERS[table][0]:
-            yield _unanswered(next(each for each in tables.TABLES if each.name == table), ask)
-    elif table in READERS:
-        subject, reader = READERS[table]
-        if subject == (STAYS if page.format == EARLIER_STAYS else page.format):
-            yield from reader(parse(page.body), page)
+    def rows(self, table: str, page: Page) -> Rows:
+        if table == tables.COVERAGE.name:
+            yield from _coverage(page)
+        elif page.format == GAP:
+            ask, reason = Ask.of_gap(page)
+            if table == tables.GAPS.name:
+                yield {"subject": ask.subject, "item": str(ask), "number": ask.herd or ask.site, "reason": reason}
+            elif ask.subject == READERS[table][0]:
+                yield _unanswered(next(each for each in tables.TABLES if each.name == table), ask)
+        elif self.may_fill(table, page.format):
+            yield from READERS[table][1](parse(page.body), page)
 
 
 def _unanswered(table: Table, ask: Ask) -> Mapping[str, object]:

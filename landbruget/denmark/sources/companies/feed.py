@@ -11,9 +11,10 @@ from landbruget.clients.replies import notes
 from landbruget.denmark.sources.companies import documents, tables
 from landbruget.denmark.sources.companies.documents import COMPANY, UNIT, Document, dig, under
 from landbruget.denmark.sources.companies.downloads import LARGEST_REPORT, Numbers, Register, Reports
+from landbruget.readers.row_feed import Row, RowFeed
 from landbruget.runtime.errors import ReadError
 from landbruget.runtime.text import decode
-from landbruget.schema.feeds import Feed, FetchContext, FetchPart, NothingToFetch, Page, Records, Session
+from landbruget.schema.feeds import FetchContext, FetchPart, NothingToFetch, Page, Records, Session
 from landbruget.schema.tables import Table
 
 INSPECTIONS = "silver.work_inspections"
@@ -28,7 +29,7 @@ KEYS = {"companies": ("cvr", COMPANY, "cvrNummer"), "units": ("p_number", UNIT, 
 
 
 @dataclass(frozen=True)
-class Virk(Feed):
+class Virk(RowFeed):
     """The feed of the company register (CVR) and the annual reports."""
 
     url: str
@@ -77,16 +78,16 @@ class Virk(Feed):
             parts += [replace(p, name=f"{p.name}_additions", due=True, adds=True) for p in asking(*new, known_units)]
         return parts
 
-    def read(self, table: str, page: Page) -> Iterable[Records]:
+    def rows(self, table: str, page: Page) -> Iterable[Row]:
         if page.format in ("xbrl", "gone"):
-            return _records([_report(page)] if table == tables.REPORTS.name else [])
+            return [_report(page)] if table == tables.REPORTS.name else []
         if table not in _names(FILLS.get(page.format, ())):
             return []
         if table == tables.LOOKUPS.name:
             kind, root, key = KEYS[page.format]
             found = {str(document.get(key)) for document in under(root, hits(page))}
-            return _records({"kind": kind, "number": number, "found": number in found} for number in asked(page))
-        return _records(_rows(table, hits(page), notes(page)))
+            return [{"kind": kind, "number": number, "found": number in found} for number in asked(page)]
+        return _listed(_rows(table, hits(page), notes(page)))
 
     def read_file(self, table: str, path: Path) -> Iterable[Records]:
         from landbruget.denmark.sources.companies.accounts import figures
@@ -110,14 +111,18 @@ def _names(some: Iterable[Table]) -> tuple[str, ...]:
     return tuple(table.name for table in some)
 
 
-def _records(rows: Iterable[Mapping[str, object]]) -> list[Records]:
+def _records(rows: Iterable[Row]) -> list[Records]:
     from landbruget.readers.rows import records
 
+    read = records(_listed(rows))
+    return [read] if read.rows.num_rows else []
+
+
+def _listed(rows: Iterable[Row]) -> list[Row]:
     try:
-        read = records(rows)
+        return list(rows)
     except (AttributeError, TypeError):
         raise ReadError("Expected the register's histories as lists of objects, but saw another layout.") from None
-    return [read] if read.rows.num_rows else []
 
 
 def _rows(table: str, found: Sequence[Document], forms: Mapping[str, str]) -> Iterable[Document]:

@@ -14,18 +14,17 @@ from landbruget.denmark.sources.environmental_permits import search
 from landbruget.denmark.sources.environmental_permits.tables import RECORD_PAGES, RECORDS, SITE_PAGES, SITES
 from landbruget.engine.silver.merge import REPEAT
 from landbruget.readers import html
+from landbruget.readers.row_feed import Row, RowFeed
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.schema.feeds import (
     UNANSWERED,
     Download,
-    Feed,
     FetchContext,
     FetchPart,
     Page,
     Pages,
     ProgressCallback,
     Proof,
-    Records,
     Reply,
     Session,
 )
@@ -38,8 +37,6 @@ KINDS = {"tilsyn-tabel": "inspection", "haandhaevelse-tabel": "enforcement", "af
 MAX_UNREAD_SHARE = 0.01
 MAX_UNREAD_PAGES = 3
 PACK = 250
-
-Row = dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -125,7 +122,7 @@ def _record_links(sites: Iterable[Page]) -> Iterator[str | None]:
 
 
 @dataclass(frozen=True)
-class Register(Feed):
+class Register(RowFeed):
     """The feed of the environmental register (DMA): its list of sites, and their pages."""
 
     url: str = "https://dma.mst.dk"
@@ -138,15 +135,12 @@ class Register(Feed):
             FetchPart("pages", Sites(self.url), tables=(SITE_PAGES.name, RECORDS.name, RECORD_PAGES.name)),
         ]
 
-    def read(self, table: str, page: Page) -> Iterable[Records]:
-        from landbruget.readers.rows import records
-
+    def rows(self, table: str, page: Page) -> Iterable[Row]:
         kind, reader = READERS[table]
         if page.format == UNANSWERED + kind and table != RECORDS.name:
             key = "miljoeaktoerUrl" if kind == SITE else "record_url"
-            return [records([{key: page.request, "_problem": UNANSWERED + page.request}])]
-        rows = list(reader(page)) if page.format.startswith(kind) else []
-        return [records(rows)] if rows else []
+            return [{key: page.request, "_problem": UNANSWERED + page.request}]
+        return reader(page) if page.format.startswith(kind) else []
 
 
 def _sites(page: Page) -> Iterator[Row]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from landbruget.clients.crawl import Crawl
 from landbruget.denmark import fvst
 from landbruget.denmark.sources.svineflytning.tables import DELETIONS, WINDOWS
-from landbruget.readers.elements import leaves, parse
 from landbruget.runtime.errors import FetchError, RefusedError
 from landbruget.runtime.text import counted
 from landbruget.schema.feeds import (
@@ -146,16 +145,20 @@ class Movements(Feed):
         return [FetchPart("", Changes(self.url, tuple(missing), today, context.secrets), due=due)]
 
     def read(self, table: str, page: Page) -> Iterable[Records]:
+        import pyarrow as pa
+
+        from landbruget.readers.element_columns import elements, leaf_columns
         from landbruget.readers.rows import records
+        from landbruget.readers.tree import Tree
 
         asked = fvst.asked(page)
         if table == WINDOWS.name:
             return [] if page.format in (FURTHER, SILENT) else [records([{**asked, "final": page.format == FINAL}])]
-        root = parse(page.body)
+        tree = Tree(page.body, "XML")
         if table == DELETIONS.name:
-            actions = root.iter("{*}Handling")
-            moves = [action.getparent() for action in actions if (action.text or "").strip().lower() == "slet"]
+            actions = elements(tree, "Handling")
+            moves = tree.parent[actions][[text.strip().lower() == "slet" for text in tree.texts(actions).to_pylist()]]
         else:
-            moves = list(root.iter("{*}Svineflytning"))
-        window = asked.get("RegistreringsDatoFra")
-        return [records({**leaves(move), "RegistreringsDatoFra": window} for move in moves if move is not None)]
+            moves = elements(tree, "Svineflytning")
+        window = pa.repeat(pa.scalar(asked.get("RegistreringsDatoFra"), pa.string()), len(moves))
+        return [Records(pa.table({**leaf_columns(tree, moves), "RegistreringsDatoFra": window}))]
