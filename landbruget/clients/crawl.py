@@ -1,5 +1,6 @@
 """A resumable download of many requests: one for each item of a list, or each following from the last."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +17,8 @@ T = TypeVar("T")
 # So many failures with no success between them mean that the server is down, not that some items are bad.
 MAX_FAILURES_IN_A_ROW = 20
 MAX_CHAIN = 100_000
+PROGRESS_SECONDS = 0.2
+"""Between messages within a pack. Each may have to cross to another process."""
 
 
 def tolerated_failures(total: int) -> int:
@@ -54,7 +57,7 @@ class Crawl:
         failed: list[tuple[T, FetchError]] = []
         in_a_row, allowed = 0, lapses[0] if lapses else 0
         workers = workers or self._session.host(url).concurrency
-        pool = ThreadPoolExecutor(workers)
+        pool, tell_at = ThreadPoolExecutor(workers), 0.0
         try:
             for name, futures in _ahead(pool, missing, lambda item: list(fetch(item)), 4 * workers):
                 received, failures = [], len(failed)
@@ -71,7 +74,9 @@ class Crawl:
                         failed.append((item, error))
                         if (in_a_row := in_a_row + 1) >= MAX_FAILURES_IN_A_ROW and len(failed) > allowed:
                             raise _failure(stage, failed, " in a row, so the rest were not tried") from None
-                    self._on_progress(done, len(items))
+                    if future is futures[-1] or time.monotonic() > tell_at:
+                        self._on_progress(done, len(items))
+                        tell_at = time.monotonic() + PROGRESS_SECONDS
                 if len(failed) == failures:
                     self._pages.add(name, *received)
                     self._held.add(name)

@@ -17,6 +17,10 @@ from landbruget.schema.feeds import Download, Page, Pages, ProgressCallback, Pro
 LARGEST_PAGE, SMALLEST_PAGE = 1000, 125
 PAGES_IN_A_PACK = 20
 
+Position = dict[str, Any]
+"""A page's `pageInfo`."""
+START: Position = {"hasNextPage": True, "endCursor": None}
+
 
 @dataclass(frozen=True)
 class Entity(Download):
@@ -36,22 +40,21 @@ class Entity(Download):
     """Every value of the field `split_by`. Each has a cursor of its own, and they are read side by side."""
 
     def sample(self, session: Session) -> Sequence[Page]:
-        return [self._page(session, 10, None, next(iter(self.pieces), ""))]
+        return [self._page(session, 10, None, next(iter(self.pieces), ""))[0]]
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         crawl, rows, failed = Crawl(session, pages, lambda done, total: None), Counter[str](), Event()
 
         def read(piece: str) -> None:
-            size = min(self.page_size, LARGEST_PAGE)
+            size, position = min(self.page_size, LARGEST_PAGE), Position()
 
             def following(last: Page | None) -> Page | None:
-                nonlocal size
-                position: dict[str, Any] = (
-                    _connection(last)["pageInfo"] if last else {"hasNextPage": True, "endCursor": None}
-                )
+                nonlocal size, position
+                # Only the last page of an interrupted download has not just been parsed.
+                position = position or (_connection(last)["pageInfo"] if last else START)
                 while position["hasNextPage"]:
                     try:
-                        page = self._page(session, size, position["endCursor"], piece)
+                        page, position = self._page(session, size, position["endCursor"], piece)
                     except BrokenError:
                         if size <= SMALLEST_PAGE:
                             raise
@@ -74,7 +77,7 @@ class Entity(Download):
         proof = crawl.proof(f"followed each cursor to its last page, as of {self.instant}; the server gives no total")
         return replace(proof, pages=tuple(sorted(proof.pages)))
 
-    def _page(self, session: Session, size: int, cursor: str | None, piece: str) -> Page:
+    def _page(self, session: Session, size: int, cursor: str | None, piece: str) -> tuple[Page, Position]:
         arguments = {"first": size, "after": cursor, "registreringstid": self.instant, "virkningstid": self.instant}
         given = [f"{name}: {_literal(value)}" for name, value in arguments.items() if value]
         tests = [f"{self.split_by}: {{eq: {_literal(piece)}}}"] * bool(piece)
@@ -83,10 +86,15 @@ class Entity(Download):
         selection = f"pageInfo {{ hasNextPage endCursor }} nodes {{ {self.fields} }}"
         query = f"query {{ {self.name}({', '.join(given)}) {{ {selection} }} }}"
         address = f"{self.url.rstrip('/')}/{self.layer}"
+        positions: list[Position] = []
         reply = session.post(
-            address, json={"query": query}, check=_check, explain=_explain, divisible=size > SMALLEST_PAGE
+            address,
+            json={"query": query},
+            check=lambda reply: positions.append(_checked_position(reply)),
+            explain=_explain,
+            divisible=size > SMALLEST_PAGE,
         )
-        return noted(reply, entity=self.name, instant=self.instant, after=cursor or "")
+        return noted(reply, entity=self.name, instant=self.instant, after=cursor or ""), positions[-1]
 
 
 def nodes(page: Page) -> list[dict[str, Any]]:
@@ -111,13 +119,13 @@ def _refuse_errors(document: Mapping[str, Any]) -> None:
         raise DoubtfulError(f"Expected rows, but the server said: {said}. If it lasts, check the version in `layer`.")
 
 
-def _check(reply: Reply) -> None:
+def _checked_position(reply: Reply) -> Position:
     document = json_object(reply)
     _refuse_errors(document)
     data = document.get("data")
     match next(iter(data.values()), None) if isinstance(data, dict) else None:
-        case {"nodes": list(), "pageInfo": {"hasNextPage": False} | {"hasNextPage": True, "endCursor": str()}}:
-            return
+        case {"nodes": list(), "pageInfo": {"hasNextPage": False} | {"hasNextPage": True, "endCursor": str()} as found}:
+            return dict(found)
     raise FetchError("Expected rows and the position of the next page, but saw other JSON. Run again later.")
 
 

@@ -30,7 +30,8 @@ READ_OPERATIONS = frozenset(
 WRONG_LOGIN = re.compile(r"GLR0003|FailedAuthentication|FailedCheck|InvalidSecurity|MessageExpired")
 TECHNICAL = re.compile(r"SYSTEMFEJL|VETWS999")
 ECHO = re.compile(rb"(BrugerNavn>)[^<]+(?=</[\w:]*BrugerNavn>)")
-MESSAGE = re.compile(rb"(?:MeddelelseTekst|faultstring)>[^<]+")
+MESSAGE_TAGS = (b"MeddelelseTekst>", b"faultstring>")
+MESSAGE = re.compile(rb"(?:%s)[^<]+" % b"|".join(MESSAGE_TAGS))
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ class Client:
         reply = self._send(url, lambda service: service.call(operation, argument, check=inspect, accept=(401, 500)))
         # The session leaves a short user name alone in data, where it could be an honest word.
         body = ECHO.sub(rb"\1" + BLANK.encode(), reply.body, 1)
-        body = MESSAGE.sub(lambda message: self._secrets.blank(message[0], is_data=False), body)
+        if any(tag in body for tag in MESSAGE_TAGS):  # The pattern takes half as long as parsing the answer.
+            body = MESSAGE.sub(lambda message: self._secrets.blank(message[0], is_data=False), body)
         request = " ".join([reply.request, operation, *(f"{name}={value}" for name, value in fields.items())])
         page = Page(body, request, reply.fetched_at, format, blanked=reply.blanked or body != reply.body)
         return Answer(page, response)

@@ -149,9 +149,10 @@ def _check_use(held: int, response: Element) -> None:
         {name.lower(): (value or "").strip() for name, value in leaves(use).items()} for use in response.iter("{*}Data")
     ]
     for column in (column for column in ANTIBIOTICS.columns if column.wire):
-        stated = [value for use in uses if (value := use.get(column.wire[0].lower()))]
+        name = column.wire[0].lower()
+        stated = [value for use in uses if (value := use.get(name))]
         needed = {"year": len(uses), "month": len(uses), "age_group_code": len(uses), "animal_doses": min(len(uses), 1)}
-        is_misread = column.type != "VARCHAR" and not all(map(NUMBER.fullmatch, stated))
+        is_misread = column.type != "VARCHAR" and not all(map(NUMBER.fullmatch, set(stated)))
         if is_misread or len(stated) < needed.get(column.name, 0):
             raise RefusedError(f"Expected a readable {column.wire[0]} in the rows of use. Correct the source.")
     if len(uses) < held / 2 and held - len(uses) > CORRECTED_ROWS:

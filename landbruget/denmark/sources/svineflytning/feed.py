@@ -37,7 +37,8 @@ FINAL, OPEN, FURTHER = "ended window", "open window", "further page"
 SILENT = "window with only a message"
 """No three days pass without a pig being moved, so such a window is not covered, and the next run asks again."""
 
-Keys = list[tuple[str | None, ...]]
+Keys = list[str | None]
+"""The origins and ids of a page's movements, in order. Each movement starts with a None."""
 
 
 def windows(first: date, last: date) -> list[date]:
@@ -101,13 +102,14 @@ class Changes(Download):
                 yield replace(answer.page, format=SILENT), []
                 return
             keys = _keys(answer)
-            more = has_more(answer.response, "FlereFlytninger", len(keys))
+            moves = keys.count(None)
+            more = has_more(answer.response, "FlereFlytninger", moves)
             if (more or start > 1) and answer.response.get("FraFlytningNr") != str(start):
                 raise RefusedError(f"Expected a page that starts at movement {start:,}, but got another.")
             yield answer.page, keys
             if not more:
                 return
-            start += len(keys)
+            start += moves
 
     def _ask(self, client: "Client", first: date, start: int = 1) -> "Answer":
         last = first + timedelta(days=WINDOW_DAYS - 1)
@@ -121,8 +123,8 @@ class Changes(Download):
 
 def _keys(answer: "Answer") -> Keys:
     assert answer.response is not None
-    moves = answer.response.iter("{*}Svineflytning")
-    return [(move.findtext("{*}Oprindelse"), move.findtext("{*}Id")) for move in moves]
+    found = answer.response.iter("{*}Svineflytning", "{*}Oprindelse", "{*}Id")
+    return [None if each.tag.endswith("Svineflytning") else each.text or "" for each in found]
 
 
 @dataclass(frozen=True)
