@@ -24,7 +24,7 @@ from landbruget.engine.model_inputs import builds
 from landbruget.geometry.overlay import Overlay
 from landbruget.geometry.prepare import prepare
 from landbruget.lake.lake import Lake
-from landbruget.lake.transaction import PARQUET, LakeTransaction
+from landbruget.lake.transaction import PARQUET, LakeTransaction, as_stored
 from landbruget.runtime import duck
 from landbruget.runtime.home import Home
 
@@ -95,12 +95,9 @@ def duckdb(world: Path, out: Path) -> dict[str, float]:
                 con.execute(f"DROP MACRO {macro}")
             for step in model.steps:
                 clipper.run(step) if isinstance(step, Overlay) else step.run(con, out)
-            typed = ", ".join(
-                f"{c.public_value if model.table.public else c.quoted}::{c.type} AS {c.quoted}"
-                for c in model.table.stored_columns
-            )
+            rows = as_stored(model.table, model.ordered(model.sql_file.read_text()))
             file = duck.literal(out / f"{model.table.short_name}.parquet")
-            con.execute(f"COPY (SELECT {typed} FROM ({model.sql_file.read_text()})) TO {file} ({PARQUET})")
+            con.execute(f"COPY ({rows}) TO {file} ({PARQUET})")
             con.execute(f"CREATE VIEW {model.table.name} AS FROM {file}")
 
     return {"all five": timed(build)}

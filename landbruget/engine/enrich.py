@@ -1,7 +1,7 @@
 """Builds gold from silver: every model whose fingerprint has changed, from one snapshot, in one commit."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from functools import partial
 import duckdb
 
 from landbruget.engine import missing, settings
+from landbruget.engine.incremental import Update, Updates
 from landbruget.engine.model_inputs import Input, builds, lacking
 from landbruget.lake import gates
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
@@ -87,6 +88,7 @@ def add_gold(
     """Add gold to the transaction, from its silver, committed or not. Each model starts once its inputs are ready."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
     models, unusable = {model.table.name: model for model in dataset.build_order}, set(stale)
+    updates = Updates(transaction)
 
     def update(name: str) -> list[StepResult]:
         model = models[name]
@@ -95,7 +97,7 @@ def add_gold(
             unusable.add(name)
             return [StepResult(name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}")]
         forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-        return list(_update(dataset, transaction, model, planned, forced, mend or force, run_build))
+        return list(_update(dataset, updates, model, planned, forced, mend or force, run_build))
 
     needs = {name: [each for each in model.inputs if each in models] for name, model in models.items()}
     return [report for reports in when_ready(needs, update, SLOTS).values() for report in reports]
@@ -114,7 +116,7 @@ def model_code(model: Model) -> str:
 
 def _update(
     dataset: Dataset,
-    transaction: LakeTransaction,
+    updates: Updates,
     model: Model,
     planned: dict[str, dict[str, Input]],
     force: bool,
@@ -122,7 +124,7 @@ def _update(
     run_build: RunBuild,
 ) -> Iterator[StepResult]:
     """Drop the model's partitions that have lost their input, and build those that are out of date."""
-    name, due = model.table.name, list[Callable[[], StepResult]]()
+    name, due, transaction = model.table.name, list[Callable[[], StepResult]](), updates.transaction
     for old in transaction.state.of(name):
         if old.partition not in planned or lacking(model, planned[old.partition]):
             transaction.drop(model.table, old.partition)
@@ -132,18 +134,26 @@ def _update(
             yield StepResult(name, Outcome.WAITING, partition, f"needs {', '.join(absent)}")
             continue
         inputs = {key: _with_settings(dataset, transaction.lake, each) for key, each in inputs.items()}
-        seen = [each.meaning for each in inputs.values()]
-        sql = model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";")
-        recipe = REVISION + fingerprint(model.table, model.steps, sql, seen, model_code(model))
+        recipe = _recipe(model, inputs)
         last = transaction.base.versions.get((name, partition))
         if last and last.recipe == recipe and not force and (not mend or transaction.is_sound(last)):
             yield StepResult(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
-            due.append(partial(_build, transaction, model, partition, sql, inputs, recipe))
+            update = last and last.recipe != recipe and updates.plan(model, last, inputs, partial(_recipe, model))
+            due.append(partial(_build, updates, model, partition, inputs, update or None))
     if due:
         with nullcontext() if all(isinstance(step, Sql) for step in model.steps) else _outside_budget:
             results = run_build(name, lambda: [build() for build in due])
         yield from results
+
+
+def _sql(model: Model) -> str:
+    return model.ordered(model.sql_file.read_text(encoding="utf-8").strip().removesuffix(";"))
+
+
+def _recipe(model: Model, inputs: Mapping[str, Input]) -> str:
+    seen = [each.meaning for each in inputs.values()]
+    return REVISION + fingerprint(model.table, model.steps, _sql(model), seen, model_code(model))
 
 
 def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
@@ -156,22 +166,27 @@ def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
 
 
 def _build(
-    transaction: LakeTransaction, model: Model, partition: str, sql: str, inputs: dict[str, Input], recipe: str
+    updates: Updates, model: Model, partition: str, inputs: dict[str, Input], update: Update | None
 ) -> StepResult:
     """Write one partition into the transaction, and judge it by its gates."""
-    table, lake = model.table, transaction.lake
+    table, transaction, lake = model.table, updates.transaction, updates.transaction.lake
     progress.advance("gold", f"building {table.short_name} {partition}")
     read = [version for each in inputs.values() for version in each.versions]
     spatial = any(each.geometry for each in (table, *(each.table for each in inputs.values())))
     with workspace(lake.home, spatial=spatial, rules=False) as (con, scratch):
+
+        def query() -> str:
+            for step in model.steps:
+                step.run(con, scratch)
+            return _sql(model)
+
         try:
             lake.show(con, [(each.table, each.versions) for each in inputs.values()])
             notes, advice = missing.install(con, lake, inputs)
-            for step in model.steps:
-                step.run(con, scratch)
+            updated = update and updates.write(con, model, inputs, update, query)
             version = replace(
-                transaction.write(con, table, partition, f"{sql}\n"),
-                recipe=recipe,
+                updated or transaction.write(con, table, partition, query()),
+                recipe=_recipe(model, inputs),
                 complete=all(inputs[name].complete for name in model.requires),
                 as_of=min(version.as_of for version in read),
                 inputs=[(v.table, v.partition, v.snapshot) for v in read],

@@ -25,10 +25,15 @@ def _sha256(path: Path, _state: tuple[int, ...]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def row_sum(types: Mapping[str, str]) -> str:
-    """Return SQL for a hash of all rows that ignores their order and their bronze lineage."""
+def row_hash(types: Mapping[str, str]) -> str:
+    """Return SQL for a hash of one row that ignores its bronze lineage."""
     lineage = {column.name for column in LINEAGE}
-    return f"sum(hash({duck.row_hash({duck.quote(n): kind for n, kind in types.items() if n not in lineage})}))"
+    return f"hash({duck.row_hash({duck.quote(n): kind for n, kind in types.items() if n not in lineage})})"
+
+
+def row_sum(types: Mapping[str, str]) -> str:
+    """Return SQL for a hash of all rows that ignores their order too."""
+    return f"sum({row_hash(types)})"
 
 
 def content(types: Mapping[str, str], rows: int, total: int | None) -> str:

@@ -58,10 +58,7 @@ class LakeTransaction:
         self._files.clear()
 
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
-        """Write a query's rows with the declared columns and types, and measure them.
-
-        A public table gets only text that has its column's public form, so no way out of the lake can carry other.
-        """
+        """Write a query's rows with the declared columns and types, and measure them."""
         names = [name for name, *_ in con.execute(f"DESCRIBE {query}").fetchall()]
         if missing := [column.name for column in table.stored_columns if column.name not in names]:
             raise GateError(
@@ -69,13 +66,10 @@ class LakeTransaction:
                 "Correct the query or the declaration."
             )
         path = self._new_file(table, partition)
-        typed = ", ".join(
-            f"{c.public_value if table.public else c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns
-        )
         # A negative level leaves out the entropy coding, which takes a third of the time and gains little on outlines.
         level = -1 if table.geometry and table.geometry.shape != "point" else 1
         options = f"{PARQUET}, {GROUP_BYTES}, COMPRESSION_LEVEL {level}"
-        con.execute(f"COPY (SELECT {typed} FROM ({query})) TO {duck.literal(path)} ({options})")
+        con.execute(f"COPY ({as_stored(table, query)}) TO {duck.literal(path)} ({options})")
         flush(path)
         return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
 
@@ -132,6 +126,15 @@ class LakeTransaction:
         dropped = self._dropped - self.state.versions.keys()
         catalog.commit(self.lake, self.base, self.state, dropped, self._tables, message, read)
         self._keep_only(self.state.versions.values())
+
+
+def as_stored(table: Table, query: str) -> str:
+    """Return a query for another's rows, with the table's columns and types.
+
+    A public table gets only text that has its column's public form, so no way out of the lake can carry other.
+    """
+    typed = (f"{c.public_value if table.public else c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
+    return f"SELECT {', '.join(typed)} FROM ({query})"
 
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:

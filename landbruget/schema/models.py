@@ -31,6 +31,28 @@ class Sql:
 
 
 @dataclass(frozen=True)
+class Incremental:
+    """Says which input rows can affect a model's rows for one key, so that a change rebuilds only those.
+
+    A change in any other input, in the rejects or in the code rebuilds the whole partition. The gates always judge
+    the whole, so they must not read a table that a step has filled.
+    """
+
+    key: str
+    """A column of the model's key, such as `field_id`."""
+    keyed: tuple[str, ...]
+    """Inputs that have this column, and whose rows affect only the model's rows with the same value in it."""
+    nearby: tuple[str, ...] = ()
+    """Maps whose rows affect only the keys whose shapes, in the first of `keyed`, they touch."""
+    metres: float = 0
+    """Or come this near to."""
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.keyed + self.nearby
+
+
+@dataclass(frozen=True)
 class Model:
     """The declaration of a gold table: its inputs, and the SQL that builds it one partition at a time.
 
@@ -68,6 +90,13 @@ class Model:
     """Inputs of which one year is shown: the model's own plus this many, whatever their partition column is called."""
     uses: Mapping[str, str] = field(default_factory=dict)
     """For each input, SQL that is true where its row `that` went into the model's row `this`. `trace` follows it."""
+    incremental: Incremental | None = None
+    order_by: str = ""
+    """How the rows are sorted in the file, so that a search by that reads little of it."""
+
+    def ordered(self, query: str) -> str:
+        """Return a query for another's rows, in the order in which they are stored."""
+        return f"FROM ({query}\n)" + f" ORDER BY {self.order_by}" * bool(self.order_by)
 
     @property
     def inputs(self) -> tuple[str, ...]:

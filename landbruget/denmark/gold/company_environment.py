@@ -6,7 +6,7 @@ from landbruget.denmark.gold.companies.keys import FIRM
 from landbruget.denmark.gold.sound_fields import SOUND_FIELDS
 from landbruget.denmark.gold.zones import EXTRACT, area, share
 from landbruget.schema.columns import YEAR, Column, Integer
-from landbruget.schema.models import Model
+from landbruget.schema.models import Incremental, Model
 from landbruget.schema.tables import Agrees, Table
 
 TOTALS = ("area_m2", "bnbo_m2", "wetland_m2", "water_project_m2", "groundwater_action_m2", "organic_m2")
@@ -58,4 +58,5 @@ MODEL = Model(
     steps=(SOUND_FIELDS,),
     # Only the rejects of the field map are read.
     uses={"gold.field_environment": "that.year = this.year AND that.cvr = this.cvr", "silver.fields": "false"},
+    incremental=Incremental("cvr", ("gold.field_environment", "silver.fields")),
 )

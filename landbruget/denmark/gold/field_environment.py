@@ -95,4 +95,6 @@ MODEL = Model(
         CATCHMENTS.table: "list_contains(this._catchments, that.row_id)",
         "gold.field_organic": zones.SAME_FIELD,
     },
+    incremental=zones.by_field(*zones.ZONE_TABLES, ACTION_AREAS.table, CATCHMENTS.table, keyed=("gold.field_organic",)),
+    order_by="ST_YMin(geometry)",
 )

@@ -50,5 +50,3 @@ LEFT JOIN sensitive USING (base)
 LEFT JOIN (SELECT field_id AS base, is_organic, organic_basis, organic_m2 FROM gold.field_organic) USING (base)
 LEFT JOIN largest USING (base)
 LEFT JOIN municipalities USING (municipality_code)
--- Stored from south to north, so that a search near one place reads little of the file.
-ORDER BY ST_YMin(geometry)

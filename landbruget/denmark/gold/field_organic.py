@@ -59,4 +59,5 @@ MODEL = Model(
         "silver.fields": zones.SAME_FIELD,
         ORGANIC.table: "that.year = this.year AND list_contains(this._organic_areas, that.row_id)",
     },
+    incremental=zones.by_field(ORGANIC.table),
 )

@@ -42,4 +42,5 @@ MODEL = Model(
         zones.WITH_ZONES,
     ),
     uses={"silver.fields": zones.SAME_FIELD, PROPERTIES.table: "that.bfe = this.bfe", **zones.ZONE_USES},
+    incremental=zones.by_field(PROPERTIES.table, *zones.ZONE_TABLES),
 )

@@ -47,4 +47,5 @@ MODEL = Model(
         PROPERTIES.table: "list_contains(this._properties, that.bfe)",
         "gold.field_properties": zones.SAME_FIELD,
     },
+    incremental=zones.by_field(PROPERTIES.table, keyed=("gold.field_properties",)),
 )

@@ -40,4 +40,5 @@ MODEL = Model(
     requires=("silver.fields", SOILS.table),
     steps=(Overlay(zones.FIELDS, (Areas("soil_areas", SOILS),)),),
     uses={"silver.fields": zones.SAME_FIELD, SOILS.table: "list_contains(this._soil_polygons, that.polygon_id)"},
+    incremental=zones.by_field(SOILS.table),
 )

@@ -8,7 +8,7 @@ from landbruget.denmark.sources import water_projects
 from landbruget.geometry.overlay import TOUCH_M2, Areas, Zones
 from landbruget.schema.columns import Code, Column, Flag, Number
 from landbruget.schema.forms import OWN
-from landbruget.schema.models import Sql
+from landbruget.schema.models import Incremental, Sql
 from landbruget.schema.tables import Agrees, Holds
 
 FIELDS = Zones("silver.fields", "field_id")
@@ -45,6 +45,11 @@ def zone_areas(split: Zones | None = None) -> tuple[Areas, ...]:
         Areas("wetland_areas", WETLANDS, within=PROJECTS, split=split),
         Areas("project_areas", replace(PROJECTS, by="nullif(stage, 'granted')", precedence=()), split=split),
     )
+
+
+def by_field(*nearby: str, keyed: tuple[str, ...] = (), metres: float = 0) -> Incremental:
+    """Declare that a field's rows depend only on the field, on its rows in `keyed`, and on the maps where it lies."""
+    return Incremental("field_id", (FIELDS.table, *keyed), nearby, metres)
 
 
 def area(name: str, doc: str) -> Column:

@@ -28,4 +28,5 @@ MODEL = Model(
     requires=("silver.fields",),
     steps=(Cells("pieces", zones.FIELDS, RESOLUTIONS),),
     uses={"silver.fields": zones.SAME_FIELD},
+    incremental=zones.by_field(),
 )

@@ -31,4 +31,5 @@ MODEL = Model(
     requires=("silver.fields", "silver.dagi"),
     steps=(Overlay(zones.FIELDS, (Areas("inside", replace(zones.MUNICIPALITIES, precedence=())),)),),
     uses={"silver.fields": zones.SAME_FIELD, "silver.dagi": zones.SAME_MUNICIPALITY},
+    incremental=zones.by_field("silver.dagi"),
 )

@@ -7,7 +7,7 @@ from landbruget.denmark.gold.sound_fields import FIELDS, SOUND_FIELDS
 from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import YEAR, Flag, Integer, Number
-from landbruget.schema.models import Model
+from landbruget.schema.models import Incremental, Model
 from landbruget.schema.tables import Table
 
 MODEL = Model(
@@ -44,4 +44,5 @@ MODEL = Model(
     steps=(WHOLE_SUM, SOUND_FIELDS),
     uses=dict.fromkeys(("gold.field_environment", "gold.field_production"), f"{SAME_FIRM} AND {SAME_CROP}")
     | {"silver.fields": "false"},
+    incremental=Incremental("cvr", ("gold.field_environment", "gold.field_production", "silver.fields")),
 )

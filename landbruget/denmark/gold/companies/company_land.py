@@ -7,7 +7,7 @@ from landbruget.denmark.gold.sums import WHOLE_SUM, sum_gate, with_bound
 from landbruget.denmark.gold.zones import EXTRACT
 from landbruget.schema.columns import YEAR, Code, Integer, Number, Text
 from landbruget.schema.forms import OWN
-from landbruget.schema.models import Model
+from landbruget.schema.models import Incremental, Model
 from landbruget.schema.tables import Table
 
 # Read only for what is missing.
@@ -48,4 +48,5 @@ MODEL = Model(
         **dict.fromkeys(("gold.field_environment", "gold.field_properties"), SAME_FIRM_AND_YEAR),
         **dict.fromkeys(GAPS, "false"),
     },
+    incremental=Incremental("cvr", ("gold.field_environment", "gold.field_properties", "silver.fields")),
 )

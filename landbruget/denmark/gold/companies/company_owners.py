@@ -46,4 +46,5 @@ MODEL = Model(
     requires=("silver.companies",),
     steps=(HOLDINGS,),
     uses={"silver.companies": "that.cvr = this.cvr"},
+    order_by="cvr",
 )

@@ -26,4 +26,3 @@ SELECT
     nullif(votes_min, 50) > 50 AS has_majority
 FROM bands
 LEFT JOIN silver.companies AS owner ON owner.cvr = owner_cvr
-ORDER BY bands.cvr

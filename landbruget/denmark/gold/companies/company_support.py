@@ -45,4 +45,5 @@ MODEL = Model(
     optional=(*support.SOURCES, FIELDS),
     steps=support.STEPS,
     uses={name: f"{SAME_FIRM} AND {rows}" for name, rows in support.USES.items()} | {FIELDS: "false"},
+    order_by="cvr",
 )

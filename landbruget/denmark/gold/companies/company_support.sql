@@ -12,4 +12,3 @@ SELECT
 FROM entries
 WHERE cvr IS NOT NULL AND NOT is_in_eu_list
 GROUP BY cvr, source, period, year, scheme
-ORDER BY cvr

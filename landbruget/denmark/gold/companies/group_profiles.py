@@ -60,4 +60,5 @@ MODEL = Model(
             "that.year = this.year AND list_contains(this._members, that.cvr)",
         ),
     },
+    order_by="group_cvr",
 )

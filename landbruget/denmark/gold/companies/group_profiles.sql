@@ -49,4 +49,3 @@ SELECT
     if(has_all_firms AND has_support, support_dkk_at_least, NULL) AS support_dkk
 FROM totals
 LEFT JOIN gold.companies ON cvr = group_cvr
-ORDER BY group_cvr

@@ -60,4 +60,5 @@ MODEL = Model(
         "gold.companies": REGISTERED_FIRM,
         **dict.fromkeys(SOURCES, "false"),
     },
+    order_by="cvr",
 )

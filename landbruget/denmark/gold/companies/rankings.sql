@@ -26,5 +26,3 @@ FROM ranked
 JOIN gold.companies USING (cvr)
 JOIN lists USING (ranking)
 LEFT JOIN limited USING (ranking, year)
--- Near order by firm lets `company` skip most of the file.
-ORDER BY cvr

@@ -7,7 +7,7 @@ from landbruget.denmark.gold.sums import sum_gate
 from landbruget.schema.columns import YEAR, Code, Flag, Integer
 from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
-from landbruget.schema.models import Model
+from landbruget.schema.models import Incremental, Model
 from landbruget.schema.tables import Holds, Table
 
 LAND = "gold.field_environment"
@@ -44,4 +44,5 @@ MODEL = Model(
     requires=(LAND,),
     steps=(factors.MACROS, factors.PEAT_FACTORS, Lookup.read(factors.HERE / "land_uses.csv")),
     uses={LAND: zones.SAME_FIELD},
+    incremental=Incremental("field_id", (LAND,)),
 )

@@ -63,4 +63,5 @@ MODEL = Model(
         FOOTPRINTS: "false",
         **{table: f"this.kind = '{kind}' AND that.water_body_id = this.receptor_id" for kind, table in WATERS.items()},
     },
+    incremental=zones.by_field(BUILDINGS.table, *WATERS.values(), metres=RADIUS_M),
 )

@@ -8,7 +8,7 @@ from landbruget.denmark.gold.zones import FIELD, SAME_FIELD
 from landbruget.schema.columns import YEAR, Code, Column, Flag, Number, Text
 from landbruget.schema.forms import OWN
 from landbruget.schema.identifiers import CVR_VALID, PUBLIC_CVR
-from landbruget.schema.models import Model, Sql
+from landbruget.schema.models import Incremental, Model, Sql
 from landbruget.schema.tables import Holds, Table
 
 MAPPING = Sql("""
@@ -64,4 +64,5 @@ MODEL = Model(
         "silver.statistics": "list_contains(this._cells, that.layer || '/' || that.cell_id)",
         "silver.dagi": "that.layer = 'region' AND that.code = this.region_code",
     },
+    incremental=Incremental("field_id", ("gold.field_environment",)),
 )

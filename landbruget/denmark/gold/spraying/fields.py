@@ -47,4 +47,5 @@ MODEL = Model(
         FIELDS: f"{IS_THEIRS} AND {SAME_YEAR} AND that.field_uuid = this.field_key",
         YEARS: f"{IS_THEIRS} AND {SAME_YEAR}",
     },
+    order_by="ST_YMin(geometry)",
 )

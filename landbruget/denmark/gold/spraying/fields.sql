@@ -32,5 +32,3 @@ SELECT
     estimated_load_at_least / nullif(area_ha, 0) AS estimated_load_at_least_per_ha
 FROM outlines
 JOIN (FROM totals JOIN used USING (field_key)) USING (basis, field_key)
--- Stored from south to north, so that a search near one place reads little of the file.
-ORDER BY ST_YMin(geometry)
