@@ -41,6 +41,8 @@ def unread(source: "Source", lake: "Lake", state: "State") -> list[Path]:
 def passed_over(source: "Source", lake: "Lake") -> list[StepResult]:
     """Report what lies in a source's inbox and is never read: subfolders, and files of other kinds."""
     found = sorted((lake.home.inbox / source.name).glob("[!.~]*")) if source.feed.has_inbox else []
+    if not found:
+        return []
     names = [path.name for path in found if path.is_dir() or path.suffix.lower() not in source.feed.suffixes]
     why = f"not read, as no file of {', '.join(source.feed.suffixes)}: {listed(names)}"
     return [StepResult(source.name, Outcome.SKIPPED, "inbox", why)] if names else []

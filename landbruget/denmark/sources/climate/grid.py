@@ -1,11 +1,13 @@
 """Daily values on DMI's 10 km grid, a month and a parameter at a time."""
 
+import json
 from calendar import monthrange
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from landbruget.clients.crawl import Crawl
 from landbruget.clients.replies import BrokenError, noted
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+R = TypeVar("R")
 Keys = set[tuple[str, str]]
 """Cells, each with a day."""
 
@@ -32,6 +35,18 @@ def features(page: Page) -> "pa.Table":
     return read_geojson(page.body).rows.drop_columns("_geometry")
 
 
+def _has_features(page: Page) -> bool:
+    """Whether a page has any feature. Every run asks this, so the slow import of the reader is left to odd replies."""
+    with suppress(ValueError):
+        match json.loads(page.body):
+            case {"type": "FeatureCollection", "features": list(found), **rest} if not rest.keys() & {
+                "error",
+                "exceptions",
+            }:
+                return bool(found)
+    return features(page).num_rows > 0
+
+
 @dataclass(frozen=True)
 class GridMonths(Download):
     """A download of some months of the grid's values."""
@@ -43,11 +58,11 @@ class GridMonths(Download):
     page_size: int
 
     def sample(self, session: Session) -> Sequence[Page]:
-        return [self._ask(session, self.parameters[0], self.months[-1], self.months[-1], 20)[0]]
+        return [self._ask(session, features, self.parameters[0], self.months[-1], self.months[-1], 20)[0]]
 
     def exist(self, session: Session, parameter: str) -> bool:
         """Whether the server has any value of the parameter, from the first month to the last."""
-        return self._ask(session, parameter, self.months[0], self.months[-1], 1)[1].num_rows > 0
+        return self._ask(session, _has_features, parameter, self.months[0], self.months[-1], 1)[1]
 
     def fetch(self, session: Session, pages: Pages, on_progress: ProgressCallback) -> Proof:
         crawl = Crawl(session, pages, on_progress)
@@ -73,7 +88,7 @@ class GridMonths(Download):
         """A short page may be a silent cap, so only an empty one is the end."""
         pages, keys, offset = list[Page](), Keys(), 0
         while True:
-            page, rows = self._ask(session, parameter, month, month, limit, offset)
+            page, rows = self._ask(session, features, parameter, month, month, limit, offset)
             if not rows.num_rows:
                 return pages, {(cell, day) for cell, day in keys if day.startswith(f"{month:%Y-%m}")}
             pages.append(page)
@@ -82,14 +97,21 @@ class GridMonths(Download):
                 raise FetchError("A cell came twice for one day, so the pages shifted. Run again later.")
 
     def _ask(
-        self, session: Session, parameter: str, first: date, last: date, limit: int, offset: int = 0
-    ) -> tuple[Page, "pa.Table"]:
+        self,
+        session: Session,
+        reader: Callable[[Page], R],
+        parameter: str,
+        first: date,
+        last: date,
+        limit: int,
+        offset: int = 0,
+    ) -> tuple[Page, R]:
         """The page notes its first month, by which the reader tells any days from outside it."""
         read = []
 
         def check(reply: Page) -> None:
             try:
-                read.append(features(reply))
+                read.append(reader(reply))
             except ReadError as error:
                 raise BrokenError(str(error)) from None
 
