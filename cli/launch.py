@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import copy_context
 from importlib import import_module
 from pkgutil import resolve_name
@@ -46,11 +46,15 @@ def launch(
 
     If `check` can give the flow's results, Prefect is not started.
     """
+
+    def serving() -> AbstractContextManager[object]:
+        return replicas.running(home) if fetches and home.synthetic else nullcontext()
+
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        with replicas.running(home) if fetches and home.synthetic else nullcontext():
-            results = (check and check()) or _in_prefect(home, entrypoint, parameters)
+        with serving() if check else nullcontext():
+            results = (check and check()) or _in_prefect(home, entrypoint, parameters, serving)
     except KeyboardInterrupt:
         say("Stopped. What was published stands, and the next run resumes.")
         # Threads cannot be interrupted, and would be waited for. The lake is safe against any sudden end.
@@ -64,11 +68,13 @@ def launch(
         raise typer.Exit(1)
 
 
-def _in_prefect(home: Home, entrypoint: str, parameters: Mapping[str, Any]) -> RunResults:
+def _in_prefect(
+    home: Home, entrypoint: str, parameters: Mapping[str, Any], serving: Callable[[], AbstractContextManager[object]]
+) -> RunResults:
     from cli.progress import show_progress
     from deployments.local.connection import connected
 
-    with show_progress("starting Prefect"), connected(home) as ready:
+    with show_progress("starting Prefect"), connected(home) as ready, serving():
         flow = resolve_name(entrypoint)
         _warm_up()
         ready()

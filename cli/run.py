@@ -12,7 +12,7 @@ from cli.lakes import RETURNS
 from cli.launch import launch, use_url
 from cli.next_steps import print_next_steps
 from cli.options import AcceptLoss, Force, Replay, day
-from cli.shortcut import without_prefect
+from cli.shortcut import check_for
 from cli.terminal import announce, as_called, plain, say
 from flows.support import plan
 from landbruget.demo.replicas import prepare_home
@@ -36,9 +36,7 @@ def demo(
     prepare_home(ctx.obj, fields, seed)
     announce(ctx.obj, f"Lake: {Lake(ctx.obj).address}")
     command = as_called(ctx.obj)
-    launch(
-        ctx.obj, UNIFIED, fetches=True, check=partial(without_prefect, ctx.obj, plan.PIPELINES), sources=plan.PIPELINES
-    )
+    launch(ctx.obj, UNIFIED, fetches=True, check=check_for(ctx.obj, plan.PIPELINES), sources=plan.PIPELINES)
     advice = [
         "\nAll of this is synthetic. Try next:",
         f"  {command} status",
@@ -91,7 +89,7 @@ def run(
     launch(
         ctx.obj,
         UNIFIED,
-        check=partial(without_prefect, ctx.obj, names or (), tuple(year or ()), place) if is_plain else None,
+        check=check_for(ctx.obj, names or (), tuple(year or ()), place) if is_plain else None,
         then=partial(print_next_steps, ctx.obj, place) if place else None,
         area=area,
         fetches=not replay,

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
-from blocks.registry import BUCKETS, GOOGLE, SUPABASE
 from flows.support import plan
 from landbruget.demo.credentials import secrets_for
 from landbruget.demo.replicas import mirror_url
@@ -28,18 +27,12 @@ from tasks.support.addresses import no_target
 THREADS = 8
 
 
-def blocks_read(names: Sequence[str]) -> set[str]:
-    """Return the names of the blocks that a run of these sources and pipelines reads in a real home."""
-    credentials = {source.credential.name for source in plan.chosen(names) if source.credential}
-    return {*credentials, *[GOOGLE] * (DRIVE in names), SUPABASE, *BUCKETS}
-
-
 def results_if_idle(
     home: Home, names: Sequence[str], years: tuple[int, ...] = (), area: Area | None = None
 ) -> RunResults | None:
     """Return the results of a run with nothing to do, and save its status. None means that the flow must run.
 
-    The caller knows that none of `blocks_read` is set. An error is left for the flow to meet, retry and report.
+    The caller knows that none of `plan.blocks_read` is set. An error is left for the flow to meet, retry and report.
     """
     lake, pool = Lake(replace(home, only_checking=True)), ThreadPoolExecutor(THREADS)
     try:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from typing import Any
 
+from blocks.registry import BUCKETS, GOOGLE, SUPABASE
 from landbruget.denmark import DENMARK
 from landbruget.schema.sources import DRIVE, UNIFIED, Source
 
@@ -25,6 +26,12 @@ def chosen(names: Sequence[str], *, replay: bool = False) -> list[Source]:
 def year_options(source: Source, names: Sequence[str], years: tuple[int, ...]) -> dict[str, Any]:
     """Return the years to ask of a source in a run of these names. One that is not named itself may lack a year."""
     return {"years": years if source.tables[0].partition == "year" else (), "years_optional": source.name not in names}
+
+
+def blocks_read(names: Sequence[str]) -> set[str]:
+    """Return the names of the blocks that a run of these sources and pipelines reads in a real home."""
+    credentials = {source.credential.name for source in chosen(names) if source.credential}
+    return {*credentials, *[GOOGLE] * (DRIVE in names), SUPABASE, *BUCKETS}
 
 
 def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from cli.shortcut import without_prefect
+from cli.shortcut import check_for
 from deployments.local import embedded
 from flows import RUNNING
 from landbruget.denmark import DENMARK
@@ -42,6 +42,11 @@ def loaded(tmp_path_factory, _replicas):
 def lake(loaded, tmp_path, monkeypatch):
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
     return Lake(Home(shutil.copytree(loaded.path, tmp_path / "home")))
+
+
+def without_prefect(home, names):
+    check = check_for(home, names)
+    return check and check()
 
 
 def add_block(lake, name):
