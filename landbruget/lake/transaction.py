@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import duckdb
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from landbruget.lake import catalog, checksums
@@ -59,17 +60,15 @@ class LakeTransaction:
 
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
         """Write a query's rows with the declared columns and types, and measure them."""
-        names = [name for name, *_ in con.execute(f"DESCRIBE {query}").fetchall()]
-        if missing := [column.name for column in table.stored_columns if column.name not in names]:
-            raise GateError(
-                f"{table.name} declares {', '.join(missing)}, but its query gives only {', '.join(names)}. "
-                "Correct the query or the declaration."
-            )
         path = self._new_file(table, partition)
         # A negative level leaves out the entropy coding, which takes a third of the time and gains little on outlines.
         level = -1 if table.geometry and table.geometry.shape != "point" else 1
         options = f"{PARQUET}, {GROUP_BYTES}, COMPRESSION_LEVEL {level}"
-        con.execute(f"COPY ({as_stored(table, query)}) TO {duck.literal(path)} ({options})")
+        try:
+            con.execute(f"COPY ({as_stored(table, query)}) TO {duck.literal(path)} ({options})")
+        except duckdb.BinderException:
+            _require_columns(con, table, query)
+            raise
         flush(path)
         return _measure(con, table, partition, path, path.relative_to(self.lake.data).as_posix())
 
@@ -135,6 +134,15 @@ def as_stored(table: Table, query: str) -> str:
     """
     typed = (f"{c.public_value if table.public else c.quoted}::{c.type} AS {c.quoted}" for c in table.stored_columns)
     return f"SELECT {', '.join(typed)} FROM ({query})"
+
+
+def _require_columns(con: duck.Connection, table: Table, query: str) -> None:
+    names = [name for name, *_ in con.execute(f"DESCRIBE {query}").fetchall()]
+    if missing := [column.name for column in table.stored_columns if column.name not in names]:
+        raise GateError(
+            f"{table.name} declares {', '.join(missing)}, but its query gives only {', '.join(names)}. "
+            "Correct the query or the declaration."
+        ) from None
 
 
 def _measure(con: duck.Connection, table: Table, partition: str, path: Path, file: str) -> Version:

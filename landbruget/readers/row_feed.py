@@ -1,8 +1,10 @@
 """The base of feeds that pick their rows out of many small responses."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
+from landbruget.runtime.errors import naming
 from landbruget.schema.feeds import Feed, Page, Records
 
 Row = Mapping[str, object]
@@ -22,8 +24,16 @@ class RowFeed(Feed):
         """False if no page of this format gives the table a row, so that its packs need not be read again."""
         return True
 
-    def read(self, table: str, page: Page) -> Iterable[Records]:
+    def read_pack(self, table: str, pages: Sequence[Page]) -> tuple[Records, Sequence[int]]:
+        """Return the rows of several responses in order, and how many each has."""
         from landbruget.readers.rows import records
 
-        rows = list(self.rows(table, page))
-        return [records(rows)] if rows else []
+        picked = []
+        for page in pages:
+            with naming(page.request):
+                picked.append(list(self.rows(table, page)))
+        return records(chain.from_iterable(picked)), list(map(len, picked))
+
+    def read(self, table: str, page: Page) -> Iterable[Records]:
+        records, (count,) = self.read_pack(table, [page])
+        return [records] if count else []

@@ -18,6 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from landbruget.readers.archives import ZIP_DAMAGE
 from landbruget.readers.cells import Block, Sheet
+from landbruget.readers.even_csv import even_blocks
 from landbruget.runtime.errors import AmbiguousError, ReadError
 from landbruget.runtime.text import decode
 
@@ -151,6 +152,9 @@ def _xls(body: bytes) -> Iterator[Sheet]:
 def _csv(text: bytes, is_header: IsHeader, shortfalls: list[str]) -> Iterator[Block]:
     """Yield the blocks of a CSV file. AmbiguousError comes only after all rows."""
     separator = _separator(text[: 2**20].decode(errors="ignore"), is_header)
+    if separator in SEPARATORS and (blocks := even_blocks(text, separator, BLOCK_CELLS, MAX_LINES)):
+        yield from blocks
+        return
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     reader = csv.reader(_bounded(lines), delimiter=separator, skipinitialspace=True, strict=True)
     rows, numbers, cells, line, width, doubt = [], list[int](), 0, 0, 0, ""

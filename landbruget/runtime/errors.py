@@ -1,6 +1,8 @@
 """Errors meant for the operator. Each says what was expected, what was seen and what to do."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -69,3 +71,12 @@ class UnreachableError(StorageError):
     """A bucket did not answer, so a write may or may not have happened."""
 
     retryable = True
+
+
+@contextmanager
+def naming(origin: str) -> Iterator[None]:
+    """Put the file or request in front of a reading error."""
+    try:
+        yield
+    except ReadError as error:
+        raise type(error)(str(error) if origin in str(error) else f"{origin}: {error}") from None

@@ -11,7 +11,7 @@ from landbruget.charities.sources import return_index
 from landbruget.charities.sources.feed import Ask, NothingThereError, PerCharity, address, answers
 from landbruget.charities.sources.propublica import ORGANISATIONS
 from landbruget.charities.tables import SOURCE_URL, Row, dollars, merged
-from landbruget.runtime.errors import FetchError, ReadError
+from landbruget.runtime.errors import FetchError, ReadError, naming
 from landbruget.schema.columns import Code, Date, Flag, Integer, Timestamp
 from landbruget.schema.feeds import Page, Records, Reply, Session
 from landbruget.schema.sources import Cadence, Evidence, Licence, Source
@@ -149,7 +149,6 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _file_rows(table: Table, name: str, file: Path) -> list[Row]:
-    from landbruget.engine.silver.read import naming
 
     with naming(name):
         if file.stat().st_size > MAX_BYTES:

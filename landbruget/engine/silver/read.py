@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby, islice
@@ -19,9 +18,8 @@ from landbruget.engine.silver import prefetch
 from landbruget.geometry.prepare import prepare, with_envelopes
 from landbruget.lake.bronze import Run
 from landbruget.readers.file_layers import FileLayer
-from landbruget.readers.row_feed import Row, RowFeed
-from landbruget.readers.rows import records as as_records
-from landbruget.runtime.errors import ReadError
+from landbruget.readers.row_feed import RowFeed
+from landbruget.runtime.errors import ReadError, naming
 from landbruget.runtime.threads import ahead
 from landbruget.schema.feeds import Page, Records
 from landbruget.schema.sources import Source
@@ -73,15 +71,6 @@ Listener = Callable[[str, Records], None]
 """Is shown each batch as it is read, even one without rows, with the file or request that it comes from."""
 
 
-@contextmanager
-def naming(origin: str) -> Iterator[None]:
-    """Puts the file or request in front of a reading error."""
-    try:
-        yield
-    except ReadError as error:
-        raise type(error)(str(error) if origin in str(error) else f"{origin}: {error}") from None
-
-
 def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Listener) -> Iterator[Batch]:
     """Read a table's rows from a bronze run, in batches."""
 
@@ -121,10 +110,10 @@ def page_batches(
 
     Small responses are prepared together, since that takes as long for one row as for a thousand.
     """
-    labelled = [(f"{name}#{number}" if len(pages) > 1 else name, page) for number, page in enumerate(pages, 1)]
+    labels = [f"{name}#{number + 1}" if len(pages) > 1 else name for number in range(len(pages))]
 
     def pieces() -> Iterator[Piece]:
-        for label, page in labelled:
+        for label, page in zip(labels, pages, strict=True):
             first = 1
             with naming(page.request):
                 for records in source.feed.read(table.name, page):
@@ -133,7 +122,7 @@ def page_batches(
                     yield Piece(records, page.request, label, first)
                     first += records.rows.num_rows
 
-    found = _picked(source.feed, table, labelled) if isinstance(source.feed, RowFeed) else pieces()
+    found = _picked(source.feed, table, labels, pages) if isinstance(source.feed, RowFeed) else pieces()
     filled = (piece for piece in found if piece.records.rows.num_rows)
     for _, alike in groupby(filled, lambda piece: (piece.records.crs, piece.records.layer)):
         for group in _groups(alike, lambda piece: piece.records.rows.num_rows, PREPARED_ROWS):
@@ -141,20 +130,10 @@ def page_batches(
                 yield as_batch(table, run.id, group)
 
 
-def _picked(feed: RowFeed, table: Table, pages: Iterable[tuple[str, Page]]) -> Iterator[Piece]:
-    """Turn the rows of many responses into one piece at a time."""
-
-    def responses() -> Iterator[tuple[str, str, list[Row]]]:
-        for label, page in pages:
-            with naming(page.request):
-                picked = list(feed.rows(table.name, page))
-            if picked:
-                yield page.request, label, picked
-
-    for group in _groups(responses(), lambda response: len(response[2]), PREPARED_ROWS):
-        requests, labels, lists = zip(*group, strict=True)
-        counts = list(zip(labels, map(len, lists), strict=True))
-        yield Piece(as_records(chain.from_iterable(lists)), requests[0], responses=counts)
+def _picked(feed: RowFeed, table: Table, labels: Sequence[str], pages: Sequence[Page]) -> Iterator[Piece]:
+    records, counts = feed.read_pack(table.name, pages)
+    origin = next((page.request for page, count in zip(pages, counts, strict=True) if count), "")
+    yield Piece(records, origin, responses=list(zip(labels, counts, strict=True)))
 
 
 def _groups(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterator[list[T]]:

@@ -14,13 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from landbruget.engine.silver import columns
-from landbruget.engine.silver.read import THREADS, Batch, batches, naming
+from landbruget.engine.silver.read import THREADS, Batch, batches
 from landbruget.engine.silver.rejects import NO_READABLE
 from landbruget.lake.bronze import Run
 from landbruget.lake.transaction import GROUP_BYTES
 from landbruget.readers.file_layers import FileLayer, shortfall
 from landbruget.runtime import duck, progress
-from landbruget.runtime.errors import AmbiguousError, ReadError
+from landbruget.runtime.errors import AmbiguousError, ReadError, naming
 from landbruget.runtime.threads import ahead
 from landbruget.schema.areas import Area
 from landbruget.schema.feeds import Records

@@ -11,7 +11,7 @@ from landbruget.denmark.sources.chr.crawl import ANTIBIOTICS_OVERLAP, STAYS_OVER
 from landbruget.denmark.sources.chr.gaps import NOT_ASKED
 from landbruget.readers.elements import Element, leaves, parse
 from landbruget.readers.row_feed import RowFeed
-from landbruget.schema.feeds import UNANSWERED, FetchContext, FetchPart, Page, Session
+from landbruget.schema.feeds import UNANSWERED, FetchContext, FetchPart, Page, Records, Session
 from landbruget.schema.tables import Table
 
 Rows = Iterator[Mapping[str, object]]
@@ -73,7 +73,19 @@ class Register(RowFeed):
             elif ask.subject == READERS[table][0]:
                 yield _unanswered(next(each for each in tables.TABLES if each.name == table), ask)
         elif self.may_fill(table, page.format):
-            yield from READERS[table][1](parse(page.body), page)
+            if reader := READERS[table][1]:
+                yield from reader(parse(page.body), page)
+            elif fvst.RESPONSE.search(page.body):
+                yield _start_of_list(table, page)
+
+    def read_pack(self, table: str, pages: Sequence[Page]) -> tuple[Records, Sequence[int]]:
+        records, counts = super().read_pack(table, pages)
+        if table not in (tables.CATTLE_STAYS.name, tables.ANTIBIOTICS.name):
+            return records, counts
+        from landbruget.denmark.sources.chr.long_lists import with_lists
+
+        answers = [n for n, page in enumerate(pages) if page.format != GAP and self.may_fill(table, page.format)]
+        return with_lists(table, records, counts, {number: pages[number] for number in answers})
 
 
 def _unanswered(table: Table, ask: Ask) -> Mapping[str, object]:
@@ -127,23 +139,13 @@ def _contacts(answer: Element, page: Page) -> Rows:
     yield from (_needing("KontaktType", {**herd, **move}) for move in moves)
 
 
-def _stays(answer: Element, page: Page) -> Rows:
+def _start_of_list(table: str, page: Page) -> Mapping[str, object]:
+    """The row that stands for the start of an answer with stays or antibiotic use. The list follows it."""
     asked = fvst.asked(page)
-    herd = {"BesaetningsNummer": asked["BesaetningsNummer"]}
-    if _has_response(answer):
-        yield {**herd, "DatoIndgaaet": asked["PeriodeFra"]}
-    for stay in filter(None, map(leaves, answer.iter("{*}Enkeltdyrsoplysninger"))):
-        # A stay that goes on past this window comes again in the next.
-        if page.format == STAYS or (stay.get("DatoAfgaaet") or "9")[:10] <= asked["PeriodeTil"]:
-            yield _needing("CkrNr", {**stay, **herd})
-
-
-def _antibiotics(answer: Element, page: Page) -> Rows:
-    asked = fvst.asked(page)
+    if table == tables.CATTLE_STAYS.name:
+        return {"BesaetningsNummer": asked["BesaetningsNummer"], "DatoIndgaaet": asked["PeriodeFra"]}
     site = {name: asked[name] for name in ("CHRNummer", "DyreArtKode")}
-    if _has_response(answer):
-        yield {**site, "Aar": asked["PeriodeFra"][:4], "Maaned": asked["PeriodeFra"][5:7]}
-    yield from (_needing("Aldersgruppekode", {**site, **leaves(use)}) for use in answer.iter("{*}Data"))
+    return {**site, "Aar": asked["PeriodeFra"][:4], "Maaned": asked["PeriodeFra"][5:7]}
 
 
 def _coverage(page: Page) -> Rows:
@@ -161,10 +163,6 @@ def _needing(name: str, row: dict[str, str | None]) -> Mapping[str, object]:
     return row if (row.get(name) or "").strip() else {**row, "_problem": f"no {name}"}
 
 
-def _has_response(answer: Element) -> bool:
-    return next(answer.iter("{*}Response"), None) is not None
-
-
 def _herd_key(page: Page) -> dict[str, str]:
     asked = fvst.asked(page)
     return {name: asked[name] for name in ("BesaetningsNummer", "DyreArtKode")}
@@ -178,7 +176,7 @@ def _is_total(size: Mapping[str, str | None]) -> bool:
     return bool(TOTAL.search(size.get("BesaetningsStoerrelseTekst") or ""))
 
 
-READERS: dict[str, tuple[str, Callable[[Element, Page], Rows]]] = {
+READERS: dict[str, tuple[str, Callable[[Element, Page], Rows] | None]] = {
     table.name: (subject.short_name, reader)
     for table, subject, reader in (
         (tables.SPECIES_USAGES, tables.SPECIES_USAGES, _species_usages),
@@ -188,8 +186,8 @@ READERS: dict[str, tuple[str, Callable[[Element, Page], Rows]]] = {
         (tables.SITES, tables.SITES, _sites),
         (tables.VETERINARY_EVENTS, tables.SITES, _veterinary_events),
         (tables.CONTACTS, tables.CONTACTS, _contacts),
-        (tables.CATTLE_STAYS, tables.CATTLE_STAYS, _stays),
-        (tables.ANTIBIOTICS, tables.ANTIBIOTICS, _antibiotics),
+        (tables.CATTLE_STAYS, tables.CATTLE_STAYS, None),
+        (tables.ANTIBIOTICS, tables.ANTIBIOTICS, None),
     )
 }
-"""Each table, with the answers that it is read from."""
+"""Each table, with the answers that it is read from. Those without a reader are left to `long_lists.py`."""
