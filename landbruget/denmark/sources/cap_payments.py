@@ -58,7 +58,7 @@ AMOUNTS = ("eu_dkk", "national_dkk", "amount_dkk", "recipient_total_dkk")
 TEXTS = ("year", "cvr", "recipient", "postcode", "municipality", "scheme", "_problem")
 
 ROWS = f"""
-    CREATE VIEW listed AS
+    CREATE TABLE listed AS
     SELECT {", ".join(TEXTS)}, {", ".join(f"try_cast({name} AS DECIMAL(20, 4)) AS {name}" for name in AMOUNTS)}
     FROM (SELECT {", ".join(f"NULL::VARCHAR AS {name}" for name in (*TEXTS, *AMOUNTS))} WHERE false
         UNION ALL BY NAME FROM file);

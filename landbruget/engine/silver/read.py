@@ -77,7 +77,7 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
     def read(name: str) -> Iterable[Batch]:
         if (ready := prefetch.take(run, name, table)) is not None:
             return ready
-        if not _may_fill(source, table, run, name):
+        if skipping and not any(skipping.may_fill(table.name, format) for format in run.formats(name)):
             return ()
         if table.read.of_requests:
             pages = [Page(b"", request, fetched, form) for request, fetched, _, form in run.describe(name)]
@@ -88,19 +88,15 @@ def batches(source: Source, table: Table, run: Run, scratch: Path, listener: Lis
         return chain(list(islice(rest, 2 * len(pages))), rest)
 
     manifest = run.manifest
+    # The first table reads every pack, so that every hash is checked.
+    is_first = table in source.filled_by(manifest.tables)[:1]
+    skipping = source.feed if isinstance(source.feed, RowFeed) and not is_first else None
     pages = (partial(read, name) for name in manifest.pages)
     jobs = _file_jobs(source, table, run, scratch, listener) if manifest.whole_files else pages
     with ThreadPoolExecutor(THREADS) as pool:
         found = (batch for _, done in ahead(pool, call, jobs, THREADS) for batch in done if batch.rows.num_rows)
         for _, alike in groupby(found, lambda batch: batch.place):
             yield from _gathered(alike)
-
-
-def _may_fill(source: Source, table: Table, run: Run, pack: str) -> bool:
-    """False if a pack can be passed over. The first table reads them all, so that every hash is checked."""
-    if not isinstance(feed := source.feed, RowFeed) or table is source.filled_by(run.manifest.tables)[0]:
-        return True
-    return any(feed.may_fill(table.name, format) for format in run.formats(pack))
 
 
 def page_batches(

@@ -3,7 +3,7 @@ from dataclasses import replace
 from landbruget.denmark.fvst import Day
 from landbruget.schema.columns import Code, Column, Flag, Integer, Kind, Text
 from landbruget.schema.identifiers import CHR, MUNICIPALITY_CODE
-from landbruget.schema.tables import Filled, Merge, Table
+from landbruget.schema.tables import Filled, Merge, Reading, Table
 
 ClockTime = Kind("TIME", "try_strptime(printf('%04d', read_integer({})), '%H%M')::TIME")
 DanishTime = Kind(
@@ -51,6 +51,7 @@ WINDOWS = Table(
         Flag("is_final", "final", doc="The window had ended when it was fetched. If not, it is fetched again."),
     ),
     key=("first_day",),
+    read=Reading(of_requests=True),
     write=Merge(),
 )
 
