@@ -108,10 +108,10 @@ def _shown(label: str, run: Watched) -> Watched:
 
 
 def print_steps(run: Watched) -> None:
-    """Sources run side by side, so their times overlap, and include waiting for a core."""
-    gold = [(when, doing) for when, subject, doing in run.steps if subject == "gold"]
+    """Sources and analyses run side by side, so their times overlap, and include waiting for a core."""
+    loaded = max(when for when, subject, _ in run.steps if subject not in ("gold", "upload"))
     began = next(when for when, _, doing in run.steps if doing.startswith("fetching"))
-    print(f"Start-up {began:.1f} s, sources {gold[0][0] - began:.1f} s, gold {run.seconds - gold[0][0]:.1f} s")
+    print(f"Start-up {began:.1f} s, sources {loaded - began:.1f} s, gold after them {run.seconds - loaded:.1f} s")
     by_subject, spent = defaultdict(list), defaultdict[str, float](float)
     for when, subject, doing in run.steps:
         by_subject[subject].append((when, doing))

@@ -1,4 +1,4 @@
-"""The parent flow: the sources side by side, then gold, then the upload."""
+"""The parent flow: the sources side by side, gold as they end, and then the upload."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -62,7 +62,7 @@ def unified(
 ) -> State:
     """Fetch and clean the sources side by side, build gold, and upload. One failed source stops no other.
 
-    A source that needs the keys of others starts when those have ended, well or not.
+    A source that needs the keys of others starts when those have ended, well or not. So does each analysis.
 
     Args:
         sources: Sources and pipelines. By default the pipeline `unified`, or in a replay all of them.
@@ -98,11 +98,14 @@ def unified(
             }
         ended = [allow_failure(futures[need]) for need in needs]
         futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
+    flows = {source.name: futures.get(source.name) or futures.get(source.pipeline) for source in DENMARK.sources}
+    loading = {name: future.wait for name, future in flows.items() if future}
+    named = [source.name for source in plan.chosen(sources)] if sources else []
+    published = gold_and_upload(force, named, mend=replay, loading=loading)
     results: RunResults = {}
     for name, future in futures.items():
         results = {**results, **_results_of(name, future.result(raise_on_failure=False))}
-    named = [source.name for source in plan.chosen(sources)] if sources else []
-    return conclude({**results, **gold_and_upload(force, named, mend=replay)})
+    return conclude({**results, **published})
 
 
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> RunResults:

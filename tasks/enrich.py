@@ -1,12 +1,12 @@
 """The tasks that build gold from silver: one for the commit, and inside it one for each model that is rebuilt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from landbruget import datasets
-from landbruget.engine.enrich import Build
+from landbruget.engine.enrich import Build, Wait
 from landbruget.engine.stale import update_gold
 from landbruget.schema.datasets import DEFAULT
 from landbruget.schema.results import StepResult
@@ -16,11 +16,19 @@ from tasks.support.step import guarded, step
 
 
 @step("build gold")
-def enrich(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), mend: bool = False) -> list[StepResult]:
+def enrich(
+    force: bool,
+    dataset: str = DEFAULT,
+    sources: Sequence[str] = (),
+    mend: bool = False,
+    loading: Mapping[str, Wait] = {},
+) -> list[StepResult]:
     """Rebuild the models whose inputs or code have changed, and publish them in one commit."""
     declared, lake = datasets.load(dataset), current_lake(dataset)
     with on_dask():
-        return update_gold(declared, lake, force=force, sources=sources, mend=mend, run_build=build_as_task)
+        return update_gold(
+            declared, lake, force=force, sources=sources, mend=mend, run_build=build_as_task, loading=loading
+        )
 
 
 def build_as_task(table: str, build: Build) -> list[StepResult]:

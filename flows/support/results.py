@@ -11,6 +11,7 @@ from prefect.states import Completed, Failed
 from flows import FINISHED
 from flows.support import pool
 from landbruget import datasets
+from landbruget.engine.enrich import Wait
 from landbruget.engine.failures import report_failure
 from landbruget.lake import run_status
 from landbruget.lake.lake import Lake
@@ -59,14 +60,23 @@ def run_and_record(
     return results
 
 
-def build_gold(force: bool, dataset: str = DEFAULT, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
+def build_gold(
+    force: bool,
+    dataset: str = DEFAULT,
+    sources: Sequence[str] = (),
+    *,
+    mend: bool = False,
+    loading: Mapping[str, Wait] = {},
+) -> RunResults:
     """Build gold, and save its status."""
-    return run_and_record("gold", lambda: enrich(force, dataset, sources, mend), dataset=dataset)
+    return run_and_record("gold", lambda: enrich(force, dataset, sources, mend, loading), dataset=dataset)
 
 
-def gold_and_upload(force: bool, sources: Sequence[str] = (), *, mend: bool = False) -> RunResults:
+def gold_and_upload(
+    force: bool, sources: Sequence[str] = (), *, mend: bool = False, loading: Mapping[str, Wait] = {}
+) -> RunResults:
     """Build gold, and upload unless that failed."""
-    gold = build_gold(force, sources=sources, mend=mend)
+    gold = build_gold(force, sources=sources, mend=mend, loading=loading)
     if failed(gold):
         why = "gold failed, and new silver must not be published beside old gold"
         return {**gold, "upload": [StepResult("upload", Outcome.SKIPPED, why=why)]}

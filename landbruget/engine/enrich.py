@@ -33,6 +33,10 @@ Build = Callable[[], list[StepResult]]
 RunBuild = Callable[[str, Build], list[StepResult]]
 """Runs the build of the named table. A flow passes one that shows it as a task."""
 
+Wait = Callable[[], object]
+"""Returns once a source that is being loaded has ended, well or not."""
+
+_building = threading.Semaphore(SLOTS)
 _outside_budget = threading.Lock()
 """Held by a model with a step in Python, such as an overlay, whose memory comes on top of DuckDB's budget."""
 
@@ -52,18 +56,20 @@ def enrich(
     stale: Collection[str] = (),
     mend: bool = False,
     run_build: RunBuild = build_directly,
+    loading: Mapping[str, Wait] = {},
 ) -> list[StepResult]:
     """Build and commit gold. A run calls it through `stale.update_gold`.
 
     `force` rebuilds what is unchanged too: all of it, or only the models that read one of `sources`.
     With `force` or `mend`, the files of what is unchanged are checked, and a damaged one is built again.
     The tables in `stale` count as absent, but a model that needs one is left as it stands.
+    A model waits for those of its sources that are `loading`, and the commit waits for them all.
     """
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
-    with run_lock(lake, "gold"), LakeTransaction(lake) as transaction:
-        reports = add_gold(
-            dataset, transaction, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build
-        )
+    # But one that may wait hours for its sources must hold up no other.
+    with nullcontext() if loading else run_lock(lake, "gold"), LakeTransaction(lake) as transaction:
+        build = partial(add_gold, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)
+        reports = build(dataset, transaction, loading=loading)
         transaction.commit("gold", read=tables_read(dataset))
     return reports
 
@@ -84,23 +90,40 @@ def add_gold(
     stale: Collection[str] = (),
     mend: bool = False,
     run_build: RunBuild = build_directly,
+    loading: Mapping[str, Wait] = {},
 ) -> list[StepResult]:
     """Add gold to the transaction, from its silver, committed or not. Each model starts once its inputs are ready."""
     theirs = {table.name for name in sources for table in dataset.source(name).tables}
     models, unusable = {model.table.name: model for model in dataset.build_order}, set(stale)
-    updates = Updates(transaction)
+    updates, failed = Updates(transaction), threading.Event()
+
+    def in_turn(name: str, build: Build) -> list[StepResult]:
+        is_sql = all(isinstance(step, Sql) for step in models[name].steps)
+        with nullcontext() if is_sql else _outside_budget, _building:
+            try:
+                return [] if failed.is_set() else run_build(name, build)
+            except BaseException:
+                failed.set()
+                raise
 
     def update(name: str) -> list[StepResult]:
+        if name in loading:
+            loading[name]()
+            transaction.catch_up([each.name for t in dataset.source(name).tables for each in (t, t.rejects)])
+            return []
         model = models[name]
         planned = builds(dataset, transaction.state.without(unusable), model)
         if (needed := unusable & set(model.inputs)) and any(lacking(model, each) for each in planned.values()):
             unusable.add(name)
             return [StepResult(name, Outcome.WAITING, why=f"needs {', '.join(sorted(needed))}")]
         forced = force and (not sources or not theirs.isdisjoint(model.inputs))
-        return list(_update(dataset, updates, model, planned, forced, mend or force, run_build))
+        return list(_update(dataset, updates, model, planned, forced, mend or force, in_turn))
 
-    needs = {name: [each for each in model.inputs if each in models] for name, model in models.items()}
-    return [report for reports in when_ready(needs, update, SLOTS).values() for report in reports]
+    makers = {table.name: name for name in loading for table in dataset.source(name).tables} | {m: m for m in models}
+    needs = {name: [makers[each] for each in model.inputs if each in makers] for name, model in models.items()}
+    return [
+        report for reports in when_ready({**needs, **dict.fromkeys(loading, ())}, update).values() for report in reports
+    ]
 
 
 def outdated_gold(dataset: Dataset, state: State) -> list[str]:
@@ -142,9 +165,7 @@ def _update(
             update = last and last.recipe != recipe and updates.plan(model, last, inputs, partial(_recipe, model))
             due.append(partial(_build, updates, model, partition, inputs, update or None))
     if due:
-        with nullcontext() if all(isinstance(step, Sql) for step in model.steps) else _outside_budget:
-            results = run_build(name, lambda: [build() for build in due])
-        yield from results
+        yield from run_build(name, lambda: [build() for build in due])
 
 
 def _sql(model: Model) -> str:

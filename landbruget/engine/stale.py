@@ -4,11 +4,11 @@ A run of one source builds all of gold. After an upgrade, the other sources' sil
 rows that were read wrongly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from landbruget.engine.clean import clean, silver_fingerprint
-from landbruget.engine.enrich import RunBuild, build_directly, enrich
+from landbruget.engine.enrich import RunBuild, Wait, build_directly, enrich
 from landbruget.engine.failures import report_failure
 from landbruget.engine.spreadsheets import Spreadsheets
 from landbruget.engine.spreadsheets.clean import files_fingerprint
@@ -31,8 +31,16 @@ def update_gold(
     sources: Sequence[str] = (),
     mend: bool = False,
     run_build: RunBuild = build_directly,
+    loading: Mapping[str, Wait] = {},
 ) -> list[StepResult]:
-    """Rebuild stale silver from bronze, and then build gold without any that is still stale."""
+    """Rebuild stale silver from bronze, and then build gold without any that is still stale.
+
+    If none is, gold begins while the sources are `loading`.
+    """
+    if loading and not stale_tables(lake.state(), dataset.sources):
+        return enrich(dataset, lake, force=force, sources=sources, mend=mend, run_build=run_build, loading=loading)
+    for wait in loading.values():
+        wait()
     reports = _rebuild_stale(dataset, lake)
     stale = stale_tables(lake.state(), dataset.sources)
     return reports + enrich(dataset, lake, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)

@@ -58,6 +58,12 @@ class LakeTransaction:
             file.unlink(missing_ok=True)
         self._files.clear()
 
+    def catch_up(self, tables: Collection[str]) -> None:
+        """See these tables as they are published now. The change must not have read or written them yet."""
+        now = [version for version in self.lake.state().versions.values() if version.table in tables]
+        with self._changing:
+            self.base, self.state = (state.without(tables).updated(now) for state in (self.base, self.state))
+
     def write(self, con: duck.Connection, table: Table, partition: str, query: str) -> Version:
         """Write a query's rows with the declared columns and types, and measure them."""
         path = self._new_file(table, partition)

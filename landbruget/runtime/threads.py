@@ -27,21 +27,20 @@ def ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T], count: int
         yield ready, future.result()
 
 
-def when_ready(needs: Mapping[T, Iterable[T]], work: Callable[[T], R], threads: int) -> dict[T, R]:
+def when_ready(needs: Mapping[T, Iterable[T]], work: Callable[[T], R]) -> dict[T, R]:
     """Do each item's work as soon as that of the items it needs is done, and return the results in the order given.
 
-    An error is raised once the work under way has ended, and the work that was waiting is dropped.
+    Each has a thread, so the work must itself take turns at what is scarce. An error is raised once the work under
+    way has ended, and no more is begun.
     """
     order, results = TopologicalSorter(needs), dict[T, R]()
     order.prepare()
-    pool, running = ThreadPoolExecutor(threads), dict[Future[R], T]()
-    try:
+    running = dict[Future[R], T]()
+    with ThreadPoolExecutor(len(needs) or 1) as pool:
         while order.is_active():
             running |= {pool.submit(copy_context().run, work, item): item for item in order.get_ready()}
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 item = running.pop(future)
                 results[item] = future.result()
                 order.done(item)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return {item: results[item] for item in needs}

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import pytest
@@ -50,6 +51,41 @@ def test_models_run_in_the_order_of_their_inputs_and_are_committed_together(lake
     assert lake.state().snapshot == before + 1
     inputs = [("gold.counts", "2024", before + 1), ("silver.prices", "2024", before)]
     assert lake.state().of("gold.value")[0].inputs == inputs
+
+
+def telling(event):
+    def run_build(table, build):
+        results = build()
+        event.set()
+        return results
+
+    return run_build
+
+
+def test_a_model_starts_when_its_own_sources_have_ended_and_all_are_committed_together(lake, graph):
+    counted, seen = threading.Event(), []
+
+    def load_prices():
+        seen.append((counted.wait(30), lake.state().of("gold.counts")))
+        put(lake, PRICES, [{"n": 10}], partition="2024")
+
+    loading = {SOURCES[0].name: lambda: load(lake, plots(3)), "prices": load_prices}
+    build(lake, *graph, loading=loading, run_build=telling(counted))
+    assert seen == [(True, [])]
+    assert query(lake, "FROM gold.value") == [{"year": 2024, "n": 30}]
+
+
+def test_silver_that_moves_after_its_source_has_ended_is_read_again(lake, graph):
+    load(lake, plots(3))
+    counted = threading.Event()
+
+    def load_both():
+        if counted.wait(30) and not lake.state().of(PRICES.name):
+            put(lake, PRICES, [{"n": 10}], partition="2024")
+            load(lake, plots(5))
+
+    build(lake, *graph, loading={"prices": load_both}, run_build=telling(counted))
+    assert query(lake, "FROM gold.value") == [{"year": 2024, "n": 50}]
 
 
 def test_a_missing_year_waits_and_no_other_year_stands_in(lake, graph):

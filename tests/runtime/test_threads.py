@@ -17,7 +17,7 @@ def test_independent_items_run_together_and_the_others_wait_for_theirs():
         ended.append(item)
         return item.upper()
 
-    assert list(when_ready(NEEDS, work, 2).items()) == [(item, item.upper()) for item in NEEDS]
+    assert list(when_ready(NEEDS, work).items()) == [(item, item.upper()) for item in NEEDS]
 
 
 def test_nothing_that_needs_a_failed_item_starts():
@@ -28,5 +28,5 @@ def test_nothing_that_needs_a_failed_item_starts():
         return 1 / (item != "sum")
 
     with pytest.raises(ZeroDivisionError):
-        when_ready(NEEDS, work, 2)
+        when_ready(NEEDS, work)
     assert sorted(started) == ["left", "right", "sum"]
