@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from landbruget.geometry.kernels import Box, Floats, Ints, Shapes, apart, helper, kernel, leap
+from landbruget.geometry.kernels import FAN, FAN_BITS, Box, Floats, Ints, Shapes, apart, helper, kernel, leap
 
 Point = tuple[float, float]
 
@@ -77,6 +77,24 @@ def _from_point(xy: Floats, p: Point, start: int, end: int, best: float) -> floa
     return best
 
 
+@helper
+def _from_point_by_blocks(shapes: Shapes, p: Point, start: int, end: int, best: float) -> float:
+    """The same, passing over each block of edges whose box is further off than some point of the ring."""
+    xy, blocks = shapes.xy, shapes.blocks
+    low, high = start >> FAN_BITS, min((end + FAN - 1) >> FAN_BITS, len(xy) >> FAN_BITS)
+    bound = best
+    for block in range(np.uint64(low + 1), np.uint64(high)):
+        bound = min(bound, (xy[block * np.uint64(FAN), 0] - p[0]) ** 2 + (xy[block * np.uint64(FAN), 1] - p[1]) ** 2)
+    for block in range(np.uint64(low), np.uint64(high)):
+        across = max(blocks[block, 0] - p[0], p[0] - blocks[block, 2], 0.0)
+        along = max(blocks[block, 1] - p[1], p[1] - blocks[block, 3], 0.0)
+        if across * across + along * along <= min(bound, best):
+            first = np.int64(block) * FAN
+            best = _from_point(xy, p, max(first, start), min(first + FAN, end), best)
+    # The last few points of all are in no block.
+    return _from_point(xy, p, min(max(high * FAN, start), end), end, best)
+
+
 @kernel
 def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats) -> None:
     """Compute the distance of each pair: 0 if they meet, and `limit` if it is more.
@@ -103,7 +121,7 @@ def measure(shapes: Shapes, ones: Ints, others: Ints, limit: float, out: Floats)
                 best = 0.0
             elif i == end:
                 for own in range(first[one], first[one + 1]):
-                    best = _from_point(xy, p, starts[own], starts[own + 1] - 1, best)
+                    best = _from_point_by_blocks(shapes, p, starts[own], starts[own + 1] - 1, best)
             while i < end and best > 0:
                 j = i + leap(shapes.blocks, len(xy), i, end, box)
                 if j == i + 1:

@@ -156,3 +156,29 @@ def search(boxes: Floats, blocks: Floats, after: Ints, queries: Floats, found: I
                 found[total] = i << 32 | query
             total, i = total + 1, after[i]
     return total
+
+
+@kernel
+def by_item(found: Ints, starts: Ints, items: Ints, queries: Ints) -> None:
+    """Sort what `search` found by counting, and split it. `starts` is zeros, one more than there are items."""
+    for hit in found:
+        starts[(hit >> 32) + 1] += 1
+    for item in range(1, len(starts)):
+        starts[item] += starts[item - 1]
+    for hit in found:
+        item = hit >> 32
+        items[starts[item]], queries[starts[item]] = item, hit & 0xFFFFFFFF
+        starts[item] += 1
+
+
+@kernel
+def hilbert(cells: NDArray[np.int32], side: int, out: Ints) -> None:
+    """Compute each cell's distance along the Hilbert curve through a square with so many cells to a side."""
+    for i in range(len(out)):
+        x, y, distance, half = np.int64(cells[i, 0]), np.int64(cells[i, 1]), 0, side >> 1
+        while half:
+            right, up = np.int64((x & half) > 0), np.int64((y & half) > 0)
+            distance, flip = distance * 4 + ((3 * right) ^ up), -(right & (1 - up))
+            x, y = (x, y) if up else (y ^ flip, x ^ flip)
+            half >>= 1
+        out[i] = distance

@@ -39,9 +39,11 @@ def sums(layer: Zones, radius_m: float, at_one_metre: float, exponent: float, ti
         "largest_share": np.maximum.reduceat(shares, heads),
     }
     for member, values in zip(sources["class"].type, sources["class"].flatten(), strict=True):
-        total = np.add.reduceat(values.fill_null(0).to_numpy()[source] * shares, heads)
-        known = np.logical_or.reduceat(values.is_valid().to_numpy()[source], heads)
-        columns[member.name] = pa.array(total, mask=~known)
+        total = np.add.reduceat(values.fill_null(0).to_numpy().take(source) * shares, heads)
+        unknown = (
+            np.logical_and.reduceat(values.is_null().to_numpy().take(source), heads) if values.null_count else None
+        )
+        columns[member.name] = pa.array(total, mask=unknown)
     return pa.table(columns)
 
 
@@ -53,8 +55,8 @@ def within(bases: pa.Table, others: pa.Table, radius: float) -> tuple[Ints, Ints
     outlines, count = read_all(bases, others, polygons=False), len(bases)
     tree = shapes.Tree(outlines.boxes[:count])
     place, other = tree.search(shapes.grown(outlines.boxes[count:], radius))
-    base, metres = tree.order[place], np.empty(len(place))
+    base, metres = tree.order.take(place), np.empty(len(place))
     if len(base):  # Else there is no need to compile.
         distances.measure(outlines, base, other + count, radius + 0.001, metres)
-    near = metres <= radius
-    return base[near], other[near], metres[near]
+    near = np.flatnonzero(metres <= radius)
+    return base.take(near), other.take(near), metres.take(near)

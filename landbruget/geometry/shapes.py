@@ -82,19 +82,15 @@ class Tree:
         found = np.empty(8 * (len(queries) + len(self.boxes)), np.int64)
         while (total := kernels.search(self.boxes, self.blocks, after, queries, found)) > len(found):
             found = np.empty(total, np.int64)
-        found = np.sort(found[:total])
-        return found >> 32, found & 0xFFFFFFFF
+        places, rows = np.empty((2, total), np.int64)
+        kernels.by_item(found[:total], np.zeros(len(self.boxes) + 1, np.int64), places, rows)
+        return places, rows
 
 
 def _hilbert(points: Floats) -> Ints:
     """Each point's distance along a Hilbert curve that has a few cells for every point."""
     side = 2 << (len(points).bit_length() // 2 + 1)
-    points = points - points.min(axis=0, initial=np.inf)
-    x, y = (points * ((side - 1) / points.max(initial=1.0))).astype(np.int32).T
-    distance = np.zeros(len(points), np.int64)
-    while side := side // 2:
-        right, up = (x & side) > 0, (y & side) > 0
-        distance = distance * 4 + ((3 * right) ^ up)
-        flip = -(right & ~up).astype(np.int32)
-        x, y = np.where(up, x, y ^ flip), np.where(up, y, x ^ flip)
+    points = points - [points[:, axis].min(initial=np.inf) for axis in (0, 1)]
+    distance = np.empty(len(points), np.int64)
+    kernels.hilbert((points * ((side - 1) / points.max(initial=1.0))).astype(np.int32, order="C"), side, distance)
     return distance
