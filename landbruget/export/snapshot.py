@@ -54,7 +54,7 @@ class Snapshot:
         pinned = Pinned(**{field.name: getattr(lake, field.name) for field in fields(lake)}, copy=copy)
         return cls(dataset, pinned, pinned.state(), con, scratch)
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, Table]:
         """The public tables that are built."""
         return {name: table for name, table in self.dataset.tables.items() if table.public and self.state.of(name)}

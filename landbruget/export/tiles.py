@@ -1,10 +1,12 @@
 """Writes vector tiles. At low zooms small shapes are not dropped, but summed up in overview squares."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil, log2, pi
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from landbruget.runtime import duck, progress
 from landbruget.schema.columns import CRS
@@ -12,6 +14,8 @@ from landbruget.schema.columns import CRS
 EARTH_RADIUS = 6_378_137
 WORLD = 2 * pi * EARTH_RADIUS
 """The width of the Web Mercator plane."""
+STRETCH = f"cosh(_south / {EARTH_RADIUS})"
+"""SQL for the length on that plane of a metre at a shape."""
 TILE_PIXELS = 512
 EXTENT = 4096
 BUFFER = 32
@@ -71,8 +75,9 @@ def write_tiles(
 
 def surroundings(geometry: str, metres: float = 0) -> str:
     """Return SQL for a box that still holds a shape when both are reprojected, which bends the box's edges."""
-    width, height = (f"(ST_{axis}Max({geometry}) - ST_{axis}Min({geometry}))" for axis in "XY")
-    return f"ST_Expand({geometry}, {metres} + ({width} ** 2 + {height} ** 2) / {EARTH_RADIUS})"
+    west, south, east, north = (f"ST_{edge}(ST_Extent({geometry}))" for edge in ("XMin", "YMin", "XMax", "YMax"))
+    margin = f"({metres} + (({east} - {west}) ** 2 + ({north} - {south}) ** 2) / {EARTH_RADIUS})"
+    return f"ST_MakeEnvelope({west} - {margin}, {south} - {margin}, {east} + {margin}, {north} + {margin})"
 
 
 def _mercator(geometry: str) -> str:
@@ -84,7 +89,7 @@ def _digest(names: Sequence[str], *others: str) -> str:
 
 
 def _tiling(con: duck.Connection) -> Tiling | None:
-    middling = f"median(sqrt(_area_m2) * cosh(_south / {EARTH_RADIUS}))"
+    middling = f"median(sqrt(_area_m2) * {STRETCH})"
     side, west, south, east, north = duck.row(
         con, f"SELECT {middling}, min(_west), min(_south), max(_east), max(_north) FROM boxes"
     )
@@ -131,53 +136,59 @@ def _write_overview(
 def _write_shapes(
     con: duck.Connection, rows: str, names: Sequence[str], layer: str, tiling: Tiling, folder: Path, choose: Choose
 ) -> None:
-    """Write the zoom levels that show the shapes themselves. Only those in the chosen tiles are reprojected."""
+    """Write the zoom levels that show the shapes themselves."""
     zooms = range(tiling.detail_zoom, tiling.max_zoom + 1)
     # How far an outline may move, in units of the tile's grid. The last zoom is magnified as the reader goes further
     # in, so it keeps all that its grid can hold.
     tolerances = {zoom: 0.7 if zoom == tiling.max_zoom else 3 for zoom in zooms}
     for zoom, tolerance in tolerances.items():
-        _choose(con, _placed(zoom), zoom, f"tolerance {tolerance}", choose)
-        con.execute(f"""
-            CREATE OR REPLACE TEMP TABLE placed_{zoom} AS
-            SELECT DISTINCT _digest, _x, _y FROM {_placed(zoom)} SEMI JOIN tiles_{zoom} USING (_x, _y)""")
-    needed = " UNION ALL ".join(f"SELECT _digest FROM placed_{zoom}" for zoom in zooms)
-    columns = ", ".join([*map(duck.quote, names), "_digest"])
-    con.execute(f"""
-        CREATE OR REPLACE TEMP TABLE shapes AS
-        SELECT {columns}, {_mercator("geometry")} AS _shape FROM {rows} SEMI JOIN ({needed}) USING (_digest)""")
+        _choose(con, _placed("boxes", zoom), zoom, f"tolerance {tolerance}", choose)
+
+    def chosen(table: str, zoom: int) -> str:
+        return f"{_placed(table, zoom)} SEMI JOIN tiles_{zoom} USING (_x, _y)"
+
+    box = "_digest, _west, _east, _south, _north"
+    needed = " UNION ".join(f"SELECT {box} FROM {chosen('boxes', zoom)}" for zoom in zooms)
+    columns = ", ".join([*map(duck.quote, names), box, "geometry AS _shape"])
     # Simplifying without regard to topology is eight times as fast. A shape that it makes invalid is drawn
-    # unsimplified.
-    sound = "if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))"
-    for zoom, tolerance in tolerances.items():
-        progress.advance("files", f"drawing {layer}, zoom level", zoom - tiling.detail_zoom, len(zooms))
-        box = f"ST_Extent(ST_TileEnvelope({zoom}, _x, _y))"
-        # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
-        passes = ceil(duck.row(con, f"SELECT count(*) FROM placed_{zoom}")[0] / SHAPES_A_PASS)
-        for number in range(passes):
-            cut = f"""
-                WITH simple AS (
-                    SELECT *, ST_Simplify(_shape, {tolerance * WORLD / 2**zoom / EXTENT}) AS _simple
-                    FROM shapes JOIN (FROM placed_{zoom} WHERE _x % {passes} = {number}) USING (_digest))
-                SELECT *, ST_AsMVTGeom({sound}, {box}, {EXTENT}, {BUFFER}) AS _cut FROM simple"""
-            _encode(con, cut, names, layer, folder / str(zoom))
-        con.execute(f"DROP TABLE placed_{zoom}")
-    con.execute("DROP TABLE shapes")
+    # unsimplified. It is reprojected afterwards, when it has fewer points.
+    sound = _mercator("if(ST_IsValid(_simple) AND NOT ST_IsEmpty(_simple), _simple, ST_MakeValid(_shape))")
+    with spooled(con, f"SELECT {columns} FROM {rows} JOIN ({needed}) USING (_digest)", folder.parent) as shapes:
+        for zoom, tolerance in tolerances.items():
+            progress.advance("files", f"drawing {layer}, zoom level", zoom - tiling.detail_zoom, len(zooms))
+            tile = f"ST_Extent(ST_TileEnvelope({zoom}, _x, _y))"
+            # DuckDB cannot spill the tiles that it is building, so each pass builds only every so many columns of them.
+            passes = ceil(duck.row(con, f"SELECT count(*) FROM {chosen(shapes, zoom)}")[0] / SHAPES_A_PASS)
+            for number in range(passes):
+                cut = f"""
+                    WITH simple AS (
+                        SELECT *, ST_Simplify(_shape, {tolerance * WORLD / 2**zoom / EXTENT} / {STRETCH}) AS _simple
+                        FROM {chosen(shapes, zoom)} WHERE _x % {passes} = {number})
+                    SELECT *, ST_AsMVTGeom({sound}, {tile}, {EXTENT}, {BUFFER}) AS _cut FROM simple"""
+                _encode(con, cut, names, layer, folder / str(zoom))
 
 
-def _placed(zoom: int) -> str:
+@contextmanager
+def spooled(con: duck.Connection, query: str, scratch: Path) -> Iterator[str]:
+    """Yield a query's rows as a table expression that the threads can share. One alone reads a small table."""
+    with TemporaryDirectory(dir=scratch) as folder:
+        options = "GEOPARQUET_VERSION 'V2', COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE 4096"
+        con.execute(f"COPY ({query}) TO {duck.literal(path := Path(folder, 'rows.parquet'))} ({options})")
+        yield duck.parquet([path])
+
+
+def _placed(boxes: str, zoom: int) -> str:
     """Return a table expression with a row for each shape and each tile that its box touches."""
     width = WORLD / 2**zoom
     margin = width / EXTENT * BUFFER
 
     def tiles(low: str, high: str) -> str:
-        edges = (
-            f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in (f"{low} - {margin}", f"{high} + {margin}")
-        )
-        return f"unnest(generate_series({', '.join(edges)}))::INT"
+        edges = f"{low} - {margin}", f"{high} + {margin}"
+        first, last = (f"floor(({edge} + {WORLD / 2}) / {width})::INT" for edge in edges)
+        return f"unnest(generate_series({first}, {last}))::INT"
 
-    across = f"SELECT _digest, _south, _north, {tiles('_west', '_east')} AS _x FROM boxes"
-    return f"(SELECT _digest, _x, {tiles('-_north', '-_south')} AS _y FROM ({across}))"
+    across = f"SELECT *, {tiles('_west', '_east')} AS _x FROM {boxes}"
+    return f"(SELECT *, {tiles('-_north', '-_south')} AS _y FROM ({across}))"
 
 
 def _choose(con: duck.Connection, placed: str, zoom: int, manner: str, choose: Choose) -> None:

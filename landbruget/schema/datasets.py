@@ -105,8 +105,7 @@ class Dataset:
 
     def origins(self, table: str) -> list[Source]:
         """Return the sources that a table is made from, whose publishers and licences it carries."""
-        for model in self.models:
-            if model.table.name == table:
-                names = {source.name for name in model.inputs for source in self.origins(name)}
-                return [source for source in self.sources if source.name in names]
-        return [source for source in self.sources if any(t.name == table for t in source.tables)]
+        inputs, read = {model.table.name: model.inputs for model in self.models}, [table]
+        for name in read:  # which grows
+            read += set(inputs.get(name, ())).difference(read)
+        return [source for source in self.sources if any(t.name in read for t in source.tables)]

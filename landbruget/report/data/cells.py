@@ -7,7 +7,7 @@ which cells, of some 3 by 3 km, a reader has looked at.
 from math import ceil
 
 from landbruget.export.selection import in_degrees
-from landbruget.export.tiles import surroundings
+from landbruget.export.tiles import spooled, surroundings
 from landbruget.report.draft import Draft
 from landbruget.report.site import write_json
 from landbruget.runtime import duck, progress
@@ -41,9 +41,8 @@ def write_cells(con: duck.Connection, crops: dict[int, str | None], draft: Draft
     for number in range(passes):
         progress.advance("files", "describing fields", number, passes)
         some = f"SEMI JOIN (FROM chosen WHERE hash(id) % {passes} = {number}) USING (id)"
-        for view in ("mapped", "used"):
-            con.execute(f"CREATE OR REPLACE TEMP TABLE some_{view} AS FROM {view} {some}")
-        con.execute(f"INSERT INTO described {_described(values)}; DROP TABLE some_mapped; DROP TABLE some_used")
+        with spooled(con, f"FROM mapped {some}", draft.path.parent) as fields:
+            con.execute(f"INSERT INTO described {_described(values, fields, f'used {some}')}")
     for number in range(passes):
         result = con.execute(f"""
             SELECT file, '[' || string_agg(row, ',' ORDER BY row) || ']'
@@ -76,7 +75,7 @@ def _choose(con: duck.Connection, columns: list[str], draft: Draft) -> None:
         SELECT id, digest, file FROM {_placed(f"(SELECT id, digest, {box} FROM boxed)")}""")
     digests = dict(con.execute("SELECT file, sum(digest)::VARCHAR FROM near GROUP BY file").fetchall())
     con.execute(
-        "CREATE OR REPLACE TEMP TABLE changed AS SELECT unnest(?::VARCHAR[]) AS file", [[*draft.changed(digests)]]
+        f"CREATE OR REPLACE TEMP TABLE changed AS SELECT unnest({[*draft.changed(digests)]}::VARCHAR[]) AS file"
     )
     con.execute("CREATE OR REPLACE TEMP TABLE chosen AS SELECT DISTINCT id FROM near SEMI JOIN changed USING (file)")
     con.execute("DROP TABLE near")
@@ -91,15 +90,16 @@ def _placed(boxes: str, where: str = "true") -> str:
         SELECT *, 'cells/' || x || '_' || y || '.json' AS file FROM placed)"""
 
 
-def _described(values: str) -> str:
+def _described(values: str, fields: str, used: str) -> str:
     """Return a query for one pass: each field's bounding box, and its row as JSON."""
     return f"""
         WITH summed AS (
             SELECT id, product, unit, if(count(quantity) = count(*), sum(quantity), NULL) AS quantity
-            FROM some_used GROUP BY id, product, unit),
+            FROM {used} GROUP BY id, product, unit),
         uses AS (SELECT id, list(json_array(product, unit, {_short("quantity")})) AS uses FROM summed GROUP BY id),
         simplified AS (
-            SELECT *, ST_Simplify(geometry, {TOLERANCE_M}) AS simple FROM some_mapped WHERE NOT ST_IsEmpty(geometry)),
+            SELECT *, ST_Simplify(geometry, {TOLERANCE_M}) AS simple
+            FROM {fields} WHERE NOT ST_IsEmpty(geometry)),
         projected AS (SELECT *, {in_degrees("if(ST_IsEmpty(simple), geometry, simple)")} AS shape FROM simplified),
         boxed AS (
             SELECT *, floor(ST_XMin(shape) * {SCALE})::INT AS west, floor(ST_YMin(shape) * {SCALE})::INT AS south,

@@ -47,12 +47,12 @@ def _write_firms(con: duck.Connection, draft: Draft) -> None:
     query = f"""
         WITH points AS (
             SELECT file, cvr, {in_degrees("ST_PointOnSurface(geometry)")} AS point FROM {placed}
-            WHERE file IN (SELECT unnest(?))),
+            WHERE file IN (SELECT unnest({list(changed)}))),
         firms AS (
             SELECT file, cvr, list_sort(list([round(ST_X(point), 5), round(ST_Y(point), 5)])) AS points
             FROM points GROUP BY file, cvr)
         SELECT file, to_json(map_from_entries(list((cvr, points) ORDER BY cvr))) FROM firms GROUP BY file"""
-    files = dict(con.execute(query, [list(changed)]).fetchall())
+    files = dict(con.execute(query).fetchall())
     for name in changed:
         (draft.path / name).write_text(files.get(name, "{}"))
 
