@@ -48,7 +48,7 @@ def _year_of_map(names: Sequence[str], feeds: Sequence["Yearly"]) -> str | None:
 class MapFeed(Feed):
     """The base of feeds of map layers. The readers are imported on use, so that listing the sources stays quick."""
 
-    has_independent_parts = True
+    has_independent_parts = is_read_early = True
 
     @property
     def suffixes(self) -> Collection[str]:

@@ -120,12 +120,10 @@ def _not_fetched(source: Source, state: State, part: FetchPart, error: FetchErro
 
 
 def _read_early(source: Source, part: FetchPart, run: Run, name: str, pages: Sequence[Page]) -> None:
-    """Start parsing a map's pages while the fetch goes on.
-
-    Only maps gain by it: they are slow to read, and no larger when read, which a compressed file can be.
-    """
-    if isinstance(source.feed, MapFeed):
-        (table,), size = source.filled_by(part.tables), sum(len(page.body) for page in pages)
+    """Start parsing pages while the fetch goes on, if the feed gains by it."""
+    if source.feed.is_read_early:
+        (table,) = (each for each in source.filled_by(part.tables) if not each.read.of_requests)
+        size = sum(len(page.body) for page in pages)
         prefetch.start(run, name, table, size, lambda: list(page_batches(source, table, run, name, pages)))
 
 

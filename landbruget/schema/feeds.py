@@ -299,6 +299,11 @@ class Feed(ABC):
         return ()
 
     @property
+    def is_read_early(self) -> bool:
+        """True if its pages are parsed during the fetch. That suits those that are slow to read, and then no larger."""
+        return False
+
+    @property
     def has_independent_parts(self) -> bool:
         """True if the other parts are published when some cannot be fetched."""
         return bool(self.layers)

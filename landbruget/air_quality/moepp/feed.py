@@ -18,6 +18,7 @@ class Measurements(Feed):
 
     url: str
     selection: Selection = field(default_factory=Selection)
+    is_read_early = True
 
     def parts(self, session: Session, context: FetchContext) -> Sequence[FetchPart]:
         """A part a year, so that a run rewrites only the years that it adds to."""

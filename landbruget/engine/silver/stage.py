@@ -29,7 +29,7 @@ from landbruget.schema.tables import LINEAGE, Table
 
 OUTSIDE = "outside the expected extent"
 PLAIN = "GEOPARQUET_VERSION 'V2', COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE 16384"
-MANY_ROWS = 200_000
+MANY_ROWS = 100_000
 VERDICT = {"_partition": "VARCHAR", "_reject": "VARCHAR", "_repaired": "BOOLEAN", "_unreadable": "VARCHAR"}
 ORDER = {"_row": "BIGINT", "_file_layer": "BIGINT"}
 
@@ -91,7 +91,7 @@ def stage(
     with ThreadPoolExecutor(THREADS) as pool:
         files = [path for _, path in ahead(pool, write, _queries(con, scratch, source, table, run, staged))]
     # On few rows, more threads gain no time and double the CPU time of every query that follows.
-    if len(files) > 1 or any(version.rows > MANY_ROWS for version in run.lake.state().of(table.name)):
+    if len(files) > 1 or max([staged.rows, *(held.rows for held in run.lake.state().of(table.name))]) > MANY_ROWS:
         con.execute("RESET threads")
     con.execute(f"CREATE OR REPLACE VIEW arrived AS {f'FROM {duck.parquet(files)}' if files else no_rows}")
     held = con.execute("SELECT DISTINCT _partition FROM arrived ORDER BY 1").fetchall()
