@@ -34,6 +34,9 @@ def commit(
     mended = [v for v in versions if v.snapshot is not None and v.file != base.versions[v.key].file]
     before, after = rollbacks.entries(base), rollbacks.entries(wanted)
     if not (versions or dropped or before != after):
+        # That there is nothing to publish was also concluded from what was read.
+        if read:
+            _refuse_if_moved(base, lake.state(), (), read)
         return
 
     def change(con: duck.Connection, now: State) -> None:

@@ -125,6 +125,18 @@ def test_gold_goes_when_what_it_needs_is_gone(lake, graph):
     assert len(query(lake, "FROM gold.counts")) == 2
 
 
+def test_silver_that_moves_is_read_again_although_nothing_else_was_to_be_built(lake, graph):
+    load(lake, plots(3))
+    build(lake, graph[1])
+
+    def load_another_source():
+        if len(query(lake, "FROM silver.plots")) == 3:
+            load(lake, plots(5))
+
+    build(lake, graph[1], loading={"prices": load_another_source})
+    assert query(lake, "FROM gold.counts") == [{"year": 2024, "n": 5}]
+
+
 def test_forcing_a_source_rebuilds_only_the_models_that_read_it(lake, graph):
     load(lake, plots(3))
     put(lake, PRICES, [{"n": 10}], partition="2024")
