@@ -175,7 +175,7 @@ def by_item(found: Ints, starts: Ints, items: Ints, queries: Ints) -> None:
 def hilbert(cells: NDArray[np.int32], side: int, out: Ints) -> None:
     """Compute each cell's distance along the Hilbert curve through a square with so many cells to a side."""
     for i in range(len(out)):
-        x, y, distance, half = np.int64(cells[i, 0]), np.int64(cells[i, 1]), 0, side >> 1
+        x, y, distance, half = np.int64(cells[i, 0]), np.int64(cells[i, 1]), np.int64(0), side >> 1
         while half:
             right, up = np.int64((x & half) > 0), np.int64((y & half) > 0)
             distance, flip = distance * 4 + ((3 * right) ^ up), -(right & (1 - up))

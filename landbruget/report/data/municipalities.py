@@ -54,13 +54,13 @@ def _largest_firms(site: Site) -> dict[str, dict[str, Any]]:
     year = versions[-1].partition
     rows = snapshot.con.execute(f"""
         WITH pieces AS (
-            SELECT municipality_code, if(cvr_valid, cvr, NULL) AS cvr, sum(area_m2) / 1e4 AS area_ha
+            SELECT municipality_code, if(cvr_valid, cvr, NULL) AS cvr, round(sum(area_m2) / 1e4, 6) AS area_ha
             FROM {snapshot.rows(PIECES, year)} ANTI JOIN (
                 FROM {snapshot.rows("gold.field_environment", year)} WHERE outline_is_doubtful) USING (field_id)
             GROUP BY ALL)
         SELECT municipality_code,
             (list((cvr, name, area_ha) ORDER BY area_ha DESC, cvr) FILTER (cvr IS NOT NULL))[:{FIRMS_SHOWN}],
-            coalesce(sum(area_ha) FILTER (cvr IS NULL), 0) / nullif(sum(area_ha), 0),
+            round(coalesce(sum(area_ha) FILTER (cvr IS NULL), 0) / nullif(sum(area_ha), 0), 9),
             bool_or(field_map_is_extract OR may_lack_fields)
         FROM pieces LEFT JOIN (SELECT cvr, name FROM {snapshot.rows(COMPANIES)}) USING (cvr)
         LEFT JOIN {snapshot.rows(LAND, year)} USING (municipality_code) GROUP BY municipality_code""").fetchall()

@@ -19,7 +19,7 @@ from landbruget.export.documents import COMPANIES, RANKINGS, public_profiles
 from landbruget.export.snapshot import Snapshot
 from landbruget.lake.checksums import row_sum
 from landbruget.lake.fingerprints import fingerprint
-from landbruget.query.company import FIRMS_AT_A_TIME, Fact
+from landbruget.query.company import Fact
 from landbruget.query.provenance import Provenance
 from landbruget.report.data.facts import FactReader
 from landbruget.report.data.series import FIRM_SERIES
@@ -28,6 +28,7 @@ from landbruget.report.site import Site, write_json
 from landbruget.runtime import duck
 
 MOST_FIRMS_A_FILE = 36
+FILES_A_PASS, FIRMS_A_PASS = 200, 1000
 OWN = ("value", "at_least", "at_most")
 APART = ("source_date", "national_rank", "national_ties", "national_firms")
 SHARED = tuple(name for name in Fact._fields if name not in OWN + APART)
@@ -100,7 +101,7 @@ def _write_days(snapshot: Snapshot, readers: Sequence[FactReader], path: Path) -
     query = " UNION ".join(["SELECT NULL", *(f"SELECT year FROM {snapshot.rows(name)}" for name in dated)])
     years = [year for (year,) in snapshot.con.execute(f"{query} ORDER BY 1").fetchall()]
     general: list[object] = [version.content for version in snapshot.state.of("gold.cvr_coverage")]
-    days = []
+    days: list[object] = []
     with snapshot.lake.connect() as con:
         provenance = Provenance(snapshot.dataset, con, snapshot.state)
         for topic in TOPICS:
@@ -119,8 +120,7 @@ def _write_days(snapshot: Snapshot, readers: Sequence[FactReader], path: Path) -
 def _write_ranks(snapshot: Snapshot, files: dict[str, Sequence[str]], folder: Path) -> None:
     """Write the ranks beside each file of firms."""
     starts = list(files)
-    step = FIRMS_AT_A_TIME // 4
-    for some in (starts[at : at + step] for at in range(0, len(starts), step)):
+    for some in (starts[at : at + FILES_A_PASS] for at in range(0, len(starts), FILES_A_PASS)):
         query = f"""
             SELECT cvr, '[' || string_agg(rank, ',' ORDER BY rank) || ']' FROM (
                 SELECT cvr, json_array(ranking, year, national_rank, national_ties, national_firms)::VARCHAR AS rank
@@ -140,7 +140,7 @@ def _firms(snapshot: Snapshot, readers: Sequence[FactReader], cvrs: set[str] | N
         con.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS FROM ({rows}) WHERE cvr IS NOT NULL ORDER BY ALL")
     with_subject = cache(_with_subject)
     remaining = public_profiles(snapshot, cvrs=cvrs, all_years=True, ranked=False)
-    while batch := {profile.company["cvr"]: profile for profile in islice(remaining, FIRMS_AT_A_TIME // 4)}:
+    while batch := {profile.company["cvr"]: profile for profile in islice(remaining, FIRMS_A_PASS)}:
         among = f"cvr IN (SELECT unnest({list(batch)}))"
         for cvr, fact in chain.from_iterable(reader.read(among) for reader in readers):
             batch[cvr].facts.append(_as_profile_fact(fact))

@@ -1,6 +1,6 @@
 """The firms with the highest figures, in the country and in each municipality."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import orjson
 from landbruget.denmark.gold.companies.lists import RANKINGS as DECLARED
 from landbruget.denmark.gold.companies.topics import FIGURES, TOPIC_OF
 from landbruget.export.documents import COMPANIES, LISTS, RANKINGS, ranking_lists
+from landbruget.export.snapshot import Snapshot
 from landbruget.query.provenance import Provenance
 from landbruget.report.data.land import municipalities
 from landbruget.report.site import Page, Site, write_json
@@ -37,12 +38,7 @@ def _write(site: Site, folder: Path) -> list[dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     if not (headings := [each for each in ranking_lists(snapshot) if each["ranking"] in RULES]):
         return []
-    top = snapshot.con.execute(f"""
-        SELECT ranking, year,
-            '[' || string_agg(json_array({", ".join(COLUMNS)}), ',' ORDER BY national_rank, cvr) || ']'
-        FROM {snapshot.rows(RANKINGS)} WHERE {" OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())}
-        GROUP BY ranking, year""")
-    tops = {(name, year): firms for name, year, firms in top.fetchall()}
+    tops = cache(partial(_tops, snapshot))
     with snapshot.lake.connect() as con:
         provenance = Provenance(snapshot.dataset, con, snapshot.state)
         for heading in headings:
@@ -51,9 +47,18 @@ def _write(site: Site, folder: Path) -> list[dict[str, Any]]:
             entry["years" if heading["firms_ranked"] else "empty"].append(year)
             origin = provenance.of(TOPIC_OF[name], year)
             credit = {"source": origin.sources, "source_date": origin.fetched_on, "is_extract": origin.is_extract}
-            firms = orjson.Fragment(tops.get((name, year), "[]"))
+            firms = orjson.Fragment(tops(year).get(name, "[]"))
             write_json(folder / f"{name}_{year}.json", {**heading, **credit, "rule": RULES[name], "firms": firms})
     return [found[name] for name in FIGURES if name in found]
+
+
+def _tops(snapshot: Snapshot, year: int) -> dict[str, str]:
+    """Return the top firms of each of a year's rankings, as JSON."""
+    is_top = " OR ".join(f"{scope}_rank <= {top}" for scope, top in TOP.items())
+    query = f"""
+        SELECT ranking, '[' || string_agg(json_array({", ".join(COLUMNS)}), ',' ORDER BY national_rank, cvr) || ']'
+        FROM {snapshot.rows(RANKINGS)} WHERE year = {year:d} AND ({is_top}) GROUP BY ranking"""
+    return dict(snapshot.con.execute(query).fetchall())
 
 
 PAGE = Page(30, prepare)
