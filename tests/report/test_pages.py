@@ -127,6 +127,14 @@ def test_a_municipality_has_the_figures_of_gold(page, danish):
     expect(page.locator(".notice")).to_have_text("We have no figures for this municipality.")
 
 
+def test_a_firms_figure_has_its_own_years_rank_and_the_day_of_its_source(page):
+    # In 2025 the four firms have 20, 15, 10 and 5 ha.
+    page.goto(f"companies.html#cvr={FORMULA_FIRM}&year=2025")
+    area = page.locator('[data-figure="area_ha"]')
+    expect(area).to_contain_text("nr. 2 af 4")
+    expect(page.locator("[data-card]", has=area)).to_contain_text(re.compile(r"hentet \d+\. \w+\.? \d{4}"))
+
+
 def test_a_ranking_tells_close_values_apart_and_an_empty_one_says_why(page):
     page.goto("rankings.en.html#ranking=area_ha&year=2024")
     expect(page.locator(".value")).to_have_text(["1,234.500 ha", "7.002 ha", "7.001 ha"])
