@@ -1,6 +1,6 @@
 """The parent flow: the sources side by side, gold as they end, and then the upload."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -98,14 +98,20 @@ def unified(
             }
         ended = [allow_failure(futures[need]) for need in needs]
         futures[name] = run_source.submit(name, parameters, wait_for=ended, return_state=False)
-    flows = {source.name: futures.get(source.name) or futures.get(source.pipeline) for source in DENMARK.sources}
-    loading = {name: future.wait for name, future in flows.items() if future}
+    loading = {
+        name: partial(_wait, [futures[flow] for flow in flows]) for name, flows in plan.loaded_by(futures).items()
+    }
     named = [source.name for source in plan.chosen(sources)] if sources else []
     published = gold_and_upload(force, named, mend=replay, loading=loading)
     results: RunResults = {}
     for name, future in futures.items():
         results = {**results, **_results_of(name, future.result(raise_on_failure=False))}
     return conclude({**results, **published})
+
+
+def _wait(futures: Iterable[PrefectFuture[Any]]) -> None:
+    for future in futures:
+        future.wait()
 
 
 def _on_pool(name: str, parameters: Mapping[str, Any]) -> RunResults:

@@ -1,11 +1,11 @@
 """Chooses a run's sources and their order. It does not import Prefect, so a wrong name is refused at once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from graphlib import TopologicalSorter
 from typing import Any
 
 from blocks.registry import BUCKETS, GOOGLE, SUPABASE
-from landbruget.denmark import DENMARK
+from landbruget.denmark import DENMARK, WITH_OWN_INBOX
 from landbruget.schema.sources import DRIVE, UNIFIED, Source
 
 PIPELINES = tuple(dict.fromkeys([UNIFIED, *(source.pipeline for source in DENMARK.sources)]))
@@ -32,6 +32,12 @@ def blocks_read(names: Sequence[str]) -> set[str]:
     """Return the names of the blocks that a run of these sources and pipelines reads in a real home."""
     credentials = {source.credential.name for source in chosen(names) if source.credential}
     return {*credentials, *[GOOGLE] * (DRIVE in names), SUPABASE, *BUCKETS}
+
+
+def loaded_by(subflows: Collection[str]) -> dict[str, list[str]]:
+    """Return the sources that these subflows may load, each with the subflows that do."""
+    loaders = {s.name: [s.name, *[DRIVE] * (s.pipeline == DRIVE or s.name in WITH_OWN_INBOX)] for s in DENMARK.sources}
+    return {name: found for name, flows in loaders.items() if (found := [each for each in flows if each in subflows])}
 
 
 def subflows(names: Sequence[str], *, replay: bool = False) -> dict[str, list[str]]:

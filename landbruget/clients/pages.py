@@ -1,5 +1,6 @@
 """Resolves the links in a web site's pages."""
 
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 import httpx
@@ -7,6 +8,7 @@ import httpx
 from landbruget.schema.feeds import Page
 
 
+@lru_cache(maxsize=4096)
 def own_link(base: str, link: str) -> str | None:
     """Return a link's full URL if it is on the host of `base`, whose scheme and port it always gets."""
     site = urlsplit(base)

@@ -8,7 +8,7 @@ from landbruget.clients.folders import Folder, LocalFolder
 from landbruget.demo import google as demo
 from landbruget.demo.folder import DemoFolder
 from landbruget.demo.replicas import mirror_url
-from landbruget.denmark import DENMARK
+from landbruget.denmark import DENMARK, WITH_OWN_INBOX
 from landbruget.engine import settings
 from landbruget.engine.drive import folder, sync
 from landbruget.lake.lake import Lake
@@ -16,8 +16,6 @@ from landbruget.runtime.home import Home
 from landbruget.schema.feeds import NothingToFetch
 from landbruget.schema.results import Outcome, RunResults, StepResult
 from landbruget.schema.sources import DRIVE
-
-WITH_OWN_INBOX = ("work_inspections",)
 
 Key = Callable[[], Mapping[str, str] | None]
 """Returns the key of the service account that reads Google Drive, if one is set."""

@@ -35,3 +35,11 @@ def test_a_source_waits_only_for_what_it_needs_in_the_same_run():
 def test_an_unknown_name_is_refused():
     with pytest.raises(UsageError, match="Did you mean fields"):
         plan.subflows(["drive", "feilds"])
+
+
+def test_gold_waits_for_every_subflow_that_may_load_a_source():
+    loaders = plan.loaded_by(["drive", "bnbo", "work_inspections"])
+    assert loaders["bnbo"] == ["bnbo"]
+    assert loaders["catch_crops"] == ["drive"]
+    assert loaders["work_inspections"] == ["work_inspections", "drive"]
+    assert "fields" not in loaders

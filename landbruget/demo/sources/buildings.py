@@ -13,7 +13,7 @@ import shapely
 from landbruget.demo import API_KEY, shapes
 from landbruget.demo.land import TOWN, WOOD, land
 from landbruget.demo.service import BadRequestError, Layer, Request, Response, Service, wire
-from landbruget.demo.store import View
+from landbruget.demo.store import Filter, View
 from landbruget.demo.values import Array, constant, draw, moments, padded, runs, some, text
 from landbruget.demo.world import World
 
@@ -151,13 +151,13 @@ class GraphQl(Service):
             raise BadRequestError(f"The field `{min(unknown)}` does not exist on the type `{self.entity}`.")
 
         # The cursor is a position in the layer or municipality, so a page is short by the rows of other uses.
-        table, start = view.store.rows(layer.name).table, int(given.get("after", "c0")[1:])
+        stored, start = view.store.rows(layer.name), int(given.get("after", "c0")[1:])
         # No client is known to filter the whole country by use, so this replica takes too long over it.
         if code := re.search(r'kommunekode: {eq: "(\d{4})"}', arguments):
-            table = table.filter(pc.equal(table["kommunekode"], code[1]))
+            stored = stored.filtered(Filter(attribute="kommunekode", values=(code[1],)))
         elif "where" in arguments:
             return Response(b"", status=504)
-        end = start + int(given["first"])
+        table, end = stored.table, start + int(given["first"])
         rows = table[start:end]
         for name, values in re.findall(r"(\w+): {in: (\[.*?\])}", arguments):
             rows = rows.filter(pc.is_in(rows[name], pa.array(orjson.loads(values))))

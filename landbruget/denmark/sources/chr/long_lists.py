@@ -11,6 +11,7 @@ from landbruget.denmark.sources.chr.asks import EARLIER_STAYS
 from landbruget.denmark.sources.chr.tables import CATTLE_STAYS
 from landbruget.readers.element_columns import elements, leaf_columns
 from landbruget.readers.tree import Nodes, Tree
+from landbruget.runtime.text import decode
 from landbruget.schema.feeds import Page, Records
 
 ANSWER = "_answer"
@@ -52,7 +53,7 @@ def _antibiotics(pages: Sequence[Page]) -> pa.Table:
 
 def _items(pages: Sequence[Page], name: str) -> tuple[dict[str, pa.Array], Nodes]:
     """Return the elements of this name as columns, and the answer that each is in."""
-    opening, bodies = b"<pack>", [page.body for page in pages]
+    opening, bodies = b"<pack>", [decode(page.body).encode() for page in pages]
     tree = Tree(b"".join([opening, *bodies, b"</pack>"]), "XML")
     items, ends = elements(tree, name), len(opening) + np.cumsum(list(map(len, bodies)))
     return leaf_columns(tree, items), np.searchsorted(ends, tree.start[items])
