@@ -12,7 +12,7 @@ import orjson
 from landbruget.export.attribution import Attribution
 from landbruget.export.snapshot import Snapshot
 from landbruget.lake.fingerprints import code_fingerprint, fingerprint
-from landbruget.report.draft import Draft
+from landbruget.report.draft import Draft, files_in
 from landbruget.report.options import Options
 from landbruget.schema.datasets import DEFAULT
 
@@ -47,6 +47,7 @@ class Site:
             module = getattr(author, "func", author).__module__
             code = fingerprint(code_fingerprint(__name__, module), self._declarations)
             recipe, last = fingerprint(inputs, code), orjson.loads(receipt.read_bytes()) if receipt.exists() else {}
+            last = last if last.get("files") == len(files_in(folder) - {RECEIPT}) else {}
             self.rebuilt[name] = last.get("recipe") != recipe
             if self.rebuilt[name]:
                 earlier = orjson.loads(digests.read_bytes()) if last.get("code") == code and digests.exists() else {}
@@ -55,11 +56,12 @@ class Site:
                 result = write(draft)
                 if draft.digests:
                     write_json(draft.path / DIGESTS, draft.digests)
-                # Without its receipt, a folder that is left half updated is made anew.
+                # Without its receipt, a folder that is left half updated is made anew. So is one that has lost a file.
                 receipt.unlink(missing_ok=True)
                 folder.mkdir(parents=True, exist_ok=True)
                 draft.apply()
-                write_json(draft.path / RECEIPT, {"recipe": recipe, "code": code, "result": result})
+                made = {"recipe": recipe, "code": code, "files": len(files_in(folder)), "result": result}
+                write_json(draft.path / RECEIPT, made)
                 shutil.move(draft.path / RECEIPT, receipt)
         return orjson.loads(receipt.read_bytes())["result"]
 

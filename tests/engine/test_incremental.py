@@ -64,9 +64,11 @@ TABLES = {
     ("silver.soil_types", ""): zone("polygon_id", 600, soil_class=[1, 2, 3]),
     ("silver.buildings", ""): building,
     ("silver.lakes", ""): zone("water_body_id", 50),
+    ("silver.streams", ""): zone("water_body_id", 20),
+    ("silver.coastal_waters", ""): zone("water_body_id", 100),
 }
 ZONES = [(table, "") for table in ("silver.bnbo", "silver.wetlands", "silver.soil_types", "silver.lakes")]
-BORDERS = ("silver.dagi", "municipality")
+BORDERS, border = ("silver.dagi", "municipality"), zone("code", 3000)
 
 
 def publish(lake, tables):
@@ -127,14 +129,14 @@ def measured(monkeypatch):
 def test_random_changes_give_what_a_full_build_gives(tmp_path, updated, seed):
     draw, lake = random.Random(seed), new_lake(tmp_path)
     tables = {name: {number: row(draw, number) for number in range(60)} for name, row in TABLES.items()}
-    borders = {number: zone("code", 3000)(draw, number) for number in range(4)}
+    tables[BORDERS] = {number: border(draw, number) for number in range(4)}
     statistics = {0: {"cell_id": "1", "year": 2024, "crop_code": "2000", "measure_code": "20", "value": 60.0}}
-    publish(lake, {**tables, BORDERS: borders, ("silver.statistics", "hst77"): statistics})
+    publish(lake, {**tables, ("silver.statistics", "hst77"): statistics})
     enrich(INCREMENTAL, lake)
-    for names in (draw.sample(ZONES, 3), TABLES):
+    for names in [draw.sample(ZONES, 3), TABLES, *[[BORDERS]] * (seed > 1)]:
         before = contents(lake.state())
         for name in names:
-            change(draw, tables[name], TABLES[name])
+            change(draw, tables[name], TABLES.get(name, border))
         publish(lake, {name: tables[name] for name in names})
         enrich(INCREMENTAL, lake)
         assert before != contents(lake.state()) == built_whole(INCREMENTAL, lake)

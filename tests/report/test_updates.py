@@ -116,3 +116,11 @@ def test_a_folder_that_was_left_half_updated_is_made_anew(lake, monkeypatch):
     put(lake, "gold.field_environment", showcase.fields(), partition="2025")
     build(lake)
     assert contents(folder) == before
+
+
+def test_a_file_that_was_deleted_is_written_again(lake):
+    put(lake, "gold.field_environment", showcase.fields(), partition="2025")
+    before = contents(folder := build(lake).folder / "data/fields-2025")
+    next(folder.rglob("*.mvt")).unlink()
+    build(lake)
+    assert contents(folder) == before
