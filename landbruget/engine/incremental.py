@@ -15,6 +15,7 @@ from landbruget.lake.transaction import LakeTransaction, as_stored
 from landbruget.lake.versions import Version
 from landbruget.runtime import duck
 from landbruget.schema.models import Incremental, Model
+from landbruget.schema.tables import Table
 
 MARGIN_M = 1
 """Added to each changed box, so that a point has an area and rounding decides nothing."""
@@ -90,14 +91,17 @@ class Updates:
             return last
         merged = model.ordered(f"FROM {old} ANTI JOIN _keys USING ({key}) UNION ALL FROM _built")
         version = self.transaction.write(con, table, last.partition, merged)
-        self._changes.remember(last, version, changes)
+        self._changes.remember(table, last, version, changes)
         return version
 
     def _find_keys(self, con: duck.Connection, rule: Incremental, inputs: Mapping[str, Input], update: Update) -> bool:
         """Leave the keys to build again in the table `_keys`. False if they cannot be told, or are very many."""
         key, keyed, boxes = duck.quote(rule.key), list[pa.Table](), list[pa.Table]()
         for old, new in update.changed:
-            rows, is_nearby = self._changes.of(con, inputs[new.table].table, old, new), new.table in rule.nearby
+            rows, is_nearby = (
+                self._changes.of(con, _as_read(rule, inputs[new.table].table), old, new),
+                new.table in rule.nearby,
+            )
             if rows is None or (is_nearby and rows["box"].null_count):
                 return False
             (boxes if is_nearby else keyed).append(rows.select(["box" if is_nearby else rule.key]))
@@ -117,12 +121,21 @@ class Updates:
         return True
 
 
+def _as_read(rule: Incremental, table: Table) -> Table:
+    """Return an input with only the columns that the model reads."""
+    if table.name not in rule.columns:
+        return table
+    names = {*table.key, *rule.columns[table.name]}
+    return replace(table, columns=tuple(column for column in table.columns if column.name in names))
+
+
 @contextmanager
 def _narrowed(con: duck.Connection, lake: Lake, rule: Incremental, inputs: Mapping[str, Input]) -> Iterator[None]:
     """Show only the rows of `_keys` in the keyed inputs. Afterwards the gates see them whole."""
     shown = [(inputs[name].table, inputs[name].versions) for name in rule.keyed]
     for table, versions in shown:
-        rows = f"FROM {lake.rows(table, versions)} SEMI JOIN _keys USING ({duck.quote(rule.key)})"
+        read = ", ".join(column.quoted for column in _as_read(rule, table).stored_columns)
+        rows = f"SELECT {read} FROM {lake.rows(table, versions)} SEMI JOIN _keys USING ({duck.quote(rule.key)})"
         # Outlines are slow to read, and a model that measures them reads them several times.
         if rule.nearby and table.geometry:
             con.execute(f"CREATE TEMP TABLE _{table.short_name} AS {rows}")

@@ -139,7 +139,8 @@ class Job:
             boxed = ahead(pool, lambda batch: outline(batch["wkb"]).boxes, batches(self.base))
             tiling = _deal_base(boxed, self.tile_size, spool)
             for layer in self.layers:
-                for batch, (tiles, rows) in ahead(pool, near, batches(layer)):
+                unread = batches(layer)
+                for batch, (tiles, rows) in ahead(pool, near, unread if len(tiling.by_row) else ()):
                     _deal(spool, layer, batch, tiles, rows)
             yield from (result for _, result in ahead(pool, do, range(tiling.count), 2 * runner.width))
         pa.default_memory_pool().release_unused()  # Else Arrow keeps it from the query that follows.

@@ -21,19 +21,22 @@ class ChangedRows:
 
     def __init__(self, lake: Lake) -> None:
         self._lake = lake
-        self._known: dict[tuple[str, str, str], pa.Table] = {}
+        self._known: dict[tuple[object, ...], pa.Table] = {}
 
     def of(self, con: duck.Connection, table: Table, old: Version, new: Version) -> pa.Table | None:
-        """Return the rows that differ between two versions with the same columns, or None if too many do."""
+        """Return the rows that differ between two versions with the same columns, or None if too many do.
+
+        Only the columns that `table` has are compared.
+        """
         most = max(int((old.rows + new.rows) * MOST_CHANGED), FEW_ROWS)
-        if (pair := (table.name, old.content, new.content)) not in self._known:
+        if (pair := _pair(table, old, new)) not in self._known:
             before, after = (self._lake.rows(table, [version]) for version in (old, new))
             self._known[pair] = self.between(con, table, before, after, limit=most + 1)
         return self._known[pair] if len(self._known[pair]) <= most else None
 
-    def remember(self, old: Version, new: Version, rows: pa.Table) -> None:
+    def remember(self, table: Table, old: Version, new: Version, rows: pa.Table) -> None:
         """Keep an answer that the writer of `new` knows without reading all of it."""
-        self._known[new.table, old.content, new.content] = rows
+        self._known[_pair(table, old, new)] = rows
 
     @staticmethod
     def between(con: duck.Connection, table: Table, old: str, new: str, limit: int | None = None) -> pa.Table:
@@ -48,3 +51,7 @@ class ChangedRows:
                 SELECT {selected}, {digest} AS _hash, -1 AS _side FROM {old}
                 UNION ALL SELECT {selected}, {digest}, 1 FROM {new})
             GROUP BY _hash HAVING sum(_side) <> 0 {f"LIMIT {limit}" if limit else ""}""").to_arrow_table()
+
+
+def _pair(table: Table, old: Version, new: Version) -> tuple[object, ...]:
+    return table.name, old.content, new.content, *(column.name for column in table.columns)

@@ -46,6 +46,8 @@ class Incremental:
     """Maps whose rows affect only the keys whose shapes, in the first of `keyed`, they touch."""
     metres: float = 0
     """Or come this near to."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For some of `keyed`: all that the model reads of it beside its key, so that other changes rebuild nothing."""
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -15,7 +15,9 @@ from landbruget.schema.results import Outcome
 from tests.support.lakes import add, flip, new_lake, only, put
 from tests.support.models import SOUTH, WEST, rows, strip
 
-MODELS = [model for model in DENMARK.models if model.incremental]
+DECLARED = [model for model in DENMARK.models if model.incremental]
+# Leaching needs many other inputs, and is compared in its own tests.
+MODELS = [model for model in DECLARED if model.incremental.key != "year"]
 INCREMENTAL = replace(DENMARK, models=tuple(MODELS))
 FIRMS = ["10000009", "10000017", "10000025", "10000033", "10000041", "10000068", "10000076", "10000084", "10000001"]
 SIDE_M = 4000
@@ -192,6 +194,17 @@ def test_changes_that_no_build_has_seen_all_count(lake, measured):
     assert rows(lake, "field_soil", "field_id, soil_class, area_m2") == WITH_NEW_SOIL
 
 
+def test_a_change_in_columns_that_a_model_does_not_read_measures_nothing(lake, measured):
+    models = only(model("field_properties"), model("field_property_coverage"))
+    put(lake, "silver.cadastre", [strip(0, 80, bfe=1)])
+    put(lake, "silver.bnbo", [strip(0, 10, zone_id="b")])
+    enrich(models, lake)
+    put(lake, "silver.bnbo", [strip(0, 20, zone_id="b")])
+    measured.clear()
+    assert [each.outcome for each in enrich(models, lake)] == [Outcome.PUBLISHED, Outcome.UNCHANGED]
+    assert measured == ["west"]
+
+
 @pytest.mark.parametrize("cause", ["extract", "damaged input", "damaged gold", "other code"])
 def test_all_is_measured_if_more_than_rows_has_changed(lake, measured, cause):
     if cause.startswith("damaged"):
@@ -202,7 +215,7 @@ def test_all_is_measured_if_more_than_rows_has_changed(lake, measured, cause):
     assert rows(lake, "field_soil", "field_id, soil_class, area_m2") == WITH_NEW_SOIL
 
 
-@pytest.mark.parametrize("each", MODELS, ids=lambda each: each.table.short_name)
+@pytest.mark.parametrize("each", DECLARED, ids=lambda each: each.table.short_name)
 def test_a_declaration_names_the_models_own_inputs_and_key(each):
     rule = each.incremental
     assert rule.key in each.table.key

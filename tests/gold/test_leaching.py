@@ -1,6 +1,7 @@
 """NLES5, against results from its authors' code and a field-by-field calculation."""
 
 import csv
+import shutil
 from datetime import date, timedelta
 from math import exp
 
@@ -11,8 +12,9 @@ from landbruget.engine.enrich import enrich
 from landbruget.lake.transaction import LakeTransaction
 from landbruget.runtime import duck
 from landbruget.runtime.errors import GateError
+from landbruget.schema.results import Outcome
 from tests.support.companies import broken, numbered, of
-from tests.support.lakes import add, new_lake, only, values
+from tests.support.lakes import add, new_lake, only, put, query, values
 from tests.support.models import strip
 
 BARLEY, WHEAT, RAPE, SEED_GRASS, POTATO, BEET, MAIZE, GRASS, FALLOW, FOREST = (
@@ -120,6 +122,16 @@ def test_a_municipality_sums_the_fields_that_have_every_input_and_a_single_firm_
         (8, 4, "crop without a class", False, round(total / 1000, 3), round(total / 8, 2), 0),
         (1, 0, None, True, None, None, 0),
     ]
+
+
+def test_a_field_that_turns_out_to_be_peat_is_left_out_as_in_a_full_build(lake, tmp_path):
+    shutil.copytree(lake.home.path, tmp_path / "home")
+    changed, known = new_lake(tmp_path), "SELECT field_id, area_m2, wetland_m2 FROM gold.field_environment"
+    fields = [row | {"wetland_m2": 9000} if row["field_id"] == "barley 2023" else row for row in query(lake, known)]
+    put(changed, "gold.field_environment", fields, partition="2023")
+    enrich(only(MODEL), changed)
+    assert values(changed, "SELECT covered_ha FROM gold.leaching_by_municipality ORDER BY ALL") == [(1,), (7,)]
+    assert [each.outcome for each in enrich(only(MODEL), changed, force=True)] == [Outcome.UNCHANGED]
 
 
 def test_land_that_drops_out_stops_gold(lake, tmp_path):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from landbruget.denmark.gold import zones
@@ -7,6 +8,7 @@ from landbruget.schema.columns import YEAR, Column, Flag, Integer
 from landbruget.schema.models import Model
 from landbruget.schema.tables import Holds, Table
 
+PIECES = "gold.field_properties"
 # The terms are computed independently: the pieces by the overlay, the rest by a second algorithm, and the field's area
 # by a third.
 ACCOUNTED = "coalesce(pieces_m2, 0) + dropped_m2 + uncovered_m2 - counted_twice_m2"
@@ -40,12 +42,12 @@ MODEL = Model(
         public=True,
     ),
     Path(__file__).with_suffix(".sql"),
-    requires=("silver.fields", PROPERTIES.table, "gold.field_properties"),
+    requires=("silver.fields", PROPERTIES.table, PIECES),
     steps=(Overlay(zones.FIELDS, (Coverage("coverage", PROPERTIES),)),),
     uses={
         "silver.fields": zones.SAME_FIELD,
         PROPERTIES.table: "list_contains(this._properties, that.bfe)",
-        "gold.field_properties": zones.SAME_FIELD,
+        PIECES: zones.SAME_FIELD,
     },
-    incremental=zones.by_field(PROPERTIES.table, keyed=("gold.field_properties",)),
+    incremental=replace(zones.by_field(PROPERTIES.table, keyed=(PIECES,)), columns={PIECES: ("area_m2",)}),
 )

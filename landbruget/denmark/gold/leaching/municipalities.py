@@ -8,12 +8,13 @@ from landbruget.denmark.gold.sums import sum_gate
 from landbruget.runtime.duck import literal
 from landbruget.schema.columns import Code, Column, Flag, Number, Text
 from landbruget.schema.forms import OWN
-from landbruget.schema.models import Model, Sql
+from landbruget.schema.models import Incremental, Model, Sql
 from landbruget.schema.tables import Holds, Table
 
 HERE = Path(__file__).parent
 LAND, PIECES = "gold.land_by_municipality", "gold.field_municipalities"
-FIELDS = (PIECES, "gold.field_environment", "silver.fields")
+ENVIRONMENT = "gold.field_environment"
+FIELDS = (PIECES, ENVIRONMENT, "silver.fields")
 DECLARED = ("gold.company_declarations", "silver.field_plans", "silver.catch_crops")
 FORMULA = (Lookup.read(HERE / "coefficients.csv"), Sql.read(HERE / "formula.sql"))
 ASSUMPTIONS = (
@@ -77,4 +78,7 @@ MODEL = Model(
         # The trace follows the land only.
         **dict.fromkeys((*DECLARED, "silver.climate"), "false"),
     },
+    incremental=Incremental(
+        "year", (ENVIRONMENT,), columns={ENVIRONMENT: ("area_m2", "wetland_m2", "outline_is_doubtful")}
+    ),
 )
