@@ -161,7 +161,7 @@ def test_no_real_row_is_doubtful_and_every_firm_in_a_workbook_has_figures(lake):
 def test_the_command_and_the_site_show_the_same_figure(lake):
     shown = csv.DictReader(call(company, lake.home, REBOOKED, "--year", 2018, "--format", "csv").stdout.splitlines())
     assert {row["figure"]: row["value"] for row in shown}["de_minimis_paid_dkk"] == "112009.25"
-    files = (build(lake).folder / "data" / "companies").glob("[0-9]*.json")
+    files = (build(lake).folder / "data" / "companies").glob("*[0-9].json")
     (packed,) = (json.loads(text) for file in files if f'"{REBOOKED}":' in (text := file.read_text("utf-8")))
     sets = [[packed["values"][code] for code in coded] for coded in packed["sets"]]
     facts = [(sets[place], value) for place, value, *_ in packed["firms"][REBOOKED]["facts"]]
