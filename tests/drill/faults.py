@@ -38,7 +38,7 @@ SOURCE_OF = {layer.name: name for name in sources.names() for layer in sources.l
 
 def on_the_wire(kind, trial, *, must_heal=True, **settings):
     # A run that goes without the optional layer succeeds, so it cannot be held against the undisturbed one.
-    source, request = _target(trial, lambda request: request["layer"] not in (None, NST_LAYER))
+    source, request = _target(trial, lambda request: request["layer"] != NST_LAYER)
     aim = {"layer": request["layer"], "asks": request["asks"]}
     sent = sum(aim.items() <= each.items() for each in trial.stage.first["requests"])
     skip, times = trial.random.randint(0, (sent - 1) // 2), None if trial.lasting else trial.random.randint(1, 2)
@@ -68,7 +68,9 @@ def _start_of(request):
 def _target(trial, suits):
     """A source and a request of its first run. A week later it must send the same, and half the time it has news."""
     found, stage = defaultdict(list), trial.stage
-    for request in sorted(filter(suits, stage.first["requests"]), key=lambda e: (e["layer"], e["asks"], _start_of(e))):
+    # A request for a layer that the server has under another name is refused, and no fault could harm it.
+    answered = (request for request in stage.first["requests"] if request["layer"] in SOURCE_OF)
+    for request in sorted(filter(suits, answered), key=lambda e: (e["layer"], e["asks"], _start_of(e))):
         found[SOURCE_OF[request["layer"]]].append(request)
     repeating = [
         source.name
