@@ -68,8 +68,16 @@ def enrich(
     # One build at a time: a second would only repeat the first one's work and then lose the commit.
     # But one that may wait hours for its sources must hold up no other.
     with nullcontext() if loading else run_lock(lake, "gold"), LakeTransaction(lake) as transaction:
-        build = partial(add_gold, force=force, sources=sources, stale=stale, mend=mend, run_build=run_build)
-        reports = build(dataset, transaction, loading=loading)
+        reports = add_gold(
+            dataset,
+            transaction,
+            force=force,
+            sources=sources,
+            stale=stale,
+            mend=mend,
+            run_build=run_build,
+            loading=loading,
+        )
         transaction.commit("gold", read=tables_read(dataset))
     return reports
 
@@ -121,9 +129,8 @@ def add_gold(
 
     makers = {table.name: name for name in loading for table in dataset.source(name).tables} | {m: m for m in models}
     needs = {name: [makers[each] for each in model.inputs if each in makers] for name, model in models.items()}
-    return [
-        report for reports in when_ready({**needs, **dict.fromkeys(loading, ())}, update).values() for report in reports
-    ]
+    needs |= {name: [] for name in loading}
+    return [report for reports in when_ready(needs, update).values() for report in reports]
 
 
 def outdated_gold(dataset: Dataset, state: State) -> list[str]:
@@ -163,7 +170,7 @@ def _update(
             yield StepResult(name, Outcome.SKIPPED, partition, "inputs and code are unchanged", last.rows)
         else:
             update = last and last.recipe != recipe and updates.plan(model, last, inputs, partial(_recipe, model))
-            due.append(partial(_build, updates, model, partition, inputs, update or None))
+            due.append(partial(_build, updates, model, partition, inputs, recipe, update or None))
     if due:
         yield from run_build(name, lambda: [build() for build in due])
 
@@ -187,7 +194,7 @@ def _with_settings(dataset: Dataset, lake: Lake, each: Input) -> Input:
 
 
 def _build(
-    updates: Updates, model: Model, partition: str, inputs: dict[str, Input], update: Update | None
+    updates: Updates, model: Model, partition: str, inputs: dict[str, Input], recipe: str, update: Update | None
 ) -> StepResult:
     """Write one partition into the transaction, and judge it by its gates."""
     table, transaction, lake = model.table, updates.transaction, updates.transaction.lake
@@ -207,7 +214,7 @@ def _build(
             updated = update and updates.write(con, model, inputs, update, query)
             version = replace(
                 updated or transaction.write(con, table, partition, query()),
-                recipe=_recipe(model, inputs),
+                recipe=recipe,
                 complete=all(inputs[name].complete for name in model.requires),
                 as_of=min(version.as_of for version in read),
                 inputs=[(v.table, v.partition, v.snapshot) for v in read],

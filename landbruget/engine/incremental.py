@@ -98,10 +98,8 @@ class Updates:
         """Leave the keys to build again in the table `_keys`. False if they cannot be told, or are very many."""
         key, keyed, boxes = duck.quote(rule.key), list[pa.Table](), list[pa.Table]()
         for old, new in update.changed:
-            rows, is_nearby = (
-                self._changes.of(con, _as_read(rule, inputs[new.table].table), old, new),
-                new.table in rule.nearby,
-            )
+            rows = self._changes.of(con, _as_read(rule, inputs[new.table].table), old, new)
+            is_nearby = new.table in rule.nearby
             if rows is None or (is_nearby and rows["box"].null_count):
                 return False
             (boxes if is_nearby else keyed).append(rows.select(["box" if is_nearby else rule.key]))
